@@ -1,0 +1,50 @@
+#include "engine/base/fail.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct Attempt {
+  jmp_buf resume;
+  Failure *failure;
+  struct Attempt *outer;
+} Attempt;
+
+static _Thread_local Attempt *innermost;
+
+void fail(Status status, const char *format, ...) {
+  // Formatted aside, since an argument may be the message of the failure being filled.
+  Failure failure = {.status = status};
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(failure.message, sizeof failure.message, format, arguments);
+  va_end(arguments);
+  if (!innermost) {
+    notice("%s", failure.message);
+    abort();
+  }
+  *innermost->failure = failure;
+  longjmp(innermost->resume, 1);
+}
+
+bool attempt(void (*body)(void *context), void *context, Failure *failure) {
+  Attempt here = {.failure = failure, .outer = innermost};
+  innermost = &here;
+  if (setjmp(here.resume)) {
+    innermost = here.outer;
+    return false;
+  }
+  body(context);
+  innermost = here.outer;
+  return true;
+}
+
+void notice(const char *format, ...) {
+  char message[2048];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "recoflow: %s\n", message);
+}

@@ -1,0 +1,16 @@
+// Fingerprints of inputs and outputs: XXH3, 128 bits.
+#pragma once
+
+#include <stdint.h>
+
+#include "engine/base/pool.h"
+
+typedef struct {
+  uint64_t low, high;
+} Hash;
+
+enum { HASH_TEXT_SIZE = 33 };
+
+// The hash of `before` followed by the bytes. Start from (Hash){0}.
+Hash hash_more(Hash before, const void *bytes, size_t size);
+void hash_to_text(Hash hash, char digits[HASH_TEXT_SIZE]);

@@ -1,0 +1,117 @@
+#include "engine/base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text(Pool *pool, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *result = pool_alloc(pool, size, 1);
+  va_start(arguments, format);
+  vsnprintf(result, size, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+bool same_text(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
+
+bool ends_with(const char *string, const char *ending) {
+  const size_t length = strlen(string), tail = strlen(ending);
+  return length >= tail && strcmp(string + length - tail, ending) == 0;
+}
+
+void add_name(Pool *pool, Names *names, const char *name) {
+  *APPEND(pool, names->items, names->count) = name;
+}
+
+Names split_text(Pool *pool, const char *string, const char *separators) {
+  Names names = {0};
+  while (string && *(string += strspn(string, separators))) {
+    const size_t length = strcspn(string, separators);
+    add_name(pool, &names, text(pool, "%.*s", (int)length, string));
+    string += length;
+  }
+  return names;
+}
+
+char *join_names(Pool *pool, Names names, const char *separator) {
+  size_t size = 1;
+  for (int i = 0; i < names.count; i++) size += strlen(names.items[i]) + strlen(separator);
+  char *joined = pool_alloc(pool, size, 1), *end = joined;
+  for (int i = 0; i < names.count; i++)
+    end = stpcpy(stpcpy(end, i ? separator : ""), names.items[i]);
+  return joined;
+}
+
+int find_name(Names names, const char *name) {
+  for (int i = 0; i < names.count; i++)
+    if (same_text(names.items[i], name)) return i;
+  return -1;
+}
+
+bool has_word(const char *words, const char *word) {
+  while (words && *(words += strspn(words, " "))) {
+    const size_t length = strcspn(words, " ");
+    if (strncmp(words, word, length) == 0 && !word[length]) return true;
+    words += length;
+  }
+  return false;
+}
+
+// Levenshtein's, ignoring case, on the first LONGEST characters.
+static int edit_distance(const char *a, const char *b) {
+  enum { LONGEST = 64 };
+  const int n = (int)strnlen(a, LONGEST), m = (int)strnlen(b, LONGEST);
+  int row[LONGEST + 1] = {0};
+  for (int j = 0; j <= m; j++) row[j] = j;
+  for (int i = 0; i < n; i++) {
+    int diagonal = row[0]++;
+    for (int j = 0; j < m; j++) {
+      int best = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
+      if (row[j] + 1 < best) best = row[j] + 1;
+      if (row[j + 1] + 1 < best) best = row[j + 1] + 1;
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+  }
+  return row[m];
+}
+
+const char *suggest(Pool *pool, const char *wrong, Names valid) {
+  enum { FEW = 12 };
+  if (valid.count == 0) return "there are none";
+  int nearest = 0, least = edit_distance(wrong, valid.items[0]);
+  for (int i = 1; i < valid.count; i++) {
+    const int distance = edit_distance(wrong, valid.items[i]);
+    if (distance < least) least = distance, nearest = i;
+  }
+  if (least <= 1 + (int)strlen(wrong) / 3)
+    return text(pool, "did you mean '%s'?", valid.items[nearest]);
+  if (valid.count > FEW) return text(pool, "the nearest is '%s'", valid.items[nearest]);
+  return text(pool, "choose from %s", join_names(pool, valid, ", "));
+}
+
+const char *size_text(Pool *pool, double bytes) {
+  static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
+  int unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++) bytes /= 1000;
+  return text(pool, "%.3g %s", bytes, units[unit]);
+}
+
+const char *count_text(Pool *pool, long long count) {
+  if (count > -1000 && count < 1000) return text(pool, "%lld", count);
+  return text(pool, "%s,%03lld", count_text(pool, count / 1000), llabs(count % 1000));
+}
+
+const char *real_text(Pool *pool, double value) {
+  char digits[32];
+  for (int precision = 15; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, value);
+    if (strtod(digits, NULL) == value) break;
+  }
+  return text(pool, "%s", digits);
+}

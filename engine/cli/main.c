@@ -1,0 +1,123 @@
+// The program: picks a command, parses its options and turns a failure into an exit status.
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/system.h"
+#include "engine/cli/command.h"
+
+// In the order of the help text.
+// clang-format off
+#define COMMANDS(COMMAND) \
+  COMMAND(list_command)
+
+// clang-format on
+
+#define DECLARE(command) extern const Command command;
+#define POINT_TO(command) &(command),
+COMMANDS(DECLARE)
+static const Command *const commands[] = {COMMANDS(POINT_TO)};
+
+typedef struct {
+  Pool *pool;
+  int argc;
+  const char **argv;
+  Status status;
+} Invocation;
+
+static void print_overview(FILE *to) {
+  fputs("Usage: recoflow COMMAND [ARGUMENTS] [OPTIONS]\n\n"
+        "Reconstructs collider events on a GPU or on CPUs, from graphs written in YAML.\n\n",
+        to);
+  for (int i = 0; i < COUNT_OF(commands); i++)
+    fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+  fputs("\nStart with `recoflow run demo`. `recoflow COMMAND --help` lists a command's options.\n"
+        "Exit status: 0 done, 1 failed, 2 wrong usage, configuration or input, 3 some events "
+        "failed.\n",
+        to);
+}
+
+static const Command *find_command(Pool *pool, const char *name) {
+  Names names = {0};
+  for (int i = 0; i < COUNT_OF(commands); i++) add_name(pool, &names, commands[i]->name);
+  const int found = find_name(names, name);
+  if (found < 0) fail(STATUS_USAGE, "unknown command '%s'; %s", name, suggest(pool, name, names));
+  return commands[found];
+}
+
+static void list_options(Pool *pool, const struct poptOption *option, Names *names) {
+  for (; option->longName || option->arg; option++)
+    if (option->longName)
+      add_name(pool, names, text(pool, "--%s", option->longName));
+    else
+      list_options(pool, option->arg, names);
+}
+
+static void free_context(void *context) { poptFreeContext(context); }
+
+static Status run_command(Pool *pool, const Command *command, int argc, const char **argv) {
+  static int help;
+  static const struct poptOption none[] = {POPT_TABLEEND};
+  const struct poptOption table[] = {{NULL, 0, POPT_ARG_INCLUDE_TABLE,
+                                      (void *)(command->options ? command->options : none), 0, NULL,
+                                      NULL},
+                                     {"help", 'h', POPT_ARG_NONE, &help, 0, "show this help", NULL},
+                                     POPT_TABLEEND};
+  const struct poptOption *options = pool_copy(pool, table, sizeof table);
+  argv[0] = text(pool, "recoflow %s", command->name);
+  poptContext context = poptGetContext(NULL, argc, argv, options, POPT_CONTEXT_NO_EXEC);
+  if (!context) fail(STATUS_FAILED, "out of host memory");
+  pool_defer(pool, free_context, context);
+  poptSetOtherOptionHelp(context, text(pool, "%s [OPTIONS]", command->arguments));
+
+  const int outcome = poptGetNextOpt(context);
+  if (outcome < -1) {
+    const char *option = poptBadOption(context, 0);
+    Names names = {0};
+    list_options(pool, options, &names);
+    fail(STATUS_USAGE, "%s: %s; %s", option, poptStrerror(outcome),
+         outcome == POPT_ERROR_BADOPT ? suggest(pool, option, names)
+                                      : text(pool, "see `%s --help`", argv[0]));
+  }
+  if (help) {
+    printf("%s\n\n", command->summary);
+    poptPrintHelp(context, stdout, 0);
+    if (command->examples) printf("\nExamples:\n%s", command->examples);
+    return STATUS_DONE;
+  }
+  Names arguments = {0};
+  for (const char *argument; (argument = poptGetArg(context));)
+    add_name(pool, &arguments, argument);
+  if (arguments.count < command->min_arguments || arguments.count > command->max_arguments)
+    fail(STATUS_USAGE, "usage: %s %s [OPTIONS]; see `%s --help`", argv[0], command->arguments,
+         argv[0]);
+  return command->main(pool, arguments);
+}
+
+static void dispatch(void *context) {
+  Invocation *call = context;
+  call->pool = pool_new(NULL);
+  const char *first = call->argc > 1 ? call->argv[1] : NULL;
+  if (!first) {
+    print_overview(stderr);
+    call->status = STATUS_USAGE;
+  } else if (has_word("--help -h help", first)) {
+    print_overview(stdout);
+  } else if (same_text(first, "--version")) {
+    puts("recoflow " RECOFLOW_VERSION);
+  } else {
+    const Command *command = find_command(call->pool, first);
+    call->status = run_command(call->pool, command, call->argc - 1, call->argv + 1);
+  }
+  finish_output(stdout, NULL);
+}
+
+int main(int argc, const char **argv) {
+  Invocation call = {.argc = argc, .argv = argv};
+  Failure failure;
+  if (!attempt(dispatch, &call, &failure)) {
+    notice("%s", failure.message);
+    call.status = failure.status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED;
+  }
+  pool_free(call.pool);
+  return (int)call.status;
+}

@@ -1,0 +1,12 @@
+// Writes a table of a data set as CSV or uncompressed npz, a piece at a time.
+#pragma once
+
+#include "engine/table.h"
+
+typedef struct TableWriter TableWriter;
+
+// The path's ending, .csv or .npz, chooses the format. Only names and types of the columns matter.
+TableWriter *table_writer_open(Pool *pool, const char *path, int n_columns, const Column *columns);
+void table_writer_add(TableWriter *writer, int64_t n_rows, const void *const *values);
+// The file appears under its name only now, so a failed export leaves no half of one.
+void table_writer_finish(TableWriter *writer);

@@ -1,0 +1,44 @@
+// Appends runs to a results database. One thread uses a Store.
+#pragma once
+
+#include "engine/store/record.h"
+
+typedef struct Store Store;
+
+// Creates the file and its folder if need be. What is not committed when the pool goes is undone.
+Store *store_open(Pool *pool, const char *path);
+
+// Commits a new run with status `running`, and returns its number. The record must outlive it.
+int64_t store_begin_run(Store *store, const RunRecord *run);
+
+// Goes on with the latest unfinished run that has this configuration and these options and that no
+// live process is writing. Returns its number and its stored events, sorted; 0 if there is none.
+// If the latest such run is finished, *finished is set and nothing more may be written.
+int64_t store_resume_run(Store *store, const RunRecord *run, const int64_t **stored_events,
+                         int64_t *n_stored, bool *finished);
+
+// Records an input, or adds its hash (NULL while it is not known). Fails if a resumed run knew the
+// file with another hash or another number of rows.
+void store_input(Store *store, const char *path, int64_t rows, const Hash *hash);
+
+// Stores a batch whole. Batches are committed together, about twice a second.
+void store_batch(Store *store, const BatchRecord *batch);
+// Commits now, so that others can use the database while no batch is ready.
+void store_commit(Store *store);
+
+typedef struct {
+  const char *status;  // done, interrupted or failed
+  const char *message; // why it failed, or NULL
+  double wall_s;       // added to that of a resumed run
+  int64_t events;      // 0: those stored. A benchmark gives the number that it timed
+} RunEnd;
+
+// Commits the run's end with its metrics and output hash, and returns that hash as text. After a
+// failure inside store_batch it first undoes what is uncommitted.
+const char *store_end_run(Store *store, RunEnd end);
+
+// A figure about the run that is not physics, such as a benchmark's latency or the peak memory.
+void store_figure(Store *store, const char *name, double value, const char *unit);
+
+// The connection, for commands that keep tables of their own.
+struct sqlite3 *store_database(Store *store);

@@ -1,0 +1,5 @@
+subdir('tracking')
+subdir('cells')
+subdir('calo')
+subdir('pf')
+subdir('validation')

@@ -1,0 +1,6 @@
+sources += files('registry.c')
+subdir('tracking')
+subdir('cells')
+subdir('calo')
+subdir('pf')
+subdir('validation')

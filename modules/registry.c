@@ -1,0 +1,17 @@
+// Every module of the program, in the order of `recoflow modules`.
+#include "engine/module.h"
+
+// clang-format off
+#define MODULES(MODULE) \
+  /* Tracking */ \
+  /* Calorimeter clusters */ \
+  /* Particle flow */ \
+  /* Validation */ \
+  /* Any chain */
+
+// clang-format on
+
+#define DECLARE(module) extern const Module module;
+#define POINT_TO(module) &(module),
+MODULES(DECLARE)
+const Module *const all_modules[] = {MODULES(POINT_TO) NULL};

@@ -1,0 +1,22 @@
+support = declare_dependency(dependencies: [core, cmocka],
+  link_with: static_library('support', 'support/support.c', include_directories: '..',
+    dependencies: [libraries, cmocka]))
+
+test_environment = {
+  'RECOFLOW': recoflow.full_path(),
+  'RECOFLOW_SOURCE': meson.project_source_root(),
+  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+}
+
+# Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
+foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation']
+  programs = []
+  helpers = []
+  subdir(folder)
+  foreach name : programs
+    program = executable(folder + '_' + name, folder / 'test_' + name + '.c', helpers,
+      dependencies: support)
+    test(name, program, suite: folder, depends: recoflow, env: test_environment, protocol: 'tap',
+      timeout: 600)
+  endforeach
+endforeach
