@@ -1,0 +1,16 @@
+// Which cells of a calorimeter adjoin which.
+#pragma once
+
+#include "kernels/portable.h"
+
+enum { MAX_NEIGHBOUR_KINDS = 16 };
+
+// Cell c has links starts[c] to starts[c + 1] - 1, by rising neighbour, each neighbour once.
+// A link need not have a reverse.
+typedef struct {
+  int32_t n_cells, n_links;
+  int32_t most_links; // of any one cell
+  const int32_t *starts;
+  const int32_t *cells;  // the neighbour
+  const uint16_t *kinds; // bit k is set if it is a neighbour of kind k
+} Neighbours;

@@ -1,0 +1,34 @@
+// The geometry table `neighbours` of both calorimeter chains, and per-cell lists made from it.
+#pragma once
+
+#include "engine/module.h"
+#include "kernels/cells/neighbours.h"
+
+#define LINK_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cell, "", "The cell from which the link starts") \
+  COLUMN(int32_t, neighbour, "", "The cell to which it leads") \
+  COLUMN(int32_t, offset, "", "In place of `neighbour`: neighbour minus cell") \
+  COLUMN(uint8_t, kind, "", "The direction of the link, as the chain numbers them")
+
+typedef struct {
+  Rows rows;
+  LINK_COLUMNS(COLUMN_POINTER)
+} LinkTable;
+
+extern const FileTable neighbours_file;
+
+// prepare() only. Reads and checks the table; its rows may be in any order. Kinds are 0 to
+// n_kinds - 1. The lists are in host memory.
+Neighbours read_neighbours(Setup *setup, int32_t n_cells, int n_kinds);
+
+// The links that have any of these kinds (a mask of bits).
+Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds);
+
+// For each cell, the cells that link to it, with the kinds of those links.
+Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward);
+
+// prepare() only. A copy that kernels can read.
+Neighbours constant_neighbours(Setup *setup, const Neighbours *host);
+
+// Refuses a `cell` column that is not 0, 1, 2, ...: everything else finds a cell by its row.
+void check_cell_numbers(Setup *setup, const FileTable *table, const int32_t *cell, int32_t count);
