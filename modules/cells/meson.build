@@ -1,1 +1,1 @@
-sources += files('neighbours.c')
+sources += files('neighbours.c', 'showers.c')
