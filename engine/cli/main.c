@@ -8,7 +8,8 @@
 // In the order of the help text.
 // clang-format off
 #define COMMANDS(COMMAND) \
-  COMMAND(list_command)
+  COMMAND(list_command) \
+  COMMAND(query_command)
 
 // clang-format on
 

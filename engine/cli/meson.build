@@ -1,3 +1,4 @@
 sources += files(
   'list.c',
+  'query.c',
 )

@@ -1,0 +1,11 @@
+sources += files(
+  'database.c',
+  'inserter.c',
+  'layout.c',
+  'output.c',
+  'print.c',
+  'schema.c',
+  'sql.c',
+  'store.c',
+  'totals.c',
+)

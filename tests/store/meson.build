@@ -1,0 +1,2 @@
+programs += ['query', 'store']
+helpers += files('sample.c')

@@ -1,0 +1,130 @@
+// `recoflow query`: SQL, or a named query, on a database that it cannot change.
+#include <string.h>
+
+#include "engine/base/system.h"
+#include "engine/cli/command.h"
+#include "engine/store/database.h"
+#include "engine/store/print.h"
+
+enum { MAX_QUERY_BYTES = 1 << 20 };
+
+static char *run_option, *format_option;
+static int list_option;
+
+static const struct poptOption options[] = {
+    {"run", 0, POPT_ARG_STRING, &run_option, 0,
+     "the run that :run stands for: a number, a label or last (the default)", "RUN"},
+    {"format", 0, POPT_ARG_STRING, &format_option, 0, "table (the default), csv or json", "FORMAT"},
+    {"list", 0, POPT_ARG_NONE, &list_option, 0, "list the named queries", NULL},
+    POPT_TABLEEND};
+
+static Names query_names(Pool *pool) {
+  return list_folder(pool, shipped_path(pool, "results/queries"), ".sql");
+}
+
+static const char *named_query(Pool *pool, const char *name) {
+  const char *path = shipped_path(pool, text(pool, "results/queries/%s.sql", name));
+  return read_text_file(pool, path, MAX_QUERY_BYTES);
+}
+
+// A query's first line is a comment that describes it.
+static void list_queries(Pool *pool) {
+  const Names names = query_names(pool);
+  for (int i = 0; i < names.count; i++) {
+    const char *description = named_query(pool, names.items[i]);
+    description += strspn(description, "- ");
+    printf("%-22s %.*s\n", names.items[i], (int)strcspn(description, "\n"), description);
+  }
+}
+
+static const char *sql_of(Pool *pool, const char *argument) {
+  const bool one_word = !strpbrk(argument, " \t\n(*;");
+  if (ends_with(argument, ".sql") && (one_word || is_file(argument)))
+    return read_text_file(pool, argument, MAX_QUERY_BYTES);
+  if (!one_word) return argument;
+  const Names names = query_names(pool);
+  if (find_name(names, argument) < 0)
+    fail(STATUS_USAGE, "no named query '%s'; %s (`recoflow query --list` lists them)", argument,
+         suggest(pool, argument, names));
+  return named_query(pool, argument);
+}
+
+// query_only alone would let ATTACH and VACUUM INTO create files, and a pragma switch it off.
+static int allow_only_reading(void *context, int action, const char *first, const char *second,
+                              const char *schema, const char *trigger) {
+  (void)context, (void)schema, (void)trigger;
+  if (action == SQLITE_ATTACH) return SQLITE_DENY;
+  if (action != SQLITE_PRAGMA) return SQLITE_OK;
+  const bool describes = has_word("table_info table_xinfo table_list index_list index_info "
+                                  "index_xinfo integrity_check quick_check function_list",
+                                  first);
+  const bool reads = !second && has_word("user_version application_id page_size page_count", first);
+  return describes || reads ? SQLITE_OK : SQLITE_DENY;
+}
+
+static _Noreturn void refuse_change(void) {
+  fail(STATUS_USAGE, "query only reads: it cannot change a database or write a file");
+}
+
+static _Noreturn void refuse_sql(Pool *pool, sqlite3 *db, const char *path) {
+  if (sqlite3_errcode(db) == SQLITE_AUTH) refuse_change();
+  if (sqlite3_errcode(db) != SQLITE_ERROR) db_fail(db);
+  const char *message = text(pool, "%s", sqlite3_errmsg(db));
+  static const char no_table[] = "no such table: ";
+  if (strncmp(message, no_table, strlen(no_table)) == 0) {
+    const Names tables = db_names(pool, db, "SELECT name FROM sqlite_schema WHERE type <> 'index'");
+    fail(STATUS_USAGE, "%s: %s (no run has stored it); %s", path, message,
+         suggest(pool, message + strlen(no_table), tables));
+  }
+  fail(STATUS_USAGE, "%s: %s", path, message);
+}
+
+static void bind_run(Pool *pool, sqlite3_stmt *statement) {
+  const int n_parameters = sqlite3_bind_parameter_count(statement);
+  for (int i = 1; i <= n_parameters; i++) {
+    const char *name = sqlite3_bind_parameter_name(statement, i);
+    if (!same_text(name, ":run"))
+      fail(STATUS_USAGE, "the query has the parameter %s; only :run is known", name ? name : "?");
+    sqlite3_bind_int64(statement, i, find_run(pool, sqlite3_db_handle(statement), run_option));
+  }
+}
+
+static Status query(Pool *pool, Names arguments) {
+  if (list_option) {
+    list_queries(pool);
+    return STATUS_DONE;
+  }
+  if (arguments.count != 2)
+    fail(STATUS_USAGE, "usage: recoflow query DB SQL-or-name; `recoflow query --list` lists names");
+  const PrintFormat format = print_format(pool, format_option);
+  const char *path = arguments.items[0], *sql = sql_of(pool, arguments.items[1]);
+  sqlite3 *db = database_read(pool, path);
+  sqlite3_set_authorizer(db, allow_only_reading, NULL);
+  if (run_option && !strstr(sql, ":run"))
+    fail(STATUS_USAGE, "--run has no effect on this query; add `WHERE run = :run` to it");
+
+  for (int n_printed = 0; *sql;) {
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) != SQLITE_OK) refuse_sql(pool, db, path);
+    if (!statement) continue; // only a comment
+    db_keep(pool, statement);
+    if (!sqlite3_stmt_readonly(statement)) refuse_change();
+    bind_run(pool, statement);
+    if (n_printed++ && format == PRINT_TABLE) putchar('\n');
+    print_rows(pool, stdout, statement, format);
+  }
+  return STATUS_DONE;
+}
+
+const Command query_command = {
+    .name = "query",
+    .arguments = "DB SQL-or-name",
+    .summary = "Ask a results database, in SQL or by a query's name",
+    .examples = "  recoflow query --list\n"
+                "  recoflow query results/runs.db cutflow --run 2\n"
+                "  recoflow query results/runs.db 'SELECT * FROM counts WHERE run = :run' "
+                "--format csv\n"
+                "  recoflow query results/runs.db my_query.sql\n",
+    .max_arguments = 2,
+    .options = options,
+    .main = query};

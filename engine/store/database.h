@@ -1,0 +1,40 @@
+// Opens results databases, and shares them between processes. A file that is not recoflow's, or is
+// of a newer format, is refused before SQLite sees it.
+#pragma once
+
+#include "engine/store/sql.h"
+
+// A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
+// Closing it drops this process's other locks on the file, so not while a Store is in mid-batch.
+sqlite3 *database_read(Pool *pool, const char *path);
+
+// `name` is a number, a label (its latest run) or `last`, for which NULL stands too.
+int64_t find_run(Pool *pool, sqlite3 *db, const char *name);
+
+typedef struct {
+  sqlite3 *db;
+  const char *path;
+  int64_t run;
+} StoredRun;
+
+// Opens "DB" or "DB:RUN" for reading.
+StoredRun open_run(Pool *pool, const char *reference);
+
+typedef struct {
+  sqlite3 *db;
+  const char *path;
+  int file; // for locks of our own, on bytes that SQLite does not use
+  double began_waiting;
+  bool said_waiting;
+} Database;
+
+// Creates the file and its folder if need be. What is not committed when the pool goes is undone.
+Database *database_write(Pool *pool, const char *path);
+
+// Starts a transaction unless one is open. Writers that wait take turns.
+void database_begin(Database *database);
+void database_commit(Database *database);
+void database_undo(Database *database);
+
+// Marks a run as being written for as long as the database is open; false if it already is.
+bool database_claim_run(Database *database, int64_t run);

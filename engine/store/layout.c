@@ -1,0 +1,150 @@
+#include "engine/store/layout.h"
+
+#include "engine/store/schema.h"
+
+static const char *type_names[] = {
+    [TYPE_I8] = "int8",     [TYPE_U8] = "uint8",   [TYPE_I16] = "int16", [TYPE_U16] = "uint16",
+    [TYPE_I32] = "int32",   [TYPE_U32] = "uint32", [TYPE_I64] = "int64", [TYPE_U64] = "uint64",
+    [TYPE_F32] = "float32", [TYPE_F64] = "float64"};
+static const char *role_names[] = {[ROLE_ROW_NUMBER] = "row_number",
+                                   [ROLE_KEY] = "key",
+                                   [ROLE_VALUE] = "value",
+                                   [ROLE_NULLABLE] = "nullable"};
+
+static void add_field(Pool *pool, Layout *layout, Field field) {
+  *APPEND(pool, layout->fields, layout->n_fields) = field;
+  layout->n_keys += field.role <= ROLE_KEY;
+}
+
+Layout layout_of_output(Pool *pool, const OutputRecord *output, bool packed) {
+  const TableType *type = output->type;
+  Layout layout = {
+      .table = type->name, .node = output->node, .meaning = type->meaning, .packed = packed};
+  const Names keys = split_text(pool, type->row_name ? NULL : type->key, " ");
+  if (keys.count == 0) {
+    const Column number = {type->row_name ? type->row_name : "row", TYPE_I32, sizeof(int32_t), "",
+                           "number of the row within its event, from 0"};
+    add_field(pool, &layout, (Field){number, ROLE_ROW_NUMBER, -1});
+  }
+  for (int i = 0; i < keys.count; i++) {
+    const int column = find_column(type, keys.items[i]);
+    add_field(pool, &layout, (Field){type->columns[column], ROLE_KEY, column});
+  }
+  FOR_COLUMNS (column, type, output->columns) {
+    const char *name = type->columns[column].name;
+    const Role role = has_word(type->nullable, name) ? ROLE_NULLABLE : ROLE_VALUE;
+    if (find_name(keys, name) < 0)
+      add_field(pool, &layout, (Field){type->columns[column], role, column});
+  }
+  return layout;
+}
+
+const char *field_list(Pool *pool, const Layout *layout, int count) {
+  Names names = {0};
+  for (int i = 0; i < count; i++) add_name(pool, &names, layout->fields[i].column.name);
+  return db_quoted_names(pool, names);
+}
+
+int find_field(const Layout *layout, const char *name) {
+  for (int i = 0; i < layout->n_fields; i++)
+    if (same_text(layout->fields[i].column.name, name)) return i;
+  return -1;
+}
+
+static const char *declaration(Pool *pool, const Field *field) {
+  const char *name = field->column.name;
+  return text(pool, "%s %s", db_quoted_names(pool, (Names){1, &name}),
+              is_real(field->column.type) ? "REAL" : "INTEGER");
+}
+
+static void create_table(Pool *pool, sqlite3 *db, const Layout *layout) {
+  Names columns = {0};
+  for (int i = 0; i < layout->n_fields; i++)
+    add_name(pool, &columns, declaration(pool, &layout->fields[i]));
+  db_execute(db,
+             "CREATE TABLE \"%w\"(run INTEGER, node TEXT, event INTEGER, %s,"
+             " PRIMARY KEY(run, node, event, %s)) WITHOUT ROWID",
+             layout->table, join_names(pool, columns, ", "),
+             field_list(pool, layout, layout->n_keys));
+  describe_output_key(pool, db, layout->table, layout->n_keys);
+}
+
+static void widen_table(Pool *pool, sqlite3 *db, const Layout *layout, Names columns) {
+  const char *key = db_quoted_names(
+      pool, db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE pk ORDER BY pk",
+                     layout->table));
+  const char *wanted =
+      text(pool, "\"run\", \"node\", \"event\", %s", field_list(pool, layout, layout->n_keys));
+  if (!same_text(key, wanted))
+    fail(STATUS_USAGE, "%s: its table %s is not keyed on %s; store this run in another database",
+         sqlite3_db_filename(db, "main"), layout->table, wanted);
+  for (int i = 0; i < layout->n_fields; i++)
+    if (find_name(columns, layout->fields[i].column.name) < 0)
+      db_execute(db, "ALTER TABLE \"%w\" ADD COLUMN %s", layout->table,
+                 declaration(pool, &layout->fields[i]));
+}
+
+void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
+  const Names columns = db_names(pool, db, "SELECT name FROM pragma_table_info(%Q)", layout->table);
+  if (columns.count)
+    widen_table(pool, db, layout, columns);
+  else
+    create_table(pool, db, layout);
+
+  db_execute(db, "INSERT INTO outputs VALUES(%lld, %Q, %Q, %Q, %Q)", run, layout->table,
+             layout->node, layout->packed ? "packed" : "rows", layout->meaning);
+  sqlite3_stmt *insert =
+      db_prepare(pool, db, "INSERT INTO output_columns VALUES(%lld, %Q, %Q, ?, ?, ?, ?, ?, ?)", run,
+                 layout->table, layout->node);
+  for (int i = 0; i < layout->n_fields; i++) {
+    const Column *column = &layout->fields[i].column;
+    DB_RUN(insert, SQL_INT(i), SQL_TEXT(column->name), SQL_TEXT(type_names[column->type]),
+           SQL_TEXT(role_names[layout->fields[i].role]), SQL_TEXT(column->unit ? column->unit : ""),
+           SQL_TEXT(column->meaning));
+  }
+}
+
+static const char *copy_column(Pool *pool, sqlite3_stmt *row, int column) {
+  const char *value = db_column(row, column);
+  return text(pool, "%s", value ? value : "");
+}
+
+static _Noreturn void refuse_layout(sqlite3 *db, const Layout *layout) {
+  fail(STATUS_USAGE, "%s: damaged: output_columns does not describe the table %s",
+       sqlite3_db_filename(db, "main"), layout->table);
+}
+
+static void load_fields(Pool *pool, sqlite3 *db, int64_t run, Layout *layout) {
+  sqlite3_stmt *rows =
+      db_prepare(pool, db,
+                 "SELECT name, type, role, unit, meaning FROM output_columns"
+                 " WHERE run = %lld AND table_name = %Q AND node = %Q ORDER BY position",
+                 run, layout->table, layout->node);
+  while (db_step(rows)) {
+    const int type = find_name((Names){COUNT_OF(type_names), type_names}, db_column(rows, 1));
+    const int role = find_name((Names){COUNT_OF(role_names), role_names}, db_column(rows, 2));
+    if (type < 0 || role < 0) refuse_layout(db, layout);
+    const Column column = {copy_column(pool, rows, 0), (ValueType)type, value_size((ValueType)type),
+                           copy_column(pool, rows, 3), copy_column(pool, rows, 4)};
+    add_field(pool, layout, (Field){column, (Role)role, -1});
+  }
+  if (layout->n_keys == 0) refuse_layout(db, layout);
+}
+
+Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count) {
+  sqlite3_stmt *rows = db_prepare(pool, db,
+                                  "SELECT table_name, node, meaning, storage FROM outputs"
+                                  " LEFT JOIN nodes USING(run, node) WHERE run = %lld"
+                                  " ORDER BY position, table_name",
+                                  run);
+  Layout *layouts = NULL;
+  for (*count = 0; db_step(rows);) {
+    Layout *layout = APPEND(pool, layouts, *count);
+    layout->table = copy_column(pool, rows, 0);
+    layout->node = copy_column(pool, rows, 1);
+    layout->meaning = copy_column(pool, rows, 2);
+    layout->packed = same_text(db_column(rows, 3), "packed");
+    load_fields(pool, db, run, layout);
+  }
+  return layouts;
+}

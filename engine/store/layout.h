@@ -1,0 +1,45 @@
+// The columns with which one node's output is stored in one run, and the table that holds them.
+#pragma once
+
+#include "engine/store/record.h"
+#include "engine/store/sql.h"
+
+typedef enum {
+  ROLE_ROW_NUMBER, // a key that is the row's place within its event, and so has no values
+  ROLE_KEY,
+  ROLE_VALUE,
+  ROLE_NULLABLE, // an integer whose -1 is NULL
+} Role;
+
+typedef struct {
+  Column column;
+  Role role;
+  int source; // its position in the TableType, if the layout was made from one
+} Field;
+
+typedef struct {
+  const char *table, *node, *meaning;
+  bool packed;
+  int n_fields, n_keys;
+  Field *fields; // the keys first
+} Layout;
+
+Layout layout_of_output(Pool *pool, const OutputRecord *output, bool packed);
+
+// Records the layout, and creates or widens its table.
+void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout);
+// A run's layouts, upstream first.
+Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count);
+
+// The first `count` fields' names as SQL.
+const char *field_list(Pool *pool, const Layout *layout, int count);
+int find_field(const Layout *layout, const char *name); // -1 if absent
+
+// What SQL sees of a value. Plain and packed tables both use it, and so agree.
+static inline SqlValue field_value(const Field *field, const void *values, int64_t row) {
+  const ValueType type = field->column.type;
+  // Adding zero turns -0 into 0, as a plain table does.
+  if (is_real(type)) return SQL_REAL(real_at(type, values, row) + 0.0);
+  const int64_t integer = integer_at(type, values, row);
+  return field->role == ROLE_NULLABLE && integer == -1 ? SQL_NULL : SQL_INT(integer);
+}

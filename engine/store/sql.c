@@ -1,0 +1,137 @@
+#include "engine/store/sql.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+void db_fail(sqlite3 *db) {
+  const int code = sqlite3_errcode(db);
+  const char *path = sqlite3_db_filename(db, "main");
+  if (code == SQLITE_IOERR && sqlite3_system_errno(db))
+    fail(STATUS_FAILED, "%s: %s: %s", path, sqlite3_errmsg(db), strerror(sqlite3_system_errno(db)));
+  const bool bad_file = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_READONLY;
+  fail(bad_file ? STATUS_USAGE : STATUS_FAILED, "%s: %s", path, sqlite3_errmsg(db));
+}
+
+// Declares `sql`, from the calling function's `format` and further arguments; sqlite3_free() it.
+#define FORMAT_SQL(sql) \
+  va_list arguments; \
+  va_start(arguments, format); \
+  char *sql = sqlite3_vmprintf(format, arguments); \
+  va_end(arguments); \
+  if (!(sql)) fail(STATUS_FAILED, "out of host memory")
+
+void db_execute(sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  const int code = sqlite3_exec(db, sql, NULL, NULL, NULL);
+  sqlite3_free(sql);
+  if (code != SQLITE_OK) db_fail(db);
+}
+
+static sqlite3_stmt *prepare_and_free(sqlite3 *db, char *sql) {
+  sqlite3_stmt *statement;
+  const int code = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+  sqlite3_free(sql);
+  if (code != SQLITE_OK) db_fail(db);
+  return statement;
+}
+
+// Leaves the statement on its first row; without one, every value reads as NULL.
+static sqlite3_stmt *first_row(sqlite3 *db, char *sql) {
+  sqlite3_stmt *statement = prepare_and_free(db, sql);
+  const int code = sqlite3_step(statement);
+  if (code == SQLITE_ROW || code == SQLITE_DONE) return statement;
+  sqlite3_finalize(statement);
+  db_fail(db);
+}
+
+int64_t db_integer(sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  sqlite3_stmt *row = first_row(db, sql);
+  const int64_t value = sqlite3_column_int64(row, 0);
+  sqlite3_finalize(row);
+  return value;
+}
+
+double db_real(sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  sqlite3_stmt *row = first_row(db, sql);
+  const bool missing = sqlite3_column_type(row, 0) == SQLITE_NULL;
+  const double value = missing ? (double)NAN : sqlite3_column_double(row, 0);
+  sqlite3_finalize(row);
+  return value;
+}
+
+static void finalize(void *statement) { sqlite3_finalize(statement); }
+
+void db_keep(Pool *pool, sqlite3_stmt *statement) { pool_defer(pool, finalize, statement); }
+
+const char *db_text(Pool *pool, sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  sqlite3_stmt *row = first_row(db, sql);
+  db_keep(pool, row);
+  const char *value = db_column(row, 0);
+  if (value) value = text(pool, "%s", value);
+  sqlite3_reset(row);
+  return value;
+}
+
+sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  sqlite3_stmt *statement = prepare_and_free(db, sql);
+  db_keep(pool, statement);
+  return statement;
+}
+
+Names db_names(Pool *pool, sqlite3 *db, const char *format, ...) {
+  FORMAT_SQL(sql);
+  sqlite3_stmt *rows = prepare_and_free(db, sql);
+  db_keep(pool, rows);
+  Names names = {0};
+  while (db_step(rows))
+    if (db_column(rows, 0)) add_name(pool, &names, text(pool, "%s", db_column(rows, 0)));
+  return names;
+}
+
+static int bind_value(sqlite3_stmt *statement, int position, SqlValue value) {
+  switch (value.type) {
+  case SQLITE_INTEGER:
+    return sqlite3_bind_int64(statement, position, value.integer);
+  case SQLITE_FLOAT:
+    return sqlite3_bind_double(statement, position, value.real);
+  case SQLITE_TEXT:
+    return sqlite3_bind_text(statement, position, value.text, -1, SQLITE_STATIC);
+  default:
+    return sqlite3_bind_null(statement, position);
+  }
+}
+
+void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values) {
+  sqlite3_reset(statement);
+  for (int i = 0; i < count; i++)
+    if (bind_value(statement, i + 1, values[i]) != SQLITE_OK) db_fail(sqlite3_db_handle(statement));
+}
+
+bool db_step(sqlite3_stmt *statement) {
+  const int code = sqlite3_step(statement);
+  if (code != SQLITE_ROW && code != SQLITE_DONE) db_fail(sqlite3_db_handle(statement));
+  return code == SQLITE_ROW;
+}
+
+const char *db_column(sqlite3_stmt *statement, int column) {
+  if (sqlite3_column_type(statement, column) == SQLITE_NULL) return NULL;
+  const char *value = (const char *)sqlite3_column_text(statement, column);
+  if (!value && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+    fail(STATUS_FAILED, "out of host memory");
+  return value ? value : "";
+}
+
+const char *db_quoted_names(Pool *pool, Names names) {
+  Names quoted = {0};
+  for (int i = 0; i < names.count; i++) {
+    const size_t size = 2 * strlen(names.items[i]) + 3;
+    char *name = NEW(pool, char, size);
+    add_name(pool, &quoted, sqlite3_snprintf((int)size, name, "\"%w\"", names.items[i]));
+  }
+  return join_names(pool, quoted, ", ");
+}

@@ -1,0 +1,55 @@
+// SQLite's calls, made to fail() with the file and the cause.
+//
+// SQL is formatted as by sqlite3_mprintf: %Q is quoted text or NULL, "%w" a quoted name, %lld an
+// int64_t. Real numbers lose digits that way, so they go through db_bind().
+#pragma once
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "engine/base/text.h"
+
+typedef struct {
+  int type; // SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT or SQLITE_NULL
+  union {
+    int64_t integer;
+    double real;      // NaN is stored as NULL
+    const char *text; // so is NULL
+  };
+} SqlValue;
+
+#define SQL_INT(value) ((SqlValue){SQLITE_INTEGER, {.integer = (value)}})
+#define SQL_REAL(value) ((SqlValue){SQLITE_FLOAT, {.real = (value)}})
+#define SQL_TEXT(value) ((SqlValue){SQLITE_TEXT, {.text = (value)}})
+#define SQL_NULL ((SqlValue){SQLITE_NULL, {0}})
+
+_Noreturn void db_fail(sqlite3 *db);
+
+// Runs any number of statements.
+void db_execute(sqlite3 *db, const char *format, ...);
+
+// The first value of a query. NULL, or no row, gives 0, NaN or NULL.
+int64_t db_integer(sqlite3 *db, const char *format, ...);
+double db_real(sqlite3 *db, const char *format, ...);
+const char *db_text(Pool *pool, sqlite3 *db, const char *format, ...);
+// The first value of every row.
+Names db_names(Pool *pool, sqlite3 *db, const char *format, ...);
+
+// A statement that goes with the pool, which must not outlive the connection.
+sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...);
+void db_keep(Pool *pool, sqlite3_stmt *statement);
+
+// Starts a statement afresh with these parameters. Text is not copied.
+void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values);
+#define DB_BIND(statement, ...) \
+  db_bind(statement, COUNT_OF(((SqlValue[]){__VA_ARGS__})), (SqlValue[]){__VA_ARGS__})
+// Runs a statement that returns no rows.
+#define DB_RUN(statement, ...) (DB_BIND(statement, __VA_ARGS__), (void)db_step(statement))
+
+// Whether there is another row. Until it says no, the statement keeps writers from committing.
+bool db_step(sqlite3_stmt *statement);
+// Valid until the next step; NULL for NULL.
+const char *db_column(sqlite3_stmt *statement, int column);
+
+// Each name in double quotes, separated by commas.
+const char *db_quoted_names(Pool *pool, Names names);

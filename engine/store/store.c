@@ -1,0 +1,338 @@
+#include "engine/store/store.h"
+
+#include <sys/utsname.h>
+
+#include "engine/base/system.h"
+#include "engine/store/database.h"
+#include "engine/store/inserter.h"
+#include "engine/store/output.h"
+#include "engine/store/totals.h"
+
+// Each commit waits for the disk, and a killed run loses what came after the last.
+#define COMMIT_SECONDS 0.5
+
+static const char *const storage_names[] = {
+    [STORAGE_ROWS] = "rows", [STORAGE_PACKED] = "packed", [STORAGE_NONE] = "none"};
+
+// The run being written.
+typedef struct {
+  int64_t number;
+  const RunRecord *record;
+  Inserter *events, *counts, *node_hashes, *timings;
+  OutputWriter **outputs; // NULL for those that are not stored
+  double started;
+  // What a resumed run had before.
+  double earlier_wall_s, earlier_ms;
+  int64_t earlier_batches;
+  // Since the last commit.
+  int64_t n_batches, n_events, n_failed;
+  int64_t *cutflow, *tallies;
+  bool has_cutflow;
+} OpenRun;
+
+struct Store {
+  Database *database;
+  sqlite3 *db;
+  Pool *run_pool, *scratch;
+  OpenRun run;
+  double transaction_began;
+  bool torn; // after a failure, the transaction may not hold whole batches
+};
+
+// SQLite undoes a transaction by itself after some failures, such as a full disk.
+static void note_rollback(void *store) { ((Store *)store)->torn = true; }
+
+Store *store_open(Pool *pool, const char *path) {
+  Store *store = NEW(pool, Store, 1);
+  store->database = database_write(pool, path);
+  store->db = store->database->db;
+  sqlite3_rollback_hook(store->db, note_rollback, store);
+  store->run_pool = pool_new(pool);
+  store->scratch = pool_new(pool);
+  return store;
+}
+
+struct sqlite3 *store_database(Store *store) {
+  return store->db;
+}
+
+static void begin(Store *store) {
+  if (!sqlite3_get_autocommit(store->db)) return;
+  database_begin(store->database);
+  store->transaction_began = seconds_now();
+}
+
+static const char *host_name(Pool *pool) {
+  struct utsname system;
+  return uname(&system) == 0 ? text(pool, "%s", system.nodename) : NULL;
+}
+
+static SqlValue shard_value(const RunRecord *record, int value) {
+  return record->n_shards ? SQL_INT(value) : SQL_NULL;
+}
+
+static void open_writers(Store *store, int64_t number, const RunRecord *record, bool is_new) {
+  Pool *pool = store->run_pool;
+  sqlite3 *db = store->db;
+  pool_clear(pool);
+  store->run = (OpenRun){
+      .number = number,
+      .record = record,
+      .events = inserter_new(pool, db, "events", "run, event, input, status, message, hash"),
+      .counts = inserter_new(pool, db, "counts", "run, event, node, name, value"),
+      .node_hashes = inserter_new(pool, db, "node_hashes", "run, event, node, hash"),
+      .timings = inserter_new(pool, db, "timings",
+                              "run, shard, batch, node, stream, start_ms, duration_ms"),
+      .outputs = NEW(pool, OutputWriter *, record->n_outputs),
+      .started = seconds_now(),
+      .cutflow = NEW(pool, int64_t, record->cutflow_size),
+      .tallies = NEW(pool, int64_t, record->n_metrics * TALLY_SIZE)};
+  for (int i = 0; i < record->n_outputs; i++) {
+    const Storage storage = record->outputs[i].always ? STORAGE_ROWS : record->storage;
+    if (storage == STORAGE_NONE) continue;
+    const Layout layout = layout_of_output(pool, &record->outputs[i], storage == STORAGE_PACKED);
+    if (is_new) save_layout(store->scratch, db, number, &layout);
+    store->run.outputs[i] = output_writer_new(pool, db, number, &layout);
+  }
+}
+
+static int64_t insert_run(Store *store, const RunRecord *record) {
+  sqlite3_stmt *insert = db_prepare(
+      store->scratch, store->db,
+      "INSERT INTO runs(status, started, version, pipeline, label, backend, device, host, storage,"
+      " shard, n_shards, options, config)"
+      " VALUES('running', datetime('now'), %Q, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      RECOFLOW_VERSION);
+  const char *host = host_name(store->scratch);
+  DB_RUN(insert, SQL_TEXT(record->pipeline), SQL_TEXT(record->label), SQL_TEXT(record->backend),
+         SQL_TEXT(record->device), SQL_TEXT(host), SQL_TEXT(storage_names[record->storage]),
+         shard_value(record, record->shard), shard_value(record, record->n_shards),
+         SQL_TEXT(record->options), SQL_TEXT(record->config));
+  return sqlite3_last_insert_rowid(store->db);
+}
+
+// Whole numbers are stored as integers, so that they print as such.
+static SqlValue cut_value(const CutRecord *cut) {
+  if (cut->text) return SQL_TEXT(cut->text);
+  const bool whole = fabs(cut->number) < 0x1p53 && cut->number == floor(cut->number);
+  return whole ? SQL_INT((int64_t)cut->number) : SQL_REAL(cut->number);
+}
+
+static void insert_graph(Store *store, int64_t number, const RunRecord *record) {
+  Inserter *nodes =
+      inserter_new(store->scratch, store->db, "nodes", "run, position, node, module, inputs");
+  for (int i = 0; i < record->n_nodes; i++) {
+    const NodeRecord *node = &record->nodes[i];
+    INSERT(nodes, SQL_INT(number), SQL_INT(i), SQL_TEXT(node->node), SQL_TEXT(node->module),
+           SQL_TEXT(node->inputs));
+  }
+  inserter_flush(nodes);
+  Inserter *cuts =
+      inserter_new(store->scratch, store->db, "cuts", "run, node, name, key, value, unit");
+  for (int i = 0; i < record->n_cuts; i++) {
+    const CutRecord *cut = &record->cuts[i];
+    INSERT(cuts, SQL_INT(number), SQL_TEXT(cut->node), SQL_TEXT(cut->name),
+           SQL_TEXT(cut->key ? cut->key : ""), cut_value(cut),
+           SQL_TEXT(cut->unit ? cut->unit : ""));
+  }
+  inserter_flush(cuts);
+}
+
+int64_t store_begin_run(Store *store, const RunRecord *run) {
+  begin(store);
+  const int64_t number = insert_run(store, run);
+  database_claim_run(store->database, number);
+  insert_graph(store, number, run);
+  open_writers(store, number, run, true);
+  store_commit(store);
+  return number;
+}
+
+static int64_t find_resumable(Store *store, const RunRecord *record, bool *finished) {
+  sqlite3_stmt *runs = db_prepare(
+      store->scratch, store->db,
+      "SELECT run, status = 'done' FROM runs WHERE config = ? AND options IS ? AND storage = ?"
+      " AND shard IS ? AND n_shards IS ? AND version = %Q ORDER BY run DESC",
+      RECOFLOW_VERSION);
+  DB_BIND(runs, SQL_TEXT(record->config), SQL_TEXT(record->options),
+          SQL_TEXT(storage_names[record->storage]), shard_value(record, record->shard),
+          shard_value(record, record->n_shards));
+  int64_t number = 0;
+  while (!number && db_step(runs)) {
+    *finished = sqlite3_column_int(runs, 1);
+    if (*finished || database_claim_run(store->database, sqlite3_column_int64(runs, 0)))
+      number = sqlite3_column_int64(runs, 0);
+  }
+  sqlite3_reset(runs);
+  return number;
+}
+
+// The timeline goes on where it stopped.
+static void continue_run(Store *store, int64_t number, const RunRecord *record) {
+  sqlite3 *db = store->db;
+  OpenRun *run = &store->run;
+  open_writers(store, number, record, false);
+  run->earlier_wall_s = db_real(db, "SELECT wall_s FROM runs WHERE run = %lld", number);
+  run->earlier_ms = db_real(
+      db, "SELECT coalesce(max(start_ms + duration_ms), 0) FROM timings WHERE run = %lld", number);
+  run->earlier_batches =
+      db_integer(db, "SELECT max(batch) + 1 FROM timings WHERE run = %lld", number);
+  db_execute(db,
+             "UPDATE runs SET status = 'running', message = NULL, output_hash = NULL, host = %Q,"
+             " backend = %Q, device = %Q WHERE run = %lld",
+             host_name(store->scratch), record->backend, record->device, number);
+}
+
+int64_t store_resume_run(Store *store, const RunRecord *run, const int64_t **stored_events,
+                         int64_t *n_stored, bool *finished) {
+  begin(store);
+  *finished = false;
+  const int64_t number = find_resumable(store, run, finished);
+  if (number && !*finished) continue_run(store, number, run);
+
+  sqlite3_stmt *rows =
+      db_prepare(store->scratch, store->db,
+                 "SELECT event FROM events WHERE run = %lld ORDER BY event", number);
+  int64_t *events = NULL;
+  for (*n_stored = 0; db_step(rows);)
+    *APPEND(store->run_pool, events, *n_stored) = sqlite3_column_int64(rows, 0);
+  *stored_events = events;
+  store_commit(store);
+  return number;
+}
+
+void store_input(Store *store, const char *path, int64_t rows, const Hash *hash) {
+  char digits[HASH_TEXT_SIZE];
+  if (hash) hash_to_text(*hash, digits);
+  const int64_t run = store->run.number;
+  begin(store);
+  if (db_integer(store->db,
+                 "SELECT rows <> %lld OR hash <> %Q FROM inputs WHERE run = %lld AND path = %Q",
+                 rows, hash ? digits : NULL, run, path))
+    fail(STATUS_USAGE, "%s has changed since run %lld began; run again without --resume", path,
+         (long long)run);
+  db_execute(store->db,
+             "INSERT INTO inputs VALUES(%lld, %Q, %Q, %lld)"
+             " ON CONFLICT DO UPDATE SET hash = coalesce(excluded.hash, hash)",
+             run, path, hash ? digits : NULL, rows);
+}
+
+void store_figure(Store *store, const char *name, double value, const char *unit) {
+  begin(store);
+  sqlite3_stmt *insert =
+      db_prepare(store->scratch, store->db, "INSERT OR REPLACE INTO figures VALUES(?, ?, ?, ?)");
+  DB_RUN(insert, SQL_INT(store->run.number), SQL_TEXT(name), SQL_REAL(value), SQL_TEXT(unit));
+}
+
+static const char *hash_text(Pool *pool, Hash hash) {
+  char *digits = NEW(pool, char, HASH_TEXT_SIZE);
+  hash_to_text(hash, digits);
+  return digits;
+}
+
+static void add_event(OpenRun *run, Pool *scratch, const EventRecord *event) {
+  const RunRecord *record = run->record;
+  const SqlValue run_number = SQL_INT(run->number), event_number = SQL_INT(event->number);
+  const char *hash = event->failure ? NULL : hash_text(scratch, event->hash);
+  INSERT(run->events, run_number, event_number, SQL_TEXT(event->input),
+         SQL_TEXT(event->failure ? "failed" : "done"), SQL_TEXT(event->failure), SQL_TEXT(hash));
+  run->n_events++;
+  run->n_failed += event->failure != NULL;
+  if (event->failure) return;
+
+  for (int i = 0; i < record->n_counts; i++)
+    INSERT(run->counts, run_number, event_number, SQL_TEXT(record->counts[i].node),
+           SQL_TEXT(record->counts[i].name), SQL_INT(event->counts[i]));
+  for (int i = 0; record->hash_nodes && i < record->n_nodes; i++) {
+    hash = hash_text(scratch, event->node_hashes[i]);
+    INSERT(run->node_hashes, run_number, event_number, SQL_TEXT(record->nodes[i].node),
+           SQL_TEXT(hash));
+  }
+  for (int i = 0; i < record->n_outputs; i++)
+    if (run->outputs[i]) output_writer_add(run->outputs[i], event->number, event->outputs[i]);
+}
+
+static void add_sums(OpenRun *run, const BatchRecord *batch) {
+  for (int i = 0; batch->cutflow && i < run->record->cutflow_size; i++)
+    run->cutflow[i] += batch->cutflow[i];
+  for (int i = 0; batch->tallies && i < run->record->n_metrics * TALLY_SIZE; i++)
+    run->tallies[i] += batch->tallies[i];
+  run->has_cutflow |= batch->cutflow != NULL;
+  run->n_batches++;
+}
+
+void store_batch(Store *store, const BatchRecord *batch) {
+  OpenRun *run = &store->run;
+  begin(store);
+  store->torn = true;
+  for (int i = 0; i < batch->n_events; i++) add_event(run, store->scratch, &batch->events[i]);
+  for (int i = 0; i < batch->n_spans; i++) {
+    const Span *span = &batch->spans[i];
+    INSERT(run->timings, SQL_INT(run->number), shard_value(run->record, run->record->shard),
+           SQL_INT(run->earlier_batches + batch->number), SQL_TEXT(span->node),
+           SQL_INT(span->stream), SQL_REAL(run->earlier_ms + span->start_ms),
+           SQL_REAL(span->duration_ms));
+  }
+  // These rows point to text that goes with the batch.
+  inserter_flush(run->events);
+  inserter_flush(run->node_hashes);
+  inserter_flush(run->timings);
+  pool_clear(store->scratch);
+  add_sums(run, batch);
+  store->torn = false;
+  if (seconds_now() - store->transaction_began > COMMIT_SECONDS) store_commit(store);
+}
+
+// Writes what the batches since the last commit left in memory.
+static void flush_batches(Store *store) {
+  OpenRun *run = &store->run;
+  const RunRecord *record = run->record;
+  if (run->n_batches == 0) return;
+  inserter_flush(run->counts);
+  for (int i = 0; i < record->n_outputs; i++)
+    if (run->outputs[i]) output_writer_flush(run->outputs[i]);
+  if (run->has_cutflow) add_cutflows(store->scratch, store->db, run->number, record, run->cutflow);
+  if (record->n_metrics) {
+    add_metrics(store->scratch, store->db, run->number, record, run->tallies);
+    update_metrics(store->db, run->number);
+  }
+  sqlite3_stmt *progress = db_prepare(store->scratch, store->db,
+                                      "UPDATE runs SET events = events + ?, failed_events ="
+                                      " failed_events + ?, wall_s = ? WHERE run = ?");
+  const double wall_s = run->earlier_wall_s + seconds_now() - run->started;
+  DB_RUN(progress, SQL_INT(run->n_events), SQL_INT(run->n_failed), SQL_REAL(wall_s),
+         SQL_INT(run->number));
+  run->n_batches = run->n_events = run->n_failed = 0;
+  memset(run->cutflow, 0, (size_t)record->cutflow_size * sizeof *run->cutflow);
+  memset(run->tallies, 0, (size_t)record->n_metrics * TALLY_SIZE * sizeof *run->tallies);
+}
+
+void store_commit(Store *store) {
+  if (store->torn) return; // store_end_run() undoes it
+  store->torn = true;
+  flush_batches(store);
+  database_commit(store->database);
+  pool_clear(store->scratch);
+  store->torn = false;
+}
+
+const char *store_end_run(Store *store, RunEnd end) {
+  OpenRun *run = &store->run;
+  if (store->torn) {
+    database_undo(store->database);
+    run->n_batches = 0;
+  }
+  begin(store);
+  store->torn = true;
+  flush_batches(store);
+  const char *hash = total_events(store->run_pool, store->db, run->number);
+  sqlite3_stmt *update = db_prepare(store->scratch, store->db,
+                                    "UPDATE runs SET status = ?, message = ?, wall_s = ?,"
+                                    " events = coalesce(?, events) WHERE run = ?");
+  DB_RUN(update, SQL_TEXT(end.status), SQL_TEXT(end.message),
+         SQL_REAL(run->earlier_wall_s + end.wall_s), end.events ? SQL_INT(end.events) : SQL_NULL,
+         SQL_INT(run->number));
+  store->torn = false;
+  store_commit(store);
+  return hash;
+}

@@ -1,0 +1,98 @@
+#include "engine/store/totals.h"
+
+sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table) {
+  if (same_text(table, "cutflow"))
+    return db_prepare(pool, db,
+                      "INSERT INTO cutflow VALUES(?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+                      " tested = tested + excluded.tested, passed = passed + excluded.passed");
+  return db_prepare(pool, db,
+                    "INSERT INTO %s VALUES(?, ?, ?, %s ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                    " ON CONFLICT DO UPDATE SET numerator = numerator + excluded.numerator,"
+                    " denominator = denominator + excluded.denominator,"
+                    " sum_squares = sum_squares + excluded.sum_squares",
+                    table, same_text(table, "metric_bins") ? "?, ?, ?," : "");
+}
+
+// outcomes[step] candidates failed there first, and outcomes[n_cuts] passed every cut.
+static void add_cutflow(sqlite3_stmt *sum, int64_t run, const CutflowRecord *flow, const char *key,
+                        const int64_t *outcomes) {
+  int64_t tested = 0;
+  for (int step = 0; step <= flow->n_cuts; step++) tested += outcomes[step];
+  for (int step = 0; step < flow->n_cuts; step++) {
+    const int64_t passed = tested - outcomes[step];
+    DB_RUN(sum, SQL_INT(run), SQL_TEXT(flow->node), SQL_TEXT(key), SQL_INT(step),
+           SQL_TEXT(flow->cuts[step]), SQL_INT(tested), SQL_INT(passed));
+    tested = passed;
+  }
+}
+
+void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+                  const int64_t *sums) {
+  sqlite3_stmt *sum = prepare_sum(pool, db, "cutflow");
+  for (int i = 0; i < record->n_cutflows; i++) {
+    const CutflowRecord *flow = &record->cutflows[i];
+    for (int key = 0; key < (flow->keys ? flow->n_keys : 1); key++)
+      add_cutflow(sum, run, flow, flow->keys ? flow->keys[key] : "",
+                  &sums[flow->first + key * (flow->n_cuts + 1)]);
+  }
+}
+
+void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+                 const int64_t *tallies) {
+  static const char *const kinds[] = {
+      [METRIC_RATIO] = "ratio", [METRIC_MEAN] = "mean", [METRIC_WIDTH] = "width"};
+  sqlite3_stmt *headline = prepare_sum(pool, db, "metrics");
+  sqlite3_stmt *bin = prepare_sum(pool, db, "metric_bins");
+  for (int i = 0; i < record->n_metrics; i++, tallies += TALLY_SIZE) {
+    const Metric *metric = &record->metrics[i].metric;
+#define WHICH SQL_INT(run), SQL_TEXT(record->metrics[i].node), SQL_TEXT(metric->name)
+#define SUMS \
+  SQL_NULL, SQL_NULL, SQL_TEXT(metric->unit ? metric->unit : ""), SQL_TEXT(kinds[metric->kind]), \
+      SQL_INT(tallies[TALLY_SUM]), SQL_INT(tallies[TALLY_COUNT]), SQL_INT(tallies[TALLY_SQUARES]), \
+      SQL_REAL(metric->scale != 0 ? metric->scale : 1), SQL_INT(i)
+    if (metric->axis)
+      DB_RUN(bin, WHICH, SQL_TEXT(metric->axis), SQL_REAL(metric->low), SQL_REAL(metric->high),
+             SUMS);
+    else
+      DB_RUN(headline, WHICH, SUMS);
+  }
+}
+
+// With n values of mean m and standard deviation s:
+//   ratio  m +- sqrt(m (1 - m) / n)      mean  m +- s / sqrt(n)      width  s +- s / sqrt(2 n)
+// Division by zero gives NULL in SQL, so a metric without entries has no value.
+#define MEAN "(1.0 * numerator / denominator)"
+#define WIDTH "(sqrt(max(0, 1.0 * sum_squares / denominator - " MEAN " * " MEAN ")) / scale)"
+
+void update_metrics(sqlite3 *db, int64_t run) {
+  static const char *const tables[] = {"metrics", "metric_bins"};
+  for (int i = 0; i < COUNT_OF(tables); i++)
+    db_execute(db,
+               "UPDATE %s SET value = CASE kind WHEN 'ratio' THEN " MEAN " WHEN 'mean' THEN " MEAN
+               " / scale ELSE " WIDTH " END, error = CASE kind"
+               " WHEN 'ratio' THEN sqrt(max(0, " MEAN " * (1 - " MEAN ")) / denominator)"
+               " WHEN 'mean' THEN " WIDTH " / sqrt(denominator)"
+               " ELSE " WIDTH " / sqrt(2.0 * denominator) END WHERE run = %lld",
+               tables[i], run);
+}
+
+const char *total_events(Pool *pool, sqlite3 *db, int64_t run) {
+  sqlite3_stmt *events = db_prepare(
+      pool, db,
+      "SELECT coalesce(hash, status), hash IS NULL FROM events WHERE run = %lld ORDER BY event",
+      run);
+  Hash hash = {0};
+  int64_t n_events = 0, n_failed = 0;
+  for (; db_step(events); n_events++) {
+    const char *outcome = db_column(events, 0);
+    hash = hash_more(hash, outcome, strlen(outcome));
+    n_failed += sqlite3_column_int(events, 1);
+  }
+  char *digits = NEW(pool, char, HASH_TEXT_SIZE);
+  hash_to_text(hash, digits);
+  db_execute(db,
+             "UPDATE runs SET events = %lld, failed_events = %lld, output_hash = %Q"
+             " WHERE run = %lld",
+             n_events, n_failed, digits, run);
+  return digits;
+}

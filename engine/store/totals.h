@@ -1,0 +1,20 @@
+// What is summed over a run's events: cutflows, metrics and the output hash. The sums are integers,
+// so batches, resumed runs and shards add up exactly.
+#pragma once
+
+#include "engine/store/record.h"
+#include "engine/store/sql.h"
+
+// Statements that add a row's sums to those of the same key. Each takes all its table's columns in
+// their order, `run` first.
+sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table);
+
+void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+                  const int64_t *sums);
+void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+                 const int64_t *tallies);
+// Derives values and errors from the sums.
+void update_metrics(sqlite3 *db, int64_t run);
+
+// Sets the run's numbers of events and its output hash from its stored events; returns the hash.
+const char *total_events(Pool *pool, sqlite3 *db, int64_t run);
