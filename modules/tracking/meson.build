@@ -1,0 +1,1 @@
+sources += files('hit_files.c', 'tables.c')

@@ -1,0 +1,84 @@
+// The source of pixel hits: the files that it reads, its parameters and what it knows of the
+// detector.
+#pragma once
+
+#include "modules/tracking/tables.h"
+
+// clang-format off
+
+// x, y, z may be left out if x_local, y_local, module and the modules' frames are there. The layer
+// comes from volume_id and layer_id if `layers` gives those, else from `layer`, else from `module`.
+#define HIT_FILE_COLUMNS(COLUMN) \
+  COLUMN(float, x, "cm", "Position") \
+  COLUMN(float, y, "cm", "Position") \
+  COLUMN(float, z, "cm", "Position along the beam") \
+  COLUMN(int32_t, layer, "", "The layer's position in `layers`") \
+  COLUMN(int32_t, volume_id, "", "Matched against the field of this name in `layers`") \
+  COLUMN(int32_t, layer_id, "", "Matched against the field of this name in `layers`") \
+  COLUMN(int32_t, module, "", "The module's number") \
+  COLUMN(int16_t, iphi, "pi/32768", "Azimuth") \
+  COLUMN(float, x_local, "cm", "Position on the module") \
+  COLUMN(float, y_local, "cm", "Position on the module") \
+  COLUMN(float, var_x, "cm^2", "Variance of x_local") \
+  COLUMN(float, var_y, "cm^2", "Variance of y_local") \
+  COLUMN(int16_t, size_x, "pixel/8", "Cluster length; negative at the module's edge") \
+  COLUMN(int16_t, size_y, "pixel/8", "Cluster length; negative at the module's edge") \
+  COLUMN(int32_t, charge, "e", "Cluster charge") \
+  COLUMN(uint8_t, status, "", "Status bits") \
+  COLUMN(uint32_t, charge_and_status, "", "Both in one word: the charge in bits 0 to 23") \
+  COLUMN(int64_t, hit_id, "", "The hit's identifier, for the table `truth`") \
+  COLUMN(int64_t, particle, "", "The identifier of the true particle") \
+  COLUMN(int32_t, input_row, "", "The row within the event in the file")
+
+// The centre and axes are needed only for local positions and for tilted modules' errors.
+#define MODULE_FILE_COLUMNS(COLUMN) \
+  COLUMN(int32_t, module, "", "Its number: within the layer if layers have identifiers") \
+  COLUMN(int32_t, layer, "", "The layer's position in `layers`") \
+  COLUMN(int32_t, volume_id, "", "Matched against the field of this name in `layers`") \
+  COLUMN(int32_t, layer_id, "", "Matched against the field of this name in `layers`") \
+  COLUMN(float, x, "cm", "Centre, in the detector's frame") \
+  COLUMN(float, y, "cm", "Centre, in the detector's frame") \
+  COLUMN(float, z, "cm", "Centre, in the detector's frame") \
+  COLUMN(float, r_xx, "", "Global x of the local x axis") \
+  COLUMN(float, r_xy, "", "Global y of the local x axis") \
+  COLUMN(float, r_xz, "", "Global z of the local x axis") \
+  COLUMN(float, r_yx, "", "Global x of the local y axis") \
+  COLUMN(float, r_yy, "", "Global y of the local y axis") \
+  COLUMN(float, r_yz, "", "Global z of the local y axis")
+
+typedef struct { Rows rows; HIT_FILE_COLUMNS(COLUMN_POINTER) } HitFile;
+typedef struct { Rows rows; MODULE_FILE_COLUMNS(COLUMN_POINTER) } ModuleFile;
+
+// clang-format on
+
+// Their views are HitFile, ModuleFile, Truth, Particles and TrueVertices. Only hits are required.
+extern const FileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
+
+typedef struct {
+  Records layers;        // of Layer
+  List beam_spot;        // three floats
+  bool relative_to_beam; // the files' x, y, z already have the beam spot subtracted
+} HitsParams;
+
+typedef struct {
+  int64_t key;
+  int32_t layer;
+  int32_t row; // in the file
+} KnownModule;
+
+typedef struct {
+  int32_t n_layers;
+  Vector beam_spot;
+  bool has_layer_ids;
+  int32_t n_modules;          // 0 without a geometry
+  const KnownModule *modules; // on the host, sorted by key
+  // For kernels. The frames are in the order of `modules`, and NULL if the geometry has none.
+  const Layer *layers;
+  const ModuleFrame *frames;
+} HitsState;
+
+extern const Module hits_module;
+
+// The output `hits` has `particle` if the file has that column, or `hit_id` and a table `truth`.
+// Truth travels to the back end only if a node reads it or it is stored.
+enum { HITS_OUT, LAYER_STARTS_OUT, PARTICLES_OUT, TRUTH_OUT, TRUE_VERTICES_OUT };

@@ -1,0 +1,63 @@
+#include "modules/tracking/tables.h"
+
+#define FIT_VARIANCES "var_q_over_pt var_cot_theta var_zip"
+
+const TableType hits_type = {"hits", "Pixel hits", COLUMNS(HIT_COLUMNS), .key = "hit",
+                             .internal = "sensor event_row"};
+
+const TableType particles_type = {"particles", "True particles", COLUMNS(PARTICLE_COLUMNS),
+                                  .key = "particle"};
+
+const TableType truth_type = {"truth", "The particle that made each hit", COLUMNS(TRUTH_COLUMNS),
+                              .key = "hit_id"};
+
+const TableType true_vertices_type = {"true_vertices", "True collisions",
+                                      COLUMNS(TRUE_VERTEX_COLUMNS), .key = "vertex"};
+
+const TableType binned_hits_type = {"binned_hits", "Each layer's hits by azimuth",
+                                    COLUMNS(BINNED_HIT_COLUMNS), .key = "hit",
+                                    .internal = "hit_row r z iphi_and_size point"};
+
+const TableType doublets_type = {"doublets", "Two hits that may lie on one track",
+                                 COLUMNS(DOUBLET_COLUMNS), .key = "pair inner outer",
+                                 .internal = "ends outer_point"};
+
+const TableType linked_doublets_type = {"linked_doublets",
+                                        "Doublets that continue another, or that another continues",
+                                        COLUMNS(LINKED_DOUBLET_COLUMNS), .key = "pair inner outer",
+                                        .internal = "inner_row outer_row first_link fishbone_row"};
+
+const TableType ntuplets_type = {"ntuplets", "Track candidates: every path of linked doublets",
+                                 COLUMNS(NTUPLET_COLUMNS), .row_name = "track",
+                                 .internal = "first_hit failed_cut event_row " FIT_VARIANCES};
+
+const TableType ntuplet_hits_type = {"ntuplet_hits", "The hits of each ntuplet",
+                                     COLUMNS(PATH_HIT_COLUMNS), .key = "track position",
+                                     .internal = "hit_row doublet_row"};
+
+const TableType tracks_type = {
+    "tracks",       "Fitted and selected tracks", COLUMNS(TRACK_COLUMNS),
+    .key = "track", .nullable = "vertex",         .internal = "first_hit " FIT_VARIANCES};
+
+const TableType track_hits_type = {"track_hits", "The hits of each track",
+                                   COLUMNS(PATH_HIT_COLUMNS), .key = "track position",
+                                   .internal = "hit_row doublet_row"};
+
+const TableType vertices_type = {"vertices", "Collision points, by falling sum_pt2",
+                                 COLUMNS(VERTEX_COLUMNS), .row_name = "vertex"};
+
+#define INDEX(name, meaning, LIST) \
+  { name, meaning, COLUMNS(LIST), .internal = "*" }
+
+const TableType links_type =
+    INDEX("links", "The doublets that continue each doublet", DOUBLET_LIST_COLUMNS);
+const TableType arrivals_type =
+    INDEX("arrivals", "The linked doublets that end on each hit", DOUBLET_LIST_COLUMNS);
+const TableType layer_starts_type = INDEX("layer_starts", "Each layer's first hit", START_COLUMNS);
+const TableType bin_starts_type = INDEX("bin_starts", "Each bin's first hit", START_COLUMNS);
+const TableType doublet_starts_type =
+    INDEX("doublet_starts", "Each hit's first doublet", START_COLUMNS);
+const TableType linked_starts_type =
+    INDEX("linked_starts", "Each layer's first linked doublet", START_COLUMNS);
+const TableType arrival_starts_type =
+    INDEX("arrival_starts", "Each hit's first arrival", START_COLUMNS);

@@ -1,0 +1,23 @@
+// The types of the tracking nodes' ports. Their columns are in kernels/tracking/tables.h.
+#pragma once
+
+#include "engine/module.h"
+#include "kernels/tracking/tables.h"
+
+extern const TableType hits_type, particles_type, truth_type, true_vertices_type;
+extern const TableType binned_hits_type, doublets_type, linked_doublets_type;
+extern const TableType ntuplets_type, ntuplet_hits_type, tracks_type, track_hits_type;
+extern const TableType vertices_type;
+
+// Views of these are DoubletList.
+extern const TableType links_type, arrivals_type;
+
+// Views of these are Starts.
+extern const TableType layer_starts_type;   // [event * n_layers + layer], into the hits
+extern const TableType bin_starts_type;     // [(event * n_layers + layer) * n_bins + bin]
+extern const TableType doublet_starts_type; // [binned row of the inner hit], into the doublets
+extern const TableType linked_starts_type; // [event * n_layers + inner layer], into linked doublets
+extern const TableType arrival_starts_type; // [row of the outer hit], into the arrivals
+
+#define COLUMN_NAME(Type, name, unit, meaning) " " #name
+#define FIT_COLUMN_NAMES FIT_COLUMNS(COLUMN_NAME)
