@@ -1,1 +1,1 @@
-sources += files('neighbours.c', 'showers.c')
+sources += files('neighbours.c', 'showers.c', 'simulated_cells.c', 'simulation.c')

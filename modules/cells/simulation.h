@@ -50,6 +50,9 @@ typedef struct {
   const SimulatedCell *cells;
 } Calorimeter;
 
+// The cell of a layer (by its position in the list) in this direction, or -1.
+int32_t simulated_cell_at(const Calorimeter *calorimeter, int layer, double eta, double phi);
+
 // A cell links to those of its layer around it, and to those that it overlaps in the nearest layers
 // before and behind it. Every link has its reverse.
 typedef enum {
