@@ -1,6 +1,6 @@
 support = declare_dependency(dependencies: [core, cmocka],
-  link_with: static_library('support', 'support/support.c', include_directories: '..',
-    dependencies: [libraries, cmocka]))
+  link_with: static_library('support', 'support/support.c', 'support/import.c',
+    include_directories: '..', dependencies: [libraries, cmocka]))
 
 test_environment = {
   'RECOFLOW': recoflow.full_path(),

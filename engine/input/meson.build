@@ -1,0 +1,16 @@
+sources += files(
+  'csv.c',
+  'csv_table.c',
+  'dataset.c',
+  'event_index.c',
+  'locate.c',
+  'npy.c',
+  'npz_table.c',
+  'number.c',
+  'static_table.c',
+  'storage.c',
+  'stored_table.c',
+  'table_file.c',
+  'values.c',
+  'writer.c',
+)

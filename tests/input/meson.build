@@ -1,0 +1,2 @@
+programs += ['dataset']
+helpers += files('sample.c')

@@ -1,0 +1,78 @@
+#include "tests/input/sample.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const TableType sample_type = {.name = "sample", COLUMNS(SAMPLE_COLUMNS)};
+const FileTable sample_hits = {.name = "hits",
+                               .type = &sample_type,
+                               .required = "x module",
+                               .aliases = "particle=particle_id",
+                               .row_column = "row"};
+const FileTable sample_truth = {
+    .name = "truth", .type = &sample_type, .required = "particle", .optional = true};
+
+DatasetRequest sample_request(const char *inputs) {
+  static const TableRequest tables[] = {{.table = &sample_hits}, {.table = &sample_truth}};
+  return (DatasetRequest){.inputs = split_text(test_pool, inputs, " "),
+                          .n_tables = COUNT_OF(tables),
+                          .tables = tables,
+                          .threads = 3};
+}
+
+typedef struct {
+  DatasetRequest request;
+  Pool *pool;
+  FILE *text;
+} Description;
+
+static void describe_event(const Description *description, const Dataset *dataset, int64_t event) {
+  const int32_t n_rows = dataset_rows(dataset, 0, event);
+  Table table = {0};
+  FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {
+    table.columns[column] = NEW(description->pool, int64_t, n_rows);
+    dataset_read(dataset, 0, event, column, table.columns[column]);
+  }
+  for (int32_t row = 0; row < n_rows; row++)
+    FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {
+      const ValueType type = sample_type.columns[column].type;
+      fputc(column ? '/' : ' ', description->text);
+      if (is_real(type))
+        fprintf(description->text, "%.9g", real_at(type, table.columns[column], row));
+      else
+        fprintf(description->text, "%" PRId64, integer_at(type, table.columns[column], row));
+    }
+}
+
+static void describe_events(void *context) {
+  const Description *description = context;
+  const Dataset *dataset = dataset_open(description->pool, &description->request);
+  int64_t count = 0;
+  const DatasetEvent *events = dataset_events(dataset, &count);
+  for (int64_t event = 0; event < count; event++) {
+    fprintf(description->text, "%s%" PRId64 ":", event ? "; " : "", events[event].number);
+    describe_event(description, dataset, event);
+  }
+}
+
+const char *describe_request(DatasetRequest request) {
+  char *result = NULL;
+  size_t size = 0;
+  Description description = {request, pool_new(test_pool), open_memstream(&result, &size)};
+  Failure failure;
+  const bool read = attempt(describe_events, &description, &failure);
+  pool_free(description.pool);
+  fclose(description.text);
+  pool_defer(test_pool, free, result);
+  if (read) return result;
+  return text(test_pool, "%s: %s", failure.status == STATUS_USAGE ? "refused" : "failed",
+              failure.message);
+}
+
+const char *describe(const char *inputs) { return describe_request(sample_request(inputs)); }
+
+void assert_refusal(const char *description, const char *pieces) {
+  assert_contains(description, "refused: ");
+  const Names wanted = split_text(test_pool, pieces, "|");
+  for (int i = 0; i < wanted.count; i++) assert_contains(description, wanted.items[i]);
+}

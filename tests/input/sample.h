@@ -1,0 +1,28 @@
+// Small data sets of two made-up tables, `hits` and an optional `truth`, opened in this process.
+#pragma once
+
+#include "engine/input/dataset.h"
+#include "tests/support/support.h"
+
+#define SAMPLE_COLUMNS(COLUMN) \
+  COLUMN(float, x, "", "required") \
+  COLUMN(uint16_t, module, "", "required") \
+  COLUMN(int64_t, particle, "", "or particle_id") \
+  COLUMN(double, weight, "", "") \
+  COLUMN(int32_t, row, "", "in the file")
+
+enum { SAMPLE_X, SAMPLE_MODULE, SAMPLE_PARTICLE, SAMPLE_WEIGHT, SAMPLE_ROW };
+
+extern const TableType sample_type;
+extern const FileTable sample_hits, sample_truth;
+
+// A request for these paths, separated by spaces, and both tables.
+DatasetRequest sample_request(const char *inputs);
+
+// All of a data set's hits, as "EVENT: X/MODULE X/MODULE; EVENT: ...", with any further columns;
+// or the message, after "refused: " or "failed: ", if it cannot be read.
+const char *describe_request(DatasetRequest request);
+const char *describe(const char *inputs);
+
+// Expects a refusal that holds each of the pieces, which '|' separates.
+void assert_refusal(const char *description, const char *pieces);
