@@ -88,6 +88,9 @@ typedef struct {
 // Fills a view with an input; false, and an empty view, if an optional one is absent.
 bool work_input(Work *work, int input, void *view);
 
+// Whether anything reads or stores an output. If not, the node need not publish it.
+bool work_wants(Work *work, int output);
+
 // Publishes a new table whose rows the view gives; the offsets must outlive the node, and may be
 // NULL if every column is internal and it is not the first output. Columns that the view already
 // points to are kept, the port's other columns are allocated (not zeroed), for kernels to fill.
@@ -185,6 +188,7 @@ typedef struct {
   const char *on_demand; // further columns, which are NULL unless something reads or stores them
   // It has the rows and columns of the node's input of the same type, plus its own.
   bool annotates;
+  bool always_stored; // a small table that is written whatever `store` and --storage say
 } Output;
 
 // Lists end with a zeroed entry. The first output is the node's main one.

@@ -1,18 +1,23 @@
 #include "engine/base/text.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+char *text_of_list(Pool *pool, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+  va_end(again);
+  char *result = pool_alloc(pool, size, 1);
+  vsnprintf(result, size, format, arguments);
+  return result;
+}
 
 char *text(Pool *pool, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-  va_end(arguments);
-  char *result = pool_alloc(pool, size, 1);
-  va_start(arguments, format);
-  vsnprintf(result, size, format, arguments);
+  char *result = text_of_list(pool, format, arguments);
   va_end(arguments);
   return result;
 }

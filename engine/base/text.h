@@ -1,6 +1,7 @@
 // Strings: formatting, word lists and suggestions.
 #pragma once
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "engine/base/fail.h"
@@ -12,6 +13,7 @@ typedef struct {
 } Names;
 
 char *text(Pool *pool, const char *format, ...) PRINTF_LIKE(2);
+char *text_of_list(Pool *pool, const char *format, va_list arguments);
 bool same_text(const char *a, const char *b); // NULL equals only NULL
 bool ends_with(const char *string, const char *ending);
 
