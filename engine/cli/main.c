@@ -9,7 +9,11 @@
 // clang-format off
 #define COMMANDS(COMMAND) \
   COMMAND(list_command) \
-  COMMAND(query_command)
+  COMMAND(query_command) \
+  COMMAND(diff_command) \
+  COMMAND(trace_command) \
+  COMMAND(export_command) \
+  COMMAND(merge_command)
 
 // clang-format on
 

@@ -1,4 +1,8 @@
 sources += files(
+  'diff.c',
+  'export.c',
   'list.c',
+  'merge.c',
   'query.c',
+  'trace.c',
 )

@@ -10,6 +10,9 @@
 
 #include "engine/base/system.h"
 #include "engine/store/schema.h"
+#include "engine/store/virtual.h"
+
+#define SQLITE_MAGIC "SQLite format 3"
 
 // SQLite locks bytes near 2^30. Ours are the turnstile and, after it, one for each run.
 #define TURNSTILE_BYTE ((off_t)1 << 32)
@@ -49,7 +52,7 @@ static void refuse_foreign_file(const Database *database) {
   const ssize_t size = pread(database->file, &header, sizeof header, 0);
   if (size < 0) fail(STATUS_USAGE, "%s: %s", database->path, strerror(errno));
   if (size == 0) return;
-  if (memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0 ||
+  if (memcmp(header.magic, SQLITE_MAGIC, sizeof header.magic) != 0 ||
       ntohl(header.application_id) != APPLICATION_ID)
     fail(STATUS_USAGE, "%s: not a recoflow database; it is left as it is", database->path);
   if (ntohl(header.user_version) > FORMAT_VERSION)
@@ -82,11 +85,12 @@ static Database *open_database(Pool *pool, const char *path, int file_flags) {
 sqlite3 *database_read(Pool *pool, const char *path) {
   sqlite3 *db = open_database(pool, path, O_RDONLY)->db;
   if (!db_integer(db, "PRAGMA user_version")) fail(STATUS_USAGE, "%s: holds no runs yet", path);
+  show_packed_tables(pool, db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
 
-static void make_parent_folders(Pool *pool, const char *path) {
+void make_parent_folders(Pool *pool, const char *path) {
   for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
     const char *folder = text(pool, "%.*s/", (int)(slash - path), path);
     if (!is_folder(folder) && mkdir(folder, 0777) != 0 && errno != EEXIST)
@@ -141,14 +145,37 @@ int64_t find_run(Pool *pool, sqlite3 *db, const char *name) {
        labels.count ? suggest(pool, name, labels) : "");
 }
 
+bool same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
 // Paths and labels may both hold colons, so the path is the longest beginning that is a file.
-StoredRun open_run(Pool *pool, const char *reference) {
+StoredRun open_run_beside(Pool *pool, const char *reference, const Database *written) {
   char *path = text(pool, "%s", reference);
   const char *name = NULL;
   for (char *colon; !is_file(path) && (colon = strrchr(path, ':'));) {
     *colon = '\0';
     name = reference + (colon - path) + 1;
   }
-  sqlite3 *db = database_read(pool, path);
+  sqlite3 *db = written && same_file(path, written->path) ? written->db : database_read(pool, path);
   return (StoredRun){db, path, find_run(pool, db, name)};
+}
+
+StoredRun open_run(Pool *pool, const char *reference) {
+  return open_run_beside(pool, reference, NULL);
+}
+
+FILE *open_output_but_no_database(Pool *pool, const char *path) {
+  char magic[sizeof SQLITE_MAGIC] = "";
+  struct stat status;
+  FILE *old =
+      path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  const bool is_database =
+      old && fread(magic, sizeof magic, 1, old) && memcmp(magic, SQLITE_MAGIC, sizeof magic) == 0;
+  if (old) fclose(old);
+  if (is_database)
+    fail(STATUS_USAGE, "%s: a database, which -o would overwrite; name another file", path);
+  return open_output(pool, path);
 }

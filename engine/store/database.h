@@ -4,6 +4,8 @@
 
 #include "engine/store/sql.h"
 
+#define DEFAULT_DATABASE "results/runs.db"
+
 // A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
 // Closing it drops this process's other locks on the file, so not while a Store is in mid-batch.
 sqlite3 *database_read(Pool *pool, const char *path);
@@ -38,3 +40,12 @@ void database_undo(Database *database);
 
 // Marks a run as being written for as long as the database is open; false if it already is.
 bool database_claim_run(Database *database, int64_t run);
+
+// As open_run(), but a run in the database being written is read through that connection.
+StoredRun open_run_beside(Pool *pool, const char *reference, const Database *written);
+
+// As open_output(). Elsewhere -o names a database, so a slip of habit must not destroy one.
+FILE *open_output_but_no_database(Pool *pool, const char *path);
+
+bool same_file(const char *a, const char *b);
+void make_parent_folders(Pool *pool, const char *path);

@@ -11,12 +11,6 @@ struct Inserter {
   SqlValue *values;
 };
 
-static const char *repeated(Pool *pool, const char *piece, int times) {
-  Names pieces = {0};
-  for (int i = 0; i < times; i++) add_name(pool, &pieces, piece);
-  return join_names(pool, pieces, ",");
-}
-
 Inserter *inserter_new(Pool *pool, sqlite3 *db, const char *table, const char *columns) {
   Inserter *inserter = NEW(pool, Inserter, 1);
   inserter->pool = pool;
@@ -33,9 +27,10 @@ Inserter *inserter_new(Pool *pool, sqlite3 *db, const char *table, const char *c
 static void insert(Inserter *inserter, sqlite3_stmt **statement, int first, int n_rows) {
   Pool *pool = inserter->pool;
   if (!*statement) {
-    const char *row = text(pool, "(%s)", repeated(pool, "?", inserter->n_columns));
+    Names rows = {0};
+    while (rows.count < n_rows) add_name(pool, &rows, db_placeholders(pool, inserter->n_columns));
     *statement =
-        db_prepare(pool, inserter->db, "%s %s", inserter->beginning, repeated(pool, row, n_rows));
+        db_prepare(pool, inserter->db, "%s %s", inserter->beginning, join_names(pool, rows, ","));
   }
   db_bind(*statement, n_rows * inserter->n_columns,
           inserter->values + (size_t)first * (size_t)inserter->n_columns);

@@ -109,42 +109,44 @@ static const char *copy_column(Pool *pool, sqlite3_stmt *row, int column) {
   return text(pool, "%s", value ? value : "");
 }
 
-static _Noreturn void refuse_layout(sqlite3 *db, const Layout *layout) {
+static _Noreturn void refuse_layout(sqlite3 *db, const char *table) {
   fail(STATUS_USAGE, "%s: damaged: output_columns does not describe the table %s",
-       sqlite3_db_filename(db, "main"), layout->table);
+       sqlite3_db_filename(db, "main"), table);
 }
 
-static void load_fields(Pool *pool, sqlite3 *db, int64_t run, Layout *layout) {
+Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, const char *node) {
+  Layout layout = {.table = text(pool, "%s", table), .node = text(pool, "%s", node)};
+  Pool *scratch = pool_new(pool);
   sqlite3_stmt *rows =
-      db_prepare(pool, db,
-                 "SELECT name, type, role, unit, meaning FROM output_columns"
+      db_prepare(scratch, db,
+                 "SELECT name, type, role, unit, output_columns.meaning, outputs.meaning, storage"
+                 " FROM output_columns JOIN outputs USING(run, table_name, node)"
                  " WHERE run = %lld AND table_name = %Q AND node = %Q ORDER BY position",
-                 run, layout->table, layout->node);
+                 run, table, node);
   while (db_step(rows)) {
     const int type = find_name((Names){COUNT_OF(type_names), type_names}, db_column(rows, 1));
     const int role = find_name((Names){COUNT_OF(role_names), role_names}, db_column(rows, 2));
-    if (type < 0 || role < 0) refuse_layout(db, layout);
+    if (type < 0 || role < 0) refuse_layout(db, table);
     const Column column = {copy_column(pool, rows, 0), (ValueType)type, value_size((ValueType)type),
                            copy_column(pool, rows, 3), copy_column(pool, rows, 4)};
-    add_field(pool, layout, (Field){column, (Role)role, -1});
+    add_field(pool, &layout, (Field){column, (Role)role, -1});
+    if (!layout.meaning) layout.meaning = copy_column(pool, rows, 5);
+    layout.packed = same_text(db_column(rows, 6), "packed");
   }
-  if (layout->n_keys == 0) refuse_layout(db, layout);
+  pool_free(scratch);
+  if (layout.n_keys == 0) refuse_layout(db, table);
+  return layout;
 }
 
 Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count) {
-  sqlite3_stmt *rows = db_prepare(pool, db,
-                                  "SELECT table_name, node, meaning, storage FROM outputs"
-                                  " LEFT JOIN nodes USING(run, node) WHERE run = %lld"
-                                  " ORDER BY position, table_name",
-                                  run);
+  sqlite3_stmt *outputs = db_prepare(pool, db,
+                                     "SELECT table_name, node FROM outputs"
+                                     " LEFT JOIN nodes USING(run, node) WHERE run = %lld"
+                                     " ORDER BY position, table_name",
+                                     run);
   Layout *layouts = NULL;
-  for (*count = 0; db_step(rows);) {
-    Layout *layout = APPEND(pool, layouts, *count);
-    layout->table = copy_column(pool, rows, 0);
-    layout->node = copy_column(pool, rows, 1);
-    layout->meaning = copy_column(pool, rows, 2);
-    layout->packed = same_text(db_column(rows, 3), "packed");
-    load_fields(pool, db, run, layout);
-  }
+  for (*count = 0; db_step(outputs);)
+    *APPEND(pool, layouts, *count) =
+        load_layout(pool, db, run, db_column(outputs, 0), db_column(outputs, 1));
   return layouts;
 }

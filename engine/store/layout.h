@@ -28,6 +28,7 @@ Layout layout_of_output(Pool *pool, const OutputRecord *output, bool packed);
 
 // Records the layout, and creates or widens its table.
 void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout);
+Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, const char *node);
 // A run's layouts, upstream first.
 Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count);
 

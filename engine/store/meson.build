@@ -1,11 +1,16 @@
 sources += files(
+  'copy.c',
   'database.c',
+  'files.c',
   'inserter.c',
   'layout.c',
+  'objects.c',
   'output.c',
   'print.c',
   'schema.c',
   'sql.c',
   'store.c',
   'totals.c',
+  'unpack.c',
+  'virtual.c',
 )

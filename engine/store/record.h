@@ -46,6 +46,12 @@ typedef struct {
   Metric metric;
 } MetricRecord;
 
+// What the values 0, 1, ... of an integer column stand for.
+typedef struct {
+  const char *node, *table, *column;
+  Names labels;
+} LabelRecord;
+
 typedef struct {
   const char *pipeline, *label; // label may be NULL
   const char *config;           // resolved YAML
@@ -53,13 +59,14 @@ typedef struct {
   const char *backend, *device;
   Storage storage;
   int shard, n_shards; // 0 and 0 without --shard
-  int n_cuts, n_nodes, n_outputs, n_counts, n_cutflows, n_metrics;
+  int n_cuts, n_nodes, n_outputs, n_counts, n_cutflows, n_metrics, n_labels;
   CutRecord *cuts;
   NodeRecord *nodes; // upstream first
   OutputRecord *outputs;
   CountRecord *counts;
   CutflowRecord *cutflows;
   MetricRecord *metrics;
+  LabelRecord *labels;
   int cutflow_size;
   bool hash_nodes;
 } RunRecord;

@@ -85,6 +85,10 @@ static const char *const tables[] = {
     "  unit TEXT, meaning TEXT,\n"
     "  PRIMARY KEY(run, table_name, node, position)) WITHOUT ROWID",
 
+    "CREATE TABLE labels( -- names for the values of an output's integer column\n"
+    "  run INTEGER, node TEXT, table_name TEXT, column_name TEXT, value INTEGER, label TEXT,\n"
+    "  PRIMARY KEY(run, node, table_name, column_name, value)) WITHOUT ROWID",
+
     "CREATE TABLE packed_blocks(block INTEGER PRIMARY KEY, run INTEGER NOT NULL, data BLOB)",
 
     "CREATE TABLE packed_events(\n"

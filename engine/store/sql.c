@@ -135,3 +135,9 @@ const char *db_quoted_names(Pool *pool, Names names) {
   }
   return join_names(pool, quoted, ", ");
 }
+
+const char *db_placeholders(Pool *pool, int count) {
+  Names marks = {0};
+  for (int i = 0; i < count; i++) add_name(pool, &marks, "?");
+  return text(pool, "(%s)", join_names(pool, marks, ", "));
+}

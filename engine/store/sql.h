@@ -53,3 +53,5 @@ const char *db_column(sqlite3_stmt *statement, int column);
 
 // Each name in double quotes, separated by commas.
 const char *db_quoted_names(Pool *pool, Names names);
+// "(?, ?, ?)"
+const char *db_placeholders(Pool *pool, int count);

@@ -138,11 +138,24 @@ static void insert_graph(Store *store, int64_t number, const RunRecord *record) 
   inserter_flush(cuts);
 }
 
+static void insert_labels(Store *store, int64_t number, const RunRecord *record) {
+  Inserter *labels = inserter_new(store->scratch, store->db, "labels",
+                                  "run, node, table_name, column_name, value, label");
+  for (int i = 0; i < record->n_labels; i++) {
+    const LabelRecord *named = &record->labels[i];
+    for (int value = 0; value < named->labels.count; value++)
+      INSERT(labels, SQL_INT(number), SQL_TEXT(named->node), SQL_TEXT(named->table),
+             SQL_TEXT(named->column), SQL_INT(value), SQL_TEXT(named->labels.items[value]));
+  }
+  inserter_flush(labels);
+}
+
 int64_t store_begin_run(Store *store, const RunRecord *run) {
   begin(store);
   const int64_t number = insert_run(store, run);
   database_claim_run(store->database, number);
   insert_graph(store, number, run);
+  insert_labels(store, number, run);
   open_writers(store, number, run, true);
   store_commit(store);
   return number;

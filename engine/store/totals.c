@@ -1,16 +1,18 @@
 #include "engine/store/totals.h"
 
-sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table) {
+const char *adding_sums(const char *table) {
   if (same_text(table, "cutflow"))
-    return db_prepare(pool, db,
-                      "INSERT INTO cutflow VALUES(?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-                      " tested = tested + excluded.tested, passed = passed + excluded.passed");
-  return db_prepare(pool, db,
-                    "INSERT INTO %s VALUES(?, ?, ?, %s ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                    " ON CONFLICT DO UPDATE SET numerator = numerator + excluded.numerator,"
-                    " denominator = denominator + excluded.denominator,"
-                    " sum_squares = sum_squares + excluded.sum_squares",
-                    table, same_text(table, "metric_bins") ? "?, ?, ?," : "");
+    return "ON CONFLICT DO UPDATE SET tested = tested + excluded.tested,"
+           " passed = passed + excluded.passed";
+  return "ON CONFLICT DO UPDATE SET numerator = numerator + excluded.numerator,"
+         " denominator = denominator + excluded.denominator,"
+         " sum_squares = sum_squares + excluded.sum_squares";
+}
+
+static sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table, const char *columns) {
+  const char *places = db_placeholders(pool, split_text(pool, columns, ",").count);
+  return db_prepare(pool, db, "INSERT INTO %s(%s) VALUES%s %s", table, columns, places,
+                    adding_sums(table));
 }
 
 // outcomes[step] candidates failed there first, and outcomes[n_cuts] passed every cut.
@@ -28,7 +30,7 @@ static void add_cutflow(sqlite3_stmt *sum, int64_t run, const CutflowRecord *flo
 
 void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                   const int64_t *sums) {
-  sqlite3_stmt *sum = prepare_sum(pool, db, "cutflow");
+  sqlite3_stmt *sum = prepare_sum(pool, db, "cutflow", "run, node, key, step, cut, tested, passed");
   for (int i = 0; i < record->n_cutflows; i++) {
     const CutflowRecord *flow = &record->cutflows[i];
     for (int key = 0; key < (flow->keys ? flow->n_keys : 1); key++)
@@ -37,17 +39,20 @@ void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
   }
 }
 
+#define SUM_COLUMNS "unit, kind, numerator, denominator, sum_squares, scale, position"
+
 void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                  const int64_t *tallies) {
   static const char *const kinds[] = {
       [METRIC_RATIO] = "ratio", [METRIC_MEAN] = "mean", [METRIC_WIDTH] = "width"};
-  sqlite3_stmt *headline = prepare_sum(pool, db, "metrics");
-  sqlite3_stmt *bin = prepare_sum(pool, db, "metric_bins");
+  sqlite3_stmt *headline = prepare_sum(pool, db, "metrics", "run, node, name, " SUM_COLUMNS);
+  sqlite3_stmt *bin =
+      prepare_sum(pool, db, "metric_bins", "run, node, name, axis, low, high, " SUM_COLUMNS);
   for (int i = 0; i < record->n_metrics; i++, tallies += TALLY_SIZE) {
     const Metric *metric = &record->metrics[i].metric;
 #define WHICH SQL_INT(run), SQL_TEXT(record->metrics[i].node), SQL_TEXT(metric->name)
 #define SUMS \
-  SQL_NULL, SQL_NULL, SQL_TEXT(metric->unit ? metric->unit : ""), SQL_TEXT(kinds[metric->kind]), \
+  SQL_TEXT(metric->unit ? metric->unit : ""), SQL_TEXT(kinds[metric->kind]), \
       SQL_INT(tallies[TALLY_SUM]), SQL_INT(tallies[TALLY_COUNT]), SQL_INT(tallies[TALLY_SQUARES]), \
       SQL_REAL(metric->scale != 0 ? metric->scale : 1), SQL_INT(i)
     if (metric->axis)

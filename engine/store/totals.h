@@ -5,9 +5,8 @@
 #include "engine/store/record.h"
 #include "engine/store/sql.h"
 
-// Statements that add a row's sums to those of the same key. Each takes all its table's columns in
-// their order, `run` first.
-sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table);
+// The clause that makes an INSERT into cutflow, metrics or metric_bins add to the sums there.
+const char *adding_sums(const char *table);
 
 void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                   const int64_t *sums);

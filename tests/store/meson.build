@@ -1,2 +1,2 @@
-programs += ['query', 'store']
+programs += ['commands', 'packed', 'query', 'store']
 helpers += files('sample.c')

@@ -21,7 +21,8 @@ static const TableType blobs_type = {.name = "blobs",
 #define PART_COLUMNS(COLUMN) \
   COLUMN(float, weight, "", "its share") \
   COLUMN(uint8_t, index, "", "a word of SQL") \
-  COLUMN(int32_t, blob, "", "its blob")
+  COLUMN(int32_t, blob, "", "its blob") \
+  COLUMN(int32_t, member, "", "tells the blobs apart")
 typedef struct {
   Rows rows;
   PART_COLUMNS(COLUMN_POINTER)
@@ -31,6 +32,8 @@ static const TableType parts_type = {
 
 static const RunRecord *describe(Pool *pool, Sample sample) {
   static const char *const cut_names[] = {"exists", "min_energy"};
+  static const char *indices[] = {"light", "heavy"};
+  static LabelRecord labels = {"find", "blob_parts", "index", {2, indices}};
   static NodeRecord nodes[] = {{"read", "read", ""}, {"find", "finder", "read"}};
   static CountRecord counts[] = {{"find", "rows"}};
   static CutflowRecord cutflows[] = {{"find", 1, 2, NULL, cut_names, 0}};
@@ -57,6 +60,8 @@ static const RunRecord *describe(Pool *pool, Sample sample) {
                          .n_outputs = COUNT_OF(outputs),
                          .n_counts = COUNT_OF(counts),
                          .n_cutflows = COUNT_OF(cutflows),
+                         .n_labels = 1,
+                         .labels = &labels,
                          .n_metrics = COUNT_OF(metrics),
                          .cuts = pool_copy(pool, cuts, sizeof cuts),
                          .nodes = nodes,
@@ -85,12 +90,14 @@ static Blobs make_blobs(Pool *pool, Sample sample, int event, int n_candidates) 
   return blobs;
 }
 
-static Parts make_parts(Pool *pool, int n_blobs) {
+static Parts make_parts(Pool *pool, Blobs blobs) {
+  const int n_blobs = blobs.rows.count;
   Parts parts;
   allocate_view(pool, &parts_type, "*", 2 * n_blobs, &parts);
   for (int row = 0; row < 2 * n_blobs; row++) {
     parts.blob[row] = n_blobs - 1 - row % n_blobs;
     parts.index[row] = row < n_blobs;
+    parts.member[row] = (int32_t)blobs.energy[parts.blob[row]];
     parts.weight[row] = row < n_blobs ? 0.75f : 0.25f;
   }
   return parts;
@@ -105,7 +112,7 @@ static Slice whole(Pool *pool, const TableType *type, const void *view) {
 static void store_event(Pool *pool, Store *store, Sample sample, int number) {
   const int n_candidates = number == 102 ? 0 : sample.rows_per_event ? sample.rows_per_event : 5;
   const Blobs blobs = make_blobs(pool, sample, number, n_candidates);
-  const Parts parts = make_parts(pool, blobs.rows.count);
+  const Parts parts = make_parts(pool, blobs);
   Slice outputs[] = {whole(pool, &blobs_type, &blobs), whole(pool, &parts_type, &parts)};
   int64_t kept = blobs.rows.count, sum = 0, squares = 0;
   for (int row = 0; row < kept; row++) {

@@ -1,0 +1,198 @@
+// `recoflow merge`: appends one run made of the runs of shards.
+#include "engine/cli/command.h"
+#include "engine/store/copy.h"
+#include "engine/store/totals.h"
+
+static char *output_option, *label_option;
+static int partial_option;
+
+static const struct poptOption options[] = {
+    {"output", 'o', POPT_ARG_STRING, &output_option, 0,
+     "the database that gets the merged run (default " DEFAULT_DATABASE ")", "DB"},
+    {"partial", 0, POPT_ARG_NONE, &partial_option, 0,
+     "merge what there is, though shards are missing or unfinished", NULL},
+    {"label", 0, POPT_ARG_STRING, &label_option, 0, "the merged run's label", "TEXT"},
+    POPT_TABLEEND};
+
+// What every shard must have in common. Runs without --shard may have read different inputs.
+static const struct {
+  const char *what, *sql;
+} agreements[] = {
+    {"configuration", "SELECT config FROM runs WHERE run = %lld"},
+    {"version of recoflow", "SELECT version FROM runs WHERE run = %lld"},
+    {"number of shards", "SELECT n_shards FROM runs WHERE run = %lld"},
+    {"set of inputs or options", "SELECT options FROM runs WHERE run = %lld AND n_shards"},
+    {"--storage", "SELECT storage FROM runs WHERE run = %lld"},
+    {"set of stored columns",
+     "SELECT group_concat(table_name || ' ' || node || ' ' || name || ' ' || type)"
+     " FROM output_columns WHERE run = %lld"},
+    {"choice of --no-cutflow", "SELECT EXISTS(SELECT * FROM cutflow WHERE run = runs.run) FROM runs"
+                               " WHERE run = %lld AND events > failed_events"},
+};
+enum { CUTFLOW_AGREEMENT = COUNT_OF(agreements) - 1 };
+
+typedef struct {
+  Pool *pool;
+  const char *path;
+  Database *database;
+  CopyTarget target;
+  const char *agreed[COUNT_OF(agreements)], *agreed_by[COUNT_OF(agreements)];
+} Merge;
+
+static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
+  for (int i = 0; i < COUNT_OF(agreements); i++) {
+    const char *value = db_text(merge->pool, shard.db, agreements[i].sql, shard.run);
+    if (!value && i == CUTFLOW_AGREEMENT) continue; // a shard without events has no cutflow
+    if (merge->agreed_by[i] && !same_text(value, merge->agreed[i]))
+      fail(STATUS_USAGE, "%s has another %s than %s; `recoflow diff` shows how two runs differ",
+           name, agreements[i].what, merge->agreed_by[i]);
+    merge->agreed[i] = value;
+    if (!merge->agreed_by[i]) merge->agreed_by[i] = name;
+  }
+}
+
+static void check_events_are_new(Pool *pool, CopyTarget target, StoredRun shard, const char *name) {
+  sqlite3_stmt *events =
+      db_prepare(pool, shard.db, "SELECT event FROM events WHERE run = %lld", shard.run);
+  sqlite3_stmt *known = db_prepare(
+      pool, target.db, "SELECT 1 FROM events WHERE run = %lld AND event = ?", target.run);
+  while (db_step(events)) {
+    DB_BIND(known, SQL_INT(sqlite3_column_int64(events, 0)));
+    if (db_step(known))
+      fail(STATUS_USAGE, "%s: event %s is repeated: an earlier shard has it too", name,
+           db_column(events, 0));
+  }
+}
+
+static void check_inputs_agree(Pool *pool, CopyTarget target, StoredRun shard, const char *name) {
+  sqlite3_stmt *inputs =
+      db_prepare(pool, shard.db, "SELECT path, hash FROM inputs WHERE run = %lld", shard.run);
+  while (db_step(inputs))
+    if (db_integer(target.db, "SELECT hash <> %Q FROM inputs WHERE run = %lld AND path = %Q",
+                   db_column(inputs, 1), target.run, db_column(inputs, 0)))
+      fail(STATUS_USAGE, "%s: its input %s is not the file that an earlier shard read", name,
+           db_column(inputs, 0));
+}
+
+// A run without --shard is numbered by its place on the command line.
+static void record_shard(Pool *pool, CopyTarget target, StoredRun shard, const char *name,
+                         int place) {
+  sqlite3_stmt *row =
+      db_prepare(pool, shard.db,
+                 "SELECT coalesce(shard, %d), host, backend, device, status, started,"
+                 " events, wall_s FROM runs WHERE run = %lld",
+                 place, shard.run);
+  db_step(row);
+  const int64_t number = sqlite3_column_int64(row, 0);
+  const char *earlier =
+      db_text(pool, target.db, "SELECT path FROM shards WHERE run = %lld AND shard = %lld",
+              target.run, number);
+  if (earlier)
+    fail(STATUS_USAGE, "%s: shard %lld is repeated: %s is the same", name, (long long)number,
+         earlier);
+  if (!partial_option && !same_text(db_column(row, 4), "done"))
+    fail(STATUS_USAGE,
+         "%s: its status is %s; finish it with `run --resume`, or merge with --partial", name,
+         db_column(row, 4));
+  sqlite3_stmt *insert =
+      db_prepare(pool, target.db, "INSERT INTO shards VALUES(%lld, %lld, %Q, ?, ?, ?, ?, ?, ?, ?)",
+                 target.run, number, name);
+  for (int column = 1; column < sqlite3_column_count(row); column++)
+    sqlite3_bind_value(insert, column, sqlite3_column_value(row, column));
+  db_step(insert);
+}
+
+// Shards are opened one at a time, since there may be thousands.
+static void add_shard(Merge *merge, const char *name, int place) {
+  Pool *pool = pool_new(merge->pool);
+  const StoredRun shard = open_run_beside(pool, name, merge->database);
+  sqlite3 *db = merge->database->db;
+  if (shard.db != db)
+    db_execute(shard.db, "BEGIN"); // a shard that still runs holds still meanwhile
+  check_agreement(merge, shard, name);
+  if (place == 0) merge->target = copy_description(pool, db, shard, false);
+  const CopyTarget target = merge->target;
+  record_shard(pool, target, shard, name, place);
+  check_events_are_new(pool, target, shard, name);
+  check_inputs_agree(pool, target, shard, name);
+  const int64_t last_span = db_integer(db, "SELECT max(rowid) FROM timings");
+  copy_events(pool, target, shard);
+  db_execute(db, "UPDATE timings SET shard = %d WHERE rowid > %lld AND shard IS NULL", place,
+             last_span);
+  // Options that do not describe every part would mislead `rerun`.
+  db_execute(db, "UPDATE runs SET options = NULL WHERE run = %lld AND options IS NOT %Q",
+             target.run,
+             db_text(pool, shard.db, "SELECT options FROM runs WHERE run = %lld", shard.run));
+  pool_free(pool);
+}
+
+// `last` must be settled first, since a shard may lie in the database that gets the merged run.
+static Names with_run_numbers(Pool *pool, Names references, const Database *written) {
+  Names numbered = {0};
+  for (int i = 0; i < references.count; i++) {
+    Pool *scratch = pool_new(pool);
+    const StoredRun shard = open_run_beside(scratch, references.items[i], written);
+    add_name(pool, &numbered, text(pool, "%s:%lld", shard.path, (long long)shard.run));
+    pool_free(scratch);
+  }
+  return numbered;
+}
+
+// Why the merged run is not whole, or NULL.
+static const char *what_is_lacking(Pool *pool, CopyTarget target) {
+  return db_text(pool, target.db,
+                 "WITH RECURSIVE expected(shard) AS (SELECT 0 UNION ALL SELECT expected.shard + 1"
+                 "  FROM expected, runs WHERE run = %lld AND expected.shard + 1 < n_shards)"
+                 "SELECT 'shards missing or unfinished: ' || group_concat(shard, ', ') FROM"
+                 " (SELECT shard FROM expected UNION SELECT shard FROM shards WHERE run = %lld"
+                 "  EXCEPT SELECT shard FROM shards WHERE run = %lld AND status = 'done')",
+                 target.run, target.run, target.run);
+}
+
+// Shards run side by side, so the run took as long as the slowest.
+static void finish_run(CopyTarget target, const char *lacking) {
+  db_execute(target.db,
+             "UPDATE runs SET shard = NULL, n_shards = NULL, status = %Q, message = %Q,"
+             " label = coalesce(%Q, label), (started, wall_s, host, backend, device) ="
+             " (SELECT min(started), max(wall_s), group_concat(DISTINCT host),"
+             "  group_concat(DISTINCT backend), group_concat(DISTINCT device)"
+             "  FROM shards WHERE shards.run = runs.run) WHERE run = %lld",
+             lacking ? "interrupted" : "done", lacking, label_option, target.run);
+}
+
+static Status merge(Pool *pool, Names arguments) {
+  Merge merging = {.pool = pool, .path = output_option ? output_option : DEFAULT_DATABASE};
+  merging.database = database_write(pool, merging.path);
+  database_begin(merging.database);
+  const Names shards = with_run_numbers(pool, arguments, merging.database);
+  for (int i = 0; i < shards.count; i++) add_shard(&merging, shards.items[i], i);
+
+  const CopyTarget target = merging.target;
+  const char *lacking = what_is_lacking(pool, target);
+  if (lacking && !partial_option)
+    fail(STATUS_USAGE, "%s; add them, or merge with --partial", lacking);
+  finish_run(target, lacking);
+  const char *hash = total_events(pool, target.db, target.run);
+  database_commit(merging.database);
+
+  const int64_t n_events =
+      db_integer(target.db, "SELECT events FROM runs WHERE run = %lld", target.run);
+  const int64_t n_failed =
+      db_integer(target.db, "SELECT failed_events FROM runs WHERE run = %lld", target.run);
+  printf("Merged %d shards into %s:%lld: %s events, output hash %s\n", arguments.count,
+         merging.path, (long long)target.run, count_text(pool, n_events), hash);
+  if (lacking) notice("%s; the merged run has the status interrupted", lacking);
+  if (n_failed)
+    notice("failed events: %s; see `recoflow query %s failed_events`", count_text(pool, n_failed),
+           merging.path);
+  return n_failed ? STATUS_FAILED_EVENTS : STATUS_DONE;
+}
+
+const Command merge_command = {.name = "merge",
+                               .arguments = "SHARD_DB[:RUN]...",
+                               .summary = "Join the runs of shards into one run",
+                               .examples = "  recoflow merge -o all.db shards/*.db\n",
+                               .min_arguments = 1,
+                               .max_arguments = INT32_MAX,
+                               .options = options,
+                               .main = merge};

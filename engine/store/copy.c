@@ -1,0 +1,105 @@
+#include "engine/store/copy.h"
+
+#include "engine/store/layout.h"
+#include "engine/store/totals.h"
+
+static void pour(sqlite3_stmt *rows, sqlite3_stmt *insert) {
+  while (db_step(rows)) {
+    sqlite3_reset(insert);
+    for (int i = 0; i < sqlite3_column_count(rows); i++)
+      if (sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i)) != SQLITE_OK)
+        db_fail(sqlite3_db_handle(insert));
+    db_step(insert);
+  }
+}
+
+static const char *columns_but_run(Pool *pool, sqlite3 *db, const char *table) {
+  return db_quoted_names(
+      pool,
+      db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE name <> 'run'", table));
+}
+
+// The statement gives the new run's number and then the columns.
+static void insert_rows(Pool *pool, sqlite3 *db, const char *table, const char *columns,
+                        sqlite3_stmt *rows, const char *on_conflict) {
+  const char *places = db_placeholders(pool, sqlite3_column_count(rows));
+  pour(rows, db_prepare(pool, db, "INSERT INTO \"%w\"(run, %s) VALUES%s %s", table, columns, places,
+                        on_conflict));
+}
+
+static sqlite3_stmt *rows_of(Pool *pool, CopyTarget target, StoredRun source, const char *table,
+                             const char *columns) {
+  return db_prepare(pool, source.db, "SELECT %lld, %s FROM \"%w\" WHERE run = %lld", target.run,
+                    columns, table, source.run);
+}
+
+static void copy_or_update(Pool *pool, CopyTarget target, StoredRun source, const char *table,
+                           const char *on_conflict) {
+  const char *columns = columns_but_run(pool, source.db, table);
+  insert_rows(pool, target.db, table, columns, rows_of(pool, target, source, table, columns),
+              on_conflict);
+}
+
+void copy_table(Pool *pool, CopyTarget target, StoredRun source, const char *table) {
+  copy_or_update(pool, target, source, table, "");
+}
+
+CopyTarget copy_description(Pool *pool, sqlite3 *db, StoredRun source, bool unpack) {
+  const CopyTarget target = {db, db_integer(db, "SELECT max(run) FROM runs") + 1, unpack};
+  copy_table(pool, target, source, "runs");
+  copy_table(pool, target, source, "nodes");
+  copy_table(pool, target, source, "cuts");
+  copy_table(pool, target, source, "labels");
+  if (unpack)
+    db_execute(db, "UPDATE runs SET storage = 'rows' WHERE run = %lld AND storage = 'packed'",
+               target.run);
+  int n_layouts;
+  Layout *layouts = load_layouts(pool, source.db, source.run, &n_layouts);
+  for (int i = 0; i < n_layouts; i++) {
+    layouts[i].packed &= !unpack;
+    save_layout(pool, db, target.run, &layouts[i]);
+  }
+  return target;
+}
+
+// Blocks get new numbers, after those that the target has.
+static void copy_packed(Pool *pool, CopyTarget target, StoredRun source) {
+  const int64_t shift =
+      db_integer(target.db, "SELECT max(block) FROM packed_blocks") + 1 -
+      db_integer(source.db, "SELECT min(block) FROM packed_events WHERE run = %lld", source.run);
+  const char *block = text(pool, "block + %lld", (long long)shift);
+  insert_rows(pool, target.db, "packed_blocks", "block, data",
+              rows_of(pool, target, source, "packed_blocks", text(pool, "%s, data", block)), "");
+  const char *others = "table_name, node, event, rows, start";
+  insert_rows(pool, target.db, "packed_events", text(pool, "block, %s", others),
+              rows_of(pool, target, source, "packed_events", text(pool, "%s, %s", block, others)),
+              "");
+}
+
+static void copy_outputs(Pool *pool, CopyTarget target, StoredRun source) {
+  int n_layouts;
+  const Layout *layouts = load_layouts(pool, source.db, source.run, &n_layouts);
+  for (const Layout *layout = layouts; layout < layouts + n_layouts; layout++) {
+    if (layout->packed && !target.unpack) continue;
+    const char *columns = text(pool, "node, event, %s", field_list(pool, layout, layout->n_fields));
+    sqlite3_stmt *rows =
+        db_prepare(pool, source.db, "SELECT %lld, %s FROM \"%w\" WHERE run = %lld AND node = %Q",
+                   target.run, columns, layout->table, source.run, layout->node);
+    insert_rows(pool, target.db, layout->table, columns, rows, "");
+  }
+  if (!target.unpack) copy_packed(pool, target, source);
+}
+
+void copy_events(Pool *pool, CopyTarget target, StoredRun source) {
+  static const char *const plain[] = {"events", "counts", "node_hashes", "timings"};
+  static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
+  for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);
+  for (int i = 0; i < COUNT_OF(summed); i++)
+    copy_or_update(pool, target, source, summed[i], adding_sums(summed[i]));
+  update_metrics(target.db, target.run);
+  copy_or_update(pool, target, source, "inputs",
+                 "ON CONFLICT DO UPDATE SET hash = coalesce(hash, excluded.hash)");
+  copy_or_update(pool, target, source, "figures",
+                 "ON CONFLICT DO UPDATE SET value = max(value, excluded.value)");
+  copy_outputs(pool, target, source);
+}

@@ -1,0 +1,76 @@
+#include "engine/store/unpack.h"
+
+#include <stdlib.h>
+
+#include "engine/store/output.h"
+
+SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row) {
+  const Field *described = &unpacked->layout->fields[field];
+  if (unpacked->order) row = unpacked->order[row];
+  if (described->role == ROLE_ROW_NUMBER) return SQL_INT(row);
+  return field_value(described, unpacked->values[field], row);
+}
+
+static int by_key(const void *first, const void *second, void *context) {
+  const UnpackedEvent *unpacked = context;
+  for (int key = 0; key < unpacked->layout->n_keys; key++) {
+    const SqlValue a = unpacked_value(unpacked, key, *(const int32_t *)first);
+    const SqlValue b = unpacked_value(unpacked, key, *(const int32_t *)second);
+    const int order = a.type == SQLITE_FLOAT ? (a.real > b.real) - (a.real < b.real)
+                                             : (a.integer > b.integer) - (a.integer < b.integer);
+    if (order) return order;
+  }
+  return 0;
+}
+
+static void sort_by_key(UnpackedEvent *unpacked) {
+  int32_t next = 1;
+  while (next < unpacked->n_rows && by_key(&(int32_t){next - 1}, &next, unpacked) <= 0) next++;
+  if (next >= unpacked->n_rows) return;
+  int32_t *order = NEW(unpacked->pool, int32_t, unpacked->n_rows);
+  for (int32_t row = 0; row < unpacked->n_rows; row++) order[row] = row;
+  qsort_r(order, (size_t)unpacked->n_rows, sizeof *order, by_key, unpacked);
+  unpacked->order = order;
+}
+
+void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *place,
+                  sqlite3_blob **blob) {
+  sqlite3 *db = sqlite3_db_handle(place);
+  const int64_t event = sqlite3_column_int64(place, 0), n_rows = sqlite3_column_int64(place, 1);
+  const int64_t block = sqlite3_column_int64(place, 2);
+  int64_t start = sqlite3_column_int64(place, 3);
+  pool_clear(unpacked->pool);
+  *unpacked = (UnpackedEvent){.pool = unpacked->pool};
+
+  const int code = *blob ? sqlite3_blob_reopen(*blob, block)
+                         : sqlite3_blob_open(db, "main", "packed_blocks", "data", block, 0, blob);
+  if (code != SQLITE_OK) db_fail(db);
+  void **values = NEW(unpacked->pool, void *, layout->n_fields);
+  for (int field = 0; field < layout->n_fields; field++) {
+    const int64_t size = (int64_t)packed_size(&layout->fields[field]);
+    if (n_rows < 0 || n_rows > INT32_MAX || start < 0 ||
+        start > sqlite3_blob_bytes(*blob) - n_rows * size)
+      fail(STATUS_USAGE, "damaged: event %lld of the packed table %s lies outside its block",
+           (long long)event, layout->table);
+    values[field] = NEW(unpacked->pool, char, n_rows *size);
+    if (sqlite3_blob_read(*blob, values[field], (int)(n_rows * size), (int)start) != SQLITE_OK)
+      db_fail(db);
+    start += n_rows * size;
+  }
+  UnpackedEvent whole = {unpacked->pool, layout, event, (int32_t)n_rows, values, NULL};
+  sort_by_key(&whole);
+  *unpacked = whole;
+}
+
+int32_t rows_below(const UnpackedEvent *unpacked, int64_t key, bool or_equal) {
+  int32_t low = 0, high = unpacked->n_rows;
+  while (low < high) {
+    const int32_t middle = low + (high - low) / 2;
+    const int64_t found = unpacked_value(unpacked, 0, middle).integer;
+    if (found < key || (or_equal && found == key))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
