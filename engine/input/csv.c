@@ -12,7 +12,7 @@ struct CsvReader {
   gzFile stream;
   double decoded_bytes;
   char *next, *end; // what is left of `piece`
-  bool after_cr, unread, ended;
+  bool after_cr, ended;
   int64_t lines_read, line_number; // they differ once a quoted field took further lines
   size_t length;
   char *piece, *line, *field_text;
@@ -40,6 +40,16 @@ static bool read_piece(CsvReader *reader) {
   return got > 0;
 }
 
+static void start_at_top(CsvReader *reader) {
+  gzrewind(reader->stream);
+  reader->decoded_bytes = 0;
+  reader->lines_read = reader->line_number = 0;
+  reader->after_cr = false;
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  if (read_piece(reader) && strncmp(reader->next, byte_order_mark, strlen(byte_order_mark)) == 0)
+    reader->next += strlen(byte_order_mark);
+}
+
 static void close_stream(void *stream) { gzclose(stream); }
 
 CsvReader *csv_open(Pool *pool, const FileStamp *file) {
@@ -52,9 +62,7 @@ CsvReader *csv_open(Pool *pool, const FileStamp *file) {
   reader->stream = gzopen(file->path, "rbe");
   if (!reader->stream) fail(STATUS_FAILED, "%s: %s", file->path, strerror(errno));
   pool_defer(pool, close_stream, reader->stream);
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (read_piece(reader) && strncmp(reader->next, byte_order_mark, strlen(byte_order_mark)) == 0)
-    reader->next += strlen(byte_order_mark);
+  start_at_top(reader);
   return reader;
 }
 
@@ -85,16 +93,16 @@ static bool append_line(CsvReader *reader) {
 }
 
 const char *csv_next_line(CsvReader *reader) {
-  if (reader->unread) {
-    reader->unread = false;
-    return reader->line;
-  }
   reader->length = 0;
   reader->line_number = reader->lines_read + 1;
   return append_line(reader) ? reader->line : NULL;
 }
 
-void csv_unread_line(CsvReader *reader) { reader->unread = true; }
+void csv_skip_to(CsvReader *reader, int64_t line) {
+  start_at_top(reader);
+  while (reader->line_number < line) csv_next_line(reader);
+}
+
 int64_t csv_line_number(const CsvReader *reader) { return reader->line_number; }
 bool csv_line_was_ended(const CsvReader *reader) { return reader->ended; }
 

@@ -9,8 +9,8 @@ CsvReader *csv_open(Pool *pool, const FileStamp *file);
 
 // The next line without its ending (LF, CRLF or CR); NULL after the last.
 const char *csv_next_line(CsvReader *reader);
-// Makes csv_next_line() return the current line once more.
-void csv_unread_line(CsvReader *reader);
+// Starts again from the top, and makes this line the current one.
+void csv_skip_to(CsvReader *reader, int64_t line);
 int64_t csv_line_number(const CsvReader *reader);
 bool csv_line_was_ended(const CsvReader *reader);
 

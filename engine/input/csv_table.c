@@ -27,6 +27,7 @@ typedef struct {
   Names names;
   int n_found;   // of the wanted columns
   bool complete; // no required one is missing
+  bool is_comment;
 } Header;
 
 static Header read_as_header(CsvReader *reader, const char *line, char separator, int n_wanted,
@@ -34,6 +35,7 @@ static Header read_as_header(CsvReader *reader, const char *line, char separator
   // numpy.savetxt writes its header as a comment.
   const size_t start = is_comment(line) && separator != '\t' ? strspn(line, "# ") : 0;
   Header header = {.line = csv_line_number(reader), .separator = separator, .complete = true};
+  header.is_comment = is_comment(line);
   header.names = csv_peek_fields(reader, start, separator);
   if (start == 0) header.names.items[0] += strspn(header.names.items[0], "# ");
   for (int i = 0; i < n_wanted; i++) {
@@ -49,7 +51,8 @@ static Header read_as_header(CsvReader *reader, const char *line, char separator
 static bool is_better(const Header *header, const Header *best) {
   if (header->complete != best->complete) return header->complete;
   if (header->n_found != best->n_found) return header->n_found > best->n_found;
-  if (header->complete) return header->line > best->line;
+  if (header->complete && header->line != best->line)
+    return best->is_comment || best->separator == ' ';
   return header->separator != ' ' && header->names.count > best->names.count;
 }
 
@@ -59,7 +62,8 @@ static Names copy_names(Pool *pool, Names names) {
   return copy;
 }
 
-static bool is_row_of_numbers(CsvReader *reader, const Header *best) {
+// A title may name a column by chance, so the search goes on until the rows begin.
+static bool starts_the_rows(CsvReader *reader, const Header *best) {
   const Names fields = csv_peek_fields(reader, 0, best->separator);
   int n_numbers = 0;
   for (int i = 0; i < fields.count; i++) {
@@ -67,11 +71,11 @@ static bool is_row_of_numbers(CsvReader *reader, const Header *best) {
     Spelling spelling;
     n_numbers += parse_number(fields.items[i], TYPE_F64, &value, &spelling);
   }
+  if (best->complete) return n_numbers >= best->n_found;
   return n_numbers > 1 && 2 * n_numbers > fields.count;
 }
 
-// The header is the line above the rows that names the wanted columns. If none does, it is the one
-// that comes nearest, for the message.
+// The header is the line above the rows that names most of the wanted columns.
 static Header find_header(Pool *pool, CsvReader *reader, int n_wanted, const WantedColumn *wanted) {
   Header best = {.separator = ','};
   int n_titles = 0;
@@ -84,8 +88,7 @@ static Header find_header(Pool *pool, CsvReader *reader, int n_wanted, const Wan
       best.names = copy_names(pool, header.names);
     }
     if (is_comment(line)) continue;
-    if (best.complete && best.line < csv_line_number(reader)) csv_unread_line(reader);
-    if (best.complete || is_row_of_numbers(reader, &best)) break;
+    if (best.line < csv_line_number(reader) && starts_the_rows(reader, &best)) break;
     n_titles++;
   }
   return best;
@@ -217,7 +220,7 @@ void store_csv(Pool *pool, StoredTable *table, const WantedColumn *wanted) {
   Pool *scratch = pool_new(pool);
   Decoder decoder = {.pool = pool, .table = table, .reader = csv_open(scratch, table->file)};
   decoder.header = find_header(scratch, decoder.reader, table->n_columns, wanted);
-  if (!decoder.header.line)
+  if (decoder.header.names.count == 0)
     fail(STATUS_USAGE, "%s: no header that names columns", table->file->path);
   table->names = copy_names(pool, decoder.header.names);
 
@@ -230,6 +233,7 @@ void store_csv(Pool *pool, StoredTable *table, const WantedColumn *wanted) {
     target->field = field;
   }
   if (decoder.n_targets == 0) fail(STATUS_USAGE, "%s: it names none of the table's columns", place);
+  csv_skip_to(decoder.reader, decoder.header.line);
   decoder.lines = new_target(scratch, &table->lines, "line", TYPE_I64);
   decode_rows(&decoder);
   pool_free(scratch);

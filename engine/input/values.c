@@ -13,12 +13,6 @@ bool is_native(Encoding encoding, ValueType type) {
   return encoding.kind == native.kind && encoding.size == native.size && !encoding.swapped;
 }
 
-// Conversions pass through the widest type of a kind.
-typedef union {
-  int64_t integers[MAX_CONVERTED]; // unsigned ones above INT64_MAX wrap
-  double reals[MAX_CONVERTED];
-} Wide;
-
 #define COPY(To, to, From, from) \
   for (int i = 0; i < count; i++) ((To *)(to))[i] = (To)((const From *)(from))[i]
 
@@ -40,42 +34,39 @@ static double half_value(uint16_t bits) {
 }
 
 static void widen_reals(int size, const void *raw, int count, double *wide) {
-  if (size == 8) COPY(double, wide, double, raw);
-  if (size == 4) COPY(double, wide, float, raw);
-  if (size == 2)
+  if (size == 8)
+    COPY(double, wide, double, raw);
+  else if (size == 4)
+    COPY(double, wide, float, raw);
+  else
     for (int i = 0; i < count; i++) wide[i] = half_value(((const uint16_t *)raw)[i]);
 }
 
+// Unsigned values above INT64_MAX wrap.
 static void widen_integers(Encoding from, const void *raw, int count, int64_t *wide) {
   const bool is_signed = from.kind == KIND_SIGNED;
-  if (from.size == 8) COPY(int64_t, wide, int64_t, raw);
-  if (from.size == 4 && is_signed) COPY(int64_t, wide, int32_t, raw);
-  if (from.size == 2 && is_signed) COPY(int64_t, wide, int16_t, raw);
-  if (from.size == 1 && is_signed) COPY(int64_t, wide, int8_t, raw);
-  if (from.size == 4 && !is_signed) COPY(int64_t, wide, uint32_t, raw);
-  if (from.size == 2 && !is_signed) COPY(int64_t, wide, uint16_t, raw);
-  if (from.size == 1 && !is_signed) COPY(int64_t, wide, uint8_t, raw);
-}
-
-static void store_reals(NumberKind kind, const Wide *wide, int count, ValueType to, void *values) {
-  if (to == TYPE_F32) {
-    if (kind == KIND_REAL) COPY(float, values, double, wide->reals);
-    if (kind == KIND_SIGNED) COPY(float, values, int64_t, wide->integers);
-    if (kind == KIND_UNSIGNED) COPY(float, values, uint64_t, wide->integers);
-  } else {
-    if (kind == KIND_REAL) COPY(double, values, double, wide->reals);
-    if (kind == KIND_SIGNED) COPY(double, values, int64_t, wide->integers);
-    if (kind == KIND_UNSIGNED) COPY(double, values, uint64_t, wide->integers);
-  }
+  if (from.size == 8)
+    COPY(int64_t, wide, int64_t, raw);
+  else if (from.size == 4 && is_signed)
+    COPY(int64_t, wide, int32_t, raw);
+  else if (from.size == 4)
+    COPY(int64_t, wide, uint32_t, raw);
+  else if (from.size == 2 && is_signed)
+    COPY(int64_t, wide, int16_t, raw);
+  else if (from.size == 2)
+    COPY(int64_t, wide, uint16_t, raw);
+  else if (is_signed)
+    COPY(int64_t, wide, int8_t, raw);
+  else
+    COPY(int64_t, wide, uint8_t, raw);
 }
 
 // Beyond 2^(bits of precision), a real may be an integer that was rounded when it was saved.
-static int make_whole(int size, Wide *wide, int count) {
+static int make_whole(int size, const double *reals, int count, int64_t *integers) {
   const double exact_below = ldexp(1, size == 8 ? 53 : (size == 4 ? 24 : 11));
   for (int i = 0; i < count; i++) {
-    const double value = wide->reals[i];
-    if (!(fabs(value) < exact_below) || value != (double)(int64_t)value) return i;
-    wide->integers[i] = (int64_t)value;
+    if (!(fabs(reals[i]) < exact_below) || reals[i] != (double)(int64_t)reals[i]) return i;
+    integers[i] = (int64_t)reals[i];
   }
   return count;
 }
@@ -96,25 +87,38 @@ static int count_in_range(NumberKind kind, const int64_t *integers, int count, E
   return count;
 }
 
-int convert_values(Encoding from, void *raw, int count, ValueType to, void *values) {
-  Wide wide;
-  if (from.swapped) swap_bytes(raw, count, from.size);
-  if (from.kind == KIND_REAL)
-    widen_reals(from.size, raw, count, wide.reals);
-  else
-    widen_integers(from, raw, count, wide.integers);
-  if (is_real(to)) {
-    store_reals(from.kind, &wide, count, to, values);
-    return count;
-  }
+static int store_integers(NumberKind kind, const int64_t *integers, int count, ValueType to,
+                          void *values) {
+  const bool is_unsigned = kind == KIND_UNSIGNED;
+  if (to == TYPE_F32 && is_unsigned) COPY(float, values, uint64_t, integers);
+  if (to == TYPE_F64 && is_unsigned) COPY(double, values, uint64_t, integers);
+  if (to == TYPE_F32 && !is_unsigned) COPY(float, values, int64_t, integers);
+  if (to == TYPE_F64 && !is_unsigned) COPY(double, values, int64_t, integers);
+  if (is_real(to)) return count;
   const Encoding target = encoding_of(to);
-  if (from.kind == KIND_REAL) count = make_whole(from.size, &wide, count);
-  count = count_in_range(from.kind, wide.integers, count, target);
-  if (target.size == 8) COPY(uint64_t, values, int64_t, wide.integers);
-  if (target.size == 4) COPY(uint32_t, values, int64_t, wide.integers);
-  if (target.size == 2) COPY(uint16_t, values, int64_t, wide.integers);
-  if (target.size == 1) COPY(uint8_t, values, int64_t, wide.integers);
+  count = count_in_range(kind, integers, count, target);
+  if (target.size == 8) COPY(uint64_t, values, int64_t, integers);
+  if (target.size == 4) COPY(uint32_t, values, int64_t, integers);
+  if (target.size == 2) COPY(uint16_t, values, int64_t, integers);
+  if (target.size == 1) COPY(uint8_t, values, int64_t, integers);
   return count;
+}
+
+// By way of the widest type of the value's kind.
+int convert_values(Encoding from, void *raw, int count, ValueType to, void *values) {
+  int64_t integers[MAX_CONVERTED];
+  double reals[MAX_CONVERTED];
+  if (from.swapped) swap_bytes(raw, count, from.size);
+  if (from.kind != KIND_REAL) {
+    widen_integers(from, raw, count, integers);
+    return store_integers(from.kind, integers, count, to, values);
+  }
+  widen_reals(from.size, raw, count, reals);
+  if (to == TYPE_F32) COPY(float, values, double, reals);
+  if (to == TYPE_F64) COPY(double, values, double, reals);
+  if (is_real(to)) return count;
+  return store_integers(KIND_SIGNED, integers, make_whole(from.size, reals, count, integers), to,
+                        values);
 }
 
 // Without a branch, so that it is vectorised: every float of every event passes through here.
