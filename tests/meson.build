@@ -5,8 +5,8 @@ support = declare_dependency(dependencies: [core, cmocka],
 test_environment = {
   'RECOFLOW': recoflow.full_path(),
   'RECOFLOW_SOURCE': meson.project_source_root(),
-  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
 }
+run_test = find_program('support/run-test')
 
 # Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
 foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation']
@@ -16,7 +16,7 @@ foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validat
   foreach name : programs
     program = executable(folder + '_' + name, folder / 'test_' + name + '.c', helpers,
       dependencies: support)
-    test(name, program, suite: folder, depends: recoflow, env: test_environment, protocol: 'tap',
-      timeout: 600)
+    test(name, run_test, args: program, suite: folder, depends: recoflow, env: test_environment,
+      protocol: 'tap', timeout: 600)
   endforeach
 endforeach

@@ -228,8 +228,9 @@ void store_csv(Pool *pool, StoredTable *table, const WantedColumn *wanted) {
   for (int i = 0; i < table->n_columns; i++) {
     const int field = choose_column(scratch, table->names, &wanted[i], place);
     if (field < 0) continue;
+    const char *name = text(pool, "%s", decoder.header.names.items[field]);
     Target *target = APPEND(scratch, decoder.targets, decoder.n_targets);
-    *target = new_target(scratch, &table->columns[i], table->names.items[field], wanted[i].type);
+    *target = new_target(scratch, &table->columns[i], name, wanted[i].type);
     target->field = field;
   }
   if (decoder.n_targets == 0) fail(STATUS_USAGE, "%s: it names none of the table's columns", place);

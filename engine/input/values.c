@@ -97,7 +97,7 @@ static int store_integers(NumberKind kind, const int64_t *integers, int count, V
   if (is_real(to)) return count;
   const Encoding target = encoding_of(to);
   count = count_in_range(kind, integers, count, target);
-  if (target.size == 8) COPY(uint64_t, values, int64_t, integers);
+  if (target.size == 8) memcpy(values, integers, (size_t)count * sizeof *integers);
   if (target.size == 4) COPY(uint32_t, values, int64_t, integers);
   if (target.size == 2) COPY(uint16_t, values, int64_t, integers);
   if (target.size == 1) COPY(uint8_t, values, int64_t, integers);
