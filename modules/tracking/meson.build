@@ -1,1 +1,2 @@
 sources += files('hit_files.c', 'tables.c')
+subdir('simulator')

@@ -1,0 +1,96 @@
+// The pixel simulator's parameters.
+#include "modules/tracking/simulator/simulator.h"
+
+#define BARREL(...) PARAM(BarrelDesign, __VA_ARGS__)
+#define RING(...) PARAM(RingDesign, __VA_ARGS__)
+#define REAL(field, ...) PARAM(SimulatorParams, field, PARAM_DOUBLE, __VA_ARGS__)
+#define LENGTH .min = 1e-3, .max = 1e4
+
+static const Param barrel_fields[] = {
+    {BARREL(radius, PARAM_DOUBLE, NULL, "cm", "Mean distance of its ladders from the beam"),
+     LENGTH},
+    {BARREL(ladders, PARAM_INT, NULL, "", "Ladders around the beam"), .min = 1, .max = 1000},
+    {BARREL(stagger, PARAM_DOUBLE, "0", "cm", "Even ladders are this much further out, odd in"),
+     .max = 100},
+    {BARREL(modules, PARAM_INT, NULL, "", "Modules in a ladder"), .min = 1, .max = 1000},
+    {BARREL(spacing, PARAM_DOUBLE, NULL, "cm", "Distance between their centres"), LENGTH},
+    {BARREL(width, PARAM_DOUBLE, NULL, "cm", "A module's size across the beam"), LENGTH},
+    {BARREL(length, PARAM_DOUBLE, NULL, "cm", "A module's size along the beam"), LENGTH},
+    {0},
+};
+
+static const Param ring_fields[] = {
+    {RING(radius, PARAM_DOUBLE, NULL, "cm", "Distance of its modules' centres from the beam"),
+     LENGTH},
+    {RING(modules, PARAM_INT, NULL, "", "Modules around the beam"), .min = 1, .max = 1000},
+    {RING(z_offset, PARAM_DOUBLE, "0", "cm", "How far it is behind its disk"), .min = -100,
+     .max = 100},
+    {RING(stagger, PARAM_DOUBLE, "0", "cm", "Even modules are this much further back, odd forward"),
+     .max = 100},
+    {RING(tilt, PARAM_DOUBLE, "0", "degree", "How far a module's outer end leans back"), .min = -80,
+     .max = 80},
+    {RING(blade_angle, PARAM_DOUBLE, "0", "degree", "A module's turn about its length"), .min = -80,
+     .max = 80},
+    {RING(width, PARAM_DOUBLE, NULL, "cm", "A module's size in azimuth"), LENGTH},
+    {RING(length, PARAM_DOUBLE, NULL, "cm", "A module's size in radius"), LENGTH},
+    {0},
+};
+
+static const Param disk_fields[] = {
+    {PARAM(DiskDesign, z, PARAM_DOUBLE, NULL, "cm", "Position along the beam"), .min = -1e4,
+     .max = 1e4},
+    {PARAM(DiskDesign, rings, PARAM_CHOICE, NULL, "", "Its rings"), .names_of = "rings",
+     .list = true},
+    {0},
+};
+
+const Param pixel_simulator_params[] = {
+    {PARAM(SimulatorParams, barrels, PARAM_RECORDS, "{}", "", "Barrels, by their layers' names"),
+     .fields = barrel_fields, .record_size = sizeof(BarrelDesign)},
+    {PARAM(SimulatorParams, rings, PARAM_RECORDS, "{}", "", "The rings that disks are made of"),
+     .fields = ring_fields, .record_size = sizeof(RingDesign)},
+    {PARAM(SimulatorParams, disks, PARAM_RECORDS, "{}", "", "Disks, by their layers' names"),
+     .fields = disk_fields, .record_size = sizeof(DiskDesign)},
+    {REAL(b_field, NULL, "GeV/cm", "Transverse momentum per radius of curvature"), .min = 1e-6,
+     .max = 1},
+
+    {REAL(sensor_material, "0.014", "", "Radiation lengths in a module"), .max = 1},
+    {REAL(beam_pipe_radius, "0", "cm", "Radius of the beam pipe; 0 for none"), .max = 100},
+    {REAL(beam_pipe_material, "0.0023", "", "Radiation lengths in the beam pipe"), .max = 1},
+    {REAL(sensor_thickness, "0.0285", "cm", "With the pitches, it sets the cluster sizes"),
+     .min = 1e-4, .max = 1},
+    {REAL(pitch_x, "0.01", "cm", "A pixel's size along a module's width"), .min = 1e-4, .max = 100},
+    {REAL(pitch_y, "0.015", "cm", "A pixel's size along a module's length"), .min = 1e-4,
+     .max = 100},
+    {REAL(charge_per_cm, "8e5", "e/cm", "Charge that a particle frees in a sensor"), .max = 1e9},
+    {REAL(resolution_x, "0.001", "cm", "Error of a hit along a module's width"), .min = 1e-6,
+     .max = 10},
+    {REAL(resolution_y, "0.0015", "cm", "Error of a hit along a module's length"), .min = 1e-6,
+     .max = 10},
+    {REAL(hit_efficiency, "0.99", "", "Share of crossings that give a hit"), .max = 1},
+    {REAL(noise_per_hit, "0.2", "", "Noise hits in a layer for each crossing of it"), .max = 100},
+    {REAL(secondaries_per_hit, "0.1", "", "Chance that a crossing makes a secondary particle"),
+     .max = 1},
+    {REAL(secondary_pt, "0.25", "GeV", "Mean transverse momentum of secondaries"), .max = 1e4},
+    {REAL(secondary_spread, "0.3", "", "Their spread in eta and phi about the parent"), .max = 3},
+
+    {REAL(beam_sigma_xy, "0.0015", "cm", "Spread of collisions across the beam"), .max = 10},
+    {REAL(beam_sigma_z, "4", "cm", "Spread of collisions along the beam"), .max = 100},
+    {REAL(pileup, "50", "", "Mean number of collisions besides the signal"), .max = 2000},
+    {REAL(pileup_density, "7", "", "Their mean number of charged particles per unit of eta"),
+     .max = 100},
+    {REAL(signal_density, "14", "", "The same for the signal collision, jets aside"), .max = 1e5},
+    {REAL(generated_max_eta, "3", "", "Particles are spread evenly up to this |eta|"), .max = 8},
+    {REAL(generated_min_pt, "0.04", "GeV", "Softer particles are left out"), .min = 1e-3,
+     .max = 1e4},
+    {REAL(mean_pt, "0.56", "GeV", "Mean transverse momentum outside jets"), .max = 1e4},
+    {PARAM(SimulatorParams, pt_falloff, PARAM_INT, "5", "",
+           "The share of particles above a high pt falls with this power of it"),
+     .min = 2, .max = 15},
+    {PARAM(SimulatorParams, jets, PARAM_INT, "6", "", "Jets of the signal collision"), .max = 100},
+    {REAL(jet_particles, "11", "", "Mean number of charged particles in a jet"), .max = 1e4},
+    {REAL(jet_particle_pt, "4", "GeV", "Their mean transverse momentum"), .max = 1e4},
+    {REAL(jet_width, "0.12", "", "Their spread in eta and phi about the jet's axis"), .max = 3},
+    {REAL(jet_max_eta, "2", "", "Jets are spread evenly up to this |eta|"), .max = 8},
+    {0},
+};

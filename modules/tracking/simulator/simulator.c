@@ -1,0 +1,159 @@
+// Hands the simulated detector and events to the hits source, as the tables that it reads.
+#include "modules/tracking/simulator/simulator.h"
+#include "kernels/team.h"
+
+enum { PIXEL_STREAM = 0x706978 }; // apart from the other simulators' random numbers
+
+static const Layer *layer_of(const Simulation *simulation, const Sensor *sensor) {
+  const HitsParams *source = simulation->source_params;
+  return (const Layer *)source->layers.items + sensor->layer;
+}
+
+// `columns`, and the identifiers too if the source finds layers by them.
+static const char *with_layer_ids(const Simulation *simulation, const char *columns) {
+  const SimulatedDetector *detector = simulation->state;
+  const Layer *layer = layer_of(simulation, &detector->sensors[0]);
+  if (layer->volume_id < 0 && layer->layer_id < 0) return columns;
+  return text(simulation->pool, "%s volume_id layer_id", columns);
+}
+
+static Triple beam_spot(const Simulation *simulation) {
+  const HitsParams *source = simulation->source_params;
+  const float *position = source->beam_spot.items;
+  return (Triple){(double)position[0], (double)position[1], (double)position[2]};
+}
+
+// The sensors are centred on the beam spot, wherever that is.
+static void put_modules(Simulation *simulation) {
+  const SimulatedDetector *detector = simulation->state;
+  ModuleFile table;
+  allocate_view(simulation->pool, modules_file.type,
+                with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
+                detector->n_sensors, &table);
+  for (int32_t row = 0; row < detector->n_sensors; row++) {
+    const Sensor *sensor = &detector->sensors[row];
+    const Triple centre = plus(sensor->centre, 1, beam_spot(simulation));
+    table.module[row] = row;
+    table.layer[row] = sensor->layer;
+    table.x[row] = (float)centre.x;
+    table.y[row] = (float)centre.y;
+    table.z[row] = (float)centre.z;
+    table.r_xx[row] = (float)sensor->axis_x.x;
+    table.r_xy[row] = (float)sensor->axis_x.y;
+    table.r_xz[row] = (float)sensor->axis_x.z;
+    table.r_yx[row] = (float)sensor->axis_y.x;
+    table.r_yy[row] = (float)sensor->axis_y.y;
+    table.r_yz[row] = (float)sensor->axis_y.z;
+    if (!table.layer_id) continue;
+    table.volume_id[row] = layer_of(simulation, sensor)->volume_id;
+    table.layer_id[row] = layer_of(simulation, sensor)->layer_id;
+  }
+  simulation_put(simulation, &modules_file, &table);
+}
+
+static void make_geometry(Simulation *simulation) {
+  const HitsParams *source = simulation->source_params;
+  build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
+  put_modules(simulation);
+}
+
+static void put_vertices(Simulation *simulation, const SimulatedEvent *event) {
+  TrueVertices table;
+  allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices, &table);
+  for (int32_t row = 0; row < event->n_vertices; row++) {
+    table.vertex[row] = row;
+    table.x[row] = (float)event->vertices[row].x;
+    table.y[row] = (float)event->vertices[row].y;
+    table.z[row] = (float)event->vertices[row].z;
+  }
+  simulation_put(simulation, &true_vertices_file, &table);
+}
+
+// Keeps the particles that left a hit, and numbers them afresh.
+static void drop_unseen_particles(SimulatedEvent *event) {
+  int32_t *numbers = NEW(event->pool, int32_t, event->n_particles), kept = 0;
+  for (int32_t i = 0; i < event->n_particles; i++) {
+    numbers[i] = kept;
+    if (event->particles[i].n_hits > 0) event->particles[kept++] = event->particles[i];
+  }
+  event->n_particles = kept;
+  for (int32_t i = 0; i < event->n_hits; i++)
+    if (event->hits[i].particle >= 0) event->hits[i].particle = numbers[event->hits[i].particle];
+}
+
+static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
+  Particles table;
+  allocate_view(simulation->pool, particles_file.type,
+                "particle pt eta phi charge vx vy vz secondary vertex n_hits", event->n_particles,
+                &table);
+  for (int32_t row = 0; row < event->n_particles; row++) {
+    const SimulatedParticle *particle = &event->particles[row];
+    table.particle[row] = row;
+    table.pt[row] = (float)particle->pt;
+    table.eta[row] = (float)particle->eta;
+    table.phi[row] = (float)particle->phi;
+    table.charge[row] = (int8_t)particle->charge;
+    table.vx[row] = (float)particle->origin.x;
+    table.vy[row] = (float)particle->origin.y;
+    table.vz[row] = (float)particle->origin.z;
+    table.secondary[row] = particle->secondary;
+    table.vertex[row] = particle->vertex;
+    table.n_hits[row] = particle->n_hits;
+  }
+  simulation_put(simulation, &particles_file, &table);
+}
+
+static void fill_hit(const Simulation *simulation, const SimulatedHit *hit, const HitFile *table,
+                     int32_t row) {
+  const SimulatorParams *params = simulation->params;
+  const HitsParams *source = simulation->source_params;
+  const Sensor *sensor = &((const SimulatedDetector *)simulation->state)->sensors[hit->sensor];
+  Triple at = plus(sensor->centre, (double)hit->x_local, sensor->axis_x);
+  at = plus(at, (double)hit->y_local, sensor->axis_y);
+  if (!source->relative_to_beam) at = plus(at, 1, beam_spot(simulation));
+  table->x[row] = (float)at.x;
+  table->y[row] = (float)at.y;
+  table->z[row] = (float)at.z;
+  table->layer[row] = sensor->layer;
+  table->module[row] = hit->sensor;
+  table->x_local[row] = hit->x_local;
+  table->y_local[row] = hit->y_local;
+  table->var_x[row] = (float)(params->resolution_x * params->resolution_x);
+  table->var_y[row] = (float)(params->resolution_y * params->resolution_y);
+  table->size_x[row] = hit->size_x;
+  table->size_y[row] = hit->size_y;
+  table->charge[row] = hit->charge;
+  table->particle[row] = hit->particle;
+  if (!table->layer_id) return;
+  table->volume_id[row] = layer_of(simulation, sensor)->volume_id;
+  table->layer_id[row] = layer_of(simulation, sensor)->layer_id;
+}
+
+// In the order of their modules, as a detector is read out.
+static void put_hits(Simulation *simulation, const SimulatedEvent *event) {
+  int32_t *next_row = NEW(event->pool, int32_t, event->detector->n_sensors);
+  for (int32_t i = 0; i < event->n_hits; i++) next_row[event->hits[i].sensor]++;
+  group_scan(next_row, event->detector->n_sensors, 0);
+  HitFile table;
+  allocate_view(simulation->pool, hits_file.type,
+                with_layer_ids(simulation, "x y z layer module x_local y_local var_x var_y "
+                                           "size_x size_y charge particle"),
+                event->n_hits, &table);
+  for (int32_t i = 0; i < event->n_hits; i++)
+    fill_hit(simulation, &event->hits[i], &table, next_row[event->hits[i].sensor]++);
+  simulation_put(simulation, &hits_file, &table);
+}
+
+static void make_event(Simulation *simulation, uint64_t seed, int64_t number) {
+  SimulatedEvent event = {simulation->pool, simulation->params, simulation->state,
+                          .random = random_stream(seed, (uint64_t)number, PIXEL_STREAM)};
+  generate_collisions(&event);
+  transport_particles(&event);
+  drop_unseen_particles(&event);
+  put_vertices(simulation, &event);
+  put_particles(simulation, &event);
+  put_hits(simulation, &event);
+}
+
+const Simulator pixel_simulator = {pixel_simulator_params, sizeof(SimulatorParams),
+                                   sizeof(SimulatedDetector), make_geometry, make_event};

@@ -1,0 +1,228 @@
+// Takes particles along helices through the sensors, which scatter them. A particle is followed
+// for half a turn, by when it is as far from the beam as it will get. Paths are measured across
+// the beam, in cm.
+#include "modules/tracking/simulator/simulator.h"
+
+typedef struct {
+  Triple at;
+  Triple direction; // (cos phi, sin phi, cot theta)
+  double curvature; // positive when it turns clockwise, as positive charges do
+  double turned;    // radians so far
+} Helix;
+
+typedef struct {
+  int32_t sensor;
+  double path; // roughly
+} Candidate;
+
+typedef struct {
+  SimulatedEvent *event;
+  int32_t particle;
+  Helix helix;           // at the last thing that it crossed
+  Candidate *candidates; // room for every sensor
+} Flight;
+
+// How far scattering inside a layer may take a particle off the path on which it arrived.
+static const double scattering_margin = 0.05;
+
+static Triple turned_clockwise(Triple direction, double sine, double cosine) {
+  return (Triple){cosine * direction.x + sine * direction.y,
+                  cosine * direction.y - sine * direction.x, direction.z};
+}
+
+// The chord of an arc points halfway between the directions at its ends.
+static Helix advanced(Helix helix, double path) {
+  const double half_turn = helix.curvature * path / 2;
+  double sine, cosine;
+  sincos_f64(half_turn, &sine, &cosine);
+  const Triple chord = turned_clockwise(helix.direction, sine, cosine);
+  const double length = half_turn != 0 ? path * sine / half_turn : path;
+  helix.at = (Triple){helix.at.x + length * chord.x, helix.at.y + length * chord.y,
+                      helix.at.z + path * chord.z};
+  helix.direction = turned_clockwise(chord, sine, cosine);
+  helix.turned += 2 * half_turn;
+  return helix;
+}
+
+static double squared_radius(Triple at) { return at.x * at.x + at.y * at.y; }
+
+// With u = (2 / k) tan(k s / 2) for curvature k and path s, the radius is reached where
+//   (1 + k across - gap k^2 / 4) u^2 + 2 along u = gap,   gap = radius^2 - |position|^2,
+// and `along` and `across` are the position's components along the direction and to its right.
+static double path_to_radius(const Helix *helix, double radius) {
+  const double k = helix->curvature, gap = radius * radius - squared_radius(helix->at);
+  const double along = helix->at.x * helix->direction.x + helix->at.y * helix->direction.y;
+  const double across = helix->at.x * helix->direction.y - helix->at.y * helix->direction.x;
+  const double discriminant = along * along + (1 + k * across - gap * k * k / 4) * gap;
+  if (gap <= 0 || discriminant < 0) return INFINITY_F64;
+  return 2 * atan2_f64(fabs(k) * gap / 2, along + sqrt(discriminant)) / fabs(k);
+}
+
+static double straight_path_to(const Helix *helix, const Sensor *sensor) {
+  return dot(plus(sensor->centre, -1, helix->at), sensor->normal) /
+         dot(helix->direction, sensor->normal);
+}
+
+static bool is_over(const Sensor *sensor, Triple point, double margin) {
+  const Triple offset = plus(point, -1, sensor->centre);
+  return fabs(dot(offset, sensor->axis_x)) <= sensor->half_x + margin &&
+         fabs(dot(offset, sensor->axis_y)) <= sensor->half_y + margin;
+}
+
+// Highland's formula for X radiation lengths: the angle in each of two planes has the width
+//   0.0136 GeV / p  sqrt(X) (1 + 0.038 ln X).
+// `material` is X at normal incidence. The momentum keeps its size.
+static void scatter(Flight *flight, double material, Triple normal) {
+  if (material == 0) return;
+  Helix *helix = &flight->helix;
+  Random *random = &flight->event->random;
+  const double secant = sqrt(dot(helix->direction, helix->direction));
+  const double lengths = material * secant / fabs(dot(helix->direction, normal));
+  const double momentum = flight->event->params->b_field / fabs(helix->curvature) * secant;
+  const double width = 0.0136 / momentum * sqrt(lengths) * (1 + 0.038 * log_f64(lengths));
+  double sine, cosine;
+  sincos_f64(width * secant * random_gaussian(random), &sine, &cosine);
+  helix->direction = turned_clockwise(helix->direction, sine, cosine);
+  helix->direction.z += width * secant * secant * random_gaussian(random);
+  helix->curvature *= sqrt(dot(helix->direction, helix->direction)) / secant;
+}
+
+// Newton's method. False if the helix only grazes the sensor's plane.
+static bool reach_plane(Helix *helix, const Sensor *sensor, double *path) {
+  enum { MAX_STEPS = 8 };
+  const double close_enough = 1e-4; // cm; the error is of the order of its square
+  *helix = advanced(*helix, *path);
+  for (int step = 0; step < MAX_STEPS; step++) {
+    const double rest = straight_path_to(helix, sensor);
+    *path += rest;
+    if (fabs(rest) < close_enough) {
+      helix->at = plus(helix->at, rest, helix->direction);
+      return true;
+    }
+    *helix = advanced(*helix, rest);
+  }
+  return false;
+}
+
+// Returns how far the particle moved: up to the sensor if it crosses it, and otherwise not at all.
+static double cross_sensor(Flight *flight, const Surface *surface, int32_t number, double path) {
+  SimulatedEvent *event = flight->event;
+  const SimulatorParams *params = event->params;
+  const Sensor *sensor = &event->detector->sensors[number];
+  Helix helix = flight->helix;
+  if (!reach_plane(&helix, sensor, &path) || !is_over(sensor, helix.at, 0)) return 0;
+  // A secondary does not cross the sensor that it was made in.
+  if (path * sqrt(dot(helix.direction, helix.direction)) < params->sensor_thickness) return 0;
+  const Triple offset = plus(helix.at, -1, sensor->centre);
+  const double depth = dot(helix.direction, sensor->normal);
+  const Crossing crossing = {dot(offset, sensor->axis_x), dot(offset, sensor->axis_y),
+                             dot(helix.direction, sensor->axis_x) / depth,
+                             dot(helix.direction, sensor->axis_y) / depth};
+  if (random_uniform(&event->random) < params->hit_efficiency)
+    record_crossing(event, flight->particle, number, crossing);
+  for (int32_t n = random_poisson(&event->random, params->noise_per_hit); n > 0; n--)
+    record_noise(event, surface);
+  if (!event->particles[flight->particle].secondary &&
+      random_uniform(&event->random) < params->secondaries_per_hit)
+    generate_secondary(event, flight->particle, helix.at, helix.direction);
+  flight->helix = helix;
+  scatter(flight, params->sensor_material, sensor->normal);
+  return path;
+}
+
+// Whether the tangent in the r-z plane passes through the ring's box, widened for the bending.
+static bool may_cross(const Ring *ring, const Helix *helix, double r) {
+  const double outwards = (helix->at.x * helix->direction.x + helix->at.y * helix->direction.y) / r;
+  const double forwards = helix->direction.z, widened = 1.5;
+  return fabs((ring->r - r) * forwards - (ring->z - helix->at.z) * outwards) <=
+         widened * (ring->half_r * fabs(forwards) + ring->half_z * fabs(outwards));
+}
+
+static int32_t add_candidate(Candidate *candidates, int32_t count, Candidate candidate) {
+  int32_t place = count;
+  for (; place > 0 && candidates[place - 1].path > candidate.path; place--)
+    candidates[place] = candidates[place - 1];
+  candidates[place] = candidate;
+  return count + 1;
+}
+
+// The sensors that the tangent at the layer's surface comes close to, in the order of the path.
+static int32_t find_candidates(Flight *flight, const Surface *surface, const Helix *there) {
+  const SimulatedDetector *detector = flight->event->detector;
+  const double r = sqrt(squared_radius(there->at));
+  const double turns = atan2_f64(there->at.y, there->at.x) / (2 * PI_F64) + 2; // positive
+  int32_t count = 0;
+  for (int32_t i = 0; i < surface->n_rings; i++) {
+    const Ring *ring = &detector->rings[surface->first_ring + i];
+    if (!may_cross(ring, there, r)) continue;
+    const int32_t lowest = (int32_t)floor(turns * ring->count + 0.5) - ring->reach;
+    for (int32_t nth = 0; nth < min_i32(2 * ring->reach + 1, ring->count); nth++) {
+      const int32_t number = ring->first + (lowest + nth) % ring->count * ring->stride;
+      const double path = straight_path_to(there, &detector->sensors[number]);
+      const double margin = fabs(there->curvature) * path * path + scattering_margin;
+      if (is_over(&detector->sensors[number], plus(there->at, path, there->direction), margin))
+        count = add_candidate(flight->candidates, count, (Candidate){number, path});
+    }
+  }
+  return count;
+}
+
+// False once the particle has made its half turn.
+static bool cross_layer(Flight *flight, const Surface *surface, double path) {
+  const Helix there = advanced(flight->helix, path);
+  if (!(fabs(there.turned) < PI_F64)) return false;
+  const int32_t count = find_candidates(flight, surface, &there);
+  for (const Candidate *next = flight->candidates; next < flight->candidates + count; next++)
+    path -= cross_sensor(flight, surface, next->sensor, path + next->path);
+  return true;
+}
+
+static void cross_beam_pipe(Flight *flight) {
+  const SimulatorParams *params = flight->event->params;
+  const double radius = params->beam_pipe_radius, path = path_to_radius(&flight->helix, radius);
+  if (isinf(path)) return;
+  flight->helix = advanced(flight->helix, path);
+  scatter(flight, params->beam_pipe_material,
+          (Triple){flight->helix.at.x / radius, flight->helix.at.y / radius, 0});
+}
+
+// Visits the barrels outwards and the disks in the direction of flight, whichever comes first.
+static void fly(Flight *flight) {
+  const SimulatedDetector *detector = flight->event->detector;
+  const Helix *helix = &flight->helix;
+  const int step = helix->direction.z < 0 ? -1 : 1;
+  int barrel = 0, disk = step > 0 ? 0 : detector->n_disks - 1;
+  for (;;) {
+    double to_barrel = INFINITY_F64, to_disk = INFINITY_F64;
+    for (; barrel < detector->n_barrels; barrel++) {
+      to_barrel = path_to_radius(helix, detector->barrels[barrel].position);
+      if (!isinf(to_barrel)) break;
+    }
+    for (; disk >= 0 && disk < detector->n_disks; disk += step) {
+      const double path = (detector->disks[disk].position - helix->at.z) / helix->direction.z;
+      if (!(path > 0)) continue;
+      to_disk = path;
+      break;
+    }
+    if (isinf(to_barrel) && isinf(to_disk)) return;
+    if (to_barrel < to_disk) {
+      if (!cross_layer(flight, &detector->barrels[barrel++], to_barrel)) return;
+    } else {
+      if (!cross_layer(flight, &detector->disks[disk], to_disk)) return;
+      disk += step;
+    }
+  }
+}
+
+void transport_particles(SimulatedEvent *event) {
+  Flight flight = {event, .candidates = NEW(event->pool, Candidate, event->detector->n_sensors)};
+  for (; flight.particle < event->n_particles; flight.particle++) {
+    const SimulatedParticle *particle = &event->particles[flight.particle];
+    flight.helix = (Helix){.at = particle->origin,
+                           .direction.z = sinh_f64(particle->eta),
+                           .curvature = particle->charge * event->params->b_field / particle->pt};
+    sincos_f64(particle->phi, &flight.helix.direction.y, &flight.helix.direction.x);
+    cross_beam_pipe(&flight);
+    fly(&flight);
+  }
+}
