@@ -7,6 +7,7 @@
   /* Calorimeter clusters */ \
   /* Particle flow */ \
   /* Validation */ \
+  MODULE(validation_module) \
   /* Any chain */
 
 // clang-format on

@@ -1,0 +1,287 @@
+// Scores tracks and vertices against truth, and skips itself on events that have none.
+#include "modules/validation/validation.h"
+
+#include <stdlib.h>
+
+#include "modules/tracking/tables.h"
+
+const TableType references_type = {
+    "reference_particles",        "The true particles that count for the efficiency",
+    COLUMNS(REFERENCE_COLUMNS),   .key = "particle",
+    .nullable = "n_layers track", .internal = "first_hit n_hits"};
+static const TableType track_matches_type = {"track_matches", "Each track's true particle",
+                                             COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
+                                             .nullable = "particle"};
+const TableType particle_hits_type = {"particle_hits", "The hits of each reference particle",
+                                      COLUMNS(PARTICLE_HIT_COLUMNS), .internal = "*"};
+const TableType hit_owners_type = {"hit_owners", "Each hit's reference particle",
+                                   COLUMNS(HIT_OWNER_COLUMNS), .internal = "*"};
+
+enum { TRACKS_IN, TRACK_HITS_IN, HITS_IN, PARTICLES_IN, VERTICES_IN, TRUE_VERTICES_IN };
+static const Input inputs[] = {
+    {"tracks", &tracks_type,
+     .columns =
+         "track quality n_hits first_hit pt eta phi tip zip charge q_over_pt cot_theta err_phi "
+         "err_tip err_q_over_pt err_cot_theta err_zip"},
+    {"track_hits", &track_hits_type, "hit_row", .carried = true},
+    {"hits", &hits_type, "layer event_row", .carried = true},
+    {"particles", &particles_type, "particle", .carried = true, .optional = true},
+    {"vertices", &vertices_type, "z", .carried = true, .optional = true},
+    {"true_vertices", &true_vertices_type, "vertex z", .carried = true, .optional = true},
+    {0},
+};
+
+enum { REFERENCES_OUT, MATCHES_OUT, PARTICLE_HITS_OUT, OWNERS_OUT };
+static const Output outputs[] = {
+    {&references_type, .columns = "*"},
+    {&track_matches_type, .columns = "*"},
+    {&particle_hits_type, .columns = "*"},
+    {&hit_owners_type, .columns = "*"},
+    {0},
+};
+
+// `cuts` is the first member of the parameters, so its fields have the same offsets in both.
+#define CUT(...) PARAM(ValidationCuts, __VA_ARGS__)
+#define EDGES(axis, axis_name, default_yaml, axis_unit) \
+  { \
+    axis_name "_edges", offsetof(ValidationParams, edges[axis]), PARAM_FLOAT, default_yaml, \
+        axis_unit, "Edges of the bins in " axis_name "; [] for none", .list = true \
+  }
+
+static const Param params[] = {
+    {CUT(reference_min_pt, PARAM_FLOAT, "0.9", "GeV", "A reference particle's pt is above this"),
+     .max = 1e4},
+    {CUT(reference_max_eta, PARAM_FLOAT, "2.5", "", "Its |eta| is below this"), .max = 10},
+    {CUT(reference_max_radius, PARAM_FLOAT, ".inf", "cm", "It is made this near the beam line"),
+     .max = INFINITY},
+    {CUT(reference_min_layers, PARAM_INT, "3", "",
+         "It has hits on this many layers; not applied if the hits have no truth"),
+     .max = 1000},
+    {CUT(reference_min_hits, PARAM_INT, "0", "",
+         "It has this many hits: by the particles' column n_hits, or else by count"),
+     .max = 1000},
+    {CUT(reference_secondaries, PARAM_BOOL, "false", "", "It may be a `secondary` particle")},
+    {CUT(track_min_quality, PARAM_CHOICE, "high_purity", "", "Worse tracks are ignored"),
+     .choices = QUALITY_NAMES},
+    {CUT(track_min_hits, PARAM_INT, "0", "", "Shorter tracks are ignored"), .max = 1000},
+    {CUT(track_min_pt, PARAM_FLOAT, "0", "GeV", "Fake and duplicate rates count tracks above this"),
+     .max = 1e4},
+    {CUT(track_max_eta, PARAM_FLOAT, ".inf", "", "And below this |eta|"), .max = INFINITY},
+    {PARAM(ValidationParams, matching, PARAM_CHOICE, "auto", "",
+           "What a track and its particle have in common; auto is hits if they have truth"),
+     .choices = "auto hits parameters"},
+    {CUT(match_min_share, PARAM_DOUBLE, "0.75", "",
+         "By hits: the particle owns this share of them"),
+     .min = 0.51, .max = 1},
+    {CUT(match_max_dphi, PARAM_FLOAT, "0.01", "rad", "By parameters: phi differs by less"),
+     .min = 1e-6, .max = 4},
+    {CUT(match_max_deta, PARAM_FLOAT, "0.01", "", "By parameters: eta differs by less"),
+     .min = 1e-6, .max = 10},
+    {CUT(match_max_dz, PARAM_FLOAT, "0.1", "cm", "By parameters: zip and vz differ by less"),
+     .min = 1e-6, .max = 1e4},
+    {CUT(match_max_dpt, PARAM_FLOAT, "0.3", "", "By parameters: pt differs by a smaller share"),
+     .min = 1e-6, .max = 1e4},
+    {CUT(outlier_pull, PARAM_FLOAT, "10", "",
+         "A track with a larger pull is left out of the resolutions and pulls"),
+     .min = 1, .max = 1000},
+    {CUT(true_vertex_min_particles, PARAM_INT, "3", "",
+         "A collision with this many reference particles counts for the vertex efficiency"),
+     .max = 1000},
+    {CUT(vertex_match_max_dz, PARAM_FLOAT, "0.03", "cm", "A vertex is nearer to its collision"),
+     .max = 1},
+    {CUT(b_field, PARAM_DOUBLE, NULL, "GeV/cm", "Transverse momentum per radius of curvature"),
+     .min = 1e-6, .max = 1},
+    EDGES(AXIS_PT, "pt", "[0, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5, 2, 3, 5, 10, 20, 100]", "GeV"),
+    EDGES(AXIS_ETA, "eta", "[-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 3]", ""),
+    EDGES(AXIS_PHI, "phi", "[-3.15, -2.1, -1.05, 0, 1.05, 2.1, 3.15]", "rad"),
+    {0},
+};
+
+#define METRIC_OF(figure, figure_kind, figure_scale, figure_unit) \
+  {#figure, METRIC_##figure_kind, figure_scale, figure_unit, .axis = NULL},
+static const Metric figures[] = {TRACK_FIGURES(METRIC_OF) VERTEX_FIGURES(METRIC_OF)};
+_Static_assert(COUNT_OF(figures) == N_FIGURES, "the figures and their numbers differ");
+
+static const char *const axis_names[N_AXES] = {"pt", "eta", "phi"};
+
+typedef struct {
+  bool hits_have_truth, by_hits, scores_vertices;
+  Axis axes[N_AXES];
+} State;
+
+static void configure(Setup *setup) {
+  const ValidationParams *given = setup->params;
+  for (int axis = 0; axis < N_AXES; axis++) {
+    const float *edges = given->edges[axis].items;
+    const char *name = text(setup->pool, "%s_edges", axis_names[axis]);
+    if (given->edges[axis].count == 1) setup_reject(setup, name, "a bin needs two edges");
+    for (int32_t i = 1; i < given->edges[axis].count; i++)
+      if (edges[i] <= edges[i - 1])
+        setup_reject(setup, name, "the edges must rise, but %g follows %g", (double)edges[i],
+                     (double)edges[i - 1]);
+  }
+}
+
+// Returns what the particles lack to be of use, or NULL.
+static const char *need_particle_columns(Setup *setup) {
+  static const char *const optional[] = {"vx", "vy", "secondary", "vertex", "n_hits"};
+  const char *momentum = setup_has(setup, PARTICLES_IN, "pt eta phi") ? "pt eta phi" : "px py pz";
+  if (!setup_has(setup, PARTICLES_IN, momentum)) return "pt, eta and phi (or px, py and pz)";
+  if (!setup_has(setup, PARTICLES_IN, "charge vz")) return "charge or vz";
+  setup_need(setup, PARTICLES_IN, text(setup->pool, "charge vz %s", momentum));
+  for (int i = 0; i < COUNT_OF(optional); i++)
+    if (setup_has(setup, PARTICLES_IN, optional[i])) setup_need(setup, PARTICLES_IN, optional[i]);
+  return NULL;
+}
+
+static void choose_matching(Setup *setup) {
+  const ValidationParams *given = setup->params;
+  State *state = setup->state;
+  state->hits_have_truth = setup_has(setup, HITS_IN, "particle");
+  state->by_hits = state->hits_have_truth && given->matching != MATCH_PARAMETERS;
+  if (state->hits_have_truth) {
+    setup_need(setup, HITS_IN, "particle");
+    return;
+  }
+  if (given->matching == MATCH_HITS)
+    setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
+  if (given->cuts.reference_min_hits > 0 && !setup_has(setup, PARTICLES_IN, "n_hits"))
+    setup_reject(setup, "reference_min_hits",
+                 "the particles have no column `n_hits`, and the hits have no truth");
+  setup_omit(setup, PARTICLE_HITS_OUT, NULL);
+  setup_omit(setup, OWNERS_OUT, NULL);
+}
+
+// The shortest decimal that stands for this float, so that the database shows 0.9 as 0.9.
+static double as_written(Pool *pool, float value) {
+  return strtod(text(pool, "%.7g", (double)value), NULL);
+}
+
+static void declare_metrics(Setup *setup) {
+  const ValidationParams *given = setup->params;
+  State *state = setup->state;
+  int32_t n_metrics = state->scores_vertices ? N_FIGURES : N_TRACK_FIGURES;
+  for (int figure = 0; figure < n_metrics; figure++) setup_metric(setup, figures[figure]);
+  for (int axis = 0; axis < N_AXES; axis++) {
+    const float *edges = given->edges[axis].items;
+    const int32_t n_bins = given->edges[axis].count - 1;
+    if (n_bins < 1) continue;
+    state->axes[axis] = (Axis){setup_constant(setup, edges, sizeof *edges * (size_t)(n_bins + 1)),
+                               n_bins, n_metrics};
+    for (int32_t bin = 0; bin < n_bins; bin++) {
+      const double low = as_written(setup->pool, edges[bin]);
+      const double high = as_written(setup->pool, edges[bin + 1]);
+      for (int figure = 0; figure < N_TRACK_FIGURES; figure++) {
+        Metric metric = figures[figure];
+        metric.axis = axis_names[axis], metric.low = low, metric.high = high;
+        n_metrics = setup_metric(setup, metric) + 1;
+      }
+    }
+  }
+}
+
+static void prepare(Setup *setup) {
+  State *state = setup->state;
+  const bool has_particles = setup_has(setup, PARTICLES_IN, NULL);
+  const char *lacking = has_particles ? need_particle_columns(setup) : NULL;
+  if (lacking) notice("the tracks are not validated: the table `particles` lacks %s", lacking);
+  if (!has_particles || lacking) {
+    setup_skip(setup);
+    return;
+  }
+  choose_matching(setup);
+  state->scores_vertices = setup_has(setup, VERTICES_IN, NULL) &&
+                           setup_has(setup, TRUE_VERTICES_IN, NULL) &&
+                           setup_has(setup, PARTICLES_IN, "vertex");
+  declare_metrics(setup);
+}
+
+static void find_particle_hits(Work *work, ValidationArgs *args) {
+  const int32_t n_hits = args->hits.rows.count;
+  find_hit_owners(work->on, n_hits, args);
+  args->particle_hits.rows =
+      (Rows){work_total(work, args->hit_starts, args->particles.rows.count), work->n_events, NULL};
+  work_output(work, PARTICLE_HITS_OUT, &args->particle_hits);
+  list_particle_hits(work->on, n_hits, args);
+}
+
+static void choose_particles(Work *work, ValidationArgs *args) {
+  const State *state = work->state;
+  const int32_t n_particles = args->particles.rows.count;
+  args->facts = SCRATCH(work, ParticleFacts, n_particles);
+  args->hit_starts = SCRATCH(work, int32_t, n_particles + 1);
+  args->reference_starts = SCRATCH(work, int32_t, n_particles + 1);
+  args->reference_offsets = KEEP(work, int32_t, work->n_events + 1);
+  if (state->hits_have_truth) {
+    args->hit_owners = SCRATCH(work, int32_t, args->hits.rows.count + 1);
+    args->slots = SCRATCH(work, int32_t, 2 * (int64_t)n_particles);
+    work_fill(work, args->slots, 0xff, 2 * sizeof(int32_t) * (size_t)n_particles);
+  }
+  describe_particles(work->on, n_particles, args);
+  if (state->hits_have_truth) find_particle_hits(work, args);
+  choose_references(work->on, n_particles, args);
+  args->references.rows = (Rows){work_total(work, args->reference_starts, n_particles),
+                                 work->n_events, args->reference_offsets};
+  offset_references(work->on, work->n_events + 1, args);
+  work_output(work, REFERENCES_OUT, &args->references);
+  if (!state->hits_have_truth) return;
+  args->owners.rows = args->hits.rows;
+  work_output(work, OWNERS_OUT, &args->owners);
+  mark_reference_hits(work->on, args->hits.rows.count, args);
+}
+
+static void match(Work *work, ValidationArgs *args) {
+  if (!args->by_hits) {
+    args->by_eta = SCRATCH(work, uint64_t, args->particles.rows.count);
+    sort_particles_by_eta(work->on, work->n_events, args);
+  }
+  args->track_owners = SCRATCH(work, int32_t, args->tracks.rows.count);
+  match_tracks(work->on, args->tracks.rows.count, args);
+}
+
+static void score(Work *work, ValidationArgs *args) {
+  const State *state = work->state;
+  if (state->scores_vertices) {
+    work_input(work, VERTICES_IN, &args->vertices);
+    work_input(work, TRUE_VERTICES_IN, &args->true_vertices);
+    const int32_t n_collisions = args->true_vertices.rows.count;
+    args->vertex_sizes = SCRATCH(work, int32_t, n_collisions);
+    work_fill(work, args->vertex_sizes, 0, sizeof(int32_t) * (size_t)n_collisions);
+  }
+  args->matches.rows = args->tracks.rows;
+  work_output(work, MATCHES_OUT, &args->matches);
+  score_tracks(work->on, args->tracks.rows.count, args);
+  score_particles(work->on, args->particles.rows.count, args);
+  score_true_vertices(work->on, args->true_vertices.rows.count, args);
+  score_found_vertices(work->on, args->vertices.rows.count, args);
+}
+
+static void run(Work *work) {
+  const ValidationParams *given = work->params;
+  const State *state = work->state;
+  ValidationArgs args = {.cuts = given->cuts, .by_hits = state->by_hits, .tallies = work->tallies};
+  memcpy(args.axes, state->axes, sizeof args.axes);
+  for (int figure = 0; figure < N_FIGURES; figure++)
+    args.scales[figure] = (float)figures[figure].scale;
+  work_input(work, TRACKS_IN, &args.tracks);
+  work_input(work, TRACK_HITS_IN, &args.track_hits);
+  work_input(work, HITS_IN, &args.hits);
+  work_input(work, PARTICLES_IN, &args.particles);
+  choose_particles(work, &args);
+  match(work, &args);
+  score(work, &args);
+}
+
+const Module validation_module = {
+    .name = "validation",
+    .summary = "Efficiency, fake and duplicate rates, resolutions and pulls against truth",
+    .inputs = inputs,
+    .outputs = outputs,
+    .params = params,
+    .params_size = sizeof(ValidationParams),
+    .state_size = sizeof(State),
+    .diagnostic = true,
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};
