@@ -5,6 +5,12 @@
 #define MODULES(MODULE) \
   /* Tracking */ \
   /* Calorimeter clusters */ \
+  MODULE(cells_module) \
+  MODULE(grow_module) \
+  MODULE(split_module) \
+  MODULE(moments_module) \
+  MODULE(members_module) \
+  MODULE(kinematics_module) \
   /* Particle flow */ \
   /* Validation */ \
   MODULE(validation_module) \

@@ -1,0 +1,1 @@
+kernels += files('clusters.c', 'grow.c', 'moments.c', 'noise.c', 'samplings.c', 'split.c')

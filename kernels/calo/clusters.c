@@ -1,0 +1,217 @@
+#include "kernels/calo/clusters.h"
+
+#include "kernels/calo/vector.h"
+#include "kernels/team.h"
+
+// ---- Gathering ----
+
+STEP void place_entry(const Gathering *gathering, int32_t number) {
+  const Entry entry = gathering->entries[number];
+  if (entry.draft >= 0)
+    gathering->unsorted[gathering->first[entry.draft] + entry.place] = (uint64_t)entry.item;
+}
+
+ITEM_KERNEL(place_entries, Gathering, place_entry)
+
+// In a short list it is quickest for each item to count those below it.
+STEP void sort_items_of_draft(const Gathering *gathering, int32_t draft) {
+  enum { SHORT_LIST = 1024, STRIDE = 8 };
+  GROUP_SHARED int32_t list[SHORT_LIST];
+  const int32_t first = gathering->first[draft], count = gathering->first[draft + 1] - first;
+  uint64_t *unsorted = gathering->unsorted + first;
+  int32_t *items = gathering->items + first;
+  if (count > SHORT_LIST) {
+    group_sort(unsorted, count);
+    FOR_GROUP (i, 0, count) items[i] = (int32_t)unsorted[i];
+    return;
+  }
+  const int32_t padded = (count + STRIDE - 1) / STRIDE * STRIDE;
+  FOR_GROUP (i, 0, padded) list[i] = i < count ? (int32_t)unsorted[i] : INT32_MAX;
+  group_sync();
+  FOR_GROUP (i, 0, count) {
+    int32_t below = 0;
+    for (int32_t other = 0; other < padded; other++) below += list[other] < list[i];
+    items[below] = list[i];
+  }
+}
+
+GROUP_KERNEL(sort_items, Gathering, sort_items_of_draft, 128)
+
+STEP void scan_sizes(const EventSizes *sizes, int32_t only_item) {
+  (void)only_item;
+  const int32_t n_clusters = group_scan(sizes->clusters, sizes->n_events, 0);
+  const int32_t n_members = group_scan(sizes->members, sizes->n_events, 0);
+  if (!group_leader()) return;
+  sizes->totals[0] = sizes->clusters[sizes->n_events] = n_clusters;
+  sizes->totals[1] = sizes->members[sizes->n_events] = n_members;
+}
+
+GROUP_KERNEL(scan_event_sizes, EventSizes, scan_sizes, 128)
+
+// ---- Kinematics ----
+
+typedef struct {
+  int32_t count, first_slot; // of the members, and of their event
+  int32_t seed_cell;
+  const int32_t *cell;
+  const float *weight; // NULL if all are 1
+} MemberList;
+
+// energy = sum w E. With a = w |E|: eta = sum a eta / sum a, phi likewise, et = energy / cosh(eta).
+STEP Kinematics kinematics_of(const Readout *readout, MemberList list, double *absolute_energy) {
+  double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
+  double eta[WARP_SLOTS] = {0}, phi[WARP_SLOTS] = {0};
+  const float seed_phi = readout->cells[list.seed_cell].phi;
+  FOR_WARP (i, 0, list.count) {
+    const CaloCell *cell = &readout->cells[list.cell[i]];
+    const double share = (double)(list.weight ? list.weight[i] : 1) *
+                         (double)energy_in(readout, list.first_slot + list.cell[i]);
+    energy[warp_slot(i)] += share;
+    size[warp_slot(i)] += fabs(share);
+    eta[warp_slot(i)] += fabs(share) * (double)cell->eta;
+    phi[warp_slot(i)] += fabs(share) * azimuth_near(cell->phi, seed_phi);
+  }
+  *absolute_energy = warp_sum_f64(size);
+  const double total = warp_sum_f64(energy);
+  const double mean_eta = ratio_or_zero(warp_sum_f64(eta), *absolute_energy);
+  const double mean_phi = ratio_or_zero(warp_sum_f64(phi), *absolute_energy);
+  const Kinematics kinematics = {finite_float(total), finite_float(total / cosh_f64(mean_eta)),
+                                 (float)mean_eta, (float)wrap_angle_f64(mean_phi)};
+  return kinematics;
+}
+
+STEP void write_kinematics(const CaloClusters *clusters, int32_t row, Kinematics kinematics) {
+  clusters->energy[row] = kinematics.energy;
+  clusters->et[row] = kinematics.et;
+  clusters->eta[row] = kinematics.eta;
+  clusters->phi[row] = kinematics.phi;
+}
+
+// ---- From drafts to tables ----
+
+#define CUT_KEY UINT64_MAX
+
+STEP void measure_draft(const PublishArgs *args, int32_t draft) {
+  const Drafts *drafts = &args->drafts;
+  const int32_t first = drafts->first[draft];
+  const MemberList list = {drafts->first[draft + 1] - first,
+                           event_of(drafts->rows, draft) * args->readout.n_cells,
+                           drafts->seed_cell[draft], drafts->cell + first,
+                           drafts->weight ? drafts->weight + first : NULL};
+  double absolute_energy;
+  const Kinematics kinematics = kinematics_of(&args->readout, list, &absolute_energy);
+  if (warp_lane() != 0) return;
+  const bool kept =
+      !args->cut.applies || passes_cluster_cut(args->cut, absolute_energy, kinematics.et);
+  args->kinematics[draft] = kinematics;
+  args->keys[draft] = kept ? ~ranking_key(kinematics.et, list.seed_cell) : CUT_KEY;
+}
+
+WARP_KERNEL(measure_drafts, PublishArgs, measure_draft)
+
+STEP int32_t keys_below(const uint64_t *sorted, int32_t count, uint64_t key) {
+  int32_t low = 0;
+  while (count > 0) {
+    const int32_t half = count / 2;
+    const bool above = sorted[low + half] < key;
+    low += above ? half + 1 : 0;
+    count = above ? count - half - 1 : half;
+  }
+  return low;
+}
+
+// Numbers an event's clusters by falling et, with ties to the higher seed cell.
+STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
+  enum { SHARED_KEYS = 4096 };
+  GROUP_SHARED uint64_t shared_keys[SHARED_KEYS];
+  const int32_t begin = args->drafts.rows.offsets[event];
+  const int32_t count = args->drafts.rows.offsets[event + 1] - begin;
+  const uint64_t *keys = args->keys + begin;
+  const int32_t *first = args->drafts.first + begin;
+  uint64_t *sorted = count <= SHARED_KEYS ? shared_keys : args->sorted_keys + begin;
+  FOR_GROUP (i, 0, count) sorted[i] = keys[i];
+  group_sort(sorted, count);
+
+  FOR_GROUP (i, 0, count) {
+    const int32_t rank = keys[i] == CUT_KEY ? -1 : keys_below(sorted, count, keys[i]);
+    args->rank[begin + i] = rank;
+    if (rank >= 0) args->member_start[begin + rank] = first[i + 1] - first[i];
+  }
+  const int32_t n_kept = keys_below(sorted, count, CUT_KEY);
+  const int32_t n_members = group_scan(args->member_start + begin, n_kept, 0);
+  if (!group_leader()) return;
+  args->kept.clusters[event] = n_kept;
+  args->kept.members[event] = n_members;
+  int64_t *counters = args->counters + (int64_t)event * args->n_counters;
+  counters[COUNT_MEMBERS] = n_members;
+  if (args->cut.applies) counters[COUNT_CUT_CLUSTERS] = count - n_kept;
+}
+
+GROUP_KERNEL(rank_drafts, PublishArgs, rank_drafts_of_event, 1024)
+
+STEP void write_cluster(const PublishArgs *args, int32_t draft) {
+  const Drafts *drafts = &args->drafts;
+  const CaloMembers *members = &args->members;
+  const int32_t rank = args->rank[draft];
+  if (rank < 0) return;
+  const int32_t event = event_of(drafts->rows, draft);
+  const int32_t row = args->kept.clusters[event] + rank;
+  const int32_t from = drafts->first[draft], count = drafts->first[draft + 1] - from;
+  const int32_t to =
+      args->kept.members[event] + args->member_start[drafts->rows.offsets[event] + rank];
+  FOR_WARP (i, 0, count) {
+    const int32_t cell = drafts->cell[from + i];
+    members->cluster[to + i] = rank;
+    members->cell[to + i] = cell;
+    members->weight[to + i] = drafts->weight ? drafts->weight[from + i] : 1;
+    members->owned[to + i] = drafts->owned ? drafts->owned[from + i] : 1;
+    members->slot[to + i] = event * args->readout.n_cells + cell;
+    members->cluster_row[to + i] = row;
+  }
+  if (warp_lane() != 0) return;
+  args->clusters.cluster[row] = rank;
+  args->clusters.seed_cell[row] = drafts->seed_cell[draft];
+  args->clusters.n_cells[row] = count;
+  args->clusters.first_member[row] = to;
+  write_kinematics(&args->clusters, row, args->kinematics[draft]);
+}
+
+WARP_KERNEL(write_clusters, PublishArgs, write_cluster)
+
+// ---- Finished tables ----
+
+STEP void mark_owner(const ClusteredEvents *events, int32_t row) {
+  if (events->members.owned[row]) events->owners[events->members.slot[row]] = row;
+}
+
+ITEM_KERNEL(mark_owners, ClusteredEvents, mark_owner)
+
+// The member with the greatest w |E|.
+STEP int32_t hottest_cell(const ClusteredEvents *events, MemberRange range) {
+  const CaloMembers *members = &events->members;
+  uint64_t best = 0;
+  FOR_WARP (i, range.begin, range.end) {
+    const float size = members->weight[i] * fabsf(energy_in(&events->readout, members->slot[i]));
+    const uint64_t key = ranking_key(size, members->cell[i]);
+    if (key > best) best = key;
+  }
+  return number_in_key(warp_max_u64(best));
+}
+
+STEP void adopt_cluster(const AdoptArgs *args, int32_t row) {
+  const ClusteredEvents *events = &args->events;
+  const CaloMembers *members = &events->members;
+  const MemberRange range = members_of(&events->clusters, row);
+  const int32_t given_seed = args->given_seed_cell[row];
+  const MemberList list = {range.end - range.begin,
+                           members->slot[range.begin] - members->cell[range.begin],
+                           given_seed >= 0 ? given_seed : hottest_cell(events, range),
+                           members->cell + range.begin, members->weight + range.begin};
+  double absolute_energy;
+  const Kinematics kinematics = kinematics_of(&events->readout, list, &absolute_energy);
+  if (warp_lane() != 0) return;
+  events->clusters.seed_cell[row] = list.seed_cell;
+  write_kinematics(&events->clusters, row, kinematics);
+}
+
+WARP_KERNEL(adopt_clusters, AdoptArgs, adopt_cluster)

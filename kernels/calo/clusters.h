@@ -1,0 +1,156 @@
+// Clusters and their cells, and the steps that every node takes to make them: gather the members
+// of draft clusters, measure the drafts, cut and order them, and write the two tables.
+#pragma once
+
+#include "kernels/calo/readout.h"
+
+#define CALO_CLUSTER_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cluster, "", "Number within the event, by falling et, or as the user gave it") \
+  COLUMN(int32_t, seed_cell, "", "The seed or local maximum that identifies the cluster") \
+  COLUMN(int32_t, n_cells, "", "Number of members; a shared cell counts in both its clusters") \
+  COLUMN(float, energy, "MeV", "Sum of weight times energy; may be negative") \
+  COLUMN(float, et, "MeV", "energy / cosh(eta)") \
+  COLUMN(float, eta, "", "Mean pseudorapidity, weighted by absolute energy") \
+  COLUMN(float, phi, "rad", "Mean azimuth, weighted by absolute energy") \
+  COLUMN(int32_t, first_member, "", "Its first row of calo_cells, in the batch")
+
+typedef struct {
+  Rows rows;
+  CALO_CLUSTER_COLUMNS(COLUMN_POINTER)
+#define KINEMATIC(Type, name, unit, meaning, formula) Type *name;
+#define MOMENT KINEMATIC
+#include "kernels/calo/moments.def"
+} CaloClusters;
+
+// By cluster, then by rising cell: the order of every sum over members.
+#define CALO_MEMBER_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cluster, "", "The cluster") \
+  COLUMN(int32_t, cell, "", "One of its cells") \
+  COLUMN(float, weight, "", "The share of the cell's energy that the cluster has") \
+  COLUMN(uint8_t, owned, "", "1 in the cluster that has the largest share of the cell") \
+  COLUMN(int32_t, slot, "", "Where the cell's signals are") \
+  COLUMN(int32_t, cluster_row, "", "The cluster's row in the batch")
+
+typedef struct {
+  Rows rows;
+  CALO_MEMBER_COLUMNS(COLUMN_POINTER)
+} CaloMembers;
+
+// The rows of calo_cells that belong to a cluster.
+typedef struct {
+  int32_t begin, end;
+} MemberRange;
+
+FORMULA MemberRange members_of(const CaloClusters *clusters, int32_t row) {
+  const int32_t first = clusters->first_member[row];
+  const MemberRange range = {first, first + clusters->n_cells[row]};
+  return range;
+}
+
+FORMULA bool in_range(MemberRange range, int32_t row) {
+  return row >= range.begin && row < range.end;
+}
+
+// ---- Gathering ----
+
+// An item that belongs to a draft cluster, or to none if `draft` is negative.
+typedef struct {
+  int32_t draft, place, item;
+} Entry;
+
+typedef struct {
+  Entry *entries;
+  int32_t *first; // of each draft: its size while entries are added, then where its items start
+  uint64_t *unsorted;
+  int32_t *items; // by draft, then rising
+} Gathering;
+
+STEP void add_entry(const Gathering *gathering, int32_t number, int32_t draft, int32_t item) {
+  const Entry entry = {draft, draft < 0 ? 0 : atomic_add_i32(&gathering->first[draft], 1), item};
+  gathering->entries[number] = entry;
+}
+
+void place_entries(const Launcher *on, int32_t n_entries, const Gathering *gathering);
+void sort_items(const Launcher *on, int32_t n_drafts, const Gathering *gathering);
+
+// ---- Sizes ----
+
+// Each event's numbers of clusters and of members become n_events + 1 starts.
+typedef struct {
+  int32_t n_events;
+  int32_t *clusters, *members;
+  int32_t *totals; // the last start of each, side by side for a single read-back
+} EventSizes;
+
+void scan_event_sizes(const Launcher *on, int32_t one, const EventSizes *sizes);
+
+// ---- From drafts to tables ----
+
+// Clusters in no particular order within their events. No two of an event have the same seed cell.
+typedef struct {
+  Rows rows;
+  int32_t *seed_cell;
+  int32_t *first; // count + 1 starts in the following
+  int32_t *cell;
+  float *weight;  // NULL if all are 1
+  uint8_t *owned; // likewise
+} Drafts;
+
+typedef struct {
+  float et;
+  bool absolute;
+  bool applies;
+} ClusterCut;
+
+// A cluster whose cells all have energy 0 has no direction, and never passes.
+FORMULA bool passes_cluster_cut(ClusterCut cut, double absolute_energy, float et) {
+  return absolute_energy > 0 && (cut.absolute ? fabsf(et) : et) > cut.et;
+}
+
+typedef struct {
+  float energy, et, eta, phi;
+} Kinematics;
+
+typedef struct {
+  Readout readout;
+  Drafts drafts;
+  ClusterCut cut;
+  // By draft.
+  Kinematics *kinematics;
+  uint64_t *keys, *sorted_keys;
+  int32_t *rank;         // its number in the event, or -1 if it is cut
+  int32_t *member_start; // by the event's first draft plus rank: within the event
+  EventSizes kept;
+  int64_t *counters; // of each event: the members kept, then the drafts that were cut
+  int32_t n_counters;
+  CaloClusters clusters;
+  CaloMembers members;
+} PublishArgs;
+
+enum { COUNT_MEMBERS, COUNT_CUT_CLUSTERS };
+
+void measure_drafts(const Launcher *on, int32_t n_drafts, const PublishArgs *args);
+void rank_drafts(const Launcher *on, int32_t n_events, const PublishArgs *args);
+void write_clusters(const Launcher *on, int32_t n_drafts, const PublishArgs *args);
+
+// ---- Finished tables ----
+
+typedef struct {
+  Readout readout;
+  CaloClusters clusters;
+  CaloMembers members;
+  int32_t *owners; // by slot: the row of calo_cells that owns the cell, or NO_OWNER
+} ClusteredEvents;
+
+enum { NO_OWNER = -1 };
+
+void mark_owners(const Launcher *on, int32_t n_members, const ClusteredEvents *events);
+
+// For clusters that the user brings: fills in the kinematics, and the seed cell where none is
+// given.
+typedef struct {
+  ClusteredEvents events;
+  const int32_t *given_seed_cell;
+} AdoptArgs;
+
+void adopt_clusters(const Launcher *on, int32_t n_clusters, const AdoptArgs *args);

@@ -1,0 +1,114 @@
+// The kernels behind moments.def, and the values per sampling.
+#pragma once
+
+#include "kernels/calo/clusters.h"
+#include "kernels/calo/entrance.h"
+#include "kernels/calo/shower_axis.h"
+#include "kernels/cells/neighbours.h"
+
+// `option` in the definitions.
+typedef struct {
+  bool abs_energy;
+  float max_axis_angle;
+  float min_r_lateral, min_l_longitudinal;
+  int32_t min_bad_lar_quality;
+  float inner_wheel_eta;
+  float hv_tolerance, max_hv_correction;
+} MomentOptions;
+
+// `cluster` in the definitions.
+typedef struct {
+#define SUM(pass, name, term) double name;
+#define GREATEST(pass, name, key) uint64_t name;
+#define SAMPLING_SUM(name, term) double name;
+#define DERIVED(pass, Type, name, formula) Type name;
+#include "kernels/calo/moments.def"
+} ClusterValues;
+
+enum { N_PASSES = 3 };
+
+// Which definitions the chosen moments need.
+typedef struct {
+  struct {
+#define CELL(Type, name, formula) bool name;
+#include "kernels/calo/moments.def"
+  } cell;
+  struct {
+#define SUM(pass, name, term) bool name;
+#define GREATEST SUM
+#define SAMPLING_SUM(name, term) bool name;
+#define DERIVED(pass, Type, name, formula) bool name;
+#include "kernels/calo/moments.def"
+  } cluster;
+  bool samplings, rims, entrances;
+  int32_t n_passes;
+} MomentPlan;
+
+// The cells of one sampling that adjoin a cluster in their layer, and those that are in no cluster.
+typedef struct {
+  int32_t cells, free;
+} Rim;
+
+#define CALO_SAMPLING_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cluster, "", "The cluster") \
+  COLUMN(int32_t, sampling, "", "A sampling in which it has cells") \
+  COLUMN(int32_t, n_cells, "", "Its members there") \
+  COLUMN(float, energy, "MeV", "Their sum of weight times energy") \
+  COLUMN(float, eta, "", "Their mean pseudorapidity, weighted by absolute energy") \
+  COLUMN(float, phi, "rad", "Their mean azimuth, weighted by absolute energy") \
+  COLUMN(float, max_energy, "MeV", "The greatest weight times energy among them") \
+  COLUMN(float, max_eta, "", "Pseudorapidity of that cell") \
+  COLUMN(float, max_phi, "rad", "Azimuth of that cell")
+
+typedef struct {
+  Rows rows;
+  CALO_SAMPLING_COLUMNS(COLUMN_POINTER)
+} CaloSamplings;
+
+typedef struct {
+  ClusteredEvents events; // count_rims writes into its owners
+  MomentOptions options;
+  MomentPlan plan;
+  Entrances entrances;
+  Neighbours in_layer, into_layer; // from a cell, and to it
+  ClusterValues *values;           // by cluster
+  Rim *rims;                       // [cluster * n_samplings + sampling], from zero
+} MomentArgs;
+
+// A pass ends with what is derived from it; the last of a plan then writes the moments.
+void sum_pass_1(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void sum_pass_2(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void sum_pass_3(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void end_pass_1(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void end_pass_2(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void end_pass_3(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+
+void count_rims(const Launcher *on, int32_t n_members, const MomentArgs *args);
+void sum_samplings(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+
+typedef struct {
+  ClusteredEvents events;
+  int32_t *first_row; // by cluster: counts, then starts
+  int32_t *offsets;   // of the table
+  CaloSamplings table;
+} SamplingArgs;
+
+void count_samplings(const Launcher *on, int32_t n_clusters, const SamplingArgs *args);
+void find_sampling_offsets(const Launcher *on, int32_t n_offsets, const SamplingArgs *args);
+void write_samplings(const Launcher *on, int32_t n_clusters, const SamplingArgs *args);
+
+// ---- For the definitions ----
+
+FORMULA double at_least(double least, double value) { return value > least ? value : least; }
+FORMULA double at_most(double most, double value) { return value < most ? value : most; }
+
+// Sorts by |z|, then by sampling, then by z.
+FORMULA uint64_t significance_key(double z, int sampling) {
+  return ranking_key(finite_float(fabs(z)), 2 * sampling + (z >= 0));
+}
+
+FORMULA double significance_in_key(uint64_t key) {
+  return (double)(key & 1 ? value_in_key(key) : -value_in_key(key));
+}
+
+FORMULA int32_t sampling_in_key(uint64_t key) { return number_in_key(key) / 2; }

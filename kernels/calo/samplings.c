@@ -1,0 +1,174 @@
+// A cluster sampling by sampling: its rim, the SAMPLING_SUM rows of moments.def, and
+// calo_samplings.
+#include "kernels/calo/moments.h"
+#include "kernels/calo/teamwork.h"
+
+// ---- Rims ----
+
+// Whether `member` is the first of a cell's neighbours that a cluster owns.
+STEP bool is_first_contact(const MomentArgs *args, const int32_t *owners, MemberRange cluster,
+                           int32_t cell, int32_t member) {
+  for (int32_t link = args->in_layer.starts[cell];; link++) {
+    const int32_t beside = args->in_layer.cells[link];
+    if (beside == member) return true;
+    if (in_range(cluster, owners[beside])) return false;
+  }
+}
+
+// A rim cell counts once for a cluster, however many of its cells it touches. The first cluster to
+// reach a free cell stamps it in place of an owner; any other counts at its first contact.
+STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
+  const ClusteredEvents *events = &args->events;
+  if (!events->members.owned[row]) return;
+  const int32_t member = events->members.cell[row], cluster_row = events->members.cluster_row[row];
+  const MemberRange cluster = members_of(&events->clusters, cluster_row);
+  const int32_t stamp = NO_OWNER - 1 - cluster_row;
+  int32_t *owners = events->owners + events->members.slot[row] - member;
+  Rim *rims = args->rims + (int64_t)cluster_row * events->readout.n_samplings;
+  FOR_LINKS (link, args->into_layer, member, 0, 1) {
+    const int32_t cell = args->into_layer.cells[link];
+    int32_t owner = owners[cell];
+    if (owner == NO_OWNER) owner = atomic_swap_if_i32(&owners[cell], NO_OWNER, stamp);
+    if (owner == stamp || in_range(cluster, owner)) continue;
+    if (owner != NO_OWNER && !is_first_contact(args, owners, cluster, cell, member)) continue;
+    Rim *rim = &rims[events->readout.cells[cell].sampling];
+    atomic_add_i32(&rim->cells, 1);
+    if (owner < 0) atomic_add_i32(&rim->free, 1);
+  }
+}
+
+ITEM_KERNEL(count_rims, MomentArgs, count_rim_of_member)
+
+// ---- The samplings of a cluster, in rising order ----
+
+enum { NO_SAMPLING = UINT16_MAX };
+
+STEP int sampling_of(const ClusteredEvents *events, int32_t row) {
+  return events->readout.cells[events->members.cell[row]].sampling;
+}
+
+STEP double share_of(const ClusteredEvents *events, int32_t row) {
+  return (double)events->members.weight[row] *
+         (double)energy_in(&events->readout, events->members.slot[row]);
+}
+
+STEP int next_sampling(const ClusteredEvents *events, MemberRange range, int after) {
+  int next = NO_SAMPLING;
+  FOR_WARP (i, range.begin, range.end) {
+    const int sampling = sampling_of(events, i);
+    next = min_i32(next, sampling > after ? sampling : NO_SAMPLING);
+  }
+  return NO_SAMPLING - (int)warp_max_u64((uint64_t)(NO_SAMPLING - next));
+}
+
+#define FOR_SAMPLINGS(number, events, range) \
+  for (int number = next_sampling(events, range, -1); (number) != NO_SAMPLING; \
+       (number) = next_sampling(events, range, number))
+
+// `sampling` in the definitions.
+typedef struct {
+  double energy;  // sum w E
+  double hottest; // the greatest e
+  Rim rim;
+} SamplingValues;
+
+STEP SamplingValues sampling_values(const MomentArgs *args, int32_t row, int number) {
+  const ClusteredEvents *events = &args->events;
+  const MemberRange range = members_of(&events->clusters, row);
+  double energy[WARP_SLOTS] = {0}, hottest = 0;
+  FOR_WARP (i, range.begin, range.end) {
+    if (sampling_of(events, i) != number) continue;
+    const double share = share_of(events, i);
+    energy[warp_slot(i - range.begin)] += share;
+    hottest = at_least(hottest, args->options.abs_energy ? fabs(share) : share);
+  }
+  // Positive numbers sort as their bits do.
+  SamplingValues values = {
+      warp_sum_f64(energy), bits_double(warp_max_u64(double_bits(hottest))), {0, 0}};
+  if (args->plan.rims) values.rim = args->rims[(int64_t)row * events->readout.n_samplings + number];
+  return values;
+}
+
+STEP void sum_samplings_of_cluster(const MomentArgs *args, int32_t row) {
+  const MemberRange range = members_of(&args->events.clusters, row);
+  const MomentOptions option = args->options;
+  (void)option;
+#define SAMPLING_SUM(name, term) double name = 0;
+#include "kernels/calo/moments.def"
+  FOR_SAMPLINGS (number, &args->events, range) {
+    const SamplingValues sampling = sampling_values(args, row, number);
+#define SAMPLING_SUM(name, term) name += (term); // NOLINT(bugprone-macro-parentheses)
+#include "kernels/calo/moments.def"
+  }
+  if (warp_lane() != 0) return;
+#define SAMPLING_SUM(name, term) args->values[row].name = name;
+#include "kernels/calo/moments.def"
+}
+
+WARP_KERNEL(sum_samplings, MomentArgs, sum_samplings_of_cluster)
+
+// ---- The table ----
+
+STEP void count_samplings_of_cluster(const SamplingArgs *args, int32_t row) {
+  const MemberRange range = members_of(&args->events.clusters, row);
+  int32_t count = 0;
+  FOR_SAMPLINGS (number, &args->events, range) count++;
+  if (warp_lane() == 0) args->first_row[row] = count;
+}
+
+WARP_KERNEL(count_samplings, SamplingArgs, count_samplings_of_cluster)
+
+STEP void find_sampling_offset(const SamplingArgs *args, int32_t event) {
+  args->offsets[event] = args->first_row[args->events.clusters.rows.offsets[event]];
+}
+
+ITEM_KERNEL(find_sampling_offsets, SamplingArgs, find_sampling_offset)
+
+// The means are those of the whole cluster's kinematics. All are 0 if every energy is.
+STEP void write_sampling(const SamplingArgs *args, int32_t cluster, int number, int32_t row) {
+  const ClusteredEvents *events = &args->events;
+  const CaloCell *cells = events->readout.cells;
+  const MemberRange range = members_of(&events->clusters, cluster);
+  const float seed_phi = cells[events->clusters.seed_cell[cluster]].phi;
+  double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
+  double eta[WARP_SLOTS] = {0}, phi[WARP_SLOTS] = {0};
+  int64_t count = 0;
+  uint64_t greatest = 0;
+  FOR_WARP (i, range.begin, range.end) {
+    if (sampling_of(events, i) != number) continue;
+    const int32_t cell = events->members.cell[i];
+    const double share = share_of(events, i);
+    const uint64_t key = ranking_key(finite_float(share), cell);
+    const int slot = warp_slot(i - range.begin);
+    count++;
+    energy[slot] += share;
+    size[slot] += fabs(share);
+    eta[slot] += fabs(share) * (double)cells[cell].eta;
+    phi[slot] += fabs(share) * azimuth_near(cells[cell].phi, seed_phi);
+    if (key > greatest) greatest = key;
+  }
+  const double total_size = warp_sum_f64(size), total_energy = warp_sum_f64(energy);
+  const double total_eta = warp_sum_f64(eta), total_phi = warp_sum_f64(phi);
+  count = warp_sum_i64(count);
+  greatest = warp_max_u64(greatest);
+  if (warp_lane() != 0) return;
+
+  const CaloSamplings *table = &args->table;
+  table->cluster[row] = events->clusters.cluster[cluster];
+  table->sampling[row] = number;
+  table->n_cells[row] = (int32_t)count;
+  table->energy[row] = finite_float(total_energy);
+  table->eta[row] = (float)ratio_or_zero(total_eta, total_size);
+  table->phi[row] = (float)wrap_angle_f64(ratio_or_zero(total_phi, total_size));
+  table->max_energy[row] = value_in_key(greatest);
+  table->max_eta[row] = total_size > 0 ? cells[number_in_key(greatest)].eta : 0;
+  table->max_phi[row] = total_size > 0 ? cells[number_in_key(greatest)].phi : 0;
+}
+
+STEP void write_samplings_of_cluster(const SamplingArgs *args, int32_t cluster) {
+  const MemberRange range = members_of(&args->events.clusters, cluster);
+  int32_t row = args->first_row[cluster];
+  FOR_SAMPLINGS (number, &args->events, range) write_sampling(args, cluster, number, row++);
+}
+
+WARP_KERNEL(write_samplings, SamplingArgs, write_samplings_of_cluster)

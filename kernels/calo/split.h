@@ -1,0 +1,74 @@
+// Splitting: each parent cluster is grown again from its local maxima, and the cells where two
+// parts meet are shared between them. A "row" is one of the parents' calo_cells.
+#pragma once
+
+#include "kernels/calo/clusters.h"
+#include "kernels/calo/vector.h"
+#include "kernels/cells/neighbours.h"
+
+typedef struct {
+  float min_energy;
+  int32_t min_neighbours;
+  bool share_border_cells;
+  float shower_scale;
+  bool abs_energy;
+} SplitCuts;
+
+// Which maxima a sampling can hold. The first two are the keys of the cutflow.
+typedef enum { TIER_PRIMARY, TIER_SECONDARY, TIER_NEITHER } Tier;
+
+// The cuts on a maximum, in their order.
+typedef enum {
+  MAXIMUM_CUT_ENERGY,
+  MAXIMUM_CUT_NEIGHBOURS,
+  MAXIMUM_CUT_HIGHEST,
+  MAXIMUM_CUT_OVERLAP,
+  N_MAXIMUM_CUTS,
+} MaximumCut;
+
+// After COUNT_MEMBERS.
+enum {
+  COUNT_MAXIMA = COUNT_MEMBERS + 1,
+  COUNT_SHARED_CELLS,
+  COUNT_REST_CLUSTERS,
+  N_SPLIT_COUNTERS
+};
+
+// What becomes of a row.
+typedef struct ALIGNED(16) {
+  uint64_t best, rival; // the ranking keys of its claimants, or 0
+  int32_t level;        // 0 at the seed cell of a part; -1 while it is unassigned
+  int32_t part, other;  // numbers within the event; `other` is -1 unless the cell is shared
+  float energy;
+} Regrowth;
+
+// Of the cells that a part does not share.
+typedef struct {
+  Vector centroid;
+  double energy;
+} PartCore;
+
+typedef struct {
+  ClusteredEvents parents;
+  SplitCuts cuts;
+  const uint8_t *tiers; // by cell
+  Neighbours neighbours, spreading;
+  Neighbours overlaps; // of a secondary cell: those before and behind it that can be maxima
+  int64_t *counters, *cutflow;
+  // By row.
+  uint8_t *failed; // a MaximumCut
+  Regrowth *regrowth;
+  int32_t *queue;
+  int32_t *n_parts; // by event: counts, then starts
+  // Once the parts are counted.
+  Gathering gathering; // of rows
+  Drafts drafts;
+  PartCore *cores;
+} SplitArgs;
+
+void find_candidates(const Launcher *on, int32_t n_rows, const SplitArgs *args);
+void regrow_parents(const Launcher *on, int32_t n_parents, const SplitArgs *args);
+void count_maximum_cuts(const Launcher *on, int32_t n_strips, const SplitArgs *args);
+void list_shares(const Launcher *on, int32_t n_rows, const SplitArgs *args);
+void measure_cores(const Launcher *on, int32_t n_parts, const SplitArgs *args);
+void weigh_shares(const Launcher *on, int32_t n_parts, const SplitArgs *args);

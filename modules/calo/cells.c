@@ -1,0 +1,230 @@
+// The source of the calorimeter chain. Energies travel for every cell, so that a neighbour's is one
+// look-up away; times and qualities only for the cells that have them.
+#include "modules/calo/geometry.h"
+#include "modules/cells/neighbours.h"
+#include "modules/cells/showers.h"
+
+const TableType calo_readout_type = {
+    .name = "calo_readout",
+    .meaning = "The calorimeter cells that an event lists",
+    COLUMNS(CALO_READOUT_COLUMNS),
+    .key = "cell",
+};
+
+const TableType calo_signals_type = {
+    .name = "calo_signals",
+    .meaning = "The same, laid out for look-up by cell",
+    COLUMNS(CALO_SIGNAL_COLUMNS),
+    .internal = "*",
+};
+
+const FileTable calo_readout_file = {
+    .name = "cells", .kind = FILE_EVENTS, .type = &calo_readout_type, .required = "cell energy"};
+
+enum { READOUT, SIGNALS, SHOWERS };
+
+static const Param subcalorimeter_fields[] = {
+    {PARAM(Subcalorimeter, tile, PARAM_BOOL, "false", "",
+           "Its cells are scintillating tiles with two photomultipliers, not liquid argon")},
+    {0},
+};
+
+static const Param sampling_fields[] = {
+    {PARAM(Sampling, number, PARAM_INT, NULL, "", "Its value in the geometry's column `sampling`"),
+     .max = 255},
+    {PARAM(Sampling, subcalorimeter, PARAM_CHOICE, NULL, "", "Where it belongs"),
+     .names_of = "subcalorimeters"},
+    {PARAM(Sampling, barrel, PARAM_BOOL, "false", "",
+           "For center_lambda its front face is a cylinder, not a plane")},
+    {PARAM(Sampling, presampler, PARAM_BOOL, "false", "",
+           "restrict_ps applies, and its times are not used")},
+    {PARAM(Sampling, em, PARAM_BOOL, "false", "", "It counts in eng_frac_em")},
+    {PARAM(Sampling, has_inner_wheel, PARAM_BOOL, "false", "",
+           "Its cells beyond inner_wheel_eta count in n_cells_eme2_inner")},
+    {PARAM(Sampling, forward_eta, PARAM_FLOAT, ".inf", "",
+           "restrict_forward applies from this |eta| on"),
+     .max = INFINITY_F64},
+    {PARAM(Sampling, crosstalk_eta, PARAM_FLOAT, "0", "",
+           "Below this |eta| cross-talk can excuse a late cell"),
+     .max = INFINITY_F64},
+    {0},
+};
+
+static const Param params[] = {
+    {PARAM(CellsParams, subcalorimeters, PARAM_RECORDS, NULL, "", "The parts of the calorimeter"),
+     .fields = subcalorimeter_fields, .record_size = sizeof(Subcalorimeter)},
+    {PARAM(CellsParams, samplings, PARAM_RECORDS, NULL, "", "Its layers"),
+     .fields = sampling_fields, .record_size = sizeof(Sampling)},
+    {PARAM(CellsParams, noise_table, PARAM_TEXT, "noise", "",
+           "A table, among the inputs or beside the geometry, whose rows replace the geometry's "
+           "noise. Under its default name it is optional")},
+    {PARAM(CellsParams, noise_column, PARAM_TEXT, "noise", "",
+           "The column of that table, or of the geometry, that holds the noise")},
+    {PARAM(CellsParams, noise_fallback, PARAM_FLOAT, "0", "MeV",
+           "Noise of the cells that have no positive one; 0 leaves them masked"),
+     .max = 1e9},
+    {PARAM(CellsParams, two_gaussian_noise, PARAM_BOOL, "true", "",
+           "Tile cells use the noise table's two-Gaussian constants, if it has them")},
+    {PARAM(CellsParams, pileup_noise, PARAM_CHOICE, "none", "",
+           "How pile-up adds to two-Gaussian noise"),
+     .choices = "none quadratic linear"},
+    {PARAM(CellsParams, luminosity, PARAM_FLOAT, "0", "", "Scales that pile-up noise"), .max = 1e9},
+    {PARAM(CellsParams, predicted_is_good, PARAM_BOOL, "true", "",
+           "A bad cell whose energy was taken from its trigger tower is not masked")},
+    {0},
+};
+
+static void configure(Setup *setup) {
+  const Records records = ((const CellsParams *)setup->params)->samplings;
+  const Sampling *samplings = records.items;
+  for (int i = 0; i < records.count; i++)
+    for (int earlier = 0; earlier < i; earlier++)
+      if (samplings[earlier].number == samplings[i].number)
+        setup_reject(setup, "samplings", "%s and %s both have number %d", records.names[earlier],
+                     records.names[i], samplings[i].number);
+}
+
+static void omit_unless_read(Setup *setup, const char *column, bool from_signals) {
+  if (setup_events_have(setup, &calo_readout_file, column)) return;
+  setup_omit(setup, READOUT, column);
+  if (from_signals) setup_omit(setup, SIGNALS, column);
+}
+
+static void prepare(Setup *setup) {
+  CaloGeometry *geometry = setup->state;
+  geometry->params = setup->params;
+  read_geometry(setup, geometry);
+  read_noise(setup, geometry);
+  if (!geometry->by_gain) setup_omit(setup, SIGNALS, "noise");
+  omit_unless_read(setup, "time", false);
+  omit_unless_read(setup, "quality", false);
+  omit_unless_read(setup, "gain", true);
+  omit_unless_read(setup, "provenance", true);
+  prepare_showers(setup, SHOWERS);
+}
+
+typedef struct {
+  ReadoutTable readout;
+  CaloSignals signals;
+  Showers showers;
+} Loaded;
+
+static bool has_pulse(const ReadoutTable *listed, int32_t row) {
+  return (listed->time && listed->time[row] != 0) || (listed->quality && listed->quality[row]);
+}
+
+static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
+  const CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
+  for (int32_t row = begin; row < end; row++) {
+    const int32_t cell = listed->cell[row];
+    if (cell < 0 || cell >= n_cells)
+      load_reject(load, &calo_readout_file, event, row - begin,
+                  "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+    const int32_t slot = event * n_cells + cell;
+    if (is_present(signals->energy[slot]))
+      load_reject(load, &calo_readout_file, event, row - begin, "cell %d is listed twice", cell);
+    if (listed->gain && listed->gain[row] > N_GAINS)
+      load_reject(load, &calo_readout_file, event, row - begin,
+                  "gain is %d; the gains are 0 to %d, and %d marks an absent cell",
+                  listed->gain[row], N_GAINS - 1, N_GAINS);
+    signals->energy[slot] = listed->energy[row];
+  }
+  for (int32_t row = begin; row < end; row++) {
+    const int32_t slot = event * n_cells + listed->cell[row];
+    if (listed->gain && listed->gain[row] == N_GAINS) {
+      signals->energy[slot] = NAN;
+      continue;
+    }
+    if (listed->gain) signals->gain[slot] = listed->gain[row];
+    if (listed->provenance) signals->provenance[slot] = listed->provenance[row];
+    if (has_pulse(listed, row)) signals->pulse_index[slot >> 5].present |= 1u << (slot & 31);
+  }
+}
+
+static void place_pulses(const CaloSignals *signals, const ReadoutTable *listed, int32_t event,
+                         int32_t n_cells) {
+  for (int32_t row = listed->rows.offsets[event]; row < listed->rows.offsets[event + 1]; row++) {
+    const int32_t pulse = pulse_row(signals, event * n_cells + listed->cell[row]);
+    if (pulse < 0) continue;
+    signals->time[pulse] = listed->time ? listed->time[row] : 0;
+    signals->quality[pulse] = listed->quality ? listed->quality[row] : 0;
+  }
+}
+
+static void load_filled(Load *load, void *member, int64_t count, size_t size, int byte) {
+  memset(load_buffer(load, member, count, size), byte, (size_t)count * size);
+}
+
+static void load_signals(Load *load, const ReadoutTable *listed, int32_t n_cells) {
+  CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  const int32_t n_slots = load->n_events * n_cells, n_words = (n_slots + 31) / 32;
+  signals->rows = (Rows){.count = n_slots, .n_events = load->n_events};
+  load_filled(load, &signals->energy, n_slots, sizeof(float), 0xff); // a NaN
+  load_filled(load, &signals->pulse_index, n_words, sizeof(PulseIndex), 0);
+  if (listed->gain) load_filled(load, &signals->gain, n_slots, sizeof(uint8_t), 0);
+  if (listed->provenance) load_filled(load, &signals->provenance, n_slots, sizeof(uint16_t), 0);
+  for (int32_t event = 0; event < load->n_events; event++)
+    place_cells(load, listed, event, n_cells);
+
+  int32_t n_pulses = 0;
+  for (int32_t word = 0; word < n_words; word++) {
+    signals->pulse_index[word].first = n_pulses;
+    n_pulses += count_bits(signals->pulse_index[word].present);
+  }
+  load_buffer(load, &signals->time, n_pulses, sizeof(float));
+  load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
+  for (int32_t event = 0; event < load->n_events; event++)
+    place_pulses(signals, listed, event, n_cells);
+}
+
+static void load(Load *load) {
+  const CaloGeometry *geometry = load->state;
+  Loaded *loaded = load->loaded;
+  check_slot_count(load, geometry->readout.n_cells);
+  ReadoutTable listed;
+  load_table_aside(load, &calo_readout_file, "*", &listed);
+  load_signals(load, &listed, geometry->readout.n_cells);
+  load_table(load, &calo_readout_file, load_wants(load, READOUT, "*") ? "*" : NULL,
+             &loaded->readout);
+  load_showers(load, SHOWERS, &loaded->showers);
+}
+
+static void run(Work *work) {
+  const CaloGeometry *geometry = work->state;
+  const Loaded *loaded = work->loaded;
+  ReadoutTable listed = loaded->readout;
+  work_output(work, READOUT, &listed);
+  NoiseArgs args = {geometry->readout, geometry->by_gain,
+                    (PileupNoise)geometry->params->pileup_noise, geometry->params->luminosity};
+  args.readout.signals = loaded->signals;
+  work_output(work, SIGNALS, &args.readout.signals);
+  if (args.by_gain) find_noise(work->on, args.readout.signals.rows.count, &args);
+  publish_showers(work, SHOWERS, &loaded->showers);
+}
+
+static const Source source = {
+    .tables = (const FileTable *const[]){&calo_readout_file, &calo_geometry_file, &neighbours_file,
+                                         &calo_noise_file, &showers_file, NULL},
+    .loaded_size = sizeof(Loaded),
+    .load = load,
+    .simulator = &calo_simulator,
+    .gpu_batch = 32,
+    .cpu_batch = 1,
+};
+
+const Module cells_module = {
+    .name = "cells",
+    .summary = "Reads the cells of a calorimeter, with their geometry and noise",
+    .outputs = (const Output[]){[READOUT] = {&calo_readout_type, .on_demand = "*"},
+                                [SIGNALS] = {&calo_signals_type, "*"},
+                                [SHOWERS] = {&showers_type, "*"},
+                                {0}},
+    .params = params,
+    .params_size = sizeof(CellsParams),
+    .state_size = sizeof(CaloGeometry),
+    .source = &source,
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,35 @@
+// The tables of clusters and their cells, and the host's part in making them.
+#pragma once
+
+#include "kernels/calo/clusters.h"
+#include "modules/calo/geometry.h"
+
+extern const TableType calo_clusters_type, calo_cells_type;
+extern const Module grow_module, split_module;
+
+// The first outputs of a node that makes clusters, and the inputs of one that works on them.
+enum { CLUSTERS, MEMBERS, SIGNALS };
+
+#define CLUSTER_COLUMN_NAMES "cluster seed_cell n_cells energy et eta phi first_member"
+extern const Output cluster_outputs[];
+extern const Input cluster_inputs[];
+
+// The inputs of such a node, without owners.
+ClusteredEvents clustered_events(Work *work, const CaloGeometry *geometry);
+void find_owners(Work *work, ClusteredEvents *events);
+
+typedef struct {
+  int32_t clusters, members;
+} Totals;
+
+// Room for a kernel to give each event's sizes; and then their starts, and the totals.
+EventSizes new_event_sizes(Work *work);
+Totals total_sizes(Work *work, const EventSizes *sizes);
+
+// Room for a kernel to add this many entries; and then the items, draft by draft.
+Gathering start_gathering(Work *work, int32_t n_drafts, int32_t n_entries);
+void finish_gathering(Work *work, const Gathering *gathering, int32_t n_drafts, int32_t n_entries);
+
+// Writes the drafts that pass the cut to the outputs CLUSTERS and MEMBERS.
+void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts, ClusterCut cut,
+                    int32_t n_counters);

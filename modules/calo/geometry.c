@@ -1,0 +1,111 @@
+#include "modules/calo/geometry.h"
+
+#include "modules/cells/neighbours.h"
+
+static const TableType geometry_type = {
+    .name = "geometry",
+    .meaning = "The cells of a calorimeter",
+    COLUMNS(CALO_GEOMETRY_COLUMNS),
+};
+
+const FileTable calo_geometry_file = {.name = "geometry",
+                                      .file = "cells",
+                                      .kind = FILE_GEOMETRY,
+                                      .type = &geometry_type,
+                                      .required = "sampling x y z eta phi"};
+
+static void number_samplings(Setup *setup, CaloGeometry *geometry) {
+  const Records records = geometry->params->samplings;
+  const Sampling *samplings = records.items;
+  int32_t count = 0;
+  for (int i = 0; i < records.count; i++) count = max_i32(count, samplings[i].number + 1);
+  int32_t *record_of = NEW(setup->pool, int32_t, count);
+  for (int number = 0; number < count; number++) record_of[number] = -1;
+  for (int i = 0; i < records.count; i++) record_of[samplings[i].number] = i;
+  geometry->record_of = record_of;
+  geometry->readout.n_samplings = count;
+}
+
+static int groups_of(const CellsParams *params, const Sampling *sampling, float eta) {
+  const Subcalorimeter *subcalorimeters = params->subcalorimeters.items;
+  return (sampling->presampler ? CELL_PRESAMPLER : 0) | (sampling->em ? CELL_EM : 0) |
+         (subcalorimeters[sampling->subcalorimeter].tile ? CELL_TILE : 0) |
+         (fabsf(eta) >= sampling->forward_eta ? CELL_FORWARD : 0) |
+         (fabsf(eta) < sampling->crosstalk_eta ? CELL_CROSSTALK : 0) |
+         (sampling->has_inner_wheel ? CELL_INNER_WHEEL_SAMPLING : 0);
+}
+
+static CaloCell checked_cell(Setup *setup, const CaloGeometry *geometry, int32_t row) {
+  const GeometryTable *table = &geometry->table;
+  const int32_t number = table->sampling[row];
+  if (number < 0 || number >= geometry->readout.n_samplings || geometry->record_of[number] < 0)
+    setup_reject_row(setup, &calo_geometry_file, row,
+                     "cell %d is in sampling %d, but none of the `samplings` has that number", row,
+                     number);
+  if (fabsf(table->phi[row]) > 2 * PI_F32)
+    setup_reject_row(setup, &calo_geometry_file, row,
+                     "phi of cell %d is %g, which is more than a turn: give it in radians", row,
+                     (double)table->phi[row]);
+  const Sampling *samplings = geometry->params->samplings.items;
+  const Sampling *sampling = &samplings[geometry->record_of[number]];
+  return (CaloCell){.x = table->x[row],
+                    .y = table->y[row],
+                    .z = table->z[row],
+                    .eta = table->eta[row],
+                    .phi = table->phi[row],
+                    .volume = table->volume ? table->volume[row] : 0,
+                    .hv_correction = table->hv_correction ? table->hv_correction[row] : 1,
+                    .sampling = (uint16_t)number,
+                    .groups = (uint16_t)groups_of(geometry->params, sampling, table->eta[row])};
+}
+
+void read_geometry(Setup *setup, CaloGeometry *geometry) {
+  FileTable *file = pool_copy(setup->pool, &calo_geometry_file, sizeof *file);
+  file->aliases = text(setup->pool, "noise=%s", geometry->params->noise_column);
+  setup_table(setup, file, &geometry->table);
+  const int32_t n_cells = geometry->table.rows.count;
+  if (n_cells == 0) setup_reject_row(setup, file, -1, "the geometry has no cells");
+  if (geometry->table.cell) check_cell_numbers(setup, file, geometry->table.cell, n_cells);
+
+  number_samplings(setup, geometry);
+  CaloCell *cells = NEW(setup->pool, CaloCell, n_cells);
+  for (int32_t row = 0; row < n_cells; row++) cells[row] = checked_cell(setup, geometry, row);
+  geometry->cells = cells;
+  geometry->readout.n_cells = n_cells;
+  geometry->readout.cells = setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
+  geometry->readout.predicted_is_good = geometry->params->predicted_is_good;
+}
+
+const CaloGeometry *geometry_above(Setup *setup) {
+  return setup_upstream(setup, &cells_module)->state;
+}
+
+void need_noise(Setup *setup, const char *for_what) {
+  if (!geometry_above(setup)->has_noise)
+    setup_reject_row(setup, &calo_geometry_file, -1,
+                     "%s needs the cells' noise: add a column 'noise', or a table of that name",
+                     for_what);
+}
+
+int32_t sampling_record(const CaloGeometry *geometry, int32_t cell) {
+  return geometry->record_of[geometry->cells[cell].sampling];
+}
+
+bool list_holds(List list, int32_t record) {
+  const int32_t *records = list.items;
+  for (int i = 0; i < list.count; i++)
+    if (records[i] == record) return true;
+  return false;
+}
+
+void check_slot_count(const Load *load, int32_t n_cells) {
+  enum { MOST_SLOTS = INT32_MAX / 32 }; // kernels number up to 32 tasks for each
+  if ((int64_t)load->n_events * n_cells > MOST_SLOTS)
+    fail(STATUS_TOO_MUCH_WORK, "a batch holds at most %d calorimeter cells", MOST_SLOTS);
+}
+
+Readout readout_of(Work *work, const CaloGeometry *geometry, int signals_input) {
+  Readout readout = geometry->readout;
+  work_input(work, signals_input, &readout.signals);
+  return readout;
+}

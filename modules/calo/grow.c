@@ -1,0 +1,144 @@
+// Grows topological clusters from significant cells, as ATLAS does (Eur. Phys. J. C 77 (2017) 490).
+#include "kernels/calo/grow.h"
+
+#include "kernels/calo/teamwork.h"
+#include "modules/calo/clusters.h"
+#include "modules/calo/links.h"
+
+typedef struct {
+  LinkParams links;
+  GrowCuts cuts;
+  List calorimeters, seed_samplings;
+  float et_cut;
+  bool abs_et_cut;
+} GrowParams;
+
+#define CUT(field, ...) PARAM_IN(GrowParams, cuts, field, __VA_ARGS__)
+
+static const Param params[] = {
+    {CUT(seed_threshold, PARAM_FLOAT, "4", "", "A seed's energy is more than this times its noise"),
+     .min = -1e6, .max = 1e6},
+    {CUT(grow_threshold, PARAM_FLOAT, "2", "", "The same for a cell that spreads its cluster"),
+     .min = -1e6, .max = 1e6},
+    {CUT(cell_threshold, PARAM_FLOAT, "0", "", "The same for a cell that joins at the rim"),
+     .min = -1e6, .max = 1e6},
+    {CUT(abs_seed, PARAM_BOOL, "true", "", "seed_threshold is on the absolute energy")},
+    {CUT(abs_grow, PARAM_BOOL, "true", "", "grow_threshold is on the absolute energy")},
+    {CUT(abs_cell, PARAM_BOOL, "true", "", "cell_threshold is on the absolute energy")},
+    {PARAM(GrowParams, calorimeters, PARAM_CHOICE, NULL, "", "Only their cells are clustered"),
+     .list = true, .names_of = "subcalorimeters"},
+    {PARAM(GrowParams, seed_samplings, PARAM_CHOICE, NULL, "", "Only their cells can be seeds"),
+     .list = true, .names_of = "samplings"},
+    LINK_PARAMS("true"),
+    {CUT(time_cut, PARAM_BOOL, "false", "", "A late cell is no seed")},
+    {CUT(time_limit, PARAM_FLOAT, "12.5", "ns", "A cell is late from this |time| on"), .max = 1e6},
+    {CUT(time_cut_excludes_cell, PARAM_BOOL, "false", "",
+         "A cell that the time cut stops as a seed joins no cluster at all")},
+    {CUT(time_cut_spares_significant, PARAM_BOOL, "false", "",
+         "A cell above time_cut_max_significance is never late")},
+    {CUT(time_cut_max_significance, PARAM_FLOAT, "20", "", "Signed energy over noise, for that"),
+     .max = 1e6},
+    {CUT(crosstalk, PARAM_BOOL, "false", "",
+         "A cell is not late if a much hotter one beside it in phi is in time")},
+    {CUT(crosstalk_delta_t, PARAM_FLOAT, "15", "ns", "How far past time_limit that excuse holds"),
+     .max = 1e6},
+    {CUT(crosstalk_energy_ratio, PARAM_FLOAT, "4", "", "How many times hotter the other cell is"),
+     .max = 1e6},
+    {PARAM(GrowParams, et_cut, PARAM_FLOAT, "-1e-16", "MeV", "A cluster's et must be above this"),
+     .min = -1e12, .max = 1e12},
+    {PARAM(GrowParams, abs_et_cut, PARAM_BOOL, "true", "", "et_cut is on |et|")},
+    {0},
+};
+
+typedef struct {
+  const CaloGeometry *geometry;
+  const uint8_t *roles;
+  Neighbours spreading, in_phi;
+} GrowState;
+
+static void configure(Setup *setup) {
+  static const char *const cuts[N_SEED_CUTS] = {"calorimeters", "seed_threshold", "time_cut",
+                                                "seed_samplings"};
+  static const char *const keys[] = {"seed"};
+  setup_cutflow(setup, 1, keys, N_SEED_CUTS, cuts);
+}
+
+static const uint8_t *cell_roles(Setup *setup, const CaloGeometry *geometry) {
+  const GrowParams *chosen = setup->params;
+  const Sampling *samplings = geometry->params->samplings.items;
+  uint8_t *roles = NEW(setup->pool, uint8_t, geometry->readout.n_cells);
+  for (int32_t cell = 0; cell < geometry->readout.n_cells; cell++) {
+    const int32_t record = sampling_record(geometry, cell);
+    if (list_holds(chosen->calorimeters, samplings[record].subcalorimeter))
+      roles[cell] = MAY_CLUSTER | (list_holds(chosen->seed_samplings, record) ? MAY_SEED : 0);
+  }
+  return setup_constant(setup, roles, (size_t)geometry->readout.n_cells);
+}
+
+enum { GROW_SIGNALS = 1 };
+
+static void prepare(Setup *setup) {
+  const GrowParams *chosen = setup->params;
+  GrowState *state = setup->state;
+  state->geometry = geometry_above(setup);
+  need_noise(setup, "growing clusters");
+  state->roles = cell_roles(setup, state->geometry);
+  state->spreading = spreading_links(setup, &chosen->links);
+  if (chosen->cuts.time_cut && chosen->cuts.crosstalk)
+    state->in_phi = links_of_kinds(setup, IN_PHI);
+}
+
+static void run(Work *work) {
+  const GrowParams *chosen = work->params;
+  const GrowState *state = work->state;
+  const Readout readout = readout_of(work, state->geometry, GROW_SIGNALS);
+  const int32_t n_slots = readout.signals.rows.count, n_events = work->n_events;
+  GrowArgs args = {.readout = readout,
+                   .cuts = chosen->cuts,
+                   .roles = state->roles,
+                   .spreading = state->spreading,
+                   .in_phi = state->in_phi,
+                   .counters = work->counters,
+                   .cutflow = work->cutflow,
+                   .classes = SCRATCH(work, uint8_t, n_slots),
+                   .claims = SCRATCH(work, uint64_t, n_slots),
+                   .parents = SCRATCH(work, int32_t, n_slots),
+                   .queue = SCRATCH(work, int32_t, n_slots),
+                   .n_seeds = SCRATCH(work, int32_t, n_events),
+                   .n_core = SCRATCH(work, int32_t, n_events),
+                   .sizes = new_event_sizes(work)};
+  work_fill(work, args.n_seeds, 0, (size_t)n_events * sizeof(int32_t));
+  classify_cells(work->on, n_events * strips_in(readout.n_cells), &args);
+  spread_seeds(work->on, n_events, &args);
+
+  const Totals totals = total_sizes(work, &args.sizes);
+  args.seed_cell = SCRATCH(work, int32_t, totals.clusters);
+  args.gathering = start_gathering(work, totals.clusters, totals.members);
+  list_grown_cells(work->on, totals.members, &args);
+  finish_gathering(work, &args.gathering, totals.clusters, totals.members);
+
+  const Drafts drafts = {.rows = {totals.clusters, n_events, args.sizes.clusters},
+                         .seed_cell = args.seed_cell,
+                         .first = args.gathering.first,
+                         .cell = args.gathering.items};
+  const ClusterCut cut = {.et = chosen->et_cut, .absolute = chosen->abs_et_cut, .applies = true};
+  publish_drafts(work, &readout, &drafts, cut, N_GROW_COUNTERS);
+}
+
+const Module grow_module = {
+    .name = "grow",
+    .summary = "Grows topological clusters from calorimeter cells that stand out of the noise",
+    .inputs = (const Input[]){{"cells", .type = &calo_readout_type},
+                              [GROW_SIGNALS] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES,
+                                                .carried = true},
+                              {0}},
+    .outputs = cluster_outputs,
+    .params = params,
+    .params_size = sizeof(GrowParams),
+    .state_size = sizeof(GrowState),
+    .counters = "members dropped_clusters seed_cells grow_cells terminal_cells late_cells "
+                "masked_cells bad_noise_cells",
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,61 @@
+// ATLAS's kinds of link, and the lists of neighbours that a node makes from them.
+#pragma once
+
+#include "modules/calo/geometry.h"
+
+// The values of the column `kind`.
+typedef enum {
+  PREV_IN_PHI,
+  NEXT_IN_PHI,
+  PREV_IN_ETA,
+  NEXT_IN_ETA,
+  CORNERS_2D,
+  PREV_IN_SAMP,
+  NEXT_IN_SAMP,
+  PREV_SUB_DET,
+  NEXT_SUB_DET,
+  CORNERS_3D,
+  PREV_SUPER_CALO,
+  NEXT_SUPER_CALO,
+  N_LINK_KINDS,
+} LinkKind;
+
+// Sets of kinds, a bit for each.
+enum {
+  IN_PHI = 1 << PREV_IN_PHI | 1 << NEXT_IN_PHI,
+  FACES_2D = IN_PHI | 1 << PREV_IN_ETA | 1 << NEXT_IN_ETA,
+  ALL_2D = FACES_2D | 1 << CORNERS_2D,
+  UP_AND_DOWN = 1 << PREV_IN_SAMP | 1 << NEXT_IN_SAMP,
+  ALL_3D = ALL_2D | UP_AND_DOWN | 1 << PREV_SUB_DET | 1 << NEXT_SUB_DET,
+  ALL_3D_WITH_CORNERS = ALL_3D | 1 << CORNERS_3D,
+  SUPER_3D = ALL_3D | 1 << PREV_SUPER_CALO | 1 << NEXT_SUPER_CALO,
+};
+
+// The parameters that choose links. A node's parameter struct begins with one of these.
+typedef struct {
+  List neighbours;
+  bool restrict_ps, restrict_forward;
+} LinkParams;
+
+// clang-format off
+#define LINK_PARAMS(restrict_ps_default) \
+  {PARAM(LinkParams, neighbours, PARAM_CHOICE, "super3D", "", \
+         "The kinds of link that make cells neighbours"), \
+   .list = true, \
+   .choices = "prevInPhi nextInPhi prevInEta nextInEta corners2D prevInSamp nextInSamp " \
+              "prevSubDet nextSubDet corners3D prevSuperCalo nextSuperCalo " \
+              "faces2D all2D upAndDown all3D all3DwithCorners super3D"}, \
+  {PARAM(LinkParams, restrict_ps, PARAM_BOOL, restrict_ps_default, "", \
+         "A presampler cell recruits only the cells behind it")}, \
+  {PARAM(LinkParams, restrict_forward, PARAM_BOOL, "false", "", \
+         "A forward cell recruits only the cells behind it")}
+// clang-format on
+
+uint32_t chosen_kinds(const LinkParams *params);
+
+// These are for prepare(). All links are on the host, and the others where kernels read them.
+const Neighbours *all_links(Setup *setup);
+Neighbours links_of_kinds(Setup *setup, uint32_t kinds);
+Neighbours links_into_cells(Setup *setup, uint32_t kinds);
+// The chosen kinds, less what the restrictions forbid.
+Neighbours spreading_links(Setup *setup, const LinkParams *params);

@@ -1,0 +1,241 @@
+// Clusters that the user brings. The source `members` reads which cells they have, and `kinematics`
+// joins them with the cells' energies.
+#include "kernels/team.h"
+#include "modules/calo/clusters.h"
+
+#define GIVEN_MEMBER_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cluster, "", "Any number, which the results keep") \
+  COLUMN(int32_t, cell, "", "One of its cells") \
+  COLUMN(float, weight, "", "The share of the cell's energy that it has; 1 without this column") \
+  COLUMN(int32_t, seed_cell, "", "The cluster's seed cell") \
+  COLUMN(uint8_t, is_seed_cell, "", "In place of seed_cell: not 0 in that cell's row")
+
+typedef struct {
+  Rows rows;
+  GIVEN_MEMBER_COLUMNS(COLUMN_POINTER)
+} GivenMembers;
+
+static const TableType given_type = {
+    .name = "members",
+    .meaning = "The cells of clusters that were made elsewhere",
+    COLUMNS(GIVEN_MEMBER_COLUMNS),
+};
+
+static const FileTable members_file = {
+    .name = "members", .kind = FILE_EVENTS, .type = &given_type, .required = "cluster cell"};
+
+typedef struct {
+  int32_t n_cells;
+} MembersState;
+
+static void prepare_members(Setup *setup) {
+  GeometryTable table;
+  setup_table(setup, &calo_geometry_file, &table);
+  ((MembersState *)setup->state)->n_cells = table.rows.count;
+}
+
+typedef struct {
+  CaloClusters clusters; // seed_cell is -1 where none is given
+  CaloMembers members;
+} Loaded;
+
+typedef struct {
+  Load *load;
+  int32_t n_cells;
+  GivenMembers given;
+  int32_t event, begin, end; // the event in hand, and its rows
+  int32_t *order;            // the given rows, by event, cluster and cell
+} Reader;
+
+static int32_t checked_cell(const Reader *reader, int32_t row, const int32_t *column,
+                            const char *name) {
+  if (column[row] < 0 || column[row] >= reader->n_cells)
+    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                "%s %d is not in the geometry, whose cells are 0 to %d", name, column[row],
+                reader->n_cells - 1);
+  return column[row];
+}
+
+// Keeps the order of rows with equal values.
+static void sort_rows_by(const Reader *reader, const int32_t *column) {
+  const int32_t count = reader->end - reader->begin;
+  int32_t *order = reader->order + reader->begin;
+  const int32_t *before = pool_copy(reader->load->pool, order, (size_t)count * sizeof *order);
+  uint64_t *keys = NEW(reader->load->pool, uint64_t, count);
+  for (int32_t i = 0; i < count; i++)
+    keys[i] = (uint64_t)((int64_t)column[before[i]] - INT32_MIN) << 32 | (uint32_t)i;
+  group_sort(keys, count);
+  for (int32_t i = 0; i < count; i++) order[i] = before[(uint32_t)keys[i]];
+}
+
+static void take_seed(const Reader *reader, int32_t row, int32_t *seed_cell) {
+  const GivenMembers *given = &reader->given;
+  const bool is_marked = given->is_seed_cell && given->is_seed_cell[row];
+  if (!given->seed_cell && !is_marked) return;
+  const int32_t seed =
+      is_marked ? given->cell[row] : checked_cell(reader, row, given->seed_cell, "seed_cell");
+  if (*seed_cell >= 0 && *seed_cell != seed)
+    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                "cluster %d has two seed cells, %d and %d", given->cluster[row], *seed_cell, seed);
+  *seed_cell = seed;
+}
+
+static void take_member(const Reader *reader, int32_t at) {
+  Loaded *loaded = reader->load->loaded;
+  CaloClusters *clusters = &loaded->clusters;
+  const CaloMembers *members = &loaded->members;
+  const int32_t row = reader->order[at], number = reader->given.cluster[row];
+  const int32_t cell = checked_cell(reader, row, reader->given.cell, "cell");
+  const float weight = reader->given.weight ? reader->given.weight[row] : 1;
+  if (weight < 0)
+    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                "cell %d has the negative weight %g", cell, (double)weight);
+  if (at == reader->begin || number != members->cluster[at - 1]) {
+    const int32_t added = clusters->rows.count++;
+    clusters->cluster[added] = number;
+    clusters->seed_cell[added] = -1;
+    clusters->n_cells[added] = 0;
+    clusters->first_member[added] = at;
+  } else if (cell == members->cell[at - 1]) {
+    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                "cell %d is listed twice in cluster %d", cell, number);
+  }
+  const int32_t cluster = clusters->rows.count - 1;
+  clusters->n_cells[cluster]++;
+  take_seed(reader, row, &clusters->seed_cell[cluster]);
+  members->cluster[at] = number;
+  members->cell[at] = cell;
+  members->weight[at] = weight;
+  members->slot[at] = reader->event * reader->n_cells + cell;
+  members->cluster_row[at] = cluster;
+}
+
+// A cell's owner is the cluster with its largest weight, or on a tie the one of lowest number.
+static void choose_owners(const Reader *reader, const CaloMembers *members, int32_t *owners) {
+  for (int32_t at = reader->begin; at < reader->end; at++) owners[members->cell[at]] = NO_OWNER;
+  for (int32_t at = reader->begin; at < reader->end; at++) {
+    int32_t *owner = &owners[members->cell[at]];
+    if (*owner == NO_OWNER || members->weight[at] > members->weight[*owner]) *owner = at;
+  }
+  for (int32_t at = reader->begin; at < reader->end; at++)
+    members->owned[at] = owners[members->cell[at]] == at;
+}
+
+#define LOAD_COLUMN(column, count) load_buffer(load, &(column), count, sizeof *(column))
+
+// There is room for a cluster in every row, and what is left over is zero.
+static void make_room(Load *load, Loaded *loaded, int32_t n_rows) {
+  CaloClusters *clusters = &loaded->clusters;
+  int32_t **cluster_columns[] = {&clusters->cluster, &clusters->seed_cell, &clusters->n_cells,
+                                 &clusters->first_member};
+  for (int i = 0; i < COUNT_OF(cluster_columns); i++)
+    memset(LOAD_COLUMN(*cluster_columns[i], n_rows), 0, (size_t)n_rows * sizeof(int32_t));
+  CaloMembers *members = &loaded->members;
+  LOAD_COLUMN(members->cluster, n_rows);
+  LOAD_COLUMN(members->cell, n_rows);
+  LOAD_COLUMN(members->weight, n_rows);
+  LOAD_COLUMN(members->owned, n_rows);
+  LOAD_COLUMN(members->slot, n_rows);
+  LOAD_COLUMN(members->cluster_row, n_rows);
+  members->rows.count = n_rows;
+  members->rows.n_events = clusters->rows.n_events = load->n_events;
+}
+
+static void load_members(Load *load) {
+  Loaded *loaded = load->loaded;
+  Reader reader = {.load = load, .n_cells = ((const MembersState *)load->state)->n_cells};
+  check_slot_count(load, reader.n_cells);
+  load_table_aside(load, &members_file, "*", &reader.given);
+  const int32_t n_rows = reader.given.rows.count;
+  make_room(load, loaded, n_rows);
+  int32_t *cluster_offsets = LOAD_COLUMN(loaded->clusters.rows.offsets, load->n_events + 1);
+  int32_t *member_offsets = LOAD_COLUMN(loaded->members.rows.offsets, load->n_events + 1);
+  int32_t *owners = NEW(load->pool, int32_t, reader.n_cells);
+  reader.order = NEW(load->pool, int32_t, n_rows);
+  for (int32_t row = 0; row < n_rows; row++) reader.order[row] = row;
+
+  cluster_offsets[0] = member_offsets[0] = 0;
+  for (; reader.event < load->n_events; reader.event++) {
+    reader.begin = reader.end;
+    reader.end = member_offsets[reader.event + 1] = reader.given.rows.offsets[reader.event + 1];
+    sort_rows_by(&reader, reader.given.cell);
+    sort_rows_by(&reader, reader.given.cluster);
+    for (int32_t at = reader.begin; at < reader.end; at++) take_member(&reader, at);
+    choose_owners(&reader, &loaded->members, owners);
+    cluster_offsets[reader.event + 1] = loaded->clusters.rows.count;
+  }
+}
+
+static void run_members(Work *work) {
+  Loaded loaded = *(const Loaded *)work->loaded;
+  work_output(work, CLUSTERS, &loaded.clusters);
+  work_output(work, MEMBERS, &loaded.members);
+}
+
+#define GIVEN_COLUMN_NAMES "cluster seed_cell n_cells first_member"
+
+const Module members_module = {
+    .name = "members",
+    .summary = "Reads the cells of calorimeter clusters that were made elsewhere",
+    .outputs =
+        (const Output[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES}, {&calo_cells_type, .columns = "*"}, {0}},
+    .state_size = sizeof(MembersState),
+    .source =
+        &(const Source){
+            .tables = (const FileTable *const[]){&members_file, &calo_geometry_file, NULL},
+            .loaded_size = sizeof(Loaded),
+            .load = load_members,
+            .gpu_batch = 32,
+            .cpu_batch = 1,
+        },
+    .prepare = prepare_members,
+    .run = run_members,
+};
+
+// ---- Kinematics ----
+
+enum { CELLS_IN, SIGNALS_IN, CLUSTERS_IN, MEMBERS_IN };
+
+typedef struct {
+  const CaloGeometry *geometry;
+} KinematicsState;
+
+static void prepare_kinematics(Setup *setup) {
+  const CaloGeometry *geometry = geometry_above(setup);
+  const Setup *members = setup_upstream(setup, &members_module);
+  if (members && ((const MembersState *)members->state)->n_cells != geometry->readout.n_cells)
+    setup_reject(setup, NULL, "its cells and its clusters were given different geometries");
+  ((KinematicsState *)setup->state)->geometry = geometry;
+}
+
+static void run_kinematics(Work *work) {
+  const KinematicsState *state = work->state;
+  CaloClusters given;
+  work_input(work, CLUSTERS_IN, &given);
+  AdoptArgs args = {.events = {.readout = readout_of(work, state->geometry, SIGNALS_IN),
+                               .clusters = {.rows = given.rows,
+                                            .cluster = given.cluster,
+                                            .n_cells = given.n_cells,
+                                            .first_member = given.first_member}},
+                    .given_seed_cell = given.seed_cell};
+  work_output(work, CLUSTERS, &args.events.clusters);
+  work_annotate(work, MEMBERS, &args.events.members);
+  adopt_clusters(work->on, given.rows.count, &args);
+}
+
+const Module kinematics_module = {
+    .name = "kinematics",
+    .summary = "Gives the clusters of a `members` node their energy and direction",
+    .inputs = (const Input[]){[CELLS_IN] = {"cells", .type = &calo_readout_type},
+                              [SIGNALS_IN] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES,
+                                              .carried = true},
+                              [CLUSTERS_IN] = {"clusters", &calo_clusters_type, GIVEN_COLUMN_NAMES},
+                              [MEMBERS_IN] = {"members", &calo_cells_type, "*"},
+                              {0}},
+    .outputs = (const Output[]){{&calo_clusters_type, .columns = CLUSTER_COLUMN_NAMES},
+                                {&calo_cells_type, .annotates = true},
+                                {0}},
+    .state_size = sizeof(KinematicsState),
+    .prepare = prepare_kinematics,
+    .run = run_kinematics,
+};

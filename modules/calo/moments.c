@@ -1,0 +1,179 @@
+// Adds the chosen moments to clusters. They are defined in kernels/calo/moments.def.
+#include "modules/calo/clusters.h"
+#include "modules/calo/entrances.h"
+#include "modules/calo/links.h"
+#include "modules/calo/moment_plan.h"
+
+static const TableType calo_samplings_type = {
+    .name = "calo_samplings",
+    .meaning = "The part of a cluster in each sampling where it has cells",
+    COLUMNS(CALO_SAMPLING_COLUMNS),
+    .key = "cluster sampling",
+};
+
+enum { SAMPLINGS = MEMBERS + 1 };
+
+static const char moment_names[] = ""
+#define MOMENT(Type, name, unit, meaning, formula) #name " "
+#include "kernels/calo/moments.def"
+    ;
+
+static const char column_names_written[] = ""
+#define MOMENT(Type, name, unit, meaning, formula) #name " "
+#define KINEMATIC MOMENT
+#include "kernels/calo/moments.def"
+    ;
+
+static const char every_moment[] = "["
+#define MOMENT(Type, name, unit, meaning, formula) #name ", "
+#include "kernels/calo/moments.def"
+                                   "]";
+
+typedef struct {
+  List moments, entrance_samplings;
+  MomentOptions options;
+} MomentParams;
+
+#define OPTION(field, ...) PARAM_IN(MomentParams, options, field, __VA_ARGS__)
+
+static const Param params[] = {
+    {PARAM(MomentParams, moments, PARAM_CHOICE, every_moment, "", "The moments to compute"),
+     .list = true, .choices = moment_names},
+    {OPTION(
+        abs_energy, PARAM_BOOL, "true", "",
+        "Cells weigh by their absolute energy; otherwise negative ones do not shape a cluster")},
+    {OPTION(max_axis_angle, PARAM_FLOAT, "20", "degree",
+            "From this delta_alpha on, the axis is the direction from the origin"),
+     .max = 180},
+    {OPTION(min_r_lateral, PARAM_FLOAT, "40", "mm",
+            "In lateral, the two hottest cells count as at least this far from the axis"),
+     .max = 1e6},
+    {OPTION(min_l_longitudinal, PARAM_FLOAT, "100", "mm", "The same along it, in longitudinal"),
+     .max = 1e6},
+    {OPTION(min_bad_lar_quality, PARAM_INT, "4000", "",
+            "Above this a pulse counts in badlarq_frac"),
+     .max = UINT16_MAX},
+    {OPTION(inner_wheel_eta, PARAM_FLOAT, "2.52", "", "|eta| beyond which the inner wheel lies"),
+     .max = 100},
+    {OPTION(hv_tolerance, PARAM_FLOAT, "0.2", "",
+            "A high-voltage correction is large if it is further than this from 1"),
+     .max = 1e6},
+    {OPTION(max_hv_correction, PARAM_FLOAT, "100", "", "From this on it is ignored"), .max = 1e9},
+    {PARAM(MomentParams, entrance_samplings, PARAM_CHOICE, "[]", "",
+           "center_lambda is measured from the first of these that covers the centre's eta"),
+     .list = true, .names_of = "samplings"},
+    {0},
+};
+
+typedef struct {
+  const CaloGeometry *geometry;
+  MomentPlan plan;
+  Entrances entrances;
+  Neighbours in_layer, into_layer;
+} MomentState;
+
+static void configure(Setup *setup) {
+  const MomentParams *chosen = setup->params;
+  MomentPlan *plan = &((MomentState *)setup->state)->plan;
+  const Names names = split_text(setup->pool, moment_names, " ");
+  *plan = basic_moment_plan();
+  for (int moment = 0; moment < names.count; moment++)
+    if (list_holds(chosen->moments, moment))
+      add_moment_to_plan(plan, names.items[moment]);
+    else
+      setup_omit(setup, CLUSTERS, names.items[moment]);
+  if (plan->entrances && chosen->entrance_samplings.count == 0)
+    setup_reject(setup, "entrance_samplings",
+                 "center_lambda needs at least one; or leave it out of `moments`");
+}
+
+static void check_geometry_serves(Setup *setup, const char *moment) {
+  MomentPlan plan = basic_moment_plan();
+  add_moment_to_plan(&plan, moment);
+  if (plan.cell.noise) need_noise(setup, text(setup->pool, "the moment %s", moment));
+  if (plan.cell.volume && !geometry_above(setup)->table.volume)
+    setup_reject_row(setup, &calo_geometry_file, -1, "the moment %s needs a column 'volume'",
+                     moment);
+}
+
+static void prepare(Setup *setup) {
+  const MomentParams *chosen = setup->params;
+  MomentState *state = setup->state;
+  state->geometry = geometry_above(setup);
+  const Names names = split_text(setup->pool, moment_names, " ");
+  for (int moment = 0; moment < names.count; moment++)
+    if (list_holds(chosen->moments, moment)) check_geometry_serves(setup, names.items[moment]);
+  if (state->plan.entrances)
+    state->entrances = find_entrances(setup, state->geometry, chosen->entrance_samplings);
+  if (state->plan.rims) {
+    state->in_layer = links_of_kinds(setup, ALL_2D);
+    state->into_layer = links_into_cells(setup, ALL_2D);
+  }
+}
+
+static void find_rims(Work *work, MomentArgs *args) {
+  const int64_t n_rims =
+      (int64_t)args->events.clusters.rows.count * args->events.readout.n_samplings;
+  args->rims = SCRATCH(work, Rim, n_rims);
+  work_fill(work, args->rims, 0, (size_t)n_rims * sizeof(Rim));
+  find_owners(work, &args->events);
+  count_rims(work->on, args->events.members.rows.count, args);
+}
+
+static void publish_samplings(Work *work, const ClusteredEvents *events) {
+  const int32_t n_clusters = events->clusters.rows.count;
+  SamplingArgs args = {.events = *events,
+                       .first_row = SCRATCH(work, int32_t, n_clusters + 1),
+                       .offsets = KEEP(work, int32_t, work->n_events + 1)};
+  count_samplings(work->on, n_clusters, &args);
+  args.table.rows =
+      (Rows){work_total(work, args.first_row, n_clusters), work->n_events, args.offsets};
+  find_sampling_offsets(work->on, work->n_events + 1, &args);
+  work_output(work, SAMPLINGS, &args.table);
+  write_samplings(work->on, n_clusters, &args);
+}
+
+static void run(Work *work) {
+  static const struct {
+    KERNEL_SIGNATURE((*sum), MomentArgs);
+    KERNEL_SIGNATURE((*end), MomentArgs);
+  } passes[N_PASSES] = {
+      {sum_pass_1, end_pass_1}, {sum_pass_2, end_pass_2}, {sum_pass_3, end_pass_3}};
+
+  const MomentState *state = work->state;
+  MomentArgs args = {.events = clustered_events(work, state->geometry),
+                     .options = ((const MomentParams *)work->params)->options,
+                     .plan = state->plan,
+                     .entrances = state->entrances,
+                     .in_layer = state->in_layer,
+                     .into_layer = state->into_layer};
+  work_annotate(work, CLUSTERS, &args.events.clusters);
+  work_annotate(work, MEMBERS, &args.events.members);
+  const int32_t n_clusters = args.events.clusters.rows.count;
+  args.values = SCRATCH(work, ClusterValues, n_clusters);
+
+  if (args.plan.rims) find_rims(work, &args);
+  if (args.plan.samplings) sum_samplings(work->on, n_clusters, &args);
+  for (int pass = 0; pass < args.plan.n_passes; pass++) {
+    passes[pass].sum(work->on, n_clusters, &args);
+    passes[pass].end(work->on, n_clusters, &args);
+  }
+  if (work_wants(work, SAMPLINGS)) publish_samplings(work, &args.events);
+}
+
+const Module moments_module = {
+    .name = "moments",
+    .summary = "Adds times, shapes and other moments to calorimeter clusters",
+    .inputs = cluster_inputs,
+    .outputs = (const Output[]){[CLUSTERS] = {&calo_clusters_type, column_names_written,
+                                              .annotates = true},
+                                [MEMBERS] = {&calo_cells_type, .annotates = true},
+                                [SAMPLINGS] = {&calo_samplings_type, "*"},
+                                {0}},
+    .params = params,
+    .params_size = sizeof(MomentParams),
+    .state_size = sizeof(MomentState),
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

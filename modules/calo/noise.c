@@ -1,0 +1,136 @@
+// The noise of each cell: the geometry's column, overridden by the rows of a noise table.
+#include "modules/calo/geometry.h"
+
+#define NOISE_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cell, "", "The cell") \
+  COLUMN(uint8_t, gain, "", "The gain; without this column a row holds for all four") \
+  COLUMN(float, noise, "MeV", "Electronic and pile-up noise together") \
+  COLUMN(float, sigma1, "MeV", "Two-Gaussian model: width of the first") \
+  COLUMN(float, sigma2, "MeV", "Two-Gaussian model: width of the second") \
+  COLUMN(float, ratio, "", "Two-Gaussian model: height of the second over the first") \
+  COLUMN(float, pileup, "MeV", "Two-Gaussian model: pile-up noise at luminosity 1")
+
+typedef struct {
+  Rows rows;
+  NOISE_COLUMNS(COLUMN_POINTER)
+} NoiseTable;
+
+static const TableType noise_type = {
+    .name = "noise",
+    .meaning = "Noise of calorimeter cells, in place of the geometry's",
+    COLUMNS(NOISE_COLUMNS),
+};
+
+const FileTable calo_noise_file = {.name = "noise",
+                                   .kind = FILE_CONDITIONS,
+                                   .type = &noise_type,
+                                   .required = "cell",
+                                   .optional = true};
+
+typedef struct {
+  Setup *setup;
+  const CaloGeometry *geometry;
+  FileTable *file;
+  NoiseTable table;
+  bool two_gaussian;
+  GainNoise *by_gain;
+  bool *listed; // likewise by cell and gain
+} NoiseReader;
+
+static void open_noise_table(NoiseReader *reader) {
+  Setup *setup = reader->setup;
+  const CellsParams *params = reader->geometry->params;
+  const NoiseTable *table = &reader->table;
+  FileTable *file = reader->file = pool_copy(setup->pool, &calo_noise_file, sizeof *file);
+  file->file = params->noise_table;
+  file->optional = same_text(params->noise_table, calo_noise_file.name);
+  file->aliases = text(setup->pool, "noise=%s", params->noise_column);
+  const bool found = setup_table(setup, file, &reader->table);
+
+  const int n_constants = !!table->sigma1 + !!table->sigma2 + !!table->ratio;
+  if (n_constants != 0 && n_constants != 3)
+    setup_reject_row(setup, file, -1,
+                     "two-Gaussian noise needs all of the columns sigma1, sigma2 and ratio");
+  reader->two_gaussian = n_constants && params->two_gaussian_noise;
+  if (same_text(params->noise_column, "noise")) {
+    if (found && !table->noise && !n_constants)
+      setup_reject_row(setup, file, -1, "it has no column 'noise'; noise_column names another");
+  } else if (!table->noise && !reader->geometry->table.noise) {
+    setup_reject(setup, "noise_column", "neither the geometry nor a table '%s' has a column '%s'",
+                 params->noise_table, params->noise_column);
+  }
+}
+
+static void set_two_gaussian(const NoiseReader *reader, int32_t row, GainNoise *noise) {
+  const NoiseTable *table = &reader->table;
+  noise->two_gaussian = true;
+  noise->sigma1 = table->sigma1[row];
+  noise->sigma2 = table->sigma2[row];
+  noise->ratio = table->ratio[row];
+  noise->pileup = table->pileup ? table->pileup[row] : 0;
+  if (noise->sigma1 < 0 || noise->sigma2 < 0 || noise->ratio < 0 || noise->pileup < 0)
+    setup_reject_row(reader->setup, reader->file, row,
+                     "cell %d has a negative constant of two-Gaussian noise", table->cell[row]);
+}
+
+static void apply_noise_row(const NoiseReader *reader, int32_t row) {
+  const NoiseTable *table = &reader->table;
+  const int32_t cell = table->cell[row], n_cells = reader->geometry->readout.n_cells;
+  if (cell < 0 || cell >= n_cells)
+    setup_reject_row(reader->setup, reader->file, row,
+                     "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+  const int low = table->gain ? table->gain[row] : 0, high = table->gain ? low : N_GAINS - 1;
+  if (high >= N_GAINS)
+    setup_reject_row(reader->setup, reader->file, row, "gain is %d; the gains are 0 to %d", high,
+                     N_GAINS - 1);
+  for (int32_t at = cell * N_GAINS + low; at <= cell * N_GAINS + high; at++) {
+    if (reader->listed[at])
+      setup_reject_row(reader->setup, reader->file, row, "cell %d is listed twice", cell);
+    reader->listed[at] = true;
+    if (table->noise) reader->by_gain[at].plain = table->noise[row];
+    if (reader->two_gaussian && (reader->geometry->cells[cell].groups & CELL_TILE))
+      set_two_gaussian(reader, row, &reader->by_gain[at]);
+  }
+}
+
+// Gives noise_fallback to the cells without noise, and names any that stay so at the first gain.
+static void mend_noise(const NoiseReader *reader) {
+  const float fallback = reader->geometry->params->noise_fallback;
+  int32_t n_bad = 0, first_bad = 0;
+  for (int32_t at = 0; at < reader->geometry->readout.n_cells * N_GAINS; at++) {
+    GainNoise *noise = &reader->by_gain[at];
+    if (!is_usable_noise(noise->plain)) noise->plain = fallback;
+    if (at % N_GAINS || noise->two_gaussian || is_usable_noise(noise->plain)) continue;
+    if (n_bad++ == 0) first_bad = at / N_GAINS;
+  }
+  if (n_bad && reader->geometry->has_noise)
+    notice("cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
+           "bad_noise_cells; noise_fallback would give them a noise",
+           first_bad, n_bad);
+}
+
+void read_noise(Setup *setup, CaloGeometry *geometry) {
+  const int32_t n_cells = geometry->readout.n_cells;
+  NoiseReader reader = {.setup = setup, .geometry = geometry};
+  open_noise_table(&reader);
+  geometry->has_noise = geometry->table.noise || reader.table.noise || reader.two_gaussian ||
+                        geometry->params->noise_fallback > 0;
+
+  Pool *scratch = pool_new(setup->pool);
+  const size_t n_entries = (size_t)n_cells * N_GAINS;
+  reader.by_gain = NEW(scratch, GainNoise, n_entries);
+  reader.listed = NEW(scratch, bool, n_entries);
+  for (size_t at = 0; geometry->table.noise && at < n_entries; at++)
+    reader.by_gain[at].plain = geometry->table.noise[at / N_GAINS];
+  for (int32_t row = 0; row < reader.table.rows.count; row++) apply_noise_row(&reader, row);
+  mend_noise(&reader);
+
+  float *plain = NEW(scratch, float, n_cells);
+  for (size_t cell = 0; cell < (size_t)n_cells; cell++)
+    plain[cell] = reader.by_gain[cell * N_GAINS].plain;
+  geometry->readout.noise = setup_constant(setup, plain, (size_t)n_cells * sizeof *plain);
+  if (reader.two_gaussian ||
+      (reader.table.gain && setup_events_have(setup, &calo_readout_file, "gain")))
+    geometry->by_gain = setup_constant(setup, reader.by_gain, n_entries * sizeof(GainNoise));
+  pool_free(scratch);
+}

@@ -1,0 +1,193 @@
+// Splits grown clusters around their local maxima, as ATLAS does.
+#include "kernels/calo/split.h"
+
+#include "kernels/calo/teamwork.h"
+#include "modules/calo/clusters.h"
+#include "modules/calo/links.h"
+#include "modules/cells/neighbours.h"
+
+typedef struct {
+  LinkParams links;
+  SplitCuts cuts;
+  List primary_samplings, secondary_samplings;
+} SplitParams;
+
+#define CUT(field, ...) PARAM_IN(SplitParams, cuts, field, __VA_ARGS__)
+
+static const Param params[] = {
+    {CUT(min_energy, PARAM_FLOAT, "500", "MeV", "Least energy of a local maximum"), .max = 1e12},
+    {CUT(min_neighbours, PARAM_INT, "4", "", "Least number of its neighbours in its cluster"),
+     .max = 1e6},
+    {PARAM(SplitParams, primary_samplings, PARAM_CHOICE, NULL, "", "Where maxima always count"),
+     .list = true, .names_of = "samplings"},
+    {PARAM(SplitParams, secondary_samplings, PARAM_CHOICE, NULL, "",
+           "Where they count unless a better one lies before or behind them"),
+     .list = true, .names_of = "samplings"},
+    LINK_PARAMS("false"),
+    {CUT(share_border_cells, PARAM_BOOL, "true", "",
+         "A cell that two parts reach at once belongs to both, with weights")},
+    {CUT(shower_scale, PARAM_FLOAT, "50", "mm",
+         "Distance over which a part's claim to a shared cell falls by a factor e"),
+     .min = 1e-3, .max = 1e9},
+    {CUT(abs_energy, PARAM_BOOL, "true", "", "Maxima and weights go by the absolute energy")},
+    {0},
+};
+
+typedef struct {
+  const CaloGeometry *geometry;
+  const uint8_t *tiers;
+  Neighbours neighbours, spreading, overlaps;
+} SplitState;
+
+static void configure(Setup *setup) {
+  if (!setup_upstream(setup, &grow_module) || setup_upstream(setup, &split_module))
+    setup_reject(setup, NULL, "it takes clusters that share no cells: wire it to a `grow` node");
+  static const char *const keys[] = {[TIER_PRIMARY] = "primary", [TIER_SECONDARY] = "secondary"};
+  static const char *const cuts[N_MAXIMUM_CUTS] = {"min_energy", "min_neighbours", "local_maximum",
+                                                   "overlap"};
+  setup_cutflow(setup, COUNT_OF(keys), keys, N_MAXIMUM_CUTS, cuts);
+}
+
+static uint8_t *cell_tiers(Setup *setup, const CaloGeometry *geometry) {
+  const SplitParams *chosen = setup->params;
+  uint8_t *tiers = NEW(setup->pool, uint8_t, geometry->readout.n_cells);
+  for (int32_t cell = 0; cell < geometry->readout.n_cells; cell++) {
+    const int32_t record = sampling_record(geometry, cell);
+    tiers[cell] = list_holds(chosen->primary_samplings, record)     ? TIER_PRIMARY
+                  : list_holds(chosen->secondary_samplings, record) ? TIER_SECONDARY
+                                                                    : TIER_NEITHER;
+  }
+  return tiers;
+}
+
+// Lists, for one cell after another, what chains of links lead to.
+typedef struct {
+  Pool *pool;
+  const uint8_t *tiers;
+  int32_t walk;            // counts the walks
+  int32_t *seen_in, *todo; // by cell: the last walk that met it; and the cells yet to leave
+  int32_t *reached, n_reached;
+} Walker;
+
+static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
+  int32_t n_todo = 0;
+  walker->todo[n_todo++] = start;
+  walker->seen_in[start] = ++walker->walk;
+  while (n_todo > 0) {
+    const int32_t cell = walker->todo[--n_todo];
+    FOR_LINKS (link, *links, cell, 0, 1) {
+      const int32_t next = links->cells[link];
+      if (walker->seen_in[next] == walker->walk) continue;
+      walker->seen_in[next] = walker->walk;
+      walker->todo[n_todo++] = next;
+      if (walker->tiers[next] != TIER_NEITHER)
+        *APPEND(walker->pool, walker->reached, walker->n_reached) = next;
+    }
+  }
+}
+
+// For each secondary cell, those that lie before or behind it. A chain never changes direction.
+static Neighbours tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t kinds) {
+  enum { MOST_OVERLAPS = 1 << 29 };
+  const Neighbours *links = all_links(setup);
+  const int32_t n_cells = links->n_cells;
+  Pool *scratch = pool_new(setup->pool);
+  const Neighbours inwards =
+      select_neighbours(scratch, links, kinds & (1 << PREV_IN_SAMP | 1 << PREV_SUPER_CALO));
+  const Neighbours outwards =
+      select_neighbours(scratch, links, kinds & (1 << NEXT_IN_SAMP | 1 << NEXT_SUPER_CALO));
+  Walker walker = {.pool = scratch,
+                   .tiers = tiers,
+                   .seen_in = NEW(scratch, int32_t, n_cells),
+                   .todo = NEW(scratch, int32_t, n_cells)};
+  int32_t *starts = NEW(scratch, int32_t, n_cells + 1);
+  for (int32_t cell = 0; cell < n_cells; cell++) {
+    if (tiers[cell] == TIER_SECONDARY) {
+      walk_from(&walker, &inwards, cell);
+      walk_from(&walker, &outwards, cell);
+    }
+    if (walker.n_reached > MOST_OVERLAPS)
+      setup_reject_row(setup, &neighbours_file, -1,
+                       "chains of links between samplings join over %d pairs of cells: see that "
+                       "they lead only inwards or outwards, as their kinds say",
+                       MOST_OVERLAPS);
+    starts[cell + 1] = walker.n_reached;
+  }
+  const Neighbours overlaps = {
+      .n_cells = n_cells,
+      .n_links = walker.n_reached,
+      .starts = setup_constant(setup, starts, ((size_t)n_cells + 1) * sizeof *starts),
+      .cells = setup_constant(setup, walker.reached, (size_t)walker.n_reached * sizeof(int32_t))};
+  pool_free(scratch);
+  return overlaps;
+}
+
+static void prepare(Setup *setup) {
+  const LinkParams *links = &((const SplitParams *)setup->params)->links;
+  SplitState *state = setup->state;
+  state->geometry = geometry_above(setup);
+  const uint8_t *tiers = cell_tiers(setup, state->geometry);
+  state->tiers = setup_constant(setup, tiers, (size_t)state->geometry->readout.n_cells);
+  state->neighbours = links_of_kinds(setup, chosen_kinds(links));
+  const bool restricted = links->restrict_ps || links->restrict_forward;
+  state->spreading = restricted ? spreading_links(setup, links) : state->neighbours;
+  state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(links));
+}
+
+// A row has an entry for each of the two parts that may share it.
+static void draft_parts(Work *work, SplitArgs *args, int32_t n_parts) {
+  const int32_t n_rows = args->parents.members.rows.count, n_entries = 2 * n_rows;
+  args->gathering = start_gathering(work, n_parts, n_entries);
+  args->cores = SCRATCH(work, PartCore, n_parts);
+  args->drafts = (Drafts){.rows = {n_parts, work->n_events, args->n_parts},
+                          .seed_cell = SCRATCH(work, int32_t, n_parts),
+                          .first = args->gathering.first,
+                          .cell = SCRATCH(work, int32_t, n_entries),
+                          .weight = SCRATCH(work, float, n_entries),
+                          .owned = SCRATCH(work, uint8_t, n_entries)};
+  list_shares(work->on, n_rows, args);
+  finish_gathering(work, &args->gathering, n_parts, n_entries);
+  measure_cores(work->on, n_parts, args);
+  weigh_shares(work->on, n_parts, args);
+}
+
+static void run(Work *work) {
+  const SplitState *state = work->state;
+  const ClusteredEvents parents = clustered_events(work, state->geometry);
+  const int32_t n_rows = parents.members.rows.count;
+  SplitArgs args = {.parents = parents,
+                    .cuts = ((const SplitParams *)work->params)->cuts,
+                    .tiers = state->tiers,
+                    .neighbours = state->neighbours,
+                    .spreading = state->spreading,
+                    .overlaps = state->overlaps,
+                    .counters = work->counters,
+                    .cutflow = work->cutflow,
+                    .failed = SCRATCH(work, uint8_t, n_rows),
+                    .regrowth = SCRATCH(work, Regrowth, n_rows),
+                    .queue = SCRATCH(work, int32_t, n_rows),
+                    .n_parts = SCRATCH(work, int32_t, work->n_events + 1)};
+  work_fill(work, args.n_parts, 0, (size_t)work->n_events * sizeof(int32_t));
+  find_owners(work, &args.parents);
+  find_candidates(work->on, n_rows, &args);
+  regrow_parents(work->on, parents.clusters.rows.count, &args);
+  if (work->cutflow) count_maximum_cuts(work->on, strips_in(n_rows), &args);
+
+  draft_parts(work, &args, work_total(work, args.n_parts, work->n_events));
+  publish_drafts(work, &parents.readout, &args.drafts, (ClusterCut){.applies = false},
+                 N_SPLIT_COUNTERS);
+}
+
+const Module split_module = {
+    .name = "split",
+    .summary = "Splits calorimeter clusters around their local maxima, and shares the borders",
+    .inputs = cluster_inputs,
+    .outputs = cluster_outputs,
+    .params = params,
+    .params_size = sizeof(SplitParams),
+    .state_size = sizeof(SplitState),
+    .counters = "members maxima shared_cells rest_clusters",
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};
