@@ -8,4 +8,5 @@ sources += files(
 )
 subdir('cli')
 subdir('input')
+subdir('report')
 subdir('store')

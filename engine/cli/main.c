@@ -11,6 +11,7 @@
   COMMAND(list_command) \
   COMMAND(query_command) \
   COMMAND(diff_command) \
+  COMMAND(report_command) \
   COMMAND(trace_command) \
   COMMAND(export_command) \
   COMMAND(merge_command)

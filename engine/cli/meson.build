@@ -4,5 +4,6 @@ sources += files(
   'list.c',
   'merge.c',
   'query.c',
+  'report.c',
   'trace.c',
 )

@@ -17,7 +17,9 @@
 // SQLite locks bytes near 2^30. Ours are the turnstile and, after it, one for each run.
 #define TURNSTILE_BYTE ((off_t)1 << 32)
 
-enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_KIB = 32768 };
+#define WRITEBACK_SECONDS 0.01
+
+enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_PAGES = 256 };
 
 static void close_file(void *database) { close(((Database *)database)->file); }
 static void close_connection(void *db) { sqlite3_close_v2(db); }
@@ -78,7 +80,7 @@ static Database *open_database(Pool *pool, const char *path, int file_flags) {
   pool_defer(pool, close_connection, database->db);
   if (code != SQLITE_OK) fail(STATUS_FAILED, "%s: %s", path, sqlite3_errstr(code));
   sqlite3_busy_handler(database->db, wait_for_others, database);
-  db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = -%d", CACHE_KIB);
+  db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = %d", CACHE_PAGES);
   return database;
 }
 
@@ -117,6 +119,12 @@ void database_begin(Database *database) {
   const int code = sqlite3_exec(database->db, "BEGIN IMMEDIATE", NULL, NULL, NULL);
   try_lock(database, TURNSTILE_BYTE, F_UNLCK);
   if (code != SQLITE_OK) db_fail(database->db);
+}
+
+void database_start_writeback(Database *database) {
+  if (seconds_now() - database->began_writeback < WRITEBACK_SECONDS) return;
+  database->began_writeback = seconds_now();
+  sync_file_range(database->file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void database_commit(Database *database) {

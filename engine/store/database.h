@@ -26,7 +26,7 @@ typedef struct {
   sqlite3 *db;
   const char *path;
   int file; // for locks of our own, on bytes that SQLite does not use
-  double began_waiting;
+  double began_waiting, began_writeback;
   bool said_waiting;
 } Database;
 
@@ -37,6 +37,8 @@ Database *database_write(Pool *pool, const char *path);
 void database_begin(Database *database);
 void database_commit(Database *database);
 void database_undo(Database *database);
+// Sets the disk to work on what has been written so far, so that the commit waits less.
+void database_start_writeback(Database *database);
 
 // Marks a run as being written for as long as the database is open; false if it already is.
 bool database_claim_run(Database *database, int64_t run);

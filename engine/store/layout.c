@@ -104,11 +104,6 @@ void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
   }
 }
 
-static const char *copy_column(Pool *pool, sqlite3_stmt *row, int column) {
-  const char *value = db_column(row, column);
-  return text(pool, "%s", value ? value : "");
-}
-
 static _Noreturn void refuse_layout(sqlite3 *db, const char *table) {
   fail(STATUS_USAGE, "%s: damaged: output_columns does not describe the table %s",
        sqlite3_db_filename(db, "main"), table);
@@ -127,10 +122,11 @@ Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, cons
     const int type = find_name((Names){COUNT_OF(type_names), type_names}, db_column(rows, 1));
     const int role = find_name((Names){COUNT_OF(role_names), role_names}, db_column(rows, 2));
     if (type < 0 || role < 0) refuse_layout(db, table);
-    const Column column = {copy_column(pool, rows, 0), (ValueType)type, value_size((ValueType)type),
-                           copy_column(pool, rows, 3), copy_column(pool, rows, 4)};
+    const Column column = {db_column_copy(pool, rows, 0), (ValueType)type,
+                           value_size((ValueType)type), db_column_copy(pool, rows, 3),
+                           db_column_copy(pool, rows, 4)};
     add_field(pool, &layout, (Field){column, (Role)role, -1});
-    if (!layout.meaning) layout.meaning = copy_column(pool, rows, 5);
+    if (!layout.meaning) layout.meaning = db_column_copy(pool, rows, 5);
     layout.packed = same_text(db_column(rows, 6), "packed");
   }
   pool_free(scratch);

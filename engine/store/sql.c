@@ -83,6 +83,15 @@ sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...) {
   return statement;
 }
 
+sqlite3_stmt *db_prepare_if_stored(Pool *pool, sqlite3 *db, const char *sql) {
+  sqlite3_stmt *statement;
+  if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK &&
+      !strstr(sqlite3_errmsg(db), "no such table") && !strstr(sqlite3_errmsg(db), "no such column"))
+    db_fail(db);
+  db_keep(pool, statement);
+  return statement;
+}
+
 Names db_names(Pool *pool, sqlite3 *db, const char *format, ...) {
   FORMAT_SQL(sql);
   sqlite3_stmt *rows = prepare_and_free(db, sql);
@@ -124,6 +133,11 @@ const char *db_column(sqlite3_stmt *statement, int column) {
   if (!value && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
     fail(STATUS_FAILED, "out of host memory");
   return value ? value : "";
+}
+
+const char *db_column_copy(Pool *pool, sqlite3_stmt *statement, int column) {
+  const char *value = db_column(statement, column);
+  return text(pool, "%s", value ? value : "");
 }
 
 const char *db_quoted_names(Pool *pool, Names names) {

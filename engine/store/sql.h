@@ -37,6 +37,8 @@ Names db_names(Pool *pool, sqlite3 *db, const char *format, ...);
 
 // A statement that goes with the pool, which must not outlive the connection.
 sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...);
+// The first statement of `sql`; NULL if it names a table or a column that no run has stored.
+sqlite3_stmt *db_prepare_if_stored(Pool *pool, sqlite3 *db, const char *sql);
 void db_keep(Pool *pool, sqlite3_stmt *statement);
 
 // Starts a statement afresh with these parameters. Text is not copied.
@@ -50,6 +52,7 @@ void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values);
 bool db_step(sqlite3_stmt *statement);
 // Valid until the next step; NULL for NULL.
 const char *db_column(sqlite3_stmt *statement, int column);
+const char *db_column_copy(Pool *pool, sqlite3_stmt *statement, int column); // "" for NULL
 
 // Each name in double quotes, separated by commas.
 const char *db_quoted_names(Pool *pool, Names names);

@@ -1,5 +1,6 @@
 #include "engine/store/store.h"
 
+#include <stdlib.h>
 #include <sys/utsname.h>
 
 #include "engine/base/system.h"
@@ -8,8 +9,10 @@
 #include "engine/store/output.h"
 #include "engine/store/totals.h"
 
-// Each commit waits for the disk, and a killed run loses what came after the last.
-#define COMMIT_SECONDS 0.5
+// Each commit waits for the disk, and a killed run loses what came after the last. The interval is
+// the Store's age within these bounds, so that first results show at once.
+#define LEAST_COMMIT_SECONDS 0.05
+#define MOST_COMMIT_SECONDS 0.5
 
 static const char *const storage_names[] = {
     [STORAGE_ROWS] = "rows", [STORAGE_PACKED] = "packed", [STORAGE_NONE] = "none"};
@@ -19,6 +22,7 @@ typedef struct {
   int64_t number;
   const RunRecord *record;
   Inserter *events, *counts, *node_hashes, *timings;
+  int *count_order;       // that of the table's key, in which SQLite inserts fastest
   OutputWriter **outputs; // NULL for those that are not stored
   double started;
   // What a resumed run had before.
@@ -35,7 +39,7 @@ struct Store {
   sqlite3 *db;
   Pool *run_pool, *scratch;
   OpenRun run;
-  double transaction_began;
+  double opened, transaction_began;
   bool torn; // after a failure, the transaction may not hold whole batches
 };
 
@@ -46,6 +50,7 @@ Store *store_open(Pool *pool, const char *path) {
   Store *store = NEW(pool, Store, 1);
   store->database = database_write(pool, path);
   store->db = store->database->db;
+  store->opened = seconds_now();
   sqlite3_rollback_hook(store->db, note_rollback, store);
   store->run_pool = pool_new(pool);
   store->scratch = pool_new(pool);
@@ -71,6 +76,19 @@ static SqlValue shard_value(const RunRecord *record, int value) {
   return record->n_shards ? SQL_INT(value) : SQL_NULL;
 }
 
+static int by_node_and_name(const void *first, const void *second, void *counts) {
+  const CountRecord *a = (CountRecord *)counts + *(const int *)first;
+  const CountRecord *b = (CountRecord *)counts + *(const int *)second;
+  return same_text(a->node, b->node) ? strcmp(a->name, b->name) : strcmp(a->node, b->node);
+}
+
+static int *sorted_counts(Pool *pool, const RunRecord *record) {
+  int *order = NEW(pool, int, record->n_counts);
+  for (int i = 0; i < record->n_counts; i++) order[i] = i;
+  qsort_r(order, (size_t)record->n_counts, sizeof *order, by_node_and_name, record->counts);
+  return order;
+}
+
 static void open_writers(Store *store, int64_t number, const RunRecord *record, bool is_new) {
   Pool *pool = store->run_pool;
   sqlite3 *db = store->db;
@@ -83,6 +101,7 @@ static void open_writers(Store *store, int64_t number, const RunRecord *record, 
       .node_hashes = inserter_new(pool, db, "node_hashes", "run, event, node, hash"),
       .timings = inserter_new(pool, db, "timings",
                               "run, shard, batch, node, stream, start_ms, duration_ms"),
+      .count_order = sorted_counts(pool, record),
       .outputs = NEW(pool, OutputWriter *, record->n_outputs),
       .started = seconds_now(),
       .cutflow = NEW(pool, int64_t, record->cutflow_size),
@@ -253,9 +272,9 @@ static void add_event(OpenRun *run, Pool *scratch, const EventRecord *event) {
   run->n_failed += event->failure != NULL;
   if (event->failure) return;
 
-  for (int i = 0; i < record->n_counts; i++)
-    INSERT(run->counts, run_number, event_number, SQL_TEXT(record->counts[i].node),
-           SQL_TEXT(record->counts[i].name), SQL_INT(event->counts[i]));
+  for (const int *i = run->count_order; i < run->count_order + record->n_counts; i++)
+    INSERT(run->counts, run_number, event_number, SQL_TEXT(record->counts[*i].node),
+           SQL_TEXT(record->counts[*i].name), SQL_INT(event->counts[*i]));
   for (int i = 0; record->hash_nodes && i < record->n_nodes; i++) {
     hash = hash_text(scratch, event->node_hashes[i]);
     INSERT(run->node_hashes, run_number, event_number, SQL_TEXT(record->nodes[i].node),
@@ -272,6 +291,12 @@ static void add_sums(OpenRun *run, const BatchRecord *batch) {
     run->tallies[i] += batch->tallies[i];
   run->has_cutflow |= batch->cutflow != NULL;
   run->n_batches++;
+}
+
+static bool is_commit_due(const Store *store) {
+  const double age = store->transaction_began - store->opened;
+  return seconds_now() - store->transaction_began >
+         fmin(fmax(age, LEAST_COMMIT_SECONDS), MOST_COMMIT_SECONDS);
 }
 
 void store_batch(Store *store, const BatchRecord *batch) {
@@ -293,7 +318,8 @@ void store_batch(Store *store, const BatchRecord *batch) {
   pool_clear(store->scratch);
   add_sums(run, batch);
   store->torn = false;
-  if (seconds_now() - store->transaction_began > COMMIT_SECONDS) store_commit(store);
+  database_start_writeback(store->database);
+  if (is_commit_due(store)) store_commit(store);
 }
 
 // Writes what the batches since the last commit left in memory.

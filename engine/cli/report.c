@@ -1,0 +1,63 @@
+// `recoflow report`: one HTML file for a run, or for a comparison of runs.
+#include <stdlib.h>
+
+#include "engine/base/system.h"
+#include "engine/cli/command.h"
+#include "engine/report/page.h"
+
+static char *output_option, *event_option;
+static int events_option = 1000;
+
+static const struct poptOption options[] = {
+    {"output", 'o', POPT_ARG_STRING, &output_option, 0, "the file (default report.html)", "FILE"},
+    {"event", 0, POPT_ARG_STRING, &event_option, 0,
+     "the event to display (default: the first that is not empty)", "NUMBER"},
+    {"events", 0, POPT_ARG_INT, &events_option, 0,
+     "fill distributions from the first N events (default 1000)", "N"},
+    POPT_TABLEEND};
+
+// The run's own finished event of that number, or else its first with any rows; NULL if it has
+// none.
+static const char *event_to_display(Pool *pool, StoredRun run, const char *wanted) {
+  const char *event = db_text(
+      pool, run.db, "SELECT event FROM events WHERE run = %lld AND event = %Q AND status = 'done'",
+      run.run, wanted);
+  if (event) return event;
+  if (event_option)
+    fail(STATUS_USAGE, "--event: run %lld of %s has no finished event '%s'", (long long)run.run,
+         run.path, event_option);
+  return db_text(
+      pool, run.db,
+      "SELECT event FROM counts WHERE run = %lld AND name = 'rows' AND value > 0 ORDER BY event",
+      run.run);
+}
+
+static Status report(Pool *pool, Names arguments) {
+  if (events_option < 1) fail(STATUS_USAGE, "--events: must be at least 1");
+  StoredRun *runs = NEW(pool, StoredRun, arguments.count);
+  Display *displays = NEW(pool, Display, arguments.count);
+  const char *wanted = event_option;
+  for (int i = 0; i < arguments.count; i++) {
+    runs[i] = open_run(pool, arguments.items[i]);
+    const char *event = event_to_display(pool, runs[i], wanted);
+    if (event) displays[i] = (Display){runs[i], strtoll(event, NULL, 10), ""};
+    if (!wanted) wanted = event;
+  }
+  const char *path = output_option ? output_option : "report.html";
+  FILE *file = open_output_but_no_database(pool, path);
+  print_report(pool, file, &(Report){arguments.count, runs, displays, events_option});
+  finish_output(file, path);
+  if (file != stdout) puts(path);
+  return STATUS_DONE;
+}
+
+const Command report_command = {
+    .name = "report",
+    .arguments = "DB[:RUN]...",
+    .summary = "Write an HTML report on a run, a scan or a tune, or one that compares runs",
+    .examples = "  recoflow report results/runs.db\n"
+                "  recoflow report results/runs.db:1 results/runs.db:tuned -o comparison.html\n",
+    .min_arguments = 1,
+    .max_arguments = INT32_MAX,
+    .options = options,
+    .main = report};

@@ -1,0 +1,9 @@
+if not fs.is_file(get_option('chart_js'))
+  error('Chart.js is missing: install libjs-chart.js, or give its chart.min.js with -Dchart_js=FILE')
+endif
+configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(get_option('chart_js'))})
+
+sources += files(
+  'histograms.c',
+  'page.c',
+)

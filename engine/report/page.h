@@ -1,0 +1,22 @@
+// The report: one HTML file that needs nothing else. What it shows is decided by the SQL and
+// JavaScript in results/report; this code only runs the queries and puts the page together.
+#pragma once
+
+#include "engine/store/database.h"
+
+// The event that a run's display shows.
+typedef struct {
+  StoredRun source; // the run, or a repetition of that event; db is NULL if there is no event
+  int64_t event;
+  const char *remark;
+} Display;
+
+typedef struct {
+  int n_runs;
+  const StoredRun *runs; // ratios are to the first
+  const Display *displays;
+  int n_events; // for distributions
+} Report;
+
+const char *report_file(Pool *pool, const char *name);
+void print_report(Pool *pool, FILE *to, const Report *report);

@@ -1,0 +1,109 @@
+// The tables: runs, metrics, cuts and cutflow.
+
+function runTable() {
+  const firstHash = runs[0].about.output_hash;
+  return table(
+    ['Run', 'Database', 'Pipeline', 'Status', 'Back end', 'Started (UTC)', 'Output hash', 'Events', 'Events/s'],
+    runs.map((run, index) => {
+      const {about} = run;
+      const same = index > 0 && firstHash && about.output_hash === firstHash ? ' (same)' : '';
+      const status = [about.status, about.message].filter(Boolean).join(': ');
+      return [runName(run), `${run.path}:${about.run}`, about.pipeline,
+              element('span', about.status === 'done' ? {} : {class: 'problem'}, status),
+              [about.backend, about.device].filter(Boolean).join(', '), about.started,
+              (about.output_hash?.slice(0, 12) ?? '–') + same, formatNumber(about.events),
+              formatNumber(about.events / about.wall_s, 3)];
+    }), 7);
+}
+
+function failedEvents(run) {
+  const count = run.about.failed_events;
+  const rows = run.failed.map(({event, input, message}) => [event, input, message]);
+  const title = `Failed events in ${run.name}: ${formatNumber(count)}`;
+  return count > 0 && folded(element('span', {class: 'problem'}, title),
+                             () => card(table(['Event', 'Input', 'Cause'], rows)));
+}
+
+const runsSection = () => [card(runTable()), runs.map(failedEvents)];
+
+function metricsSection() {
+  const aligned = alignRuns('metrics', ({node, name}) => `${node} ${name}`);
+  const byNode = groupBy(aligned, metrics => metrics.find(Boolean).node);
+  const cards = [...byNode].map(([node, rows]) => card(caption(node), table(
+    ['Metric', ...runs.map(runName)], rows.map(metrics => {
+      const {name, unit} = metrics.find(Boolean);
+      return [axisTitle(name, unit),
+              ...metrics.map(metric => (metric ? formatWithError(metric.value, metric.error) : '–'))];
+    }), 1)));
+
+  const share = ({accepted, events}) =>
+    `${formatNumber(100 * accepted / events, 3)}% of ${formatNumber(events)}`;
+  const decisions = alignRuns('decisions', ({node}) => node).map(
+    rows => [rows.find(Boolean).node, ...rows.map(row => (row ? share(row) : '–'))]);
+  if (decisions.length)
+    cards.push(card(caption('Accepted events'), table(['Filter', ...runs.map(runName)], decisions, 1)));
+  return cards.length > 0 && wideGrid(cards);
+}
+
+function cutTable(aligned) {
+  const rows = aligned.map(cuts => {
+    const {node, name, key, unit} = cuts.find(Boolean);
+    return [node, name, key, unit, ...cuts.map(cut => (cut ? String(cut.value ?? '∞') : '–'))];
+  });
+  return element('div', {class: 'card tall'},
+                 table(['Node', 'Parameter', 'Key', 'Unit', ...runs.map(runName)], rows, 4));
+}
+
+// A node that a run lacks shows in the graph; its every parameter would only bury the rest.
+function cutsDiffer(cuts) {
+  const {node} = cuts.find(Boolean);
+  const values = cuts.filter((cut, i) => runs[i].nodes.some(other => other.node === node) || cut)
+                     .map(cut => cut?.value);
+  return unique(values).length > 1;
+}
+
+function cutsSection() {
+  const aligned = alignRuns('cuts', ({node, name, key}) => `${node} ${name} ${key}`);
+  const differing = aligned.filter(cutsDiffer);
+  return [
+    runs.length > 1 && (differing.length ? [note('Those that differ.'), cutTable(differing)]
+                                         : note('No cut differs in the nodes that the runs share.')),
+    folded(`All ${formatNumber(aligned.length)} values in force`, () => cutTable(aligned)),
+    runs.map(run => folded(`Resolved YAML of ${run.name}`,
+                           () => element('pre', {class: 'card tall'}, run.about.config))),
+  ];
+}
+
+function cutflowCells(run, rows) {
+  if (rows.length === 0) return ['–', '', ''];
+  const passed = sum(rows.map(row => row.passed));
+  const share = passed / sum(rows.map(row => row.tested));
+  const bar = element('span', {style: `width: ${100 * share || 0}%; background: ${run.colour}`});
+  return [formatNumber(passed / (run.about.events - run.about.failed_events)),
+          Number.isNaN(share) ? '' : `${(100 * share).toFixed(1)}%`,
+          element('span', {class: 'meter'}, bar)];
+}
+
+function cutflowTable(node, isChosen) {
+  const flows = runs.map(run => run.cutflow.filter(row => row.node === node && isChosen(row.key)));
+  const cuts = unique(flows.flat().map(row => row.cut));
+  const candidates = flows.flatMap((flow, i) => {
+    const first = flow.filter(row => row.cut === flow[0].cut);
+    return [cutflowCells(runs[i], first.map(row => ({passed: row.tested})))[0], '', ''];
+  });
+  const rows = cuts.map(cut => [
+    cut, ...flows.flatMap((flow, i) => cutflowCells(runs[i], flow.filter(row => row.cut === cut)))]);
+  return table(['Cut', ...runs.flatMap(run => [[chip(run.colour), 'left'], 'pass', ''])],
+               [['candidates', ...candidates], ...rows], 1);
+}
+
+function cutflowSection() {
+  const byNode = groupBy(runs.flatMap(run => run.cutflow), row => row.node);
+  const cards = [...byNode].map(([node, rows]) => {
+    const keys = unique(rows.map(row => row.key)).filter(Boolean);
+    return card(caption(node), withMenus([{label: 'Key', options: ['all', ...keys]}], choice =>
+      cutflowTable(node, key => choice === 0 || key === keys[choice - 1])));
+  });
+  const layout = runs.length > 2 ? cards : wideGrid(cards);
+  return cards.length > 0 && [note('Candidates left per event after each cut, and the share of those tested that pass it.'), layout];
+}
