@@ -31,7 +31,7 @@ void setup_omit(Setup *setup, int output, const char *columns);
 // The node does not run, and has no outputs.
 void setup_skip(Setup *setup);
 
-// The nearest node of this module upstream, or NULL.
+// The nearest node of this module upstream (first inputs first), or NULL.
 const Setup *setup_upstream(Setup *setup, const Module *module);
 
 // prepare() only. Whether the source's events have this table with these columns (or NULL).
@@ -48,6 +48,9 @@ const void *setup_constant(Setup *setup, const void *host, size_t bytes);
 // The node's cutflow: for each key (one unnamed key if keys is NULL) the cuts in their order.
 void setup_cutflow(Setup *setup, int n_keys, const char *const *keys, int n_cuts,
                    const char *const *cuts);
+
+// Names the values 0, 1, ... of an integer column of an output, for the database's `labels`.
+void setup_labels(Setup *setup, int output, const char *column, Names labels);
 
 // A figure that is summed over events in integers, so that batches and shards add up exactly.
 typedef enum {

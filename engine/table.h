@@ -107,3 +107,7 @@ typedef struct {
   // in the file. It is present only when YAML picks rows; otherwise that number is the row's own.
   const char *row_column;
 } FileTable;
+
+static inline const char *file_name_of(const FileTable *table) {
+  return table->file ? table->file : table->name;
+}

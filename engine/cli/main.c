@@ -8,7 +8,12 @@
 // In the order of the help text.
 // clang-format off
 #define COMMANDS(COMMAND) \
+  COMMAND(run_command) \
+  COMMAND(bench_command) \
+  COMMAND(verify_command) \
   COMMAND(list_command) \
+  COMMAND(check_command) \
+  COMMAND(graph_command) \
   COMMAND(query_command) \
   COMMAND(diff_command) \
   COMMAND(report_command) \
@@ -60,7 +65,7 @@ static void list_options(Pool *pool, const struct poptOption *option, Names *nam
 
 static void free_context(void *context) { poptFreeContext(context); }
 
-static Status run_command(Pool *pool, const Command *command, int argc, const char **argv) {
+static Status carry_out(Pool *pool, const Command *command, int argc, const char **argv) {
   static int help;
   static const struct poptOption none[] = {POPT_TABLEEND};
   const struct poptOption table[] = {{NULL, 0, POPT_ARG_INCLUDE_TABLE,
@@ -112,7 +117,7 @@ static void dispatch(void *context) {
     puts("recoflow " RECOFLOW_VERSION);
   } else {
     const Command *command = find_command(call->pool, first);
-    call->status = run_command(call->pool, command, call->argc - 1, call->argv + 1);
+    call->status = carry_out(call->pool, command, call->argc - 1, call->argv + 1);
   }
   finish_output(stdout, NULL);
 }

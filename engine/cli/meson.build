@@ -1,9 +1,14 @@
 sources += files(
+  'bench.c',
   'diff.c',
   'export.c',
-  'list.c',
+  'inspect.c',
   'merge.c',
   'query.c',
   'report.c',
+  'run.c',
+  'run_options.c',
+  'summary.c',
   'trace.c',
+  'verify.c',
 )

@@ -1,0 +1,137 @@
+// The CPU back end. A stream is a thread, on which everything happens at once.
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "engine/backend/backend.h"
+#include "engine/base/system.h"
+
+struct Stream {
+  double seconds; // a stream is an array of these, one for each mark
+};
+
+static void enter_thread(void) {}
+static const char *error(void) { return NULL; }
+static void wait_for(Stream *stream) { (void)stream; }
+
+static void *allocate(size_t bytes) {
+  enum { HUGE_PAGE = 2 << 20 };
+  void *memory;
+  if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : MEMORY_ALIGNMENT, bytes))
+    return NULL;
+  if (bytes >= HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+static void set_constant(void *memory, const void *host, size_t bytes) {
+  memcpy(memory, host, bytes);
+}
+
+static Stream *open_stream(int n_marks, Launcher *launcher) {
+  (void)launcher;
+  return calloc((size_t)n_marks, sizeof(Stream));
+}
+
+static void close_stream(Stream *stream) { free(stream); }
+
+static void copy(Stream *stream, void *to, const void *from, size_t bytes) {
+  (void)stream;
+  memcpy(to, from, bytes);
+}
+
+static void fill(Stream *stream, void *memory, int byte, size_t bytes) {
+  (void)stream;
+  memset(memory, byte, bytes);
+}
+
+static size_t download_scratch(size_t bytes) {
+  (void)bytes;
+  return 0;
+}
+
+static void download(Stream *stream, void *host, size_t bytes, const Copy *copies, int n_copies,
+                     void *scratch) {
+  (void)stream, (void)bytes, (void)scratch;
+  for (int i = 0; i < n_copies; i++)
+    memcpy((char *)host + copies[i].offset, copies[i].from, copies[i].bytes);
+}
+
+static size_t scan_scratch(int32_t n) {
+  (void)n;
+  return 0;
+}
+
+static void scan(Stream *stream, int32_t *counts, int32_t n, void *scratch, int32_t *total) {
+  (void)stream, (void)scratch;
+  int64_t sum = 0;
+  for (int32_t i = 0; i < n; i++) {
+    const int32_t count = counts[i];
+    counts[i] = sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
+    sum += count;
+  }
+  counts[n] = sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
+  if (total) *total = counts[n];
+}
+
+static void set_mark(Stream *stream, int mark, const char *step) {
+  (void)step;
+  stream[mark].seconds = seconds_now();
+}
+
+static double ms_between(Stream *stream, int earlier, int later) {
+  return 1e3 * (stream[later].seconds - stream[earlier].seconds);
+}
+
+static Target best_target(void) {
+#ifdef HAVE_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return TARGET_AVX2;
+#endif
+  return TARGET_PLAIN;
+}
+
+static void name_processor(Backend *backend) {
+  char line[256], model[200] = "CPU";
+  FILE *info = fopen("/proc/cpuinfo", "r");
+  while (info && fgets(line, sizeof line, info))
+    if (sscanf(line, "model name : %199[^\n]", model) == 1) break;
+  if (info) fclose(info);
+  snprintf(backend->device, sizeof backend->device, "%s (%s)", model,
+           backend->target == TARGET_AVX2 ? "AVX2" : "plain C");
+}
+
+void open_cpu_backend(Backend *backend, bool allow_avx2) {
+  *backend = (Backend){
+      .name = "cpu",
+      .target = allow_avx2 ? best_target() : TARGET_PLAIN,
+      .shares_host_memory = true,
+      .memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2,
+      .enter_thread = enter_thread,
+      .error = error,
+      .allocate = allocate,
+      .release = free,
+      .allocate_host = allocate,
+      .release_host = free,
+      .set_constant = set_constant,
+      .open_stream = open_stream,
+      .close_stream = close_stream,
+      .wait = wait_for,
+      .upload = copy,
+      .fill = fill,
+      .read = copy,
+      .download_scratch = download_scratch,
+      .download = download,
+      .scan_scratch = scan_scratch,
+      .scan = scan,
+      .mark = set_mark,
+      .ms_between = ms_between,
+  };
+  name_processor(backend);
+}
+
+#ifndef HAVE_CUDA
+const char *open_cuda_backend(Backend *backend, int device) {
+  (void)backend, (void)device;
+  return "this recoflow was built without CUDA";
+}
+#endif

@@ -1,0 +1,35 @@
+// `recoflow run`
+#include <limits.h>
+
+#include "engine/cli/run_options.h"
+#include "engine/cli/summary.h"
+
+static int resume;
+
+static const struct poptOption options[] = {
+    {"resume", 0, POPT_ARG_NONE, &resume, 0,
+     "finish the database's unfinished run of this pipeline and input, if there is one", NULL},
+    RUN_OPTION_GROUPS,
+    OPTION_GROUP(result_options, "Results:"),
+    POPT_TABLEEND};
+
+static Status run(Pool *pool, Names arguments) {
+  RunOptions chosen = read_run_options(pool, arguments, STORAGE_ROWS);
+  chosen.resume = resume;
+  Session *session = session_open(pool, &chosen, NULL);
+  const Recording recording = whole_session(session, store_open(pool, chosen.output));
+  const RunOutcome outcome = record_run(pool, &recording);
+  return print_summary(pool, &recording, &outcome);
+}
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "PIPELINE",
+    .summary = "Run a named pipeline or a YAML file, and append the run to a database",
+    .examples = "  recoflow run demo\n"
+                "  recoflow run PIPELINE --simulate 100 --label first\n"
+                "  recoflow run my_cuts.yaml -g GEOMETRY -i EVENTS --set NODE.PARAM=8 -o my.db\n",
+    .min_arguments = 1,
+    .max_arguments = INT_MAX,
+    .options = options,
+    .main = run};

@@ -1,0 +1,14 @@
+// What a command says when a run is over.
+#pragma once
+
+#include "engine/run/recording.h"
+
+// Prints what was found, the rate, the slowest nodes and where the results are. Returns the exit
+// status, which counts the failed events of a resumed run's earlier part too.
+Status print_summary(Pool *pool, const Recording *recording, const RunOutcome *outcome);
+
+// "NVIDIA H100, cuda back end, 8 streams"
+const char *machine_text(Pool *pool, const Machine *machine);
+const char *rate_text(Pool *pool, double rate);
+// A word that a shell leaves as it is.
+const char *shell_word(Pool *pool, const char *word);

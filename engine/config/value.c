@@ -1,0 +1,161 @@
+#include "engine/config/value.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Value *new_value(Pool *pool, ValueKind kind, const char *place) {
+  Value *value = NEW(pool, Value, 1);
+  *value = (Value){.kind = kind, .place = place};
+  return value;
+}
+
+Value *new_scalar(Pool *pool, const char *text, const char *place) {
+  Value *value = new_value(pool, VALUE_SCALAR, place);
+  value->text = text;
+  return value;
+}
+
+Value *new_string(Pool *pool, const char *text) {
+  Value *value = new_scalar(pool, text, NULL);
+  value->quoted = true;
+  return value;
+}
+
+int count_of(const Value *value) { return value ? value->count : 0; }
+
+const Member *find_member(const Value *map, const char *key) {
+  for (int i = 0; i < count_of(map); i++)
+    if (same_text(map->members[i].key, key)) return &map->members[i];
+  return NULL;
+}
+
+const Value *member(const Value *map, const char *key) {
+  const Member *found = find_member(map, key);
+  return found && found->value->kind != VALUE_NULL ? found->value : NULL;
+}
+
+static void put_at(Pool *pool, Value *map, Member added) {
+  Member *slot = (Member *)find_member(map, added.key);
+  if (!slot) slot = APPEND(pool, map->members, map->count);
+  *slot = added;
+}
+
+void put_member(Pool *pool, Value *map, const char *key, const Value *value) {
+  put_at(pool, map, (Member){key, value->place, value});
+}
+
+void add_item(Pool *pool, Value *list, const Value *value) {
+  *APPEND(pool, list->members, list->count) = (Member){NULL, value->place, value};
+}
+
+static const Value *merge_maps(Pool *pool, const Value *base, const Value *over, bool of_params) {
+  Value *merged = new_value(pool, VALUE_MAP, over->place);
+  for (int i = 0; i < base->count; i++)
+    *APPEND(pool, merged->members, merged->count) = base->members[i];
+  for (int i = 0; i < over->count; i++) {
+    Member added = over->members[i];
+    const Member *old = find_member(base, added.key);
+    if (old && old->value->kind == VALUE_MAP && added.value->kind == VALUE_MAP)
+      added.value = merge_maps(pool, old->value, added.value,
+                               has_word("shared params simulation", added.key));
+    else if (old)
+      added.value = merge_values(pool, old->value, added.value, of_params);
+    put_at(pool, merged, added);
+  }
+  return merged;
+}
+
+const Value *merge_values(Pool *pool, const Value *base, const Value *over, bool keeps_default) {
+  if (!base || !over) return base ? base : over;
+  if (over->kind == VALUE_NULL) {
+    Value *null = new_value(pool, VALUE_NULL, over->place);
+    null->removed = base->kind == VALUE_NULL ? base->removed : base;
+    return null;
+  }
+  if (over->kind != VALUE_MAP) return over;
+  if (base->kind == VALUE_MAP) return merge_maps(pool, base, over, false);
+  if (base->kind == VALUE_NULL || !keeps_default) return over;
+  Value *with_default = new_value(pool, VALUE_MAP, base->place);
+  put_member(pool, with_default, "default", base);
+  return merge_maps(pool, with_default, over, false);
+}
+
+void reject_yaml(const Value *value, const char *what, const char *format, ...) {
+  char cause[768];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  fail(STATUS_USAGE, "%s: %s: %s", value->place, what, cause);
+}
+
+static _Noreturn void reject_kind(const Value *value, const char *what, const char *expected) {
+  static const char *const kinds[] = {
+      [VALUE_NULL] = "null", [VALUE_LIST] = "a list", [VALUE_MAP] = "a map"};
+  if (value->kind == VALUE_SCALAR)
+    reject_yaml(value, what, "expected %s, found '%.80s'", expected, value->text);
+  reject_yaml(value, what, "expected %s, found %s", expected, kinds[value->kind]);
+}
+
+const Value *expect_map(const Value *value, const char *what) {
+  if (value && value->kind != VALUE_MAP) reject_kind(value, what, "a map (name: value)");
+  return value;
+}
+
+const Value *as_list(Pool *pool, const Value *value) {
+  if (!value || value->kind == VALUE_LIST) return value;
+  Value *list = new_value(pool, VALUE_LIST, value->place);
+  add_item(pool, list, value);
+  return list;
+}
+
+const char *expect_text(const Value *value, const char *what) {
+  if (value->kind != VALUE_SCALAR) reject_kind(value, what, "a single value");
+  return value->text;
+}
+
+double expect_number(const Value *value, const char *what) {
+  if (value->kind != VALUE_SCALAR) reject_kind(value, what, "a number");
+  const char *digits = value->text;
+  if (has_word(".inf .Inf .INF", digits + (*digits == '-' || *digits == '+')))
+    return *digits == '-' ? -HUGE_VAL : HUGE_VAL;
+  char *end;
+  const double number = strtod(digits, &end);
+  if (end == digits || *end || isnan(number))
+    reject_kind(value, what, *end == ',' ? "a number with a decimal point" : "a number");
+  return number;
+}
+
+int64_t expect_integer(const Value *value, const char *what) {
+  const double number = expect_number(value, what);
+  if (number != floor(number) || fabs(number) >= 0x1p63) reject_kind(value, what, "a whole number");
+  char *end;
+  const int64_t exact = strtoll(value->text, &end, 10);
+  return *end ? (int64_t)number : exact;
+}
+
+bool expect_bool(const Value *value, const char *what) {
+  if (value->kind == VALUE_SCALAR) {
+    if (has_word("true True TRUE yes Yes YES on On ON 1", value->text)) return true;
+    if (has_word("false False FALSE no No NO off Off OFF 0", value->text)) return false;
+  }
+  reject_kind(value, what, "true or false");
+}
+
+int expect_choice(Pool *pool, const Value *value, const char *what, Names choices) {
+  const int choice = find_name(choices, expect_text(value, what));
+  if (choice < 0)
+    reject_yaml(value, what, "unknown name '%.80s'; %s", value->text,
+                suggest(pool, value->text, choices));
+  return choice;
+}
+
+void expect_keys(Pool *pool, const Value *map, const char *what, Names keys) {
+  for (int i = 0; i < count_of(expect_map(map, what)); i++) {
+    const Member *entry = &map->members[i];
+    if (find_name(keys, entry->key) < 0)
+      fail(STATUS_USAGE, "%s: %s: unknown key '%.80s'; %s", entry->place, what, entry->key,
+           suggest(pool, entry->key, keys));
+  }
+}

@@ -1,0 +1,207 @@
+// From a pipeline's YAML to nodes in the order of their wires.
+#include <ctype.h>
+
+#include "engine/config/pipeline.h"
+#include "engine/graph/stages.h"
+
+// Candidates in one step of one event: far above the busiest real events, and seconds of work.
+#define DEFAULT_WORK_LIMIT 4000000000
+
+enum { UNSEEN = -1, IN_PROGRESS = -2 };
+
+const Module *find_module(const char *name) {
+  for (const Module *const *module = all_modules; *module; module++)
+    if (same_text((*module)->name, name)) return *module;
+  return NULL;
+}
+
+Names module_names(Pool *pool) {
+  Names names = {0};
+  for (const Module *const *module = all_modules; *module; module++)
+    add_name(pool, &names, (*module)->name);
+  return names;
+}
+
+Node *find_node(const Graph *graph, const char *name) {
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (same_text(graph->nodes[i]->name, name)) return graph->nodes[i];
+  return NULL;
+}
+
+const Module *module_of(Pool *pool, const char *name, const Value *definition) {
+  const Value *module = member(definition, "module");
+  if (!module) return find_module(name);
+  return all_modules[expect_choice(pool, module, text(pool, "%s.module", name),
+                                   module_names(pool))];
+}
+
+static void check_node_name(const Member *entry) {
+  bool plain = isalpha((unsigned char)entry->key[0]);
+  for (const char *c = entry->key; *c; c++) plain &= isalnum((unsigned char)*c) || strchr("_-", *c);
+  if (!plain)
+    fail(STATUS_USAGE,
+         "%s: '%.80s' cannot name a node: use a letter, then letters, digits, _ and -",
+         entry->place, entry->key);
+  if (has_word(PIPELINE_KEYS " read upload download hash write", entry->key))
+    fail(STATUS_USAGE,
+         "%s: '%s' is a reserved word and cannot name a node; is it indented too far?",
+         entry->place, entry->key);
+}
+
+static Names node_names(Pool *pool, const Value *nodes, const char *except) {
+  Names names = {0};
+  for (int i = 0; i < nodes->count; i++)
+    if (!same_text(nodes->members[i].key, except)) add_name(pool, &names, nodes->members[i].key);
+  return names;
+}
+
+static void check_node_keys(Pool *pool, const Member *entry, const Module *module) {
+  for (int i = 0; i < entry->value->count; i++) {
+    const Member *key = &entry->value->members[i];
+    if (find_param(module->params, key->key) && !has_word(NODE_KEYS, key->key))
+      fail(STATUS_USAGE, "%s: %s: '%s' is a parameter and belongs under `params`", key->place,
+           entry->key, key->key);
+  }
+  expect_keys(pool, entry->value, entry->key,
+              split_text(pool, module->source ? NODE_KEYS : "module inputs params", " "));
+}
+
+static Node *new_node(Graph *graph, const Value *nodes, const Member *entry) {
+  Pool *pool = graph->pool;
+  check_node_name(entry);
+  const Module *module = module_of(pool, entry->key, expect_map(entry->value, entry->key));
+  if (!module)
+    fail(STATUS_USAGE, "%s: %s: a new node needs a `module`. If you meant another node: %s",
+         entry->place, entry->key, suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
+  check_node_keys(pool, entry, module);
+
+  Node *node = NEW(pool, Node, 1);
+  *node = (Node){.graph = graph,
+                 .name = entry->key,
+                 .place = entry->place,
+                 .module = module,
+                 .yaml = entry->value,
+                 .number = UNSEEN,
+                 .counters = split_text(pool, module->counters, " ")};
+  while (module->outputs && module->outputs[node->n_products].type) node->n_products++;
+  node->products = NEW(pool, Product, node->n_products);
+  for (int i = 0; i < node->n_products; i++) {
+    const Output *port = &module->outputs[i];
+    node->products[i] = (Product){.node = node,
+                                  .port = port,
+                                  .number = graph->n_products++,
+                                  .own = column_set(port->type, port->columns) |
+                                         column_set(port->type, port->on_demand)};
+  }
+  return node;
+}
+
+static void configure_node(Node *node) {
+  Pool *pool = node->graph->pool;
+  const Module *module = node->module;
+  const Node *parent = parent_of(node);
+  check_inputs(node);
+  node->params = bind_params(pool, module->params, module->params_size,
+                             (ParamSources){node->name, node->place, member(node->yaml, "params"),
+                                            member(node->graph->pipeline, "shared"),
+                                            parent ? parent->params.records : NULL});
+  node->setup = (Setup){pool, node->params.values, pool_alloc(pool, 1, module->state_size)};
+  if (module->source) read_source_keys(node);
+  if (module->configure && !node->skipped) module->configure(&node->setup);
+  check_inputs(node);
+  settle_outputs(node);
+}
+
+typedef struct {
+  int n_done;
+  Node **done;
+  Names path; // the nodes in progress
+} Ordering;
+
+static void visit(Node *node, const Wire *wire, void *context) {
+  Ordering *ordering = context;
+  if (node->number == IN_PROGRESS) {
+    const int first = find_name(ordering->path, node->name);
+    const Names cycle = {ordering->path.count - first, ordering->path.items + first};
+    reject_yaml(wire->reference, "inputs", "a cycle: %s reads %s",
+                join_names(node->graph->pool, cycle, " reads "), node->name);
+  }
+  if (node->number != UNSEEN) return;
+  node->number = IN_PROGRESS;
+  ordering->path.items[ordering->path.count++] = node->name;
+  wire_node(node, visit, ordering);
+  ordering->path.count--;
+  node->number = ordering->n_done;
+  ordering->done[ordering->n_done++] = node;
+  configure_node(node);
+}
+
+static void join_branches(Graph *graph, int from, int into) {
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->branch == from) graph->nodes[i]->branch = into;
+}
+
+static void find_branches(Graph *graph) {
+  for (int i = 0; i < graph->n_nodes; i++) graph->nodes[i]->branch = -1 - i;
+  for (int i = 0; i < graph->n_nodes; i++) {
+    const Node *node = graph->nodes[i];
+    for (int w = 0; w < node->n_wires; w++)
+      if (node->wires[w].from)
+        join_branches(graph, node->branch, node->wires[w].from->node->branch);
+  }
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->branch < 0)
+      join_branches(graph, graph->nodes[i]->branch, graph->n_branches++);
+}
+
+// A shared name may belong to a module that is not in the graph, so that nodes can be removed.
+static void check_shared(Pool *pool, const Value *shared) {
+  Names known = {0};
+  for (const Module *const *module = all_modules; *module; module++) {
+    const Simulator *simulator = (*module)->source ? (*module)->source->simulator : NULL;
+    const Param *tables[] = {(*module)->params, simulator ? simulator->params : NULL};
+    for (int t = 0; t < COUNT_OF(tables); t++)
+      for (const Param *param = tables[t]; param && param->name; param++)
+        add_name(pool, &known, param->name);
+  }
+  expect_keys(pool, shared, "shared", known);
+}
+
+static int64_t positive_setting(const Value *pipeline, const char *key, int64_t fallback) {
+  const Value *value = member(pipeline, key);
+  if (value && expect_integer(value, key) < 1) reject_yaml(value, key, "must be at least 1");
+  return value ? expect_integer(value, key) : fallback;
+}
+
+Graph *graph_build(Pool *pool, const Value *pipeline) {
+  Graph *graph = NEW(pool, Graph, 1);
+  *graph = (Graph){.pool = pool,
+                   .pipeline = pipeline,
+                   .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
+                   .simulate = positive_setting(pipeline, "simulate", 0)};
+  if (member(pipeline, "description")) expect_text(member(pipeline, "description"), "description");
+  check_shared(pool, member(pipeline, "shared"));
+  const Value *nodes = expect_map(member(pipeline, "nodes"), "nodes");
+  for (int i = 0; i < count_of(nodes); i++) {
+    const Member *entry = &nodes->members[i];
+    if (entry->value->kind != VALUE_NULL) {
+      Node *node = new_node(graph, nodes, entry);
+      *APPEND(pool, graph->nodes, graph->n_nodes) = node;
+    } else if (entry->value->removed) {
+      add_name(pool, &graph->removed, entry->key);
+    } else {
+      fail(STATUS_USAGE, "%s: there is no node '%.80s' to remove; %s", entry->place, entry->key,
+           suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
+    }
+  }
+  if (graph->n_nodes == 0) reject_yaml(pipeline, "pipeline", "it has no `nodes`");
+
+  Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes),
+                       .path.items = NEW(pool, const char *, graph->n_nodes)};
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->number == UNSEEN) visit(graph->nodes[i], &(Wire){0}, &ordering);
+  graph->nodes = ordering.done;
+  find_branches(graph);
+  resolve_store(graph);
+  return graph;
+}

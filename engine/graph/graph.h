@@ -1,0 +1,108 @@
+// A pipeline as nodes with checked parameters and ports. graph_build() needs only the YAML;
+// graph_prepare() then fits the graph to its inputs and a back end.
+#pragma once
+
+#include "engine/backend/backend.h"
+#include "engine/config/params.h"
+#include "engine/input/dataset.h"
+#include "engine/module.h"
+
+typedef struct Node Node;
+typedef struct Graph Graph;
+
+// One output of a node.
+typedef struct Product {
+  Node *node;
+  const Output *port;
+  int number;                // among all the graph's products
+  struct Product *annotated; // the table whose rows and columns it keeps, or NULL
+  bool omitted;
+  ColumnSet own;     // columns that this node writes, some only if wanted
+  ColumnSet present; // with those of the annotated table
+  ColumnSet wanted;  // by a later node or the database
+  bool read;         // whether anything asks for it, if only for its rows
+} Product;
+
+// One input of a node.
+typedef struct {
+  const Input *port;
+  Product *from; // NULL if an optional input is absent
+  ColumnSet needs;
+  const Value *reference; // as wired in YAML; NULL if carried
+} Wire;
+
+struct Node {
+  Setup setup; // first, so that a module's Setup leads back to its node
+  Graph *graph;
+  const char *name, *place;
+  const Module *module;
+  const Value *yaml;
+  int number; // upstream nodes have lower ones
+  int branch; // nodes that no wire connects are in different branches
+  bool skipped;
+  int n_wires, n_products;
+  Wire *wires;
+  Product *products;
+  BoundParams params;
+
+  Names counters;
+  int first_count; // of its `rows` and then its counters, among an event's counts
+  CutflowRecord cutflow;
+  int first_metric, n_metrics;
+  Metric *metrics;
+  int n_labels;
+  LabelRecord *labels;
+
+  // Of a source:
+  BoundParams simulation;
+  bool optional;
+  int n_tables;
+  TableRequest *tables;
+  struct Feed *feed;
+  struct Simulated *simulated; // NULL if it reads files
+};
+
+// A table that comes back to the host.
+typedef struct {
+  Product *product;
+  ColumnSet columns;
+  const Node *when;   // if not NULL, only for the events that this node accepts
+  const Value *entry; // NULL if it is stored unasked
+} Stored;
+
+struct Graph {
+  Pool *pool;
+  const Value *pipeline;
+  int64_t work_limit, simulate;
+  int n_nodes, n_products, n_branches;
+  Node **nodes;
+  Names removed;
+  int n_stored;
+  Stored *stored;
+
+  // Once prepared:
+  const Backend *backend;
+  int n_counts, cutflow_size, n_metrics;
+  bool every_product;
+};
+
+Graph *graph_build(Pool *pool, const Value *pipeline);
+
+typedef struct {
+  const Backend *backend;
+  bool diagnostics;   // whether diagnostic nodes run
+  bool every_product; // whether all public columns are made and come back, stored or not
+} Preparation;
+
+// The sources must have their feeds (engine/run/feed.h).
+void graph_prepare(Graph *graph, Preparation preparation);
+
+// YAML that runs as it is and needs no other file.
+const Value *resolved_pipeline(Pool *pool, const Graph *graph);
+
+Node *find_node(const Graph *graph, const char *name);
+const Module *find_module(const char *name);
+Names module_names(Pool *pool);
+// The node's first input's node, or NULL for a source.
+Node *parent_of(const Node *node);
+Node *source_of(Node *node);

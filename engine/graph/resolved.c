@@ -1,0 +1,57 @@
+// A graph written back as YAML: removed nodes are bypassed and defaults are spelt out.
+#include "engine/graph/graph.h"
+
+static const Value *port_name(Pool *pool, const Product *product) {
+  return new_scalar(pool, text(pool, "%s.%s", product->node->name, product->port->type->name),
+                    NULL);
+}
+
+static void put_unless_empty(Pool *pool, Value *map, const char *key, const Value *value) {
+  if (value && (value->kind == VALUE_SCALAR || value->count > 0)) put_member(pool, map, key, value);
+}
+
+static const Value *resolved_node(Pool *pool, const Node *node) {
+  Value *map = new_value(pool, VALUE_MAP, NULL), *inputs = new_value(pool, VALUE_MAP, NULL);
+  for (int i = 0; i < node->n_wires; i++) {
+    const Product *from = node->wires[i].from;
+    if (node->wires[i].reference && from)
+      put_member(pool, inputs, node->wires[i].port->name,
+                 from == from->node->products ? new_scalar(pool, from->node->name, NULL)
+                                              : port_name(pool, from));
+  }
+  put_member(pool, map, "module", new_scalar(pool, node->module->name, NULL));
+  put_unless_empty(pool, map, "inputs", inputs);
+  put_unless_empty(pool, map, "optional", member(node->yaml, "optional"));
+  put_unless_empty(pool, map, "tables", member(node->yaml, "tables"));
+  put_unless_empty(pool, map, "params", node->params.resolved);
+  put_unless_empty(pool, map, "simulation", node->simulation.resolved);
+  return map;
+}
+
+static const Value *resolved_entry(Pool *pool, const Stored *stored) {
+  const Value *name = port_name(pool, stored->product);
+  const Value *columns = member(stored->entry, "columns");
+  if (!columns && !stored->when) return name;
+  Value *map = new_value(pool, VALUE_MAP, NULL);
+  put_member(pool, map, "table", name);
+  if (columns) put_member(pool, map, "columns", columns);
+  if (stored->when) put_member(pool, map, "when", new_scalar(pool, stored->when->name, NULL));
+  return map;
+}
+
+const Value *resolved_pipeline(Pool *pool, const Graph *graph) {
+  Value *pipeline = new_value(pool, VALUE_MAP, NULL);
+  put_unless_empty(pool, pipeline, "description", member(graph->pipeline, "description"));
+  put_unless_empty(pool, pipeline, "simulate", member(graph->pipeline, "simulate"));
+  put_member(pool, pipeline, "work_limit",
+             new_scalar(pool, text(pool, "%lld", (long long)graph->work_limit), NULL));
+  put_unless_empty(pool, pipeline, "shared", member(graph->pipeline, "shared"));
+  Value *nodes = new_value(pool, VALUE_MAP, NULL), *store = new_value(pool, VALUE_LIST, NULL);
+  for (int i = 0; i < graph->n_nodes; i++)
+    put_member(pool, nodes, graph->nodes[i]->name, resolved_node(pool, graph->nodes[i]));
+  for (int i = 0; i < graph->n_stored; i++)
+    if (graph->stored[i].entry) add_item(pool, store, resolved_entry(pool, &graph->stored[i]));
+  put_member(pool, pipeline, "nodes", nodes);
+  put_member(pool, pipeline, "store", store);
+  return pipeline;
+}

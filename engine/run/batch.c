@@ -1,0 +1,115 @@
+#include "engine/run/batch.h"
+
+#include "engine/base/system.h"
+
+Batch *batch_new(Pool *parent, const Graph *graph, EventList events, int64_t number) {
+  Pool *pool = pool_new(parent);
+  const int n = (int)events.count;
+  Batch *batch = NEW(pool, Batch, 1);
+  *batch = (Batch){.pool = pool,
+                   .graph = graph,
+                   .events = events,
+                   .record = {.number = number,
+                              .n_events = n,
+                              .events = NEW(pool, EventRecord, n),
+                              .cutflow = NEW(pool, int64_t, graph->cutflow_size),
+                              .tallies = NEW(pool, int64_t, graph->n_metrics * TALLY_SIZE)},
+                   .branches = NEW(pool, BranchResult, graph->n_branches),
+                   .unfinished = graph->n_branches};
+  int64_t *counts = NEW(pool, int64_t, (size_t)n * graph->n_counts);
+  Slice *outputs = NEW(pool, Slice, (size_t)n * graph->n_stored);
+  for (int e = 0; e < n; e++, counts += graph->n_counts, outputs += graph->n_stored)
+    batch->record.events[e] = (EventRecord){.number = events.items[e].number,
+                                            .input = events.items[e].input,
+                                            .counts = counts,
+                                            .outputs = outputs};
+  if (graph->every_product) batch->products = NEW(pool, Slice, (size_t)n * graph->n_products);
+  for (int b = 0; b < graph->n_branches; b++)
+    batch->branches[b] =
+        (BranchResult){.pool = pool_new(pool), .failures = NEW(pool, const char *, n)};
+  return batch;
+}
+
+void add_span(Batch *batch, int branch, Span span) {
+  BranchResult *result = &batch->branches[branch];
+  if (batch->timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
+}
+
+static void keep_accepted_only(const Graph *graph, EventRecord *event) {
+  for (int s = 0; s < graph->n_stored; s++) {
+    const Node *filter = graph->stored[s].when;
+    if (filter && !filter->skipped &&
+        !event->counts[filter->first_count + 1 + find_name(filter->counters, "accepted")])
+      event->outputs[s].count = 0;
+  }
+}
+
+void batch_finish(Batch *batch) {
+  BatchRecord *record = &batch->record;
+  for (int b = 0; b < batch->graph->n_branches; b++) {
+    const BranchResult *result = &batch->branches[b];
+    for (int i = 0; i < result->n_spans; i++)
+      *APPEND(batch->pool, record->spans, record->n_spans) = result->spans[i];
+    for (int e = 0; e < record->n_events; e++)
+      if (!record->events[e].failure) record->events[e].failure = result->failures[e];
+  }
+  for (int e = 0; e < record->n_events; e++) keep_accepted_only(batch->graph, &record->events[e]);
+}
+
+// Processors differ in the sign and payload of the NaN that they make.
+static void make_nans_canonical(ValueType type, void *values, int32_t count) {
+  float *singles = values;
+  double *doubles = values;
+  if (type == TYPE_F32)
+    for (int32_t i = 0; i < count; i++) singles[i] = isnan(singles[i]) ? NAN : singles[i];
+  if (type == TYPE_F64)
+    for (int32_t i = 0; i < count; i++) doubles[i] = isnan(doubles[i]) ? (double)NAN : doubles[i];
+}
+
+static Hash hash_slice(Hash hash, Slice slice, const TableType *type, ColumnSet columns) {
+  hash = hash_more(hash, &slice.count, sizeof slice.count);
+  FOR_COLUMNS (column, type, slice.count ? columns : 0) {
+    const Column *about = &type->columns[column];
+    char *values = (char *)slice.table->columns[column] + (size_t)slice.first * about->size;
+    make_nans_canonical(about->type, values, slice.count);
+    hash = hash_more(hash, values, (size_t)slice.count * about->size);
+  }
+  return hash;
+}
+
+static Hash hash_node(const Node *node, const EventRecord *event, const Slice *products) {
+  Hash hash = {0};
+  if (node->skipped) return hash;
+  hash = hash_more(hash, event->counts + node->first_count,
+                   (size_t)(1 + node->counters.count) * sizeof *event->counts);
+  for (int p = 0; p < node->n_products; p++) {
+    const Product *product = &node->products[p];
+    const ColumnSet columns = product->own & public_columns(product->port->type);
+    if (columns) hash = hash_slice(hash, products[product->number], product->port->type, columns);
+  }
+  return hash;
+}
+
+void batch_hash(Batch *batch, const Lane *lane) {
+  const Graph *graph = batch->graph;
+  BatchRecord *record = &batch->record;
+  const double start = seconds_now();
+  for (int e = 0; e < record->n_events; e++) {
+    EventRecord *event = &record->events[e];
+    if (event->failure) continue;
+    for (int s = 0; s < graph->n_stored; s++) {
+      const Stored *stored = &graph->stored[s];
+      const Hash hash =
+          hash_slice(event->hash, event->outputs[s], stored->product->port->type, stored->columns);
+      if (!stored->product->node->module->diagnostic) event->hash = hash;
+    }
+    if (!batch->products) continue;
+    event->node_hashes = NEW(batch->pool, Hash, graph->n_nodes);
+    for (int n = 0; n < graph->n_nodes; n++)
+      event->node_hashes[n] =
+          hash_node(graph->nodes[n], event, batch->products + (size_t)e * graph->n_products);
+  }
+  if (batch->timed)
+    *APPEND(batch->pool, record->spans, record->n_spans) =
+        (Span){"hash", lane->number, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+}

@@ -1,0 +1,153 @@
+// Takes a branch of a batch through loading, upload, its nodes and download, halving as need be.
+#include "engine/base/system.h"
+#include "engine/run/piece.h"
+#include "engine/run/work.h"
+
+static void begin_step(Piece *piece, const char *name) {
+  if (piece->batch->timed)
+    piece->lane->machine->backend.mark(piece->lane->stream, piece->steps.count, name);
+  add_name(piece->pool, &piece->steps, name);
+}
+
+// The stream's clock is tied to the host's at the moment when it was seen to be done.
+static void record_steps(const Piece *piece, double end_ms) {
+  const Lane *lane = piece->lane;
+  const Backend *backend = &lane->machine->backend;
+  const int last = piece->steps.count;
+  double start_ms = end_ms - backend->ms_between(lane->stream, 0, last);
+  for (int i = 0; i < last; i++) {
+    const double duration_ms = backend->ms_between(lane->stream, i, i + 1);
+    add_span(piece->batch, piece->branch,
+             (Span){piece->steps.items[i], lane->number, start_ms, duration_ms});
+    start_ms += duration_ms;
+  }
+}
+
+static void clear_sums(Piece *piece) {
+  const Graph *graph = piece->batch->graph;
+  piece->cutflow_at = (size_t)graph->n_counts * (size_t)piece->count;
+  piece->tallies_at = piece->cutflow_at + (size_t)graph->cutflow_size;
+  piece->n_sums = piece->tallies_at + (size_t)graph->n_metrics * TALLY_SIZE;
+  const size_t bytes = piece->n_sums * sizeof *piece->sums;
+  piece->sums = lane_keep(piece->lane, bytes);
+  piece->lane->machine->backend.fill(piece->lane->stream, piece->sums, 0, bytes);
+}
+
+static void run_node(Piece *piece, const Node *node, const void *loaded) {
+  const bool counts_cuts = piece->batch->cutflow && node->cutflow.n_cuts > 0;
+  NodeWork at = {
+      .work = {.on = &piece->lane->on,
+               .params = node->setup.params,
+               .state = node->setup.state,
+               .loaded = loaded,
+               .n_events = piece->count,
+               .counters = piece->sums + counters_at(piece, node),
+               .cutflow =
+                   counts_cuts ? piece->sums + piece->cutflow_at + node->cutflow.first : NULL,
+               .tallies =
+                   piece->sums + piece->tallies_at + (size_t)node->first_metric * TALLY_SIZE},
+      .lane = piece->lane,
+      .node = node,
+      .products = piece->products};
+  // An annotation without columns needs nothing from the module.
+  for (int p = 0; p < node->n_products; p++)
+    if (node->products[p].annotated && !node->products[p].own)
+      piece->products[node->products[p].number] =
+          piece->products[node->products[p].annotated->number];
+  begin_step(piece, node->name);
+  node->module->run(&at.work);
+  lane_check(piece->lane, node->name);
+  piece->lane->scratch = 0;
+}
+
+static void run_piece(void *context) {
+  Piece *piece = context;
+  const Graph *graph = piece->batch->graph;
+  piece->steps = (Names){0};
+  piece->products = NEW(piece->pool, Table, graph->n_products);
+  const void **uploaded = NEW(piece->pool, const void *, graph->n_nodes);
+  if (!graph->backend->shares_host_memory) begin_step(piece, "upload");
+  clear_sums(piece);
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (runs_in(piece, graph->nodes[n]) && graph->nodes[n]->module->source)
+      uploaded[n] = upload_loaded(piece->pool, piece->lane, &piece->loaded[n]);
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (runs_in(piece, graph->nodes[n])) run_node(piece, graph->nodes[n], uploaded[n]);
+  begin_step(piece, "download");
+  download_piece(piece);
+}
+
+static void load_piece(void *context) {
+  Piece *piece = context;
+  Batch *batch = piece->batch;
+  const Graph *graph = batch->graph;
+  const double start = seconds_now();
+  Loaded *loaded = NEW(piece->pool, Loaded, graph->n_nodes);
+  const EventList events = {piece->count, batch->events.items + piece->first};
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (runs_in(piece, graph->nodes[n]) && graph->nodes[n]->module->source)
+      loaded[n] = load_source(piece->pool, piece->lane->machine, graph->nodes[n], events,
+                              &piece->lane->upload_hint);
+  piece->loaded = loaded;
+  const double ms = 1e3 * (seconds_now() - start);
+  batch->branches[piece->branch].read_ms += ms;
+  add_span(batch, piece->branch,
+           (Span){"read", piece->lane->number, 1e3 * (start - batch->began), ms});
+}
+
+static void account_for(const Piece *piece, double start) {
+  const double end = seconds_now();
+  const Graph *graph = piece->batch->graph;
+  BranchResult *result = &piece->batch->branches[piece->branch];
+  result->compute_ms += 1e3 * (end - start);
+  if (piece->lane->peak > result->peak_bytes) result->peak_bytes = piece->lane->peak;
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (runs_in(piece, graph->nodes[n])) result->upload_bytes += loaded_bytes(&piece->loaded[n]);
+  if (piece->batch->timed) record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
+}
+
+static bool try_piece(Piece *piece, Failure *failure) {
+  if (piece->count == piece->batch->events.count) piece->loaded = piece->batch->loaded;
+  if (!piece->loaded && !attempt(load_piece, piece, failure)) return false;
+  const double start = seconds_now();
+  bool done = lane_attempt(piece->lane, false, run_piece, piece, failure);
+  if (!done && failure->status == STATUS_ARENA_FULL && piece->count == 1)
+    done = lane_attempt(piece->lane, true, run_piece, piece, failure);
+  if (done) account_for(piece, start);
+  return done;
+}
+
+static const char *why_it_failed(Pool *pool, const Piece *piece, const Failure *failure) {
+  if (failure->status != STATUS_ARENA_FULL) return text(pool, "%s", failure->message);
+  const Lane *lane = piece->lane;
+  return text(pool, "%s: needs at least %s of memory, %s",
+              piece->steps.count ? piece->steps.items[piece->steps.count - 1] : "upload",
+              size_text(pool, (double)lane->peak),
+              lane->peak > lane->machine->memory
+                  ? text(pool, "and the limit (--memory) is %s",
+                         size_text(pool, (double)lane->machine->memory))
+                  : "which the machine does not have");
+}
+
+static void compute_range(Batch *batch, int branch, Lane *lane, int first, int count) {
+  BranchResult *result = &batch->branches[branch];
+  Piece piece = {.pool = pool_new(result->pool),
+                 .batch = batch,
+                 .branch = branch,
+                 .lane = lane,
+                 .first = first,
+                 .count = count};
+  Failure failure;
+  const bool done = try_piece(&piece, &failure);
+  if (!done && failure.status != STATUS_ARENA_FULL && failure.status != STATUS_TOO_MUCH_WORK)
+    fail(failure.status, "%s", failure.message);
+  if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
+  pool_free(piece.pool);
+  if (done || count == 1) return;
+  compute_range(batch, branch, lane, first, count / 2);
+  compute_range(batch, branch, lane, first + count / 2, count - count / 2);
+}
+
+void compute_branch(Batch *batch, int branch, Lane *lane) {
+  compute_range(batch, branch, lane, 0, (int)batch->events.count);
+}

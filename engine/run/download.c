@@ -1,0 +1,135 @@
+// Brings a piece's results to the host in one buffer, and files them by event.
+#include "engine/base/system.h"
+#include "engine/run/piece.h"
+
+// A pointer that is to point to this offset of the buffer.
+typedef struct {
+  void *pointer;
+  size_t offset;
+} Landing;
+
+typedef struct {
+  Pool *pool;
+  size_t bytes;
+  int n_copies, n_landings;
+  Copy *copies;
+  Landing *landings;
+} Plan;
+
+// Asks for memory to be brought to the host, and *pointer to be pointed at it. Annotated tables
+// share columns, which come only once.
+static void bring(Plan *plan, const void *from, size_t bytes, void *pointer) {
+  if (!from || bytes == 0) return;
+  int at = 0;
+  while (at < plan->n_copies && (plan->copies[at].from != from || plan->copies[at].bytes != bytes))
+    at++;
+  if (at == plan->n_copies) {
+    *APPEND(plan->pool, plan->copies, plan->n_copies) = (Copy){from, plan->bytes, bytes};
+    plan->bytes += (bytes + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
+  }
+  *APPEND(plan->pool, plan->landings, plan->n_landings) =
+      (Landing){pointer, plan->copies[at].offset};
+}
+
+static ColumnSet columns_to_bring(const Graph *graph, const Product *product) {
+  ColumnSet columns = graph->every_product ? product->own & public_columns(product->port->type) : 0;
+  for (int s = 0; s < graph->n_stored; s++)
+    if (graph->stored[s].product == product) columns |= graph->stored[s].columns;
+  return columns;
+}
+
+static bool is_stored(const Graph *graph, const Product *product) {
+  for (int s = 0; s < graph->n_stored; s++)
+    if (graph->stored[s].product == product) return true;
+  return false;
+}
+
+// NULL if nothing of it is needed. A node's first output at least gives its `rows` counts.
+static Table *bring_product(Plan *plan, const Piece *piece, const Product *product) {
+  const Graph *graph = piece->batch->graph;
+  const Table *table = &piece->products[product->number];
+  const ColumnSet columns = columns_to_bring(graph, product);
+  if (!columns && product != product->node->products && !is_stored(graph, product)) return NULL;
+  Table *host = NEW(piece->batch->branches[piece->branch].pool, Table, 1);
+  host->rows = (Rows){table->rows.count, piece->count, NULL};
+  bring(plan, table->rows.offsets, ((size_t)piece->count + 1) * sizeof(int32_t),
+        &host->rows.offsets);
+  const TableType *type = product->port->type;
+  FOR_COLUMNS (column, type, table->rows.count ? columns : 0) {
+    if (!table->columns[column] || !table->rows.offsets)
+      fail(STATUS_FAILED, "%s did not write %s.%s", product->node->name, type->name,
+           type->columns[column].name);
+    bring(plan, table->columns[column], (size_t)table->rows.count * type->columns[column].size,
+          &host->columns[column]);
+  }
+  return host;
+}
+
+static void carry_out(const Plan *plan, Piece *piece) {
+  Lane *lane = piece->lane;
+  const Backend *backend = &lane->machine->backend;
+  BranchResult *result = &piece->batch->branches[piece->branch];
+  void *scratch = lane_scratch(lane, backend->download_scratch(plan->bytes));
+  char *buffer = host_buffer(result->pool, lane->machine, plan->bytes);
+  backend->download(lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies, scratch);
+  if (piece->batch->timed) backend->mark(lane->stream, piece->steps.count, NULL);
+  backend->wait(lane->stream);
+  piece->finished = seconds_now();
+  lane_check(lane, "a batch's kernels");
+  result->download_bytes += plan->bytes;
+  for (int i = 0; i < plan->n_landings; i++) {
+    const char *landed = buffer + plan->landings[i].offset;
+    memcpy(plan->landings[i].pointer, &landed, sizeof landed);
+  }
+}
+
+static Slice slice_of(const Table *table, int event) {
+  if (!table || !table->rows.offsets) return (Slice){0};
+  const int32_t *offsets = table->rows.offsets;
+  return (Slice){table, offsets[event], offsets[event + 1] - offsets[event]};
+}
+
+static void add_sums(int64_t *to, const int64_t *from, int first, int count) {
+  for (int i = first; i < first + count; i++) to[i] += from[i];
+}
+
+static void file_node(const Piece *piece, const Node *node, Table *const *tables,
+                      const int64_t *sums) {
+  Batch *batch = piece->batch;
+  const Graph *graph = batch->graph;
+  const int64_t *counters = sums + counters_at(piece, node);
+  for (int e = 0; e < piece->count; e++) {
+    EventRecord *event = &batch->record.events[piece->first + e];
+    int64_t *counts = event->counts + node->first_count;
+    if (node->n_products) counts[0] = slice_of(tables[node->products->number], e).count;
+    for (int c = 0; c < node->counters.count; c++) counts[1 + c] = *counters++;
+    for (int s = 0; s < graph->n_stored; s++)
+      if (graph->stored[s].product->node == node)
+        event->outputs[s] = slice_of(tables[graph->stored[s].product->number], e);
+    for (int p = 0; p < node->n_products && batch->products; p++) {
+      const int number = node->products[p].number;
+      batch->products[(size_t)(piece->first + e) * graph->n_products + number] =
+          slice_of(tables[number], e);
+    }
+  }
+  add_sums(batch->record.cutflow, sums + piece->cutflow_at, node->cutflow.first,
+           node->cutflow.n_keys * (node->cutflow.n_cuts + 1));
+  add_sums(batch->record.tallies, sums + piece->tallies_at, node->first_metric * TALLY_SIZE,
+           node->n_metrics * TALLY_SIZE);
+}
+
+void download_piece(Piece *piece) {
+  const Graph *graph = piece->batch->graph;
+  Plan plan = {.pool = piece->pool};
+  Table **tables = NEW(piece->pool, Table *, graph->n_products);
+  const int64_t **sums = NEW(piece->pool, const int64_t *, 1);
+  bring(&plan, piece->sums, piece->n_sums * sizeof *piece->sums, sums);
+  for (int n = 0; n < graph->n_nodes; n++) {
+    const Node *node = graph->nodes[n];
+    for (int p = 0; p < node->n_products && runs_in(piece, node); p++)
+      tables[node->products[p].number] = bring_product(&plan, piece, &node->products[p]);
+  }
+  carry_out(&plan, piece);
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (runs_in(piece, graph->nodes[n])) file_node(piece, graph->nodes[n], tables, *sums);
+}

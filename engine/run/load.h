@@ -1,0 +1,25 @@
+// A source's part of a batch, read into host memory that travels to the back end.
+#pragma once
+
+#include "engine/run/feed.h"
+#include "engine/run/machine.h"
+
+typedef struct {
+  char *memory;
+  size_t size, used;
+} Block;
+
+typedef struct {
+  void *members; // the module's struct, pointing into the blocks
+  size_t size;
+  int n_blocks; // one, once the lane knows how large batches are
+  Block *blocks;
+} Loaded;
+
+// *size_hint is the first block's size, and is raised if that was too little.
+Loaded load_source(Pool *pool, Machine *machine, const Node *source, EventList events,
+                   size_t *size_hint);
+size_t loaded_bytes(const Loaded *loaded);
+
+// The module's struct, pointing to the lane's copy of the blocks.
+const void *upload_loaded(Pool *pool, Lane *lane, const Loaded *loaded);

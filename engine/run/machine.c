@@ -1,0 +1,193 @@
+#include "engine/run/machine.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+enum {
+  DEFAULT_STREAMS = 8,
+  FIRST_ARENA = 32 << 20, // bytes
+  POISON = 0xcb,          // as a float about -2.7e7, as an index far out of range
+};
+
+typedef struct HostBuffer {
+  Machine *machine;
+  int size_class; // it has 2^size_class bytes
+  void *memory;
+  struct HostBuffer *next;
+} HostBuffer;
+
+int usable_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+static void release_arena(Lane *lane) {
+  if (lane->arena) lane->machine->backend.release(lane->arena);
+  lane->arena = NULL;
+  lane->size = 0;
+}
+
+static void close_machine(void *context) {
+  Machine *machine = context;
+  for (int i = 0; i < machine->n_lanes; i++) {
+    release_arena(&machine->lanes[i]);
+    if (machine->lanes[i].stream) machine->backend.close_stream(machine->lanes[i].stream);
+  }
+  for (int size_class = 0; size_class < SIZE_CLASSES; size_class++)
+    for (HostBuffer *buffer = machine->free_buffers[size_class], *next; buffer; buffer = next) {
+      next = buffer->next;
+      machine->backend.release_host(buffer->memory);
+      free(buffer);
+    }
+}
+
+static void choose_backend(Backend *backend, const MachineOptions *options) {
+  if (!same_text(options->backend, "cpu")) {
+    const char *obstacle = open_cuda_backend(backend, options->device);
+    if (!obstacle) return;
+    // Whoever names a device means a GPU, and must not get a CPU run in its place.
+    if (same_text(options->backend, "cuda") || options->device > 0)
+      fail(STATUS_FAILED, "cannot use GPU %d: %s", options->device, obstacle);
+  }
+  open_cpu_backend(backend, !options->plain);
+}
+
+Machine *machine_open(Pool *pool, const MachineOptions *options, int n_nodes) {
+  Machine *machine = NEW(pool, Machine, 1);
+  *machine = (Machine){.options = *options,
+                       .n_marks = n_nodes + 3, // upload, download and the end
+                       .arenas = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+                       .free_lock = PTHREAD_MUTEX_INITIALIZER};
+  choose_backend(&machine->backend, options);
+  machine->memory = options->memory ? options->memory : machine->backend.memory;
+  if (machine->backend.target == TARGET_CUDA)
+    machine->n_lanes = options->streams ? options->streams : DEFAULT_STREAMS;
+  else
+    machine->n_lanes = options->threads ? options->threads : usable_cores();
+  machine->lanes = NEW(pool, Lane, machine->n_lanes);
+  for (int i = 0; i < machine->n_lanes; i++)
+    machine->lanes[i] = (Lane){
+        .machine = machine, .number = i, .on = {machine->backend.target, options->reverse, NULL}};
+  pool_defer(pool, close_machine, machine);
+  return machine;
+}
+
+size_t machine_reserved(const Machine *machine) {
+  size_t bytes = 0;
+  for (int i = 0; i < machine->n_lanes; i++) bytes += machine->lanes[i].size;
+  return bytes;
+}
+
+static void give_back(void *context) {
+  HostBuffer *buffer = context;
+  Machine *machine = buffer->machine;
+  pthread_mutex_lock(&machine->free_lock);
+  buffer->next = machine->free_buffers[buffer->size_class];
+  machine->free_buffers[buffer->size_class] = buffer;
+  pthread_mutex_unlock(&machine->free_lock);
+}
+
+void *host_buffer(Pool *pool, Machine *machine, size_t bytes) {
+  int size_class = 16;
+  while (((size_t)1 << size_class) < bytes) size_class++;
+  pthread_mutex_lock(&machine->free_lock);
+  HostBuffer *buffer = machine->free_buffers[size_class];
+  if (buffer) machine->free_buffers[size_class] = buffer->next;
+  pthread_mutex_unlock(&machine->free_lock);
+  if (!buffer) {
+    buffer = malloc(sizeof *buffer);
+    void *memory = buffer ? machine->backend.allocate_host((size_t)1 << size_class) : NULL;
+    if (!memory) {
+      free(buffer);
+      fail(STATUS_FAILED, "out of host memory for a batch (%zu bytes); try a smaller --batch",
+           bytes);
+    }
+    *buffer = (HostBuffer){machine, size_class, memory, NULL};
+  }
+  pool_defer(pool, give_back, buffer);
+  if (machine->options.poison) memset(buffer->memory, POISON, bytes);
+  return buffer->memory;
+}
+
+void lane_check(const Lane *lane, const char *during) {
+  const Backend *backend = &lane->machine->backend;
+  const char *error = backend->error();
+  if (error) fail(STATUS_FAILED, "%s failed during %s: %s", backend->device, during, error);
+}
+
+static void *lane_take(Lane *lane, size_t bytes, size_t *side) {
+  const Machine *machine = lane->machine;
+  const size_t room = (bytes + MEMORY_ALIGNMENT - 1) / MEMORY_ALIGNMENT * MEMORY_ALIGNMENT;
+  *side += room;
+  if (lane->kept + lane->scratch > lane->peak) lane->peak = lane->kept + lane->scratch;
+  if (lane->peak > lane->size) fail(STATUS_ARENA_FULL, "out of memory");
+  void *memory;
+  if (lane->buffers) {
+    memory = machine->backend.allocate(bytes ? bytes : 1);
+    if (!memory) fail(STATUS_FAILED, "out of memory with --debug separate");
+    pool_defer(lane->buffers, machine->backend.release, memory);
+  } else {
+    memory = lane->arena + (side == &lane->kept ? lane->kept - room : lane->size - lane->scratch);
+  }
+  if (machine->options.poison && bytes) machine->backend.fill(lane->stream, memory, POISON, bytes);
+  return memory;
+}
+
+void *lane_keep(Lane *lane, size_t bytes) { return lane_take(lane, bytes, &lane->kept); }
+void *lane_scratch(Lane *lane, size_t bytes) { return lane_take(lane, bytes, &lane->scratch); }
+
+// Ample, so that growing is rare; or just enough, if the back end has no more.
+static bool grow_arena(Lane *lane, size_t needed, size_t limit) {
+  if (needed > limit) return false;
+  size_t size = needed + needed / 2 < FIRST_ARENA ? FIRST_ARENA : needed + needed / 2;
+  if (size > limit) size = limit;
+  size -= size % MEMORY_ALIGNMENT;
+  release_arena(lane);
+  lane->arena = lane->machine->backend.allocate(size);
+  if (!lane->arena) lane->arena = lane->machine->backend.allocate(size = needed);
+  if (lane->arena) lane->size = size;
+  return lane->arena != NULL;
+}
+
+typedef struct {
+  Lane *lane;
+  void (*body)(void *);
+  void *context;
+} Turn;
+
+static void take_turn(void *context) {
+  const Turn *turn = context;
+  Lane *lane = turn->lane;
+  Machine *machine = lane->machine;
+  if (!lane->stream) lane->stream = machine->backend.open_stream(machine->n_marks, &lane->on);
+  lane_check(lane, "the opening of a stream");
+  if (!lane->stream) fail(STATUS_FAILED, "out of host memory");
+  lane->kept = lane->scratch = 0;
+  lane->peak = MEMORY_ALIGNMENT; // so that even an empty buffer has an address
+  if (machine->options.separate) lane->buffers = pool_new(NULL);
+  turn->body(turn->context);
+}
+
+static bool attempt_within(Turn turn, size_t limit, Failure *failure) {
+  Lane *lane = turn.lane;
+  for (;;) {
+    const bool done = attempt(take_turn, &turn, failure);
+    // Kernels that are still queued use this attempt's memory.
+    if (!done && lane->stream) lane->machine->backend.wait(lane->stream);
+    pool_free(lane->buffers);
+    lane->buffers = NULL;
+    if (done || failure->status != STATUS_ARENA_FULL || !grow_arena(lane, lane->peak, limit))
+      return done;
+  }
+}
+
+bool lane_attempt(Lane *lane, bool alone, void (*body)(void *), void *context, Failure *failure) {
+  Machine *machine = lane->machine;
+  (alone ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&machine->arenas);
+  for (int i = 0; alone && i < machine->n_lanes; i++) release_arena(&machine->lanes[i]);
+  const size_t limit = alone ? machine->memory : machine->memory / (size_t)machine->n_lanes;
+  const bool done = attempt_within((Turn){lane, body, context}, limit, failure);
+  if (alone) release_arena(lane);
+  pthread_rwlock_unlock(&machine->arenas);
+  return done;
+}

@@ -1,0 +1,31 @@
+// One try at some of a batch's events in one branch: all of them, or a part after halving.
+#pragma once
+
+#include "engine/run/batch.h"
+
+typedef struct {
+  Pool *pool; // until the try is over
+  Batch *batch;
+  int branch;
+  Lane *lane;
+  int first, count;     // among the batch's events
+  const Loaded *loaded; // by node
+  Table *products;      // by number, in the back end's memory
+  // The nodes' counters, then the cutflows, then the tallies.
+  int64_t *sums;
+  size_t cutflow_at, tallies_at, n_sums;
+  Names steps;     // one for each of the stream's marks
+  double finished; // when the stream was seen to be done
+} Piece;
+
+static inline bool runs_in(const Piece *piece, const Node *node) {
+  return node->branch == piece->branch && !node->skipped;
+}
+
+// Where a node's counters begin among the sums.
+static inline size_t counters_at(const Piece *piece, const Node *node) {
+  return (size_t)node->first_count * (size_t)piece->count;
+}
+
+// Brings the stored tables and the sums to the host, waits, and files them in the batch.
+void download_piece(Piece *piece);

@@ -1,0 +1,35 @@
+// Runs a graph and writes it to the database as one run.
+#pragma once
+
+#include "engine/run/session.h"
+#include "engine/store/store.h"
+
+typedef struct {
+  Session *session;
+  const Graph *graph;
+  Store *store;
+  const RunOptions *options; // as the database is to remember them
+  EventList events;
+  bool shows_progress;
+} Recording;
+
+typedef struct {
+  int64_t run;
+  Status status;     // done, failed (it was interrupted) or failed events
+  bool was_finished; // --resume found nothing left to do
+  const char *output_hash;
+  int64_t n_events, n_failed, n_resumed;
+  double wall_s;
+  double read_share, write_share; // of the lanes' time, and of the wall time
+} RunOutcome;
+
+// If it fails, the run is marked so and keeps the batches that were stored.
+RunOutcome record_run(Pool *pool, const Recording *recording);
+
+const RunRecord *describe_run(Pool *pool, const Graph *graph, const RunOptions *options);
+
+// The session's own graph on all its events.
+static inline Recording whole_session(Session *session, Store *store) {
+  return (Recording){session,           session->graph,         store,
+                     &session->options, session->feeds->events, true};
+}

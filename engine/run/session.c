@@ -1,0 +1,29 @@
+#include "engine/run/session.h"
+
+#include "engine/config/pipeline.h"
+
+static Graph *prepared(const Session *session, Graph *graph) {
+  feeds_attach(session->feeds, graph);
+  graph_prepare(graph, (Preparation){&session->machine->backend, session->options.diagnostics,
+                                     session->options.hash_nodes});
+  return graph;
+}
+
+Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeline) {
+  Session *session = NEW(pool, Session, 1);
+  *session = (Session){.options = *options, .pool = pool};
+  if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
+  Graph *graph = graph_build(pool, apply_settings(pool, pipeline, options->settings));
+  EventOptions *events = &session->options.events;
+  if (!events->simulate && events->inputs.count == 0) events->simulate = graph->simulate;
+  const int threads = options->machine.threads;
+  session->feeds = feeds_open(pool, graph, events, threads ? threads : usable_cores());
+  session->machine = machine_open(pool, &options->machine, graph->n_nodes);
+  session->graph = prepared(session, graph);
+  return session;
+}
+
+Graph *session_variant(Pool *pool, const Session *session, Names settings) {
+  return prepared(session,
+                  graph_build(pool, apply_settings(pool, session->graph->pipeline, settings)));
+}

@@ -1,0 +1,12 @@
+// One node at work on a batch: the engine's side of Work.
+#pragma once
+
+#include "engine/graph/graph.h"
+#include "engine/run/machine.h"
+
+typedef struct {
+  Work work; // first, so that the module's Work leads back here
+  Lane *lane;
+  const Node *node;
+  Table *products; // the batch's, by number
+} NodeWork;
