@@ -6,7 +6,7 @@
 #include "engine/report/page.h"
 
 static char *output_option, *event_option;
-static int events_option = 1000;
+static int events_option = 1000, no_rerun_option;
 
 static const struct poptOption options[] = {
     {"output", 'o', POPT_ARG_STRING, &output_option, 0, "the file (default report.html)", "FILE"},
@@ -14,6 +14,8 @@ static const struct poptOption options[] = {
      "the event to display (default: the first that is not empty)", "NUMBER"},
     {"events", 0, POPT_ARG_INT, &events_option, 0,
      "fill distributions from the first N events (default 1000)", "N"},
+    {"no-rerun", 0, POPT_ARG_NONE, &no_rerun_option, 0,
+     "display only what was stored; do not open the run's inputs", NULL},
     POPT_TABLEEND};
 
 // The run's own finished event of that number, or else its first with any rows; NULL if it has
@@ -40,7 +42,7 @@ static Status report(Pool *pool, Names arguments) {
   for (int i = 0; i < arguments.count; i++) {
     runs[i] = open_run(pool, arguments.items[i]);
     const char *event = event_to_display(pool, runs[i], wanted);
-    if (event) displays[i] = (Display){runs[i], strtoll(event, NULL, 10), ""};
+    if (event) displays[i] = display_of(pool, runs[i], strtoll(event, NULL, 10), !no_rerun_option);
     if (!wanted) wanted = event;
   }
   const char *path = output_option ? output_option : "report.html";

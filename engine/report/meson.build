@@ -4,6 +4,7 @@ endif
 configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(get_option('chart_js'))})
 
 sources += files(
+  'display.c',
   'histograms.c',
   'page.c',
 )

@@ -2,14 +2,7 @@
 // JavaScript in results/report; this code only runs the queries and puts the page together.
 #pragma once
 
-#include "engine/store/database.h"
-
-// The event that a run's display shows.
-typedef struct {
-  StoredRun source; // the run, or a repetition of that event; db is NULL if there is no event
-  int64_t event;
-  const char *remark;
-} Display;
+#include "engine/report/display.h"
 
 typedef struct {
   int n_runs;

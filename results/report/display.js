@@ -55,7 +55,9 @@ function trackerViews(event) {
 }
 
 // A circle's area is proportional to the transverse energy or momentum.
-function etaPhiView(title, objects, sizeOf, describe, colour) {
+function etaPhiView(title, objects, quantity, describe, colour) {
+  const sizeOf = object => object[quantity];
+  const reach = 1.1 * objects.reduce((most, object) => Math.max(most, Math.abs(object.eta)), 1);
   const largest = objects.reduce((most, object) => Math.max(most, Math.abs(sizeOf(object))), 0);
   const circles = (label, shade, members) => markers(
     label, shade, members.map(object => ({x: object.eta, y: object.phi, size: Math.abs(sizeOf(object)), about: describe(object)})),
@@ -64,10 +66,10 @@ function etaPhiView(title, objects, sizeOf, describe, colour) {
   const negative = objects.filter(object => sizeOf(object) < 0);
   return objects.length > 0 && scatterPlot({
     title, height: 340,
-    remark: `${formatNumber(objects.length)}; the largest circle is ${formatNumber(largest, 3)} GeV across the beam`,
+    remark: `${formatNumber(objects.length)} in all; area ∝ ${axisTitle(quantity)}, up to ${formatNumber(largest, 3)} GeV`,
     datasets: [circles('positive energy', colour, objects.filter(object => sizeOf(object) >= 0)),
                ...(negative.length ? [circles('negative energy', colourAt(4), negative)] : [])],
-    scales: {x: axis({title: 'η'}), y: axis({title: 'φ [rad]', min: -Math.PI, max: Math.PI})},
+    scales: {x: axis({title: 'η', min: -reach, max: reach}), y: axis({title: 'φ [rad]', min: -Math.PI, max: Math.PI})},
   });
 }
 
@@ -75,7 +77,7 @@ function etaPhiView(title, objects, sizeOf, describe, colour) {
 function clusterViews(title, clusters, colour) {
   const about = ({cluster, et, eta, phi}) => `cluster ${cluster}: ET ${et} GeV, η ${eta}, φ ${phi}`;
   return [...groupBy(clusters, cluster => cluster.node)].map(
-    ([node, rows]) => etaPhiView(`${title} (${node})`, rows, cluster => cluster.et, about, colour));
+    ([node, rows]) => etaPhiView(`${title} (${node})`, rows, 'et', about, colour));
 }
 
 function eventView(run, trackNode) {
@@ -93,7 +95,7 @@ function eventView(run, trackNode) {
       'and pf_clusters from the pipeline\'s `store` list, unless --storage is none.'),
     hits.length > 0 && trackerViews({hits, tracks, vertices: firstNode(run.event.vertices)}),
     element('div', {class: 'halves'},
-            lacksHits && etaPhiView('High-purity tracks', tracks, track => track.pt, aboutTrack, colourAt(0)), clusters),
+            lacksHits && etaPhiView('High-purity tracks', tracks, 'pt', aboutTrack, colourAt(0)), clusters),
   ];
 }
 

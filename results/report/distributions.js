@@ -7,6 +7,8 @@ const TABLE_TITLES = new Map(Object.entries({
   pf_fractions: 'Particle-flow clusters',
 }));
 
+const plotGrid = plots => grid(320, plots);
+
 function curvePlot({node, name, axis: quantity, unit, kind}) {
   const binsOf = run => run.bins.filter(bin => bin.node === node && bin.name === name && bin.axis === quantity);
   const bins = runs.flatMap(binsOf).filter(bin => bin.low !== null && bin.high !== null);
@@ -31,8 +33,8 @@ function curvesSection() {
     .map(bins => bins.find(Boolean));
   return curves.length > 0 && [...groupBy(curves, curve => curve.node)].map(([node, all]) => {
     const rest = all.length > 12 ? all.filter(curve => curve.kind !== 'ratio') : [];
-    return [element('h3', {}, node), grid(all.filter(curve => !rest.includes(curve)).map(curvePlot)),
-            rest.length > 0 && folded(`${rest.length} more`, () => grid(rest.map(curvePlot)))];
+    return [element('h3', {}, node), plotGrid(all.filter(curve => !rest.includes(curve)).map(curvePlot)),
+            rest.length > 0 && folded(`${rest.length} more`, () => plotGrid(rest.map(curvePlot)))];
   });
 }
 
@@ -69,7 +71,7 @@ function histogramPlot(histogram) {
     remark: [selection, outside > 0 && `${formatNumber(100 * share, 2)}% outside`].filter(Boolean).join('; '),
     x: {title: axisTitle(name, unit), logarithmic, min: edges[0], max: edges.at(-1),
         ticks: whole ? {precision: 0} : {}},
-    y: {title: 'entries per event and bin', logarithmic: peaked, min: peaked ? floor : 0},
+    y: {title: 'entries / event / bin', logarithmic: peaked, min: peaked ? floor : 0},
   });
   if (plot) plot.firstChild.title = meaning;
   return plot;
@@ -82,8 +84,8 @@ function distributionsSection() {
     isCut && note(`From the first ${formatNumber(report.events)} events; --events changes that.`),
     [...groups].map(([title, all]) => {
       const rest = all.filter(histogram => !histogram.shown);
-      return [element('h3', {}, title), grid(all.filter(histogram => histogram.shown).map(histogramPlot)),
-              rest.length > 0 && folded(`${rest.length} more columns`, () => grid(rest.map(histogramPlot)))];
+      return [element('h3', {}, title), plotGrid(all.filter(histogram => histogram.shown).map(histogramPlot)),
+              rest.length > 0 && folded(`${rest.length} more columns`, () => plotGrid(rest.map(histogramPlot)))];
     }),
   ];
 }

@@ -26,8 +26,10 @@ const svgElement = (tag, attributes, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
 const card = (...children) => element('div', {class: 'card'}, children);
-const grid = (...children) => element('div', {class: 'grid'}, children);
-const wideGrid = (...children) => element('div', {class: 'grid wide'}, children);
+// As many columns of at least this width as fit.
+const grid = (width, ...children) => element('div', {
+  class: 'grid', style: `grid-template-columns: repeat(auto-fill, minmax(min(${width}px, 100%), 1fr))`,
+}, children);
 const note = (...children) => element('p', {class: 'note'}, children);
 const caption = (title, remark) =>
   element('figcaption', {title: [title, remark].filter(Boolean).join(': ')}, title,

@@ -42,7 +42,7 @@ function metricsSection() {
     rows => [rows.find(Boolean).node, ...rows.map(row => (row ? share(row) : '–'))]);
   if (decisions.length)
     cards.push(card(caption('Accepted events'), table(['Filter', ...runs.map(runName)], decisions, 1)));
-  return cards.length > 0 && wideGrid(cards);
+  return cards.length > 0 && grid(280 + 160 * runs.length, cards);
 }
 
 function cutTable(aligned) {
@@ -104,6 +104,8 @@ function cutflowSection() {
     return card(caption(node), withMenus([{label: 'Key', options: ['all', ...keys]}], choice =>
       cutflowTable(node, key => choice === 0 || key === keys[choice - 1])));
   });
-  const layout = runs.length > 2 ? cards : wideGrid(cards);
-  return cards.length > 0 && [note('Candidates left per event after each cut, and the share of those tested that pass it.'), layout];
+  return cards.length > 0 && [
+    note('Candidates left per event after each cut, and the share of those tested that pass it.'),
+    grid(220 + 220 * runs.length, cards),
+  ];
 }

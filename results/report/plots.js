@@ -4,7 +4,7 @@
 Object.assign(Chart.defaults, {animation: false, color: '#344054', maintainAspectRatio: false});
 Chart.defaults.font.family = 'system-ui, Helvetica, Arial, sans-serif';
 Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10, padding: 8});
-Chart.defaults.scale.grid.color = '#eef0f3';
+Object.assign(Chart.defaults.scale.grid, {color: '#eef0f3', borderColor: '#98a2b3'});
 
 const SYMBOLS = new Map(Object.entries({
   pt: 'pT', et: 'ET', eta: 'η', abs_eta: '|η|', phi: 'φ', chi2: 'χ² / ndof', sum_pt2: 'Σ pT²',
@@ -108,12 +108,20 @@ function ratioAxis(ratios) {
   const typical = deviations[Math.floor(0.9 * deviations.length)] ?? 0;
   const reach = [0.02, 0.05, 0.1, 0.2, 0.5].find(step => 1.1 * typical <= step) ?? 1;
   return axis({
-    title: 'ratio', stack: 'panels', stackWeight: 1, min: 1 - 1.3 * reach, max: 1 + 1.7 * reach,
+    title: 'ratio', stack: 'panels', stackWeight: 1, min: 1 - 1.3 * reach, max: 1 + 1.9 * reach,
     afterBuildTicks: scale => (scale.ticks = [1 - reach, 1, 1 + reach].map(value => ({value}))),
     ticks: {autoSkip: false},
-    grid: {color: ({tick}) => (tick?.value === 1 ? '#98a2b3' : '#eef0f3')},
+    grid: {color: ({tick}) => (tick?.value === 1 ? '#c5cbd5' : '#eef0f3')},
   });
 }
+
+const panelDivider = {
+  id: 'panelDivider',
+  beforeDatasetsDraw({ctx, chartArea, scales}) {
+    ctx.fillStyle = '#98a2b3';
+    ctx.fillRect(chartArea.left, scales.ratio.top, chartArea.width, 1);
+  },
+};
 
 // Binned series, {name, colour, points}; several get a panel with their ratios to the first.
 function binnedPlot({title, remark, series, x, y, draw = markers}) {
@@ -127,7 +135,7 @@ function binnedPlot({title, remark, series, x, y, draw = markers}) {
   for (const dataset of ratios)
     dataset.pointRadius = ({raw}) => (raw?.y >= ratio.min && raw.y <= ratio.max ? 1.6 : 0);
   return scatterPlot({
-    title, remark, height: 310,
+    title, remark, height: 310, plugins: [panelDivider],
     datasets: [...datasets.map(dataset => ({...dataset, yAxisID: 'y'})), ...ratios],
     scales: {x: axis(x), ratio: {...ratio, axis: 'y'}, y: axis({...y, stack: 'panels', stackWeight: 2.6})},
   });

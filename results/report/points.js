@@ -72,7 +72,8 @@ function scanView(run) {
   const menus = [quantityMenu('Show', quantities, 'efficiency', 0), quantityMenu('and', quantities, 'fake rate', 1)];
   return quantities.length > 0 && [
     note(`${points.length} points, from ${run.path}:${run.scan[0].scan} on.`),
-    withMenus(menus, (first, second) => wideGrid(
+    withMenus(menus, (first, second) => grid(
+      440,
       parameters.map(parameter => unique([first, second]).map(
         choice => scanPlot(run, points, parameter, quantities[choice]))),
       first !== second && tradeOffPlot('Trade-off', quantities[second], quantities[first], [
