@@ -124,7 +124,8 @@ static void skip_padding(Splitter *split) {
 
 static void copy_quoted(Splitter *split) {
   CsvReader *reader = split->reader;
-  for (split->from++;; split->from++) {
+  split->from++;
+  for (skip_padding(split);; split->from++) {
     if (!*split->from) {
       if (split->peeking) return;
       reader->line[reader->length++] = '\n';

@@ -88,7 +88,8 @@ static Header find_header(Pool *pool, CsvReader *reader, int n_wanted, const Wan
       best.names = copy_names(pool, header.names);
     }
     if (is_comment(line)) continue;
-    if (best.line < csv_line_number(reader) && starts_the_rows(reader, &best)) break;
+    const bool is_header = best.n_found > 0 && best.line == csv_line_number(reader);
+    if (!is_header && starts_the_rows(reader, &best)) break;
     n_titles++;
   }
   return best;

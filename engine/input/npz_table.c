@@ -30,6 +30,19 @@ static _Noreturn void fail_damaged_array(const Archive *archive, const char *nam
 
 static void close_zip(void *zip) { unzClose(zip); }
 
+// No checksum covers an entry's name, and a damaged one would hide a column. But the name is
+// written twice: in the directory, and before the entry's extra field and data.
+static bool has_same_local_name(const Archive *archive, const char *name) {
+  if (unzOpenCurrentFile(archive->zip) != UNZ_OK) return false;
+  const size_t length = strlen(name);
+  const int64_t end = (int64_t)unzGetCurrentFileZStreamPos64(archive->zip) -
+                      unzGetLocalExtrafield(archive->zip, NULL, 0);
+  if (end < (int64_t)length || end > archive->table->file->size) return false;
+  storage_read(archive->table->storage, archive->table->file, end - (int64_t)length, archive->piece,
+               length);
+  return memcmp(archive->piece, name, length) == 0;
+}
+
 static void list_arrays(Archive *archive, Pool *scratch) {
   unz_global_info64 directory;
   if (unzGetGlobalInfo64(archive->zip, &directory) != UNZ_OK) fail_damaged(archive, "no directory");
@@ -38,7 +51,8 @@ static void list_arrays(Archive *archive, Pool *scratch) {
     char name[256] = {0};
     if ((entry ? unzGoToNextFile(archive->zip) : unzGoToFirstFile(archive->zip)) != UNZ_OK ||
         unzGetCurrentFileInfo64(archive->zip, NULL, name, sizeof name - 1, NULL, 0, NULL, 0) !=
-            UNZ_OK)
+            UNZ_OK ||
+        !has_same_local_name(archive, name))
       fail_damaged(archive, "cannot read its directory");
     if (!ends_with(name, ".npy")) continue;
     name[strlen(name) - strlen(".npy")] = 0;

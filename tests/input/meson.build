@@ -1,2 +1,2 @@
-programs += ['dataset']
+programs += ['csv', 'dataset', 'npz']
 helpers += files('sample.c')

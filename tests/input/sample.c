@@ -76,3 +76,31 @@ void assert_refusal(const char *description, const char *pieces) {
   const Names wanted = split_text(test_pool, pieces, "|");
   for (int i = 0; i < wanted.count; i++) assert_contains(description, wanted.items[i]);
 }
+
+static const char *describe_bytes(const char *path, const char *bytes, size_t size) {
+  remove(path);
+  FILE *file = fopen(path, "wb");
+  assert_int_equal(fwrite(bytes, 1, size, file), size);
+  assert_int_equal(fclose(file), 0);
+  return describe(path);
+}
+
+void assert_damage_is_noticed(const char *path) {
+  const char *whole = describe(path);
+  char bytes[4096];
+  FILE *file = fopen(path, "rb");
+  const size_t size = fread(bytes, 1, sizeof bytes, file);
+  fclose(file);
+  for (size_t at = 0; at < size; at++) {
+    const char *result = describe_bytes(path, bytes, at);
+    if (!strstr(result, "refused: ") && !same_text(result, whole))
+      fail_msg("cut at %zu: %s", at, result);
+    bytes[at] ^= 0x10;
+    result = describe_bytes(path, bytes, size);
+    if (!strstr(result, "refused: ") && !same_text(result, whole))
+      fail_msg("changed at %zu: %s", at, result);
+    bytes[at] ^= 0x10;
+  }
+}
+
+uint64_t sample_random(int seed) { return hash_more((Hash){0}, &seed, sizeof seed).low; }

@@ -26,3 +26,10 @@ const char *describe(const char *inputs);
 
 // Expects a refusal that holds each of the pieces, which '|' separates.
 void assert_refusal(const char *description, const char *pieces);
+
+// Cuts a small file at every length and changes each of its bytes: it must be refused, or read as
+// before.
+void assert_damage_is_noticed(const char *path);
+
+// The same bits for the same seed.
+uint64_t sample_random(int seed);

@@ -128,7 +128,7 @@ TEST_CASE(many_shuffled_rows_come_back_by_event_from_both_formats) {
   float *x = NEW(test_pool, float, N_ROWS);
   uint16_t *modules = NEW(test_pool, uint16_t, N_ROWS);
   for (int row = 0; row < N_ROWS; row++) {
-    events[row] = (int64_t)(hash_more((Hash){0}, &row, sizeof row).low % N_EVENTS);
+    events[row] = (int64_t)(sample_random(row) % N_EVENTS);
     x[row] = (float)row / 7;
   }
   const char *const paths[] = {"hits.csv", "hits.npz"};
