@@ -1,4 +1,5 @@
 sources += files(
+  'archive.c',
   'csv.c',
   'csv_table.c',
   'dataset.c',

@@ -1,2 +1,7 @@
 programs += ['csv', 'dataset', 'npz']
 helpers += files('sample.c')
+
+if cc.has_argument('-fsanitize=fuzzer-no-link')
+  executable('fuzz', 'fuzz.c', helpers, dependencies: support, link_args: '-fsanitize=fuzzer',
+    build_by_default: false)
+endif

@@ -12,8 +12,7 @@ typedef struct {
 #define ARRAY(name, type, Type, ...) \
   (Array) { name, type, "(2,)", (const Type[]){__VA_ARGS__}, sizeof((const Type[]){__VA_ARGS__}) }
 
-static void save(int method, int count, const Array *arrays) {
-  zipFile zip = zipOpen64("hits.npz", APPEND_STATUS_CREATE);
+static void write_arrays(zipFile zip, int method, int count, const Array *arrays) {
   for (const Array *array = arrays; array < arrays + count; array++) {
     const char *dictionary =
         text(test_pool, "{'descr': %s, 'fortran_order': False, 'shape': %s, }\n", array->type,
@@ -29,6 +28,10 @@ static void save(int method, int count, const Array *arrays) {
     zipCloseFileInZip(zip);
   }
   assert_int_equal(zipClose(zip, NULL), ZIP_OK);
+}
+
+static void save(int method, int count, const Array *arrays) {
+  write_arrays(zipOpen64("hits.npz", APPEND_STATUS_CREATE), method, count, arrays);
 }
 
 // Saves two rows with this array among the others, both ways, which must agree.
@@ -105,6 +108,14 @@ TEST_CASE(a_damaged_archive_is_refused_or_unharmed) {
   assert_damage_is_noticed("hits.npz");
 }
 
+TEST_CASE(arrays_may_lie_beyond_4_gib) {
+  const Array arrays[] = {ARRAY("x", "'<f4'", float, 1, 2),
+                          ARRAY("module", "'<u2'", uint16_t, 3, 4)};
+  assert_int_equal(shell("truncate -s 5G hits.npz").status, 0); // a hole, which takes no room
+  write_arrays(zipOpen64("hits.npz", APPEND_STATUS_CREATEAFTER), 0, COUNT_OF(arrays), arrays);
+  assert_string_equal(describe("hits.npz"), "0: 1/3 2/4");
+}
+
 TEST_CASE(expansion_has_a_limit) {
   enum { ROWS = 17000000 };
   const void *zeros = NEW(test_pool, float, ROWS);
@@ -115,9 +126,11 @@ TEST_CASE(expansion_has_a_limit) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(every_width_and_byte_order_gives_the_same_result),
-      TEST(values_that_do_not_fit_are_named), TEST(arrays_that_are_no_columns_are_named),
-      TEST(a_damaged_archive_is_refused_or_unharmed), TEST(expansion_has_a_limit)};
+  const struct CMUnitTest tests[] = {TEST(every_width_and_byte_order_gives_the_same_result),
+                                     TEST(values_that_do_not_fit_are_named),
+                                     TEST(arrays_that_are_no_columns_are_named),
+                                     TEST(a_damaged_archive_is_refused_or_unharmed),
+                                     TEST(arrays_may_lie_beyond_4_gib),
+                                     TEST(expansion_has_a_limit)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
