@@ -7,4 +7,4 @@ nodes:
     inputs: {cells: cells, clusters: members, members: members.calo_cells}
   moments:
     inputs: {clusters: kinematics}
-store: [calo_clusters, calo_cells]
+store: [moments, moments.calo_cells]

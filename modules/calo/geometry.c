@@ -59,10 +59,17 @@ static CaloCell checked_cell(Setup *setup, const CaloGeometry *geometry, int32_t
                     .groups = (uint16_t)groups_of(geometry->params, sampling, table->eta[row])};
 }
 
+FileTable *with_noise_column(Setup *setup, const FileTable *table) {
+  const char *column = ((const CellsParams *)setup->params)->noise_column;
+  FileTable *file = pool_copy(setup->pool, table, sizeof *table);
+  if (!same_text(column, "noise")) file->aliases = text(setup->pool, "other_noise=%s", column);
+  return file;
+}
+
 void read_geometry(Setup *setup, CaloGeometry *geometry) {
-  FileTable *file = pool_copy(setup->pool, &calo_geometry_file, sizeof *file);
-  file->aliases = text(setup->pool, "noise=%s", geometry->params->noise_column);
+  const FileTable *file = with_noise_column(setup, &calo_geometry_file);
   setup_table(setup, file, &geometry->table);
+  if (file->aliases) geometry->table.noise = geometry->table.other_noise;
   const int32_t n_cells = geometry->table.rows.count;
   if (n_cells == 0) setup_reject_row(setup, file, -1, "the geometry has no cells");
   if (geometry->table.cell) check_cell_numbers(setup, file, geometry->table.cell, n_cells);

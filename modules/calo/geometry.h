@@ -43,6 +43,7 @@ typedef struct {
   COLUMN(float, dz, "mm", "Half depth elsewhere") \
   COLUMN(float, volume, "mm3", "Volume") \
   COLUMN(float, noise, "MeV", "Electronic and pile-up noise together") \
+  COLUMN(float, other_noise, "MeV", "The column that noise_column names in its place") \
   COLUMN(float, hv_correction, "", "Factor that corrects for a reduced high voltage")
 
 typedef struct {
@@ -86,6 +87,9 @@ typedef struct {
 // For the `cells` node's prepare().
 void read_geometry(Setup *setup, CaloGeometry *geometry);
 void read_noise(Setup *setup, CaloGeometry *geometry);
+
+// A copy of a table's description that reads noise_column, if there is one, as `other_noise`.
+FileTable *with_noise_column(Setup *setup, const FileTable *table);
 
 // For the prepare() of a node below.
 const CaloGeometry *geometry_above(Setup *setup);

@@ -177,8 +177,9 @@ static void run_members(Work *work) {
 const Module members_module = {
     .name = "members",
     .summary = "Reads the cells of calorimeter clusters that were made elsewhere",
-    .outputs =
-        (const Output[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES}, {&calo_cells_type, .columns = "*"}, {0}},
+    .outputs = (const Output[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES},
+                                {&calo_cells_type, .columns = "*"},
+                                {0}},
     .state_size = sizeof(MembersState),
     .source =
         &(const Source){

@@ -5,6 +5,7 @@
   COLUMN(int32_t, cell, "", "The cell") \
   COLUMN(uint8_t, gain, "", "The gain; without this column a row holds for all four") \
   COLUMN(float, noise, "MeV", "Electronic and pile-up noise together") \
+  COLUMN(float, other_noise, "MeV", "The column that noise_column names in its place") \
   COLUMN(float, sigma1, "MeV", "Two-Gaussian model: width of the first") \
   COLUMN(float, sigma2, "MeV", "Two-Gaussian model: width of the second") \
   COLUMN(float, ratio, "", "Two-Gaussian model: height of the second over the first") \
@@ -41,18 +42,18 @@ static void open_noise_table(NoiseReader *reader) {
   Setup *setup = reader->setup;
   const CellsParams *params = reader->geometry->params;
   const NoiseTable *table = &reader->table;
-  FileTable *file = reader->file = pool_copy(setup->pool, &calo_noise_file, sizeof *file);
+  FileTable *file = reader->file = with_noise_column(setup, &calo_noise_file);
   file->file = params->noise_table;
   file->optional = same_text(params->noise_table, calo_noise_file.name);
-  file->aliases = text(setup->pool, "noise=%s", params->noise_column);
   const bool found = setup_table(setup, file, &reader->table);
+  if (file->aliases) reader->table.noise = table->other_noise;
 
   const int n_constants = !!table->sigma1 + !!table->sigma2 + !!table->ratio;
   if (n_constants != 0 && n_constants != 3)
     setup_reject_row(setup, file, -1,
                      "two-Gaussian noise needs all of the columns sigma1, sigma2 and ratio");
   reader->two_gaussian = n_constants && params->two_gaussian_noise;
-  if (same_text(params->noise_column, "noise")) {
+  if (!file->aliases) {
     if (found && !table->noise && !n_constants)
       setup_reject_row(setup, file, -1, "it has no column 'noise'; noise_column names another");
   } else if (!table->noise && !reader->geometry->table.noise) {

@@ -1,0 +1,2 @@
+programs += ['grow', 'split', 'moments', 'conditions', 'members', 'faults', 'reference']
+helpers += files('grid.c')
