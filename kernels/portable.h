@@ -13,6 +13,8 @@
 #define STEP static __device__ __forceinline__             // may use atomics and barriers
 #define ALIGNED(bytes) __align__(bytes)
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define VECTOR_LOOP UNROLL // for a short loop of known length
 #define BEGIN_C extern "C" {
 #define END_C }
 
@@ -43,6 +45,8 @@ STEP int lowest_bit(uint32_t bits) { return __ffs((int)bits) - 1; }
 #define STEP static inline __attribute__((unused))
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define UNROLL _Pragma("GCC unroll 16")
+#define NO_UNROLL _Pragma("GCC unroll 1")
+#define VECTOR_LOOP NO_UNROLL // once gcc has unrolled a short loop, it does not vectorise it
 #define BEGIN_C
 #define END_C
 

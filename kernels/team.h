@@ -38,6 +38,8 @@ STEP uint64_t warp_max_u64(uint64_t value) {
   for (int step = 16; step; step /= 2) slots[0] += __shfl_xor_sync(WHOLE_WARP, slots[0], step)
 
 STEP bool group_leader(void) { return threadIdx.x == 0; }
+STEP int group_warp(void) { return (int)threadIdx.x / 32; }
+STEP int group_warps(void) { return (int)blockDim.x / 32; }
 STEP void group_sync(void) { __syncthreads(); }
 STEP bool group_any(bool value) { return __syncthreads_or(value); }
 
@@ -115,6 +117,8 @@ STEP uint64_t warp_max_u64(uint64_t value) { return value; }
     for (int slot = 0; slot < step; slot++) (slots)[slot] += (slots)[slot + step]
 
 STEP bool group_leader(void) { return true; }
+STEP int group_warp(void) { return 0; }
+STEP int group_warps(void) { return 1; }
 STEP void group_sync(void) {}
 STEP bool group_any(bool value) { return value; }
 STEP int64_t group_sum_i64(int64_t value) { return value; }

@@ -12,8 +12,11 @@
   MODULE(members_module) \
   MODULE(kinematics_module) \
   /* Particle flow */ \
+  MODULE(rechits_module) MODULE(pf_topo_module) MODULE(pf_clusters_module) \
+  MODULE(multi_depth_module) \
   /* Validation */ \
   MODULE(validation_module) \
+  MODULE(cluster_validation_module) \
   /* Any chain */
 
 // clang-format on

@@ -1,1 +1,2 @@
-sources += files('neighbours.c', 'showers.c', 'simulated_cells.c', 'simulation.c')
+sources += files('neighbours.c', 'showers.c', 'simulated_cells.c', 'simulation.c',
+  'cluster_validation.c')

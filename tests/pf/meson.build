@@ -1,0 +1,2 @@
+programs += ['reference', 'rules', 'stress', 'input', 'simulation', 'cells']
+helpers += files('grid.c')

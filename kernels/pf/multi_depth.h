@@ -1,0 +1,63 @@
+// Joins the clusters of different depths that line up. Each takes at most one parent in a lower
+// depth, and each tree of such links is a multi-depth cluster.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/pf/formulas.h"
+
+// Parents are looked up by depth and in slices of eta. Their number affects only the speed.
+enum { ETA_SLICES = 64 };
+
+typedef struct ALIGNED(16) {
+  float eta, phi;
+  float eta_width2, phi_width2;
+} Footprint;
+
+// Over a cluster's fractions f, with w = max(0, ln(f E / position scale)).
+typedef struct {
+  double energy, squares, timed_squares; // of f E, f E^2 and f E^2 T
+  double weight, x, y, z, depth;         // of w, and of w times each
+} FractionSums;
+
+typedef struct {
+  float min_eta_width, min_phi_width;
+  float eta_limit, phi_limit; // the squares of the numbers of sigmas
+  float tie_band;
+} LinkRules;
+
+typedef struct {
+  LinkRules rules;
+  const PfCell *cells;
+  const float *position_scales;
+  int32_t n_depths;
+  float min_eta, slices_per_eta;
+  PfRechits rechits;
+  PfClusters clusters;
+  PfFractions fractions;
+
+  Footprint *footprints; // by cluster
+  FractionSums *sums;
+  // A shelf is one depth of one event, and has ETA_SLICES bins.
+  int32_t *widest;            // by shelf: the bits of its greatest eta_width2
+  int32_t *bin_starts;        // counts until they are scanned, as are tree_starts and trees_before
+  int32_t *bin, *rank_in_bin; // by cluster
+  Footprint *binned;
+  int32_t *binned_rows;
+
+  int32_t *parent, *label, *rank_in_tree; // by cluster; a label is the lowest row of a tree
+  int32_t *tree_starts, *trees_before;
+  int32_t *members, *labels; // clusters tree by tree, and the label of each tree
+  int32_t *offsets;
+  PfMultiDepths joined;
+  int64_t *counters;
+} MultiDepthArgs;
+
+// In this order. One item is a cluster, but for rank_ an event and for write_ a tree.
+void measure_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void bin_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void link_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void label_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void rank_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void gather_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void write_multi_depths(const Launcher *on, int32_t count, const MultiDepthArgs *args);
+void summarise_multi_depths(const Launcher *on, int32_t count, const MultiDepthArgs *args); // event

@@ -1,0 +1,85 @@
+// Where a cluster is, given its fractions. A position is kept as an offset from the seed, which is
+// exactly zero while no other rechit has weight, so rounding never looks like a move.
+#pragma once
+
+#include "kernels/pf/walk.h"
+
+typedef struct {
+  Vector sum;
+  float weight;
+} Mean;
+
+FORMULA Mean mean_at_seed(float weight) {
+  const Mean mean = {{0.0f, 0.0f, 0.0f}, weight};
+  return mean;
+}
+
+FORMULA void add_to_mean(Mean *mean, Vector offset, float weight) {
+  mean->sum = plus(mean->sum, times(offset, weight));
+  mean->weight += weight;
+}
+
+FORMULA Vector mean_offset(Mean mean) { return times(mean.sum, 1.0f / mean.weight); }
+
+// The two scaled offsets weight each rechit by max(0, ln(fraction * energy / position scale)).
+// A cluster that shares its topo cluster takes only the seed and its position neighbours.
+STEP Vector shared_offset(const ClusterArgs *args, const Fit *fit, Point pull, Vector home) {
+  const SharingRules *rules = &args->rules;
+  Mean mean = mean_at_seed(fit->weight);
+  for (int nth = 0; nth < fit->n_near; nth++) {
+    const Vector at = args->points[fit->near[nth]].at;
+    const Member member = args->members[fit->near[nth]];
+    const float weight = pull_weight(pull, at);
+    const bool kept =
+        keeps_fraction(weight, rules->dominant_fraction * member.total,
+                       rules->far_profile * pull.energy, rules->min_fraction * member.total);
+    if (kept && weight * member.height > member.total)
+      add_to_mean(&mean, minus(at, home), log_f32(weight * member.height / member.total));
+  }
+  return mean_offset(mean);
+}
+
+STEP Vector sole_offset(const ClusterArgs *args, int32_t seed, Vector home) {
+  Mean mean = mean_at_seed(0.0f);
+  for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk))
+    add_to_mean(&mean, minus(args->points[walk.place].at, home),
+                log_weight(walk.fraction * args->members[walk.place].height));
+  return mean_offset(mean);
+}
+
+STEP int32_t cell_at_place(const ClusterArgs *args, int32_t place) {
+  return args->rechits.cell[args->members[place].rechit];
+}
+
+// The cell that gives a cluster most energy; the lowest on a tie.
+STEP int32_t leading_cell(const ClusterArgs *args, int32_t seed) {
+  int32_t leading = 0;
+  float most = 0.0f;
+  for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk)) {
+    const int32_t cell = cell_at_place(args, walk.place);
+    const float share = walk.fraction * args->points[walk.place].energy;
+    if (share > most || (share == most && cell < leading)) {
+      leading = cell;
+      most = share;
+    }
+  }
+  return leading;
+}
+
+// In cm: the mean of all its crystals at the shower's depth, with weights
+// max(0, log_weight_offset + ln(share / energy)), or with the shares if all of those are 0.
+STEP Vector depth_corrected_offset(const ClusterArgs *args, int32_t seed, float energy) {
+  const float distance = shower_distance(&args->crystals[leading_cell(args, seed)],
+                                         args->rules.radiation_length, energy);
+  Mean logarithmic = mean_at_seed(0.0f), linear = logarithmic;
+  for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk)) {
+    const int32_t cell = cell_at_place(args, walk.place);
+    const float share = walk.fraction * args->points[walk.place].energy;
+    const Vector offset = plus(minus(cell_position(&args->cells[cell]), args->fits[seed].seed),
+                               into_crystal(&args->crystals[cell], distance));
+    add_to_mean(&logarithmic, offset,
+                max_f32(0.0f, args->rules.log_weight_offset + log_f32(share / energy)));
+    add_to_mean(&linear, offset, share);
+  }
+  return mean_offset(logarithmic.weight > 0.0f ? logarithmic : linear);
+}

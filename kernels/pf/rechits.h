@@ -1,0 +1,33 @@
+// From an event's hits, in any order, to its rechits by rising cell, each with its neighbours.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/pf/tables.h"
+
+#define PF_HIT_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cell, "", "Row of the geometry's cells") \
+  COLUMN(float, energy, "GeV", "Its energy, of either sign") \
+  COLUMN(float, time, "ns", "Its time; 0 if the column is missing")
+
+typedef struct {
+  Rows rows;
+  PF_HIT_COLUMNS(COLUMN_POINTER)
+} PfHits;
+
+typedef struct {
+  PfHits hits;
+  const PfCell *cells;
+  const Around *around;
+  // A bit for each cell, set if it has a rechit, and the event's rechits before each word of them.
+  // Together they give a cell's row, so nothing needs sorting. Both are [event * n_words + word].
+  int32_t n_words;
+  uint32_t *occupied;
+  int32_t *before;
+  int32_t *counts; // of each event
+  PfRechits rechits;
+  int64_t *counters, *cutflow;
+} RechitArgs;
+
+// One item is an event.
+void mark_rechits(const Launcher *on, int32_t count, const RechitArgs *args);
+void write_rechits(const Launcher *on, int32_t count, const RechitArgs *args);

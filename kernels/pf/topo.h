@@ -1,0 +1,38 @@
+// Seeds, and topo clusters: the connected components of an event's rechits.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/pf/tables.h"
+
+typedef enum { SEED_CUT_ENERGY, SEED_CUT_ET, SEED_CUT_MAXIMUM, N_SEED_CUTS } SeedCut;
+
+typedef struct {
+  float energy, et;
+  float sin_theta; // of the cell: rho / |r|
+} SeedThresholds;
+
+enum { TOPO_SEEDS, TOPO_SEEDED, TOPO_LARGEST, TOPO_SLOTS, N_TOPO_COUNTERS };
+
+// A topo cluster's root is its lowest row. With n rechits in the batch, its seeds are in bin `root`
+// and its other rechits in bin `n + root`.
+typedef struct {
+  PfRechits rechits;
+  const PfCell *cells;
+  const SeedThresholds *thresholds; // by cell
+  int32_t n_vetoing, n_joining;     // N_SIDES or N_AROUND
+  int32_t *parent, *bin, *rank;     // by rechit
+  int32_t *bin_starts;              // counts until they are scanned, as are the next two
+  int32_t *roots_before, *seeds_before;
+  int32_t *topo_offsets, *seed_offsets;
+  PfTopos topos;
+  PfSeeds seeds;
+  int64_t *counters, *cutflow;
+} TopoArgs;
+
+// In this order. One item is a rechit, or for rank_ and summarise_ an event.
+void find_pf_seeds(const Launcher *on, int32_t count, const TopoArgs *args);
+void join_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
+void bin_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
+void rank_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
+void write_pf_topos(const Launcher *on, int32_t count, const TopoArgs *args);
+void summarise_pf_topos(const Launcher *on, int32_t count, const TopoArgs *args);

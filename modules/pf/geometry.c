@@ -1,0 +1,118 @@
+#include "modules/pf/geometry.h"
+
+#include "modules/cells/neighbours.h"
+
+const RechitParams *upstream_rechit_params(Setup *setup) {
+  return setup_upstream(setup, &rechits_module)->params;
+}
+
+const PfGeometry *upstream_pf_geometry(Setup *setup) {
+  return setup_upstream(setup, &rechits_module)->state;
+}
+
+float *values_by_cell(Pool *pool, const PfGeometry *geometry, const float *by_layer,
+                      const float *column) {
+  float *values = NEW(pool, float, geometry->n_cells);
+  for (int32_t cell = 0; cell < geometry->n_cells; cell++)
+    values[cell] = by_layer[geometry->host_cells[cell].layer];
+  for (int32_t row = 0; column && row < geometry->thresholds.rows.count; row++)
+    values[geometry->thresholds.cell[row]] = column[row];
+  return values;
+}
+
+static int32_t layer_of_cell(Setup *setup, const PfCellTable *table, int32_t cell) {
+  const Records *layers = &((const RechitParams *)setup->params)->pf_layers;
+  const PfLayer *layer = layers->items;
+  for (int32_t i = 0; i < layers->count; i++)
+    if (layer[i].detector == table->detector[cell] && layer[i].depth == table->depth[cell])
+      return i;
+  setup_reject_row(setup, &pf_cells_file, cell,
+                   "cell %d has detector %d and depth %d, which none of pf_layers has; add that "
+                   "layer, or choose the pipeline of this calorimeter",
+                   cell, table->detector[cell], table->depth[cell]);
+}
+
+static PfCell make_cell(Setup *setup, const PfCellTable *table, int32_t cell) {
+  const float x = table->x[cell], y = table->y[cell], z = table->z[cell];
+  if ((double)max_f32(fabsf(x), max_f32(fabsf(y), fabsf(z))) > PF_MAX_LENGTH)
+    setup_reject_row(setup, &pf_cells_file, cell, "cell %d has a coordinate beyond %g cm", cell,
+                     PF_MAX_LENGTH);
+  return (PfCell){.x = x,
+                  .y = y,
+                  .z = z,
+                  .eta = eta_of_point(x, y, z),
+                  .phi = atan2_f32(y, x),
+                  .depth = table->depth[cell],
+                  .layer = layer_of_cell(setup, table, cell)};
+}
+
+static bool lists(const Neighbours *links, int32_t cell, int32_t other) {
+  const int32_t begin = links->starts[cell], count = links->starts[cell + 1] - begin;
+  return count > 0 && links->cells[begin + range_of(links->cells + begin, count, other)] == other;
+}
+
+// A neighbour that is listed under several kinds counts once, under the lowest.
+static Around neighbours_by_kind(Setup *setup, const Neighbours *links, int32_t cell) {
+  Around around;
+  memset(&around, -1, sizeof around);
+  for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
+    const int32_t other = links->cells[link], kind = lowest_bit(links->kinds[link]);
+    if (around.of_kind[kind] >= 0)
+      setup_reject_row(setup, &neighbours_file, -1,
+                       "cell %d has two neighbours of kind %d, %d and %d; it may have one of each",
+                       cell, kind, around.of_kind[kind], other);
+    if (!lists(links, other, cell))
+      setup_reject_row(setup, &neighbours_file, -1,
+                       "cell %d lists %d, which does not list it; give each link both ways", cell,
+                       other);
+    around.of_kind[kind] = other;
+  }
+  return around;
+}
+
+static void read_thresholds(Setup *setup, PfGeometry *geometry) {
+  const PfThresholdTable *table = &geometry->thresholds;
+  if (!setup_table(setup, &pf_thresholds_file, &geometry->thresholds))
+    setup_reject(setup, "per_cell_thresholds",
+                 "there is no table 'thresholds' in the input or the geometry folder");
+  bool *listed = NEW(setup->pool, bool, geometry->n_cells);
+  for (int32_t row = 0; row < table->rows.count; row++) {
+    const int32_t cell = table->cell[row];
+    if (cell < 0 || cell >= geometry->n_cells)
+      setup_reject_row(setup, &pf_thresholds_file, row,
+                       "cell %d is not in the geometry, whose cells are 0 to %d", cell,
+                       geometry->n_cells - 1);
+    if (listed[cell])
+      setup_reject_row(setup, &pf_thresholds_file, row, "cell %d is repeated", cell);
+    listed[cell] = true;
+    if (table->rechit_threshold && table->rechit_threshold[row] < (float)PF_MIN_ENERGY)
+      setup_reject_row(setup, &pf_thresholds_file, row,
+                       "cell %d has rechit_threshold %g; it must be at least %g GeV", cell,
+                       (double)table->rechit_threshold[row], PF_MIN_ENERGY);
+  }
+}
+
+void read_pf_geometry(Setup *setup) {
+  const RechitParams *params = setup->params;
+  PfGeometry *geometry = setup->state;
+  setup_table(setup, &pf_cells_file, &geometry->table);
+  const int32_t n_cells = geometry->n_cells = geometry->table.rows.count;
+  if (n_cells == 0) setup_reject_row(setup, &pf_cells_file, -1, "it has no cells");
+  check_cell_numbers(setup, &pf_cells_file, geometry->table.cell, n_cells);
+  PfCell *cells = NEW(setup->pool, PfCell, n_cells);
+  geometry->host_cells = cells;
+  for (int32_t cell = 0; cell < n_cells; cell++)
+    cells[cell] = make_cell(setup, &geometry->table, cell);
+
+  if (params->per_cell_thresholds) read_thresholds(setup, geometry);
+  const float *thresholds = values_by_cell(setup->pool, geometry, params->rechit_threshold,
+                                           geometry->thresholds.rechit_threshold);
+  const Neighbours links = read_neighbours(setup, n_cells, N_AROUND);
+  Around *around = NEW(setup->pool, Around, n_cells);
+  for (int32_t cell = 0; cell < n_cells; cell++) {
+    cells[cell].threshold = thresholds[cell];
+    around[cell] = neighbours_by_kind(setup, &links, cell);
+  }
+  geometry->cells = setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
+  geometry->around = setup_constant(setup, around, (size_t)n_cells * sizeof *around);
+}

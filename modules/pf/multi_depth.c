@@ -1,0 +1,133 @@
+#include "kernels/pf/multi_depth.h"
+
+#include "modules/pf/geometry.h"
+#include "modules/pf/pf_clusters.h"
+
+enum { CLUSTERS_IN, FRACTIONS_IN, RECHITS_IN };
+enum { JOINED, CLUSTERS, FRACTIONS };
+
+typedef struct {
+  float eta_sigmas, phi_sigmas;
+  float min_eta_width, min_phi_width;
+  float tie_band;
+} LinkParams;
+
+static const Param params[] = {
+    {PARAM(LinkParams, eta_sigmas, PARAM_FLOAT, "2", "",
+           "A parent is closer in eta than this many of the two clusters' combined widths"),
+     .max = 1e3},
+    {PARAM(LinkParams, phi_sigmas, PARAM_FLOAT, "2", "", "The same in phi"), .max = 1e3},
+    {PARAM(LinkParams, min_eta_width, PARAM_FLOAT, "0.1", "", "Least width of a cluster in eta"),
+     .min = 1e-6, .max = 10},
+    {PARAM(LinkParams, min_phi_width, PARAM_FLOAT, "0.1", "rad", "Least width of a cluster in phi"),
+     .min = 1e-6, .max = 10},
+    {PARAM(LinkParams, tie_band, PARAM_FLOAT, "1e-4", "",
+           "Among parents within this of the least squared distance, in widths, energy decides"),
+     .max = 1e3},
+    {0},
+};
+
+// The state is the part of the kernels' arguments that never changes.
+static void prepare(Setup *setup) {
+  const LinkParams *own = setup->params;
+  const PfGeometry *geometry = upstream_pf_geometry(setup);
+  float min_eta = INFINITY, max_eta = -INFINITY;
+  int32_t max_depth = 0;
+  for (int32_t cell = 0; cell < geometry->n_cells; cell++) {
+    min_eta = min_f32(min_eta, geometry->host_cells[cell].eta);
+    max_eta = max_f32(max_eta, geometry->host_cells[cell].eta);
+    max_depth = max_i32(max_depth, geometry->host_cells[cell].depth);
+  }
+  *(MultiDepthArgs *)setup->state = (MultiDepthArgs){
+      .rules = {.min_eta_width = own->min_eta_width,
+                .min_phi_width = own->min_phi_width,
+                .eta_limit = own->eta_sigmas * own->eta_sigmas,
+                .phi_limit = own->phi_sigmas * own->phi_sigmas,
+                .tie_band = own->tie_band},
+      .cells = geometry->cells,
+      .position_scales = upstream_position_scales(setup),
+      .n_depths = max_depth + 1,
+      .min_eta = min_eta,
+      .slices_per_eta = ETA_SLICES / (max_eta - min_eta + own->min_eta_width),
+  };
+}
+
+static void link_clusters(Work *work, MultiDepthArgs *args) {
+  const int32_t n = args->clusters.rows.count;
+  const int32_t n_bins = work_count(work, (int64_t)work->n_events * args->n_depths * ETA_SLICES);
+  const int32_t n_shelves = n_bins / ETA_SLICES;
+  args->footprints = SCRATCH(work, Footprint, n);
+  args->sums = SCRATCH(work, FractionSums, n);
+  args->widest = SCRATCH(work, int32_t, n_shelves);
+  args->bin_starts = SCRATCH(work, int32_t, n_bins + 1);
+  args->bin = SCRATCH(work, int32_t, n);
+  args->rank_in_bin = SCRATCH(work, int32_t, n);
+  args->binned = SCRATCH(work, Footprint, n);
+  args->binned_rows = SCRATCH(work, int32_t, n);
+  args->parent = SCRATCH(work, int32_t, n);
+  args->tree_starts = SCRATCH(work, int32_t, n + 1);
+  work_fill(work, args->widest, 0, (size_t)n_shelves * sizeof(int32_t));
+  work_fill(work, args->bin_starts, 0, (size_t)n_bins * sizeof(int32_t));
+  measure_pf_clusters(work->on, n, args);
+  work_scan(work, args->bin_starts, n_bins);
+  bin_pf_clusters(work->on, n, args);
+  link_pf_clusters(work->on, n, args);
+}
+
+static void merge_trees(Work *work, MultiDepthArgs *args) {
+  const int32_t n = args->clusters.rows.count;
+  args->label = SCRATCH(work, int32_t, n);
+  args->rank_in_tree = SCRATCH(work, int32_t, n);
+  args->trees_before = SCRATCH(work, int32_t, n + 1);
+  label_pf_clusters(work->on, n, args);
+  rank_pf_clusters(work->on, work->n_events, args);
+  work_scan(work, args->tree_starts, n);
+  const int32_t n_trees = work_total(work, args->trees_before, n);
+
+  args->members = SCRATCH(work, int32_t, n);
+  args->labels = SCRATCH(work, int32_t, n_trees);
+  args->offsets = KEEP(work, int32_t, work->n_events + 1);
+  args->joined.rows = (Rows){n_trees, work->n_events, args->offsets};
+  work_output(work, JOINED, &args->joined);
+  gather_pf_clusters(work->on, n, args);
+  write_multi_depths(work->on, n_trees, args);
+  summarise_multi_depths(work->on, work->n_events, args);
+}
+
+static void run(Work *work) {
+  MultiDepthArgs args = *(const MultiDepthArgs *)work->state;
+  args.counters = work->counters;
+  work_input(work, RECHITS_IN, &args.rechits);
+  work_annotate(work, CLUSTERS, &args.clusters);
+  work_annotate(work, FRACTIONS, &args.fractions);
+  link_clusters(work, &args);
+  merge_trees(work, &args);
+}
+
+const Module multi_depth_module = {
+    .name = "multi_depth",
+    .summary = "Joins the particle-flow clusters of different depths that line up",
+    .inputs = (const Input[]){{.name = "clusters",
+                               .type = &pf_clusters_type,
+                               .columns = "depth energy x y z eta phi time first_fraction"},
+                              {.name = "fractions",
+                               .type = &pf_fractions_type,
+                               .columns = "cell fraction rechit",
+                               .carried = true},
+                              {.name = "rechits",
+                               .type = &pf_rechits_type,
+                               .columns = "cell energy time",
+                               .carried = true},
+                              {0}},
+    .outputs =
+        (const Output[]){{.type = &pf_multi_depth_type, .columns = "*"},
+                         {.type = &pf_clusters_type, .columns = "multi_depth", .annotates = true},
+                         {.type = &pf_fractions_type, .annotates = true},
+                         {0}},
+    .params = params,
+    .params_size = sizeof(LinkParams),
+    .state_size = sizeof(MultiDepthArgs),
+    .counters = "links",
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,119 @@
+#include "kernels/pf/topo.h"
+#include "modules/pf/geometry.h"
+
+enum { TOPOS, RECHITS, SEEDS };
+
+typedef struct {
+  const float *seed_energy, *seed_et;
+  int32_t veto_neighbours, topo_neighbours;
+} TopoParams;
+
+typedef struct {
+  const PfCell *cells;
+  const SeedThresholds *thresholds;
+} TopoState;
+
+static const Param params[] = {
+    {PARAM(TopoParams, seed_energy, PARAM_FLOAT, NULL, "GeV",
+           "A seed has more energy than this, which is at least rechit_threshold"),
+     .keyed_by = "pf_layers", .min = PF_MIN_ENERGY, .max = 1e6},
+    {PARAM(TopoParams, seed_et, PARAM_FLOAT, "0", "GeV", "A seed has more transverse energy"),
+     .keyed_by = "pf_layers", .max = 1e6},
+    {PARAM(TopoParams, veto_neighbours, PARAM_CHOICE, "sides", "",
+           "The neighbours that must not have more energy than a seed"),
+     .choices = NEIGHBOUR_CHOICES},
+    {PARAM(TopoParams, topo_neighbours, PARAM_CHOICE, "all", "",
+           "The neighbours that are in the same topo cluster"),
+     .choices = NEIGHBOUR_CHOICES},
+    {0},
+};
+
+static void configure(Setup *setup) {
+  static const char *const cuts[N_SEED_CUTS] = {"seed_energy", "seed_et", "veto_neighbours"};
+  const TopoParams *own = setup->params;
+  const RechitParams *rechits = upstream_rechit_params(setup);
+  const Records *layers = &rechits->pf_layers;
+  for (int i = 0; i < layers->count; i++)
+    if (own->seed_energy[i] < rechits->rechit_threshold[i])
+      setup_reject(setup, "seed_energy", "in layer %s it is %g, below rechit_threshold, %g",
+                   layers->names[i], (double)own->seed_energy[i],
+                   (double)rechits->rechit_threshold[i]);
+  setup_cutflow(setup, layers->count, layers->names, N_SEED_CUTS, cuts);
+}
+
+static void prepare(Setup *setup) {
+  const TopoParams *own = setup->params;
+  const PfGeometry *geometry = upstream_pf_geometry(setup);
+  const PfThresholdTable *table = &geometry->thresholds;
+  const float *energy = values_by_cell(setup->pool, geometry, own->seed_energy, table->seed_energy);
+  const float *et = values_by_cell(setup->pool, geometry, own->seed_et, table->seed_et);
+  for (int32_t row = 0; row < table->rows.count; row++) {
+    const int32_t cell = table->cell[row];
+    if (energy[cell] < geometry->host_cells[cell].threshold)
+      setup_reject_row(setup, &pf_thresholds_file, row,
+                       "cell %d has seed_energy %g, below its rechit_threshold, %g", cell,
+                       (double)energy[cell], (double)geometry->host_cells[cell].threshold);
+  }
+  SeedThresholds *thresholds = NEW(setup->pool, SeedThresholds, geometry->n_cells);
+  for (int32_t cell = 0; cell < geometry->n_cells; cell++)
+    thresholds[cell] = (SeedThresholds){
+        energy[cell], et[cell], (float)(1 / cosh_f64((double)geometry->host_cells[cell].eta))};
+  *(TopoState *)setup->state =
+      (TopoState){geometry->cells, setup_constant(setup, thresholds,
+                                                  (size_t)geometry->n_cells * sizeof *thresholds)};
+}
+
+static void run(Work *work) {
+  const TopoParams *own = work->params;
+  const TopoState *state = work->state;
+  TopoArgs args = {.cells = state->cells,
+                   .thresholds = state->thresholds,
+                   .n_vetoing = kinds_of_choice(own->veto_neighbours),
+                   .n_joining = kinds_of_choice(own->topo_neighbours),
+                   .counters = work->counters,
+                   .cutflow = work->cutflow};
+  work_annotate(work, RECHITS, &args.rechits);
+  const int32_t n_events = work->n_events, n = args.rechits.rows.count;
+  const int32_t n_bins = work_count(work, 2 * (int64_t)n);
+  args.parent = SCRATCH(work, int32_t, n);
+  args.bin = SCRATCH(work, int32_t, n);
+  args.rank = SCRATCH(work, int32_t, n);
+  args.bin_starts = SCRATCH(work, int32_t, n_bins + 1);
+  args.roots_before = SCRATCH(work, int32_t, n + 1);
+  args.seeds_before = SCRATCH(work, int32_t, n + 1);
+  args.topo_offsets = KEEP(work, int32_t, n_events + 1);
+  args.seed_offsets = KEEP(work, int32_t, n_events + 1);
+
+  find_pf_seeds(work->on, n, &args);
+  join_pf_rechits(work->on, n, &args);
+  bin_pf_rechits(work->on, n, &args);
+  rank_pf_rechits(work->on, n_events, &args);
+  work_scan(work, args.bin_starts, n_bins);
+  args.topos.rows = (Rows){work_total(work, args.roots_before, n), n_events, args.topo_offsets};
+  args.seeds.rows = (Rows){work_total(work, args.seeds_before, n), n_events, args.seed_offsets};
+  work_output(work, TOPOS, &args.topos);
+  work_output(work, SEEDS, &args.seeds);
+  write_pf_topos(work->on, n, &args);
+  summarise_pf_topos(work->on, n_events, &args);
+}
+
+const Module pf_topo_module = {
+    .name = "pf_topo",
+    .summary = "Finds the seeds among the rechits, and joins adjoining rechits into topo clusters",
+    .inputs =
+        (const Input[]){
+            {.name = "rechits", .type = &pf_rechits_type, .columns = "cell energy around"}, {0}},
+    .outputs =
+        (const Output[]){
+            {.type = &pf_topos_type, .columns = "*"},
+            {.type = &pf_rechits_type, .columns = "is_seed topo topo_row place", .annotates = true},
+            {.type = &pf_seeds_type, .columns = "*"},
+            {0}},
+    .params = params,
+    .params_size = sizeof(TopoParams),
+    .state_size = sizeof(TopoState),
+    .counters = "seeds seeded_topo_clusters largest_topo_cluster slots",
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};
