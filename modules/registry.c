@@ -4,6 +4,17 @@
 // clang-format off
 #define MODULES(MODULE) \
   /* Tracking */ \
+  MODULE(hits_module) \
+  MODULE(phi_bins_module) \
+  MODULE(doublets_module) \
+  MODULE(links_module) \
+  MODULE(fishbone_module) \
+  MODULE(ntuplets_module) \
+  MODULE(late_fishbone_module) \
+  MODULE(fit_module) \
+  MODULE(selection_module) \
+  MODULE(vertices_module) \
+  MODULE(usage_module) \
   /* Calorimeter clusters */ \
   MODULE(cells_module) \
   MODULE(grow_module) \

@@ -78,6 +78,9 @@
   COLUMN(DoubletEnds, ends, "", "Both hits' rows in the binned hits") \
   COLUMN(RadialPoint, outer_point, "cm", "r and z of the outer hit")
 
+// A single row: how many couples of doublets in the batch share their middle hit.
+#define CONTINUATION_COLUMNS(COLUMN) COLUMN(int64_t, count, "", "The number of couples")
+
 // The doublets that continue another or are continued by one, in the same order.
 #define LINKED_DOUBLET_COLUMNS(COLUMN) \
   COLUMN(int32_t, pair, "", "The layer pair's position in `pairs`") \
@@ -164,6 +167,7 @@ typedef struct { Rows rows; TRUE_VERTEX_COLUMNS(COLUMN_POINTER) } TrueVertices;
 typedef struct { Rows rows; START_COLUMNS(COLUMN_POINTER) } Starts;
 typedef struct { Rows rows; BINNED_HIT_COLUMNS(COLUMN_POINTER) } BinnedHits;
 typedef struct { Rows rows; DOUBLET_COLUMNS(COLUMN_POINTER) } Doublets;
+typedef struct { Rows rows; CONTINUATION_COLUMNS(COLUMN_POINTER) } Continuations;
 typedef struct { Rows rows; LINKED_DOUBLET_COLUMNS(COLUMN_POINTER) } LinkedDoublets;
 typedef struct { Rows rows; DOUBLET_LIST_COLUMNS(COLUMN_POINTER) } DoubletList;
 typedef struct { Rows rows; NTUPLET_COLUMNS(COLUMN_POINTER) } Ntuplets;

@@ -62,18 +62,20 @@ typedef struct {
 
 typedef struct {
   int64_t key;
-  int32_t layer;
-  int32_t row; // in the file
+  int32_t layer; // -1 if the geometry does not say
+  int32_t row;   // in the file
 } KnownModule;
 
 typedef struct {
   int32_t n_layers;
   Vector beam_spot;
   bool has_layer_ids;
+  bool needs_local;           // the input has no global positions
   int32_t n_modules;          // 0 without a geometry
   const KnownModule *modules; // on the host, sorted by key
-  // For kernels. The frames are in the order of `modules`, and NULL if the geometry has none.
+  // For kernels. The last two are in the order of `modules`, and NULL if the geometry lacks them.
   const Layer *layers;
+  const int32_t *module_numbers;
   const ModuleFrame *frames;
 } HitsState;
 

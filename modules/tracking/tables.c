@@ -61,3 +61,28 @@ const TableType linked_starts_type =
     INDEX("linked_starts", "Each layer's first linked doublet", START_COLUMNS);
 const TableType arrival_starts_type =
     INDEX("arrival_starts", "Each hit's first arrival", START_COLUMNS);
+const TableType continuations_type =
+    INDEX("continuations", "The number of candidates for links", CONTINUATION_COLUMNS);
+
+void *zeroed_scratch(Work *work, int64_t count, size_t size) {
+  void *memory = work_scratch(work, count, size);
+  work_fill(work, memory, 0, (size_t)count * size);
+  return memory;
+}
+
+const int32_t *input_starts(Work *work, int input) {
+  Starts starts;
+  work_input(work, input, &starts);
+  return starts.start;
+}
+
+void output_starts(Work *work, int output, int32_t *starts, int32_t n_groups) {
+  Starts table = {{n_groups + 1, work->n_events, NULL}, starts};
+  work_output(work, output, &table);
+}
+
+Rows grouped_rows(Work *work, int32_t count, OffsetsArgs groups) {
+  groups.offsets = KEEP(work, int32_t, work->n_events + 1);
+  find_offsets(work->on, work->n_events + 1, &groups);
+  return (Rows){count, work->n_events, groups.offsets};
+}

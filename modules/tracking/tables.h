@@ -2,10 +2,11 @@
 #pragma once
 
 #include "engine/module.h"
+#include "kernels/tracking/offsets.h"
 #include "kernels/tracking/tables.h"
 
 extern const TableType hits_type, particles_type, truth_type, true_vertices_type;
-extern const TableType binned_hits_type, doublets_type, linked_doublets_type;
+extern const TableType binned_hits_type, doublets_type, continuations_type, linked_doublets_type;
 extern const TableType ntuplets_type, ntuplet_hits_type, tracks_type, track_hits_type;
 extern const TableType vertices_type;
 
@@ -18,6 +19,16 @@ extern const TableType bin_starts_type;     // [(event * n_layers + layer) * n_b
 extern const TableType doublet_starts_type; // [binned row of the inner hit], into the doublets
 extern const TableType linked_starts_type; // [event * n_layers + inner layer], into linked doublets
 extern const TableType arrival_starts_type; // [row of the outer hit], into the arrivals
+
+// Scratch memory that starts at zero.
+#define ZEROED(work, Type, count) ((Type *)zeroed_scratch(work, count, sizeof(Type)))
+void *zeroed_scratch(Work *work, int64_t count, size_t size);
+
+const int32_t *input_starts(Work *work, int input);
+// Publishes kept memory with the starts of so many groups.
+void output_starts(Work *work, int output, int32_t *starts, int32_t n_groups);
+// The rows of a table whose groups begin at `starts`; see kernels/tracking/offsets.h.
+Rows grouped_rows(Work *work, int32_t count, OffsetsArgs groups);
 
 #define COLUMN_NAME(Type, name, unit, meaning) " " #name
 #define FIT_COLUMN_NAMES FIT_COLUMNS(COLUMN_NAME)

@@ -1,0 +1,22 @@
+description: Pixel tracks and vertices, for a detector that gives layers, pairs and b_field in shared
+nodes:
+  hits: {}
+  phi_bins:
+    inputs: {hits: hits}
+  doublets:
+    inputs: {hits: phi_bins}
+  links:
+    inputs: {doublets: doublets}
+  fishbone:
+    inputs: {doublets: links}
+  ntuplets:
+    inputs: {doublets: fishbone}
+  fit:
+    inputs: {ntuplets: ntuplets}
+  selection:
+    inputs: {ntuplets: fit}
+  vertices:
+    inputs: {tracks: selection}
+  usage:
+    inputs: {ntuplets: selection}
+store: [tracks, track_hits, vertices]

@@ -1,0 +1,57 @@
+// Finds the doublets that continue one another. They are few, so the search only marks them with
+// bits, and all later nodes work on the short list that is made from those.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/tracking/doublet_cuts.h"
+#include "kernels/tracking/link_cuts.h"
+
+// The marks of 32 consecutive doublets.
+typedef struct ALIGNED(8) {
+  uint32_t continued, continuing;
+} LinkMarks;
+
+enum { MARKS_PER_WORD = 32 };
+
+// The doublets that continue one: how many, and the first.
+typedef struct ALIGNED(8) {
+  int32_t count, first;
+} Successors;
+
+typedef struct {
+  int64_t arrival_couples; // over all hits, the squared number of linked doublets that end there
+  int32_t n_linked, n_links;
+  int32_t n_counted; // the sum of all of `starts`
+} LinkTotals;
+
+enum { LINKS_COUNTER, N_LINK_COUNTERS };
+
+typedef struct {
+  LayerGraph graph;
+  LinkCuts cuts;
+  Hits hits;
+  BinnedHits binned;
+  Doublets doublets;
+  const int32_t *layer_starts, *doublet_starts;
+
+  int32_t n_words;
+  LinkMarks *marks;       // zeroed
+  Successors *successors; // by doublet; set only for those that are continued
+  // Zeroed, and scanned as one: arrivals by hit, linked doublets by word, links by word.
+  int32_t *starts;
+  int32_t *arrived;   // zeroed, by hit
+  LinkTotals *totals; // zeroed
+
+  int32_t *linked_offsets, *linked_starts;
+  int32_t *sources; // the doublet that each linked doublet is
+  LinkedDoublets linked;
+  DoubletList links, arrivals;
+  int64_t *counters, *cutflow;
+} LinkArgs;
+
+KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each doublet
+KERNEL_SIGNATURE(count_marks, LinkArgs);     // for each word of marks
+KERNEL_SIGNATURE(sum_up_links, LinkArgs);    // for each event
+KERNEL_SIGNATURE(list_marked, LinkArgs);     // for each word of marks
+KERNEL_SIGNATURE(describe_linked, LinkArgs); // for each linked doublet
+KERNEL_SIGNATURE(count_link_cuts, LinkArgs); // for each pair of each event

@@ -1,0 +1,215 @@
+#include "kernels/tracking/selection.h"
+
+#include "kernels/team.h"
+
+STEP int32_t first_list(const SelectionArgs *args) {
+  return args->linked.rows.count + args->hits.rows.count;
+}
+
+STEP int32_t list_of_group(const SelectionArgs *args, int32_t event, int32_t group) {
+  const Schedule *schedule = &args->schedule;
+  const int32_t hit_row = group - args->linked.rows.count;
+  return first_list(args) + event * schedule->n_lists +
+         (hit_row < 0 ? schedule->list_of_pair[args->linked.pair[group]]
+                      : schedule->list_of_layer[args->hits.layer[hit_row]]);
+}
+
+// Each hit of an ntuplet stands for two memberships: its doublet's and its own. -1 is none.
+STEP int32_t group_of(const SelectionArgs *args, int32_t entry, bool of_hit) {
+  if (!of_hit) return args->ntuplet_hits.doublet_row[entry];
+  if (!args->schedule.list_of_layer) return -1;
+  return args->linked.rows.count + args->ntuplet_hits.hit_row[entry];
+}
+
+STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
+  const Ntuplets *ntuplets = &args->ntuplets;
+  const SelectionRule rule = (SelectionRule)args->cleaners.rule;
+  SelectionCut failed = SELECTION_EARLY_DUPLICATE;
+  if (!ntuplets->early_duplicate[ntuplet]) {
+    const TrackFit fit = load_ntuplet_fit(ntuplets, ntuplet);
+    failed = first_failed_quality_cut(&args->cuts, &fit, ntuplets->n_hits[ntuplet]);
+  }
+  Quality quality = quality_after(rule, failed);
+  if (ntuplets->killed && ntuplets->killed[ntuplet]) {
+    quality = rule == SELECTION_V13 ? QUALITY_DUPLICATE : QUALITY_BAD;
+    if (failed == SELECTION_PASSED) failed = SELECTION_LATE_FISHBONE;
+  }
+  ntuplets->failed_cut[ntuplet] = (int8_t)failed;
+  return args->qualities[ntuplet] = quality;
+}
+
+// No cleaner looks at or changes an ntuplet below `loose`, so those join no group.
+STEP void classify_tile(const SelectionArgs *args, int32_t tile) {
+  const Ntuplets *ntuplets = &args->ntuplets;
+  const int32_t begin = tile * NTUPLETS_PER_TILE;
+  int64_t duels = 0;
+  FOR_GROUP (ntuplet, begin, begin + min_i32(NTUPLETS_PER_TILE, ntuplets->rows.count - begin)) {
+    if (classify(args, ntuplet) < QUALITY_LOOSE) continue;
+    const int32_t first = ntuplets->first_hit[ntuplet], end = first + ntuplets->n_hits[ntuplet];
+    for (int32_t entry = first; entry < end; entry++)
+      UNROLL for (int of_hit = 0; of_hit < 2; of_hit++) {
+        const int32_t group = group_of(args, entry, of_hit);
+        if (group < 0) continue;
+        const int32_t others = atomic_add_i32(&args->group_starts[group], 1);
+        duels += others;
+        if (others != 1) continue;
+        const int32_t list = list_of_group(args, ntuplets->event_row[ntuplet], group);
+        atomic_add_i32(&args->group_starts[list], 1);
+      }
+  }
+  duels = group_sum_i64(duels);
+  if (group_leader()) atomic_add_i64(&args->totals->duels, duels);
+}
+
+GROUP_KERNEL(classify_ntuplets, SelectionArgs, classify_tile, NTUPLETS_PER_TILE)
+
+STEP void join_group(const SelectionArgs *args, Member member, int32_t group) {
+  const int32_t *starts = args->group_starts;
+  if (group < 0 || starts[group + 1] - starts[group] < 2) return;
+  const int32_t place = atomic_add_i32(&args->group_filled[group], 1);
+  args->members[starts[group] + place] = member;
+  if (place > 0) return;
+  const int32_t list = list_of_group(args, args->ntuplets.event_row[member.ntuplet], group);
+  args->listed_groups[starts[list] - starts[first_list(args)] +
+                      atomic_add_i32(&args->group_filled[list], 1)] = group;
+}
+
+STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
+  const Ntuplets *ntuplets = &args->ntuplets;
+  if (args->qualities[ntuplet] < QUALITY_LOOSE) return;
+  const Member member = {ntuplet, fabsf(ntuplets->tip[ntuplet]), ntuplets->n_hits[ntuplet],
+                         ntuplets->n_layers[ntuplet], 0};
+  const int32_t first = ntuplets->first_hit[ntuplet];
+  for (int32_t entry = first; entry < first + member.n_hits; entry++) {
+    join_group(args, member, group_of(args, entry, false));
+    join_group(args, member, group_of(args, entry, true));
+  }
+}
+
+ITEM_KERNEL(fill_groups, SelectionArgs, join_groups)
+
+STEP Group group_at(const SelectionArgs *args, int32_t number) {
+  const int32_t start = args->group_starts[number], hit_row = number - args->linked.rows.count;
+  const Group group = {args->members + start, args->group_starts[number + 1] - start, hit_row >= 0,
+                       hit_row >= 0 && args->layers[args->hits.layer[hit_row]].innermost};
+  return group;
+}
+
+STEP void play_round(const SelectionArgs *args, int32_t event, Round round) {
+  const int32_t *lists = args->group_starts + first_list(args);
+  const int32_t list = event * args->schedule.n_lists + round.list;
+  const int32_t begin = lists[list] - lists[0], end = lists[list + 1] - lists[0];
+  FOR_GROUP (listed, begin, end) {
+    const Group group = group_at(args, args->listed_groups[listed]);
+    for (int32_t i = 0; i < group.size; i++)
+      group.members[i].quality = args->qualities[group.members[i].ntuplet];
+    clean_group(&args->cleaners, &args->ntuplets, (SelectionCut)round.cleaner, &group);
+  }
+  group_sync();
+  FOR_GROUP (listed, begin, end) {
+    const Group group = group_at(args, args->listed_groups[listed]);
+    for (int32_t i = 0; i < group.size; i++) {
+      const Member member = group.members[i];
+      if (member.quality < QUALITY_HIGH_PURITY &&
+          atomic_min_i32(&args->qualities[member.ntuplet], member.quality) == QUALITY_HIGH_PURITY)
+        args->ntuplets.failed_cut[member.ntuplet] = (int8_t)round.cleaner;
+    }
+  }
+  group_sync();
+}
+
+STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begin, int32_t end) {
+  int32_t counts[N_SELECTION_COUNTERS] = {0};
+  FOR_GROUP (ntuplet, begin, end) {
+    const int32_t quality = args->qualities[ntuplet], failed = args->ntuplets.failed_cut[ntuplet];
+    counts[FITTED_COUNTER] += failed != SELECTION_EARLY_DUPLICATE;
+    counts[FAILED_FITS_COUNTER] += failed == SELECTION_FIT;
+    counts[LOOSE_COUNTER] += quality >= QUALITY_LOOSE;
+    counts[STRICT_COUNTER] += quality >= QUALITY_STRICT;
+    counts[HIGH_PURITY_COUNTER] += quality == QUALITY_HIGH_PURITY;
+  }
+  UNROLL for (int counter = 0; counter < N_SELECTION_COUNTERS; counter++) {
+    const int64_t sum = group_sum_i64(counts[counter]);
+    if (group_leader()) args->counters[event * N_SELECTION_COUNTERS + counter] = sum;
+  }
+  for (int cut = 0; cut <= SELECTION_PASSED && args->cutflow; cut++) {
+    int64_t sum = 0;
+    FOR_GROUP (ntuplet, begin, end) sum += args->ntuplets.failed_cut[ntuplet] == cut;
+    sum = group_sum_i64(sum);
+    if (group_leader()) atomic_add_i64(&args->cutflow[cut], sum);
+  }
+}
+
+STEP void list_kept(const SelectionArgs *args, int32_t event, int32_t begin, int32_t end) {
+  FOR_GROUP (ntuplet, begin, end) {
+    const int32_t quality = args->qualities[ntuplet], n_hits = args->ntuplets.n_hits[ntuplet];
+    args->ntuplets.quality[ntuplet] = (int8_t)quality;
+    args->track_rows[ntuplet] = quality >= args->min_quality;
+    args->hit_rows[ntuplet] = quality >= args->min_quality ? n_hits : 0;
+  }
+  const int32_t n_tracks = group_scan(args->track_rows + begin, end - begin, 0);
+  const KeptRows kept = {n_tracks, group_scan(args->hit_rows + begin, end - begin, 0)};
+  FOR_GROUP (ntuplet, begin, end)
+    if (args->qualities[ntuplet] >= args->min_quality)
+      args->kept_ntuplets[begin + args->track_rows[ntuplet]] = ntuplet;
+  if (!group_leader()) return;
+  args->kept[event] = kept;
+  atomic_add_i32(&args->totals->kept.n_tracks, kept.n_tracks);
+  atomic_add_i32(&args->totals->kept.n_hits, kept.n_hits);
+}
+
+STEP void clean_event(const SelectionArgs *args, int32_t event) {
+  for (int32_t round = 0; round < args->schedule.n_rounds; round++)
+    play_round(args, event, args->schedule.rounds[round]);
+  const int32_t *offsets = args->ntuplets.rows.offsets;
+  count_qualities(args, event, offsets[event], offsets[event + 1]);
+  list_kept(args, event, offsets[event], offsets[event + 1]);
+}
+
+GROUP_KERNEL(clean_ntuplets, SelectionArgs, clean_event, 1024)
+
+STEP void copy_track(const SelectionArgs *args, int32_t ntuplet, int32_t number, int32_t track,
+                     int32_t first_hit) {
+  const Ntuplets *from = &args->ntuplets;
+  const Tracks *tracks = &args->tracks;
+  const TrackFit fit = load_ntuplet_fit(from, ntuplet);
+  const int8_t quality = from->quality[ntuplet];
+  const int16_t n_hits = from->n_hits[ntuplet], n_layers = from->n_layers[ntuplet];
+  const int32_t *hit_rows = args->ntuplet_hits.hit_row + from->first_hit[ntuplet];
+  store_track_fit(tracks, track, &fit);
+  tracks->track[track] = number;
+  tracks->quality[track] = quality;
+  tracks->n_hits[track] = n_hits;
+  tracks->n_layers[track] = n_layers;
+  tracks->first_hit[track] = first_hit;
+  for (int32_t position = 0; position < n_hits; position++) {
+    const int32_t row = hit_rows[position], hit = args->hits.hit[row];
+    args->track_hits.track[first_hit + position] = number;
+    args->track_hits.position[first_hit + position] = (int16_t)position;
+    args->track_hits.hit[first_hit + position] = hit;
+    args->track_hits.hit_row[first_hit + position] = row;
+  }
+}
+
+STEP void copy_event(const SelectionArgs *args, int32_t event) {
+  int64_t tracks_before = 0, hits_before = 0;
+  FOR_GROUP (earlier, 0, event) {
+    tracks_before += args->kept[earlier].n_tracks;
+    hits_before += args->kept[earlier].n_hits;
+  }
+  const int32_t first_track = (int32_t)group_sum_i64(tracks_before);
+  const int32_t first_hit = (int32_t)group_sum_i64(hits_before);
+  const int32_t first_ntuplet = args->ntuplets.rows.offsets[event];
+  const KeptRows kept = args->kept[event];
+  FOR_GROUP (i, 0, kept.n_tracks) {
+    const int32_t ntuplet = args->kept_ntuplets[first_ntuplet + i];
+    copy_track(args, ntuplet, ntuplet - first_ntuplet, first_track + i,
+               first_hit + args->hit_rows[ntuplet]);
+  }
+  if (!group_leader()) return;
+  if (event == 0) args->track_offsets[0] = args->track_hit_offsets[0] = 0;
+  args->track_offsets[event + 1] = first_track + kept.n_tracks;
+  args->track_hit_offsets[event + 1] = first_hit + kept.n_hits;
+}
+
+GROUP_KERNEL(copy_tracks, SelectionArgs, copy_event, 1024)

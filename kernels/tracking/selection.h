@@ -1,0 +1,72 @@
+// Gives every ntuplet its quality, and copies the good ones to the tracks.
+//
+// The cleaners work in rounds. All groups of a round see the qualities as they were at its start,
+// and an ntuplet then takes the lowest that any gave it, so no order of threads can show.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/tracking/cleaners.h"
+
+typedef struct {
+  int32_t cleaner; // a SelectionCut
+  int32_t list;    // of groups
+} Round;
+
+typedef struct {
+  int32_t n_rounds, n_lists; // for each event
+  const Round *rounds;
+  const int32_t *list_of_pair, *list_of_layer; // the latter is NULL if no cleaner looks at hits
+} Schedule;
+
+enum {
+  FITTED_COUNTER,
+  FAILED_FITS_COUNTER,
+  LOOSE_COUNTER,
+  STRICT_COUNTER,
+  HIGH_PURITY_COUNTER,
+  N_SELECTION_COUNTERS
+};
+
+typedef struct {
+  int32_t n_tracks, n_hits;
+} KeptRows;
+
+typedef struct {
+  int64_t duels; // the couples in all groups
+  KeptRows kept;
+} SelectionTotals;
+
+enum { NTUPLETS_PER_TILE = 256 };
+
+typedef struct {
+  QualityCuts cuts;
+  CleanerParams cleaners;
+  Schedule schedule;
+  int32_t min_quality;
+  const Layer *layers;
+  Hits hits;
+  LinkedDoublets linked;
+  Ntuplets ntuplets; // killed is NULL without a late fishbone
+  PathHits ntuplet_hits;
+
+  // There is a group for each linked doublet, then one for each hit. The lists of each event come
+  // last, and are laid out as groups whose members are the groups with two ntuplets or more.
+  int32_t *group_starts, *group_filled; // zeroed
+  Member *members;
+  int32_t *listed_groups;
+  int32_t *qualities;      // by ntuplet
+  SelectionTotals *totals; // zeroed
+
+  int32_t *track_rows, *hit_rows; // by ntuplet: where it goes within its event
+  int32_t *kept_ntuplets;         // from each event's first ntuplet on
+  KeptRows *kept;                 // by event
+  int32_t *track_offsets, *track_hit_offsets;
+  Tracks tracks;
+  PathHits track_hits;
+  int64_t *counters, *cutflow;
+} SelectionArgs;
+
+KERNEL_SIGNATURE(classify_ntuplets, SelectionArgs); // for each tile of ntuplets
+KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // for each ntuplet
+KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each event
+KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each event

@@ -1,0 +1,37 @@
+// Finds vertices by the density of tracks in z. One team takes each event; its scratch rows begin
+// at the event's first track.
+#pragma once
+
+#include "kernels/launch.h"
+#include "kernels/tracking/tables.h"
+#include "kernels/tracking/vertex_fit.h"
+
+enum { SELECTED_COUNTER, UNUSABLE_COUNTER, SPLIT_COUNTER, N_VERTEX_COUNTERS };
+
+// A selected track, in the list sorted by z.
+typedef struct ALIGNED(16) {
+  float z, variance;
+  int32_t track; // its row within the event
+  int32_t density;
+} BeamTrack;
+
+typedef struct {
+  VertexParams params;
+  Tracks tracks;
+  uint64_t *keys;
+  BeamTrack *by_z;
+  int32_t *parents;
+  VertexTrack *by_cluster;
+  int32_t *track_of, *cluster_of; // for each of those: its row in the event, its cluster's first
+  VertexFit *fits;                // at a cluster's first track, and for side 1 at its second
+  int32_t *numbers;               // of those vertices
+  int32_t *ranked;                // the vertices' places in `fits`, by number
+  int64_t *couples;               // by event: of tracks within vertex_eps
+  int32_t *vertex_offsets;        // first counts
+  Vertices vertices;
+  int64_t *counters;
+} VertexArgs;
+
+KERNEL_SIGNATURE(sort_tracks_by_z, VertexArgs); // all for each event
+KERNEL_SIGNATURE(find_vertices, VertexArgs);
+KERNEL_SIGNATURE(list_vertices, VertexArgs);

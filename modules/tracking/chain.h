@@ -1,0 +1,54 @@
+// What the tracking nodes know of those before them, through setup_upstream().
+#pragma once
+
+#include "kernels/tracking/doublet_cuts.h"
+#include "kernels/tracking/link_cuts.h"
+#include "kernels/tracking/quality_cuts.h"
+#include "modules/tracking/hits.h"
+
+extern const Module phi_bins_module, doublets_module, links_module, fishbone_module;
+extern const Module ntuplets_module, fit_module, selection_module, vertices_module;
+
+// The parameters of phi_bins.
+typedef struct {
+  int32_t phi_bins;
+} PhiBinsParams;
+
+// The state of doublets.
+typedef struct {
+  LayerGraph host;  // its pointers are to host memory
+  LayerGraph graph; // for kernels
+  const char **pair_names;
+  const bool *reaches; // [from * n_layers + to]: active pairs lead from one layer to the other
+  int32_t n_bins;
+} DoubletsState;
+
+// The state of links.
+typedef struct {
+  LayerGraph graph;
+  LinkCuts cuts; // for kernels
+} LinksState;
+
+// The state of the nearest node of a module upstream, which the ports' types guarantee.
+static inline const void *state_above(Setup *setup, const Module *module) {
+  return setup_upstream(setup, module)->state;
+}
+
+// A copy of a host array for kernels.
+#define CONSTANT_ARRAY(setup, array, count) \
+  setup_constant(setup, array, (size_t)(count) * sizeof *(array))
+
+// Declares a cutflow whose cuts are named in one string.
+static inline void name_cuts(Setup *setup, int n_keys, const char *const *keys, const char *cuts) {
+  const Names names = split_text(setup->pool, cuts, " ");
+  setup_cutflow(setup, n_keys, keys, names.count, names.items);
+}
+
+// Parameters that several nodes have, and that therefore belong in `shared`.
+#define MIN_HITS_PARAM(Struct) \
+  PARAM(Struct, min_hits, PARAM_INT, "4", "", "Least number of layers on a track"), \
+      .min = TRIPLET, .max = 100
+#define B_FIELD_PARAM(Struct) \
+  PARAM(Struct, b_field, PARAM_FLOAT, NULL, "GeV/cm", \
+        "pt over the radius of curvature: 0.00299792458 times the field in tesla, along +z"), \
+      .min = 1e-6, .max = 1

@@ -1,0 +1,245 @@
+#include "kernels/tracking/doublets.h"
+
+#include "kernels/tracking/matches.h"
+#include "modules/tracking/chain.h"
+
+typedef enum { ALWAYS, FOR_TRIPLETS, NEVER } When;
+typedef enum { GROUP_BASE, GROUP_FAR_FORWARD, GROUP_JUMP_FORWARD } PairGroup;
+
+typedef struct {
+  int32_t inner, outer;
+  int32_t use, starts, group;
+} Pair;
+
+typedef struct {
+  Records pairs;
+  int32_t min_hits;
+  bool jump_forward, far_forward;
+  float b_field;
+  // One value for each pair.
+  const float *z_min, *z_max, *dr_max, *z0_cut, *doublet_pt_min, *radius_per_gev, *size_per_slope;
+  const int32_t *phi_cut, *min_size, *max_dsize, *max_dsize_predicted;
+  const bool *do_z0_cut, *do_pt_cut, *do_cluster_cut, *ideal_conditions;
+} DoubletParams;
+
+static const Param pair_fields[] = {
+    {PARAM(Pair, inner, PARAM_CHOICE, NULL, "", "The inner layer"), .names_of = "layers"},
+    {PARAM(Pair, outer, PARAM_CHOICE, NULL, "", "The outer layer"), .names_of = "layers"},
+    {PARAM(Pair, use, PARAM_CHOICE, "always", "",
+           "When it is searched; triplets: if min_hits is 3"),
+     .choices = "always triplets never"},
+    {PARAM(Pair, starts, PARAM_CHOICE, "always", "", "When a track may start with it"),
+     .choices = "always triplets never"},
+    {PARAM(Pair, group, PARAM_CHOICE, "base", "", "The switch that it also needs"),
+     .choices = "base far_forward jump_forward"},
+    {0},
+};
+
+#define CUT(...) PARAM(DoubletParams, __VA_ARGS__), .keyed_by = "pairs"
+#define SIZE_RANGE .max = UINT16_MAX
+
+static const Param params[] = {
+    {PARAM(DoubletParams, pairs, PARAM_RECORDS, NULL, "", "Layer pairs, numbered from 0 as listed"),
+     .fields = pair_fields, .record_size = sizeof(Pair)},
+    {MIN_HITS_PARAM(DoubletParams)},
+    {PARAM(DoubletParams, far_forward, PARAM_BOOL, "false", "", "Use the pairs of this group")},
+    {PARAM(DoubletParams, jump_forward, PARAM_BOOL, "false", "",
+           "Use the pairs of this group, and those of far_forward")},
+    {B_FIELD_PARAM(DoubletParams)},
+    {CUT(z_min, PARAM_FLOAT, "-1e4", "cm", "Lowest z of the inner hit"), .min = -1e4, .max = 1e4},
+    {CUT(z_max, PARAM_FLOAT, "1e4", "cm", "Highest z of the inner hit"), .min = -1e4, .max = 1e4},
+    {CUT(phi_cut, PARAM_INT, "522", "pi/32768", "Largest difference in azimuth"),
+     .max = IPHI_TURN / 2},
+    {CUT(do_z0_cut, PARAM_BOOL, "true", "", "Apply dr_max and z0_cut, and refuse a negative dr")},
+    {CUT(dr_max, PARAM_FLOAT, "1e4", "cm", "Largest difference in radius"), .max = 1e4},
+    {CUT(z0_cut, PARAM_FLOAT, "12", "cm", "Largest |z| at which the doublet's line meets the beam"),
+     .max = 1e4},
+    {CUT(do_pt_cut, PARAM_BOOL, "true", "", "Apply doublet_pt_min")},
+    {CUT(doublet_pt_min, PARAM_FLOAT, "0.5", "GeV", "Least pt of a track from the beam line"),
+     .max = 1e4},
+    {CUT(radius_per_gev, PARAM_FLOAT, "0", "cm/GeV", "Turns that into a radius; 0 is 1 / b_field"),
+     .max = 1e6},
+    {CUT(do_cluster_cut, PARAM_BOOL, "true", "", "Cut on size_y, where it is not negative")},
+    {CUT(ideal_conditions, PARAM_BOOL, "true", "", "Cut on it on odd ladders too")},
+    {CUT(min_size, PARAM_INT, "0", "pixel/8", "Least size of the inner hit"), SIZE_RANGE},
+    {CUT(max_dsize, PARAM_INT, "20", "pixel/8", "Into a barrel: largest difference of the sizes"),
+     SIZE_RANGE},
+    {CUT(max_dsize_predicted, PARAM_INT, "20", "pixel/8",
+         "From a barrel to a disk: largest difference from the size that the slope predicts"),
+     SIZE_RANGE},
+    {CUT(size_per_slope, PARAM_FLOAT, "15.2", "pixel/8", "8 times the thickness over the pitch"),
+     .max = 1e4},
+    {0},
+};
+
+static bool holds(const DoubletParams *chosen, When when) {
+  return when == ALWAYS || (when == FOR_TRIPLETS && chosen->min_hits == TRIPLET);
+}
+
+static void set_size_cuts(const DoubletParams *chosen, const Layer *layers, int32_t p,
+                          PairCuts *cuts) {
+  cuts->max_dsize = ANY_SIZE;
+  if (!chosen->do_cluster_cut[p]) return;
+  const bool into_barrel = is_cut_as_barrel(&layers[cuts->outer]);
+  cuts->predicts_size = !into_barrel && is_cut_as_barrel(&layers[cuts->inner]);
+  if (into_barrel) cuts->max_dsize = chosen->max_dsize[p];
+  if (cuts->predicts_size) cuts->max_dsize = chosen->max_dsize_predicted[p];
+  cuts->min_size = chosen->min_size[p];
+  cuts->size_per_slope = chosen->size_per_slope[p];
+  if (!chosen->ideal_conditions[p])
+    cuts->modules_per_ladder = layers[cuts->inner].modules_per_ladder;
+}
+
+static PairCuts cuts_of_pair(const DoubletParams *chosen, const Layer *layers, int32_t p) {
+  const Pair *pair = (const Pair *)chosen->pairs.items + p;
+  const bool active =
+      holds(chosen, pair->use) && (pair->group == GROUP_BASE || chosen->jump_forward ||
+                                   (pair->group == GROUP_FAR_FORWARD && chosen->far_forward));
+  const float per_gev =
+      chosen->radius_per_gev[p] > 0 ? chosen->radius_per_gev[p] : 1 / chosen->b_field;
+  const float radius = chosen->doublet_pt_min[p] * per_gev;
+  PairCuts cuts = {.inner = pair->inner,
+                   .outer = pair->outer,
+                   .active = active,
+                   .starts = active && holds(chosen, pair->starts),
+                   .skips_origin = !chosen->do_z0_cut[p],
+                   .skips_momentum = !chosen->do_pt_cut[p],
+                   .z_min = chosen->z_min[p],
+                   .z_max = chosen->z_max[p],
+                   .phi_cut = chosen->phi_cut[p],
+                   .dr_max = chosen->dr_max[p],
+                   .z0_cut = chosen->z0_cut[p],
+                   .diameter_squared = 4 * radius * radius};
+  set_size_cuts(chosen, layers, p, &cuts);
+  return cuts;
+}
+
+// Adds an active pair to `between` and `reaches`. Tracks are paths of pairs, so a loop is refused.
+static void connect_layers(Setup *setup, int32_t p, int32_t *between, bool *reaches) {
+  const DoubletsState *state = setup->state;
+  const int32_t n = state->host.n_layers;
+  const int32_t inner = state->host.pairs[p].inner, outer = state->host.pairs[p].outer;
+  const char *param = text(setup->pool, "pairs.%s", state->pair_names[p]);
+  if (inner == outer || reaches[outer * n + inner])
+    setup_reject(setup, param, "it closes a loop of layers; pairs must lead outwards");
+  if (between[inner * n + outer] >= 0)
+    setup_reject(setup, param, "it has the same layers as %s",
+                 state->pair_names[between[inner * n + outer]]);
+  between[inner * n + outer] = p;
+  for (int32_t from = 0; from < n; from++)
+    for (int32_t to = 0; to < n && (from == inner || reaches[from * n + inner]); to++)
+      reaches[from * n + to] |= to == outer || reaches[outer * n + to];
+}
+
+static void list_leaving_pairs(Pool *pool, PairCuts *pairs, LayerGraph *graph) {
+  int32_t *starts = NEW(pool, int32_t, graph->n_layers + 1);
+  int32_t *leaving = NEW(pool, int32_t, graph->n_pairs), count = 0;
+  for (int32_t layer = 0; layer < graph->n_layers; starts[++layer] = count)
+    for (int32_t p = 0; p < graph->n_pairs; p++)
+      if (pairs[p].active && pairs[p].inner == layer) {
+        pairs[p].rank = count - starts[layer];
+        leaving[count++] = p;
+      }
+  graph->leaving_starts = starts;
+  graph->leaving = leaving;
+}
+
+static void configure(Setup *setup) {
+  const DoubletParams *chosen = setup->params;
+  const Records layers = ((const HitsParams *)setup_upstream(setup, &hits_module)->params)->layers;
+  DoubletsState *state = setup->state;
+  const int32_t n_pairs = chosen->pairs.count, n_couples = layers.count * layers.count;
+  PairCuts *pairs = NEW(setup->pool, PairCuts, n_pairs);
+  int32_t *between = NEW(setup->pool, int32_t, n_couples);
+  bool *reaches = NEW(setup->pool, bool, n_couples);
+  memset(between, -1, (size_t)n_couples * sizeof *between);
+  state->host = (LayerGraph){layers.count, n_pairs, pairs, .pair_between = between};
+  state->pair_names = chosen->pairs.names;
+  state->reaches = reaches;
+  state->n_bins =
+      ((const PhiBinsParams *)setup_upstream(setup, &phi_bins_module)->params)->phi_bins;
+  if (!n_pairs) setup_reject(setup, "pairs", "there must be at least one layer pair");
+  for (int32_t p = 0; p < n_pairs; p++) {
+    pairs[p] = cuts_of_pair(chosen, layers.items, p);
+    if (pairs[p].active) connect_layers(setup, p, between, reaches);
+  }
+  list_leaving_pairs(setup->pool, pairs, &state->host);
+  setup_labels(setup, 0, "pair", (Names){n_pairs, state->pair_names});
+  name_cuts(setup, n_pairs, state->pair_names, DOUBLET_CUT_NAMES);
+}
+
+static void prepare(Setup *setup) {
+  DoubletsState *state = setup->state;
+  const LayerGraph *host = &state->host;
+  state->graph =
+      (LayerGraph){host->n_layers,
+                   host->n_pairs,
+                   CONSTANT_ARRAY(setup, host->pairs, host->n_pairs),
+                   CONSTANT_ARRAY(setup, host->leaving_starts, host->n_layers + 1),
+                   CONSTANT_ARRAY(setup, host->leaving, host->n_pairs),
+                   CONSTANT_ARRAY(setup, host->pair_between, host->n_layers * host->n_layers)};
+}
+
+enum { BINNED_IN, BIN_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
+enum { DOUBLETS_OUT, DOUBLET_STARTS_OUT, CONTINUATIONS_OUT };
+
+static void run(Work *work) {
+  const DoubletsState *state = work->state;
+  DoubletArgs args = {.graph = state->graph,
+                      .layer_starts = input_starts(work, LAYER_STARTS_IN),
+                      .bin_starts = input_starts(work, BIN_STARTS_IN),
+                      .n_bins = state->n_bins,
+                      .cutflow = work->cutflow};
+  work_input(work, BINNED_IN, &args.binned);
+  work_input(work, HITS_IN, &args.hits);
+  const int32_t n_hits = args.hits.rows.count;
+  Continuations continuations = {.rows = {.count = 1, .n_events = work->n_events}};
+  work_output(work, CONTINUATIONS_OUT, &continuations);
+  args.continuations = continuations.count;
+
+  args.run_starts = SCRATCH(work, int32_t, (int64_t)n_hits + 1);
+  count_candidate_runs(work->on, n_hits, &args);
+  args.n_runs = work_total(work, args.run_starts, n_hits);
+  work_limit(work, (int64_t)args.n_runs * MATCH_RUN, "candidates for doublets");
+
+  args.runs = SCRATCH(work, CandidateRun, args.n_runs);
+  args.doublet_starts = KEEP(work, int32_t, (int64_t)n_hits + 1);
+  test_candidates(work->on, n_hits, &args);
+  const int32_t count = work_total(work, args.doublet_starts, n_hits);
+  output_starts(work, DOUBLET_STARTS_OUT, args.doublet_starts, n_hits);
+
+  const OffsetsArgs by_hit = {args.doublet_starts, .first_groups = args.hits.rows.offsets};
+  args.doublets =
+      (Doublets){grouped_rows(work, count, by_hit),
+                 .outer_point = KEEP(work, RadialPoint, (int64_t)count + MATCH_PADDING)};
+  work_output(work, DOUBLETS_OUT, &args.doublets);
+  list_doublets(work->on, (int32_t)(((int64_t)args.n_runs + RUNS_PER_TILE - 1) / RUNS_PER_TILE),
+                &args);
+  if (args.doublets.pair || args.doublets.inner || args.doublets.outer)
+    name_doublets(work->on, count, &args);
+  if (work->cutflow)
+    count_doublet_cuts(work->on, work_count(work, (int64_t)work->n_events * args.graph.n_pairs),
+                       &args);
+}
+
+const Module doublets_module = {
+    .name = "doublets",
+    .summary = "Pairs hits of two layers that may lie on a track from the beam",
+    .inputs =
+        (const Input[]){{"hits", &binned_hits_type, .columns = "hit_row r z iphi_and_size"},
+                        {"bin_starts", &bin_starts_type, "start", .carried = true},
+                        {"all_hits", &hits_type, "hit layer module event_row", .carried = true},
+                        {"layer_starts", &layer_starts_type, "start", .carried = true},
+                        {0}},
+    .outputs =
+        (const Output[]){{&doublets_type, "ends outer_point", .on_demand = "pair inner outer"},
+                         {&doublet_starts_type, .columns = "start"},
+                         {&continuations_type, .columns = "count"},
+                         {0}},
+    .params = params,
+    .params_size = sizeof(DoubletParams),
+    .state_size = sizeof(DoubletsState),
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

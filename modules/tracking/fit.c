@@ -1,0 +1,61 @@
+#include "kernels/tracking/fit.h"
+
+#include "modules/tracking/chain.h"
+
+#define FIT(...) PARAM(FitParams, __VA_ARGS__)
+
+static const Param params[] = {
+    {B_FIELD_PARAM(FitParams)},
+    {FIT(max_fit_hits, PARAM_INT, "6", "", "Most hits of a track that are fitted"), .min = TRIPLET,
+     .max = 1000},
+    {FIT(fit_rule, PARAM_CHOICE, "v13", "",
+         "v13 spreads the fitted hits over the track; v11_2 takes the first"),
+     .choices = "v13 v11_2"},
+    {FIT(charge_factor, PARAM_BOOL, "true", "",
+         "If false, errors of tilted modules are projected as for a positive particle, as in "
+         "CMSSW")},
+    {FIT(true_jacobians, PARAM_BOOL, "true", "",
+         "If false, the errors of phi and tip are those of CMSSW's version fit_rule, and wrong")},
+    {FIT(material_per_cm, PARAM_DOUBLE, "0.00375", "1/cm", "Radiation lengths per cm of track"),
+     .min = 1e-9, .max = 10},
+    {FIT(scattering_factor, PARAM_DOUBLE, "0.7", "", "Multiplies the variance of scattering"),
+     .min = 1e-6, .max = 100},
+    {FIT(scattering_max_pt, PARAM_DOUBLE, "20", "GeV", "Stiffer tracks scatter as at this pt"),
+     .min = 1e-3, .max = 1e6},
+    {0},
+};
+
+static void prepare(Setup *setup) {
+  const HitsState *hits = state_above(setup, &hits_module);
+  *(FitArgs *)setup->state = (FitArgs){
+      .params = *(const FitParams *)setup->params, .layers = hits->layers, .frames = hits->frames};
+}
+
+enum { NTUPLETS_IN, NTUPLET_HITS_IN, HITS_IN };
+enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
+
+static void run(Work *work) {
+  FitArgs args = *(const FitArgs *)work->state;
+  work_input(work, HITS_IN, &args.hits);
+  work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
+  work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  fit_ntuplets(work->on, args.ntuplets.rows.count, &args);
+}
+
+const Module fit_module = {
+    .name = "fit",
+    .summary = "Fits a helix with multiple scattering to each ntuplet (Broken Line)",
+    .inputs =
+        (const Input[]){{"ntuplets", &ntuplets_type, .columns = "n_hits first_hit early_duplicate"},
+                        {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
+                        {"hits", &hits_type, "layer x y z r var_x var_y sensor", .carried = true},
+                        {0}},
+    .outputs = (const Output[]){{&ntuplets_type, FIT_COLUMN_NAMES, .annotates = true},
+                                {&ntuplet_hits_type, .annotates = true},
+                                {0}},
+    .params = params,
+    .params_size = sizeof(FitParams),
+    .state_size = sizeof(FitArgs),
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,103 @@
+// Reads the optional table of modules.
+#include <stdlib.h>
+
+#include "modules/tracking/hit_loading.h"
+
+static bool has_id(int32_t wanted, const int32_t *column, int32_t row) {
+  return wanted < 0 || (column && column[row] == wanted);
+}
+
+int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
+                       const int32_t *layer_ids, int32_t row) {
+  const Layer *layers = params->layers.items;
+  for (int32_t i = 0; i < params->layers.count; i++)
+    if (has_id(layers[i].volume_id, volume_ids, row) && has_id(layers[i].layer_id, layer_ids, row))
+      return i;
+  return -1;
+}
+
+// Where layers have identifiers, each may number its modules afresh.
+static int64_t module_key(const HitsState *state, int32_t layer, int32_t module) {
+  return (state->has_layer_ids ? layer * ((int64_t)1 << 32) : 0) + module;
+}
+
+static int by_key(const void *a, const void *b) {
+  const int64_t first = ((const KnownModule *)a)->key, second = ((const KnownModule *)b)->key;
+  return (first > second) - (first < second);
+}
+
+int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module) {
+  const KnownModule wanted = {.key = module_key(state, layer, module)};
+  if (module >= 0 && module < state->n_modules && state->modules[module].key == wanted.key)
+    return module;
+  const KnownModule *found =
+      bsearch(&wanted, state->modules, (size_t)state->n_modules, sizeof wanted, by_key);
+  return found ? (int32_t)(found - state->modules) : -1;
+}
+
+// Modules whose identifiers match no layer belong to other parts of the detector.
+static void list_modules(Setup *setup, const ModuleFile *file) {
+  const HitsParams *params = setup->params;
+  HitsState *state = setup->state;
+  const bool by_ids = state->has_layer_ids && (file->volume_id || file->layer_id);
+  if (state->has_layer_ids && !by_ids && !file->layer)
+    setup_reject_row(setup, &modules_file, -1, "no column layer, volume_id or layer_id");
+  KnownModule *modules = NEW(setup->pool, KnownModule, file->rows.count);
+  for (int32_t row = 0; row < file->rows.count; row++) {
+    int32_t layer = file->layer ? file->layer[row] : -1;
+    if (by_ids) layer = layer_with_ids(params, file->volume_id, file->layer_id, row);
+    if (by_ids && layer < 0) continue;
+    if (file->layer && (layer < 0 || layer >= state->n_layers))
+      setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`", layer,
+                       state->n_layers);
+    modules[state->n_modules++] =
+        (KnownModule){module_key(state, layer, file->module[row]), layer, row};
+  }
+  if (!state->n_modules) setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
+  qsort(modules, (size_t)state->n_modules, sizeof *modules, by_key);
+  for (int32_t i = 1; i < state->n_modules; i++)
+    if (modules[i].key == modules[i - 1].key)
+      setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
+                       "module %d is listed twice", file->module[modules[i].row]);
+  state->modules = modules;
+}
+
+static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static ModuleFrame frame_at(Setup *setup, const ModuleFile *file, int32_t row) {
+  const ModuleFrame frame = {{file->x[row], file->y[row], file->z[row]},
+                             {file->r_xx[row], file->r_xy[row], file->r_xz[row]},
+                             {file->r_yx[row], file->r_yy[row], file->r_yz[row]}};
+  const float rounding = 0.01f;
+  if (!(fabsf(dot(frame.axis_x, frame.axis_x) - 1) < rounding &&
+        fabsf(dot(frame.axis_y, frame.axis_y) - 1) < rounding &&
+        fabsf(dot(frame.axis_x, frame.axis_y)) < rounding))
+    setup_reject_row(setup, &modules_file, row,
+                     "the axes of module %d are not perpendicular unit vectors", file->module[row]);
+  return frame;
+}
+
+static bool has_frames(Setup *setup, const ModuleFile *file) {
+  const int axes =
+      !!file->r_xx + !!file->r_xy + !!file->r_xz + !!file->r_yx + !!file->r_yy + !!file->r_yz;
+  if (axes > 0 && !(axes == 6 && file->x && file->y && file->z))
+    setup_reject_row(setup, &modules_file, -1,
+                     "module frames need all of the columns x, y, z, r_xx, r_xy, r_xz, r_yx, r_yy "
+                     "and r_yz");
+  return axes > 0;
+}
+
+void read_modules(Setup *setup) {
+  HitsState *state = setup->state;
+  ModuleFile file;
+  if (!setup_table(setup, &modules_file, &file)) return;
+  list_modules(setup, &file);
+  const size_t count = (size_t)state->n_modules;
+  int32_t *numbers = NEW(setup->pool, int32_t, count);
+  for (size_t i = 0; i < count; i++) numbers[i] = file.module[state->modules[i].row];
+  state->module_numbers = setup_constant(setup, numbers, count * sizeof *numbers);
+  if (!has_frames(setup, &file)) return;
+  ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
+  for (size_t i = 0; i < count; i++) frames[i] = frame_at(setup, &file, state->modules[i].row);
+  state->frames = setup_constant(setup, frames, count * sizeof *frames);
+}

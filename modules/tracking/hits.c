@@ -1,0 +1,191 @@
+// The source of pixel hits.
+#include "kernels/tracking/hits.h"
+
+#include "modules/tracking/hit_loading.h"
+#include "modules/tracking/simulator/simulator.h"
+
+#define FIELD(...) PARAM(Layer, __VA_ARGS__)
+
+static const Param layer_fields[] = {
+    {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder around the beam, or a plane across it"),
+     .choices = "barrel disk"},
+    {FIELD(volume_id, PARAM_INT, "-1", "", "The volume_id of its hits in the files; -1 is any"),
+     .min = -1, .max = INT32_MAX},
+    {FIELD(layer_id, PARAM_INT, "-1", "", "The layer_id of its hits in the files; -1 is any"),
+     .min = -1, .max = INT32_MAX},
+    {FIELD(sigma_x, PARAM_FLOAT, "0.0015", "cm", "Error around the beam of hits without var_x"),
+     .min = 1e-6, .max = 100},
+    {FIELD(sigma_y, PARAM_FLOAT, "0.0015", "cm", "Error in z or r of hits without var_y"),
+     .min = 1e-6, .max = 100},
+    {FIELD(innermost, PARAM_BOOL, "false", "", "dca_cut_inner and sharing_max_layers apply to it")},
+    {FIELD(barrel_cuts, PARAM_BOOL, "true", "",
+           "If false, a barrel is cut on as if it were a disk")},
+    {FIELD(
+         modules_per_ladder, PARAM_INT, "0", "",
+         "Unless ideal_conditions, sizes are not cut on where module / this is odd; 0 for nowhere"),
+     .max = 1e6},
+    {0},
+};
+
+static const Param params[] = {
+    {PARAM(HitsParams, layers, PARAM_RECORDS, NULL, "", "The layers, numbered from 0 as listed"),
+     .fields = layer_fields, .record_size = sizeof(Layer)},
+    {PARAM(HitsParams, beam_spot, PARAM_FLOAT, "[0, 0, 0]", "cm",
+           "x, y, z in the detector's frame"),
+     .list = true, .min = -1e4, .max = 1e4},
+    {PARAM(HitsParams, relative_to_beam, PARAM_BOOL, "false", "",
+           "The hits' x, y, z in the files already have the beam spot subtracted")},
+    {0},
+};
+
+static void configure(Setup *setup) {
+  const HitsParams *chosen = setup->params;
+  HitsState *state = setup->state;
+  const Layer *layers = chosen->layers.items;
+  state->n_layers = chosen->layers.count;
+  if (state->n_layers < 1 || state->n_layers > INT16_MAX / 2)
+    setup_reject(setup, "layers", "there must be from 1 to %d layers", INT16_MAX / 2);
+  if (chosen->beam_spot.count != 3) setup_reject(setup, "beam_spot", "expected [x, y, z]");
+  const float *spot = chosen->beam_spot.items;
+  setup_labels(setup, HITS_OUT, "layer", (Names){state->n_layers, chosen->layers.names});
+  state->beam_spot = (Vector){spot[0], spot[1], spot[2]};
+  for (int32_t i = 0; i < state->n_layers; i++)
+    state->has_layer_ids |= layers[i].volume_id >= 0 || layers[i].layer_id >= 0;
+  for (int32_t i = 0; i < state->n_layers && state->has_layer_ids; i++) {
+    const int32_t first = layer_with_ids(chosen, &layers[i].volume_id, &layers[i].layer_id, 0);
+    if (first != i)
+      setup_reject(setup, text(setup->pool, "layers.%s", chosen->layers.names[i]),
+                   "its volume_id and layer_id also match %s", chosen->layers.names[first]);
+  }
+}
+
+static bool hits_have(Setup *setup, const char *columns) {
+  return setup_events_have(setup, &hits_file, columns);
+}
+
+static void check_columns(Setup *setup) {
+  HitsState *state = setup->state;
+  const bool has_frames = state->frames && hits_have(setup, "module");
+  state->needs_local = !hits_have(setup, "x y z");
+  if (state->needs_local && !(has_frames && hits_have(setup, "x_local y_local")))
+    setup_reject_row(setup, &hits_file, -1,
+                     "no column '%s'; hits need x, y and z, or else x_local, y_local, module and "
+                     "a geometry (-g) with the modules' frames",
+                     !hits_have(setup, "x")   ? "x"
+                     : !hits_have(setup, "y") ? "y"
+                                              : "z");
+  const bool by_ids =
+      state->has_layer_ids && (hits_have(setup, "volume_id") || hits_have(setup, "layer_id"));
+  const bool by_module = !state->has_layer_ids && state->n_modules &&
+                         state->modules[0].layer >= 0 && hits_have(setup, "module");
+  if (!by_ids && !by_module && !hits_have(setup, "layer"))
+    setup_reject_row(setup, &hits_file, -1,
+                     "no column 'layer'; hits need that, or the volume_id and layer_id that "
+                     "`layers` gives, or module and a geometry (-g) with the modules' layers");
+  if (!has_frames) state->frames = NULL;
+  if (!has_frames && !hits_have(setup, "x_local y_local"))
+    setup_omit(setup, HITS_OUT, "x_local y_local");
+}
+
+static void omit_what_is_missing(Setup *setup, int output, const FileTable *table) {
+  if (!setup_events_have(setup, table, NULL)) setup_omit(setup, output, NULL);
+  for (int column = 0; column < table->type->n_columns; column++)
+    if (!setup_events_have(setup, table, table->type->columns[column].name))
+      setup_omit(setup, output, table->type->columns[column].name);
+}
+
+static void prepare(Setup *setup) {
+  const HitsParams *chosen = setup->params;
+  HitsState *state = setup->state;
+  state->layers =
+      setup_constant(setup, chosen->layers.items, (size_t)state->n_layers * sizeof(Layer));
+  read_modules(setup);
+  check_columns(setup);
+  if (!hits_have(setup, "hit_id")) setup_omit(setup, HITS_OUT, "hit_id");
+  if (!hits_have(setup, "particle") &&
+      !(hits_have(setup, "hit_id") && setup_events_have(setup, &truth_file, NULL)))
+    setup_omit(setup, HITS_OUT, "particle");
+  omit_what_is_missing(setup, PARTICLES_OUT, &particles_file);
+  omit_what_is_missing(setup, TRUTH_OUT, &truth_file);
+  omit_what_is_missing(setup, TRUE_VERTICES_OUT, &true_vertices_file);
+}
+
+static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
+  const HitFile *file = &loaded->file;
+  return (Hits){.rows = file->rows,
+                .hit = loaded->input_row,
+                .x = state->needs_local ? NULL : file->x,
+                .y = file->y,
+                .z = file->z,
+                .iphi = file->iphi,
+                .x_local = file->x_local,
+                .y_local = file->y_local,
+                .var_x = file->var_x,
+                .var_y = file->var_y,
+                .size_x = file->size_x,
+                .size_y = file->size_y,
+                .charge = file->charge,
+                .status = file->status,
+                .hit_id = file->hit_id,
+                .particle = file->particle ? file->particle : loaded->joined_particle};
+}
+
+static void run(Work *work) {
+  const HitsParams *chosen = work->params;
+  const HitsState *state = work->state;
+  LoadedHits loaded = *(const LoadedHits *)work->loaded;
+  HitsArgs args = {.given = given_columns(&loaded, state),
+                   .narrow_sensor = loaded.narrow_sensor,
+                   .sensor = loaded.sensor,
+                   .charge_and_status = loaded.file.charge_and_status,
+                   .layer_starts = loaded.layer_starts,
+                   .n_layers = state->n_layers,
+                   .layers = state->layers,
+                   .module_numbers = state->module_numbers,
+                   .frames = state->frames,
+                   .beam_spot = state->beam_spot};
+  if (!chosen->relative_to_beam) args.origin = state->beam_spot;
+  args.hits = args.given;
+  if (state->needs_local || args.origin.x != 0 || args.origin.y != 0 || args.origin.z != 0)
+    args.hits.x = args.hits.y = args.hits.z = NULL;
+  work_output(work, HITS_OUT, &args.hits);
+  const int32_t n_layers = work_count(work, (int64_t)work->n_events * state->n_layers);
+  complete_hits(work->on, n_layers, &args);
+  output_starts(work, LAYER_STARTS_OUT, loaded.layer_starts, n_layers);
+  if (loaded.particles.rows.offsets) work_output(work, PARTICLES_OUT, &loaded.particles);
+  if (loaded.truth.rows.offsets) work_output(work, TRUTH_OUT, &loaded.truth);
+  if (loaded.true_vertices.rows.offsets)
+    work_output(work, TRUE_VERTICES_OUT, &loaded.true_vertices);
+}
+
+static const Source source = {
+    .tables = (const FileTable *const[]){&hits_file, &modules_file, &truth_file, &particles_file,
+                                         &true_vertices_file, NULL},
+    .loaded_size = sizeof(LoadedHits),
+    .load = load_hits,
+    .simulator = &pixel_simulator,
+    .gpu_batch = 64,
+    .cpu_batch = 1,
+};
+
+const Module hits_module = {
+    .name = "hits",
+    .summary = "Reads or simulates pixel hits, and derives what the input leaves out",
+    .outputs =
+        (const Output[]){
+            [HITS_OUT] = {&hits_type,
+                          "hit layer module x y z r iphi var_x var_y size_y sensor event_row",
+                          .on_demand = "x_local y_local size_x charge status hit_id particle"},
+            [LAYER_STARTS_OUT] = {&layer_starts_type, .columns = "start"},
+            [PARTICLES_OUT] = {&particles_type, .on_demand = "*"},
+            [TRUTH_OUT] = {&truth_type, .on_demand = "*"},
+            [TRUE_VERTICES_OUT] = {&true_vertices_type, .on_demand = "*"},
+            {0}},
+    .params = params,
+    .params_size = sizeof(HitsParams),
+    .state_size = sizeof(HitsState),
+    .source = &source,
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+#include "kernels/tracking/links.h"
+
+#include "modules/tracking/chain.h"
+
+typedef struct {
+  float align_pt, max_curvature;
+  bool signed_curvature;
+  const float *theta_cut_barrel, *theta_cut_forward, *dca_cut_inner, *dca_cut_outer; // by layer
+} LinkParams;
+
+#define BY_LAYER(...) PARAM(LinkParams, __VA_ARGS__), .keyed_by = "layers"
+
+static const Param params[] = {
+    {PARAM(LinkParams, align_pt, PARAM_FLOAT, "0.9", "GeV", "The pt that the theta cuts are for"),
+     .min = 1e-3, .max = 1e3},
+    {BY_LAYER(theta_cut_barrel, PARAM_FLOAT, "0.002", "", "Largest kink in r-z at a barrel hit"),
+     .max = 1},
+    {BY_LAYER(theta_cut_forward, PARAM_FLOAT, "0.003", "", "Largest kink in r-z at a disk hit"),
+     .max = 1},
+    {PARAM(LinkParams, max_curvature, PARAM_FLOAT, "0.0328407225", "1/cm",
+           "Largest curvature of the circle through the three hits"),
+     .max = 100},
+    {PARAM(LinkParams, signed_curvature, PARAM_BOOL, "false", "",
+           "As in CMSSW up to 14: negative particles never fail max_curvature")},
+    {BY_LAYER(
+         dca_cut_inner, PARAM_FLOAT, "0.15", "cm",
+         "Largest distance of that circle from the beam, if the first hit's layer is innermost"),
+     .max = 1e3},
+    {BY_LAYER(dca_cut_outer, PARAM_FLOAT, "0.25", "cm", "The same for other first hits"),
+     .max = 1e3},
+    {0},
+};
+
+static void configure(Setup *setup) {
+  const DoubletsState *doublets = state_above(setup, &doublets_module);
+  name_cuts(setup, doublets->host.n_pairs, doublets->pair_names, LINK_CUT_NAMES);
+}
+
+static void prepare(Setup *setup) {
+  const LinkParams *chosen = setup->params;
+  const Records layers = ((const HitsParams *)setup_upstream(setup, &hits_module)->params)->layers;
+  LinksState *state = setup->state;
+  float *theta = NEW(setup->pool, float, layers.count),
+        *dca = NEW(setup->pool, float, layers.count);
+  for (int32_t i = 0; i < layers.count; i++) {
+    const Layer *layer = (const Layer *)layers.items + i;
+    theta[i] = is_cut_as_barrel(layer) ? chosen->theta_cut_barrel[i] : chosen->theta_cut_forward[i];
+    dca[i] = layer->innermost ? chosen->dca_cut_inner[i] : chosen->dca_cut_outer[i];
+  }
+  state->graph = ((const DoubletsState *)state_above(setup, &doublets_module))->graph;
+  state->cuts = (LinkCuts){chosen->align_pt, chosen->max_curvature, chosen->signed_curvature,
+                           CONSTANT_ARRAY(setup, theta, layers.count),
+                           CONSTANT_ARRAY(setup, dca, layers.count)};
+}
+
+enum { DOUBLETS_IN, DOUBLET_STARTS_IN, CONTINUATIONS_IN, BINNED_IN, HITS_IN, LAYER_STARTS_IN };
+enum { LINKED_OUT, LINKS_OUT, ARRIVALS_OUT, LINKED_STARTS_OUT, ARRIVAL_STARTS_OUT };
+
+// All that must start at zero is cleared in one piece. Returns the number of counts in `starts`.
+static int32_t allocate_marks(Work *work, LinkArgs *args) {
+  const int32_t n_hits = args->hits.rows.count;
+  args->n_words = args->doublets.rows.count / MARKS_PER_WORD + 1;
+  const int32_t n_counts = work_count(work, (int64_t)n_hits + 2 * (int64_t)args->n_words);
+  const size_t bytes = sizeof(LinkTotals) + (size_t)args->n_words * sizeof(LinkMarks) +
+                       ((size_t)n_counts + 1 + (size_t)n_hits) * sizeof(int32_t);
+  args->totals = work_keep(work, (int64_t)bytes, 1);
+  work_fill(work, args->totals, 0, bytes);
+  args->marks = (LinkMarks *)(args->totals + 1);
+  args->starts = (int32_t *)(args->marks + args->n_words);
+  args->arrived = args->starts + n_counts + 1;
+  args->successors = SCRATCH(work, Successors, args->doublets.rows.count);
+  return n_counts;
+}
+
+static void limit_candidates(Work *work, const LinkArgs *args) {
+  Continuations continuations;
+  int64_t count = 0;
+  work_input(work, CONTINUATIONS_IN, &continuations);
+  if (args->doublets.rows.count) work_read(work, &count, continuations.count, sizeof count);
+  work_limit(work, count, "candidates for links");
+}
+
+static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
+  const int32_t n_events = work->n_events;
+  args->linked.rows = (Rows){totals.n_linked, n_events, args->linked_offsets};
+  args->links.rows = (Rows){totals.n_links, n_events, NULL};
+  args->arrivals.rows = (Rows){totals.n_linked, n_events, NULL};
+  work_output(work, LINKED_OUT, &args->linked);
+  work_output(work, LINKS_OUT, &args->links);
+  work_output(work, ARRIVALS_OUT, &args->arrivals);
+  output_starts(work, LINKED_STARTS_OUT, args->linked_starts, n_events * args->graph.n_layers);
+  output_starts(work, ARRIVAL_STARTS_OUT, args->starts, args->hits.rows.count);
+  args->sources = SCRATCH(work, int32_t, totals.n_linked);
+  list_marked(work->on, args->n_words, args);
+  describe_linked(work->on, totals.n_linked, args);
+}
+
+static void run(Work *work) {
+  const LinksState *state = work->state;
+  const int32_t n_events = work->n_events;
+  LinkArgs args = {.graph = state->graph,
+                   .cuts = state->cuts,
+                   .layer_starts = input_starts(work, LAYER_STARTS_IN),
+                   .doublet_starts = input_starts(work, DOUBLET_STARTS_IN),
+                   .linked_offsets = KEEP(work, int32_t, n_events + 1),
+                   .linked_starts = KEEP(work, int32_t, n_events * state->graph.n_layers + 1),
+                   .counters = work->counters,
+                   .cutflow = work->cutflow};
+  work_input(work, DOUBLETS_IN, &args.doublets);
+  work_input(work, BINNED_IN, &args.binned);
+  work_input(work, HITS_IN, &args.hits);
+  const int32_t n_counts = allocate_marks(work, &args);
+  limit_candidates(work, &args);
+
+  mark_links(work->on, args.doublets.rows.count, &args);
+  count_marks(work->on, args.n_words, &args);
+  work_scan(work, args.starts, n_counts);
+  sum_up_links(work->on, n_events, &args);
+  LinkTotals totals;
+  work_read(work, &totals, args.totals, sizeof totals);
+  work_count(work, totals.n_counted); // the scan has not saturated
+  // This is the work of the fishbone, which so need not wait for a figure of its own.
+  work_limit(work, totals.arrival_couples, "couples of linked doublets that end on one hit");
+
+  list_linked(work, &args, totals);
+  if (work->cutflow) count_link_cuts(work->on, n_events * args.graph.n_pairs, &args);
+}
+
+const Module links_module = {
+    .name = "links",
+    .summary = "Links doublets that share a hit and lie on one helix",
+    .inputs = (const Input[]){{"doublets", &doublets_type, .columns = "ends outer_point"},
+                              {"doublet_starts", &doublet_starts_type, "start", .carried = true},
+                              {"continuations", &continuations_type, "count", .carried = true},
+                              {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
+                              {"hits", &hits_type, "hit layer", .carried = true},
+                              {"layer_starts", &layer_starts_type, "start", .carried = true},
+                              {0}},
+    .outputs =
+        (const Output[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
+                          .on_demand = "inner outer"},
+                         {&links_type, .columns = "doublet_row"},
+                         {&arrivals_type, .columns = "doublet_row"},
+                         {&linked_starts_type, .columns = "start"},
+                         {&arrival_starts_type, .columns = "start"},
+                         {0}},
+    .params = params,
+    .params_size = sizeof(LinkParams),
+    .state_size = sizeof(LinksState),
+    .counters = "links",
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};

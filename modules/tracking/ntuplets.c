@@ -1,0 +1,127 @@
+#include "kernels/tracking/ntuplets.h"
+
+#include "modules/tracking/chain.h"
+
+typedef struct {
+  int32_t min_hits, max_fishbone_hits;
+} NtupletParams;
+
+static const Param params[] = {
+    {MIN_HITS_PARAM(NtupletParams)},
+    {PARAM(NtupletParams, max_fishbone_hits, PARAM_INT, "2", "",
+           "Most hits that a track takes from the fishbone"),
+     .max = 100},
+    {0},
+};
+
+typedef struct {
+  LayerGraph graph;
+  const int32_t *levels;
+  int32_t n_levels;
+  int32_t n_ranks; // the most pairs that leave one layer
+  bool has_fishbone;
+} NtupletState;
+
+enum { LINKED_IN, LINKS_IN, LINKED_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
+enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
+
+// In tests of a candidate doublet or link, which is what the work limit counts.
+enum { COST_OF_NTUPLET = 256 };
+
+// For each pair, the most pairs that can follow it. They form no loop, so this settles.
+static int32_t *levels_of_pairs(Pool *pool, const LayerGraph *graph) {
+  int32_t *levels = NEW(pool, int32_t, graph->n_pairs);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (int32_t p = 0; p < graph->n_pairs; p++) {
+      const int32_t *next = graph->leaving_starts + graph->pairs[p].outer;
+      for (int32_t i = next[0]; i < next[1] && graph->pairs[p].active; i++) {
+        changed |= levels[p] <= levels[graph->leaving[i]];
+        levels[p] = max_i32(levels[p], levels[graph->leaving[i]] + 1);
+      }
+    }
+  }
+  return levels;
+}
+
+static void prepare(Setup *setup) {
+  const DoubletsState *doublets = state_above(setup, &doublets_module);
+  NtupletState *state = setup->state;
+  const int32_t *levels = levels_of_pairs(setup->pool, &doublets->host);
+  for (int32_t p = 0; p < doublets->host.n_pairs; p++) {
+    state->n_levels = max_i32(state->n_levels, levels[p] + 1);
+    state->n_ranks = max_i32(state->n_ranks, doublets->host.pairs[p].rank + 1);
+  }
+  state->graph = doublets->graph;
+  state->levels = CONSTANT_ARRAY(setup, levels, doublets->host.n_pairs);
+  state->has_fishbone = setup_has(setup, LINKED_IN, "killed fishbone_row");
+  if (state->has_fishbone) setup_need(setup, LINKED_IN, "killed fishbone_row");
+}
+
+static int32_t count_ntuplets(Work *work, NtupletArgs *args) {
+  const NtupletState *state = work->state;
+  const int32_t n_linked = args->linked.rows.count;
+  const int32_t n_pairs = work_count(work, (int64_t)work->n_events * args->graph.n_pairs);
+  args->paths = SCRATCH(work, int32_t, (int64_t)(args->min_followers + 1) * n_linked);
+  args->longest = SCRATCH(work, int32_t, n_linked);
+  args->pair_starts = SCRATCH(work, int32_t, (int64_t)n_pairs + 1);
+  args->hit_starts = SCRATCH(work, int32_t, (int64_t)state->n_ranks * args->hits.rows.count);
+  args->doublet_starts = SCRATCH(work, int32_t, n_linked);
+  for (args->level = 0; args->level < state->n_levels; args->level++)
+    count_paths(work->on, n_linked, args);
+  number_paths(work->on, n_pairs, args);
+  return work_total(work, args->pair_starts, n_pairs);
+}
+
+static void run(Work *work) {
+  const NtupletParams *chosen = work->params;
+  const NtupletState *state = work->state;
+  NtupletArgs args = {.graph = state->graph,
+                      .levels = state->levels,
+                      .min_followers = chosen->min_hits - 2,
+                      .max_fishbone_hits = state->has_fishbone ? chosen->max_fishbone_hits : 0,
+                      .layer_starts = input_starts(work, LAYER_STARTS_IN),
+                      .linked_starts = input_starts(work, LINKED_STARTS_IN)};
+  work_input(work, LINKED_IN, &args.linked);
+  work_input(work, LINKS_IN, &args.links);
+  work_input(work, HITS_IN, &args.hits);
+  const int32_t count = count_ntuplets(work, &args);
+  work_limit(work, (int64_t)count * COST_OF_NTUPLET, "steps to build and fit the ntuplets");
+
+  const OffsetsArgs by_pair = {args.pair_starts, .groups_per_event = args.graph.n_pairs};
+  args.ntuplets = (Ntuplets){grouped_rows(work, count, by_pair),
+                             .first_hit = KEEP(work, int32_t, (int64_t)count + 1)};
+  work_output(work, NTUPLETS_OUT, &args.ntuplets);
+  args.origins = SCRATCH(work, PathOrigin, count);
+  list_origins(work->on, args.linked.rows.count, &args);
+  measure_ntuplets(work->on, count, &args);
+
+  const int32_t n_hits = work_total(work, args.ntuplets.first_hit, count);
+  const OffsetsArgs by_ntuplet = {args.ntuplets.first_hit,
+                                  .first_groups = args.ntuplets.rows.offsets};
+  args.ntuplet_hits.rows = grouped_rows(work, n_hits, by_ntuplet);
+  work_output(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  list_ntuplet_hits(work->on, count, &args);
+}
+
+const Module ntuplets_module = {
+    .name = "ntuplets",
+    .summary = "Follows the links to every track candidate, and marks the tails of longer ones",
+    .inputs = (const Input[]){{"doublets", &linked_doublets_type,
+                               .columns = "pair n_links inner_row outer_row first_link"},
+                              {"links", &links_type, "doublet_row", .carried = true},
+                              {"linked_starts", &linked_starts_type, "start", .carried = true},
+                              {"hits", &hits_type, "hit event_row", .carried = true},
+                              {"layer_starts", &layer_starts_type, "start", .carried = true},
+                              {0}},
+    .outputs =
+        (const Output[]){
+            {&ntuplets_type, .columns = "n_hits n_layers first_hit early_duplicate event_row"},
+            {&ntuplet_hits_type, "hit_row doublet_row", .on_demand = "track position hit"},
+            {0}},
+    .params = params,
+    .params_size = sizeof(NtupletParams),
+    .state_size = sizeof(NtupletState),
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,244 @@
+#include "kernels/tracking/selection.h"
+
+#include "kernels/maths.h"
+#include "modules/tracking/chain.h"
+
+typedef struct {
+  int32_t selection_rule, min_quality;
+  int32_t chi2_form;
+  List chi2_coeff;
+  float chi2_scale, chi2_max_pt;
+  float triplet_min_pt, triplet_max_tip, triplet_max_zip;
+  float quadruplet_min_pt, quadruplet_max_tip, quadruplet_max_zip;
+  float duplicate_nsigma2;
+  bool dup_pass_through, do_shared_hit_cut, simple_triplet_cleaner;
+  int32_t sharing_max_layers;
+} SelectionParams;
+
+#define CUT(...) PARAM(SelectionParams, __VA_ARGS__)
+
+static const Param params[] = {
+    {CUT(selection_rule, PARAM_CHOICE, "v13", "",
+         "v13 has seven qualities; v11_2 has bad, dup and high_purity, and cleaners of its own"),
+     .choices = "v13 v11_2"},
+    {CUT(min_quality, PARAM_CHOICE, "loose", "",
+         "Ntuplets of this quality or better become tracks"),
+     .choices = QUALITY_NAMES},
+    {CUT(chi2_form, PARAM_CHOICE, "log", "",
+         "The limit on chi2: a0; or chi2_scale times a line in log pt from a0 at 1 GeV to a1 at "
+         "chi2_max_pt; or chi2_scale / 3 times a cubic in pt"),
+     .choices = "constant log cubic"},
+    {CUT(chi2_coeff, PARAM_FLOAT, "[0.9, 1.8]", "", "a0, a1 and so on: one, two or four of them"),
+     .list = true, .min = -1e6, .max = 1e6},
+    {CUT(chi2_scale, PARAM_FLOAT, "8", "", "See chi2_form"), .max = 1e6},
+    {CUT(chi2_max_pt, PARAM_FLOAT, "10", "GeV", "The limit on chi2 is constant above this pt"),
+     .min = 1.001, .max = 1e4},
+    {CUT(triplet_min_pt, PARAM_FLOAT, "0.5", "GeV", "Least pt of a track with three hits"),
+     .max = 1e4},
+    {CUT(triplet_max_tip, PARAM_FLOAT, "0.3", "cm", "Its largest |tip|"), .max = 1e4},
+    {CUT(triplet_max_zip, PARAM_FLOAT, "12", "cm", "Its largest |zip|"), .max = 1e4},
+    {CUT(quadruplet_min_pt, PARAM_FLOAT, "0.3", "GeV", "Least pt of a track with more hits"),
+     .max = 1e4},
+    {CUT(quadruplet_max_tip, PARAM_FLOAT, "0.5", "cm", "Its largest |tip|"), .max = 1e4},
+    {CUT(quadruplet_max_zip, PARAM_FLOAT, "12", "cm", "Its largest |zip|"), .max = 1e4},
+    {CUT(duplicate_nsigma2, PARAM_FLOAT, "25", "",
+         "v13: duplicates agree in cot_theta and q_over_pt within this many variances"),
+     .max = 1e12},
+    {CUT(dup_pass_through, PARAM_BOOL, "false", "", "v13: duplicates become loose, and not dup")},
+    {CUT(do_shared_hit_cut, PARAM_BOOL, "true", "", "Clean tracks that share a hit")},
+    {CUT(sharing_max_layers, PARAM_INT, "10", "",
+         "v13: a track with more layers may share its innermost hit with a longer one"),
+     .max = INT16_MAX},
+    {CUT(simple_triplet_cleaner, PARAM_BOOL, "true", "",
+         "v13: of tracks on a hit, demote all triplets but the best track; if false, demote all "
+         "tracks but the best, unless one is tight and no triplet")},
+    {0},
+};
+
+static QualityCuts quality_cuts(Setup *setup) {
+  const SelectionParams *chosen = setup->params;
+  static const int n_coefficients[] = {[CHI2_CONSTANT] = 1, [CHI2_LOG] = 2, [CHI2_CUBIC] = 4};
+  const int count = n_coefficients[chosen->chi2_form];
+  if (chosen->chi2_coeff.count != count)
+    setup_reject(setup, "chi2_coeff", "this chi2_form needs %d of them, not %d", count,
+                 chosen->chi2_coeff.count);
+  QualityCuts cuts = {
+      chosen->chi2_form,
+      {0},
+      chosen->chi2_scale,
+      chosen->chi2_max_pt,
+      {chosen->triplet_min_pt, chosen->triplet_max_tip, chosen->triplet_max_zip},
+      {chosen->quadruplet_min_pt, chosen->quadruplet_max_tip, chosen->quadruplet_max_zip}};
+  float *a = memcpy(cuts.chi2_coeff, chosen->chi2_coeff.items, (size_t)count * sizeof *a);
+  if (chosen->chi2_form == CHI2_LOG)
+    a[1] = (a[1] - a[0]) / (float)(log_f64((double)chosen->chi2_max_pt) / LN2_F64);
+  return cuts;
+}
+
+static void configure(Setup *setup) {
+  const SelectionParams *chosen = setup->params;
+  *(SelectionArgs *)setup->state =
+      (SelectionArgs){.cuts = quality_cuts(setup),
+                      .cleaners = {chosen->selection_rule,
+                                   chosen->dup_pass_through ? QUALITY_LOOSE : QUALITY_DUPLICATE,
+                                   chosen->duplicate_nsigma2, chosen->sharing_max_layers,
+                                   chosen->simple_triplet_cleaner},
+                      .min_quality = chosen->min_quality};
+  setup_labels(setup, 0, "quality", split_text(setup->pool, QUALITY_NAMES, " "));
+  name_cuts(setup, 1, NULL, SELECTION_CUT_NAMES);
+}
+
+static bool leads_to(const DoubletsState *doublets, int32_t from, int32_t to) {
+  return doublets->reaches[from * doublets->host.n_layers + to];
+}
+
+static bool comes_after(const DoubletsState *doublets, const PairCuts *a, const PairCuts *b) {
+  return b->outer == a->inner || leads_to(doublets, b->outer, a->inner);
+}
+
+// Pairs are cleaned one after another, but those that no track can have together may share a
+// round. Returns the number of rounds.
+static int32_t schedule_pairs(const DoubletsState *doublets, int32_t *rounds) {
+  const PairCuts *pairs = doublets->host.pairs;
+  int32_t count = 0;
+  for (int32_t p = 0; p < doublets->host.n_pairs; p++) {
+    if (!pairs[p].active) continue;
+    for (int32_t q = 0; q < p; q++)
+      if (pairs[q].active && (comes_after(doublets, &pairs[p], &pairs[q]) ||
+                              comes_after(doublets, &pairs[q], &pairs[p])))
+        rounds[p] = max_i32(rounds[p], rounds[q] + 1);
+    count = max_i32(count, rounds[p] + 1);
+  }
+  return count;
+}
+
+// Likewise for layers, with rounds from `first` on. Returns the first round that is left free.
+static int32_t schedule_layers(const DoubletsState *doublets, int32_t first, bool all_at_once,
+                               int32_t *rounds) {
+  int32_t end = first;
+  for (int32_t layer = 0; layer < doublets->host.n_layers; layer++) {
+    rounds[layer] = first;
+    for (int32_t other = 0; other < layer && !all_at_once; other++)
+      if (leads_to(doublets, layer, other) || leads_to(doublets, other, layer))
+        rounds[layer] = max_i32(rounds[layer], rounds[other] + 1);
+    end = max_i32(end, rounds[layer] + 1);
+  }
+  return end;
+}
+
+static Schedule make_schedule(Setup *setup) {
+  const SelectionParams *chosen = setup->params;
+  const DoubletsState *doublets = state_above(setup, &doublets_module);
+  const int32_t n_pairs = doublets->host.n_pairs, n_layers = doublets->host.n_layers;
+  const bool old_rule = chosen->selection_rule == SELECTION_V11_2;
+  int32_t *of_pair = NEW(setup->pool, int32_t, n_pairs);
+  int32_t *of_layer = NEW(setup->pool, int32_t, n_layers);
+  const int32_t n_pair_lists = schedule_pairs(doublets, of_pair);
+  Schedule schedule = {.n_lists = n_pair_lists,
+                       .list_of_pair = CONSTANT_ARRAY(setup, of_pair, n_pairs)};
+  if (chosen->do_shared_hit_cut) {
+    schedule.n_lists = schedule_layers(doublets, n_pair_lists, old_rule, of_layer);
+    schedule.list_of_layer = CONSTANT_ARRAY(setup, of_layer, n_layers);
+  }
+  Round *rounds = NULL;
+  for (int32_t list = 0; list < n_pair_lists; list++)
+    *APPEND(setup->pool, rounds, schedule.n_rounds) = (Round){SELECTION_SHARED_DOUBLET, list};
+  for (int32_t cleaner = SELECTION_DUPLICATE; cleaner < SELECTION_PASSED; cleaner++)
+    for (int32_t list = n_pair_lists; list < schedule.n_lists; list++)
+      if (!old_rule || cleaner == SELECTION_SHARED_HIT)
+        *APPEND(setup->pool, rounds, schedule.n_rounds) = (Round){cleaner, list};
+  schedule.rounds = CONSTANT_ARRAY(setup, rounds, schedule.n_rounds);
+  return schedule;
+}
+
+enum { NTUPLETS_IN, NTUPLET_HITS_IN, LINKED_IN, HITS_IN };
+enum { TRACKS_OUT, TRACK_HITS_OUT, NTUPLETS_OUT, NTUPLET_HITS_OUT };
+
+static void prepare(Setup *setup) {
+  SelectionArgs *args = setup->state;
+  args->schedule = make_schedule(setup);
+  args->layers = ((const HitsState *)state_above(setup, &hits_module))->layers;
+  if (setup_has(setup, NTUPLETS_IN, "killed")) setup_need(setup, NTUPLETS_IN, "killed");
+}
+
+static void form_groups(Work *work, SelectionArgs *args) {
+  const int32_t count = args->ntuplets.rows.count;
+  const int32_t n_groups =
+      work_count(work, (int64_t)args->linked.rows.count + args->hits.rows.count +
+                           (int64_t)work->n_events * args->schedule.n_lists);
+  // Each hit of an ntuplet is in two groups at most, and a listed group has two members at least.
+  const int64_t n_entries = args->ntuplet_hits.rows.count;
+  work_count(work, 3 * n_entries);
+  args->totals = zeroed_scratch(
+      work, (int64_t)(sizeof(SelectionTotals) + (2 * (size_t)n_groups + 1) * sizeof(int32_t)), 1);
+  args->group_filled = (int32_t *)(args->totals + 1);
+  args->group_starts = args->group_filled + n_groups;
+  args->members = SCRATCH(work, Member, 2 * n_entries);
+  args->listed_groups = SCRATCH(work, int32_t, n_entries);
+  args->qualities = SCRATCH(work, int32_t, count);
+  classify_ntuplets(work->on, (count + NTUPLETS_PER_TILE - 1) / NTUPLETS_PER_TILE, args);
+  work_scan(work, args->group_starts, n_groups);
+  fill_groups(work->on, count, args);
+}
+
+static SelectionTotals read_totals(Work *work, const SelectionArgs *args) {
+  SelectionTotals totals;
+  work_read(work, &totals, args->totals, sizeof totals);
+  return totals;
+}
+
+static void run(Work *work) {
+  SelectionArgs args = *(const SelectionArgs *)work->state;
+  const int32_t n_events = work->n_events;
+  args.counters = work->counters;
+  args.cutflow = work->cutflow;
+  work_input(work, LINKED_IN, &args.linked);
+  work_input(work, HITS_IN, &args.hits);
+  work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
+  work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  form_groups(work, &args);
+  if (args.cleaners.rule == SELECTION_V13)
+    work_limit(work, read_totals(work, &args).duels, "couples of ntuplets that share a hit");
+
+  args.track_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
+  args.hit_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
+  args.kept_ntuplets = SCRATCH(work, int32_t, args.ntuplets.rows.count);
+  args.kept = SCRATCH(work, KeptRows, n_events);
+  clean_ntuplets(work->on, n_events, &args);
+
+  const KeptRows kept = read_totals(work, &args).kept;
+  args.track_offsets = KEEP(work, int32_t, n_events + 1);
+  args.track_hit_offsets = KEEP(work, int32_t, n_events + 1);
+  args.tracks.rows = (Rows){kept.n_tracks, n_events, args.track_offsets};
+  args.track_hits.rows = (Rows){kept.n_hits, n_events, args.track_hit_offsets};
+  work_output(work, TRACKS_OUT, &args.tracks);
+  work_output(work, TRACK_HITS_OUT, &args.track_hits);
+  copy_tracks(work->on, n_events, &args);
+}
+
+const Module selection_module = {
+    .name = "selection",
+    .summary = "Grades the fitted ntuplets, removes duplicates and keeps the rest as tracks",
+    .inputs =
+        (const Input[]){
+            {"ntuplets", &ntuplets_type,
+             .columns = "n_hits n_layers first_hit early_duplicate event_row" FIT_COLUMN_NAMES},
+            {"ntuplet_hits", &ntuplet_hits_type, "hit_row doublet_row", .carried = true},
+            {"doublets", &linked_doublets_type, "pair", .carried = true},
+            {"hits", &hits_type, "hit layer", .carried = true},
+            {0}},
+    .outputs =
+        (const Output[]){
+            {&tracks_type, .columns = "track quality n_hits n_layers first_hit" FIT_COLUMN_NAMES},
+            {&track_hits_type, .columns = "track position hit hit_row"},
+            {&ntuplets_type, "quality failed_cut", .annotates = true},
+            {&ntuplet_hits_type, .annotates = true},
+            {0}},
+    .params = params,
+    .params_size = sizeof(SelectionParams),
+    .state_size = sizeof(SelectionArgs),
+    .counters = "fitted failed_fits loose_or_better strict_or_better high_purity",
+    .configure = configure,
+    .prepare = prepare,
+    .run = run,
+};
