@@ -90,7 +90,7 @@ STEP void set_limits(const ClusterArgs *args, int32_t first, int32_t count, cons
   FOR_WARP (lane, 0, count) args->members[first + lane].total = limits->total[lane];
 }
 
-FORMULA void fold(float *values, int half) {
+STEP void fold(float *values, int half) {
   VECTOR_LOOP
   for (int i = 0; i < half; i++) values[i] += values[i + half];
 }
@@ -99,7 +99,7 @@ FORMULA void fold(float *values, int half) {
 enum { SHORT_TILE = 8 };
 
 // Over the first SHORT_TILE or TILE_SIZE lanes, summed in the order in which a vector unit would.
-FORMULA Share sum_share(const WeightRow *row, const SharerLimits *limits, int n_lanes, float far) {
+STEP Share sum_share(const WeightRow *row, const SharerLimits *limits, int n_lanes, float far) {
   float parts[TILE_SIZE];
   uint32_t kept = 0;
   VECTOR_LOOP
