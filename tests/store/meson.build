@@ -1,2 +1,2 @@
-programs += ['commands', 'packed', 'query', 'store']
+programs += ['commands', 'durability', 'format', 'packed', 'query', 'store']
 helpers += files('sample.c')
