@@ -28,10 +28,15 @@ sources += files(
   'run/machine.c',
   'run/options.c',
   'run/recording.c',
+  'run/replay.c',
   'run/scheduler.c',
   'run/session.c',
+  'run/simulated_files.c',
   'run/simulation.c',
   'run/work.c',
+  'search/evolution.c',
+  'search/goals.c',
+  'search/points.c',
   'table.c',
 )
 cuda_sources += files('backend/cuda.cu')

@@ -91,3 +91,10 @@ double real_at(ValueType type, const void *values, int64_t row) {
   if (type == TYPE_U64) return (double)((const uint64_t *)values)[row];
   return (double)integer_at(type, values, row);
 }
+
+const char *name_in_file(Pool *pool, const FileTable *table, const char *column) {
+  const Names words = split_text(pool, table->aliases, " =");
+  for (int i = 0; i + 1 < words.count; i += 2)
+    if (same_text(words.items[i], column)) return words.items[i + 1];
+  return column;
+}

@@ -111,3 +111,4 @@ typedef struct {
 static inline const char *file_name_of(const FileTable *table) {
   return table->file ? table->file : table->name;
 }
+const char *name_in_file(Pool *pool, const FileTable *table, const char *column);

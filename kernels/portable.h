@@ -12,7 +12,11 @@
 #define FORMULA static __host__ __device__ __forceinline__ // callable from modules and tests too
 #define STEP static __device__ __forceinline__             // may use atomics and barriers
 #define ALIGNED(bytes) __align__(bytes)
+#ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
 #define NO_UNROLL _Pragma("unroll 1")
 #define VECTOR_LOOP UNROLL // for a short loop of known length
 #define BEGIN_C extern "C" {

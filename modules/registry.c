@@ -28,7 +28,8 @@
   /* Validation */ \
   MODULE(validation_module) \
   MODULE(cluster_validation_module) \
-  /* Any chain */
+  /* Any chain */ \
+  MODULE(filter_module)
 
 // clang-format on
 

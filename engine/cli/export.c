@@ -1,7 +1,8 @@
 // `recoflow export`: a run's tables as a folder of CSV or npz files, or as plain rows in a
 // database.
 #include "engine/base/system.h"
-#include "engine/cli/command.h"
+#include "engine/cli/run_options.h"
+#include "engine/run/simulated_files.h"
 #include "engine/store/copy.h"
 #include "engine/store/files.h"
 
@@ -13,6 +14,8 @@ static const struct poptOption options[] = {
     {"format", 0, POPT_ARG_STRING, &format_option, 0,
      "csv, npz or sqlite (default: sqlite if PATH ends in .db, else csv)", "FORMAT"},
     {"tables", 0, POPT_ARG_STRING, &tables_option, 0, "write only these files", "NAME,..."},
+    OPTION_GROUP(simulation_options, "To save a pipeline's simulated events as an input data set:"),
+    OPTION_GROUP(setting_options, NULL),
     POPT_TABLEEND};
 
 static const char *chosen_format(Pool *pool) {
@@ -41,6 +44,14 @@ static void export_database(Pool *pool, StoredRun run, const char *path) {
 static Status export(Pool *pool, Names arguments) {
   if (!output_option) fail(STATUS_USAGE, "export needs -o: a folder, or a database");
   const char *format = chosen_format(pool);
+  const RunOptions simulation = read_run_options(pool, arguments, STORAGE_NONE);
+  if (simulation.events.simulate) {
+    if (same_text(format, "sqlite")) fail(STATUS_USAGE, "simulated events are saved as csv or npz");
+    printf("recoflow run %s %s\n", simulation.pipeline,
+           export_simulation(pool, &simulation, output_option, format));
+    return STATUS_DONE;
+  }
+  if (simulation.settings.count) fail(STATUS_USAGE, "--set goes with --simulate");
   const StoredRun run = open_run(pool, arguments.items[0]);
   db_execute(run.db, "BEGIN"); // all tables as of one moment, even of a run that goes on
   if (same_text(format, "sqlite"))
@@ -55,7 +66,8 @@ const Command export_command = {
     .arguments = "DB[:RUN] -o PATH",
     .summary = "Write a run's tables as CSV, as npz, or as plain rows in another database",
     .examples = "  recoflow export results/runs.db -o tables --format npz\n"
-                "  recoflow export packed.db:2 -o plain.db\n",
+                "  recoflow export packed.db:2 -o plain.db\n"
+                "  recoflow export PIPELINE --simulate 1000 -o events --format npz\n",
     .min_arguments = 1,
     .max_arguments = 1,
     .options = options,

@@ -11,7 +11,11 @@
   COMMAND(run_command) \
   COMMAND(bench_command) \
   COMMAND(verify_command) \
+  COMMAND(scan_command) \
+  COMMAND(tune_command) \
+  COMMAND(rerun_command) \
   COMMAND(list_command) \
+  COMMAND(modules_command) \
   COMMAND(check_command) \
   COMMAND(graph_command) \
   COMMAND(query_command) \

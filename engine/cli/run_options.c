@@ -27,19 +27,22 @@ const struct poptOption setting_options[] = {
     LIST_OPTION("set", 0, settings, "change a parameter; may be repeated", "NODE.PARAM=VALUE"),
     POPT_TABLEEND};
 
+const struct poptOption simulation_options[] = {
+    TEXT_OPTION("simulate", 0, simulate, "simulate N events and their geometry, in place of -i",
+                "N"),
+    TEXT_OPTION("seed", 0, seed, "of all random numbers (default 1)", "N"), POPT_TABLEEND};
+
 const struct poptOption event_options[] = {
     LIST_OPTION("input", 'i', inputs,
                 "folders or files of events; NODE=PATH for one source; @FILE for a list",
                 "PATH..."),
     LIST_OPTION("geometry", 'g', geometries, "the geometry's folder; NODE=DIR for one source",
                 "DIR"),
-    TEXT_OPTION("simulate", 0, simulate, "simulate N events and their geometry, in place of -i",
-                "N"),
-    TEXT_OPTION("seed", 0, seed, "of the simulation (default 1)", "N"),
     TEXT_OPTION("events", 0, events, "only the first N events", "N"),
     TEXT_OPTION("select", 0, select, "only these event numbers, as in 0-7,12", "RANGES"),
     SWITCH_OPTION("renumber", renumber, "add 10^9 times an input's position to its event numbers"),
     TEXT_OPTION("shard", 0, shard, "only part I (from 0) of N", "I/N"),
+    OPTION_GROUP(simulation_options, NULL),
     POPT_TABLEEND};
 
 const struct poptOption machine_options[] = {
@@ -189,5 +192,7 @@ RunOptions read_run_options(Pool *pool, Names arguments, Storage storage) {
                       .storage = storage,
                       .cutflow = !given.no_cutflow,
                       .diagnostics = true,
-                      .hash_nodes = given.hash_nodes};
+                      .hash_nodes = given.hash_nodes,
+                      .names_output = given.output != NULL,
+                      .names_seed = given.seed != NULL};
 }

@@ -100,6 +100,10 @@ void graph_prepare(Graph *graph, Preparation preparation);
 // YAML that runs as it is and needs no other file.
 const Value *resolved_pipeline(Pool *pool, const Graph *graph);
 
+// The first table of `store`, or the last node's, as the first output of a node, whose rows are
+// counted.
+const Product *headline_product(const Graph *graph);
+
 Node *find_node(const Graph *graph, const char *name);
 const Module *find_module(const char *name);
 Names module_names(Pool *pool);

@@ -154,3 +154,12 @@ void settle_store(Graph *graph) {
   }
   graph->n_stored = kept;
 }
+
+const Product *headline_product(const Graph *graph) {
+  const Value *entries = as_list(graph->pool, member(graph->pipeline, "store"));
+  const Product *product = graph->nodes[graph->n_nodes - 1]->products;
+  for (int s = 0; s < graph->n_stored && count_of(entries); s++)
+    if (graph->stored[s].entry == entries->members[0].value) product = graph->stored[s].product;
+  while (product != product->node->products && product->annotated) product = product->annotated;
+  return product->node->products;
+}

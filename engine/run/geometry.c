@@ -53,13 +53,6 @@ static const StaticTable *opened_table(const Node *source, const FileTable *tabl
   return content;
 }
 
-static const char *aliased(Pool *pool, const FileTable *table, const char *column) {
-  const Names words = split_text(pool, table->aliases, " =");
-  for (int i = 0; i + 1 < words.count; i += 2)
-    if (same_text(words.items[i], column)) return words.items[i + 1];
-  return column;
-}
-
 // Finds the table and its columns by name, as if the simulator had written files.
 static bool simulated_table(Setup *setup, const Node *source, const FileTable *table,
                             Table *found) {
@@ -70,7 +63,7 @@ static bool simulated_table(Setup *setup, const Node *source, const FileTable *t
   const TableType *type = table->type, *made_type = made->file->type;
   found->rows = made->table.rows;
   for (int column = 0; column < type->n_columns; column++) {
-    const char *wanted = aliased(setup->pool, table, type->columns[column].name);
+    const char *wanted = name_in_file(setup->pool, table, type->columns[column].name);
     const int at = find_column(made_type, wanted);
     if (at >= 0 && made_type->columns[at].type == type->columns[column].type)
       found->columns[column] = made->table.columns[at];

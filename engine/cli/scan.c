@@ -1,0 +1,183 @@
+// `recoflow scan`: one run for each point of a grid or a list.
+#include <limits.h>
+
+#include "engine/base/system.h"
+#include "engine/cli/run_options.h"
+#include "engine/cli/summary.h"
+#include "engine/config/pipeline.h"
+#include "engine/search/points.h"
+#include "engine/store/print.h"
+
+enum { MAX_POINTS = 100000, MAX_FILE_BYTES = 1000000 };
+
+static const char **vary_options, *points_file;
+
+static const struct poptOption options[] = {
+    {"vary", 0, POPT_ARG_ARGV, &vary_options, 0,
+     "a parameter's values: A,B,C or FIRST:LAST:COUNT. Several make a grid", "NODE.PARAM=VALUES"},
+    {"points", 0, POPT_ARG_STRING, &points_file, 0,
+     "a YAML list of maps from NODE.PARAM to a value", "FILE"},
+    RUN_OPTION_GROUPS,
+    OPTION_GROUP(result_options, "Results (the default --storage is none):"),
+    POPT_TABLEEND};
+
+typedef struct {
+  int count;
+  Point *items;
+} Points;
+
+static const char *one_line(Pool *pool, const Value *value) {
+  if (value->kind == VALUE_NULL) return "null";
+  if (value->kind == VALUE_SCALAR) return value->text;
+  Names parts = {0};
+  for (int i = 0; i < value->count; i++) {
+    const Member *part = &value->members[i];
+    add_name(pool, &parts,
+             text(pool, "%s%s%s", part->key ? part->key : "", part->key ? ": " : "",
+                  one_line(pool, part->value)));
+  }
+  return text(pool, value->kind == VALUE_LIST ? "[%s]" : "{%s}", join_names(pool, parts, ", "));
+}
+
+static Names spaced_values(Pool *pool, Names range, bool whole, const char *place) {
+  const double first = expect_number(new_scalar(pool, range.items[0], place), "FIRST");
+  const double last = expect_number(new_scalar(pool, range.items[1], place), "LAST");
+  const int64_t count = option_number(place, range.items[2], 2, MAX_POINTS, 0);
+  Names values = {0};
+  for (int64_t i = 0; i < count; i++) {
+    const double value = first + (last - first) * (double)i / (double)(count - 1);
+    const char *digits = text(pool, "%.12g", whole ? round(value) : value);
+    if (!values.count || !same_text(values.items[values.count - 1], digits))
+      add_name(pool, &values, digits);
+  }
+  return values;
+}
+
+static Names varied_values(Pool *pool, const Param *param, const char *given, const char *place) {
+  const Names range = split_text(pool, given, ":");
+  if (range.count > 1 && !strpbrk(given, "{[")) {
+    if (range.count != 3) fail(STATUS_USAGE, "%s: a range is FIRST:LAST:COUNT", place);
+    return spaced_values(pool, range, param->type == PARAM_INT, place);
+  }
+  const Value *list = parse_yaml(pool, text(pool, "[%s]", given), place, false);
+  Names values = {0};
+  for (int i = 0; i < list->count; i++)
+    add_name(pool, &values, one_line(pool, list->members[i].value));
+  if (values.count == 0) fail(STATUS_USAGE, "%s: no values", place);
+  return values;
+}
+
+static Point with_value(Pool *pool, Point point, const char *name, const char *value) {
+  if (find_name(point.names, name) >= 0) fail(STATUS_USAGE, "%s is varied twice", name);
+  Point longer = {0};
+  for (int i = 0; i <= point.names.count; i++) {
+    add_name(pool, &longer.names, i < point.names.count ? point.names.items[i] : name);
+    add_name(pool, &longer.values, i < point.names.count ? point.values.items[i] : value);
+  }
+  return longer;
+}
+
+static Points listed_points(Pool *pool, const Graph *graph) {
+  const Value *list =
+      parse_yaml(pool, read_text_file(pool, points_file, MAX_FILE_BYTES), points_file, true);
+  if (list->kind != VALUE_LIST || list->count == 0)
+    reject_yaml(list, "points", "expected a list such as `- {NODE.PARAM: 8}`");
+  const Points points = {list->count, NEW(pool, Point, list->count)};
+  for (int p = 0; p < list->count; p++) {
+    const Value *map = expect_map(list->members[p].value, "point");
+    for (int i = 0; i < map->count; i++) {
+      find_settings(pool, graph, map->members[i].key, map->members[i].place);
+      points.items[p] = with_value(pool, points.items[p], map->members[i].key,
+                                   one_line(pool, map->members[i].value));
+    }
+  }
+  return points;
+}
+
+static Points crossed(Pool *pool, Points points, const Graph *graph, const char *option) {
+  const char *place = text(pool, "--vary %s", option), *equals = strchr(option, '=');
+  if (!equals)
+    fail(STATUS_USAGE, "%s: expected NODE.PARAM=A,B,C or NODE.PARAM=FIRST:LAST:COUNT", place);
+  const char *name = text(pool, "%.*s", (int)(equals - option), option);
+  const Names values = varied_values(pool, find_settings(pool, graph, name, place).items[0]->param,
+                                     equals + 1, place);
+  if ((int64_t)points.count * values.count > MAX_POINTS)
+    fail(STATUS_USAGE, "%s: more than %d points", place, MAX_POINTS);
+  Points grid = {0, NEW(pool, Point, points.count * values.count)};
+  for (int p = 0; p < points.count; p++)
+    for (int v = 0; v < values.count; v++)
+      grid.items[grid.count++] = with_value(pool, points.items[p], name, values.items[v]);
+  return grid;
+}
+
+// A bad value is refused before the first run.
+static Points all_points(Pool *pool, const Graph *graph) {
+  Points points = points_file ? listed_points(pool, graph) : (Points){1, NEW(pool, Point, 1)};
+  const Names varied = option_list(pool, vary_options);
+  for (int i = 0; i < varied.count; i++) points = crossed(pool, points, graph, varied.items[i]);
+  for (int p = 0; p < points.count; p++) {
+    Pool *trial = pool_new(pool);
+    graph_build(trial,
+                apply_settings(trial, graph->pipeline, point_settings(trial, points.items[p])));
+    pool_free(trial);
+  }
+  return points;
+}
+
+// A column for each parameter, the rows of the first stored table and the first ratios against
+// truth.
+static void print_points(Pool *pool, const Series *series) {
+  sqlite3 *db = store_database(series->store);
+  const long long scan = series->first_run;
+  const Product *shown = headline_product(series->session->graph);
+  const Names columns = db_names(
+      pool, db,
+      "SELECT DISTINCT printf('(SELECT value FROM scan_points WHERE run = p.run AND parameter = "
+      "%%Q) AS \"%%w\"',"
+      "  parameter, parameter) FROM scan_points WHERE scan = %lld"
+      " UNION ALL SELECT printf('(SELECT sum(value) FROM counts WHERE run = p.run AND node = %%Q"
+      "  AND name = ''rows'') AS \"%%w\"', %Q, %Q)"
+      " UNION ALL SELECT * FROM (SELECT printf('(SELECT round(value, 4) FROM metrics WHERE run = "
+      "p.run"
+      "  AND node = %%Q AND name = %%Q) AS \"%%w\"', node, name, name)"
+      "  FROM metrics WHERE run = %lld AND kind = 'ratio' ORDER BY position LIMIT 4)",
+      scan, shown->node->name, shown->port->type->name, scan);
+  print_rows(pool, stdout,
+             db_prepare(pool, db,
+                        "SELECT run, %s FROM (SELECT DISTINCT run FROM scan_points WHERE scan = "
+                        "%lld) AS p ORDER BY run",
+                        join_names(pool, columns, ", "), scan),
+             PRINT_TABLE);
+}
+
+static Status scan(Pool *pool, Names arguments) {
+  if (!vary_options && !points_file)
+    fail(STATUS_USAGE, "scan needs --vary NODE.PARAM=VALUES, or --points FILE");
+  const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  Session *session = session_open(pool, &chosen, NULL);
+  const Points points = all_points(pool, session->graph);
+  Series series = {.session = session, .store = store_open(pool, chosen.output)};
+  const double start = seconds_now();
+  int done = 0;
+  while (done < points.count && run_point(&series, done, points.items[done], NULL))
+    show_series_progress("Point", ++done, points.count);
+  show_series_progress(NULL, 0, 0);
+  print_points(pool, &series);
+  printf("\n%d points on %s events in %.3g s; %s\nResults  %s, scan %lld in scan_points\n", done,
+         count_text(pool, session->feeds->events.count), seconds_now() - start,
+         machine_text(pool, session->machine), chosen.output, (long long)series.first_run);
+  if (done < points.count) fail(STATUS_FAILED, "interrupted");
+  if (series.had_failed_events) notice("some points have failed events; see the table `events`");
+  return series.had_failed_events ? STATUS_FAILED_EVENTS : STATUS_DONE;
+}
+
+const Command scan_command = {
+    .name = "scan",
+    .arguments = "PIPELINE",
+    .summary = "Run a grid or list of parameter values on events that are read once",
+    .examples = "  recoflow scan PIPELINE --simulate 20 --vary NODE.PARAM=4:12:5 --vary "
+                "NODE.OTHER=on,off\n",
+    .min_arguments = 1,
+    .max_arguments = INT_MAX,
+    .options = options,
+    .main = scan};

@@ -1,0 +1,242 @@
+// `recoflow tune`: searches on training events, scores the front on others, and writes the choice.
+#include <limits.h>
+
+#include "engine/base/system.h"
+#include "engine/cli/run_options.h"
+#include "engine/config/pipeline.h"
+#include "engine/search/goals.h"
+#include "engine/store/database.h"
+#include "engine/store/print.h"
+
+static struct {
+  const char **vary, **maximize, **minimize, **require;
+  const char *train, *test, *points, *write;
+} given;
+
+static const struct poptOption options[] = {
+    {"vary", 0, POPT_ARG_ARGV, &given.vary, 0,
+     "a parameter and its range (default: all of its own); NODE.PARAM.* varies each key apart",
+     "NODE.PARAM=LOW:HIGH"},
+    {"maximize", 0, POPT_ARG_ARGV, &given.maximize, 0, "a metric to raise", "METRIC"},
+    {"minimize", 0, POPT_ARG_ARGV, &given.minimize, 0, "a metric to lower", "METRIC"},
+    {"require", 0, POPT_ARG_ARGV, &given.require, 0, "what the chosen point must reach in training",
+     "'METRIC>=VALUE'"},
+    {"train", 0, POPT_ARG_STRING, &given.train, 0,
+     "the events to search on (default: the first half)", "RANGES"},
+    {"test", 0, POPT_ARG_STRING, &given.test, 0, "the events to score on (default: the others)",
+     "RANGES"},
+    {"points", 0, POPT_ARG_STRING, &given.points, 0, "how many points to try (default 300)", "N"},
+    {"write", 0, POPT_ARG_STRING, &given.write, 0,
+     "the YAML file for the chosen point (default tuned.yaml)", "FILE"},
+    RUN_OPTION_GROUPS,
+    OPTION_GROUP(result_options, "Results (the default --storage is none):"),
+    POPT_TABLEEND};
+
+typedef struct {
+  Pool *pool;
+  Series series;
+  Evolution search;
+  Goals goals;
+  const char *train, *test;
+} Tuning;
+
+// Marks the events that are in the ranges, and refuses those that were marked before.
+static void claim_events(Pool *pool, EventList all, const char *ranges, const char *option,
+                         bool *claimed) {
+  const EventList chosen = select_events(pool, all, ranges, option);
+  for (int64_t i = 0, next = 0; next < chosen.count; i++) {
+    if (all.items[i].number != chosen.items[next].number) continue;
+    if (claimed[i])
+      fail(STATUS_USAGE, "event %lld is in both --train and --test",
+           (long long)all.items[i].number);
+    claimed[i] = true;
+    next++;
+  }
+}
+
+// The unclaimed events among the first `count`, as ranges; they are then claimed.
+static const char *claim_rest(Pool *pool, EventList all, int64_t count, bool *claimed) {
+  Names ranges = {0};
+  for (int64_t first = 0, last; first < count; first = last + 1) {
+    last = first;
+    if (claimed[first]) continue;
+    while (last + 1 < count && !claimed[last + 1] &&
+           all.items[last + 1].number - 1 == all.items[last].number)
+      last++;
+    memset(claimed + first, true, (size_t)(last - first + 1));
+    add_name(pool, &ranges,
+             text(pool, "%lld-%lld", (long long)all.items[first].number,
+                  (long long)all.items[last].number));
+  }
+  if (ranges.count == 0) fail(STATUS_USAGE, "tune needs events to train on and others to test on");
+  return join_names(pool, ranges, ",");
+}
+
+static void split_events(Tuning *tuning, EventList all) {
+  Pool *pool = tuning->pool;
+  bool *claimed = NEW(pool, bool, all.count);
+  if (given.train) claim_events(pool, all, given.train, "--train", claimed);
+  if (given.test) claim_events(pool, all, given.test, "--test", claimed);
+  tuning->train = given.train
+                      ? given.train
+                      : claim_rest(pool, all, given.test ? all.count : all.count / 2, claimed);
+  tuning->test = given.test ? given.test : claim_rest(pool, all, all.count, claimed);
+}
+
+// The first candidate is the pipeline as it is, whose values may differ from key to key.
+static Point point_of(const Tuning *tuning, int candidate) {
+  Point point = {0};
+  for (int a = 0; a < tuning->search.n_axes && candidate > 0; a++) {
+    add_name(tuning->pool, &point.names, tuning->search.axes[a].name);
+    add_name(tuning->pool, &point.values,
+             real_text(tuning->pool, tuning->search.candidates[candidate].position[a]));
+  }
+  return point;
+}
+
+static int64_t run_candidate(Tuning *tuning, int candidate, const char *sample,
+                             const char *events) {
+  const int64_t run = run_point(&tuning->series, candidate, point_of(tuning, candidate), events);
+  if (!run) fail(STATUS_FAILED, "interrupted");
+  db_execute(store_database(tuning->series.store),
+             "INSERT INTO tune_points(run, tune, point, sample) VALUES(%lld, %lld, %d, %Q)",
+             (long long)run, (long long)tuning->series.first_run, candidate, sample);
+  return run;
+}
+
+// A point at which events fail would be scored on the easy ones only, so it has no score.
+static void score_candidate(const Tuning *tuning, Candidate *candidate, long long run) {
+  const Goals *goals = &tuning->goals;
+  for (int o = 0; o < goals->n_objectives; o++) {
+    const Objective *objective = &goals->objectives[o];
+    const double value = db_real(store_database(tuning->series.store),
+                                 "SELECT value FROM metrics JOIN runs USING (run) WHERE run = %lld"
+                                 " AND node = %Q AND name = %Q AND failed_events = 0",
+                                 run, objective->node, objective->name);
+    candidate->costs[o] = isnan(value) ? HUGE_VAL : objective->sign * value;
+  }
+  for (int r = 0; r < goals->n_requirements; r++)
+    candidate->shortfall +=
+        fmax(0, candidate->costs[goals->requirements[r].objective] - goals->requirements[r].limit);
+}
+
+static void train(Tuning *tuning, int n_points) {
+  for (Candidate *candidate;
+       tuning->search.count < n_points && (candidate = propose_candidate(&tuning->search));) {
+    score_candidate(tuning, candidate,
+                    run_candidate(tuning, tuning->search.count - 1, "train", tuning->train));
+    show_series_progress("Training: point", tuning->search.count, n_points);
+  }
+}
+
+// The front, and the pipeline as it was for comparison.
+static void test(Tuning *tuning, int chosen) {
+  for (int c = 0; c < tuning->search.count; c++) {
+    const bool on_front = is_on_front(&tuning->search, c);
+    if (!on_front && c != 0 && c != chosen) continue;
+    show_series_progress("Testing the front: point", c, tuning->search.count);
+    run_candidate(tuning, c, "test", tuning->test);
+    db_execute(store_database(tuning->series.store),
+               "UPDATE tune_points SET pareto = %d, chosen = %d WHERE tune = %lld AND point = %d",
+               on_front, c == chosen, (long long)tuning->series.first_run, c);
+  }
+  show_series_progress(NULL, 0, 0);
+}
+
+static void print_front(const Tuning *tuning) {
+  Pool *pool = tuning->pool;
+  sqlite3 *db = store_database(tuning->series.store);
+  Names columns = {0};
+  for (int side = 0; side < 2; side++)
+    for (int o = 0; o < tuning->goals.n_objectives; o++)
+      add_name(pool, &columns,
+               db_text(pool, db,
+                       "SELECT printf('(SELECT round(value, 4) FROM metrics WHERE run = %%s.run "
+                       "AND node = %%Q"
+                       " AND name = %%Q) AS \"%%w %%s\"', side, node, name, name, side)"
+                       " FROM (SELECT %Q AS side, %Q AS node, %Q AS name)",
+                       side ? "test" : "train", tuning->goals.objectives[o].node,
+                       tuning->goals.objectives[o].name));
+  print_rows(
+      pool, stdout,
+      db_prepare(
+          pool, db,
+          "SELECT point, %s, test.run AS \"test run\","
+          " iif(test.chosen, 'chosen', iif(point = 0, 'start', '')) AS \"\""
+          " FROM tune_points AS train JOIN tune_points AS test USING (tune, point)"
+          " WHERE tune = %lld AND train.sample = 'train' AND test.sample = 'test' ORDER BY 2",
+          join_names(pool, columns, ", "), (long long)tuning->series.first_run),
+      PRINT_TABLE);
+}
+
+static void write_choice(const Tuning *tuning, int chosen, const char *path) {
+  Pool *pool = tuning->pool;
+  const Session *session = tuning->series.session;
+  const RunOptions *chosen_options = &session->options;
+  const char *original = chosen_options->pipeline;
+  if (find_name(named_pipelines(pool), original) < 0) original = absolute_path(pool, original);
+  Value *head = new_value(pool, VALUE_MAP, NULL);
+  put_member(pool, head, "description",
+             new_string(pool, text(pool, "Point %d of tune %lld in %s, trained on events %s",
+                                   chosen, (long long)tuning->series.first_run,
+                                   chosen_options->output, tuning->train)));
+  put_member(pool, head, "extends", new_string(pool, original));
+  const Value *file = head, *pipeline = load_pipeline(pool, original);
+  const Names lists[] = {chosen_options->settings, point_settings(pool, point_of(tuning, chosen))};
+  for (int l = 0; l < COUNT_OF(lists); l++)
+    for (int i = 0; i < lists[l].count; i++) {
+      const Value *change = setting_as_yaml(pool, pipeline, lists[l].items[i]);
+      pipeline = merge_values(pool, pipeline, change, false);
+      file = merge_values(pool, file, change, false);
+    }
+  FILE *output = open_output_but_no_database(pool, path);
+  fputs(yaml_text(pool, file), output);
+  finish_output(output, path);
+}
+
+static Status tune(Pool *pool, Names arguments) {
+  if (!given.vary) fail(STATUS_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
+  const int n_points = (int)option_number("--points", given.points, 1, 10000, 300);
+  const char *path = given.write ? given.write : "tuned.yaml";
+  const RunOptions chosen_options = read_run_options(pool, arguments, STORAGE_NONE);
+  if (same_file(path, chosen_options.pipeline))
+    fail(STATUS_USAGE, "%s would replace the pipeline that it extends; give --write another name",
+         path);
+  make_parent_folders(pool, path);
+  Session *session = session_open(pool, &chosen_options, NULL);
+  Tuning tuning = {.pool = pool, .series.session = session, .search.pool = pool};
+  tuning.goals = read_goals(pool, session->graph, option_list(pool, given.maximize),
+                            option_list(pool, given.minimize), option_list(pool, given.require));
+  tuning.search.n_costs = tuning.goals.n_objectives;
+  tuning.search.deciding_cost = deciding_objective(&tuning.goals);
+  seed_evolution(&tuning.search, chosen_options.events.seed);
+  for (const char **option = given.vary; *option; option++)
+    add_axes(&tuning.search, session->graph, *option);
+  split_events(&tuning, session->feeds->events);
+  tuning.series.store = store_open(pool, chosen_options.output);
+
+  train(&tuning, n_points);
+  const int chosen = best_candidate(&tuning.search);
+  test(&tuning, chosen);
+  print_front(&tuning);
+  write_choice(&tuning, chosen, path);
+  printf("\nTried %d points on events %s, and scored the front on events %s\n", tuning.search.count,
+         tuning.train, tuning.test);
+  printf("Chose    point %d, written to %s\nResults  %s, tune %lld in tune_points\n", chosen, path,
+         chosen_options.output, (long long)tuning.series.first_run);
+  if (tuning.search.candidates[chosen].shortfall > 0)
+    fail(STATUS_FAILED, "no point met --require; the nearest was chosen");
+  return STATUS_DONE;
+}
+
+const Command tune_command = {
+    .name = "tune",
+    .arguments = "PIPELINE",
+    .summary = "Search parameters for the best trade between metrics, and write the choice as YAML",
+    .examples = "  recoflow tune PIPELINE --simulate 40 --vary NODE.PARAM=1:20 --vary "
+                "'NODE.KEYED.*=100:900' \\\n"
+                "    --maximize GOOD --minimize BAD --require 'GOOD>=0.94'\n",
+    .min_arguments = 1,
+    .max_arguments = INT_MAX,
+    .options = options,
+    .main = tune};

@@ -1,0 +1,79 @@
+#include "engine/search/points.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "engine/store/sql.h"
+
+static bool covers(const char *name, const char *path) {
+  const size_t length = strlen(name);
+  return strncmp(name, path, length) == 0 && (!path[length] || path[length] == '.');
+}
+
+static void collect(Pool *pool, const BoundParams *params, const char *name, Settings *found,
+                    Names *known) {
+  for (int i = 0; i < params->n_settings; i++) {
+    const CutRecord *cut = &params->settings[i].cut;
+    const char *owner = covers("shared", name) ? "shared" : cut->node;
+    const char *path = text(pool, "%s.%s%s%s", owner, cut->name, *cut->key ? "." : "", cut->key);
+    if (i == 0 || cut->name != params->settings[i - 1].cut.name)
+      add_name(pool, known, text(pool, "%s.%s", owner, cut->name));
+    add_name(pool, known, path);
+    if (strlen(name) > strlen(owner) && covers(name, path))
+      *APPEND(pool, found->items, found->count) = &params->settings[i];
+  }
+}
+
+Settings find_settings(Pool *pool, const Graph *graph, const char *name, const char *option) {
+  Settings found = {0};
+  Names known = {0};
+  for (int n = 0; n < graph->n_nodes; n++) {
+    collect(pool, &graph->nodes[n]->params, name, &found, &known);
+    if (graph->nodes[n]->simulated)
+      collect(pool, &graph->nodes[n]->simulation, name, &found, &known);
+  }
+  if (found.count == 0)
+    fail(STATUS_USAGE, "%s: no parameter '%s'; %s", option, name, suggest(pool, name, known));
+  return found;
+}
+
+Names point_settings(Pool *pool, Point point) {
+  Names settings = {0};
+  for (int i = 0; i < point.names.count; i++)
+    add_name(pool, &settings, text(pool, "%s=%s", point.names.items[i], point.values.items[i]));
+  return settings;
+}
+
+static void store_point(Pool *pool, const Series *series, int64_t run, int number, Point point) {
+  sqlite3_stmt *insert = db_prepare(pool, store_database(series->store),
+                                    "INSERT INTO scan_points VALUES(?, ?, ?, ?, ?)");
+  for (int i = 0; i < point.names.count; i++) {
+    char *end;
+    const double real = strtod(point.values.items[i], &end);
+    DB_RUN(insert, SQL_INT(run), SQL_INT(series->first_run), SQL_INT(number),
+           SQL_TEXT(point.names.items[i]), *end ? SQL_TEXT(point.values.items[i]) : SQL_REAL(real));
+  }
+}
+
+int64_t run_point(Series *series, int number, Point point, const char *select) {
+  if (was_interrupted()) return 0;
+  Session *session = series->session;
+  Pool *pool = pool_new(session->pool);
+  RunOptions options = session->options;
+  EventList events = session->feeds->events;
+  if (select) events = select_events(pool, events, options.events.select = select, "--select");
+  const Graph *graph = session_variant(pool, session, point_settings(pool, point));
+  const RunOutcome outcome =
+      record_run(pool, &(Recording){session, graph, series->store, &options, events, false});
+  if (!series->first_run) series->first_run = outcome.run;
+  series->had_failed_events |= outcome.n_failed > 0;
+  store_point(pool, series, outcome.run, number, point);
+  pool_free(pool);
+  return outcome.status == STATUS_FAILED ? 0 : outcome.run;
+}
+
+void show_series_progress(const char *what, int done, int count) {
+  if (!isatty(2)) return;
+  fputs("\r\033[K", stderr);
+  if (what) fprintf(stderr, "%s %d of %d", what, done, count);
+}

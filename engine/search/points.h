@@ -1,0 +1,32 @@
+// What `scan` and `tune` share: parameters named as for --set, and one run for each point.
+#pragma once
+
+#include "engine/run/recording.h"
+
+// The values in force that a name such as NODE.PARAM, NODE.PARAM.KEY or shared.PARAM covers.
+typedef struct {
+  int count;
+  const Setting **items;
+} Settings;
+
+Settings find_settings(Pool *pool, const Graph *graph, const char *name, const char *option);
+
+typedef struct {
+  Names names, values; // values are YAML
+} Point;
+
+Names point_settings(Pool *pool, Point point); // NAME=VALUE
+
+typedef struct {
+  Session *session;
+  Store *store;
+  int64_t first_run; // names the scan or the search
+  bool had_failed_events;
+} Series;
+
+// Records a run, with the point's values in scan_points, and returns its number; 0 if interrupted.
+// `select` names the events as --select does; NULL is all.
+int64_t run_point(Series *series, int number, Point point, const char *select);
+
+// On a terminal, a line that is drawn over; a NULL `what` clears it.
+void show_series_progress(const char *what, int done, int count);

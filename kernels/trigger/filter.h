@@ -1,0 +1,43 @@
+// Counts each event's rows that lie inside ranges of any table's columns.
+#pragma once
+
+#include "kernels/launch.h"
+
+#define DECISION_COLUMNS(COLUMN) \
+  COLUMN(uint8_t, accepted, "", "1 if the event has enough rows inside the ranges") \
+  COLUMN(int32_t, n_rows, "", "Rows inside the ranges")
+
+typedef struct {
+  Rows rows;
+  DECISION_COLUMNS(COLUMN_POINTER)
+} Decisions;
+
+typedef struct {
+  double min, max;
+  bool absolute;
+  // The column:
+  bool is_real, is_signed, nullable;
+  int32_t size;
+} Range;
+
+typedef struct {
+  Range range;
+  const void *values;
+  int32_t position;      // among the ranges
+  int32_t *first_failed; // by row; -1 if none
+} RangeArgs;
+
+typedef struct {
+  Rows rows;
+  const int32_t *first_failed;
+  int32_t n_ranges, min_rows;
+  Decisions decisions;
+  int32_t *decision_offsets;
+  int64_t *accepted, *cutflow;
+} DecideArgs;
+
+BEGIN_C
+// An item is a row. The ranges are applied last to first, after first_failed was filled with -1.
+void apply_range(const Launcher *on, int32_t count, const RangeArgs *args);
+void decide_events(const Launcher *on, int32_t count, const DecideArgs *args);
+END_C
