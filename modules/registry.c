@@ -27,6 +27,7 @@
   MODULE(multi_depth_module) \
   /* Validation */ \
   MODULE(validation_module) \
+  MODULE(losses_module) \
   MODULE(cluster_validation_module) \
   /* Any chain */ \
   MODULE(filter_module)

@@ -19,4 +19,8 @@ nodes:
     inputs: {tracks: selection}
   usage:
     inputs: {ntuplets: selection}
+  validation: # these two run only on events with truth
+    inputs: {tracks: vertices}
+  losses:
+    inputs: {particles: validation}
 store: [tracks, track_hits, vertices]

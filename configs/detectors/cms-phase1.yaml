@@ -1,4 +1,5 @@
 description: The CMS pixel detector from 2017 on, with the layer pairs and windows of CMSSW
+extends: simulation/cms-phase1
 shared:
   b_field: 0.0114256972711507 # GeV/cm: 3.81 T
   radius_per_gev: 87.78       # cm; the doublet cut of CMSSW assumes 3.8 T

@@ -1,1 +1,1 @@
-kernels += files('matching.c', 'scores.c', 'truth.c')
+kernels += files('losses.c', 'matching.c', 'scores.c', 'truth.c')

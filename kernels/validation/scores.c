@@ -67,7 +67,7 @@ STEP Perigee true_perigee(const ValidationArgs *args, int32_t row) {
   const ParticleFacts *facts = &args->facts[row];
   const double x = particles->vx ? (double)particles->vx[row] : 0;
   const double y = particles->vy ? (double)particles->vy[row] : 0;
-  const double k = particles->charge[row] * args->cuts.b_field / (double)facts->pt;
+  const double k = particles->charge[row] * (double)args->cuts.b_field / (double)facts->pt;
   double sine, cosine;
   sincos_f64((double)facts->phi, &sine, &cosine);
   const double across = k * x + sine, along = cosine - k * y;

@@ -106,11 +106,6 @@ STEP void choose_reference(const ValidationArgs *args, int32_t row) {
 }
 ITEM_KERNEL(choose_references, ValidationArgs, choose_reference)
 
-STEP void offset_reference(const ValidationArgs *args, int32_t event) {
-  args->reference_offsets[event] = args->reference_starts[args->particles.rows.offsets[event]];
-}
-ITEM_KERNEL(offset_references, ValidationArgs, offset_reference)
-
 STEP void mark_reference_hit(const ValidationArgs *args, int32_t hit) {
   const int32_t owner = args->hit_owners[hit];
   args->owners.reference_row[hit] =

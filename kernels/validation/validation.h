@@ -16,7 +16,7 @@ typedef struct {
   float outlier_pull;
   int32_t true_vertex_min_particles;
   float vertex_match_max_dz;
-  double b_field;
+  float b_field;
 } ValidationCuts;
 
 // clang-format off
@@ -111,7 +111,6 @@ typedef struct {
   int32_t *hit_owners;       // each hit's particle row, or -1. NULL if the hits have no truth
   int32_t *hit_starts;       // each particle's first row in particle_hits
   int32_t *reference_starts; // each particle's row in `references`, if the next one's is higher
-  int32_t *reference_offsets;
   uint64_t *by_eta;      // each event's particles in order of eta: float_order(eta), then the row
   int32_t *track_owners; // each track's particle row, or -1
   int32_t *vertex_sizes; // each true vertex's number of reference particles
@@ -136,7 +135,6 @@ KERNEL_SIGNATURE(describe_particles, ValidationArgs);    // particles
 KERNEL_SIGNATURE(find_hit_owners, ValidationArgs);       // hits
 KERNEL_SIGNATURE(list_particle_hits, ValidationArgs);    // hits
 KERNEL_SIGNATURE(choose_references, ValidationArgs);     // particles
-KERNEL_SIGNATURE(offset_references, ValidationArgs);     // events, and one more
 KERNEL_SIGNATURE(mark_reference_hits, ValidationArgs);   // hits
 KERNEL_SIGNATURE(sort_particles_by_eta, ValidationArgs); // events
 KERNEL_SIGNATURE(match_tracks, ValidationArgs);          // tracks

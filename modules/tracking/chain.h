@@ -29,6 +29,11 @@ typedef struct {
   LinkCuts cuts; // for kernels
 } LinksState;
 
+// The parameters of ntuplets.
+typedef struct {
+  int32_t min_hits, max_fishbone_hits;
+} NtupletParams;
+
 // The state of the nearest node of a module upstream, which the ports' types guarantee.
 static inline const void *state_above(Setup *setup, const Module *module) {
   return setup_upstream(setup, module)->state;

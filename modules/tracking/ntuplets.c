@@ -2,10 +2,6 @@
 
 #include "modules/tracking/chain.h"
 
-typedef struct {
-  int32_t min_hits, max_fishbone_hits;
-} NtupletParams;
-
 static const Param params[] = {
     {MIN_HITS_PARAM(NtupletParams)},
     {PARAM(NtupletParams, max_fishbone_hits, PARAM_INT, "2", "",

@@ -1,1 +1,1 @@
-sources += files('validation.c')
+sources += files('losses.c', 'validation.c')

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "modules/tracking/tables.h"
+#include "modules/tracking/chain.h"
 
 const TableType references_type = {
     "reference_particles",        "The true particles that count for the efficiency",
@@ -89,8 +89,7 @@ static const Param params[] = {
      .max = 1000},
     {CUT(vertex_match_max_dz, PARAM_FLOAT, "0.03", "cm", "A vertex is nearer to its collision"),
      .max = 1},
-    {CUT(b_field, PARAM_DOUBLE, NULL, "GeV/cm", "Transverse momentum per radius of curvature"),
-     .min = 1e-6, .max = 1},
+    {B_FIELD_PARAM(ValidationCuts)},
     EDGES(AXIS_PT, "pt", "[0, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5, 2, 3, 5, 10, 20, 100]", "GeV"),
     EDGES(AXIS_ETA, "eta", "[-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 3]", ""),
     EDGES(AXIS_PHI, "phi", "[-3.15, -2.1, -1.05, 0, 1.05, 2.1, 3.15]", "rad"),
@@ -166,8 +165,7 @@ static void declare_metrics(Setup *setup) {
     const float *edges = given->edges[axis].items;
     const int32_t n_bins = given->edges[axis].count - 1;
     if (n_bins < 1) continue;
-    state->axes[axis] = (Axis){setup_constant(setup, edges, sizeof *edges * (size_t)(n_bins + 1)),
-                               n_bins, n_metrics};
+    state->axes[axis] = (Axis){CONSTANT_ARRAY(setup, edges, n_bins + 1), n_bins, n_metrics};
     for (int32_t bin = 0; bin < n_bins; bin++) {
       const double low = as_written(setup->pool, edges[bin]);
       const double high = as_written(setup->pool, edges[bin + 1]);
@@ -211,7 +209,6 @@ static void choose_particles(Work *work, ValidationArgs *args) {
   args->facts = SCRATCH(work, ParticleFacts, n_particles);
   args->hit_starts = SCRATCH(work, int32_t, n_particles + 1);
   args->reference_starts = SCRATCH(work, int32_t, n_particles + 1);
-  args->reference_offsets = KEEP(work, int32_t, work->n_events + 1);
   if (state->hits_have_truth) {
     args->hit_owners = SCRATCH(work, int32_t, args->hits.rows.count + 1);
     args->slots = SCRATCH(work, int32_t, 2 * (int64_t)n_particles);
@@ -220,9 +217,10 @@ static void choose_particles(Work *work, ValidationArgs *args) {
   describe_particles(work->on, n_particles, args);
   if (state->hits_have_truth) find_particle_hits(work, args);
   choose_references(work->on, n_particles, args);
-  args->references.rows = (Rows){work_total(work, args->reference_starts, n_particles),
-                                 work->n_events, args->reference_offsets};
-  offset_references(work->on, work->n_events + 1, args);
+  const OffsetsArgs by_particle = {args->reference_starts,
+                                   .first_groups = args->particles.rows.offsets};
+  args->references.rows =
+      grouped_rows(work, work_total(work, args->reference_starts, n_particles), by_particle);
   work_output(work, REFERENCES_OUT, &args->references);
   if (!state->hits_have_truth) return;
   args->owners.rows = args->hits.rows;
@@ -244,9 +242,7 @@ static void score(Work *work, ValidationArgs *args) {
   if (state->scores_vertices) {
     work_input(work, VERTICES_IN, &args->vertices);
     work_input(work, TRUE_VERTICES_IN, &args->true_vertices);
-    const int32_t n_collisions = args->true_vertices.rows.count;
-    args->vertex_sizes = SCRATCH(work, int32_t, n_collisions);
-    work_fill(work, args->vertex_sizes, 0, sizeof(int32_t) * (size_t)n_collisions);
+    args->vertex_sizes = ZEROED(work, int32_t, args->true_vertices.rows.count);
   }
   args->matches.rows = args->tracks.rows;
   work_output(work, MATCHES_OUT, &args->matches);
