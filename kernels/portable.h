@@ -43,6 +43,9 @@ STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
 STEP int count_bits(uint32_t bits) { return __popc(bits); }
 STEP int lowest_bit(uint32_t bits) { return __ffs((int)bits) - 1; }
 
+// Asks for memory that will soon be read. A GPU has other threads to run meanwhile, and does not.
+FORMULA void prefetch(const void *) {}
+
 #else
 
 #define FORMULA static inline __attribute__((always_inline, unused))
@@ -80,6 +83,7 @@ STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
 
 STEP int count_bits(uint32_t bits) { return __builtin_popcount(bits); }
 STEP int lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }
+FORMULA void prefetch(const void *memory) { __builtin_prefetch(memory); }
 
 #endif
 

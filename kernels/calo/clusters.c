@@ -1,7 +1,7 @@
 #include "kernels/calo/clusters.h"
 
+#include "kernels/calo/teamwork.h"
 #include "kernels/calo/vector.h"
-#include "kernels/team.h"
 
 // ---- Gathering ----
 
@@ -51,7 +51,9 @@ GROUP_KERNEL(scan_event_sizes, EventSizes, scan_sizes, 128)
 // ---- Kinematics ----
 
 typedef struct {
-  int32_t count, first_slot; // of the members, and of their event
+  int32_t count;
+  int32_t count_to_end; // with those of all later clusters
+  int32_t first_slot;   // of the event
   int32_t seed_cell;
   const int32_t *cell;
   const float *weight; // NULL if all are 1
@@ -63,6 +65,9 @@ STEP Kinematics kinematics_of(const Readout *readout, MemberList list, double *a
   double eta[WARP_SLOTS] = {0}, phi[WARP_SLOTS] = {0};
   const float seed_phi = readout->cells[list.seed_cell].phi;
   FOR_WARP (i, 0, list.count) {
+    const int32_t coming = list.cell[row_ahead(i, ROWS_AHEAD, list.count_to_end)];
+    prefetch(&readout->cells[coming]);
+    prefetch(&readout->signals.energy[list.first_slot + coming]);
     const CaloCell *cell = &readout->cells[list.cell[i]];
     const double share = (double)(list.weight ? list.weight[i] : 1) *
                          (double)energy_in(readout, list.first_slot + list.cell[i]);
@@ -95,8 +100,10 @@ STEP void measure_draft(const PublishArgs *args, int32_t draft) {
   const Drafts *drafts = &args->drafts;
   const int32_t first = drafts->first[draft];
   const MemberList list = {drafts->first[draft + 1] - first,
+                           drafts->n_members - first,
                            event_of(drafts->rows, draft) * args->readout.n_cells,
-                           drafts->seed_cell[draft], drafts->cell + first,
+                           drafts->seed_cell[draft],
+                           drafts->cell + first,
                            drafts->weight ? drafts->weight + first : NULL};
   double absolute_energy;
   const Kinematics kinematics = kinematics_of(&args->readout, list, &absolute_energy);
@@ -140,11 +147,12 @@ STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
   const int32_t n_kept = keys_below(sorted, count, CUT_KEY);
   const int32_t n_members = group_scan(args->member_start + begin, n_kept, 0);
   if (!group_leader()) return;
-  args->kept.clusters[event] = n_kept;
-  args->kept.members[event] = n_members;
   int64_t *counters = args->counters + (int64_t)event * args->n_counters;
   counters[COUNT_MEMBERS] = n_members;
-  if (args->cut.applies) counters[COUNT_CUT_CLUSTERS] = count - n_kept;
+  if (!args->cut.applies) return;
+  counters[COUNT_CUT_CLUSTERS] = count - n_kept;
+  args->kept.clusters[event] = n_kept;
+  args->kept.members[event] = n_members;
 }
 
 GROUP_KERNEL(rank_drafts, PublishArgs, rank_drafts_of_event, 1024)
@@ -204,9 +212,11 @@ STEP void adopt_cluster(const AdoptArgs *args, int32_t row) {
   const MemberRange range = members_of(&events->clusters, row);
   const int32_t given_seed = args->given_seed_cell[row];
   const MemberList list = {range.end - range.begin,
+                           members->rows.count - range.begin,
                            members->slot[range.begin] - members->cell[range.begin],
                            given_seed >= 0 ? given_seed : hottest_cell(events, range),
-                           members->cell + range.begin, members->weight + range.begin};
+                           members->cell + range.begin,
+                           members->weight + range.begin};
   double absolute_energy;
   const Kinematics kinematics = kinematics_of(&events->readout, list, &absolute_energy);
   if (warp_lane() != 0) return;

@@ -89,6 +89,7 @@ void scan_event_sizes(const Launcher *on, int32_t one, const EventSizes *sizes);
 // Clusters in no particular order within their events. No two of an event have the same seed cell.
 typedef struct {
   Rows rows;
+  int32_t n_members;
   int32_t *seed_cell;
   int32_t *first; // count + 1 starts in the following
   int32_t *cell;

@@ -74,7 +74,7 @@ STEP void plant_seed(const GrowArgs *args, int32_t event, int32_t cell, float si
   const float rank = tested_value(significance, args->cuts.abs_seed);
   args->claims[first_slot + cell] = ranking_key(rank, cell) | SETTLED;
   args->parents[first_slot + cell] = cell;
-  args->queue[first_slot + atomic_add_i32(&args->n_seeds[event], 1)] = cell;
+  args->queue[first_slot + atomic_add_i32(&args->sizes.members[event], 1)] = cell;
 }
 
 FORMULA Counters one_cell(int counter) { return one_in(counter - COUNT_SEED_CELLS); }
@@ -178,12 +178,14 @@ STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
 STEP void spread_seeds_of_event(const GrowArgs *args, int32_t event) {
   GROUP_SHARED Queued queued;
   const Field field = field_of(args, event);
-  Queued settled = {args->n_seeds[event], 0};
+  const int32_t n_seeds = args->sizes.members[event];
+  Queued settled = {n_seeds, 0};
   if (group_leader()) queued = settled;
   group_sync();
 
   for (int32_t frontier = 0; frontier < settled.core;) {
     FOR_GROUP (task, frontier * LINK_LANES, settled.core * LINK_LANES) {
+      prefetch_links(&args->spreading, field.queue, task / LINK_LANES, settled.core);
       const int32_t cell = field.queue[task / LINK_LANES];
       const uint64_t claim = field.claims[cell] & ~SETTLED;
       FOR_LINKS (link, args->spreading, cell, task % LINK_LANES, LINK_LANES)
@@ -199,8 +201,9 @@ STEP void spread_seeds_of_event(const GrowArgs *args, int32_t event) {
     group_sync();
   }
 
-  const int32_t n_clusters = number_clusters(&field, args->n_seeds[event]);
+  const int32_t n_clusters = number_clusters(&field, n_seeds);
   if (!group_leader()) return;
+  args->n_seeds[event] = n_seeds;
   args->n_core[event] = settled.core;
   args->sizes.clusters[event] = n_clusters;
   args->sizes.members[event] = settled.core + settled.terminal;

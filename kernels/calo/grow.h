@@ -51,7 +51,7 @@ typedef struct {
   int32_t *queue;   // of each event: core cells from the front, terminal cells from the back
   // By event.
   int32_t *n_seeds, *n_core;
-  EventSizes sizes;
+  EventSizes sizes; // the members are at first the seeds
   // For list_grown_cells.
   Gathering gathering;
   int32_t *seed_cell;

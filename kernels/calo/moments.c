@@ -2,7 +2,7 @@
 // single thread does the arithmetic that follows. Each pass is compiled with its own rows only.
 #include "kernels/calo/moments.h"
 
-#include "kernels/team.h"
+#include "kernels/calo/teamwork.h"
 
 // `member` in the definitions.
 typedef struct {
@@ -44,8 +44,7 @@ FOR_ONE_PASS void add_member(const MomentArgs *args, int pass, const ClusterValu
                              Member member, PartialSums *partial, int slot) {
   const Readout *readout = &args->events.readout;
   const MomentOptions option = args->options;
-  CellValues cell;
-  memset(&cell, 0, sizeof cell);
+  CellValues cell = {0};
 #define CELL(Type, name, formula) \
   if (args->plan.cell.name) cell.name = (formula);
 #define SUM(its_pass, name, term) \
@@ -73,6 +72,10 @@ FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int32_t row) {
   PartialSums partial;
   start_sums(pass, &partial);
   FOR_WARP (i, range.begin, range.end) {
+    const int32_t coming = row_ahead(i, ROWS_AHEAD, members->rows.count);
+    prefetch(&events->readout.cells[members->cell[coming]]);
+    prefetch(&events->readout.signals.energy[members->slot[coming]]);
+    if (pass == 1) prefetch(&events->readout.noise[members->cell[coming]]);
     const Member member = {members->cell[i], members->slot[i], members->weight[i], seed_phi};
     add_member(args, pass, &args->values[row], member, &partial, warp_slot(i - range.begin));
   }

@@ -47,7 +47,8 @@ typedef struct {
   int32_t n_cells;
   int32_t n_samplings; // one more than the highest number
   const CaloCell *cells;
-  const float *noise; // by cell, unless the signals have it
+  const uint8_t *samplings; // by cell again, small enough to stay in the cache
+  const float *noise;       // by cell, unless the signals have it
   bool predicted_is_good;
   CaloSignals signals;
 } Readout;

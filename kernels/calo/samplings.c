@@ -19,6 +19,7 @@ STEP bool is_first_contact(const MomentArgs *args, const int32_t *owners, Member
 // reach a free cell stamps it in place of an owner; any other counts at its first contact.
 STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   const ClusteredEvents *events = &args->events;
+  prefetch_links(&args->into_layer, events->members.cell, row, events->members.rows.count);
   if (!events->members.owned[row]) return;
   const int32_t member = events->members.cell[row], cluster_row = events->members.cluster_row[row];
   const MemberRange cluster = members_of(&events->clusters, cluster_row);
@@ -31,7 +32,7 @@ STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
     if (owner == NO_OWNER) owner = atomic_swap_if_i32(&owners[cell], NO_OWNER, stamp);
     if (owner == stamp || in_range(cluster, owner)) continue;
     if (owner != NO_OWNER && !is_first_contact(args, owners, cluster, cell, member)) continue;
-    Rim *rim = &rims[events->readout.cells[cell].sampling];
+    Rim *rim = &rims[events->readout.samplings[cell]];
     atomic_add_i32(&rim->cells, 1);
     if (owner < 0) atomic_add_i32(&rim->free, 1);
   }
@@ -44,7 +45,7 @@ ITEM_KERNEL(count_rims, MomentArgs, count_rim_of_member)
 enum { NO_SAMPLING = UINT16_MAX };
 
 STEP int sampling_of(const ClusteredEvents *events, int32_t row) {
-  return events->readout.cells[events->members.cell[row]].sampling;
+  return events->readout.samplings[events->members.cell[row]];
 }
 
 STEP double share_of(const ClusteredEvents *events, int32_t row) {

@@ -77,7 +77,7 @@ WARP_KERNEL(count_maximum_cuts, SplitArgs, count_cuts_of_strip)
 
 // What the team shares.
 typedef struct {
-  int32_t queued;
+  int32_t queued, shared;
   int32_t first_part;
   int32_t rest_row, rest_part;
 } Progress;
@@ -121,7 +121,7 @@ STEP int32_t found_parts(const SplitArgs *args, const Parent *parent) {
     check_overlaps(args, parent->queue[task / CHAIN_LANES], task % CHAIN_LANES);
   const int32_t n_maxima = queue_candidates(args, parent);
   if (group_leader()) {
-    parent->progress->first_part = atomic_add_i32(&args->n_parts[parent->event], n_maxima);
+    parent->progress->first_part = atomic_add_i32(&args->sizes.clusters[parent->event], n_maxima);
     count_in_event(args, parent->event, COUNT_MAXIMA, n_maxima);
   }
   group_sync();
@@ -174,7 +174,7 @@ STEP void sweep_queue(const SplitArgs *args, const Parent *parent, Sweep sweep, 
   }
 }
 
-STEP void assign_row(const SplitArgs *args, Sweep sweep, int32_t row) {
+STEP void assign_row(const SplitArgs *args, const Parent *parent, Sweep sweep, int32_t row) {
   Regrowth *target = &args->regrowth[row];
   const Regrowth *best = &args->regrowth[number_in_key(target->best)];
   target->level = best->level + 1;
@@ -183,6 +183,7 @@ STEP void assign_row(const SplitArgs *args, Sweep sweep, int32_t row) {
     target->other = best->other;
   else if (target->rival)
     target->other = args->regrowth[number_in_key(target->rival)].part;
+  if (target->other >= 0) atomic_add_i32(&parent->progress->shared, 1);
 }
 
 // Spreads from the first `assigned` rows of the queue until it stops, and returns the new length.
@@ -194,7 +195,7 @@ STEP int32_t spread_parts(const SplitArgs *args, const Parent *parent, Sweep swe
     group_sync();
     frontier = assigned;
     assigned = parent->progress->queued;
-    FOR_GROUP (i, frontier, assigned) assign_row(args, sweep, parent->queue[i]);
+    FOR_GROUP (i, frontier, assigned) assign_row(args, parent, sweep, parent->queue[i]);
     group_sync();
   }
   return assigned;
@@ -206,7 +207,7 @@ STEP void gather_rest(const SplitArgs *args, const Parent *parent, int32_t seed_
   Progress *progress = parent->progress;
   if (group_leader()) {
     progress->rest_row = -1;
-    progress->rest_part = atomic_add_i32(&args->n_parts[parent->event], 1);
+    progress->rest_part = atomic_add_i32(&args->sizes.clusters[parent->event], 1);
     if (seed_cell < 0) count_in_event(args, parent->event, COUNT_REST_CLUSTERS, 1);
   }
   group_sync();
@@ -220,24 +221,40 @@ STEP void gather_rest(const SplitArgs *args, const Parent *parent, int32_t seed_
   if (group_leader()) args->regrowth[progress->rest_row].level = 0;
 }
 
+STEP void grow_parts(const SplitArgs *args, const Parent *parent, int32_t n_maxima) {
+  const int32_t size = parent->rows.end - parent->rows.begin;
+  FOR_GROUP (row, parent->rows.begin, parent->rows.end)
+    prefetch(args->spreading.cells + args->spreading.starts[args->parents.members.cell[row]]);
+  int32_t assigned = spread_parts(args, parent, SOLE_CELLS_CLAIM, n_maxima);
+  if (n_maxima > 1 && assigned < size) {
+    sweep_queue(args, parent, SHARED_CELLS_BID, 0, assigned);
+    group_sync();
+    assigned = spread_parts(args, parent, SHARED_CELLS_CLAIM, assigned);
+  }
+  if (assigned < size) gather_rest(args, parent, -1);
+}
+
 STEP void regrow_parent(const SplitArgs *args, int32_t cluster) {
   GROUP_SHARED Progress progress;
   const ClusteredEvents *parents = &args->parents;
   const MemberRange rows = members_of(&parents->clusters, cluster);
   const int32_t event = parents->members.slot[rows.begin] / parents->readout.n_cells;
-  const int32_t first_slot = event * parents->readout.n_cells, size = rows.end - rows.begin;
+  const int32_t first_slot = event * parents->readout.n_cells;
   const Parent parent = {event, rows, parents->owners + first_slot, args->queue + rows.begin,
                          &progress};
 
+  if (group_leader()) progress.shared = 0;
+
   const int32_t n_maxima = found_parts(args, &parent);
-  int32_t assigned = spread_parts(args, &parent, SOLE_CELLS_CLAIM, n_maxima);
-  if (n_maxima > 1 && assigned < size) {
-    sweep_queue(args, &parent, SHARED_CELLS_BID, 0, assigned);
-    group_sync();
-    assigned = spread_parts(args, &parent, SHARED_CELLS_CLAIM, assigned);
-  }
-  if (assigned < size)
-    gather_rest(args, &parent, n_maxima ? -1 : parents->clusters.seed_cell[cluster]);
+  if (n_maxima == 0)
+    gather_rest(args, &parent, parents->clusters.seed_cell[cluster]);
+  else if (n_maxima == 1 && args->links_span_parents)
+    FOR_GROUP (row, rows.begin, rows.end) args->regrowth[row].part = progress.first_part;
+  else
+    grow_parts(args, &parent, n_maxima);
+  if (!group_leader()) return;
+  atomic_add_i32(&args->sizes.members[event], rows.end - rows.begin + progress.shared);
+  if (progress.shared) count_in_event(args, event, COUNT_SHARED_CELLS, progress.shared);
 }
 
 GROUP_KERNEL(regrow_parents, SplitArgs, regrow_parent, 128)
@@ -247,7 +264,7 @@ GROUP_KERNEL(regrow_parents, SplitArgs, regrow_parent, 128)
 STEP void list_shares_of_row(const SplitArgs *args, int32_t row) {
   const Regrowth *regrowth = &args->regrowth[row];
   const int32_t event = args->parents.members.slot[row] / args->parents.readout.n_cells;
-  const int32_t first = args->n_parts[event];
+  const int32_t first = args->sizes.clusters[event];
   add_entry(&args->gathering, 2 * row, first + regrowth->part, row);
   add_entry(&args->gathering, 2 * row + 1, regrowth->other < 0 ? -1 : first + regrowth->other, row);
   if (regrowth->level == 0)
@@ -309,8 +326,7 @@ FORMULA Shares shares_of(Vector at, const PartCore *a, const PartCore *b, float 
 
 STEP void weigh_part(const SplitArgs *args, int32_t part) {
   const Drafts *drafts = &args->drafts;
-  const int32_t event = event_of(drafts->rows, part), first_part = drafts->rows.offsets[event];
-  int32_t n_shared = 0;
+  const int32_t first_part = drafts->rows.offsets[event_of(drafts->rows, part)];
   FOR_WARP (i, drafts->first[part], drafts->first[part + 1]) {
     const int32_t row = args->gathering.items[i], cell = args->parents.members.cell[row];
     const int32_t a = first_part + args->regrowth[row].part, other = args->regrowth[row].other;
@@ -321,10 +337,7 @@ STEP void weigh_part(const SplitArgs *args, int32_t part) {
     drafts->cell[i] = cell;
     drafts->weight[i] = part == a ? shares.first : shares.second;
     drafts->owned[i] = (part == a) == (shares.first >= shares.second);
-    n_shared += part != a;
   }
-  n_shared = (int32_t)warp_sum_i64(n_shared);
-  if (warp_lane() == 0 && n_shared) count_in_event(args, event, COUNT_SHARED_CELLS, n_shared);
 }
 
 WARP_KERNEL(weigh_shares, SplitArgs, weigh_part)

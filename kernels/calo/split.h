@@ -53,13 +53,14 @@ typedef struct {
   SplitCuts cuts;
   const uint8_t *tiers; // by cell
   Neighbours neighbours, spreading;
-  Neighbours overlaps; // of a secondary cell: those before and behind it that can be maxima
+  Neighbours overlaps;     // of a secondary cell: those before and behind it that can be maxima
+  bool links_span_parents; // whichever cell it starts from, a lone maximum reaches all its parent
   int64_t *counters, *cutflow;
   // By row.
   uint8_t *failed; // a MaximumCut
   Regrowth *regrowth;
   int32_t *queue;
-  int32_t *n_parts; // by event: counts, then starts
+  EventSizes sizes; // of the parts
   // Once the parts are counted.
   Gathering gathering; // of rows
   Drafts drafts;

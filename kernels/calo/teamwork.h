@@ -16,6 +16,22 @@ enum {
   for (int32_t link = (lists).starts[cell] + (lane), link##_end = (lists).starts[(cell) + 1]; \
        (link) < link##_end; (link) += (lanes))
 
+// Clusters lie all over the geometry, so loops over members ask this many rows ahead for theirs.
+enum { ROWS_AHEAD = 16 };
+
+FORMULA int32_t row_ahead(int32_t row, int32_t distance, int32_t n_rows) {
+  return min_i32(row + distance, n_rows - 1);
+}
+
+// For a loop that is at `row` of a list of cells, and will walk along the links of each.
+FORMULA void prefetch_links(const Neighbours *lists, const int32_t *cells, int32_t row,
+                            int32_t n_rows) {
+  prefetch(&lists->starts[cells[row_ahead(row, ROWS_AHEAD, n_rows)]]);
+  const int32_t *starts = &lists->starts[cells[row_ahead(row, ROWS_AHEAD / 2, n_rows)]];
+  prefetch(lists->cells + starts[0]);
+  prefetch(lists->cells + starts[1]);
+}
+
 // Six counters in one register, for a warp that looks at no more than STRIP cells.
 typedef int64_t Counters;
 enum { STRIP = 512, COUNTER_BITS = 10 };

@@ -53,36 +53,48 @@ void find_owners(Work *work, ClusteredEvents *events) {
 }
 
 EventSizes new_event_sizes(Work *work) {
-  return (EventSizes){.n_events = work->n_events,
-                      .clusters = KEEP(work, int32_t, work->n_events + 1),
-                      .members = KEEP(work, int32_t, work->n_events + 1),
-                      .totals = SCRATCH(work, int32_t, 2)};
+  const int32_t n_starts = work->n_events + 1, count = 2 * n_starts + 2;
+  int32_t *room = KEEP(work, int32_t, count);
+  work_fill(work, room, 0, (size_t)count * sizeof *room);
+  return (EventSizes){work->n_events, room, room + n_starts, room + 2 * n_starts};
 }
 
-Totals total_sizes(Work *work, const EventSizes *sizes) {
+typedef struct {
+  int32_t clusters, members;
+} Totals;
+
+static Totals total_sizes(Work *work, const EventSizes *sizes) {
   Totals totals;
   scan_event_sizes(work->on, 1, sizes);
   work_read(work, &totals, sizes->totals, sizeof totals);
   return totals;
 }
 
-Gathering start_gathering(Work *work, int32_t n_drafts, int32_t n_entries) {
-  const Gathering gathering = {.entries = SCRATCH(work, Entry, n_entries),
-                               .first = SCRATCH(work, int32_t, n_drafts + 1),
-                               .unsorted = SCRATCH(work, uint64_t, n_entries),
-                               .items = SCRATCH(work, int32_t, n_entries)};
-  work_fill(work, gathering.first, 0, (size_t)n_drafts * sizeof(int32_t));
-  return gathering;
+Drafts start_drafts(Work *work, const EventSizes *sizes) {
+  const Totals totals = total_sizes(work, sizes);
+  return (Drafts){.rows = {totals.clusters, work->n_events, sizes->clusters},
+                  .n_members = totals.members,
+                  .seed_cell = SCRATCH(work, int32_t, totals.clusters),
+                  .first = SCRATCH(work, int32_t, totals.clusters + 1)};
 }
 
-void finish_gathering(Work *work, const Gathering *gathering, int32_t n_drafts, int32_t n_entries) {
-  work_scan(work, gathering->first, n_drafts);
+Gathering start_gathering(Work *work, const Drafts *drafts, int32_t n_entries) {
+  work_fill(work, drafts->first, 0, (size_t)drafts->rows.count * sizeof(int32_t));
+  return (Gathering){.entries = SCRATCH(work, Entry, n_entries),
+                     .first = drafts->first,
+                     .unsorted = SCRATCH(work, uint64_t, drafts->n_members),
+                     .items = SCRATCH(work, int32_t, drafts->n_members)};
+}
+
+void finish_gathering(Work *work, const Gathering *gathering, const Drafts *drafts,
+                      int32_t n_entries) {
+  work_scan(work, gathering->first, drafts->rows.count);
   place_entries(work->on, n_entries, gathering);
-  sort_items(work->on, n_drafts, gathering);
+  sort_items(work->on, drafts->rows.count, gathering);
 }
 
-void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts, ClusterCut cut,
-                    int32_t n_counters) {
+void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts,
+                    const EventSizes *sizes, ClusterCut cut, int32_t n_counters) {
   const int32_t n_drafts = drafts->rows.count;
   PublishArgs args = {.readout = *readout,
                       .drafts = *drafts,
@@ -92,12 +104,13 @@ void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts, Cl
                       .sorted_keys = SCRATCH(work, uint64_t, n_drafts),
                       .rank = SCRATCH(work, int32_t, n_drafts),
                       .member_start = SCRATCH(work, int32_t, n_drafts),
-                      .kept = new_event_sizes(work),
+                      .kept = cut.applies ? new_event_sizes(work) : *sizes,
                       .counters = work->counters,
                       .n_counters = n_counters};
   measure_drafts(work->on, n_drafts, &args);
   rank_drafts(work->on, work->n_events, &args);
-  const Totals totals = total_sizes(work, &args.kept);
+  const Totals totals =
+      cut.applies ? total_sizes(work, &args.kept) : (Totals){n_drafts, drafts->n_members};
   args.clusters.rows = (Rows){totals.clusters, work->n_events, args.kept.clusters};
   args.members.rows = (Rows){totals.members, work->n_events, args.kept.members};
   work_output(work, CLUSTERS, &args.clusters);

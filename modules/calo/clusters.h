@@ -18,18 +18,18 @@ extern const Input cluster_inputs[];
 ClusteredEvents clustered_events(Work *work, const CaloGeometry *geometry);
 void find_owners(Work *work, ClusteredEvents *events);
 
-typedef struct {
-  int32_t clusters, members;
-} Totals;
-
-// Room for a kernel to give each event's sizes; and then their starts, and the totals.
+// Zeroed room for a kernel to give each event's sizes.
 EventSizes new_event_sizes(Work *work);
-Totals total_sizes(Work *work, const EventSizes *sizes);
+
+// Waits for that kernel. The drafts have their numbers of rows and members, and room for seed
+// cells.
+Drafts start_drafts(Work *work, const EventSizes *sizes);
 
 // Room for a kernel to add this many entries; and then the items, draft by draft.
-Gathering start_gathering(Work *work, int32_t n_drafts, int32_t n_entries);
-void finish_gathering(Work *work, const Gathering *gathering, int32_t n_drafts, int32_t n_entries);
+Gathering start_gathering(Work *work, const Drafts *drafts, int32_t n_entries);
+void finish_gathering(Work *work, const Gathering *gathering, const Drafts *drafts,
+                      int32_t n_entries);
 
 // Writes the drafts that pass the cut to the outputs CLUSTERS and MEMBERS.
-void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts, ClusterCut cut,
-                    int32_t n_counters);
+void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts,
+                    const EventSizes *sizes, ClusterCut cut, int32_t n_counters);

@@ -76,10 +76,15 @@ void read_geometry(Setup *setup, CaloGeometry *geometry) {
 
   number_samplings(setup, geometry);
   CaloCell *cells = NEW(setup->pool, CaloCell, n_cells);
-  for (int32_t row = 0; row < n_cells; row++) cells[row] = checked_cell(setup, geometry, row);
+  uint8_t *samplings = NEW(setup->pool, uint8_t, n_cells);
+  for (int32_t row = 0; row < n_cells; row++) {
+    cells[row] = checked_cell(setup, geometry, row);
+    samplings[row] = (uint8_t)cells[row].sampling;
+  }
   geometry->cells = cells;
   geometry->readout.n_cells = n_cells;
   geometry->readout.cells = setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
+  geometry->readout.samplings = setup_constant(setup, samplings, (size_t)n_cells);
   geometry->readout.predicted_is_good = geometry->params->predicted_is_good;
 }
 

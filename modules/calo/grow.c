@@ -107,22 +107,18 @@ static void run(Work *work) {
                    .n_seeds = SCRATCH(work, int32_t, n_events),
                    .n_core = SCRATCH(work, int32_t, n_events),
                    .sizes = new_event_sizes(work)};
-  work_fill(work, args.n_seeds, 0, (size_t)n_events * sizeof(int32_t));
   classify_cells(work->on, n_events * strips_in(readout.n_cells), &args);
   spread_seeds(work->on, n_events, &args);
 
-  const Totals totals = total_sizes(work, &args.sizes);
-  args.seed_cell = SCRATCH(work, int32_t, totals.clusters);
-  args.gathering = start_gathering(work, totals.clusters, totals.members);
-  list_grown_cells(work->on, totals.members, &args);
-  finish_gathering(work, &args.gathering, totals.clusters, totals.members);
+  Drafts drafts = start_drafts(work, &args.sizes);
+  args.seed_cell = drafts.seed_cell;
+  args.gathering = start_gathering(work, &drafts, drafts.n_members);
+  list_grown_cells(work->on, drafts.n_members, &args);
+  finish_gathering(work, &args.gathering, &drafts, drafts.n_members);
+  drafts.cell = args.gathering.items;
 
-  const Drafts drafts = {.rows = {totals.clusters, n_events, args.sizes.clusters},
-                         .seed_cell = args.seed_cell,
-                         .first = args.gathering.first,
-                         .cell = args.gathering.items};
   const ClusterCut cut = {.et = chosen->et_cut, .absolute = chosen->abs_et_cut, .applies = true};
-  publish_drafts(work, &readout, &drafts, cut, N_GROW_COUNTERS);
+  publish_drafts(work, &readout, &drafts, &args.sizes, cut, N_GROW_COUNTERS);
 }
 
 const Module grow_module = {

@@ -12,6 +12,20 @@ uint32_t chosen_kinds(const LinkParams *params) {
   return kinds;
 }
 
+static bool has_link(const Neighbours *links, int32_t from, int32_t to, uint32_t kinds) {
+  const int32_t first = links->starts[from], count = links->starts[from + 1] - first;
+  const int32_t link = first + range_of(links->cells + first, count, to);
+  return count > 0 && links->cells[link] == to && (links->kinds[link] & kinds);
+}
+
+bool links_run_both_ways(const Neighbours *links, uint32_t kinds) {
+  for (int32_t cell = 0; cell < links->n_cells; cell++)
+    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++)
+      if ((links->kinds[link] & kinds) && !has_link(links, links->cells[link], cell, kinds))
+        return false;
+  return true;
+}
+
 const Neighbours *all_links(Setup *setup) {
   CaloGeometry *geometry = setup_upstream(setup, &cells_module)->state;
   if (!geometry->links.starts)

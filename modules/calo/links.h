@@ -53,6 +53,8 @@ typedef struct {
 
 uint32_t chosen_kinds(const LinkParams *params);
 
+bool links_run_both_ways(const Neighbours *links, uint32_t kinds);
+
 // These are for prepare(). All links are on the host, and the others where kernels read them.
 const Neighbours *all_links(Setup *setup);
 Neighbours links_of_kinds(Setup *setup, uint32_t kinds);

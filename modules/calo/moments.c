@@ -107,7 +107,8 @@ static void prepare(Setup *setup) {
     state->entrances = find_entrances(setup, state->geometry, chosen->entrance_samplings);
   if (state->plan.rims) {
     state->in_layer = links_of_kinds(setup, ALL_2D);
-    state->into_layer = links_into_cells(setup, ALL_2D);
+    const bool symmetric = links_run_both_ways(all_links(setup), ALL_2D);
+    state->into_layer = symmetric ? state->in_layer : links_into_cells(setup, ALL_2D);
   }
 }
 

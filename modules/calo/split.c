@@ -37,6 +37,7 @@ typedef struct {
   const CaloGeometry *geometry;
   const uint8_t *tiers;
   Neighbours neighbours, spreading, overlaps;
+  bool links_span_parents;
 } SplitState;
 
 static void configure(Setup *setup) {
@@ -132,21 +133,24 @@ static void prepare(Setup *setup) {
   const bool restricted = links->restrict_ps || links->restrict_forward;
   state->spreading = restricted ? spreading_links(setup, links) : state->neighbours;
   state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(links));
+  const uint32_t grown_along = chosen_kinds(setup_upstream(setup, &grow_module)->params);
+  state->links_span_parents = !restricted && !(grown_along & ~chosen_kinds(links)) &&
+                              links_run_both_ways(all_links(setup), chosen_kinds(links));
 }
 
 // A row has an entry for each of the two parts that may share it.
-static void draft_parts(Work *work, SplitArgs *args, int32_t n_parts) {
+static void draft_parts(Work *work, SplitArgs *args) {
   const int32_t n_rows = args->parents.members.rows.count, n_entries = 2 * n_rows;
-  args->gathering = start_gathering(work, n_parts, n_entries);
+  Drafts *drafts = &args->drafts;
+  *drafts = start_drafts(work, &args->sizes);
+  drafts->cell = SCRATCH(work, int32_t, drafts->n_members);
+  drafts->weight = SCRATCH(work, float, drafts->n_members);
+  drafts->owned = SCRATCH(work, uint8_t, drafts->n_members);
+  const int32_t n_parts = drafts->rows.count;
   args->cores = SCRATCH(work, PartCore, n_parts);
-  args->drafts = (Drafts){.rows = {n_parts, work->n_events, args->n_parts},
-                          .seed_cell = SCRATCH(work, int32_t, n_parts),
-                          .first = args->gathering.first,
-                          .cell = SCRATCH(work, int32_t, n_entries),
-                          .weight = SCRATCH(work, float, n_entries),
-                          .owned = SCRATCH(work, uint8_t, n_entries)};
+  args->gathering = start_gathering(work, drafts, n_entries);
   list_shares(work->on, n_rows, args);
-  finish_gathering(work, &args->gathering, n_parts, n_entries);
+  finish_gathering(work, &args->gathering, drafts, n_entries);
   measure_cores(work->on, n_parts, args);
   weigh_shares(work->on, n_parts, args);
 }
@@ -161,20 +165,20 @@ static void run(Work *work) {
                     .neighbours = state->neighbours,
                     .spreading = state->spreading,
                     .overlaps = state->overlaps,
+                    .links_span_parents = state->links_span_parents,
                     .counters = work->counters,
                     .cutflow = work->cutflow,
                     .failed = SCRATCH(work, uint8_t, n_rows),
                     .regrowth = SCRATCH(work, Regrowth, n_rows),
                     .queue = SCRATCH(work, int32_t, n_rows),
-                    .n_parts = SCRATCH(work, int32_t, work->n_events + 1)};
-  work_fill(work, args.n_parts, 0, (size_t)work->n_events * sizeof(int32_t));
+                    .sizes = new_event_sizes(work)};
   find_owners(work, &args.parents);
   find_candidates(work->on, n_rows, &args);
   regrow_parents(work->on, parents.clusters.rows.count, &args);
   if (work->cutflow) count_maximum_cuts(work->on, strips_in(n_rows), &args);
 
-  draft_parts(work, &args, work_total(work, args.n_parts, work->n_events));
-  publish_drafts(work, &parents.readout, &args.drafts, (ClusterCut){.applies = false},
+  draft_parts(work, &args);
+  publish_drafts(work, &parents.readout, &args.drafts, &args.sizes, (ClusterCut){.applies = false},
                  N_SPLIT_COUNTERS);
 }
 
