@@ -63,7 +63,6 @@ FORMULA ShowerAxis shower_axis(Vector centre, double n_cells, Vector diagonal, V
 
   Vector principal = outwards;
   double best_cosine = -1, its_value = 0;
-  UNROLL
   for (int k = 0; k < 3; k++) {
     const double value = system.diagonal[k], cosine = dot(system.vectors[k], outwards);
     if (!(fabs(value) >= flat)) return axis;
