@@ -9,7 +9,7 @@ test_environment = {
 run_test = find_program('support/run-test')
 
 # Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
-foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation']
+foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation', 'deployment']
   programs = []
   helpers = []
   subdir(folder)

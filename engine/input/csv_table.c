@@ -164,6 +164,13 @@ static _Noreturn void reject_field(const Decoder *decoder, const Target *target,
   if (!*field) fail(STATUS_USAGE, "%s: column '%s' is empty", place, name);
   if (same_text(field, name))
     fail(STATUS_USAGE, "%s: the header again; remove it, or give the files separately", place);
+  double real = 0;
+  Spelling spelling;
+  if (strpbrk(field, "123456789") && !parse_number(field, TYPE_F64, &real, &spelling))
+    fail(STATUS_USAGE,
+         "%s: column '%s' is '%.60s'; write a plain number such as -1234.5, with no thousands "
+         "separators",
+         place, name, field);
   fail(STATUS_USAGE, "%s: column '%s' is '%.60s', which is not %s", place, name, field,
        type_description(target->type));
 }

@@ -239,6 +239,8 @@ Dataset *dataset_open(Pool *pool, const DatasetRequest *request) {
     }
     add_events(pool, dataset, part, request->renumber);
   }
+  if (dataset->n_events == 0)
+    notice("%s: there are no rows, and so no events", dataset->parts[0].path);
   if (dataset->n_events > max_events) dataset->n_events = max_events;
   check_unique(pool, dataset, request->renumber);
   if (n_shards > 0 && !by_files) keep_shard_of_events(dataset, shard, n_shards);

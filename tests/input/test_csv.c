@@ -73,7 +73,7 @@ TEST_CASE(what_cannot_be_read_is_named) {
       {"x,module,unread\n1,2,3\n1,2", "hits.csv:3|2 fields|cut short"},
       {"x,module\n1,2\n\"1,2\n1,2\n", "hits.csv:3|quote is never closed"},
       {"x;module\n1,5;2\n1.5;2\n", "hits.csv:3|'1.5' and '1,5' on line 2"},
-      {"x;module\n1.234,5;2\n", "hits.csv:2|'1.234,5'"},
+      {"x;module\n1.234,5;2\n", "hits.csv:2|'1.234,5'|thousands"},
       {"x;module\n1.234;2\n", "hits.csv:2|'1.234'|thousands"},
       {"x,module\n1,\"2,000\"\n", "hits.csv:2|'2,000'|thousands"},
   };
