@@ -54,8 +54,11 @@ endif
 core = declare_dependency(include_directories: '.', dependencies: libraries,
   link_with: static_library('recoflow', sources, kernels, cpu_kernels, link_whole: variants,
     dependencies: libraries))
+# The C++ runtime that CUB brings refers to two functions newer than glibc 2.34. They serve only to
+# catch exceptions and for std::random_device, and nothing here does either.
+static_link_args = ['-static-libgcc', '-Wl,--defsym=_dl_find_object=abort,--defsym=arc4random=abort']
 recoflow = executable('recoflow', 'engine/cli/main.c', dependencies: core, install: true,
-  link_args: get_option('static') ? ['-static-libgcc'] : [])
+  link_args: get_option('static') ? static_link_args : [])
 
 # The program finds its pipelines and queries through this link until it is installed.
 run_command('ln', '-sfn', meson.project_source_root(), meson.project_build_root() / 'recoflow-data',
