@@ -69,6 +69,8 @@ shipped = get_option('bindir') / '..' / 'share' / 'recoflow'
 install_subdir('configs', install_dir: shipped)
 install_subdir('results/queries', install_dir: shipped / 'results')
 install_subdir('results/report', install_dir: shipped / 'results')
+custom_target(output: 'pipeline.schema.json', command: [recoflow, 'modules', '--format', 'json-schema'],
+  capture: true, install: true, install_dir: shipped)
 install_subdir('examples', install_dir: shipped, exclude_directories: 'python/__pycache__')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'recoflow', strip_directory: true)
 install_data('packaging/completion.bash', rename: 'recoflow',

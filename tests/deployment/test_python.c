@@ -18,10 +18,11 @@ TEST_CASE(root_and_parquet_give_the_result_of_the_original) {
   python("examples/python/root_to_input.py hits.root:Events from_root hits --prefix hit_");
   python("examples/python/parquet_to_input.py hits.parquet from_parquet/hits.npz");
 
-  const char *expected = output_hash("cms-pixel -g original -i original");
-  assert_string_equal(output_hash("cms-pixel -g original -i from_parquet"), expected);
-  assert_string_equal(output_hash("cms-pixel -g original -i from_root --events 3"), expected);
-  recoflow("run cms-pixel -g original -i from_root -o root.db");
+  const char *expected = output_hash("cms-pixel -g original/geometry -i original");
+  assert_string_equal(output_hash("cms-pixel -g original/geometry -i from_parquet"), expected);
+  assert_string_equal(output_hash("cms-pixel -g original/geometry -i from_root --events 3"),
+                      expected);
+  recoflow("run cms-pixel -g original/geometry -i from_root -o root.db");
   assert_string_equal(sql_text("root.db", "SELECT status FROM events WHERE event = 1000"), "done");
 }
 
