@@ -43,6 +43,7 @@ STEP bool is_wanted(const ValidationArgs *args, int32_t row, const ParticleFacts
   const float x = particles->vx ? particles->vx[row] : 0;
   const float y = particles->vy ? particles->vy[row] : 0;
   const bool secondary = particles->secondary && particles->secondary[row];
+  if (particles->n_hits && particles->n_hits[row] < cuts->reference_min_hits) return false;
   return particles->charge[row] != 0 && (cuts->reference_secondaries || !secondary) &&
          facts->pt > cuts->reference_min_pt && fabsf(facts->eta) < cuts->reference_max_eta &&
          sqrtf(x * x + y * y) <= cuts->reference_max_radius;
@@ -101,8 +102,7 @@ STEP void choose_reference(const ValidationArgs *args, int32_t row) {
       facts->n_layers += i == 0 || args->hits.layer[hits[i]] != args->hits.layer[hits[i - 1]];
     chosen = facts->n_layers >= args->cuts.reference_min_layers;
   }
-  const int32_t n_hits = args->particles.n_hits ? args->particles.n_hits[row] : facts->hits_listed;
-  args->reference_starts[row] = chosen && n_hits >= args->cuts.reference_min_hits;
+  args->reference_starts[row] = chosen;
 }
 ITEM_KERNEL(choose_references, ValidationArgs, choose_reference)
 

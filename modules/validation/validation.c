@@ -58,7 +58,7 @@ static const Param params[] = {
          "It has hits on this many layers; not applied if the hits have no truth"),
      .max = 1000},
     {CUT(reference_min_hits, PARAM_INT, "0", "",
-         "It has this many hits: by the particles' column n_hits, or else by count"),
+         "Its n_hits is at least this; not applied if the particles have no such column"),
      .max = 1000},
     {CUT(reference_secondaries, PARAM_BOOL, "false", "", "It may be a `secondary` particle")},
     {CUT(track_min_quality, PARAM_CHOICE, "high_purity", "", "Worse tracks are ignored"),
@@ -144,9 +144,6 @@ static void choose_matching(Setup *setup) {
   }
   if (given->matching == MATCH_HITS)
     setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
-  if (given->cuts.reference_min_hits > 0 && !setup_has(setup, PARTICLES_IN, "n_hits"))
-    setup_reject(setup, "reference_min_hits",
-                 "the particles have no column `n_hits`, and the hits have no truth");
   setup_omit(setup, PARTICLE_HITS_OUT, NULL);
   setup_omit(setup, OWNERS_OUT, NULL);
 }

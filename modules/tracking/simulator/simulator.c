@@ -84,8 +84,7 @@ static void drop_unseen_particles(SimulatedEvent *event) {
 static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
   Particles table;
   allocate_view(simulation->pool, particles_file.type,
-                "particle pt eta phi charge vx vy vz secondary vertex n_hits", event->n_particles,
-                &table);
+                "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles, &table);
   for (int32_t row = 0; row < event->n_particles; row++) {
     const SimulatedParticle *particle = &event->particles[row];
     table.particle[row] = row;
@@ -98,7 +97,6 @@ static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
     table.vz[row] = (float)particle->origin.z;
     table.secondary[row] = particle->secondary;
     table.vertex[row] = particle->vertex;
-    table.n_hits[row] = particle->n_hits;
   }
   simulation_put(simulation, &particles_file, &table);
 }
