@@ -13,6 +13,7 @@
   COMMAND(verify_command) \
   COMMAND(scan_command) \
   COMMAND(tune_command) \
+  COMMAND(propose_command) \
   COMMAND(rerun_command) \
   COMMAND(list_command) \
   COMMAND(modules_command) \

@@ -1,1 +1,1 @@
-sources += files('losses.c', 'validation.c')
+sources += files('losses.c', 'proposal.c', 'propose.c', 'validation.c')

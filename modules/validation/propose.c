@@ -1,0 +1,206 @@
+// `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs.
+#include <limits.h>
+
+#include "engine/cli/run_options.h"
+#include "engine/config/pipeline.h"
+#include "engine/run/session.h"
+#include "modules/tracking/hits.h"
+#include "modules/validation/proposal.h"
+
+static const char *min_pt, *max_radius, *min_share, *coverage;
+
+static const struct poptOption options[] = {
+    {"min-pt", 0, POPT_ARG_STRING, (void *)&min_pt, 0,
+     "learn from particles above this pt (default 0.9)", "GEV"},
+    {"max-radius", 0, POPT_ARG_STRING, (void *)&max_radius, 0,
+     "and made this near the beam line (default 0.1)", "CM"},
+    {"min-share", 0, POPT_ARG_STRING, (void *)&min_share, 0,
+     "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"},
+    {"coverage", 0, POPT_ARG_STRING, (void *)&coverage, 0,
+     "the share of true doublets that each limit keeps at least (default 0.998)", "SHARE"},
+    RUN_OPTION_GROUPS,
+    POPT_TABLEEND};
+
+static double real_option(const char *option, const char *given, double min, double max,
+                          double fallback) {
+  if (!given) return fallback;
+  const Value value = {.kind = VALUE_SCALAR, .place = "option", .text = given};
+  const double number = expect_number(&value, option);
+  if (!(number >= min && number <= max))
+    fail(STATUS_USAGE, "%s %s: must be from %g to %g", option, given, min, max);
+  return number;
+}
+
+// ---- Reading the events ----
+
+// The other nodes are left out, since they would ask for the pairs.
+static const Value *hits_alone(Pool *pool, const Value *pipeline) {
+  const Value *hits = member(member(pipeline, "nodes"), "hits");
+  Value *alone = new_value(pool, VALUE_MAP, pipeline->place);
+  Value *nodes = new_value(pool, VALUE_MAP, pipeline->place);
+  put_member(pool, nodes, "hits", hits ? hits : new_value(pool, VALUE_MAP, pipeline->place));
+  put_member(pool, alone, "nodes", nodes);
+  if (member(pipeline, "shared")) put_member(pool, alone, "shared", member(pipeline, "shared"));
+  put_member(pool, alone, "store", parse_yaml(pool, "[hits, particles]", "propose", false));
+  return alone;
+}
+
+enum { STORED_HITS, STORED_PARTICLES, N_STORED }; // stored tables are in the order of their names
+
+static bool stores(const Graph *graph, int table, const char *columns) {
+  const Stored *stored = &graph->stored[table];
+  return !(column_set(stored->product->port->type, columns) & ~stored->columns);
+}
+
+static void require_truth(const Graph *graph) {
+  if (graph->n_stored < N_STORED || !stores(graph, STORED_HITS, "particle"))
+    fail(STATUS_USAGE, "the events have no truth: propose needs a table `particles`, and either "
+                       "the hits' column `particle` or a table `truth`");
+  if (!stores(graph, STORED_PARTICLES, "pt") && !stores(graph, STORED_PARTICLES, "px py"))
+    fail(STATUS_USAGE, "the table `particles` has no column pt, nor px and py");
+}
+
+static bool learn_from_batch(void *proposal, Batch *batch) {
+  for (int i = 0; i < batch->record.n_events; i++) {
+    const EventRecord *event = &batch->record.events[i];
+    if (event->failure)
+      fail(STATUS_FAILED, "event %lld: %s", (long long)event->number, event->failure);
+    const Slice of_hits = event->outputs[STORED_HITS];
+    const Slice of_particles = event->outputs[STORED_PARTICLES];
+    if (of_hits.count == 0 || of_particles.count == 0) continue;
+    Hits hits;
+    Particles particles;
+    table_to_view(of_hits.table, &hits_type, &hits);
+    table_to_view(of_particles.table, &particles_type, &particles);
+    learn_from_event(proposal, &hits, of_hits.first, of_hits.count, &particles, of_particles.first,
+                     of_particles.count);
+  }
+  return true;
+}
+
+// ---- Writing the pipeline ----
+
+static const Value *plain(Pool *pool, const char *word) {
+  return new_scalar(pool, word, "propose");
+}
+
+// To three significant digits, by ceil() or floor(), so that rounding never tightens a limit.
+static const Value *rounded(Pool *pool, double value, double (*outwards)(double)) {
+  const double step = value != 0 ? pow(10, floor(log10(fabs(value))) - 2) : 1;
+  return plain(pool, text(pool, "%g", outwards(value / step) * step));
+}
+
+static Value *new_map_in(Pool *pool, Value *parent, const char *key) {
+  Value *map = new_value(pool, VALUE_MAP, "propose");
+  put_member(pool, parent, key, map);
+  return map;
+}
+
+// A pair that the pipeline already has keeps its name, and with it its other cuts.
+static const char *pair_name(Pool *pool, const Value *old_pairs, const char *inner,
+                             const char *outer) {
+  for (int i = 0; i < count_of(old_pairs); i++) {
+    const Value *from = member(old_pairs->members[i].value, "inner");
+    const Value *to = member(old_pairs->members[i].value, "outer");
+    if (from && to && same_text(from->text, inner) && same_text(to->text, outer))
+      return old_pairs->members[i].key;
+  }
+  return text(pool, "%s_%s", inner, outer);
+}
+
+static void put_pairs(Pool *pool, Value *shared, const Proposal *proposal, const char **layers,
+                      const Value *old_pairs) {
+  Value *pairs = new_map_in(pool, shared, "pairs"), *phi_cut = new_map_in(pool, shared, "phi_cut");
+  Value *z_min = new_map_in(pool, shared, "z_min"), *z_max = new_map_in(pool, shared, "z_max");
+  Value *dr_max = new_map_in(pool, shared, "dr_max");
+  for (int i = 0; i < proposal->n_pairs; i++) {
+    const ProposedPair *pair = &proposal->pairs[i];
+    const char *name = pair_name(pool, old_pairs, layers[pair->inner], layers[pair->outer]);
+    Value *record = new_map_in(pool, pairs, name);
+    put_member(pool, record, "inner", new_string(pool, layers[pair->inner]));
+    put_member(pool, record, "outer", new_string(pool, layers[pair->outer]));
+    put_member(pool, record, "starts", plain(pool, pair->starts ? "always" : "never"));
+    if (member(member(old_pairs, name), "use"))
+      put_member(pool, record, "use", plain(pool, "always"));
+    if (member(member(old_pairs, name), "group"))
+      put_member(pool, record, "group", plain(pool, "base"));
+    const int iphi = (int)fmin(ceil(pair->phi_cut), IPHI_TURN / 2.0);
+    put_member(pool, phi_cut, name, plain(pool, text(pool, "%d", iphi)));
+    put_member(pool, z_min, name, rounded(pool, pair->z_min, floor));
+    put_member(pool, z_max, name, rounded(pool, pair->z_max, ceil));
+    put_member(pool, dr_max, name, rounded(pool, pair->dr_max, ceil));
+    notice("%-12s %5.1f%% of the particles; %.1f%% start with it", name,
+           100.0 * (double)pair->n_particles / (double)proposal->n_particles,
+           100.0 * (double)pair->n_starting / (double)proposal->n_particles);
+  }
+  for (int i = 0; i < count_of(old_pairs); i++) {
+    const Member *old = &old_pairs->members[i];
+    if (old->value->kind == VALUE_MAP && !member(pairs, old->key))
+      put_member(pool, new_map_in(pool, pairs, old->key), "use", plain(pool, "never"));
+  }
+}
+
+static const Value *proposed_pipeline(Pool *pool, const Session *session, const Value *original,
+                                      const Proposal *proposal, double b_field) {
+  Value *file = new_value(pool, VALUE_MAP, "propose");
+  put_member(
+      pool, file, "description",
+      new_string(pool, text(pool, "Layer pairs proposed from %s particles above %g GeV",
+                            count_text(pool, proposal->n_particles), proposal->rules.min_pt)));
+  Value *extends = new_value(pool, VALUE_LIST, "propose");
+  add_item(pool, extends, new_string(pool, session->options.pipeline));
+  if (!member(member(original, "nodes"), "doublets"))
+    add_item(pool, extends, plain(pool, "chains/pixel-tracking"));
+  put_member(pool, file, "extends", extends);
+  Value *shared = new_map_in(pool, file, "shared");
+  const HitsParams *hits = find_node(session->graph, "hits")->setup.params;
+  put_pairs(pool, shared, proposal, hits->layers.names,
+            expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
+  put_member(pool, shared, "z0_cut", rounded(pool, proposal->z0_cut, ceil));
+  const double least_pt = fmin(b_field * proposal->min_radius, proposal->rules.min_pt);
+  put_member(pool, shared, "doublet_pt_min", rounded(pool, least_pt, floor));
+  return file;
+}
+
+static Status propose(Pool *pool, Names arguments) {
+  RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  Proposal proposal = {pool, .rules = {real_option("--min-pt", min_pt, 0, 1e4, 0.9),
+                                       real_option("--max-radius", max_radius, 0, 1e4, 0.1),
+                                       real_option("--min-share", min_share, 0, 1, 0.005),
+                                       real_option("--coverage", coverage, 0.5, 1, 0.998)}};
+  const Value *original =
+      apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
+  const Value *b_field = member(member(original, "shared"), "b_field");
+  if (!b_field)
+    fail(STATUS_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
+  const double field = expect_number(b_field, "shared.b_field");
+  chosen.settings = (Names){0};
+  const Session *session = session_open(pool, &chosen, hits_alone(pool, original));
+  require_truth(session->graph);
+  const EventList events = session->feeds->events;
+  run_job(&(Job){.graph = session->graph,
+                 .machine = session->machine,
+                 .events = events,
+                 .batch_size = choose_batch_size(session->graph, session->machine, events.count),
+                 .deliver = learn_from_batch,
+                 .context = &proposal});
+  finish_proposal(&proposal);
+  if (proposal.n_pairs == 0)
+    fail(STATUS_USAGE,
+         "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
+         "--max-radius; loosen those or --min-share, or give more events",
+         count_text(pool, proposal.n_particles));
+  fputs(yaml_text(pool, proposed_pipeline(pool, session, original, &proposal, field)), stdout);
+  return STATUS_DONE;
+}
+
+const Command propose_command = {
+    .name = "propose",
+    .arguments = "DETECTOR",
+    .summary = "Propose layer pairs and their windows from events with truth, as YAML",
+    .examples = "  recoflow propose my_detector.yaml -i EVENTS > my_tracking.yaml\n"
+                "  recoflow propose cms-pixel --simulate 20 --min-pt 0.5 > soft.yaml\n",
+    .min_arguments = 1,
+    .max_arguments = INT_MAX,
+    .options = options,
+    .main = propose};
