@@ -39,9 +39,11 @@ static const struct {
    "SELECT node, " PER_SIDE("max(module || '(' || coalesce(inputs, '') || ')')")
    " FROM both_nodes GROUP BY node HAVING a IS NOT b ORDER BY max(position)"},
   {"Cuts",
-   "SELECT node, name, key, " PER_SIDE("max(value)") ", unit FROM both_cuts JOIN positions USING(node)"
-   " WHERE node IN (SELECT node FROM a_nodes JOIN b_nodes USING(node))"
-   " GROUP BY node, name, key HAVING a IS NOT b ORDER BY position, name, key"},
+   "SELECT node, name, iif(count(*) > 3, count(*) || ' keys', group_concat(key, ' ')) AS key, a, b, unit"
+   " FROM (SELECT node, name, key, unit, " PER_SIDE("max(value)") " FROM both_cuts"
+   "  WHERE node IN (SELECT node FROM a_nodes JOIN b_nodes USING(node))"
+   "  GROUP BY node, name, key HAVING a IS NOT b) JOIN positions USING(node)"
+   " GROUP BY node, name, a, b ORDER BY position, name, min(key)"},
   {"Counts",
    "SELECT node, name, a, b, " CHANGE " FROM (SELECT node, name, " PER_SIDE("sum(value)")
    " FROM both_counts GROUP BY node, name HAVING a IS NOT b) JOIN positions USING(node)"

@@ -4,9 +4,8 @@
 #include "engine/base/system.h"
 #include "engine/cli/command.h"
 #include "engine/store/database.h"
+#include "engine/store/named.h"
 #include "engine/store/print.h"
-
-enum { MAX_QUERY_BYTES = 1 << 20 };
 
 static char *run_option, *format_option;
 static int list_option;
@@ -17,15 +16,6 @@ static const struct poptOption options[] = {
     {"format", 0, POPT_ARG_STRING, &format_option, 0, "table (the default), csv or json", "FORMAT"},
     {"list", 0, POPT_ARG_NONE, &list_option, 0, "list the named queries", NULL},
     POPT_TABLEEND};
-
-static Names query_names(Pool *pool) {
-  return list_folder(pool, shipped_path(pool, "results/queries"), ".sql");
-}
-
-static const char *named_query(Pool *pool, const char *name) {
-  const char *path = shipped_path(pool, text(pool, "results/queries/%s.sql", name));
-  return read_text_file(pool, path, MAX_QUERY_BYTES);
-}
 
 // A query's first line is a comment that describes it.
 static void list_queries(Pool *pool) {

@@ -6,6 +6,7 @@
 
 #include "engine/report/page.h"
 #include "engine/run/recording.h"
+#include "engine/run/replay.h"
 
 typedef struct {
   Pool *pool;
@@ -26,24 +27,17 @@ static const char *temporary_file(Pool *pool) {
   return path;
 }
 
-static const Value *pipeline_storing(Pool *pool, StoredRun run, Names tables) {
-  const char *config = db_text(pool, run.db, "SELECT config FROM runs WHERE run = %lld", run.run);
-  Value *change = new_value(pool, VALUE_MAP, NULL), *list = new_value(pool, VALUE_LIST, "store");
-  for (int i = 0; i < tables.count; i++)
-    add_item(pool, list, new_scalar(pool, tables.items[i], "store"));
-  put_member(pool, change, "store", list);
-  return merge_values(pool, parse_yaml(pool, config ? config : "", "its YAML", true), change,
-                      false);
-}
-
-static RunOptions options_for_one_event(Pool *pool, StoredRun run, int64_t event) {
-  const char *yaml = db_text(pool, run.db, "SELECT options FROM runs WHERE run = %lld", run.run);
-  if (!yaml) fail(STATUS_USAGE, "the run does not say what its inputs were");
-  RunOptions options = {.pipeline = "display",
-                        .events = parse_event_options(pool, yaml, "its options"),
-                        .machine = {.backend = "cpu", .threads = 1}};
-  options.events.select = text(pool, "%lld", (long long)event);
-  return options;
+static Session *open_for_event(Pool *pool, const Repetition *repetition) {
+  Replay replay = read_replay(pool, repetition->run);
+  RunOptions *options = &replay.options;
+  options->events.select = text(pool, "%lld", (long long)repetition->event);
+  options->events.n_shards = options->events.shard = 0;
+  options->machine = (MachineOptions){.backend = "cpu", .threads = 1};
+  options->storage = STORAGE_ROWS;
+  options->diagnostics = options->hash_nodes = false;
+  add_name(pool, &options->settings,
+           text(pool, "store=[%s]", join_names(pool, repetition->tables, ", ")));
+  return session_open(pool, options, replay.pipeline);
 }
 
 static bool store_delivered(void *store, Batch *batch) {
@@ -62,15 +56,14 @@ static const char *counts_of(Pool *pool, StoredRun run, int64_t event, Names nod
   return join_names(pool, counts, " ");
 }
 
+// Unlike record_run(), this does not wait for the hashes of all input files.
 static void repeat_event(void *context) {
   Repetition *repetition = context;
   const char *path = temporary_file(repetition->pool);
   Pool *pool = pool_new(repetition->pool);
-  const RunOptions options = options_for_one_event(pool, repetition->run, repetition->event);
-  Session *session =
-      session_open(pool, &options, pipeline_storing(pool, repetition->run, repetition->tables));
+  const Session *session = open_for_event(pool, repetition);
   Store *store = store_open(pool, path);
-  store_begin_run(store, describe_run(pool, session->graph, &options));
+  store_begin_run(store, describe_run(pool, session->graph, &session->options));
   run_job(&(Job){.graph = session->graph,
                  .machine = session->machine,
                  .events = session->feeds->events,

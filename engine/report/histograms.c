@@ -152,6 +152,11 @@ static void choose_bins(Histogram *histogram) {
   if (has_whole_bins(histogram)) {
     histogram->width = ceil((high - low + 1) / N_BINS);
     histogram->low = low - 0.5;
+  } else if (n && high > low && low == values[0] && high == values[n - 1]) {
+    // Round edges would leave the outer bins half empty. The margin is for values not sampled.
+    const double margin = TAIL / 4 * (high - low);
+    histogram->width = (high - low + 2 * margin) / N_BINS;
+    histogram->low = low - margin;
   } else {
     histogram->width = round_width((high > low ? high - low : fmax(1, fabs(low))) / (N_BINS + 10));
     histogram->low = floor(low / histogram->width) * histogram->width;

@@ -5,6 +5,7 @@
 #include "engine/base/system.h"
 #include "engine/report/chart_js.h"
 #include "engine/report/histograms.h"
+#include "engine/store/named.h"
 #include "engine/store/print.h"
 
 enum { MAX_FILE_BYTES = 1 << 20 };
@@ -21,14 +22,18 @@ const char *report_file(Pool *pool, const char *name) {
   return read_text_file(pool, path, MAX_FILE_BYTES);
 }
 
-// Prints `"NAME":[rows],` for each query of the file, which a line `-- name: NAME` heads.
+// Prints `"NAME":[rows],` for each query of the file, which a line `-- name: NAME` heads. A
+// heading with nothing under it stands for the named query.
 static void print_queries(Pool *pool, FILE *to, const char *file, StoredRun run, int64_t event) {
   static const char heading[] = "\n-- name: ";
   for (const char *at = report_file(pool, file); (at = strstr(at, heading));) {
     at += strlen(heading);
-    const int length = (int)strcspn(at, "\r\n");
-    fprintf(to, "\"%.*s\":", length, at);
-    sqlite3_stmt *rows = db_prepare_if_stored(pool, run.db, at + length);
+    const char *name = text(pool, "%.*s", (int)strcspn(at, "\r\n"), at);
+    at += strlen(name);
+    const bool is_empty = strncmp(at, "\n\n", 2) == 0;
+    fprintf(to, "\"%s\":", name);
+    sqlite3_stmt *rows =
+        db_prepare_if_stored(pool, run.db, is_empty ? named_query(pool, name) : at);
     if (rows) {
       sqlite3_bind_int64(rows, sqlite3_bind_parameter_index(rows, ":run"), run.run);
       sqlite3_bind_int64(rows, sqlite3_bind_parameter_index(rows, ":event"), event);

@@ -1,6 +1,6 @@
 // Metrics in bins, such as efficiency against pt, and histograms of stored columns.
 
-const AXIS_UNITS = new Map(Object.entries({pt: 'GeV', et: 'GeV', energy: 'GeV', phi: 'rad', z: 'cm'}));
+const MAIN_CURVES = /^(.*efficiency|fake_rate|(energy_)?(response|resolution))$/;
 const TABLE_TITLES = new Map(Object.entries({
   tracks: 'Tracks', vertices: 'Vertices', calo_clusters: 'Topological clusters',
   calo_cells: 'Topological clusters', pf_clusters: 'Particle-flow clusters',
@@ -9,32 +9,46 @@ const TABLE_TITLES = new Map(Object.entries({
 
 const plotGrid = plots => grid(320, plots);
 
-function curvePlot({node, name, axis: quantity, unit, kind}) {
-  const binsOf = run => run.bins.filter(bin => bin.node === node && bin.name === name && bin.axis === quantity);
-  const bins = runs.flatMap(binsOf).filter(bin => bin.low !== null && bin.high !== null);
-  const [min, max] = [Math.min(...bins.map(bin => bin.low)), Math.max(...bins.map(bin => bin.high))];
-  const logarithmic = min > 0 && max / min > 20;
-  const series = runs.map(run => ({
-    name: run.name, colour: run.colour,
-    points: binsOf(run).filter(bin => bins.includes(bin) && bin.value !== null).map(({low, high, value, error}) => (
-      {x: logarithmic ? Math.sqrt(low * high) : (low + high) / 2, y: value, error, low, high})),
-  })).filter(({points}) => points.length > 0);
-  const range = kind === 'ratio' ? {suggestedMin: 0, grace: '2%', min: 0} : {grace: '10%'};
+const sameCurve = (a, b) => a.node === b.node && a.name === b.name && a.axis === b.axis;
+const filledBins = (run, curve) =>
+  run.bins.filter(bin => sameCurve(bin, curve) && ![bin.low, bin.high, bin.value].includes(null));
+
+// A first bin from zero is drawn, on a logarithmic axis, from half its upper edge.
+function curvePlot(curve) {
+  const {node, name, axis: quantity, unit, kind} = curve;
+  const bins = runs.flatMap(run => filledBins(run, curve));
+  const widths = bins.map(bin => bin.high - bin.low);
+  const logarithmic = bins.every(bin => bin.low >= 0) && Math.max(...widths) > 8 * Math.min(...widths);
+  const pointOf = ({low, high, value, error}) => {
+    const from = logarithmic ? low || high / 2 : low;
+    return {x: logarithmic ? Math.sqrt(from * high) : (low + high) / 2, y: value, error, low: from, high};
+  };
+  const series = runs.map(run => ({name: run.name, colour: run.colour, points: filledBins(run, curve).map(pointOf)}))
+    .filter(({points}) => points.length > 0);
+  const edges = runs.flatMap(run => run.cuts).find(
+    cut => cut.node === node && [`${quantity}_edges`, `shower_${quantity}_bins`].includes(cut.name));
+  const nearOne = kind === 'ratio' && bins.some(bin => bin.value > 0.9);
+  const lowest = Math.min(...bins.map(bin => bin.value - bin.error));
+  const range = nearOne ? {min: Math.max(0, Math.floor(10 * lowest - 0.5) / 10), max: 1.02}
+                        : {grace: '10%', min: kind === 'mean' ? undefined : 0};
   return series.length > 0 && binnedPlot({
     title: `${axisTitle(name)} against ${axisTitle(quantity)}`, series,
-    x: {title: axisTitle(quantity, AXIS_UNITS.get(quantity)), logarithmic, min, max},
+    x: {title: axisTitle(quantity, edges?.unit), logarithmic, min: Math.min(...bins.map(bin => pointOf(bin).low)),
+        max: Math.max(...bins.map(bin => bin.high))},
     y: {title: axisTitle(name, unit), ...range},
   });
 }
 
-// Rates come first. The many resolutions and pulls wait behind a click, unless there is no rate.
+// Of a node's many curves, all but the main ones wait behind a click.
 function curvesSection() {
-  const curves = alignRuns('bins', ({node, name, axis: quantity}) => `${node} ${name} ${quantity}`)
-    .map(bins => bins.find(Boolean));
-  return curves.length > 0 && [...groupBy(curves, curve => curve.node)].map(([node, all]) => {
-    const rest = all.length > 12 ? all.filter(curve => curve.kind !== 'ratio') : [];
-    return [element('h3', {}, node), plotGrid(all.filter(curve => !rest.includes(curve)).map(curvePlot)),
-            rest.length > 0 && folded(`${rest.length} more`, () => plotGrid(rest.map(curvePlot)))];
+  const all = alignRuns('bins', ({node, name, axis: quantity}) => `${node} ${name} ${quantity}`)
+    .map(bins => bins.find(Boolean)).filter(curve => runs.some(run => filledBins(run, curve).length > 0));
+  return [...groupBy(all, curve => curve.node)].map(([node, ofNode]) => {
+    const curves = [...groupBy(ofNode, curve => curve.name).values()].flat();
+    const main = curves.filter(curve => curves.length <= 6 || MAIN_CURVES.test(curve.name));
+    const rest = curves.filter(curve => !main.includes(curve));
+    const plots = chosen => grid(420, chosen.map(curvePlot));
+    return [element('h3', {}, node), plots(main), rest.length > 0 && folded(`${rest.length} more`, () => plots(rest))];
   });
 }
 
@@ -71,7 +85,8 @@ function histogramPlot(histogram) {
     remark: [selection, outside > 0 && `${formatNumber(100 * share, 2)}% outside`].filter(Boolean).join('; '),
     x: {title: axisTitle(name, unit), logarithmic, min: edges[0], max: edges.at(-1),
         ticks: whole ? {precision: 0} : {}},
-    y: {title: 'entries / event / bin', logarithmic: peaked, min: peaked ? floor : 0},
+    y: {title: 'entries / event / bin', logarithmic: peaked, min: peaked ? floor : 0,
+        max: peaked ? 1.8 * heights.at(-1) : undefined},
   });
   if (plot) plot.firstChild.title = meaning;
   return plot;

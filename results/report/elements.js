@@ -30,6 +30,8 @@ const card = (...children) => element('div', {class: 'card'}, children);
 const grid = (width, ...children) => element('div', {
   class: 'grid', style: `grid-template-columns: repeat(auto-fill, minmax(min(${width}px, 100%), 1fr))`,
 }, children);
+// The same for cards of unlike heights, which flow down the columns.
+const columns = (width, cards) => element('div', {class: 'columns', style: `column-width: ${width}px`}, cards);
 const note = (...children) => element('p', {class: 'note'}, children);
 const caption = (title, remark) =>
   element('figcaption', {title: [title, remark].filter(Boolean).join(': ')}, title,
@@ -92,12 +94,14 @@ function groupBy(rows, keyOf) {
   return groups;
 }
 
-// Lines up one of the runs' arrays: for each key, every run's row, or undefined where it has none.
-function alignRuns(array, keyOf) {
-  const groups = runs.map(run => groupBy(run[array], keyOf));
+// Lines up arrays of rows: for each key, every array's row, or undefined where it has none.
+function align(arrays, keyOf) {
+  const groups = arrays.map(rows => groupBy(rows, keyOf));
   return unique(groups.flatMap(group => [...group.keys()]))
     .map(key => groups.map(group => group.get(key)?.[0]));
 }
+
+const alignRuns = (name, keyOf) => align(runs.map(run => run[name]), keyOf);
 
 function formatNumber(value, digits = 4) {
   if (!Number.isFinite(value)) return '–';

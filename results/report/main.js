@@ -7,7 +7,7 @@ const SECTIONS = [
   ['graph', 'Graph and time', graphSection],
   ['cuts', 'Cuts', cutsSection],
   ['metrics', 'Metrics', metricsSection],
-  ['curves', 'Against truth', curvesSection],
+  ['curves', 'Curves', curvesSection],
   ['event', 'Event display', displaySection],
   ['cutflow', 'Cutflow', cutflowSection],
   ['distributions', 'Distributions', distributionsSection],

@@ -26,23 +26,47 @@ function failedEvents(run) {
 
 const runsSection = () => [card(runTable()), runs.map(failedEvents)];
 
-function metricsSection() {
-  const aligned = alignRuns('metrics', ({node, name}) => `${node} ${name}`);
-  const byNode = groupBy(aligned, metrics => metrics.find(Boolean).node);
-  const cards = [...byNode].map(([node, rows]) => card(caption(node), table(
-    ['Metric', ...runs.map(runName)], rows.map(metrics => {
-      const {name, unit} = metrics.find(Boolean);
-      return [axisTitle(name, unit),
-              ...metrics.map(metric => (metric ? formatWithError(metric.value, metric.error) : '–'))];
-    }), 1)));
+const KIND_TITLES = {ratio: 'rates', mean: 'means', width: 'widths'};
 
-  const share = ({accepted, events}) =>
-    `${formatNumber(100 * accepted / events, 3)}% of ${formatNumber(events)}`;
-  const decisions = alignRuns('decisions', ({node}) => node).map(
-    rows => [rows.find(Boolean).node, ...rows.map(row => (row ? share(row) : '–'))]);
-  if (decisions.length)
-    cards.push(card(caption('Accepted events'), table(['Filter', ...runs.map(runName)], decisions, 1)));
-  return cards.length > 0 && grid(280 + 160 * runs.length, cards);
+// A card with a row for each key and a column for each run.
+function comparisonCard(heading, aligned, firstHeadings, describe, format) {
+  const rows = aligned.map(cells => [...describe(cells.find(Boolean)), ...cells.map(format)]);
+  return rows.length > 0 &&
+         card(heading, table([...firstHeadings, ...runs.map(runName)], rows, firstHeadings.length));
+}
+
+function metricCards() {
+  const aligned = alignRuns('metrics', ({node, name}) => `${node} ${name}`);
+  const groups = groupBy(aligned, metrics => ['node', 'kind'].map(field => metrics.find(Boolean)[field]).join());
+  return [...groups.values()].map(group => {
+    const {node, kind} = group[0].find(Boolean);
+    return comparisonCard(caption(node, KIND_TITLES[kind]), group, ['Metric'],
+                          ({name, unit}) => [axisTitle(name, unit)],
+                          metric => (metric ? formatWithError(metric.value, metric.error) : '–'));
+  });
+}
+
+function lossCard() {
+  const SHOWN = 8;
+  const byCut = run => [...groupBy(run.losses, ({node, lost_in, cut}) => `${node} ${lost_in} ${cut}`).values()]
+    .map(rows => ({...rows[0], particles: sum(rows.map(row => row.particles))}));
+  const most = cells => Math.max(...cells.map(cell => cell?.particles ?? 0));
+  const aligned = align(runs.map(byCut), ({node, lost_in, cut}) => `${node} ${lost_in} ${cut}`)
+    .sort((a, b) => most(b) - most(a));
+  return comparisonCard(caption('Lost particles', 'by the cuts that lose most'), aligned.slice(0, SHOWN),
+                        ['Node', 'Cut'], ({lost_in, cut}) => [lost_in, cut],
+                        (loss, i) => (runs[i].losses.length ? formatNumber(loss?.particles ?? 0) : '–'));
+}
+
+function decisionCard() {
+  const share = ({accepted, events}) => `${formatNumber(100 * accepted / events, 3)}% of ${formatNumber(events)}`;
+  return comparisonCard(caption('Accepted events'), alignRuns('decisions', ({node}) => node), ['Filter'],
+                        ({node}) => [node], row => (row ? share(row) : '–'));
+}
+
+function metricsSection() {
+  const cards = [...metricCards(), lossCard(), decisionCard()].filter(Boolean);
+  return cards.length > 0 && columns(200 + 200 * runs.length, cards);
 }
 
 function cutTable(aligned) {
@@ -62,9 +86,18 @@ function cutsDiffer(cuts) {
   return unique(values).length > 1;
 }
 
+// Keys of one parameter that changed alike, such as all layer pairs, share a row.
+function joinKeys(aligned) {
+  const change = cuts => JSON.stringify(cuts.map(cut => cut && [cut.node, cut.name, cut.value]));
+  return [...groupBy(aligned, change).values()].map(alike => {
+    const key = alike.map(cuts => cuts.find(Boolean).key).join(', ');
+    return alike[0].map(cut => cut && {...cut, key});
+  });
+}
+
 function cutsSection() {
   const aligned = alignRuns('cuts', ({node, name, key}) => `${node} ${name} ${key}`);
-  const differing = aligned.filter(cutsDiffer);
+  const differing = joinKeys(aligned.filter(cutsDiffer));
   return [
     runs.length > 1 && (differing.length ? [note('Those that differ.'), cutTable(differing)]
                                          : note('No cut differs in the nodes that the runs share.')),
@@ -106,6 +139,6 @@ function cutflowSection() {
   });
   return cards.length > 0 && [
     note('Candidates left per event after each cut, and the share of those tested that pass it.'),
-    grid(220 + 220 * runs.length, cards),
+    columns(220 + 220 * runs.length, cards),
   ];
 }

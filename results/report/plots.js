@@ -3,21 +3,22 @@
 
 Object.assign(Chart.defaults, {animation: false, color: '#344054', maintainAspectRatio: false});
 Chart.defaults.font.family = 'system-ui, Helvetica, Arial, sans-serif';
-Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10, padding: 8});
+Object.assign(Chart.defaults.plugins.legend.labels, {usePointStyle: true, boxWidth: 8, boxHeight: 8, padding: 10});
 Object.assign(Chart.defaults.scale.grid, {color: '#eef0f3', borderColor: '#98a2b3'});
 
 const SYMBOLS = new Map(Object.entries({
-  pt: 'pT', et: 'ET', eta: 'η', abs_eta: '|η|', phi: 'φ', chi2: 'χ² / ndof', sum_pt2: 'Σ pT²',
+  pt: 'pT', et: 'ET', eta: 'η', abs_eta: '|η|', phi: 'φ', theta: 'θ', chi2: 'χ² / ndof', sum_pt2: 'Σ pT²',
 }));
 
 function axisTitle(name, unit) {
-  const symbol = SYMBOLS.get(name) ?? name.replaceAll('_', ' ');
+  const symbol = SYMBOLS.get(name) ??
+                 name.replace('q_over_pt', 'q/pT').split('_').map(word => SYMBOLS.get(word) ?? word).join(' ');
   return unit ? `${symbol} [${unit.replace(/\^?2/, '²').replace(/\^?3/, '³')}]` : symbol;
 }
 
 // A logarithmic axis is labelled at powers of ten, and at 2 and 5 times them if there is room.
 function keepRoundTicks(scale) {
-  const multiples = scale.max / scale.min > 500 ? [1] : [1, 2, 5];
+  const multiples = scale.max / scale.min > (scale.min < 0.01 ? 30 : 400) ? [1] : [1, 2, 5];
   scale.ticks = [];
   for (let power = Math.floor(Math.log10(scale.min)); 10 ** power <= scale.max; power++)
     scale.ticks.push(...multiples.map(multiple => ({value: multiple * 10 ** power})).filter(
@@ -69,7 +70,7 @@ const line = (label, colour, data, style = {}) => ({
 function describePoint({dataset, raw}) {
   const place = raw.low === undefined ? formatNumber(raw.x)
                                       : `${formatNumber(raw.low)} to ${formatNumber(raw.high)}`;
-  return raw.about ?? `${dataset.label ?? 'ratio'}, ${place}: ${formatWithError(raw.y, raw.error)}`;
+  return raw.about ?? `${dataset.yAxisID === 'ratio' ? 'ratio' : dataset.label}, ${place}: ${formatWithError(raw.y, raw.error)}`;
 }
 
 // Charts need their size, so they are drawn only once their figure is on the page.

@@ -34,9 +34,20 @@ function tradeOff(points, xTitle, yTitle) {
   });
 }
 
-function tradeOffPlot(title, xTitle, yTitle, datasets) {
-  return scatterPlot({title, height: 340, datasets: datasets.filter(dataset => dataset.data.length > 0),
-                      scales: {x: axis({title: xTitle, grace: '3%'}), y: axis({title: yTitle, grace: '3%'})}});
+function rangeAround(values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const margin = 0.1 * (most - least) || 0.01 * Math.abs(most) || 1;
+  return values.length ? {min: least - margin, max: most + margin} : {};
+}
+
+// The axes hold the points of the `framed` datasets.
+function tradeOffPlot(title, xTitle, yTitle, datasets, framed = datasets) {
+  const points = framed.flatMap(dataset => dataset.data);
+  return scatterPlot({
+    title, height: 340, datasets: datasets.filter(dataset => dataset.data.length > 0),
+    scales: {x: axis({title: xTitle, ...rangeAround(points.map(point => point.x))}),
+             y: axis({title: yTitle, ...rangeAround(points.map(point => point.y))})},
+  });
 }
 
 // One line for each setting of the other parameters; too many for a legend are shades of one hue.
@@ -54,14 +65,15 @@ function scanPlot(run, points, parameter, quantity) {
     }).sort((a, b) => a.x - b.x);
     const few = lines.length <= 6;
     const colour = few ? colourAt(index) : `hsl(210 70% ${80 - 60 * index / lines.length}%)`;
-    return markers(few ? label : undefined, colour, data, {showLine: !named, borderWidth: 1.2, withBars: few});
+    return markers(few ? label || undefined : undefined, colour, data, {showLine: !named, borderWidth: 1.2, withBars: few});
   });
   const unit = run.cuts.find(cut => parameter.split('.')[1] === cut.name)?.unit;
   const ticks = named ? {stepSize: 1, callback: index => values[index]} : {};
   return scatterPlot({
     title: `${quantity} against ${parameter}`, height: 340, datasets,
-    scales: {x: axis({title: unit ? `${parameter} [${unit}]` : parameter, ticks, grace: '3%'}),
-             y: axis({title: quantity, grace: '10%'})},
+    scales: {x: axis({title: unit ? `${parameter} [${unit}]` : parameter, ticks,
+                      ...rangeAround(named ? [0, values.length - 1] : values)}),
+             y: axis({title: quantity, ...rangeAround(datasets.flatMap(({data}) => data.map(point => point.y)))})},
   });
 }
 
@@ -81,29 +93,31 @@ function scanView(run) {
   ];
 }
 
-function paretoPlot(run, points, xTitle, yTitle) {
+function paretoPlot(run, points, xTitle, yTitle, showsAll) {
   const where = test => tradeOff(run.tune.filter(test).map(row => points.get(row.run)), xTitle, yTitle)
     .sort((a, b) => a.x - b.x);
   const training = row => row.sample === 'train';
   const star = {pointStyle: 'rectRot', pointRadius: 8, borderWidth: 2, backgroundColor: 'transparent'};
-  return tradeOffPlot('Pareto front', xTitle, yTitle, [
+  const tried = markers('tried', '#c5cbd5', where(row => training(row) && !row.pareto));
+  const best = [
     markers('chosen', '#1c2430', where(row => row.chosen), star),
     markers('start', colourAt(2), where(row => row.point === 0), {pointStyle: 'triangle', pointRadius: 7}),
     markers('front, on training events', colourAt(0), where(row => training(row) && row.pareto),
             {showLine: true, borderWidth: 1.2, pointRadius: 3}),
     markers('on test events', colourAt(1), where(row => !training(row)), {pointRadius: 3}),
-    markers('tried', '#c5cbd5', where(row => training(row) && !row.pareto)),
-  ]);
+  ];
+  return tradeOffPlot('Pareto front', xTitle, yTitle, [...best, tried], showsAll ? undefined : best);
 }
 
 function tuneView(run) {
   const {points, quantities} = pointsOf(run);
   const chosen = points.get(run.tune.find(row => row.chosen)?.run)?.settings ?? [];
-  const menus = [quantityMenu('Show', quantities, 'efficiency', 0), quantityMenu('against', quantities, 'fake rate', 1)];
+  const menus = [quantityMenu('Show', quantities, 'efficiency', 0), quantityMenu('against', quantities, 'fake rate', 1),
+                 {label: 'for', options: ['the front', 'all points']}];
   return quantities.length > 0 && [
     note(`${unique(run.tune.map(row => row.point)).length} points, from ${run.path}:${run.tune[0].tune} on.`),
-    withMenus(menus, (y, x) => element('div', {class: 'pareto'},
-      paretoPlot(run, points, quantities[x], quantities[y]),
+    withMenus(menus, (y, x, range) => element('div', {class: 'pareto'},
+      paretoPlot(run, points, quantities[x], quantities[y], range === 1),
       chosen.length > 0 && card(caption('Chosen point'), table(
         ['Parameter', 'Value'], chosen.map(({parameter, value}) => [parameter, String(value)]), 1)))),
   ];

@@ -1,5 +1,6 @@
 -- What the page knows of each run. Each query becomes an array of objects under its name; one that
--- needs a table or column that was not stored gives an empty array.
+-- needs a table or column that was not stored gives an empty array. A name with nothing under it
+-- stands for the query of that name in results/queries.
 
 -- name: about
 SELECT run, pipeline, label, status, message, started, backend, device, host, version, events,
@@ -25,12 +26,14 @@ SELECT node, key, cut, tested, passed FROM cutflow JOIN nodes USING (run, node)
 WHERE run = :run ORDER BY nodes.position, step, key;
 
 -- name: metrics
-SELECT node, name, value, error, unit, denominator FROM metrics
+SELECT node, name, value, error, unit, kind FROM metrics
 WHERE run = :run AND value IS NOT NULL ORDER BY position;
 
 -- name: bins
 SELECT node, name, axis, low, high, value, error, unit, kind FROM metric_bins
 WHERE run = :run ORDER BY position;
+
+-- name: losses
 
 -- name: failed
 SELECT CAST(event AS TEXT) AS event, input, message FROM events

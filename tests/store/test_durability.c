@@ -21,7 +21,7 @@ static pid_t start(const char *arguments) {
   assert_true(child >= 0);
   if (child) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL); // so that a failed test leaves no endless run
-  signal(SIGINT, SIG_DFL); // a shell's background jobs inherit it as ignored
+  signal(SIGINT, SIG_DFL);          // a shell's background jobs inherit it as ignored
   execl("/bin/sh", "sh", "-c", line, NULL);
   _exit(127);
 }
