@@ -40,6 +40,7 @@ struct Store {
   Pool *run_pool, *scratch;
   OpenRun run;
   double opened, transaction_began;
+  bool groups_runs;
   bool torn; // after a failure, the transaction may not hold whole batches
 };
 
@@ -65,6 +66,17 @@ static void begin(Store *store) {
   if (!sqlite3_get_autocommit(store->db)) return;
   database_begin(store->database);
   store->transaction_began = seconds_now();
+}
+
+static bool is_commit_due(const Store *store) {
+  const double age = store->transaction_began - store->opened;
+  return seconds_now() - store->transaction_began >
+         fmin(fmax(age, LEAST_COMMIT_SECONDS), MOST_COMMIT_SECONDS);
+}
+
+void store_group_runs(Store *store, bool on) {
+  store->groups_runs = on;
+  if (!on) store_commit(store);
 }
 
 static const char *host_name(Pool *pool) {
@@ -170,13 +182,14 @@ static void insert_labels(Store *store, int64_t number, const RunRecord *record)
 }
 
 int64_t store_begin_run(Store *store, const RunRecord *run) {
+  if (is_commit_due(store)) store_commit(store);
   begin(store);
   const int64_t number = insert_run(store, run);
   database_claim_run(store->database, number);
   insert_graph(store, number, run);
   insert_labels(store, number, run);
   open_writers(store, number, run, true);
-  store_commit(store);
+  if (!store->groups_runs) store_commit(store);
   return number;
 }
 
@@ -293,12 +306,6 @@ static void add_sums(OpenRun *run, const BatchRecord *batch) {
   run->n_batches++;
 }
 
-static bool is_commit_due(const Store *store) {
-  const double age = store->transaction_began - store->opened;
-  return seconds_now() - store->transaction_began >
-         fmin(fmax(age, LEAST_COMMIT_SECONDS), MOST_COMMIT_SECONDS);
-}
-
 void store_batch(Store *store, const BatchRecord *batch) {
   OpenRun *run = &store->run;
   begin(store);
@@ -372,6 +379,6 @@ const char *store_end_run(Store *store, RunEnd end) {
          SQL_REAL(run->earlier_wall_s + end.wall_s), end.events ? SQL_INT(end.events) : SQL_NULL,
          SQL_INT(run->number));
   store->torn = false;
-  store_commit(store);
+  if (!store->groups_runs || !same_text(end.status, "done")) store_commit(store);
   return hash;
 }

@@ -21,7 +21,7 @@ int64_t store_resume_run(Store *store, const RunRecord *run, const int64_t **sto
 // file with another hash or another number of rows.
 void store_input(Store *store, const char *path, int64_t rows, const Hash *hash);
 
-// Stores a batch whole. Batches are committed together, about twice a second.
+// Stores a batch whole. Batches are committed together, at least twice a second.
 void store_batch(Store *store, const BatchRecord *batch);
 // Commits now, so that others can use the database while no batch is ready.
 void store_commit(Store *store);
@@ -36,6 +36,10 @@ typedef struct {
 // Commits the run's end with its metrics and output hash, and returns that hash as text. After a
 // failure inside store_batch it first undoes what is uncommitted.
 const char *store_end_run(Store *store, RunEnd end);
+
+// While this is on, a run's beginning and its end as `done` wait for the next regular commit, so
+// that many short runs do not each wait for the disk. Turning it off commits.
+void store_group_runs(Store *store, bool on);
 
 // A figure about the run that is not physics, such as a benchmark's latency or the peak memory.
 void store_figure(Store *store, const char *name, double value, const char *unit);

@@ -1,2 +1,2 @@
-programs += ['commands', 'durability', 'format', 'packed', 'query', 'store']
+programs += ['chains', 'commands', 'durability', 'format', 'packed', 'query', 'report', 'store']
 helpers += files('sample.c')

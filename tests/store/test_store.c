@@ -58,9 +58,23 @@ TEST_CASE(output_hash_ignores_order_and_storage) {
                           store_sample("a.db", (Sample){.n_events = 6, .failing_event = 105}));
 }
 
+TEST_CASE(grouped_runs_are_all_there_in_the_end) {
+  const RunRecord run = {.pipeline = "short", .config = ""};
+  Store *store = store_open(test_pool, "a.db");
+  store_group_runs(store, true);
+  for (int number = 1; number <= 20; number++) {
+    assert_int_equal(store_begin_run(store, &run), number);
+    store_batch(store, &(BatchRecord){.n_events = 1, .events = &(EventRecord){.number = 7}});
+    store_end_run(store, (RunEnd){.status = "done"});
+  }
+  store_group_runs(store, false);
+  assert_int_equal(sql_int("a.db", "SELECT sum(events) FROM runs WHERE status = 'done'"), 20);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(outputs_are_plain_rows_with_nulls_and_units), TEST(tables_widen_as_runs_need),
-      TEST(cutflow_and_metrics_sum_over_commits), TEST(output_hash_ignores_order_and_storage)};
+      TEST(cutflow_and_metrics_sum_over_commits), TEST(output_hash_ignores_order_and_storage),
+      TEST(grouped_runs_are_all_there_in_the_end)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

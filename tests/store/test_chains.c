@@ -1,0 +1,78 @@
+// Named queries, `diff`, `merge` and `export` on what the real chains store.
+#include <string.h>
+
+#include "tests/support/support.h"
+
+#define SMALL "--simulate 3 --backend cpu --set hits.simulation.pileup=5"
+
+static void write_pipeline_with_filters(void) {
+  write_file("filtered.yaml", "extends: all-chains\n"
+                              "nodes:\n"
+                              "  any: {module: filter, inputs: {rows: selection}}\n"
+                              "  never: {module: filter, inputs: {rows: selection},\n"
+                              "          params: {ranges: {pt: {max: 0}}}}\n");
+}
+
+TEST_CASE(named_queries_answer_alike_for_rows_and_merged_packed_shards) {
+  write_pipeline_with_filters();
+  recoflow("run filtered.yaml " SMALL " -o rows.db");
+  for (int shard = 0; shard < 2; shard++)
+    recoflow("run filtered.yaml " SMALL " --storage packed --shard %d/2 -o s%d.db", shard, shard);
+  recoflow("merge -o packed.db s1.db s0.db");
+  assert_contains(recoflow("diff rows.db packed.db"), "The outputs are equal.");
+
+  const Names listed = split_text(test_pool, recoflow("query --list"), "\n");
+  assert_true(listed.count > 20);
+  for (int i = 0; i < listed.count; i++) {
+    const Names words = split_text(test_pool, listed.items[i], " ");
+    const char *name = words.items[0];
+    assert_true(words.count > 2);
+    const char *answer = recoflow("query packed.db %s", name);
+    if (!has_word("failed_events inputs scan tune", name) && !strchr(answer, '\n')[1])
+      fail_msg("%s has no rows", name);
+    if (!has_word("runs shards timing", name))
+      assert_string_equal(answer, recoflow("query rows.db %s", name));
+  }
+  assert_contains(recoflow("query packed.db trigger_rates --format csv"),
+                  "\nany,3,3,1,0,3\nnever,3,0,0,0,0\n");
+  assert_contains(recoflow("query packed.db trigger_overlaps --format csv"),
+                  "\nany,never,0,3,0,\n");
+}
+
+TEST_CASE(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost) {
+  recoflow("run cms-pixel " SMALL " --hash-nodes -o a.db");
+  recoflow("run cms-pixel " SMALL " --hash-nodes -o a.db --set doublets.z0_cut=3");
+  const Outcome outcome = shell("\"$RECOFLOW\" diff a.db:1 a.db:2 | tr -s ' '");
+  assert_contains(outcome.out, "First difference: node doublets, event 0");
+  const char *tracks =
+      "SELECT event, group_concat(hit) FROM track_hits WHERE run = %d GROUP BY event, track";
+  const char *before = text(test_pool, tracks, 1), *after = text(test_pool, tracks, 2);
+  assert_contains(
+      outcome.out,
+      sql_text("a.db",
+               "SELECT printf(' tracks vertices %%d %%d %%d %%d ', (SELECT count(*) FROM (%s)),"
+               " (SELECT count(*) FROM (%s)), (SELECT count(*) FROM (%s EXCEPT %s)),"
+               " (SELECT count(*) FROM (%s EXCEPT %s)))",
+               before, after, before, after, after, before));
+}
+
+TEST_CASE(exported_files_keep_every_bit) {
+  recoflow("run cms-pixel " SMALL " -o a.db");
+  recoflow("export a.db -o out --format npz");
+  import_table("a.db", "exported", "out/tracks.npz");
+  const char *columns = "event, track, pt, tip, chi2, charge, coalesce(vertex, -1)";
+  assert_true(sql_int("a.db", "SELECT count(*) FROM tracks") > 100);
+  assert_int_equal(
+      sql_int("a.db",
+              "SELECT count(*) FROM (SELECT %s FROM tracks INTERSECT SELECT %s FROM exported)",
+              columns, columns),
+      sql_int("a.db", "SELECT count(*) FROM tracks"));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(named_queries_answer_alike_for_rows_and_merged_packed_shards),
+      TEST(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost),
+      TEST(exported_files_keep_every_bit)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

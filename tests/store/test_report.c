@@ -1,0 +1,102 @@
+// `recoflow report`, as a browser shows it.
+#include <string.h>
+
+#include "tests/support/support.h"
+
+#define SMALL "--simulate 2 --backend cpu --set hits.simulation.pileup=5 -o a.db"
+
+static void need_chromium(void) {
+  if (shell("command -v chromium").status != 0) skip();
+}
+
+// What report_probe.js finds. The sandbox is off because containers run as root; no name resolves.
+static const char *browse(void) {
+  const Outcome outcome = shell(
+      "(cat report.html; echo '<script>'; cat \"$RECOFLOW_SOURCE/tests/store/report_probe.js\";"
+      " echo '</script>') >probed.html; HOME=$PWD timeout 120 chromium --headless --no-sandbox "
+      "--disable-gpu"
+      " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
+      "--window-size=1400,900"
+      " --enable-logging=stderr --dump-dom \"file://$PWD/probed.html\"");
+  if (strstr(outcome.err, ":CONSOLE")) fail_msg("%.600s", strstr(outcome.err, ":CONSOLE"));
+  if (strstr(outcome.out, "This section failed"))
+    fail_msg("%.600s", strstr(outcome.out, "This section failed"));
+  assert_contains(outcome.out, "\nimages 0, requests 0\nprobe finished</pre>");
+  return outcome.out;
+}
+
+static void assert_lines(const char *found, const char *lines) {
+  const Names wanted = split_text(test_pool, lines, "\n");
+  for (int i = 0; i < wanted.count; i++) assert_contains(found, wanted.items[i]);
+}
+
+TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
+  need_chromium();
+  recoflow("run all-chains " SMALL " --label '</script><img src=x onerror=alert(1)><!--{{data}}'");
+  recoflow("run all-chains " SMALL " --storage packed --set doublets.phi_cut.b1_b2=300");
+  recoflow("report a.db:1 a.db:2");
+  const char *found = browse();
+  assert_lines(found,
+               "row &lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;&lt;!--{{data}} | a.db:1\n"
+               "row doublets | phi_cut | b1_b2 |\n"
+               "row z_window | \n"
+               "Lost particles\n"
+               "plot Time per node | time per event [ms]\n"
+               "plot efficiency against pT | pT [GeV] | ratio | efficiency\n"
+               "plot fake rate against η | η | ratio | fake rate\n"
+               "plot response against energy | energy [GeV] | ratio\n"
+               "plot pt | pT [GeV] | ratio | entries / event / bin\n"
+               "plot second_lambda | second lambda [mm²]\n"
+               "plot fraction | \n"
+               "plot x–y | x [cm] | y [cm]\n"
+               "plot r–z | z [cm]\n"
+               "plot Topological clusters (\n"
+               "plot Particle-flow clusters (\n"
+               "It was computed again");
+  assert_contains(
+      found,
+      sql_text("a.db",
+               "SELECT 'pt entries ' || count(*) || char(10) FROM tracks WHERE quality = 6"));
+  assert_contains(found, sql_text("a.db", "SELECT 'row efficiency | ' || substr(value, 1, 3) FROM "
+                                          "metrics WHERE name = 'efficiency'"));
+}
+
+TEST_CASE(scans_and_tunes_get_their_plots) {
+  need_chromium();
+  recoflow("scan cms-pixel " SMALL " --vary doublets.z0_cut=4,8");
+  recoflow("tune cms-pixel " SMALL
+           " --vary doublets.z0_cut=2:14 --maximize efficiency --minimize fake_rate --points 4");
+  recoflow("report a.db:2 a.db --no-rerun");
+  assert_lines(browse(),
+               "plot efficiency against doublets.z0_cut | doublets.z0_cut [cm] | efficiency\n"
+               "plot Pareto front | fake rate | efficiency\n"
+               "There is nothing to draw");
+}
+
+TEST_CASE(the_display_says_when_it_lacks_hits) {
+  need_chromium();
+  recoflow("export cms-pixel --simulate 2 --set hits.simulation.pileup=5 -o first");
+  recoflow("run cms-pixel -g first -i first -o a.db");
+  assert_int_equal(shell("rm -r first").status, 0);
+  recoflow("export cms-pixel --simulate 2 --set hits.simulation.pileup=5 --seed 7 -o first");
+  assert_contains(shell("\"$RECOFLOW\" report a.db --event 1").err,
+                  "its input or the program has changed");
+  assert_lines(browse(), "Event 1; --event chooses another. It could not be computed again\n"
+                         "add `hits` to the pipeline's `store` list\n"
+                         "plot High-purity tracks | η | φ [rad]");
+}
+
+TEST_CASE(wrong_options_are_refused) {
+  recoflow("run cms-pf-hcal --simulate 1 -o a.db");
+  assert_refused("--event|no finished event '5'", "report a.db --event 5");
+  assert_refused("a.db: a database", "report a.db -o a.db");
+  assert_refused("no/report.html: cannot write", "report a.db -o no/report.html");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
+                                     TEST(scans_and_tunes_get_their_plots),
+                                     TEST(the_display_says_when_it_lacks_hits),
+                                     TEST(wrong_options_are_refused)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
