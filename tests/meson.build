@@ -8,14 +8,19 @@ test_environment = {
 }
 run_test = find_program('support/run-test')
 
+# Some tests run pipelines in their own process.
+run_command('ln', '-sfn', meson.project_source_root(), meson.current_build_dir() / 'recoflow-data',
+  check: true)
+
 # Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
 foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation', 'deployment']
   programs = []
   helpers = []
+  link_arguments = {}
   subdir(folder)
   foreach name : programs
     program = executable(folder + '_' + name, folder / 'test_' + name + '.c', helpers,
-      dependencies: support)
+      dependencies: support, link_args: link_arguments.get(name, []))
     test(name, run_test, args: program, suite: folder, depends: recoflow, env: test_environment,
       protocol: 'tap', timeout: 600)
   endforeach

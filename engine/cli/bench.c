@@ -259,10 +259,11 @@ static Status bench(Pool *pool, Names arguments) {
   report_latency(store, alone);
   printf("Output     hash %s, the same when timed\n", outcome.output_hash);
   report_nodes(pool, store, nodes);
-  DB_RUN(db_prepare(pool, db, "UPDATE runs SET events = ?, wall_s = ? WHERE run = ?"),
-         SQL_INT(meter.windows[1].events), SQL_REAL(meter.windows[1].seconds),
-         SQL_INT(outcome.run));
   store_commit(store);
+  sqlite3_stmt *update =
+      db_prepare(pool, db, "UPDATE runs SET events = ?, wall_s = ? WHERE run = ?");
+  DB_RUN(update, SQL_INT(meter.windows[1].events), SQL_REAL(meter.windows[1].seconds),
+         SQL_INT(outcome.run));
   return STATUS_DONE;
 }
 

@@ -13,7 +13,7 @@ static struct {
   const char *simulate, *seed, *events, *select, *shard;
   const char *backend, *device, *threads, *streams, *batch, *memory, *debug;
   const char *output, *storage, *label;
-  int renumber, hash_nodes, no_cutflow;
+  int renumber, hash_nodes, cutflow, no_cutflow;
 } given;
 
 #define TEXT_OPTION(name, letter, field, help, value) \
@@ -62,7 +62,9 @@ const struct poptOption result_options[] = {
     TEXT_OPTION("storage", 0, storage, "how output tables are kept", "rows|packed|none"),
     TEXT_OPTION("label", 0, label, "a name for the run", "TEXT"),
     SWITCH_OPTION("hash-nodes", hash_nodes, "hash every node's output, so that diff can name any"),
-    SWITCH_OPTION("no-cutflow", no_cutflow, "do not count what each cut rejects"),
+    SWITCH_OPTION("cutflow", cutflow,
+                  "count what each cut rejects (the default, but for scan and tune)"),
+    SWITCH_OPTION("no-cutflow", no_cutflow, "do not count it, which is faster"),
     POPT_TABLEEND};
 
 Names option_list(Pool *pool, const char **values) {
@@ -191,6 +193,7 @@ RunOptions read_run_options(Pool *pool, Names arguments, Storage storage) {
                       .machine = read_machine_options(pool),
                       .storage = storage,
                       .cutflow = !given.no_cutflow,
+                      .names_cutflow = given.cutflow,
                       .diagnostics = true,
                       .hash_nodes = given.hash_nodes,
                       .names_output = given.output != NULL,

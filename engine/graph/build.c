@@ -112,25 +112,38 @@ static void configure_node(Node *node) {
   settle_outputs(node);
 }
 
+// A node that is being wired, and the wire that led to it.
+typedef struct Visit {
+  const Node *node;
+  const Wire *wire;
+  const struct Visit *reader;
+} Visit;
+
 typedef struct {
   int n_done;
   Node **done;
-  Names path; // the nodes in progress
+  const Visit *current;
 } Ordering;
+
+// Any wire of a cycle may be the wrong one, so each is named with its line.
+static _Noreturn void reject_cycle(const Visit *last) {
+  Pool *pool = last->node->graph->pool;
+  const char *wires = "";
+  for (const Visit *at = last; at == last || at->node != last->node; at = at->reader)
+    wires = text(pool, "\n  %s: %s reads %s%s", at->wire->reference->place, at->reader->node->name,
+                 at->node->name, wires);
+  fail(STATUS_USAGE, "the inputs form a cycle:%s", wires);
+}
 
 static void visit(Node *node, const Wire *wire, void *context) {
   Ordering *ordering = context;
-  if (node->number == IN_PROGRESS) {
-    const int first = find_name(ordering->path, node->name);
-    const Names cycle = {ordering->path.count - first, ordering->path.items + first};
-    reject_yaml(wire->reference, "inputs", "a cycle: %s reads %s",
-                join_names(node->graph->pool, cycle, " reads "), node->name);
-  }
+  const Visit here = {node, wire, ordering->current};
+  if (node->number == IN_PROGRESS) reject_cycle(&here);
   if (node->number != UNSEEN) return;
   node->number = IN_PROGRESS;
-  ordering->path.items[ordering->path.count++] = node->name;
+  ordering->current = &here;
   wire_node(node, visit, ordering);
-  ordering->path.count--;
+  ordering->current = here.reader;
   node->number = ordering->n_done;
   ordering->done[ordering->n_done++] = node;
   configure_node(node);
@@ -196,10 +209,8 @@ Graph *graph_build(Pool *pool, const Value *pipeline) {
   }
   if (graph->n_nodes == 0) reject_yaml(pipeline, "pipeline", "it has no `nodes`");
 
-  Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes),
-                       .path.items = NEW(pool, const char *, graph->n_nodes)};
-  for (int i = 0; i < graph->n_nodes; i++)
-    if (graph->nodes[i]->number == UNSEEN) visit(graph->nodes[i], &(Wire){0}, &ordering);
+  Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes)};
+  for (int i = 0; i < graph->n_nodes; i++) visit(graph->nodes[i], NULL, &ordering);
   graph->nodes = ordering.done;
   find_branches(graph);
   resolve_store(graph);

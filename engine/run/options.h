@@ -32,7 +32,7 @@ typedef struct {
   MachineOptions machine;
   Storage storage;
   bool cutflow, diagnostics, hash_nodes, resume;
-  bool names_output, names_seed; // rather than taking the defaults
+  bool names_output, names_seed, names_cutflow; // rather than taking the defaults
 } RunOptions;
 
 // As the database keeps them, with absolute paths and without the shard.

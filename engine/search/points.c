@@ -60,6 +60,7 @@ int64_t run_point(Series *series, int number, Point point, const char *select) {
   Session *session = series->session;
   Pool *pool = pool_new(session->pool);
   RunOptions options = session->options;
+  options.cutflow = options.names_cutflow;
   EventList events = session->feeds->events;
   if (select) events = select_events(pool, events, options.events.select = select, "--select");
   const Graph *graph = session_variant(pool, session, point_settings(pool, point));

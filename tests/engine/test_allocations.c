@@ -1,0 +1,113 @@
+// Fails the program's allocations one at a time. A run must then end with a message, or give the
+// same output, and leave a sound database. Under AddressSanitizer nothing may leak either.
+#include "tests/support/support.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "engine/run/recording.h"
+
+// A run repeats most of its allocations thousands of times, so they are told apart by their
+// innermost callers, and each run fails the first that no earlier run has failed.
+enum { CALLERS = 6, MAX_SITES = 1 << 16 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool armed;
+static uintptr_t sites[MAX_SITES];
+
+static bool is_to_fail(void) {
+  if (!armed) return false;
+  void *callers[CALLERS];
+  uintptr_t site = 1;
+  for (int i = backtrace(callers, CALLERS) - 1; i >= 0; i--)
+    site = site * 1000003 + (uintptr_t)callers[i];
+  pthread_mutex_lock(&lock);
+  size_t slot = site % MAX_SITES;
+  while (sites[slot] && sites[slot] != site) slot = (slot + 1) % MAX_SITES;
+  const bool fails = armed && !sites[slot];
+  if (fails) sites[slot] = site;
+  if (fails) armed = false;
+  pthread_mutex_unlock(&lock);
+  return fails;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+void *__wrap_malloc(size_t size) { return is_to_fail() ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) {
+  return is_to_fail() ? NULL : __real_calloc(count, size);
+}
+void *__wrap_realloc(void *memory, size_t size) {
+  return is_to_fail() ? NULL : __real_realloc(memory, size);
+}
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
+  return is_to_fail() ? ENOMEM : __real_posix_memalign(memory, alignment, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+typedef struct {
+  Pool *pool;
+  RunOptions options;
+  RunOutcome outcome;
+} Trial;
+
+static void run_trial(void *context) {
+  Trial *trial = context;
+  Session *session = session_open(trial->pool, &trial->options, NULL);
+  const Recording recording = whole_session(session, store_open(trial->pool, "out.db"));
+  trial->outcome = record_run(trial->pool, &recording);
+}
+
+static void fail_each_allocation(const char *pipeline, const char *settings, Storage storage) {
+  recoflow("export %s --simulate 2 -o events --format npz %s", pipeline, settings);
+  recoflow("run %s -g events/geometry -i events -o out.db", pipeline);
+  const char *expected = sql_text("out.db", "SELECT output_hash FROM runs");
+  Trial trial = {.options = {.pipeline = pipeline,
+                             .events = {split_text(test_pool, "events", " "),
+                                        split_text(test_pool, "events/geometry", " ")},
+                             .machine = {.backend = "cpu", .threads = 1},
+                             .storage = storage,
+                             .cutflow = true,
+                             .diagnostics = true}};
+  int n_failures = 0;
+  for (bool injected = true; injected;) {
+    trial.pool = pool_new(NULL);
+    Failure failure;
+    armed = true;
+    const bool done = attempt(run_trial, &trial, &failure);
+    injected = !armed;
+    armed = false;
+    if (done) assert_string_equal(trial.outcome.output_hash, expected);
+    if (!done) assert_contains(failure.message, "memory");
+    n_failures += !done;
+    pool_free(trial.pool);
+  }
+  assert_true(n_failures > 50);
+  assert_string_equal(sql_text("out.db", "PRAGMA integrity_check"), "ok");
+  assert_int_equal(
+      sql_int("out.db", "SELECT count(*) FROM runs WHERE status = 'done' AND output_hash <> '%s'",
+              expected),
+      0);
+  assert_int_equal(
+      sql_int("out.db", "SELECT count(*) FROM events WHERE NOT EXISTS"
+                        " (SELECT 1 FROM counts WHERE run = events.run AND event = events.event)"),
+      0);
+}
+
+TEST_CASE(particle_flow) {
+  fail_each_allocation("cms-pf-hcal", "--set rechits.simulation.soft_showers=5", STORAGE_PACKED);
+}
+TEST_CASE(tracking) {
+  fail_each_allocation("cms-pixel", "--set hits.simulation.pileup=0", STORAGE_ROWS);
+}
+TEST_CASE(calorimeter) { fail_each_allocation("atlas-calo", "", STORAGE_NONE); }
+
+int main(void) {
+  const struct CMUnitTest tests[] = {TEST(particle_flow), TEST(tracking), TEST(calorimeter)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,52 @@
+// Skipped without a GPU.
+#include "tests/support/support.h"
+
+TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
+  need_gpu();
+  const Names pipelines = split_text(
+      test_pool,
+      "demo cms-pixel-hlt cms-pixel-11_2 cms-pixel-phase2 cms-pixel-hion atlas-calo-offline "
+      "atlas-calo-trigger cms-pf-hcal-trigger cms-pf-hcal-run1 cms-pf-ecal",
+      " ");
+  for (int i = 0; i < pipelines.count; i++)
+    assert_contains(recoflow("verify %s --simulate 4 --debug poison", pipelines.items[i]),
+                    "the same bits");
+}
+
+TEST_CASE(reference_events_give_the_bits_of_the_cpu) {
+  need_gpu();
+  need_reference_data();
+  static const char *const cases[][3] = {
+      {"cms-pixel-11_2", "cms-phase1", "cms-phase1/ttbar-pu50"},
+      {"cms-pixel", "cms-phase1", "cms-phase1/opendata"},
+      {"cms-pixel-hlt", "cms-phase1", "cms-phase1/ttbar-pu50"},
+      {"trackml-pixel", "trackml", "trackml/full"},
+      {"atlas-calo", "atlas-calo/geometry", "atlas-calo/ttbar"},
+      {"atlas-calo-offline", "atlas-calo/geometry", "atlas-calo/real"},
+      {"cms-pf-hcal", "cms-hcal", "cms-hcal/ttbar"},
+      {"cms-pf-hcal", "cms-hcal", "cms-hcal/dense"},
+      {"cms-pf-ecal", "cms-hcal/real/ecal", "cms-hcal/real/ecal"}};
+  for (int i = 0; i < COUNT_OF(cases); i++)
+    assert_contains(recoflow("verify %s -g \"$DATA/%s\" -i \"$DATA/%s\"", cases[i][0], cases[i][1],
+                             cases[i][2]),
+                    "the same bits");
+}
+
+TEST_CASE(streams_and_memory_change_nothing_and_branches_take_their_own_streams) {
+  need_gpu();
+  const char *expected = output_hash("demo --backend cpu");
+  assert_string_equal(output_hash("demo --backend cuda --streams 1 --batch 20"), expected);
+  assert_string_equal(output_hash("demo --backend cuda --streams 5 --memory 40M"), expected);
+  assert_string_equal(output_hash("demo --backend cuda --streams 3 --batch 20"), expected);
+  assert_int_equal(sql_int("hashes.db", "SELECT count(DISTINCT stream) FROM timings WHERE run = 4"
+                                        " AND node IN ('doublets', 'grow', 'pf_clusters')"),
+                   3);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(simulated_events_give_the_bits_of_the_cpu),
+      TEST(reference_events_give_the_bits_of_the_cpu),
+      TEST(streams_and_memory_change_nothing_and_branches_take_their_own_streams)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

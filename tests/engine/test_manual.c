@@ -1,0 +1,63 @@
+// The manual is true: its commands run, and what is generated is up to date.
+#include "tests/support/support.h"
+
+// Runs a page's ```sh blocks as one script.
+static Outcome run_page(const char *page) {
+  const Outcome outcome = shell(
+      "PATH=$(dirname \"$RECOFLOW\"):$PATH\n"
+      "sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$RECOFLOW_SOURCE/docs/%s\" >page.sh && sh -e page.sh",
+      page);
+  if (outcome.status != 0) fail_msg("docs/%s: status %d\n%s", page, outcome.status, outcome.err);
+  return outcome;
+}
+
+TEST_CASE(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline) {
+  assert_contains(run_page("tutorial.md").out, "output hash is the same");
+  static const char fakes[] =
+      "SELECT value FROM metrics JOIN runs USING (run) WHERE name = 'fake_rate' AND label = '%s'";
+  assert_true(sql_real("results/runs.db", fakes, "tuned") <
+              sql_real("results/runs.db", fakes, "first") / 2);
+  assert_int_equal(shell("test -s report.html && test -s trace.json").status, 0);
+}
+
+TEST_CASE(the_module_reference_is_up_to_date) {
+  const Outcome outcome = shell(
+      "\"$RECOFLOW\" modules --format markdown | diff - \"$RECOFLOW_SOURCE/docs/modules.md\"");
+  if (outcome.status != 0)
+    fail_msg("run `recoflow modules --format markdown > docs/modules.md`\n%s", outcome.out);
+}
+
+TEST_CASE(every_command_has_help) {
+  const Names commands =
+      split_text(test_pool, shell("\"$RECOFLOW\" --help | awk '/^  [a-z]/ {print $1}'").out, "\n");
+  assert_true(commands.count >= 16);
+  for (int i = 0; i < commands.count; i++)
+    assert_contains(recoflow("%s --help", commands.items[i]),
+                    text(test_pool, "Usage: recoflow %s", commands.items[i]));
+  assert_contains(recoflow("modules doublets"), "z0_cut");
+}
+
+TEST_CASE(the_json_schema_passes_every_pipeline_and_catches_a_typo) {
+  if (shell("python3 -c 'import jsonschema, yaml'").status != 0) skip();
+  write_file("schema.json", recoflow("modules --format json-schema"));
+  write_file("validate.py",
+             "import json, sys, jsonschema, yaml\n"
+             "validator = jsonschema.Draft7Validator(json.load(open('schema.json')))\n"
+             "validator.check_schema(validator.schema)\n"
+             "for path in sys.argv[1:]:\n"
+             "    validator.validate(yaml.safe_load(open(path)))\n");
+  write_file("resolved.yaml", recoflow("check demo"));
+  const Outcome shipped = shell("find \"$RECOFLOW_SOURCE/configs\" -name '*.yaml' -exec python3 "
+                                "validate.py resolved.yaml {} +");
+  if (shipped.status != 0) fail_msg("%s", shipped.err);
+  write_file("typo.yaml", "extends: cms-pixel\nnodes: {doublets: {params: {z0cut: 8}}}\n");
+  assert_contains(shell("python3 validate.py typo.yaml").err, "'z0cut' was unexpected");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline),
+      TEST(the_module_reference_is_up_to_date), TEST(every_command_has_help),
+      TEST(the_json_schema_passes_every_pipeline_and_catches_a_typo)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,123 @@
+// scan, tune and rerun.
+#include "tests/support/support.h"
+
+#define SMALL "cms-pixel-hlt --simulate 4 --set hits.simulation.pileup=5"
+#define TUNE \
+  "tune " SMALL \
+  " --vary selection.triplet_min_pt=0.1:3 --vary 'doublets.z0_cut.*=2:12' --maximize efficiency " \
+  "--minimize fake_rate --points 16"
+
+TEST_CASE(each_point_of_a_grid_is_the_run_with_those_settings) {
+  const char *table =
+      recoflow("scan " SMALL
+               " --vary doublets.phi_cut.b1_b2=100:301:3 --vary shared.min_hits=3,4 -o out.db");
+  assert_contains(table, "fake_rate");
+  assert_string_equal(
+      sql_text("out.db",
+               "SELECT group_concat(0 | value) FROM scan_points WHERE parameter LIKE 'doublets%%'"),
+      "100,100,201,201,301,301");
+  assert_string_equal(
+      sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 4"),
+      output_hash(SMALL " --set doublets.phi_cut.b1_b2=201 --set shared.min_hits=4"));
+  assert_int_equal(sql_int("out.db", "SELECT count(DISTINCT output_hash) FROM runs WHERE status = "
+                                     "'done' AND storage = 'none'"),
+                   6);
+  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM metrics WHERE name = 'efficiency'"), 6);
+}
+
+TEST_CASE(points_may_be_listed_and_a_bad_one_stops_all) {
+  write_file("points.yaml",
+             "- {selection.chi2_coeff: [1, 2], fit.fit_rule: v11_2}\n- doublets.z0_cut: 3\n");
+  recoflow("scan " SMALL " --points points.yaml -o out.db");
+  assert_string_equal(
+      sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 1"),
+      output_hash(SMALL " --set 'selection.chi2_coeff=[1, 2]' --set fit.fit_rule=v11_2"));
+  assert_refused("doublets.z0_cut|out of range",
+                 "scan " SMALL " --vary doublets.z0_cut=5,-5 -o out.db");
+  assert_refused("did you mean 'doublets.z0_cut'",
+                 "scan " SMALL " --vary doublets.z0cut=5 -o out.db");
+  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM runs"), 2);
+}
+
+TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
+  recoflow(TUNE " -o out.db --write a.yaml");
+  recoflow(TUNE " -o again.db --write b.yaml --threads 1");
+  static const char hashes[] = "SELECT group_concat(output_hash) FROM runs";
+  assert_string_equal(sql_text("out.db", hashes), sql_text("again.db", hashes));
+  sql_run("out.db", "CREATE VIEW scores AS SELECT point, pareto, a.value AS efficiency, b.value AS "
+                    "fakes FROM tune_points"
+                    " JOIN metrics AS a USING (run) JOIN metrics AS b USING (run)"
+                    " WHERE sample = 'train' AND a.name = 'efficiency' AND b.name = 'fake_rate'");
+  assert_int_equal(
+      sql_int("out.db",
+              "SELECT count(*) FROM scores AS s WHERE pareto = NOT EXISTS (SELECT 1 FROM scores"
+              " WHERE efficiency >= s.efficiency AND fakes <= s.fakes"
+              " AND (efficiency > s.efficiency OR fakes < s.fakes OR point < s.point))"),
+      16);
+  assert_string_equal(
+      sql_text(
+          "out.db",
+          "SELECT group_concat(DISTINCT sample || event) FROM tune_points JOIN events USING (run)"),
+      "train0,train1,test2,test3");
+  assert_contains(shell("cat a.yaml").out, "cms-pixel-hlt");
+  assert_string_equal(output_hash("a.yaml --simulate 4 --select 2-3"),
+                      sql_text("out.db", "SELECT output_hash FROM runs JOIN tune_points USING "
+                                         "(run) WHERE chosen AND sample = 'test'"));
+}
+
+TEST_CASE(a_search_that_makes_no_sense_is_refused) {
+  assert_refused("event 1|both", TUNE " --train 0-1 --test 1-3");
+  assert_refused("did you mean 'efficiency'", TUNE " --require 'eficiency>=0.9'");
+  assert_refused("fit.fit_rule|not a number", TUNE " --vary fit.fit_rule");
+  assert_refused("links.align_pt|must be from", TUNE " --vary links.align_pt=-1:1");
+  assert_int_equal(shell("\"$RECOFLOW\" " TUNE " --points 2 --require 'efficiency>=2'").status,
+                   STATUS_FAILED);
+}
+
+TEST_CASE(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen) {
+  need_reference_data();
+  recoflow("tune cms-pixel-hlt -g \"$DATA/cms-phase1\" -i \"$DATA/cms-phase1/ttbar-pu50\" --train "
+           "0-7 --test 8-15"
+           " --vary selection.triplet_min_pt=0.3:1.5 --vary selection.triplet_max_tip=0.01:0.5"
+           " --vary selection.chi2_scale=1:12 --vary links.dca_cut_outer=0.02:0.5"
+           " --maximize efficiency --minimize fake_rate --require 'efficiency>=0.945' --points 100 "
+           "-o out.db");
+  static const char score[] = "SELECT value FROM metrics JOIN tune_points USING (run) WHERE chosen "
+                              "AND sample = 'test' AND name = '%s'";
+  assert_true(sql_real("out.db", score, "efficiency") >= 0.9385);
+  assert_true(sql_real("out.db", score, "fake_rate") <= 0.07);
+}
+
+TEST_CASE(a_run_is_repeated_from_the_database_alone) {
+  recoflow("export cms-pf-hcal --simulate 3 -o events");
+  write_file("mine.yaml", "extends: cms-pf-hcal\nshared: {max_iterations: 3}\n");
+  recoflow(
+      "run mine.yaml -g events/geometry -i events --events 2 --set pf_topo.seed_et=0.2 -o out.db");
+  const Outcome same =
+      shell("rm mine.yaml && mkdir away && cd away && \"$RECOFLOW\" rerun ../out.db:1");
+  assert_int_equal(same.status, 0);
+  assert_contains(same.out, "output hash is the same");
+  assert_string_equal(same.err, "");
+
+  const Outcome moved =
+      shell("mv events moved && \"$RECOFLOW\" rerun out.db:1 -i moved -g moved/geometry");
+  assert_int_equal(moved.status, 0);
+  assert_string_equal(moved.err, "");
+
+  recoflow("export cms-pf-hcal --simulate 3 --seed 2 -o events");
+  const Outcome changed = shell("\"$RECOFLOW\" rerun out.db:1");
+  assert_int_equal(changed.status, STATUS_FAILED);
+  assert_contains(changed.err, "rechits.csv has changed");
+  assert_contains(changed.out, "output hash differs");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(each_point_of_a_grid_is_the_run_with_those_settings),
+      TEST(points_may_be_listed_and_a_bad_one_stops_all),
+      TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
+      TEST(a_search_that_makes_no_sense_is_refused),
+      TEST(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen),
+      TEST(a_run_is_repeated_from_the_database_alone)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
