@@ -5,8 +5,9 @@
 
 // Views of both runs' rows, in which `side` is 'a' or 'b'. The second database is attached.
 static void join_runs(const StoredRun runs[2]) {
-  static const char *const tables[] = {"runs",   "nodes",   "cuts",    "inputs",  "events",
-                                       "counts", "cutflow", "metrics", "timings", "node_hashes"};
+  static const char *const tables[] = {"runs",    "nodes",       "cuts",          "inputs",
+                                       "events",  "counts",      "cutflow",       "metrics",
+                                       "timings", "node_hashes", "output_columns"};
   sqlite3 *db = runs[0].db;
   db_execute(db, "PRAGMA query_only = OFF; ATTACH %Q AS other",
              sqlite3_db_filename(runs[1].db, "main"));
@@ -44,6 +45,11 @@ static const struct {
    "  WHERE node IN (SELECT node FROM a_nodes JOIN b_nodes USING(node))"
    "  GROUP BY node, name, key HAVING a IS NOT b) JOIN positions USING(node)"
    " GROUP BY node, name, a, b ORDER BY position, name, min(key)"},
+  {"Stored columns",
+   "SELECT side AS only_in, table_name AS \"table\", node,"
+   " iif(count(*) > 6, count(*) || ' columns', group_concat(name, ' ')) AS columns"
+   " FROM (SELECT * FROM both_output_columns GROUP BY table_name, node, name HAVING count(*) = 1)"
+   " WHERE NOT EXISTS(SELECT * FROM both_runs WHERE storage = 'none') GROUP BY side, table_name, node"},
   {"Counts",
    "SELECT node, name, a, b, " CHANGE " FROM (SELECT node, name, " PER_SIDE("sum(value)")
    " FROM both_counts GROUP BY node, name HAVING a IS NOT b) JOIN positions USING(node)"

@@ -1,5 +1,6 @@
 #include "engine/store/files.h"
 
+#include "engine/base/system.h"
 #include "engine/input/writer.h"
 #include "engine/store/layout.h"
 
@@ -71,6 +72,10 @@ void export_files(Pool *pool, StoredRun run, const char *folder, const char *for
   for (int i = 0; i < names.count; i++) {
     if (chosen.count && find_name(chosen, names.items[i]) < 0) continue;
     const char *path = text(pool, "%s/%s.%s", folder, names.items[i], format);
+    if (db_integer(run.db, "SELECT count(*) FROM inputs WHERE path = %Q",
+                   absolute_path(pool, path)))
+      fail(STATUS_USAGE, "%s: a run's input, which the export would replace; name another folder",
+           path);
     make_parent_folders(pool, path);
     if (i < n_layouts)
       write_output(pool, run, &layouts[i], path);

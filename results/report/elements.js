@@ -3,8 +3,18 @@
 const report = JSON.parse(document.getElementById('data').textContent);
 
 // Petroff's palette, which readers with a colour-vision deficiency can tell apart.
-const COLOURS = ['#3f90da', '#bd1f01', '#ffa90e', '#832db6', '#94a4a2', '#a96b59', '#e76300',
-                 '#b9ac70', '#717581', '#92dadd'];
+const COLOURS = [
+  '#3f90da',
+  '#bd1f01',
+  '#ffa90e',
+  '#832db6',
+  '#94a4a2',
+  '#a96b59',
+  '#e76300',
+  '#b9ac70',
+  '#717581',
+  '#92dadd',
+];
 const colourAt = index => COLOURS[index % COLOURS.length];
 
 const runs = report.runs.map((run, index) => {
@@ -27,33 +37,62 @@ const svgElement = (tag, attributes, ...children) =>
 
 const card = (...children) => element('div', {class: 'card'}, children);
 // As many columns of at least this width as fit.
-const grid = (width, ...children) => element('div', {
-  class: 'grid', style: `grid-template-columns: repeat(auto-fill, minmax(min(${width}px, 100%), 1fr))`,
-}, children);
+const grid = (width, ...children) =>
+  element(
+    'div',
+    {
+      class: 'grid',
+      style: `grid-template-columns: repeat(auto-fill, minmax(min(${width}px, 100%), 1fr))`,
+    },
+    children,
+  );
 // The same for cards of unlike heights, which flow down the columns.
-const columns = (width, cards) => element('div', {class: 'columns', style: `column-width: ${width}px`}, cards);
+const columns = (width, cards) =>
+  element('div', {class: 'columns', style: `column-width: ${width}px`}, cards);
 const note = (...children) => element('p', {class: 'note'}, children);
 const caption = (title, remark) =>
-  element('figcaption', {title: [title, remark].filter(Boolean).join(': ')}, title,
-          remark && element('small', {}, remark));
+  element(
+    'figcaption',
+    {title: [title, remark].filter(Boolean).join(': ')},
+    title,
+    remark && element('small', {}, remark),
+  );
 const chip = colour => element('span', {class: 'chip', style: `background: ${colour}`});
 const runName = run => [chip(run.colour), run.name];
 
 // Cells of the columns from `firstNumber` on are aligned as numbers.
 function table(headings, rows, firstNumber = Infinity) {
-  const row = (tag, cells) => element('tr', {}, cells.map(
-    (cell, column) => element(tag, column >= firstNumber ? {class: 'number'} : {}, cell)));
-  return element('table', {}, element('thead', {}, row('th', headings)),
-                 element('tbody', {}, rows.map(cells => row('td', cells))));
+  const row = (tag, cells) =>
+    element(
+      'tr',
+      {},
+      cells.map((cell, column) =>
+        element(tag, column >= firstNumber ? {class: 'number'} : {}, cell),
+      ),
+    );
+  return element(
+    'table',
+    {},
+    element('thead', {}, row('th', headings)),
+    element(
+      'tbody',
+      {},
+      rows.map(cells => row('td', cells)),
+    ),
+  );
 }
 
 // The content is made when it is first opened.
 function folded(title, makeContent) {
   const details = element('details', {}, element('summary', {}, title));
-  details.addEventListener('toggle', () => {
-    details.append(makeContent());
-    drawPlots();
-  }, {once: true});
+  details.addEventListener(
+    'toggle',
+    () => {
+      details.append(makeContent());
+      drawPlots();
+    },
+    {once: true},
+  );
   return details;
 }
 
@@ -61,7 +100,11 @@ function folded(title, makeContent) {
 function withMenus(menus, makeView) {
   const view = element('div', {});
   const selects = menus.map(menu => {
-    const select = element('select', {}, menu.options.map(option => element('option', {}, option)));
+    const select = element(
+      'select',
+      {},
+      menu.options.map(option => element('option', {}, option)),
+    );
     select.selectedIndex = Math.max(0, menu.initial ?? 0);
     return select;
   });
@@ -70,8 +113,13 @@ function withMenus(menus, makeView) {
     view.replaceChildren();
     fill(view, {}, [makeView(...selects.map(select => select.selectedIndex))]);
   };
-  const controls = element('div', {class: 'controls'}, menus.map(
-    (menu, i) => menu.options.length > 1 && element('label', {}, `${menu.label} `, selects[i])));
+  const controls = element(
+    'div',
+    {class: 'controls'},
+    menus.map(
+      (menu, i) => menu.options.length > 1 && element('label', {}, `${menu.label} `, selects[i]),
+    ),
+  );
   controls.addEventListener('change', () => {
     update();
     drawPlots();
@@ -97,16 +145,22 @@ function groupBy(rows, keyOf) {
 // Lines up arrays of rows: for each key, every array's row, or undefined where it has none.
 function align(arrays, keyOf) {
   const groups = arrays.map(rows => groupBy(rows, keyOf));
-  return unique(groups.flatMap(group => [...group.keys()]))
-    .map(key => groups.map(group => group.get(key)?.[0]));
+  return unique(groups.flatMap(group => [...group.keys()])).map(key =>
+    groups.map(group => group.get(key)?.[0]),
+  );
 }
 
-const alignRuns = (name, keyOf) => align(runs.map(run => run[name]), keyOf);
+const alignRuns = (name, keyOf) =>
+  align(
+    runs.map(run => run[name]),
+    keyOf,
+  );
 
 function formatNumber(value, digits = 4) {
   if (!Number.isFinite(value)) return '–';
   const size = Math.abs(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(digits)).toExponential();
+  if (size >= 1e12 || (size > 0 && size < 1e-4))
+    return Number(value.toPrecision(digits)).toExponential();
   const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
   return rounded.toLocaleString('en', {maximumFractionDigits: 12});
 }

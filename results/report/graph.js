@@ -3,16 +3,22 @@
 const BOX = {width: 112, gap: 20, lineHeight: 14, margin: 12};
 
 const timeOf = (run, node) => run.timing.find(row => row.node === node)?.ms;
-const formatTime = ms => (ms < 0.1 ? `${formatNumber(1000 * ms, 3)} µs` : `${formatNumber(ms, 3)} ms`);
+const formatTime = ms =>
+  ms < 0.1 ? `${formatNumber(1000 * ms, 3)} µs` : `${formatNumber(ms, 3)} ms`;
 
 // A node stands right of its inputs, in the lane of the first if that is free from there on.
 function placeNodes(nodes) {
   const places = new Map();
   const laneEnds = [];
   for (const {node, inputs} of nodes) {
-    const feeding = (inputs ?? '').split(' ').map(name => places.get(name)).filter(Boolean);
+    const feeding = (inputs ?? '')
+      .split(' ')
+      .map(name => places.get(name))
+      .filter(Boolean);
     const column = Math.max(-1, ...feeding.map(place => place.column)) + 1;
-    const ahead = feeding.find(place => place.column === column - 1 && laneEnds[place.lane] === place.column);
+    const ahead = feeding.find(
+      place => place.column === column - 1 && laneEnds[place.lane] === place.column,
+    );
     const lane = ahead?.lane ?? laneEnds.length;
     laneEnds[lane] = column;
     places.set(node, {node, column, lane, feeding});
@@ -24,12 +30,23 @@ function nodeBox(run, node, x, y, height) {
   const ms = timeOf(run, node);
   const slowest = Math.max(...run.nodes.map(other => timeOf(run, other.node) ?? 0));
   const rows = run.rows.find(row => row.node === node)?.per_event;
-  const text = (lineNumber, attributes, content) => svgElement(
-    'text', {x: x + BOX.width / 2, y: y + 2 + BOX.lineHeight * lineNumber, ...attributes}, content);
-  const squeezed = node.length > 15 ? {textLength: BOX.width - 8, lengthAdjust: 'spacingAndGlyphs'} : {};
+  const text = (lineNumber, attributes, content) =>
+    svgElement(
+      'text',
+      {x: x + BOX.width / 2, y: y + 2 + BOX.lineHeight * lineNumber, ...attributes},
+      content,
+    );
+  const squeezed =
+    node.length > 15 ? {textLength: BOX.width - 8, lengthAdjust: 'spacingAndGlyphs'} : {};
   return [
-    svgElement('rect', {x, y, width: BOX.width, height, rx: 5,
-                        fill: `hsl(32 100% ${100 - 30 * (ms / slowest || 0)}%)`}),
+    svgElement('rect', {
+      x,
+      y,
+      width: BOX.width,
+      height,
+      rx: 5,
+      fill: `hsl(32 100% ${100 - 30 * (ms / slowest || 0)}%)`,
+    }),
     text(1, {class: 'name', ...squeezed}, node),
     ms && text(2, {}, formatTime(ms)),
     rows !== undefined && text(3, {class: 'rows'}, `${formatNumber(rows, 3)} rows`),
@@ -47,31 +64,56 @@ function graphOf(run) {
     const bend = BOX.gap / 2;
     const over = top(to) - BOX.margin / 2; // past the boxes between, in the gap above the lane
     const way = to.column === from.column + 1 ? `V${y1}` : `V${over} H${x1 - bend} V${y1}`;
-    return svgElement('path', {d: `M${x0},${y0} h${bend} ${way} H${x1}`, 'marker-end': 'url(#arrow)'});
+    return svgElement('path', {
+      d: `M${x0},${y0} h${bend} ${way} H${x1}`,
+      'marker-end': 'url(#arrow)',
+    });
   };
   const width = Math.max(...places.map(left)) + BOX.width + 1;
   return svgElement(
-    'svg', {viewBox: `0 0 ${width} ${Math.max(...places.map(top)) + height + 2}`,
-            style: `max-width: ${width}px; min-width: ${0.7 * width}px`},
-    svgElement('marker', {id: 'arrow', markerWidth: 5, markerHeight: 5, refX: 5, refY: 2.5, orient: 'auto'},
-               svgElement('path', {d: 'M0,0 L5,2.5 L0,5'})),
+    'svg',
+    {
+      viewBox: `0 0 ${width} ${Math.max(...places.map(top)) + height + 2}`,
+      style: `max-width: ${width}px; min-width: ${0.7 * width}px`,
+    },
+    svgElement(
+      'marker',
+      {id: 'arrow', markerWidth: 5, markerHeight: 5, refX: 5, refY: 2.5, orient: 'auto'},
+      svgElement('path', {d: 'M0,0 L5,2.5 L0,5'}),
+    ),
     places.map(place => place.feeding.map(from => edge(from, place))),
-    places.map(place => nodeBox(run, place.node, left(place), top(place), height)));
+    places.map(place => nodeBox(run, place.node, left(place), top(place), height)),
+  );
 }
 
 function timingPlot() {
   const timed = unique(runs.flatMap(run => run.timing.map(row => row.node)));
-  const inOrder = unique(['read', 'upload', ...runs.flatMap(run => run.nodes.map(row => row.node)), ...timed]);
+  const inOrder = unique([
+    'read',
+    'upload',
+    ...runs.flatMap(run => run.nodes.map(row => row.node)),
+    ...timed,
+  ]);
   const labels = inOrder.filter(node => timed.includes(node));
-  return timed.length > 0 && figure('Time per node', 'spans of different streams overlap', 220, {
-    type: 'bar',
-    data: {labels, datasets: runs.map(run => ({
-      label: run.name, backgroundColor: run.colour, maxBarThickness: 40,
-      data: labels.map(node => timeOf(run, node)),
-    }))},
-    options: {scales: {x: {ticks: {autoSkip: false}}, y: axis({title: 'time per event [ms]'})},
-              plugins: {legend: {display: runs.length > 1}}},
-  });
+  return (
+    timed.length > 0 &&
+    figure('Time per node', 'spans of different streams overlap', 220, {
+      type: 'bar',
+      data: {
+        labels,
+        datasets: runs.map(run => ({
+          label: run.name,
+          backgroundColor: run.colour,
+          maxBarThickness: 40,
+          data: labels.map(node => timeOf(run, node)),
+        })),
+      },
+      options: {
+        scales: {x: {ticks: {autoSkip: false}}, y: axis({title: 'time per event [ms]'})},
+        plugins: {legend: {display: runs.length > 1}},
+      },
+    })
+  );
 }
 
 const graphSection = () => [

@@ -3,16 +3,35 @@
 
 Object.assign(Chart.defaults, {animation: false, color: '#344054', maintainAspectRatio: false});
 Chart.defaults.font.family = 'system-ui, Helvetica, Arial, sans-serif';
-Object.assign(Chart.defaults.plugins.legend.labels, {usePointStyle: true, boxWidth: 8, boxHeight: 8, padding: 10});
+Object.assign(Chart.defaults.plugins.legend.labels, {
+  usePointStyle: true,
+  boxWidth: 8,
+  boxHeight: 8,
+  padding: 10,
+});
 Object.assign(Chart.defaults.scale.grid, {color: '#eef0f3', borderColor: '#98a2b3'});
 
-const SYMBOLS = new Map(Object.entries({
-  pt: 'pT', et: 'ET', eta: 'η', abs_eta: '|η|', phi: 'φ', theta: 'θ', chi2: 'χ² / ndof', sum_pt2: 'Σ pT²',
-}));
+const SYMBOLS = new Map(
+  Object.entries({
+    pt: 'pT',
+    et: 'ET',
+    eta: 'η',
+    abs_eta: '|η|',
+    phi: 'φ',
+    theta: 'θ',
+    chi2: 'χ² / ndof',
+    sum_pt2: 'Σ pT²',
+  }),
+);
 
 function axisTitle(name, unit) {
-  const symbol = SYMBOLS.get(name) ??
-                 name.replace('q_over_pt', 'q/pT').split('_').map(word => SYMBOLS.get(word) ?? word).join(' ');
+  const symbol =
+    SYMBOLS.get(name) ??
+    name
+      .replace('q_over_pt', 'q/pT')
+      .split('_')
+      .map(word => SYMBOLS.get(word) ?? word)
+      .join(' ');
   return unit ? `${symbol} [${unit.replace(/\^?2/, '²').replace(/\^?3/, '³')}]` : symbol;
 }
 
@@ -21,16 +40,24 @@ function keepRoundTicks(scale) {
   const multiples = scale.max / scale.min > (scale.min < 0.01 ? 30 : 400) ? [1] : [1, 2, 5];
   scale.ticks = [];
   for (let power = Math.floor(Math.log10(scale.min)); 10 ** power <= scale.max; power++)
-    scale.ticks.push(...multiples.map(multiple => ({value: multiple * 10 ** power})).filter(
-      ({value}) => value >= scale.min * 0.9999 && value <= scale.max * 1.0001));
+    scale.ticks.push(
+      ...multiples
+        .map(multiple => ({value: multiple * 10 ** power}))
+        .filter(({value}) => value >= scale.min * 0.9999 && value <= scale.max * 1.0001),
+    );
 }
 
 function axis({title, logarithmic, ticks, ...rest}) {
   return {
     type: logarithmic ? 'logarithmic' : 'linear',
     title: {display: true, text: title, padding: 2},
-    ticks: {callback: value => formatNumber(value, 6), maxRotation: 0, includeBounds: false,
-            maxTicksLimit: 9, ...ticks},
+    ticks: {
+      callback: value => formatNumber(value, 6),
+      maxRotation: 0,
+      includeBounds: false,
+      maxTicksLimit: 9,
+      ...ticks,
+    },
     afterBuildTicks: logarithmic ? keepRoundTicks : undefined,
     ...rest,
   };
@@ -60,17 +87,35 @@ const errorBars = {
 };
 
 const markers = (label, colour, data, style = {}) => ({
-  label, data, borderColor: colour, backgroundColor: colour, pointRadius: 2.2, withBars: true, ...style,
+  label,
+  data,
+  borderColor: colour,
+  backgroundColor: colour,
+  pointRadius: 2.2,
+  withBars: true,
+  ...style,
 });
 const line = (label, colour, data, style = {}) => ({
-  label, data, borderColor: colour, backgroundColor: colour, showLine: true, borderWidth: 1.5,
-  pointRadius: 0, pointHitRadius: 4, ...style,
+  label,
+  data,
+  borderColor: colour,
+  backgroundColor: colour,
+  showLine: true,
+  borderWidth: 1.5,
+  pointRadius: 0,
+  pointHitRadius: 4,
+  ...style,
 });
 
 function describePoint({dataset, raw}) {
-  const place = raw.low === undefined ? formatNumber(raw.x)
-                                      : `${formatNumber(raw.low)} to ${formatNumber(raw.high)}`;
-  return raw.about ?? `${dataset.yAxisID === 'ratio' ? 'ratio' : dataset.label}, ${place}: ${formatWithError(raw.y, raw.error)}`;
+  const place =
+    raw.low === undefined
+      ? formatNumber(raw.x)
+      : `${formatNumber(raw.low)} to ${formatNumber(raw.high)}`;
+  return (
+    raw.about ??
+    `${dataset.yAxisID === 'ratio' ? 'ratio' : dataset.label}, ${place}: ${formatWithError(raw.y, raw.error)}`
+  );
 }
 
 // Charts need their size, so they are drawn only once their figure is on the page.
@@ -80,14 +125,20 @@ const drawPlots = () => waitingPlots.splice(0).forEach(draw => draw());
 function figure(title, remark, height, configuration) {
   const canvas = element('canvas', {role: 'img', 'aria-label': title});
   waitingPlots.push(() => new Chart(canvas, configuration));
-  return element('figure', {class: 'card'}, caption(title, remark),
-                 element('div', {class: 'canvas', style: `height: ${height}px`}, canvas));
+  return element(
+    'figure',
+    {class: 'card'},
+    caption(title, remark),
+    element('div', {class: 'canvas', style: `height: ${height}px`}, canvas),
+  );
 }
 
 // Datasets without a label stay out of the legend.
 function scatterPlot({title, remark, height = 230, datasets, scales, plugins = []}) {
-  const legend = {display: datasets.filter(dataset => dataset.label).length > 1,
-                  labels: {filter: item => item.text}};
+  const legend = {
+    display: datasets.filter(dataset => dataset.label).length > 1,
+    labels: {filter: item => item.text},
+  };
   return figure(title, remark, height, {
     type: 'scatter',
     data: {datasets},
@@ -109,7 +160,11 @@ function ratioAxis(ratios) {
   const typical = deviations[Math.floor(0.9 * deviations.length)] ?? 0;
   const reach = [0.02, 0.05, 0.1, 0.2, 0.5].find(step => 1.1 * typical <= step) ?? 1;
   return axis({
-    title: 'ratio', stack: 'panels', stackWeight: 1, min: 1 - 1.3 * reach, max: 1 + 1.9 * reach,
+    title: 'ratio',
+    stack: 'panels',
+    stackWeight: 1,
+    min: 1 - 1.3 * reach,
+    max: 1 + 1.9 * reach,
     afterBuildTicks: scale => (scale.ticks = [1 - reach, 1, 1 + reach].map(value => ({value}))),
     ticks: {autoSkip: false},
     grid: {color: ({tick}) => (tick?.value === 1 ? '#c5cbd5' : '#eef0f3')},
@@ -130,14 +185,27 @@ function binnedPlot({title, remark, series, x, y, draw = markers}) {
   if (series.length === 1)
     return scatterPlot({title, remark, datasets, scales: {x: axis(x), y: axis(y)}});
 
-  const ratios = series.slice(1).map(({colour, points}) => markers(
-    undefined, colour, ratioTo(series[0].points, points), {yAxisID: 'ratio', pointRadius: 1.6}));
+  const ratios = series
+    .slice(1)
+    .map(({colour, points}) =>
+      markers(undefined, colour, ratioTo(series[0].points, points), {
+        yAxisID: 'ratio',
+        pointRadius: 1.6,
+      }),
+    );
   const ratio = ratioAxis(ratios.flatMap(dataset => dataset.data));
   for (const dataset of ratios)
     dataset.pointRadius = ({raw}) => (raw?.y >= ratio.min && raw.y <= ratio.max ? 1.6 : 0);
   return scatterPlot({
-    title, remark, height: 310, plugins: [panelDivider],
+    title,
+    remark,
+    height: 310,
+    plugins: [panelDivider],
     datasets: [...datasets.map(dataset => ({...dataset, yAxisID: 'y'})), ...ratios],
-    scales: {x: axis(x), ratio: {...ratio, axis: 'y'}, y: axis({...y, stack: 'panels', stackWeight: 2.6})},
+    scales: {
+      x: axis(x),
+      ratio: {...ratio, axis: 'y'},
+      y: axis({...y, stack: 'panels', stackWeight: 2.6}),
+    },
   });
 }

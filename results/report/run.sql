@@ -4,7 +4,7 @@
 
 -- name: about
 SELECT run, pipeline, label, status, message, started, backend, device, host, version, events,
-       failed_events, wall_s, output_hash, config
+       failed_events, wall_s, output_hash, config, options GLOB '*simulate:*' AS simulated
 FROM runs WHERE run = :run;
 
 -- name: nodes

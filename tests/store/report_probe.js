@@ -13,8 +13,11 @@ for (const details of document.querySelectorAll('details')) {
 
 function describeChart(figure) {
   const chart = Chart.getChart(figure.querySelector('canvas'));
-  const axes = Object.values(chart.options.scales).map(scale => scale.title.text).filter(Boolean);
-  const drawn = chart.data.datasets.flatMap(dataset => dataset.data)
+  const axes = Object.values(chart.options.scales)
+    .map(scale => scale.title.text)
+    .filter(Boolean);
+  const drawn = chart.data.datasets
+    .flatMap(dataset => dataset.data)
     .filter(point => Number.isFinite(point?.y ?? point));
   const title = figure.querySelector('figcaption').firstChild.textContent;
   return `${drawn.length ? 'plot' : 'empty'} ${title} | ${axes.join(' | ')}`;
@@ -24,10 +27,16 @@ const findings = [
   ...[...document.querySelectorAll('section')].map(section => `section ${section.id}`),
   ...[...document.querySelectorAll('figure')].map(describeChart),
   ...[...document.querySelectorAll('tr')].map(
-    row => `row ${[...row.cells].map(cell => cell.textContent).join(' | ')}`),
+    row => `row ${[...row.cells].map(cell => cell.textContent).join(' | ')}`,
+  ),
   ...[...document.querySelectorAll('.note, .broken, figcaption')].map(node => node.textContent),
-  `pt entries ${sum(report.histograms.filter(({name}) => name === 'pt')
-    .map(({series: [first]}) => sum(first.counts) + first.outside))}`,
+  `pt entries ${sum(
+    report.histograms
+      .filter(({name}) => name === 'pt')
+      .map(({series: [first]}) => sum(first.counts) + first.outside),
+  )}`,
   `images ${document.images.length}, requests ${performance.getEntriesByType('resource').length}`,
 ];
-document.documentElement.replaceChildren(element('pre', {}, `${findings.join('\n')}\nprobe finished`));
+document.documentElement.replaceChildren(
+  element('pre', {}, `${findings.join('\n')}\nprobe finished`),
+);

@@ -69,10 +69,26 @@ TEST_CASE(exported_files_keep_every_bit) {
       sql_int("a.db", "SELECT count(*) FROM tracks"));
 }
 
+TEST_CASE(export_does_not_replace_an_input) {
+  recoflow("export cms-pixel --simulate 1 --set hits.simulation.pileup=1 -o data --format csv");
+  recoflow("run cms-pixel -g data -i data --set 'store=[hits]' -o a.db");
+  const char *before = shell("cksum data/hits.csv").out;
+  assert_refused("data/hits.csv: a run's input", "export a.db -o data");
+  assert_string_equal(shell("cksum data/hits.csv").out, before);
+}
+
+TEST_CASE(diff_says_when_the_stored_tables_differ) {
+  recoflow("run cms-pf-hcal --simulate 1 -o a.db");
+  recoflow("run cms-pf-hcal --simulate 1 -o a.db --set 'store=[pf_fractions]'");
+  assert_contains(shell("\"$RECOFLOW\" diff a.db:1 a.db:2 | tr -s ' '").out,
+                  "\n a pf_clusters multi_depth");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(named_queries_answer_alike_for_rows_and_merged_packed_shards),
       TEST(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost),
-      TEST(exported_files_keep_every_bit)};
+      TEST(exported_files_keep_every_bit), TEST(export_does_not_replace_an_input),
+      TEST(diff_says_when_the_stored_tables_differ)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
