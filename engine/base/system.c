@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 double seconds_now(void) {
   struct timespec now;
@@ -86,7 +87,11 @@ Names list_folder(Pool *pool, const char *folder, const char *ending) {
 
 // The build folder has a link `recoflow-data` to the source tree.
 const char *shipped_path(Pool *pool, const char *relative) {
-  const char *folder = dirname(text(pool, "%s", absolute_path(pool, "/proc/self/exe")));
+  // Unlike realpath, readlink still answers after a rebuild has replaced the running program.
+  char program[PATH_MAX] = "";
+  if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+    fail(STATUS_FAILED, "/proc/self/exe: %s", strerror(errno));
+  const char *folder = dirname(program);
   const char *root = text(pool, "%s/recoflow-data", folder);
   if (!is_folder(root)) root = text(pool, "%s/../share/recoflow", folder);
   return absolute_path(pool, text(pool, "%s/%s", root, relative));
