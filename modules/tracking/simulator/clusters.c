@@ -5,14 +5,14 @@
 // touches, less 8 |first - last| / (first + last) for the path's lengths in the two end pixels.
 // It is negative if the path reaches the sensor's edge.
 static int16_t cluster_size(double middle, double length, double half_sensor, double pitch) {
-  const double begin = fmax(middle - length / 2, -half_sensor);
-  const double end = fmin(middle + length / 2, half_sensor);
-  const double from = (begin + half_sensor) / pitch, to = (end + half_sensor) / pitch;
-  const double n_pixels = floor(to) - floor(from) + 1;
-  const double first = floor(from) + 1 - from, last = to - floor(to);
-  const double imbalance = n_pixels > 1 ? floor(8 * fabs(first - last) / (first + last)) : 0;
-  const double size = fmin(8 * n_pixels - imbalance, INT16_MAX);
-  return (int16_t)(from < 1 || end > half_sensor - pitch ? -size : size);
+  const float n_pitches = (float)(2 * half_sensor / pitch);
+  const float from = max_f32((float)((half_sensor + middle - length / 2) / pitch), 0);
+  const float to = min_f32((float)((half_sensor + middle + length / 2) / pitch), n_pitches);
+  const int32_t first = (int32_t)from, last = (int32_t)to;
+  const float in_first = (float)(first + 1) - from, in_last = to - (float)last;
+  const float imbalance = last > first ? fabsf(in_first - in_last) / (in_first + in_last) : 0;
+  const int32_t size = 8 * min_i32(last - first + 1, INT16_MAX / 8) - (int32_t)(8 * imbalance);
+  return (int16_t)(from < 1 || to > n_pitches - 1 ? -size : size);
 }
 
 void record_crossing(SimulatedEvent *event, int32_t particle, int32_t sensor, Crossing crossing) {

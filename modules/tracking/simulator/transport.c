@@ -8,6 +8,7 @@ typedef struct {
   Triple direction; // (cos phi, sin phi, cot theta)
   double curvature; // positive when it turns clockwise, as positive charges do
   double turned;    // radians so far
+  double free_path; // since its origin or its last sensor
 } Helix;
 
 typedef struct {
@@ -18,30 +19,45 @@ typedef struct {
 typedef struct {
   SimulatedEvent *event;
   int32_t particle;
-  Helix helix;           // at the last thing that it crossed
+  Helix helix;
   Candidate *candidates; // room for every sensor
 } Flight;
 
 // How far scattering inside a layer may take a particle off the path on which it arrived.
 static const double scattering_margin = 0.05;
 
-static Triple turned_clockwise(Triple direction, double sine, double cosine) {
-  return (Triple){cosine * direction.x + sine * direction.y,
-                  cosine * direction.y - sine * direction.x, direction.z};
+typedef struct {
+  double sine, cosine, sine_over_angle;
+} Turn;
+
+// Most turns here are so small that three terms of the series will do.
+static inline Turn turn_by(double angle) {
+  const double z = angle * angle;
+  if (z < 1e-4) {
+    const double ratio = 1 + z * (-1.0 / 6 + z * (1.0 / 120));
+    return (Turn){angle * ratio, 1 + z * (-0.5 + z * (1.0 / 24)), ratio};
+  }
+  Turn turn;
+  sincos_f64(angle, &turn.sine, &turn.cosine);
+  turn.sine_over_angle = turn.sine / angle;
+  return turn;
+}
+
+static Triple turned_clockwise(Triple direction, Turn turn) {
+  return (Triple){turn.cosine * direction.x + turn.sine * direction.y,
+                  turn.cosine * direction.y - turn.sine * direction.x, direction.z};
 }
 
 // The chord of an arc points halfway between the directions at its ends.
-static Helix advanced(Helix helix, double path) {
-  const double half_turn = helix.curvature * path / 2;
-  double sine, cosine;
-  sincos_f64(half_turn, &sine, &cosine);
-  const Triple chord = turned_clockwise(helix.direction, sine, cosine);
-  const double length = half_turn != 0 ? path * sine / half_turn : path;
-  helix.at = (Triple){helix.at.x + length * chord.x, helix.at.y + length * chord.y,
-                      helix.at.z + path * chord.z};
-  helix.direction = turned_clockwise(chord, sine, cosine);
-  helix.turned += 2 * half_turn;
-  return helix;
+static inline void advance(Helix *helix, double path) {
+  const Turn half = turn_by(helix->curvature * path / 2);
+  const Triple chord = turned_clockwise(helix->direction, half);
+  helix->at.x += path * half.sine_over_angle * chord.x;
+  helix->at.y += path * half.sine_over_angle * chord.y;
+  helix->at.z += path * chord.z;
+  helix->direction = turned_clockwise(chord, half);
+  helix->turned += helix->curvature * path;
+  helix->free_path += path;
 }
 
 static double squared_radius(Triple at) { return at.x * at.x + at.y * at.y; }
@@ -79,40 +95,36 @@ static void scatter(Flight *flight, double material, Triple normal) {
   const double secant = sqrt(dot(helix->direction, helix->direction));
   const double lengths = material * secant / fabs(dot(helix->direction, normal));
   const double momentum = flight->event->params->b_field / fabs(helix->curvature) * secant;
-  const double width = 0.0136 / momentum * sqrt(lengths) * (1 + 0.038 * log_f64(lengths));
-  double sine, cosine;
-  sincos_f64(width * secant * random_gaussian(random), &sine, &cosine);
-  helix->direction = turned_clockwise(helix->direction, sine, cosine);
+  const double width =
+      0.0136 / momentum * sqrt(lengths) * (1 + 0.038 * (double)log_f32((float)lengths));
+  const Turn kink = turn_by(width * secant * random_gaussian(random));
+  helix->direction = turned_clockwise(helix->direction, kink);
   helix->direction.z += width * secant * secant * random_gaussian(random);
   helix->curvature *= sqrt(dot(helix->direction, helix->direction)) / secant;
 }
 
 // Newton's method. False if the helix only grazes the sensor's plane.
-static bool reach_plane(Helix *helix, const Sensor *sensor, double *path) {
+static bool reach_plane(Helix *helix, const Sensor *sensor) {
   enum { MAX_STEPS = 8 };
-  const double close_enough = 1e-4; // cm; the error is of the order of its square
-  *helix = advanced(*helix, *path);
+  const double close_enough = 1e-3; // cm; the error after that step is of the order of its square
   for (int step = 0; step < MAX_STEPS; step++) {
     const double rest = straight_path_to(helix, sensor);
-    *path += rest;
-    if (fabs(rest) < close_enough) {
-      helix->at = plus(helix->at, rest, helix->direction);
-      return true;
-    }
-    *helix = advanced(*helix, rest);
+    advance(helix, rest);
+    if (fabs(rest) < close_enough) return true;
   }
   return false;
 }
 
-// Returns how far the particle moved: up to the sensor if it crosses it, and otherwise not at all.
-static double cross_sensor(Flight *flight, const Surface *surface, int32_t number, double path) {
+static void try_sensor(Flight *flight, const Surface *surface, int32_t number) {
   SimulatedEvent *event = flight->event;
   const SimulatorParams *params = event->params;
   const Sensor *sensor = &event->detector->sensors[number];
   Helix helix = flight->helix;
-  if (!reach_plane(&helix, sensor, &path) || !is_over(sensor, helix.at, 0)) return 0;
-  // A secondary does not cross the sensor that it was made in.
-  if (path * sqrt(dot(helix.direction, helix.direction)) < params->sensor_thickness) return 0;
+  if (!reach_plane(&helix, sensor) || !is_over(sensor, helix.at, 0)) return;
+  // It crosses neither what is behind it nor the sensor that it was made in.
+  if (helix.free_path * sqrt(dot(helix.direction, helix.direction)) < params->sensor_thickness)
+    return;
+  helix.free_path = 0;
   const Triple offset = plus(helix.at, -1, sensor->centre);
   const double depth = dot(helix.direction, sensor->normal);
   const Crossing crossing = {dot(offset, sensor->axis_x), dot(offset, sensor->axis_y),
@@ -120,14 +132,13 @@ static double cross_sensor(Flight *flight, const Surface *surface, int32_t numbe
                              dot(helix.direction, sensor->axis_y) / depth};
   if (random_uniform(&event->random) < params->hit_efficiency)
     record_crossing(event, flight->particle, number, crossing);
-  for (int32_t n = random_poisson(&event->random, params->noise_per_hit); n > 0; n--)
+  for (int n = (int)(params->noise_per_hit + random_uniform(&event->random)); n > 0; n--)
     record_noise(event, surface);
   if (!event->particles[flight->particle].secondary &&
       random_uniform(&event->random) < params->secondaries_per_hit)
     generate_secondary(event, flight->particle, helix.at, helix.direction);
   flight->helix = helix;
   scatter(flight, params->sensor_material, sensor->normal);
-  return path;
 }
 
 // Whether the tangent in the r-z plane passes through the ring's box, widened for the bending.
@@ -147,15 +158,17 @@ static int32_t add_candidate(Candidate *candidates, int32_t count, Candidate can
 }
 
 // The sensors that the tangent at the layer's surface comes close to, in the order of the path.
-static int32_t find_candidates(Flight *flight, const Surface *surface, const Helix *there) {
+static int32_t find_candidates(Flight *flight, const Surface *surface) {
+  const Helix *there = &flight->helix;
   const SimulatedDetector *detector = flight->event->detector;
   const double r = sqrt(squared_radius(there->at));
-  const double turns = atan2_f64(there->at.y, there->at.x) / (2 * PI_F64) + 2; // positive
+  const float turns =
+      atan2_f32((float)there->at.y, (float)there->at.x) / (2 * PI_F32) + 2; // positive
   int32_t count = 0;
   for (int32_t i = 0; i < surface->n_rings; i++) {
     const Ring *ring = &detector->rings[surface->first_ring + i];
     if (!may_cross(ring, there, r)) continue;
-    const int32_t lowest = (int32_t)floor(turns * ring->count + 0.5) - ring->reach;
+    const int32_t lowest = (int32_t)(turns * (float)ring->count + 0.5f) - ring->reach;
     for (int32_t nth = 0; nth < min_i32(2 * ring->reach + 1, ring->count); nth++) {
       const int32_t number = ring->first + (lowest + nth) % ring->count * ring->stride;
       const double path = straight_path_to(there, &detector->sensors[number]);
@@ -169,11 +182,10 @@ static int32_t find_candidates(Flight *flight, const Surface *surface, const Hel
 
 // False once the particle has made its half turn.
 static bool cross_layer(Flight *flight, const Surface *surface, double path) {
-  const Helix there = advanced(flight->helix, path);
-  if (!(fabs(there.turned) < PI_F64)) return false;
-  const int32_t count = find_candidates(flight, surface, &there);
-  for (const Candidate *next = flight->candidates; next < flight->candidates + count; next++)
-    path -= cross_sensor(flight, surface, next->sensor, path + next->path);
+  advance(&flight->helix, path);
+  if (!(fabs(flight->helix.turned) < PI_F64)) return false;
+  const int32_t count = find_candidates(flight, surface);
+  for (int32_t i = 0; i < count; i++) try_sensor(flight, surface, flight->candidates[i].sensor);
   return true;
 }
 
@@ -181,7 +193,7 @@ static void cross_beam_pipe(Flight *flight) {
   const SimulatorParams *params = flight->event->params;
   const double radius = params->beam_pipe_radius, path = path_to_radius(&flight->helix, radius);
   if (isinf(path)) return;
-  flight->helix = advanced(flight->helix, path);
+  advance(&flight->helix, path);
   scatter(flight, params->beam_pipe_material,
           (Triple){flight->helix.at.x / radius, flight->helix.at.y / radius, 0});
 }
