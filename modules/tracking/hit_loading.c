@@ -184,6 +184,27 @@ static void join_truth(const Loader *loader, LoadedHits *loaded) {
   }
 }
 
+static int by_number(const void *a, const void *b) {
+  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static void refuse_repeated_particles(Load *load, const Particles *particles, int32_t event) {
+  const int64_t *numbers = particles->particle + particles->rows.offsets[event];
+  const int32_t count = particles->rows.offsets[event + 1] - particles->rows.offsets[event];
+  int32_t rising = 1;
+  while (rising < count && numbers[rising - 1] < numbers[rising]) rising++;
+  if (rising >= count) return;
+  int64_t *sorted = pool_copy(load->pool, numbers, (size_t)count * sizeof *numbers);
+  qsort(sorted, (size_t)count, sizeof *sorted, by_number);
+  for (int32_t i = 1; i < count; i++) {
+    if (sorted[i] != sorted[i - 1]) continue;
+    int32_t row = count - 1;
+    while (numbers[row] != sorted[i]) row--;
+    load_reject(load, &particles_file, event, row, "particle %lld is listed twice",
+                (long long)sorted[i]);
+  }
+}
+
 static void load_if_wanted(Load *load, int output, const FileTable *table, void *view) {
   if (load_wants(load, output, "*")) load_table(load, table, "*", view);
 }
@@ -203,6 +224,8 @@ void load_hits(Load *load) {
 
   if (!loaded->file.particle && load_wants(load, HITS_OUT, "particle")) join_truth(&loader, loaded);
   load_if_wanted(load, PARTICLES_OUT, &particles_file, &loaded->particles);
+  for (int32_t event = 0; loaded->particles.particle && event < load->n_events; event++)
+    refuse_repeated_particles(load, &loaded->particles, event);
   load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
   load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, &loaded->true_vertices);
 }
