@@ -1,1 +1,2 @@
-programs += ['maths', 'random']
+programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'detectors']
+helpers += files('checks.c')
