@@ -1,6 +1,7 @@
 sources += files(
   'backend/cpu.c',
   'base/fail.c',
+  'base/file_hash.c',
   'base/hash.c',
   'base/pool.c',
   'base/system.c',

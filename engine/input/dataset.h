@@ -34,9 +34,6 @@ typedef struct {
   int64_t rows;
 } InputFile;
 
-// Reads the whole file; any thread may call it. Gives up, returning false, once *stop is set.
-bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash);
-
 // ---- Tables without events ----
 
 typedef struct {

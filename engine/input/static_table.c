@@ -1,7 +1,5 @@
 // Geometry and conditions: tables without events, read whole.
-#include <errno.h>
-#include <stdatomic.h>
-
+#include "engine/base/file_hash.h"
 #include "engine/base/system.h"
 #include "engine/input/locate.h"
 #include "engine/input/table_file.h"
@@ -9,23 +7,6 @@
 struct RowPlaces {
   const TableFile *file;
 };
-
-bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash) {
-  enum { PIECE_SIZE = 1 << 16 };
-  char piece[PIECE_SIZE];
-  FILE *file = fopen(path, "rbe");
-  if (!file) fail(STATUS_USAGE, "%s: %s", path, strerror(errno));
-  *hash = (Hash){0};
-  size_t size = PIECE_SIZE;
-  while (size == PIECE_SIZE && !(stop && *stop)) {
-    size = fread(piece, 1, PIECE_SIZE, file);
-    *hash = hash_more(*hash, piece, size);
-  }
-  const int error = ferror(file) ? errno : 0;
-  fclose(file);
-  if (error) fail(STATUS_FAILED, "%s: %s", path, strerror(error));
-  return size < PIECE_SIZE;
-}
 
 static bool same_content(const char *a, const char *b) {
   Hash first, second;

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "engine/base/file_hash.h"
+
 struct InputHashes {
   Pool *pool;
   const Feeds *feeds;
