@@ -19,7 +19,7 @@
 
 #define WRITEBACK_SECONDS 0.01
 
-enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_PAGES = 256 };
+enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_PAGES = 256, STREAMING_PAGES = 32 };
 
 static void close_file(void *database) { close(((Database *)database)->file); }
 static void close_connection(void *db) { sqlite3_close_v2(db); }
@@ -119,6 +119,10 @@ void database_begin(Database *database) {
   const int code = sqlite3_exec(database->db, "BEGIN IMMEDIATE", NULL, NULL, NULL);
   try_lock(database, TURNSTILE_BYTE, F_UNLCK);
   if (code != SQLITE_OK) db_fail(database->db);
+}
+
+void database_expect_blocks(Database *database, bool expected) {
+  db_execute(database->db, "PRAGMA cache_size = %d", expected ? STREAMING_PAGES : CACHE_PAGES);
 }
 
 void database_start_writeback(Database *database) {

@@ -39,6 +39,8 @@ void database_commit(Database *database);
 void database_undo(Database *database);
 // Sets the disk to work on what has been written so far, so that the commit waits less.
 void database_start_writeback(Database *database);
+// Packed blocks are written once, and pass fastest through few pages, which the processor caches.
+void database_expect_blocks(Database *database, bool expected);
 
 // Marks a run as being written for as long as the database is open; false if it already is.
 bool database_claim_run(Database *database, int64_t run);

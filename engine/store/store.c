@@ -105,6 +105,7 @@ static void open_writers(Store *store, int64_t number, const RunRecord *record, 
   Pool *pool = store->run_pool;
   sqlite3 *db = store->db;
   pool_clear(pool);
+  database_expect_blocks(store->database, record->storage == STORAGE_PACKED);
   store->run = (OpenRun){
       .number = number,
       .record = record,
@@ -123,7 +124,7 @@ static void open_writers(Store *store, int64_t number, const RunRecord *record, 
     if (storage == STORAGE_NONE) continue;
     const Layout layout = layout_of_output(pool, &record->outputs[i], storage == STORAGE_PACKED);
     if (is_new) save_layout(store->scratch, db, number, &layout);
-    store->run.outputs[i] = output_writer_new(pool, db, number, &layout);
+    store->run.outputs[i] = output_writer_new(pool, db, number, &layout, i);
   }
 }
 
@@ -293,8 +294,6 @@ static void add_event(OpenRun *run, Pool *scratch, const EventRecord *event) {
     INSERT(run->node_hashes, run_number, event_number, SQL_TEXT(record->nodes[i].node),
            SQL_TEXT(hash));
   }
-  for (int i = 0; i < record->n_outputs; i++)
-    if (run->outputs[i]) output_writer_add(run->outputs[i], event->number, event->outputs[i]);
 }
 
 static void add_sums(OpenRun *run, const BatchRecord *batch) {
@@ -311,6 +310,8 @@ void store_batch(Store *store, const BatchRecord *batch) {
   begin(store);
   store->torn = true;
   for (int i = 0; i < batch->n_events; i++) add_event(run, store->scratch, &batch->events[i]);
+  for (int i = 0; i < run->record->n_outputs; i++)
+    if (run->outputs[i]) output_writer_add(run->outputs[i], batch);
   for (int i = 0; i < batch->n_spans; i++) {
     const Span *span = &batch->spans[i];
     INSERT(run->timings, SQL_INT(run->number), shard_value(run->record, run->record->shard),
