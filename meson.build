@@ -12,7 +12,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.format(meson.p
   nvcc.found() ? ['-DHAVE_CUDA'] : [], has_avx2 ? ['-DHAVE_AVX2'] : [], language: 'c')
 
 libraries = [dependency('threads'), cc.find_library('m')]
-foreach name : ['sqlite3', 'yaml-0.1', 'minizip', 'zlib', 'libxxhash', 'popt']
+foreach name : ['sqlite3', 'yaml-0.1', 'minizip', 'zlib', 'libdeflate', 'libxxhash', 'popt']
   libraries += dependency(name, static: get_option('static'), include_type: 'system')
 endforeach
 

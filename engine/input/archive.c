@@ -1,6 +1,7 @@
 // The records and their fields are those of PKWARE's APPNOTE.TXT. All numbers are little-endian.
 #include "engine/input/archive.h"
 
+#include <libdeflate.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -173,7 +174,7 @@ struct EntryReader {
   const ArchiveEntry *entry;
   Cursor at;
   int64_t left; // to unpack
-  uLong checksum;
+  uint32_t checksum;
   z_stream stream;
   Bytef piece[PIECE_SIZE];
 };
@@ -221,7 +222,7 @@ size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
     take(&reader->at, bytes, size);
   else
     whole = inflate_exactly(reader, bytes, size);
-  if (whole) reader->checksum = crc32_z(reader->checksum, bytes, size);
+  if (whole) reader->checksum = libdeflate_crc32(reader->checksum, bytes, size);
   reader->left -= (int64_t)size;
   if (!whole || (reader->left == 0 && reader->checksum != entry->checksum))
     fail(STATUS_USAGE, "%s: the data of %s are damaged", reader->at.file->path, entry->name);
