@@ -19,6 +19,13 @@ typedef struct ALIGNED(16) {
   int32_t rechit;
 } Member;
 
+// Up to four of the sharers among a seed's position neighbours, side by side for vector code.
+// Unused entries stand for the seed, whose total is infinite.
+typedef struct ALIGNED(16) {
+  float x[N_SIDES], y[N_SIDES], z[N_SIDES], height[N_SIDES];
+  int32_t place[N_SIDES];
+} NearSharers;
+
 // A cluster while it is being fitted.
 typedef struct ALIGNED(16) {
   Point pull;    // its position and energy before the latest iteration, which give its fractions
@@ -26,9 +33,8 @@ typedef struct ALIGNED(16) {
   float weight;  // the seed's, in the position
   Vector offset; // of the position that is watched and finally stored, from the seed, in cm
   int32_t n_near;
-  int32_t near[N_AROUND]; // places of the sharers among the seed's position neighbours
-  float reach2;           // its weight is 0 beyond this scaled squared distance from the seed
-  int32_t topo, row;      // in the tables
+  float reach2;      // its weight is 0 beyond this scaled squared distance from the seed
+  int32_t topo, row; // in the tables
   int32_t iterations;
 } Fit;
 
@@ -79,6 +85,7 @@ typedef struct {
   Member *members;
   Fit *fits; // by the seed's place
   Point *pulls;
+  NearSharers *near; // rules.n_near / N_SIDES for each seed
 
   SharingPlan *plan;
   int32_t *topos_of_size[N_TOPO_SIZES];
@@ -114,6 +121,10 @@ void explain_pf_slots(const Launcher *on, int32_t count, const ClusterArgs *args
 
 FORMULA int32_t sharers_of(const PfTopos *topos, int32_t topo) {
   return topos->n_rechits[topo] - topos->n_seeds[topo];
+}
+
+FORMULA NearSharers *near_sharers_of(const ClusterArgs *args, int32_t seed) {
+  return args->near + (int64_t)seed * (args->rules.n_near / N_SIDES);
 }
 
 FORMULA int32_t tiles_for(int32_t n_sharers) { return (n_sharers + TILE_SIZE - 1) / TILE_SIZE; }

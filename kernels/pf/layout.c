@@ -14,9 +14,20 @@ STEP void place_rechit(const ClusterArgs *args, int32_t row) {
   args->members[place] = member;
 }
 
+STEP void set_near_sharer(const ClusterArgs *args, int32_t seed, int nth, int32_t place) {
+  NearSharers *near = near_sharers_of(args, seed) + nth / N_SIDES;
+  const Vector at = args->points[place].at;
+  near->x[nth % N_SIDES] = at.x;
+  near->y[nth % N_SIDES] = at.y;
+  near->z[nth % N_SIDES] = at.z;
+  near->height[nth % N_SIDES] = args->members[place].height;
+  near->place[nth % N_SIDES] = place;
+}
+
 // A cluster stays among its seed and the position neighbours, so it reaches that much further than
 // the profile does. The only cluster of a topo cluster may go anywhere in it.
-STEP void find_near_sharers(const ClusterArgs *args, int32_t rechit, Fit *fit) {
+STEP void find_near_sharers(const ClusterArgs *args, int32_t rechit, int32_t seed) {
+  Fit *fit = &args->fits[seed];
   const int32_t first = args->topos.first_sharer[fit->topo];
   const int32_t end = first + sharers_of(&args->topos, fit->topo);
   float farthest2 = 0.0f;
@@ -25,9 +36,10 @@ STEP void find_near_sharers(const ClusterArgs *args, int32_t rechit, Fit *fit) {
     const int32_t other = args->rechits.around[rechit].of_kind[kind];
     const int32_t place = other < 0 ? -1 : args->rechits.place[other];
     if (place < first || place >= end) continue;
-    fit->near[fit->n_near++] = place;
+    set_near_sharer(args, seed, fit->n_near++, place);
     farthest2 = max_f32(farthest2, length2(minus(args->points[place].at, fit->pull.at)));
   }
+  for (int nth = fit->n_near; nth % N_SIDES; nth++) set_near_sharer(args, seed, nth, seed);
   const float reach = sqrtf(PROFILE_END) + sqrtf(farthest2);
   fit->reach2 = args->topos.n_seeds[fit->topo] == 1 ? INFINITY : reach * reach;
 }
@@ -50,7 +62,7 @@ STEP void start_cluster(const ClusterArgs *args, int32_t row) {
   fit->topo = args->rechits.topo_row[rechit];
   fit->row = row;
   fit->iterations = 1;
-  find_near_sharers(args, rechit, fit);
+  find_near_sharers(args, rechit, seed);
 }
 
 // The order in which topo clusters take their tiles and their turns has no effect on any result.

@@ -21,21 +21,36 @@ FORMULA void add_to_mean(Mean *mean, Vector offset, float weight) {
 
 FORMULA Vector mean_offset(Mean mean) { return times(mean.sum, 1.0f / mean.weight); }
 
+// Sharers without weight divide 3 by 1 and ignore it: a GPU is slow to divide zero or by infinity.
+STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, Point pull,
+                           Vector home, Mean *mean) {
+  const SharingRules *rules = &args->rules;
+  float totals[N_SIDES], weights[N_SIDES];
+  UNROLL
+  for (int i = 0; i < N_SIDES; i++) totals[i] = args->members[near->place[i]].total;
+  VECTOR_LOOP
+  for (int i = 0; i < N_SIDES; i++) {
+    const float weight = pull_weight(pull, vector_of(near->x[i], near->y[i], near->z[i]));
+    const bool counts =
+        keeps_fraction(weight, rules->dominant_fraction * totals[i],
+                       rules->far_profile * pull.energy, rules->min_fraction * totals[i]) &
+        (weight * near->height[i] > totals[i]);
+    const float ratio = (counts ? weight * near->height[i] : 3.0f) / (counts ? totals[i] : 1.0f);
+    weights[i] = log_weight(ratio) * (counts ? 1.0f : 0.0f);
+  }
+  UNROLL
+  for (int i = 0; i < N_SIDES; i++)
+    add_to_mean(mean, minus(vector_of(near->x[i], near->y[i], near->z[i]), home), weights[i]);
+}
+
 // The two scaled offsets weight each rechit by max(0, ln(fraction * energy / position scale)).
 // A cluster that shares its topo cluster takes only the seed and its position neighbours.
-STEP Vector shared_offset(const ClusterArgs *args, const Fit *fit, Point pull, Vector home) {
-  const SharingRules *rules = &args->rules;
-  Mean mean = mean_at_seed(fit->weight);
-  for (int nth = 0; nth < fit->n_near; nth++) {
-    const Vector at = args->points[fit->near[nth]].at;
-    const Member member = args->members[fit->near[nth]];
-    const float weight = pull_weight(pull, at);
-    const bool kept =
-        keeps_fraction(weight, rules->dominant_fraction * member.total,
-                       rules->far_profile * pull.energy, rules->min_fraction * member.total);
-    if (kept && weight * member.height > member.total)
-      add_to_mean(&mean, minus(at, home), log_f32(weight * member.height / member.total));
-  }
+STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, Point pull, Vector home) {
+  const NearSharers *near = near_sharers_of(args, seed);
+  Mean mean = mean_at_seed(args->fits[seed].weight);
+  NO_UNROLL
+  for (int left = args->fits[seed].n_near; left > 0; left -= N_SIDES)
+    add_near_sharers(args, near++, pull, home, &mean);
   return mean_offset(mean);
 }
 

@@ -100,7 +100,7 @@ enum { SHORT_TILE = 8 };
 
 // Over the first SHORT_TILE or TILE_SIZE lanes, summed in the order in which a vector unit would.
 STEP Share sum_share(const WeightRow *row, const SharerLimits *limits, int n_lanes, float far) {
-  float parts[TILE_SIZE];
+  float parts[TILE_SIZE] = {0};
   uint32_t kept = 0;
   VECTOR_LOOP
   for (int lane = 0; lane < n_lanes; lane++) {
@@ -162,7 +162,7 @@ STEP bool update_cluster(const ClusterArgs *args, int32_t seed, bool sole, float
   for (int32_t pair = args->first_pair[seed]; pair < args->first_pair[seed + 1]; pair++)
     energy += args->shares[pair].energy;
   const Vector offset =
-      sole ? sole_offset(args, seed, home.at) : shared_offset(args, fit, pull, home.at);
+      sole ? sole_offset(args, seed, home.at) : shared_offset(args, seed, pull, home.at);
   const Point next = {plus(home.at, offset), energy * PULL_SCALE};
   args->pulls[seed] = next;
 

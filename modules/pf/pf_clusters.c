@@ -160,6 +160,7 @@ static SharingPlan plan_sharing(Work *work, ClusterArgs *args) {
   args->members = SCRATCH(work, Member, n_rechits);
   args->fits = SCRATCH(work, Fit, n_seeds);
   args->pulls = SCRATCH(work, Point, n_seeds);
+  args->near = SCRATCH(work, NearSharers, (int64_t)n_seeds * args->rules.n_near / N_SIDES);
   args->plan = SCRATCH(work, SharingPlan, 1);
   for (int size = 0; size < N_TOPO_SIZES; size++)
     args->topos_of_size[size] = SCRATCH(work, int32_t, n_topos);
