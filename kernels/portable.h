@@ -40,6 +40,14 @@ STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
   return atomicMax((unsigned long long *)at, (unsigned long long)value);
 }
 
+// Adds 1. Threads of a warp that count in the same place share one atomic.
+STEP int32_t atomic_count(int32_t *at) {
+  const unsigned peers = __match_any_sync(__activemask(), (unsigned long long)at);
+  const int before = __popc(peers & ((1u << (threadIdx.x & 31)) - 1));
+  const int32_t first = before == 0 ? atomicAdd(at, __popc(peers)) : 0;
+  return __shfl_sync(peers, first, __ffs((int)peers) - 1) + before;
+}
+
 STEP int count_bits(uint32_t bits) { return __popc(bits); }
 STEP int lowest_bit(uint32_t bits) { return __ffs((int)bits) - 1; }
 
@@ -80,6 +88,7 @@ STEP uint64_t atomic_min_u64(uint64_t *at, uint64_t value) {
 STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
   PLAIN_UPDATE(uint64_t, value > old ? value : old);
 }
+STEP int32_t atomic_count(int32_t *at) { return (*at)++; }
 
 STEP int count_bits(uint32_t bits) { return __builtin_popcount(bits); }
 STEP int lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }

@@ -34,6 +34,14 @@ STEP uint64_t warp_max_u64(uint64_t value) {
   return value;
 }
 
+STEP uint32_t warp_max_u32(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(WHOLE_WARP, value);
+#else
+  return (uint32_t)warp_max_u64(value);
+#endif
+}
+
 #define SUM_SLOTS(slots) \
   for (int step = 16; step; step /= 2) slots[0] += __shfl_xor_sync(WHOLE_WARP, slots[0], step)
 
@@ -111,6 +119,7 @@ STEP void warp_sync(void) {}
 STEP bool warp_any(bool value) { return value; }
 STEP int64_t warp_sum_i64(int64_t value) { return value; }
 STEP uint64_t warp_max_u64(uint64_t value) { return value; }
+STEP uint32_t warp_max_u32(uint32_t value) { return value; }
 
 #define SUM_SLOTS(slots) \
   for (int step = 16; step; step /= 2) \

@@ -48,7 +48,7 @@ FORMULA MemberRange members_of(const CaloClusters *clusters, int32_t row) {
 }
 
 FORMULA bool in_range(MemberRange range, int32_t row) {
-  return row >= range.begin && row < range.end;
+  return (uint32_t)row - (uint32_t)range.begin < (uint32_t)(range.end - range.begin);
 }
 
 // ---- Gathering ----
@@ -66,7 +66,7 @@ typedef struct {
 } Gathering;
 
 STEP void add_entry(const Gathering *gathering, int32_t number, int32_t draft, int32_t item) {
-  const Entry entry = {draft, draft < 0 ? 0 : atomic_add_i32(&gathering->first[draft], 1), item};
+  const Entry entry = {draft, draft < 0 ? 0 : atomic_count(&gathering->first[draft]), item};
   gathering->entries[number] = entry;
 }
 

@@ -9,13 +9,18 @@ typedef struct ALIGNED(16) {
   int32_t cell;
 } FrontCell;
 
-// A barrel sampling, or one side of another, with its cells in a grid of eta and phi.
+// The cells of a face in one slice of phi, by rising eta.
+typedef struct ALIGNED(16) {
+  int32_t begin, end;
+  float phi, half_width; // all their centres are in this range
+} FaceSlice;
+
+// A barrel sampling, or one side of another.
 typedef struct {
   int32_t side; // -1 or 1; 0 for a barrel
   double eta_low, eta_high;
-  double bin_size; // in eta, and the least in phi
-  int32_t n_eta, n_phi;
-  const int32_t *starts; // [phi bin * n_eta + eta bin]
+  int32_t n_slices;
+  const FaceSlice *slices;
   const FrontCell *cells;
 } FrontFace;
 
@@ -25,39 +30,59 @@ typedef struct {
   const FrontFace *faces;
 } Entrances;
 
-FORMULA int32_t eta_bin_of(const FrontFace *face, double eta) {
-  const double bin = (eta - face->eta_low) / face->bin_size;
-  return bin < 0 ? 0 : bin < face->n_eta ? (int32_t)bin : face->n_eta - 1;
+FORMULA int32_t slice_at(const FrontFace *face, double phi) {
+  return (int32_t)((phi / (2 * PI_F64) + 2) * face->n_slices) % face->n_slices;
 }
 
-// Up to one turn either way beyond -pi..pi; take it modulo n_phi.
-FORMULA int32_t unwrapped_phi_bin_of(const FrontFace *face, double phi) {
-  return (int32_t)((phi / (2 * PI_F64) + 2) * face->n_phi);
-}
+typedef struct {
+  double eta, phi;
+  double least; // squared distance of the best so far
+  FrontCell best;
+} NearestSearch;
 
-// The cell nearest in eta and phi. The window widens until it holds the circle through the best.
-FORMULA FrontCell entrance_cell(const FrontFace *face, double eta, double phi) {
-  FrontCell best = {0, 0, 0, -1};
-  double least = INFINITY_F64, reach = 0.5 * face->bin_size;
-  while (true) {
-    const int32_t low = eta_bin_of(face, eta - reach), high = eta_bin_of(face, eta + reach);
-    const double phi_reach = reach < PI_F64 ? reach : PI_F64;
-    const int32_t last = unwrapped_phi_bin_of(face, phi + phi_reach);
-    for (int32_t bin = unwrapped_phi_bin_of(face, phi - phi_reach); bin <= last; bin++) {
-      const int32_t row = bin % face->n_phi * face->n_eta;
-      for (int32_t i = face->starts[row + low]; i < face->starts[row + high + 1]; i++) {
-        const FrontCell cell = face->cells[i];
-        const double distance =
-            square((double)cell.eta - eta) + square(wrap_angle_f64((double)cell.phi - phi));
-        if (distance < least || (distance == least && cell.cell > best.cell)) {
-          least = distance;
-          best = cell;
-        }
-      }
+// Walks from a cell of a slice, up or down in eta, while a nearer one is possible.
+FORMULA void search_along(NearestSearch *search, const FrontCell *cells, int32_t from, int32_t stop,
+                          int step, double phi_gap) {
+  for (int32_t i = from; i != stop; i += step) {
+    const FrontCell cell = cells[i];
+    const double in_eta = square((double)cell.eta - search->eta);
+    if (in_eta + square(phi_gap) > search->least) return;
+    const double distance = in_eta + square(wrap_angle_f64((double)cell.phi - search->phi));
+    if (distance < search->least || (distance == search->least && cell.cell > search->best.cell)) {
+      search->least = distance;
+      search->best = cell;
     }
-    if (least <= reach * reach) return best;
-    reach = best.cell < 0 ? 2 * reach : 1.001 * sqrt(least);
   }
+}
+
+FORMULA void search_slice(NearestSearch *search, const FrontCell *cells, FaceSlice slice) {
+  const double off_centre = fabs(wrap_angle_f64((double)slice.phi - search->phi));
+  const double gap =
+      off_centre > (double)slice.half_width ? off_centre - (double)slice.half_width : 0;
+  if (square(gap) > search->least) return;
+  int32_t low = slice.begin, high = slice.end;
+  while (low < high) {
+    const int32_t middle = (low + high) / 2;
+    const bool above = (double)cells[middle].eta < search->eta;
+    low = above ? middle + 1 : low;
+    high = above ? high : middle;
+  }
+  search_along(search, cells, low, slice.end, 1, gap);
+  search_along(search, cells, low - 1, slice.begin - 1, -1, gap);
+}
+
+// The cell nearest in eta and phi. Slices are tried from the point's own outwards, to either side.
+FORMULA FrontCell entrance_cell(const FrontFace *face, double eta, double phi) {
+  NearestSearch search = {eta, phi, INFINITY_F64, {0, 0, 0, -1}};
+  const int32_t own = slice_at(face, phi), n_slices = face->n_slices;
+  const double slice_width = 2 * PI_F64 / n_slices;
+  for (int32_t tried = 0; tried < n_slices; tried++) {
+    const int32_t away = (tried + 1) / 2;
+    if (away > 1 && square((away - 1) * slice_width) > search.least) break;
+    const int32_t slice = (own + (tried % 2 ? away : n_slices - away)) % n_slices;
+    search_slice(&search, face->cells, face->slices[slice]);
+  }
+  return search.best;
 }
 
 // The nearer root t of |(point + t axis) in x and y| = radius, or 0 if the line misses.

@@ -1,5 +1,5 @@
-// One sweep classifies every cell. From there on only the frontier is touched: a team takes an
-// event, and all its seeds advance one link at a time.
+// One sweep classifies every cell. From there on only the frontier is touched: all seeds of an
+// event advance together, one link at a time.
 #include "kernels/calo/grow.h"
 
 #include "kernels/calo/teamwork.h"
@@ -9,17 +9,26 @@
 
 // Seeds and grow cells spread. They merge the clusters that reach them if they pass the grow test,
 // which a seed fails only under unusual settings.
-enum { CLASS_OUT = 0, CLASS_TERMINAL = 1, CLASS_SPREADS = 2, CLASS_MERGES = 4 };
+enum { CLASS_OUT = 0, CLASS_TERMINAL = 1, CLASS_SPREADS = 2, CLASS_MERGES = 4, CLASS_OPEN = 8 };
 
 // Enough for a masked cell to sit at the rim of a cluster, and no more.
 #define MASKED_SIGNIFICANCE 0.00001f
 
-// No later claim can beat a key with this bit.
-#define SETTLED ((uint64_t)1 << 63)
-
 FORMULA float tested_value(float significance, bool absolute) {
-  return absolute ? fabsf(significance) : significance;
+  return bits_float(float_bits(significance) & (absolute ? INT32_MAX : UINT32_MAX));
 }
+
+// From its highest bits down, a claim holds the nearness of a seed, its significance and its cell,
+// so the greatest claim wins. Nearness falls by one with each link.
+enum { NEARNESS_SHIFT = 32 + SLOT_BITS, SEED_NEARNESS = (1 << (64 - NEARNESS_SHIFT)) - 1 };
+#define ONE_LINK ((uint64_t)1 << NEARNESS_SHIFT)
+
+FORMULA uint64_t claim_of_seed(float significance, int32_t cell) {
+  return SEED_NEARNESS * ONE_LINK | (uint64_t)float_order(significance) << SLOT_BITS |
+         (uint32_t)cell;
+}
+
+FORMULA int32_t seed_in_claim(uint64_t claim) { return (int32_t)(claim & ((1 << SLOT_BITS) - 1)); }
 
 // A slightly late signal beside a much larger one that is in time may have leaked from it.
 STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float time) {
@@ -48,72 +57,117 @@ STEP bool is_late(const GrowArgs *args, int32_t slot, int32_t cell, float signif
   return !(cuts->crosstalk && is_crosstalk(args, slot, cell, pulse.time));
 }
 
+FORMULA bool passes_seed_test(const GrowCuts *cuts, float significance) {
+  return tested_value(significance, cuts->abs_seed) > cuts->seed_threshold;
+}
+
 STEP SeedCut first_failed_seed_cut(const GrowArgs *args, int32_t slot, int32_t cell,
                                    float significance) {
   const GrowCuts *cuts = &args->cuts;
   if (!(args->roles[cell] & MAY_CLUSTER)) return SEED_CUT_CALORIMETER;
-  if (!(tested_value(significance, cuts->abs_seed) > cuts->seed_threshold))
-    return SEED_CUT_THRESHOLD;
+  if (!passes_seed_test(cuts, significance)) return SEED_CUT_THRESHOLD;
   if (cuts->time_cut && is_late(args, slot, cell, significance)) return SEED_CUT_TIME;
   if (!(args->roles[cell] & MAY_SEED)) return SEED_CUT_SAMPLING;
   return N_SEED_CUTS;
 }
 
+FORMULA int class_by_thresholds(const GrowCuts *cuts, float significance) {
+  const bool grows = tested_value(significance, cuts->abs_grow) > cuts->grow_threshold;
+  const bool joins = tested_value(significance, cuts->abs_cell) > cuts->cell_threshold;
+  return grows ? CLASS_SPREADS | CLASS_MERGES : joins ? CLASS_TERMINAL : CLASS_OUT;
+}
+
 FORMULA int class_of(const GrowCuts *cuts, SeedCut failed, float significance) {
   if (failed == SEED_CUT_CALORIMETER) return CLASS_OUT;
   if (failed == SEED_CUT_TIME && cuts->time_cut_excludes_cell) return CLASS_OUT;
-  if (tested_value(significance, cuts->abs_grow) > cuts->grow_threshold)
-    return CLASS_SPREADS | CLASS_MERGES;
-  if (failed == N_SEED_CUTS) return CLASS_SPREADS;
-  return tested_value(significance, cuts->abs_cell) > cuts->cell_threshold ? CLASS_TERMINAL
-                                                                           : CLASS_OUT;
+  const int otherwise = class_by_thresholds(cuts, significance);
+  return failed == N_SEED_CUTS ? CLASS_SPREADS | (otherwise & CLASS_MERGES) : otherwise;
 }
 
 STEP void plant_seed(const GrowArgs *args, int32_t event, int32_t cell, float significance) {
   const int32_t first_slot = event * args->readout.n_cells;
   const float rank = tested_value(significance, args->cuts.abs_seed);
-  args->claims[first_slot + cell] = ranking_key(rank, cell) | SETTLED;
+  args->claims[first_slot + cell] = claim_of_seed(rank, cell);
   args->parents[first_slot + cell] = cell;
-  args->queue[first_slot + atomic_add_i32(&args->sizes.members[event], 1)] = cell;
+  args->queue[first_slot + atomic_add_i32(&args->queued[event].core[0], 1)] = cell;
 }
 
 FORMULA Counters one_cell(int counter) { return one_in(counter - COUNT_SEED_CELLS); }
 
-STEP void classify_strip(const GrowArgs *args, int32_t strip) {
-  const Readout *readout = &args->readout;
-  const int32_t event = strip / strips_in(readout->n_cells);
-  const int32_t begin = strip % strips_in(readout->n_cells) * STRIP;
-  Counters counters = 0, cutflow = 0;
-  FOR_WARP (cell, begin, min_i32(begin + STRIP, readout->n_cells)) {
-    const int32_t slot = event * readout->n_cells + cell;
-    const float energy = readout->signals.energy[slot], noise = noise_in(readout, slot, cell);
-    args->claims[slot] = 0;
-    if (!is_present(energy)) {
-      args->classes[slot] = CLASS_OUT;
-      continue;
-    }
-    float significance = MASKED_SIGNIFICANCE;
-    if (!is_usable_noise(noise))
-      counters += one_cell(COUNT_BAD_NOISE_CELLS);
-    else if (is_masked(readout, slot, cell))
-      counters += one_cell(COUNT_MASKED_CELLS);
-    else
-      significance = energy / noise;
+typedef struct {
+  Counters cells, cutflow;
+} Census;
 
-    const SeedCut failed = first_failed_seed_cut(args, slot, cell, significance);
-    const int cell_class = class_of(&args->cuts, failed, significance);
-    args->classes[slot] = (uint8_t)cell_class;
-    cutflow += one_in(failed);
-    if (failed == SEED_CUT_TIME) counters += one_cell(COUNT_LATE_CELLS);
-    if (failed == N_SEED_CUTS) {
-      plant_seed(args, event, cell, significance);
-      counters += one_cell(COUNT_SEED_CELLS);
-    } else if (cell_class != CLASS_OUT) {
-      counters += one_cell(cell_class == CLASS_TERMINAL ? COUNT_TERMINAL_CELLS : COUNT_GROW_CELLS);
-    }
+STEP void classify_cell(const GrowArgs *args, int32_t event, int32_t cell, Census *census) {
+  const Readout *readout = &args->readout;
+  const int32_t slot = event * readout->n_cells + cell;
+  const float noise = noise_in(readout, slot, cell);
+  float significance = MASKED_SIGNIFICANCE;
+  if (!is_usable_noise(noise))
+    census->cells += one_cell(COUNT_BAD_NOISE_CELLS);
+  else if (is_masked(readout, slot, cell))
+    census->cells += one_cell(COUNT_MASKED_CELLS);
+  else
+    significance = readout->signals.energy[slot] / noise;
+
+  const SeedCut failed = first_failed_seed_cut(args, slot, cell, significance);
+  const int cell_class = class_of(&args->cuts, failed, significance);
+  args->classes[slot] = (uint8_t)cell_class;
+  census->cutflow += one_in(failed);
+  if (failed == SEED_CUT_TIME) census->cells += one_cell(COUNT_LATE_CELLS);
+  if (failed == N_SEED_CUTS) {
+    plant_seed(args, event, cell, significance);
+    census->cells += one_cell(COUNT_SEED_CELLS);
+  } else if (cell_class != CLASS_OUT) {
+    census->cells +=
+        one_cell(cell_class == CLASS_TERMINAL ? COUNT_TERMINAL_CELLS : COUNT_GROW_CELLS);
   }
-  add_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS, counters);
-  if (args->cutflow) add_counters(args->cutflow, cutflow);
+}
+
+// Nearly all cells are good and below the seed threshold. This loop, which has no branches, settles
+// those, and leaves the others open.
+STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, int32_t begin,
+                                    int32_t end) {
+  const CaloSignals *signals = &args->readout.signals;
+  const GrowCuts cuts = args->cuts;
+  const float *energy = signals->energy + first_slot;
+  const float *noise = signals->noise ? signals->noise + first_slot : args->readout.noise;
+  const uint16_t *provenance = signals->provenance ? signals->provenance + first_slot : NULL;
+  const uint8_t *roles = args->roles;
+  uint8_t *__restrict__ classes = args->classes + first_slot;
+  int32_t n_ordinary = 0, n_grow = 0, n_terminal = 0;
+  FOR_WARP (cell, begin, end) {
+    const float significance = energy[cell] / noise[cell];
+    const int present = is_present(energy[cell]);
+    const int maybe_bad = provenance ? provenance[cell] & (LAR_BAD | TILE_BOTH_DEAD) : 0;
+    const int ordinary = present & is_usable_noise(noise[cell]) & (maybe_bad == 0) &
+                         ((roles[cell] & MAY_CLUSTER) != 0) &
+                         !passes_seed_test(&cuts, significance);
+    const int by_thresholds = class_by_thresholds(&cuts, significance);
+    const int cell_class = ordinary ? by_thresholds : present * CLASS_OPEN;
+    classes[cell] = (uint8_t)cell_class;
+    n_ordinary += ordinary;
+    n_grow += (cell_class & CLASS_SPREADS) != 0;
+    n_terminal += cell_class == CLASS_TERMINAL;
+  }
+  const Census census = {n_grow * one_cell(COUNT_GROW_CELLS) +
+                             n_terminal * one_cell(COUNT_TERMINAL_CELLS),
+                         n_ordinary * one_in(SEED_CUT_THRESHOLD)};
+  return census;
+}
+
+STEP void classify_strip(const GrowArgs *args, int32_t strip) {
+  const int32_t n_cells = args->readout.n_cells, event = strip / strips_in(n_cells);
+  const int32_t begin = strip % strips_in(n_cells) * STRIP, end = min_i32(begin + STRIP, n_cells);
+  const int32_t first_slot = event * n_cells;
+  uint64_t *claims = args->claims + first_slot;
+  const uint8_t *classes = args->classes + first_slot;
+  FOR_WARP (cell, begin, end) claims[cell] = 0;
+  Census census = classify_ordinary_cells(args, first_slot, begin, end);
+  FOR_WARP (cell, begin, end)
+    if (classes[cell] == CLASS_OPEN) classify_cell(args, event, cell, &census);
+  add_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS, census.cells);
+  if (args->cutflow) add_counters(args->cutflow, census.cutflow);
 }
 
 WARP_KERNEL(classify_cells, GrowArgs, classify_strip)
@@ -126,35 +180,57 @@ typedef struct {
   const uint8_t *classes;
   uint64_t *claims;
   int32_t *parents, *queue;
+  Queued *queued;
 } Field;
 
 FORMULA Field field_of(const GrowArgs *args, int32_t event) {
   const int32_t first_slot = event * args->readout.n_cells;
   const Field field = {args->readout.n_cells - 1, args->classes + first_slot,
                        args->claims + first_slot, args->parents + first_slot,
-                       args->queue + first_slot};
+                       args->queue + first_slot,  args->queued + event};
   return field;
 }
 
-typedef struct {
-  int32_t core, terminal;
-} Queued;
+// Where in the queue the core cells of a level begin.
+FORMULA int32_t level_start(const Field *field, int level) {
+  int32_t start = 0;
+  for (int nearer = 0; nearer < level; nearer++) start += field->queued->core[nearer];
+  return start;
+}
 
-// A cell follows the best of the seeds that reach it first. Where the claims of two seeds meet on
-// a cell that merges, they are one cluster.
-STEP void claim_cell(const Field *field, Queued *queued, int32_t cell, uint64_t claim) {
-  const int cell_class = field->classes[cell];
-  if (cell_class == CLASS_OUT) return;
-  const uint64_t earlier = atomic_max_u64(&field->claims[cell], claim);
-  if (earlier == 0) {
-    if (cell_class == CLASS_TERMINAL)
-      field->queue[field->last_cell - atomic_add_i32(&queued->terminal, 1)] = cell;
-    else
-      field->queue[atomic_add_i32(&queued->core, 1)] = cell;
-  } else if ((cell_class & CLASS_MERGES) && number_in_key(earlier) != number_in_key(claim)) {
-    join_components(field->parents, number_in_key(earlier), number_in_key(claim));
+// Core cells from `begin` to `end` of the queue claim their neighbours, and add the new core cells
+// to a level. Where the claims of two seeds meet on a cell that merges, they are one cluster.
+STEP void claim_neighbours(const GrowArgs *args, const Field *field, int32_t begin, int32_t end,
+                           int level) {
+  const int32_t start = level_start(field, level);
+  FOR_GROUP (task, begin * LINK_LANES, end * LINK_LANES) {
+    prefetch_links(&args->spreading, field->queue, task / LINK_LANES, end);
+    const int32_t claimant = field->queue[task / LINK_LANES];
+    const uint64_t claim = field->claims[claimant] - ONE_LINK;
+    FOR_LINKS (link, args->spreading, claimant, task % LINK_LANES, LINK_LANES) {
+      const int32_t cell = args->spreading.cells[link];
+      const int cell_class = field->classes[cell];
+      if (cell_class == CLASS_OUT) continue;
+      const uint64_t earlier = atomic_max_u64(&field->claims[cell], claim);
+      if (earlier == 0 && cell_class == CLASS_TERMINAL)
+        field->queue[field->last_cell - atomic_count(&field->queued->terminal)] = cell;
+      else if (earlier == 0)
+        field->queue[start + atomic_count(&field->queued->core[level])] = cell;
+      else if ((cell_class & CLASS_MERGES) && seed_in_claim(earlier) != seed_in_claim(claim))
+        join_components(field->parents, seed_in_claim(earlier), seed_in_claim(claim));
+    }
   }
 }
+
+STEP void spread_share_of_level(const GrowArgs *args, int32_t team) {
+  const Field field = field_of(args, team / WIDE_TEAMS);
+  const int32_t start = level_start(&field, args->level), count = field.queued->core[args->level];
+  const int32_t share = (count + WIDE_TEAMS - 1) / WIDE_TEAMS, skipped = team % WIDE_TEAMS * share;
+  claim_neighbours(args, &field, start + skipped, start + min_i32(skipped + share, count),
+                   args->level + 1);
+}
+
+GROUP_KERNEL(spread_level, GrowArgs, spread_share_of_level, 256)
 
 // Leaves each seed pointing at its root, which follows the cluster's best seed and holds ~number.
 STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
@@ -175,51 +251,43 @@ STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
   return n_clusters;
 }
 
-STEP void spread_seeds_of_event(const GrowArgs *args, int32_t event) {
-  GROUP_SHARED Queued queued;
+STEP void finish_spreading_in_event(const GrowArgs *args, int32_t event) {
   const Field field = field_of(args, event);
-  const int32_t n_seeds = args->sizes.members[event];
-  Queued settled = {n_seeds, 0};
-  if (group_leader()) queued = settled;
-  group_sync();
-
-  for (int32_t frontier = 0; frontier < settled.core;) {
-    FOR_GROUP (task, frontier * LINK_LANES, settled.core * LINK_LANES) {
-      prefetch_links(&args->spreading, field.queue, task / LINK_LANES, settled.core);
-      const int32_t cell = field.queue[task / LINK_LANES];
-      const uint64_t claim = field.claims[cell] & ~SETTLED;
-      FOR_LINKS (link, args->spreading, cell, task % LINK_LANES, LINK_LANES)
-        claim_cell(&field, &queued, args->spreading.cells[link], claim);
+  const int32_t start = level_start(&field, WIDE_LEVELS);
+  int32_t end = start, n_terminal = 0;
+  for (int depth = WIDE_LEVELS;; depth++) {
+    const int32_t begin = end, earlier_terminal = n_terminal;
+    end = start + field.queued->core[WIDE_LEVELS];
+    n_terminal = field.queued->terminal;
+    // So far out, nearness has run down to 0. Raising it to 1 keeps these cells from later claims.
+    if (depth >= SEED_NEARNESS) {
+      FOR_GROUP (i, begin, end) field.claims[field.queue[i]] |= ONE_LINK;
+      FOR_GROUP (i, earlier_terminal, n_terminal)
+        field.claims[field.queue[field.last_cell - i]] |= ONE_LINK;
     }
     group_sync();
-    const Queued reached = queued;
-    FOR_GROUP (i, settled.core, reached.core) field.claims[field.queue[i]] |= SETTLED;
-    FOR_GROUP (i, settled.terminal, reached.terminal)
-      field.claims[field.queue[field.last_cell - i]] |= SETTLED;
-    frontier = settled.core;
-    settled = reached;
+    if (begin == end) break;
+    claim_neighbours(args, &field, begin, end, WIDE_LEVELS);
     group_sync();
   }
-
-  const int32_t n_clusters = number_clusters(&field, n_seeds);
+  const int32_t n_clusters = number_clusters(&field, field.queued->core[0]);
   if (!group_leader()) return;
-  args->n_seeds[event] = n_seeds;
-  args->n_core[event] = settled.core;
   args->sizes.clusters[event] = n_clusters;
-  args->sizes.members[event] = settled.core + settled.terminal;
+  args->sizes.members[event] = end + n_terminal;
 }
 
-GROUP_KERNEL(spread_seeds, GrowArgs, spread_seeds_of_event, 1024)
+GROUP_KERNEL(finish_spreading, GrowArgs, finish_spreading_in_event, 1024)
 
 STEP void list_grown_cell(const GrowArgs *args, int32_t number) {
   const int32_t event = range_of(args->sizes.members, args->sizes.n_events, number);
   const Field field = field_of(args, event);
-  const int32_t nth = number - args->sizes.members[event], n_core = args->n_core[event];
+  const int32_t nth = number - args->sizes.members[event];
+  const int32_t n_core = level_start(&field, WIDE_LEVELS + 1);
   const int32_t cell = field.queue[nth < n_core ? nth : field.last_cell - (nth - n_core)];
-  const int32_t seed = number_in_key(field.claims[cell]), above = field.parents[seed];
+  const int32_t seed = seed_in_claim(field.claims[cell]), above = field.parents[seed];
   const int32_t draft = args->sizes.clusters[event] + ~(above < 0 ? above : field.parents[above]);
   add_entry(&args->gathering, number, draft, cell);
-  if (nth < args->n_seeds[event] && field.parents[cell] < 0) args->seed_cell[draft] = seed;
+  if (nth < field.queued->core[0] && field.parents[cell] < 0) args->seed_cell[draft] = seed;
 }
 
 ITEM_KERNEL(list_grown_cells, GrowArgs, list_grown_cell)

@@ -37,6 +37,16 @@ enum {
   N_GROW_COUNTERS,
 };
 
+// Most of a cluster lies within this many links of a seed. Each such level has a launch of its own,
+// in which several teams share an event; then one team finishes it.
+enum { WIDE_LEVELS = 3, WIDE_TEAMS = 32 };
+
+// The lengths of an event's queues. The last count of core cells takes in all deeper levels.
+typedef struct {
+  int32_t core[WIDE_LEVELS + 1]; // by distance from the seeds
+  int32_t terminal;
+} Queued;
+
 typedef struct {
   Readout readout;
   GrowCuts cuts;
@@ -46,17 +56,19 @@ typedef struct {
   int64_t *counters, *cutflow;
   // By slot.
   uint8_t *classes;
-  uint64_t *claims; // the ranking key of the seed that the cell follows; 0 if none
+  uint64_t *claims; // the seed that the cell follows; 0 if none
   int32_t *parents; // of seeds only: union-find, and at last ~number at each cluster's root
   int32_t *queue;   // of each event: core cells from the front, terminal cells from the back
   // By event.
-  int32_t *n_seeds, *n_core;
-  EventSizes sizes; // the members are at first the seeds
+  Queued *queued; // from zero
+  EventSizes sizes;
+  int32_t level; // for spread_level
   // For list_grown_cells.
   Gathering gathering;
   int32_t *seed_cell;
 } GrowArgs;
 
 void classify_cells(const Launcher *on, int32_t n_strips, const GrowArgs *args);
-void spread_seeds(const Launcher *on, int32_t n_events, const GrowArgs *args);
+void spread_level(const Launcher *on, int32_t n_teams, const GrowArgs *args);
+void finish_spreading(const Launcher *on, int32_t n_events, const GrowArgs *args);
 void list_grown_cells(const Launcher *on, int32_t n_clustered, const GrowArgs *args);

@@ -1,5 +1,8 @@
-// Turns the rows of moments.def into kernels. A warp sums over the members of a cluster, and a
-// single thread does the arithmetic that follows. Each pass is compiled with its own rows only.
+// Turns the rows of moments.def into kernels. Each pass is compiled with its own rows only.
+//
+// A warp takes a cluster. For 32 members at a time it writes a table of terms, a thread to each
+// member, and then adds up the columns, a thread to each sum: so sums run in the members' order.
+// A single thread does the arithmetic that follows a pass.
 #include "kernels/calo/moments.h"
 
 #include "kernels/calo/teamwork.h"
@@ -17,10 +20,31 @@ typedef struct {
 } CellValues;
 
 typedef struct {
-#define SUM(pass, name, term) double name[WARP_SLOTS];
 #define GREATEST(pass, name, key) uint64_t name;
 #include "kernels/calo/moments.def"
-} PartialSums;
+} Keys;
+
+enum {
+  N_FIRST_SUMS = 0
+#define SUM(pass, name, term) +((pass) == 1)
+#include "kernels/calo/moments.def"
+  ,
+  N_SECOND_SUMS = 0
+#define SUM(pass, name, term) +((pass) == 2)
+#include "kernels/calo/moments.def"
+  ,
+  N_THIRD_SUMS = 0
+#define SUM(pass, name, term) +((pass) == 3)
+#include "kernels/calo/moments.def"
+};
+
+enum { TABLE_ROWS = 32 };
+
+// Odd on the GPU, so that a column crosses all banks of shared memory; whole vectors on the CPU.
+#define TABLE_WIDTH(n_sums) (WARP_WIDTH > 1 ? (n_sums) | 1 : ((n_sums) + 3) & ~3)
+
+// A thread has every WARP_WIDTH-th sum.
+enum { MOST_OWN_SUMS = (N_FIRST_SUMS + N_SECOND_SUMS + N_THIRD_SUMS + 3) / WARP_WIDTH + 1 };
 
 // The pass is a constant in each kernel, and only then do the rows of the others fall away.
 #ifdef __CUDACC__
@@ -31,56 +55,71 @@ typedef struct {
 
 #define IS_DUE(its_pass, name) ((its_pass) == pass && args->plan.cluster.name)
 
-FOR_ONE_PASS void start_sums(int pass, PartialSums *partial) {
-#define SUM(its_pass, name, term) \
-  if ((its_pass) == pass) memset(partial->name, 0, sizeof partial->name);
-#define GREATEST(its_pass, name, key) partial->name = 0;
-#include "kernels/calo/moments.def"
-}
-
 FORMULA uint64_t greater_key(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
-FOR_ONE_PASS void add_member(const MomentArgs *args, int pass, const ClusterValues *cluster,
-                             Member member, PartialSums *partial, int slot) {
+FOR_ONE_PASS void write_terms(const MomentArgs *args, int pass, const ClusterValues *cluster,
+                              Member member, double *__restrict__ terms, Keys *keys) {
   const Readout *readout = &args->events.readout;
   const MomentOptions option = args->options;
-  CellValues cell = {0};
-#define CELL(Type, name, formula) \
-  if (args->plan.cell.name) cell.name = (formula);
+  const CellValues unused = {0};
+  CellValues cell;
+#define CELL(Type, name, formula) cell.name = args->plan.cell.name ? (formula) : unused.name;
 #define SUM(its_pass, name, term) \
-  if (IS_DUE(its_pass, name)) partial->name[slot] += (term);
+  if ((its_pass) == pass) *terms++ = args->plan.cluster.name ? (term) : 0;
 #define GREATEST(its_pass, name, key) \
-  if (IS_DUE(its_pass, name)) partial->name = greater_key(partial->name, key);
+  if (IS_DUE(its_pass, name)) keys->name = greater_key(keys->name, key);
 #include "kernels/calo/moments.def"
 }
 
-// Every lane has the same total, and stores it.
-FOR_ONE_PASS void finish_sums(const MomentArgs *args, int pass, PartialSums *partial,
-                              ClusterValues *cluster) {
+FOR_ONE_PASS void store_sums(const MomentArgs *args, int pass, const double *own_sums,
+                             const Keys *keys, ClusterValues *cluster) {
+  int column = 0;
 #define SUM(its_pass, name, term) \
-  if (IS_DUE(its_pass, name)) cluster->name = warp_sum_f64(partial->name);
+  if ((its_pass) == pass && column++ % WARP_WIDTH == warp_lane()) \
+    cluster->name = own_sums[(column - 1) / WARP_WIDTH];
 #define GREATEST(its_pass, name, key) \
-  if (IS_DUE(its_pass, name)) cluster->name = warp_max_u64(partial->name);
+  if (IS_DUE(its_pass, name)) cluster->name = warp_max_u64(keys->name);
 #include "kernels/calo/moments.def"
 }
 
-FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int32_t row) {
-  const ClusteredEvents *events = &args->events;
+FOR_ONE_PASS Member member_at(const ClusteredEvents *events, int pass, int32_t row,
+                              float seed_phi) {
   const CaloMembers *members = &events->members;
+  const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
+  prefetch(&events->readout.cells[members->cell[coming]]);
+  prefetch(&events->readout.signals.energy[members->slot[coming]]);
+  if (pass == 1) prefetch(&events->readout.noise[members->cell[coming]]);
+  const Member member = {members->cell[row], members->slot[row], members->weight[row], seed_phi};
+  return member;
+}
+
+FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int n_sums, double *table,
+                              int32_t row) {
+  const ClusteredEvents *events = &args->events;
   const MemberRange range = members_of(&events->clusters, row);
   const float seed_phi = events->readout.cells[events->clusters.seed_cell[row]].phi;
-  PartialSums partial;
-  start_sums(pass, &partial);
-  FOR_WARP (i, range.begin, range.end) {
-    const int32_t coming = row_ahead(i, ROWS_AHEAD, members->rows.count);
-    prefetch(&events->readout.cells[members->cell[coming]]);
-    prefetch(&events->readout.signals.energy[members->slot[coming]]);
-    if (pass == 1) prefetch(&events->readout.noise[members->cell[coming]]);
-    const Member member = {members->cell[i], members->slot[i], members->weight[i], seed_phi};
-    add_member(args, pass, &args->values[row], member, &partial, warp_slot(i - range.begin));
+  const int width = TABLE_WIDTH(n_sums);
+  double own_sums[MOST_OWN_SUMS] = {0};
+  Keys keys = {0};
+  for (int32_t first = range.begin; first < range.end; first += TABLE_ROWS) {
+    const int32_t count = min_i32(range.end - first, TABLE_ROWS);
+    FOR_WARP (i, 0, count) {
+      write_terms(args, pass, &args->values[row], member_at(events, pass, first + i, seed_phi),
+                  table + i * width, &keys);
+      for (int spare = n_sums; spare < width; spare++) table[i * width + spare] = 0;
+    }
+    warp_sync();
+    for (int32_t i = 0; i < count; i++)
+      for (int own = 0; own * WARP_WIDTH < width; own++)
+        own_sums[own] += table[i * width + min_i32(own * WARP_WIDTH + warp_lane(), width - 1)];
+    warp_sync();
   }
-  finish_sums(args, pass, &partial, &args->values[row]);
+  store_sums(args, pass, own_sums, &keys, &args->values[row]);
 }
+
+#define SUM_MEMBERS(args, pass, n_sums, row) \
+  GROUP_SHARED double tables[BLOCK_WARPS][TABLE_ROWS * TABLE_WIDTH(n_sums)]; \
+  sum_members(args, pass, n_sums, tables[group_warp()], row)
 
 // The columns of moments that were not chosen are NULL.
 STEP void write_moments(const MomentArgs *args, int32_t row) {
@@ -104,9 +143,15 @@ FOR_ONE_PASS void end_pass(const MomentArgs *args, int pass, int32_t row) {
   if (pass == args->plan.n_passes) write_moments(args, row);
 }
 
-STEP void sum_first(const MomentArgs *args, int32_t row) { sum_members(args, 1, row); }
-STEP void sum_second(const MomentArgs *args, int32_t row) { sum_members(args, 2, row); }
-STEP void sum_third(const MomentArgs *args, int32_t row) { sum_members(args, 3, row); }
+STEP void sum_first(const MomentArgs *args, int32_t row) {
+  SUM_MEMBERS(args, 1, N_FIRST_SUMS, row);
+}
+STEP void sum_second(const MomentArgs *args, int32_t row) {
+  SUM_MEMBERS(args, 2, N_SECOND_SUMS, row);
+}
+STEP void sum_third(const MomentArgs *args, int32_t row) {
+  SUM_MEMBERS(args, 3, N_THIRD_SUMS, row);
+}
 STEP void end_first(const MomentArgs *args, int32_t row) { end_pass(args, 1, row); }
 STEP void end_second(const MomentArgs *args, int32_t row) { end_pass(args, 2, row); }
 STEP void end_third(const MomentArgs *args, int32_t row) { end_pass(args, 3, row); }

@@ -44,11 +44,6 @@ typedef struct {
   int32_t n_passes;
 } MomentPlan;
 
-// The cells of one sampling that adjoin a cluster in their layer, and those that are in no cluster.
-typedef struct {
-  int32_t cells, free;
-} Rim;
-
 #define CALO_SAMPLING_COLUMNS(COLUMN) \
   COLUMN(int32_t, cluster, "", "The cluster") \
   COLUMN(int32_t, sampling, "", "A sampling in which it has cells") \
@@ -72,7 +67,7 @@ typedef struct {
   Entrances entrances;
   Neighbours in_layer, into_layer; // from a cell, and to it
   ClusterValues *values;           // by cluster
-  Rim *rims;                       // [cluster * n_samplings + sampling], from zero
+  int64_t *rims;                   // [cluster * n_samplings + sampling], packed; from zero
 } MomentArgs;
 
 // A pass ends with what is derived from it; the last of a plan then writes the moments.

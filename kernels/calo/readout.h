@@ -6,6 +6,8 @@
 
 #include "kernels/launch.h"
 
+enum { SLOT_BITS = 26 }; // a batch has fewer than 2^SLOT_BITS slots
+
 // The groups that the `samplings` parameter puts a cell in.
 enum {
   CELL_PRESAMPLER = 1 << 0,
@@ -79,7 +81,7 @@ FORMULA float noise_in(const Readout *readout, int32_t slot, int32_t cell) {
   return readout->signals.noise ? readout->signals.noise[slot] : readout->noise[cell];
 }
 
-FORMULA bool is_usable_noise(float noise) { return noise > 0 && noise <= FLT_MAX; }
+FORMULA bool is_usable_noise(float noise) { return (noise > 0) & (noise <= FLT_MAX); }
 
 FORMULA bool is_bad(const Readout *readout, int32_t slot, int32_t cell) {
   if (!readout->signals.provenance) return false;

@@ -5,37 +5,80 @@
 
 // ---- Rims ----
 
-// Whether `member` is the first of a cell's neighbours that a cluster owns.
-STEP bool is_first_contact(const MomentArgs *args, const int32_t *owners, MemberRange cluster,
-                           int32_t cell, int32_t member) {
+// The cells of one sampling that adjoin a cluster in their layer, and those that are in no cluster.
+typedef struct {
+  int32_t cells, free;
+} Rim;
+
+// Both counts travel in one integer.
+#define TAKEN_RIM_CELL ((int64_t)1)
+#define FREE_RIM_CELL (TAKEN_RIM_CELL + ((int64_t)1 << 32))
+
+FORMULA Rim unpack_rim(int64_t packed) {
+  const Rim rim = {(int32_t)(packed & INT32_MAX), (int32_t)(packed >> 32)};
+  return rim;
+}
+
+// A member that looks at the cells around it.
+typedef struct {
+  int32_t cell;
+  MemberRange cluster;
+  int32_t stamp;   // its cluster's, below NO_OWNER
+  int32_t *owners; // of its event
+} Lookout;
+
+// Whether the member is the first of a cell's neighbours that its cluster owns.
+STEP bool is_first_contact(const MomentArgs *args, const Lookout *member, int32_t cell) {
   for (int32_t link = args->in_layer.starts[cell];; link++) {
     const int32_t beside = args->in_layer.cells[link];
-    if (beside == member) return true;
-    if (in_range(cluster, owners[beside])) return false;
+    if (beside == member->cell) return true;
+    if (in_range(member->cluster, member->owners[beside])) return false;
   }
 }
 
 // A rim cell counts once for a cluster, however many of its cells it touches. The first cluster to
 // reach a free cell stamps it in place of an owner; any other counts at its first contact.
+STEP int64_t count_rim_cell(const MomentArgs *args, const Lookout *member, int32_t cell) {
+  const int32_t owner = atomic_swap_if_i32(&member->owners[cell], NO_OWNER, member->stamp);
+  if (owner == NO_OWNER) return FREE_RIM_CELL;
+  if (owner == member->stamp || !is_first_contact(args, member, cell)) return 0;
+  return owner < 0 ? FREE_RIM_CELL : TAKEN_RIM_CELL;
+}
+
+// A bit for each of up to 32 cells that the cluster neither owns nor has stamped.
+STEP uint32_t unseen_cells(const Lookout *member, const int32_t *cells, int32_t count) {
+  uint32_t unseen = 0;
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t owner = member->owners[cells[i]];
+    unseen |= (uint32_t)((owner != member->stamp) & !in_range(member->cluster, owner)) << i;
+  }
+  return unseen;
+}
+
 STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   const ClusteredEvents *events = &args->events;
-  prefetch_links(&args->into_layer, events->members.cell, row, events->members.rows.count);
-  if (!events->members.owned[row]) return;
-  const int32_t member = events->members.cell[row], cluster_row = events->members.cluster_row[row];
-  const MemberRange cluster = members_of(&events->clusters, cluster_row);
-  const int32_t stamp = NO_OWNER - 1 - cluster_row;
-  int32_t *owners = events->owners + events->members.slot[row] - member;
-  Rim *rims = args->rims + (int64_t)cluster_row * events->readout.n_samplings;
-  FOR_LINKS (link, args->into_layer, member, 0, 1) {
-    const int32_t cell = args->into_layer.cells[link];
-    int32_t owner = owners[cell];
-    if (owner == NO_OWNER) owner = atomic_swap_if_i32(&owners[cell], NO_OWNER, stamp);
-    if (owner == stamp || in_range(cluster, owner)) continue;
-    if (owner != NO_OWNER && !is_first_contact(args, owners, cluster, cell, member)) continue;
-    Rim *rim = &rims[events->readout.samplings[cell]];
-    atomic_add_i32(&rim->cells, 1);
-    if (owner < 0) atomic_add_i32(&rim->free, 1);
+  const CaloMembers *members = &events->members;
+  prefetch_links(&args->into_layer, members->cell, row, members->rows.count);
+  if (!members->owned[row]) return;
+  const int32_t cluster = members->cluster_row[row], cell = members->cell[row];
+  const Lookout member = {cell, members_of(&events->clusters, cluster), NO_OWNER - 1 - cluster,
+                          events->owners + members->slot[row] - cell};
+  const uint8_t *samplings = events->readout.samplings;
+  int64_t *rims = args->rims + (int64_t)cluster * events->readout.n_samplings;
+  int64_t in_own_sampling = 0;
+  FOR_LINKS (link, args->into_layer, cell, 0, 32) {
+    const int32_t *around = args->into_layer.cells + link;
+    uint32_t unseen = unseen_cells(&member, around, min_i32(link_end - link, 32));
+    for (; unseen; unseen &= unseen - 1) {
+      const int32_t outside = around[lowest_bit(unseen)];
+      const int64_t counted = count_rim_cell(args, &member, outside);
+      if (samplings[outside] == samplings[cell])
+        in_own_sampling += counted;
+      else
+        atomic_add_i64(&rims[samplings[outside]], counted);
+    }
   }
+  if (in_own_sampling) atomic_add_i64(&rims[samplings[cell]], in_own_sampling);
 }
 
 ITEM_KERNEL(count_rims, MomentArgs, count_rim_of_member)
@@ -59,7 +102,7 @@ STEP int next_sampling(const ClusteredEvents *events, MemberRange range, int aft
     const int sampling = sampling_of(events, i);
     next = min_i32(next, sampling > after ? sampling : NO_SAMPLING);
   }
-  return NO_SAMPLING - (int)warp_max_u64((uint64_t)(NO_SAMPLING - next));
+  return NO_SAMPLING - (int)warp_max_u32((uint32_t)(NO_SAMPLING - next));
 }
 
 #define FOR_SAMPLINGS(number, events, range) \
@@ -84,9 +127,11 @@ STEP SamplingValues sampling_values(const MomentArgs *args, int32_t row, int num
     hottest = at_least(hottest, args->options.abs_energy ? fabs(share) : share);
   }
   // Positive numbers sort as their bits do.
-  SamplingValues values = {
-      warp_sum_f64(energy), bits_double(warp_max_u64(double_bits(hottest))), {0, 0}};
-  if (args->plan.rims) values.rim = args->rims[(int64_t)row * events->readout.n_samplings + number];
+  SamplingValues values = {warp_sum_f64(energy),
+                           (double)bits_float(warp_max_u32(float_bits(finite_float(hottest)))),
+                           {0, 0}};
+  if (args->plan.rims)
+    values.rim = unpack_rim(args->rims[(int64_t)row * events->readout.n_samplings + number]);
   return values;
 }
 

@@ -21,43 +21,77 @@ STEP MaximumCut first_failed_candidate_cut(const SplitArgs *args, int32_t row) {
 
   const MemberRange parent = members_of(&args->parents.clusters, members->cluster_row[row]);
   int32_t n_neighbours = 0;
-  bool highest = true;
   FOR_LINKS (link, args->neighbours, cell, 0, 1) {
     const int32_t beside = args->neighbours.cells[link], its_slot = slot - cell + beside;
     if (!in_range(parent, args->parents.owners[its_slot])) continue;
     n_neighbours++;
-    if (highest && !(tier == TIER_PRIMARY && args->tiers[beside] == TIER_SECONDARY))
-      highest = height > height_of(args, its_slot, beside);
+    if (tier == TIER_PRIMARY && args->tiers[beside] == TIER_SECONDARY) continue;
+    if (!(height > height_of(args, its_slot, beside))) return MAXIMUM_CUT_HIGHEST;
   }
-  if (n_neighbours < args->cuts.min_neighbours) return MAXIMUM_CUT_NEIGHBOURS;
-  return highest ? N_MAXIMUM_CUTS : MAXIMUM_CUT_HIGHEST;
+  return n_neighbours < args->cuts.min_neighbours ? MAXIMUM_CUT_NEIGHBOURS : N_MAXIMUM_CUTS;
+}
+
+STEP void add_work(const WorkList *list, int32_t item) {
+  list->items[atomic_count(list->count)] = item;
+}
+
+#define FOR_WORK(i, list, team) \
+  for (int32_t i = (team), i##_end = *(list).count; i < i##_end; i += (list).n_teams)
+
+STEP void queue_maximum(const SplitArgs *args, int32_t row) {
+  const int32_t parent = args->parents.members.cluster_row[row];
+  const int32_t nth = atomic_add_i32(&args->plans[parent].n_maxima, 1);
+  args->queue[args->parents.clusters.first_member[parent] + nth] = row;
 }
 
 STEP void find_candidate(const SplitArgs *args, int32_t row) {
-  const float energy = energy_in(&args->parents.readout, args->parents.members.slot[row]);
+  const CaloMembers *members = &args->parents.members;
+  const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
+  prefetch(&args->parents.readout.signals.energy[members->slot[coming]]);
+  const float energy = energy_in(&args->parents.readout, members->slot[row]);
   const Regrowth unassigned = {0, 0, -1, -1, -1, energy};
+  const MaximumCut failed = first_failed_candidate_cut(args, row);
   args->regrowth[row] = unassigned;
-  args->failed[row] = (uint8_t)first_failed_candidate_cut(args, row);
+  args->failed[row] = (uint8_t)failed;
+  if (failed != N_MAXIMUM_CUTS) return;
+  if (args->tiers[members->cell[row]] == TIER_PRIMARY)
+    queue_maximum(args, row);
+  else
+    add_work(&args->secondary_rows, row);
 }
 
 ITEM_KERNEL(find_candidates, SplitArgs, find_candidate)
 
 // A secondary candidate yields to a primary one before or behind it, or to a secondary one of more
 // energy, in any parent. That one counts even if it yields in turn, so the order does not matter.
-STEP void check_overlaps(const SplitArgs *args, int32_t row, int lane) {
+STEP bool is_overlapped(const SplitArgs *args, int32_t row) {
   const int32_t cell = args->parents.members.cell[row];
   const int32_t *owners = args->parents.owners + args->parents.members.slot[row] - cell;
   const uint64_t own_order = ranking_key(args->regrowth[row].energy, cell);
-  FOR_LINKS (link, args->overlaps, cell, lane, CHAIN_LANES) {
+  bool yields = false;
+  FOR_LINKS (link, args->overlaps, cell, warp_lane(), WARP_WIDTH) {
     const int32_t other = args->overlaps.cells[link], its_row = owners[other];
     if (its_row == NO_OWNER || args->failed[its_row] < MAXIMUM_CUT_OVERLAP) continue;
-    if (args->tiers[other] == TIER_PRIMARY ||
-        ranking_key(args->regrowth[its_row].energy, other) > own_order) {
+    yields = args->tiers[other] == TIER_PRIMARY ||
+             ranking_key(args->regrowth[its_row].energy, other) > own_order;
+    if (yields) break;
+  }
+  return warp_any(yields);
+}
+
+STEP void check_overlaps_in_turn(const SplitArgs *args, int32_t team) {
+  FOR_WORK (i, args->secondary_rows, team) {
+    const int32_t row = args->secondary_rows.items[i];
+    const bool yields = is_overlapped(args, row);
+    if (warp_lane() != 0) continue;
+    if (yields)
       args->failed[row] = MAXIMUM_CUT_OVERLAP;
-      return;
-    }
+    else
+      queue_maximum(args, row);
   }
 }
+
+WARP_KERNEL(check_overlaps, SplitArgs, check_overlaps_in_turn)
 
 STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
   const CaloMembers *members = &args->parents.members;
@@ -73,12 +107,39 @@ STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
 
 WARP_KERNEL(count_maximum_cuts, SplitArgs, count_cuts_of_strip)
 
+STEP void count_in_event(const SplitArgs *args, int32_t event, int counter, int32_t count) {
+  if (count) atomic_add_i64(&args->counters[(int64_t)event * N_SPLIT_COUNTERS + counter], count);
+}
+
+FORMULA int32_t event_of_row(const SplitArgs *args, int32_t row) {
+  return args->parents.members.slot[row] / args->parents.readout.n_cells;
+}
+
+// Each maximum founds a part. Most parents have none or one, and stay whole.
+STEP void plan_parent(const SplitArgs *args, int32_t parent) {
+  ParentPlan *plan = &args->plans[parent];
+  const MemberRange rows = members_of(&args->parents.clusters, parent);
+  const int32_t event = event_of_row(args, rows.begin);
+  plan->first_part = atomic_add_i32(&args->sizes.clusters[event], max_i32(plan->n_maxima, 1));
+  atomic_add_i32(&args->sizes.members[event], rows.end - rows.begin);
+  count_in_event(args, event, COUNT_MAXIMA, plan->n_maxima);
+  if (plan->n_maxima == 0) {
+    plan->whole_seed = args->parents.clusters.seed_cell[parent];
+  } else if (plan->n_maxima == 1 && args->links_span_parents) {
+    plan->whole_seed = args->parents.members.cell[args->queue[rows.begin]];
+  } else {
+    plan->whole_seed = -1;
+    add_work(&args->regrown_parents, parent);
+  }
+}
+
+ITEM_KERNEL(plan_parents, SplitArgs, plan_parent)
+
 // ---- Regrowing: a team takes a parent ----
 
 // What the team shares.
 typedef struct {
   int32_t queued, shared;
-  int32_t first_part;
   int32_t rest_row, rest_part;
 } Progress;
 
@@ -89,49 +150,6 @@ typedef struct {
   int32_t *queue;        // its rows in the order of their assignment
   Progress *progress;
 } Parent;
-
-STEP void enqueue(const Parent *parent, int32_t row) {
-  parent->queue[atomic_add_i32(&parent->progress->queued, 1)] = row;
-}
-
-STEP int32_t queue_length(const Parent *parent) {
-  group_sync();
-  const int32_t length = parent->progress->queued;
-  group_sync();
-  return length;
-}
-
-STEP int32_t queue_candidates(const SplitArgs *args, const Parent *parent) {
-  if (group_leader()) parent->progress->queued = 0;
-  group_sync();
-  FOR_GROUP (row, parent->rows.begin, parent->rows.end)
-    if (args->failed[row] == N_MAXIMUM_CUTS) enqueue(parent, row);
-  return queue_length(parent);
-}
-
-STEP void count_in_event(const SplitArgs *args, int32_t event, int counter, int32_t count) {
-  atomic_add_i64(&args->counters[(int64_t)event * N_SPLIT_COUNTERS + counter], count);
-}
-
-// Each maximum founds a part. Returns their number.
-STEP int32_t found_parts(const SplitArgs *args, const Parent *parent) {
-  const int32_t n_candidates = queue_candidates(args, parent);
-  if (n_candidates == 0) return 0;
-  FOR_GROUP (task, 0, n_candidates * CHAIN_LANES)
-    check_overlaps(args, parent->queue[task / CHAIN_LANES], task % CHAIN_LANES);
-  const int32_t n_maxima = queue_candidates(args, parent);
-  if (group_leader()) {
-    parent->progress->first_part = atomic_add_i32(&args->sizes.clusters[parent->event], n_maxima);
-    count_in_event(args, parent->event, COUNT_MAXIMA, n_maxima);
-  }
-  group_sync();
-  FOR_GROUP (i, 0, n_maxima) {
-    args->regrowth[parent->queue[i]].level = 0;
-    args->regrowth[parent->queue[i]].part = parent->progress->first_part + i;
-  }
-  group_sync();
-  return n_maxima;
-}
 
 typedef enum {
   SOLE_CELLS_CLAIM,
@@ -152,7 +170,7 @@ STEP void claim_row(const SplitArgs *args, const Parent *parent, Sweep sweep, in
   const uint64_t claim = ranking_key(claimant->energy, claimant_row);
   const uint64_t earlier = atomic_max_u64(&target->best, claim);
   if (earlier == 0)
-    enqueue(parent, row);
+    parent->queue[atomic_add_i32(&parent->progress->queued, 1)] = row;
   else if (sweep == SOLE_CELLS_CLAIM && args->cuts.share_border_cells &&
            args->regrowth[number_in_key(earlier)].part != claimant->part)
     atomic_max_u64(&target->rival, earlier < claim ? earlier : claim);
@@ -201,74 +219,78 @@ STEP int32_t spread_parts(const SplitArgs *args, const Parent *parent, Sweep swe
   return assigned;
 }
 
-// What no maximum reached is one more part, named after its highest cell. If that is the whole
-// parent it keeps its seed cell, which is then given.
-STEP void gather_rest(const SplitArgs *args, const Parent *parent, int32_t seed_cell) {
+// What no maximum reached is one more part, named after its highest cell.
+STEP void gather_rest(const SplitArgs *args, const Parent *parent) {
   Progress *progress = parent->progress;
   if (group_leader()) {
     progress->rest_row = -1;
     progress->rest_part = atomic_add_i32(&args->sizes.clusters[parent->event], 1);
-    if (seed_cell < 0) count_in_event(args, parent->event, COUNT_REST_CLUSTERS, 1);
+    count_in_event(args, parent->event, COUNT_REST_CLUSTERS, 1);
   }
   group_sync();
   FOR_GROUP (row, parent->rows.begin, parent->rows.end) {
     if (args->regrowth[row].level >= 0) continue;
     args->regrowth[row].part = progress->rest_part;
-    if (seed_cell < 0 || args->parents.members.cell[row] == seed_cell)
-      atomic_max_i32(&progress->rest_row, row);
+    atomic_max_i32(&progress->rest_row, row);
   }
   group_sync();
   if (group_leader()) args->regrowth[progress->rest_row].level = 0;
 }
 
-STEP void grow_parts(const SplitArgs *args, const Parent *parent, int32_t n_maxima) {
-  const int32_t size = parent->rows.end - parent->rows.begin;
+STEP void regrow_parent(const SplitArgs *args, const Parent *parent, ParentPlan plan) {
+  Progress *progress = parent->progress;
+  if (group_leader()) {
+    progress->queued = plan.n_maxima;
+    progress->shared = 0;
+  }
+  FOR_GROUP (i, 0, plan.n_maxima) {
+    args->regrowth[parent->queue[i]].level = 0;
+    args->regrowth[parent->queue[i]].part = plan.first_part + i;
+  }
   FOR_GROUP (row, parent->rows.begin, parent->rows.end)
     prefetch(args->spreading.cells + args->spreading.starts[args->parents.members.cell[row]]);
-  int32_t assigned = spread_parts(args, parent, SOLE_CELLS_CLAIM, n_maxima);
-  if (n_maxima > 1 && assigned < size) {
+  group_sync();
+
+  const int32_t size = parent->rows.end - parent->rows.begin;
+  int32_t assigned = spread_parts(args, parent, SOLE_CELLS_CLAIM, plan.n_maxima);
+  if (plan.n_maxima > 1 && assigned < size) {
     sweep_queue(args, parent, SHARED_CELLS_BID, 0, assigned);
     group_sync();
     assigned = spread_parts(args, parent, SHARED_CELLS_CLAIM, assigned);
   }
-  if (assigned < size) gather_rest(args, parent, -1);
+  if (assigned < size) gather_rest(args, parent);
+  if (!group_leader()) return;
+  atomic_add_i32(&args->sizes.members[parent->event], progress->shared);
+  count_in_event(args, parent->event, COUNT_SHARED_CELLS, progress->shared);
 }
 
-STEP void regrow_parent(const SplitArgs *args, int32_t cluster) {
+STEP void regrow_parents_in_turn(const SplitArgs *args, int32_t team) {
   GROUP_SHARED Progress progress;
   const ClusteredEvents *parents = &args->parents;
-  const MemberRange rows = members_of(&parents->clusters, cluster);
-  const int32_t event = parents->members.slot[rows.begin] / parents->readout.n_cells;
-  const int32_t first_slot = event * parents->readout.n_cells;
-  const Parent parent = {event, rows, parents->owners + first_slot, args->queue + rows.begin,
-                         &progress};
-
-  if (group_leader()) progress.shared = 0;
-
-  const int32_t n_maxima = found_parts(args, &parent);
-  if (n_maxima == 0)
-    gather_rest(args, &parent, parents->clusters.seed_cell[cluster]);
-  else if (n_maxima == 1 && args->links_span_parents)
-    FOR_GROUP (row, rows.begin, rows.end) args->regrowth[row].part = progress.first_part;
-  else
-    grow_parts(args, &parent, n_maxima);
-  if (!group_leader()) return;
-  atomic_add_i32(&args->sizes.members[event], rows.end - rows.begin + progress.shared);
-  if (progress.shared) count_in_event(args, event, COUNT_SHARED_CELLS, progress.shared);
+  FOR_WORK (i, args->regrown_parents, team) {
+    const int32_t cluster = args->regrown_parents.items[i];
+    const MemberRange rows = members_of(&parents->clusters, cluster);
+    const int32_t event = event_of_row(args, rows.begin);
+    const Parent parent = {event, rows, parents->owners + event * parents->readout.n_cells,
+                           args->queue + rows.begin, &progress};
+    regrow_parent(args, &parent, args->plans[cluster]);
+  }
 }
 
-GROUP_KERNEL(regrow_parents, SplitArgs, regrow_parent, 128)
+GROUP_KERNEL(regrow_parents, SplitArgs, regrow_parents_in_turn, 256)
 
 // ---- Weights ----
 
 STEP void list_shares_of_row(const SplitArgs *args, int32_t row) {
+  const ParentPlan plan = args->plans[args->parents.members.cluster_row[row]];
   const Regrowth *regrowth = &args->regrowth[row];
-  const int32_t event = args->parents.members.slot[row] / args->parents.readout.n_cells;
-  const int32_t first = args->sizes.clusters[event];
-  add_entry(&args->gathering, 2 * row, first + regrowth->part, row);
-  add_entry(&args->gathering, 2 * row + 1, regrowth->other < 0 ? -1 : first + regrowth->other, row);
-  if (regrowth->level == 0)
-    args->drafts.seed_cell[first + regrowth->part] = args->parents.members.cell[row];
+  const int32_t first = args->sizes.clusters[event_of_row(args, row)];
+  const int32_t cell = args->parents.members.cell[row];
+  const bool whole = plan.whole_seed >= 0, shared = !whole && regrowth->other >= 0;
+  const int32_t part = first + (whole ? plan.first_part : regrowth->part);
+  add_entry(&args->gathering, 2 * row, part, row);
+  add_entry(&args->gathering, 2 * row + 1, shared ? first + regrowth->other : -1, row);
+  if (whole ? cell == plan.whole_seed : regrowth->level == 0) args->drafts.seed_cell[part] = cell;
 }
 
 ITEM_KERNEL(list_shares, SplitArgs, list_shares_of_row)
@@ -279,10 +301,8 @@ STEP void measure_core(const SplitArgs *args, int32_t part) {
   double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
   double x[WARP_SLOTS] = {0}, y[WARP_SLOTS] = {0}, z[WARP_SLOTS] = {0};
   const int32_t first = args->drafts.first[part];
-  bool shares = false;
-  FOR_WARP (i, first, args->drafts.first[part + 1])
-    shares |= args->regrowth[args->gathering.items[i]].other >= 0;
-  if (!warp_any(shares)) return;
+  const int32_t parent = args->parents.members.cluster_row[args->gathering.items[first]];
+  if (args->plans[parent].n_maxima < 2) return;
   FOR_WARP (i, first, args->drafts.first[part + 1]) {
     const int32_t row = args->gathering.items[i];
     if (args->regrowth[row].other >= 0) continue;
@@ -326,17 +346,21 @@ FORMULA Shares shares_of(Vector at, const PartCore *a, const PartCore *b, float 
 
 STEP void weigh_part(const SplitArgs *args, int32_t part) {
   const Drafts *drafts = &args->drafts;
-  const int32_t first_part = drafts->rows.offsets[event_of(drafts->rows, part)];
   FOR_WARP (i, drafts->first[part], drafts->first[part + 1]) {
     const int32_t row = args->gathering.items[i], cell = args->parents.members.cell[row];
-    const int32_t a = first_part + args->regrowth[row].part, other = args->regrowth[row].other;
+    const Regrowth *regrowth = &args->regrowth[row];
     Shares shares = {1, 0};
-    if (other >= 0)
-      shares = shares_of(position_of(args->parents.readout.cells[cell]), &args->cores[a],
-                         &args->cores[first_part + other], args->cuts.shower_scale);
+    bool is_first = true;
+    if (regrowth->other >= 0) {
+      const int32_t first_part = args->sizes.clusters[event_of_row(args, row)];
+      const PartCore *cores = args->cores + first_part;
+      shares = shares_of(position_of(args->parents.readout.cells[cell]), &cores[regrowth->part],
+                         &cores[regrowth->other], args->cuts.shower_scale);
+      is_first = part == first_part + regrowth->part;
+    }
     drafts->cell[i] = cell;
-    drafts->weight[i] = part == a ? shares.first : shares.second;
-    drafts->owned[i] = (part == a) == (shares.first >= shares.second);
+    drafts->weight[i] = is_first ? shares.first : shares.second;
+    drafts->owned[i] = is_first == (shares.first >= shares.second);
   }
 }
 

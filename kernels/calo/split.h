@@ -20,8 +20,8 @@ typedef enum { TIER_PRIMARY, TIER_SECONDARY, TIER_NEITHER } Tier;
 // The cuts on a maximum, in their order.
 typedef enum {
   MAXIMUM_CUT_ENERGY,
-  MAXIMUM_CUT_NEIGHBOURS,
   MAXIMUM_CUT_HIGHEST,
+  MAXIMUM_CUT_NEIGHBOURS,
   MAXIMUM_CUT_OVERLAP,
   N_MAXIMUM_CUTS,
 } MaximumCut;
@@ -34,7 +34,21 @@ enum {
   N_SPLIT_COUNTERS
 };
 
-// What becomes of a row.
+// What becomes of a parent.
+typedef struct {
+  int32_t n_maxima;   // from zero; they are the start of its queue
+  int32_t first_part; // within the event
+  int32_t whole_seed; // the seed cell if it stays whole; -1 if it is regrown
+} ParentPlan;
+
+// Work for the next kernel, whose teams take turns through it: only the device knows its length.
+typedef struct {
+  int32_t *count; // from zero
+  int32_t *items;
+  int32_t n_teams;
+} WorkList;
+
+// What becomes of a row of a parent that is regrown.
 typedef struct ALIGNED(16) {
   uint64_t best, rival; // the ranking keys of its claimants, or 0
   int32_t level;        // 0 at the seed cell of a part; -1 while it is unassigned
@@ -60,6 +74,8 @@ typedef struct {
   uint8_t *failed; // a MaximumCut
   Regrowth *regrowth;
   int32_t *queue;
+  ParentPlan *plans; // by parent
+  WorkList secondary_rows, regrown_parents;
   EventSizes sizes; // of the parts
   // Once the parts are counted.
   Gathering gathering; // of rows
@@ -68,7 +84,9 @@ typedef struct {
 } SplitArgs;
 
 void find_candidates(const Launcher *on, int32_t n_rows, const SplitArgs *args);
-void regrow_parents(const Launcher *on, int32_t n_parents, const SplitArgs *args);
+void check_overlaps(const Launcher *on, int32_t n_teams, const SplitArgs *args);
+void plan_parents(const Launcher *on, int32_t n_parents, const SplitArgs *args);
+void regrow_parents(const Launcher *on, int32_t n_teams, const SplitArgs *args);
 void count_maximum_cuts(const Launcher *on, int32_t n_strips, const SplitArgs *args);
 void list_shares(const Launcher *on, int32_t n_rows, const SplitArgs *args);
 void measure_cores(const Launcher *on, int32_t n_parts, const SplitArgs *args);

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "kernels/cells/neighbours.h"
+#include "kernels/launch.h"
 #include "kernels/team.h"
 
-// A walk along a cell's links waits for memory at every step, so a GPU puts several threads on one
-// cell. The CPU's team is a single thread.
-enum {
-  LINK_LANES = WARP_SLOTS == 1 ? 4 : 1,
-  CHAIN_LANES = WARP_SLOTS == 1 ? 32 : 1, // for lists of hundreds
-};
+// The threads of a warp, and the warps of a WARP_KERNEL's block. A walk along a cell's links waits
+// for memory at every step, so a GPU puts several threads on one cell.
+#ifdef __CUDACC__
+enum { WARP_WIDTH = 32, BLOCK_WARPS = WARP_THREADS / 32, LINK_LANES = 8 };
+#else
+enum { WARP_WIDTH = 1, BLOCK_WARPS = 1, LINK_LANES = 1 };
+#endif
 
 // The links of a cell that fall to one of `lanes` threads.
 #define FOR_LINKS(link, lists, cell, lane, lanes) \

@@ -1,6 +1,6 @@
 #include "modules/calo/entrances.h"
 
-#include "kernels/team.h"
+#include <stdlib.h>
 
 static FrontCell front_cell(const GeometryTable *table, int32_t cell, bool barrel) {
   const double z = (double)table->z[cell];
@@ -10,30 +10,42 @@ static FrontCell front_cell(const GeometryTable *table, int32_t cell, bool barre
   return (FrontCell){table->eta[cell], table->phi[cell], finite_float(front), cell};
 }
 
-// Square bins that hold a few cells each, however narrow the face.
-static void choose_bins(FrontFace *face, int32_t n_cells) {
-  const double cells_per_bin = 4, span = face->eta_high - face->eta_low, turn = 2 * PI_F64;
-  const double side = sqrt(span * turn * cells_per_bin / n_cells);
-  face->bin_size = fmax(side, fmax(span, turn) / n_cells);
-  face->n_eta = 1 + (int32_t)(span / face->bin_size);
-  face->n_phi = max_i32(1, (int32_t)(turn / face->bin_size));
+typedef struct {
+  int32_t slice;
+  FrontCell cell;
+} SlicedCell;
+
+static int by_slice_and_eta(const void *first, const void *second) {
+  const SlicedCell *a = first, *b = second;
+  if (a->slice != b->slice) return a->slice - b->slice;
+  return (a->cell.eta > b->cell.eta) - (a->cell.eta < b->cell.eta);
 }
 
-static int32_t bin_of(const FrontFace *face, const FrontCell *cell) {
-  const int32_t row = unwrapped_phi_bin_of(face, (double)cell->phi) % face->n_phi;
-  return row * face->n_eta + eta_bin_of(face, (double)cell->eta);
+static FaceSlice slice_of(const FrontCell *cells, int32_t begin, int32_t end) {
+  const double rounding = 1e-6;
+  if (begin == end) return (FaceSlice){begin, end, 0, 0};
+  double low = INFINITY_F64, high = -INFINITY_F64;
+  for (int32_t i = begin; i < end; i++) {
+    low = fmin(low, azimuth_near(cells[i].phi, cells[begin].phi));
+    high = fmax(high, azimuth_near(cells[i].phi, cells[begin].phi));
+  }
+  return (FaceSlice){begin, end, (float)((low + high) / 2), (float)((high - low) / 2 + rounding)};
 }
 
-static void fill_bins(Setup *setup, Pool *pool, FrontFace *face, const FrontCell *cells,
-                      int32_t count) {
-  const int32_t n_bins = face->n_eta * face->n_phi;
-  int32_t *starts = NEW(pool, int32_t, n_bins + 1);
-  for (int32_t i = 0; i < count; i++) starts[bin_of(face, &cells[i])]++;
-  group_scan(starts, n_bins + 1, 0);
-  face->starts = setup_constant(setup, starts, ((size_t)n_bins + 1) * sizeof *starts);
-  FrontCell *binned = NEW(pool, FrontCell, count);
-  for (int32_t i = 0; i < count; i++) binned[starts[bin_of(face, &cells[i])]++] = cells[i];
-  face->cells = setup_constant(setup, binned, (size_t)count * sizeof *binned);
+static void slice_face(Setup *setup, Pool *pool, FrontFace *face, FrontCell *cells, int32_t count) {
+  face->n_slices = (int32_t)sqrt(count);
+  SlicedCell *sliced = NEW(pool, SlicedCell, count);
+  for (int32_t i = 0; i < count; i++)
+    sliced[i] = (SlicedCell){slice_at(face, (double)cells[i].phi), cells[i]};
+  qsort(sliced, (size_t)count, sizeof *sliced, by_slice_and_eta);
+  FaceSlice *slices = NEW(pool, FaceSlice, face->n_slices);
+  for (int32_t slice = 0, end = 0; slice < face->n_slices; slice++) {
+    const int32_t begin = end;
+    for (; end < count && sliced[end].slice == slice; end++) cells[end] = sliced[end].cell;
+    slices[slice] = slice_of(cells, begin, end);
+  }
+  face->slices = setup_constant(setup, slices, (size_t)face->n_slices * sizeof *slices);
+  face->cells = setup_constant(setup, cells, (size_t)count * sizeof *cells);
 }
 
 // False if the sampling has no cells on that side.
@@ -56,10 +68,7 @@ static bool find_face(Setup *setup, const CaloGeometry *geometry, int32_t record
     face->eta_high = fmax(face->eta_high, eta + half_width);
     cells[count++] = front_cell(table, cell, side == 0);
   }
-  if (count > 0) {
-    choose_bins(face, count);
-    fill_bins(setup, scratch, face, cells, count);
-  }
+  if (count > 0) slice_face(setup, scratch, face, cells, count);
   pool_free(scratch);
   return count > 0;
 }

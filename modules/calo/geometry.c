@@ -111,7 +111,7 @@ bool list_holds(List list, int32_t record) {
 }
 
 void check_slot_count(const Load *load, int32_t n_cells) {
-  enum { MOST_SLOTS = INT32_MAX / 32 }; // kernels number up to 32 tasks for each
+  enum { MOST_SLOTS = (1 << SLOT_BITS) - 1 };
   if ((int64_t)load->n_events * n_cells > MOST_SLOTS)
     fail(STATUS_TOO_MUCH_WORK, "a batch holds at most %d calorimeter cells", MOST_SLOTS);
 }

@@ -104,11 +104,13 @@ static void run(Work *work) {
                    .claims = SCRATCH(work, uint64_t, n_slots),
                    .parents = SCRATCH(work, int32_t, n_slots),
                    .queue = SCRATCH(work, int32_t, n_slots),
-                   .n_seeds = SCRATCH(work, int32_t, n_events),
-                   .n_core = SCRATCH(work, int32_t, n_events),
+                   .queued = SCRATCH(work, Queued, n_events),
                    .sizes = new_event_sizes(work)};
+  work_fill(work, args.queued, 0, (size_t)n_events * sizeof(Queued));
   classify_cells(work->on, n_events * strips_in(readout.n_cells), &args);
-  spread_seeds(work->on, n_events, &args);
+  for (args.level = 0; args.level < WIDE_LEVELS; args.level++)
+    spread_level(work->on, work_count(work, (int64_t)n_events * WIDE_TEAMS), &args);
+  finish_spreading(work->on, n_events, &args);
 
   Drafts drafts = start_drafts(work, &args.sizes);
   args.seed_cell = drafts.seed_cell;

@@ -12,17 +12,19 @@ uint32_t chosen_kinds(const LinkParams *params) {
   return kinds;
 }
 
-static bool has_link(const Neighbours *links, int32_t from, int32_t to, uint32_t kinds) {
-  const int32_t first = links->starts[from], count = links->starts[from + 1] - first;
-  const int32_t link = first + range_of(links->cells + first, count, to);
-  return count > 0 && links->cells[link] == to && (links->kinds[link] & kinds);
-}
-
-bool links_run_both_ways(const Neighbours *links, uint32_t kinds) {
+// Lists are sorted, so as the cells go up, each list is asked for its entries in their order.
+bool links_run_both_ways(Setup *setup, uint32_t kinds) {
+  const Neighbours *links = all_links(setup);
+  int32_t *next = pool_copy(setup->pool, links->starts, (size_t)links->n_cells * sizeof *next);
   for (int32_t cell = 0; cell < links->n_cells; cell++)
-    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++)
-      if ((links->kinds[link] & kinds) && !has_link(links, links->cells[link], cell, kinds))
-        return false;
+    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
+      if (!(links->kinds[link] & kinds)) continue;
+      const int32_t other = links->cells[link], end = links->starts[other + 1];
+      int32_t back = next[other];
+      while (back < end && !(links->kinds[back] & kinds)) back++;
+      if (back == end || links->cells[back] != cell) return false;
+      next[other] = back + 1;
+    }
   return true;
 }
 

@@ -53,10 +53,9 @@ typedef struct {
 
 uint32_t chosen_kinds(const LinkParams *params);
 
-bool links_run_both_ways(const Neighbours *links, uint32_t kinds);
-
 // These are for prepare(). All links are on the host, and the others where kernels read them.
 const Neighbours *all_links(Setup *setup);
+bool links_run_both_ways(Setup *setup, uint32_t kinds);
 Neighbours links_of_kinds(Setup *setup, uint32_t kinds);
 Neighbours links_into_cells(Setup *setup, uint32_t kinds);
 // The chosen kinds, less what the restrictions forbid.

@@ -107,7 +107,7 @@ static void prepare(Setup *setup) {
     state->entrances = find_entrances(setup, state->geometry, chosen->entrance_samplings);
   if (state->plan.rims) {
     state->in_layer = links_of_kinds(setup, ALL_2D);
-    const bool symmetric = links_run_both_ways(all_links(setup), ALL_2D);
+    const bool symmetric = links_run_both_ways(setup, ALL_2D);
     state->into_layer = symmetric ? state->in_layer : links_into_cells(setup, ALL_2D);
   }
 }
@@ -115,8 +115,8 @@ static void prepare(Setup *setup) {
 static void find_rims(Work *work, MomentArgs *args) {
   const int64_t n_rims =
       (int64_t)args->events.clusters.rows.count * args->events.readout.n_samplings;
-  args->rims = SCRATCH(work, Rim, n_rims);
-  work_fill(work, args->rims, 0, (size_t)n_rims * sizeof(Rim));
+  args->rims = SCRATCH(work, int64_t, n_rims);
+  work_fill(work, args->rims, 0, (size_t)n_rims * sizeof *args->rims);
   find_owners(work, &args->events);
   count_rims(work->on, args->events.members.rows.count, args);
 }

@@ -44,7 +44,7 @@ static void configure(Setup *setup) {
   if (!setup_upstream(setup, &grow_module) || setup_upstream(setup, &split_module))
     setup_reject(setup, NULL, "it takes clusters that share no cells: wire it to a `grow` node");
   static const char *const keys[] = {[TIER_PRIMARY] = "primary", [TIER_SECONDARY] = "secondary"};
-  static const char *const cuts[N_MAXIMUM_CUTS] = {"min_energy", "min_neighbours", "local_maximum",
+  static const char *const cuts[N_MAXIMUM_CUTS] = {"min_energy", "local_maximum", "min_neighbours",
                                                    "overlap"};
   setup_cutflow(setup, COUNT_OF(keys), keys, N_MAXIMUM_CUTS, cuts);
 }
@@ -135,7 +135,20 @@ static void prepare(Setup *setup) {
   state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(links));
   const uint32_t grown_along = chosen_kinds(setup_upstream(setup, &grow_module)->params);
   state->links_span_parents = !restricted && !(grown_along & ~chosen_kinds(links)) &&
-                              links_run_both_ways(all_links(setup), chosen_kinds(links));
+                              links_run_both_ways(setup, chosen_kinds(links));
+}
+
+static void prepare_plans(Work *work, SplitArgs *args) {
+  enum { ROWS_PER_TEAM = 256 }; // about one item for each team in ordinary events
+  const int32_t n_rows = args->parents.members.rows.count;
+  const int32_t n_parents = args->parents.clusters.rows.count;
+  const int32_t n_teams = (n_rows + ROWS_PER_TEAM - 1) / ROWS_PER_TEAM;
+  int32_t *counts = SCRATCH(work, int32_t, 2);
+  work_fill(work, counts, 0, 2 * sizeof *counts);
+  args->secondary_rows = (WorkList){&counts[0], SCRATCH(work, int32_t, n_rows), n_teams};
+  args->regrown_parents = (WorkList){&counts[1], SCRATCH(work, int32_t, n_parents), n_teams};
+  args->plans = SCRATCH(work, ParentPlan, n_parents);
+  work_fill(work, args->plans, 0, (size_t)n_parents * sizeof(ParentPlan));
 }
 
 // A row has an entry for each of the two parts that may share it.
@@ -158,7 +171,7 @@ static void draft_parts(Work *work, SplitArgs *args) {
 static void run(Work *work) {
   const SplitState *state = work->state;
   const ClusteredEvents parents = clustered_events(work, state->geometry);
-  const int32_t n_rows = parents.members.rows.count;
+  const int32_t n_rows = parents.members.rows.count, n_parents = parents.clusters.rows.count;
   SplitArgs args = {.parents = parents,
                     .cuts = ((const SplitParams *)work->params)->cuts,
                     .tiers = state->tiers,
@@ -172,9 +185,12 @@ static void run(Work *work) {
                     .regrowth = SCRATCH(work, Regrowth, n_rows),
                     .queue = SCRATCH(work, int32_t, n_rows),
                     .sizes = new_event_sizes(work)};
+  prepare_plans(work, &args);
   find_owners(work, &args.parents);
   find_candidates(work->on, n_rows, &args);
-  regrow_parents(work->on, parents.clusters.rows.count, &args);
+  check_overlaps(work->on, args.secondary_rows.n_teams, &args);
+  plan_parents(work->on, n_parents, &args);
+  regrow_parents(work->on, args.regrown_parents.n_teams, &args);
   if (work->cutflow) count_maximum_cuts(work->on, strips_in(n_rows), &args);
 
   draft_parts(work, &args);

@@ -77,7 +77,7 @@ TEST_CASE(a_maximum_needs_energy_and_neighbours) {
   assert_clusters("255: 244 245 246 248 254 255 256 257 268");
   assert_string_equal(sql_text(GRID_DB, "SELECT group_concat(cut || ' ' || tested || '>' || passed)"
                                         " FROM cutflow WHERE key = 'primary'"),
-                      "min_energy 9>2,min_neighbours 2>1,local_maximum 1>1,overlap 1>1");
+                      "min_energy 9>2,local_maximum 2>2,min_neighbours 2>1,overlap 1>1");
 }
 
 TEST_CASE(equal_neighbours_cancel_each_other) {
