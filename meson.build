@@ -56,7 +56,9 @@ core = declare_dependency(include_directories: '.', dependencies: libraries,
     dependencies: libraries))
 # The C++ runtime that CUB brings refers to two functions newer than glibc 2.34. They serve only to
 # catch exceptions and for std::random_device, and nothing here does either.
-static_link_args = ['-static-libgcc', '-Wl,--defsym=_dl_find_object=abort,--defsym=arc4random=abort']
+# They are wrapped, since a definition would replace them in the driver and in NVIDIA's tools too.
+static_link_args = ['-static-libgcc', '-Wl,--wrap=_dl_find_object,--wrap=arc4random',
+  '-Wl,--defsym=__wrap__dl_find_object=abort,--defsym=__wrap_arc4random=abort']
 recoflow = executable('recoflow', 'engine/cli/main.c', dependencies: core, install: true,
   link_args: get_option('static') ? static_link_args : [])
 
