@@ -13,6 +13,10 @@
 #define FOR_WARP(i, begin, end) \
   for (int32_t i = (begin) + warp_lane(), i##_end = (end); i < i##_end; i += 32)
 
+// Adds a value to a list that the team fills in any order. The list has room for one more.
+#define GROUP_KEEP_IF(condition, list, count, value) \
+  if (condition) (list)[atomic_add_i32(&(count), 1)] = (value)
+
 #define WHOLE_WARP 0xffffffffu
 enum { WARP_SLOTS = 1 };
 
@@ -88,6 +92,27 @@ STEP int32_t group_scan(int32_t *values, int32_t count, int32_t start) {
   return start;
 }
 
+STEP int32_t group_scan_long(int32_t *values, int32_t count) {
+  __shared__ int32_t of_thread[1024];
+  const int32_t share = (count + (int32_t)blockDim.x - 1) / (int32_t)blockDim.x;
+  const int32_t begin = min_i32(share * (int32_t)threadIdx.x, count);
+  const int32_t end = begin + min_i32(share, count - begin);
+  __syncthreads();
+  int32_t sum = 0;
+  for (int32_t i = begin; i < end; i++) sum += values[i];
+  of_thread[threadIdx.x] = sum;
+  const int32_t total = group_scan(of_thread, (int32_t)blockDim.x, 0);
+  sum += of_thread[threadIdx.x];
+  for (int32_t i = end - 1; i >= begin; i--) values[i] = sum -= values[i];
+  __syncthreads();
+  return total;
+}
+
+STEP float warp_add_in_order(float total, float term) {
+  UNROLL for (int lane = 0; lane < 32; lane++) total += __shfl_sync(WHOLE_WARP, term, lane);
+  return total;
+}
+
 // A bitonic network whose comparisons all point upwards, so that it needs no padding.
 STEP void group_sort(uint64_t *keys, int32_t count) {
   __syncthreads();
@@ -110,6 +135,10 @@ STEP void group_sort(uint64_t *keys, int32_t count) {
 #define GROUP_SHARED
 #define FOR_GROUP(i, begin, end) for (int32_t i = (begin), i##_end = (end); i < i##_end; i++)
 #define FOR_WARP(i, begin, end) FOR_GROUP (i, begin, end)
+
+// Without a branch, which the processor could not predict.
+#define GROUP_KEEP_IF(condition, list, count, value) \
+  (list)[count] = (value), (count) += (condition) != 0
 
 enum { WARP_SLOTS = 32 };
 
@@ -142,6 +171,14 @@ STEP int32_t group_scan(int32_t *values, int32_t count, int32_t start) {
   }
   return start;
 }
+
+// The same from 0, for many more values than threads.
+STEP int32_t group_scan_long(int32_t *values, int32_t count) {
+  return group_scan(values, count, 0);
+}
+
+// Adds each thread's term to a running total, first thread first.
+STEP float warp_add_in_order(float total, float term) { return total + term; }
 
 // Sorts upwards in place: a radix sort from the highest differing bits, then insertion.
 STEP void group_sort(uint64_t *keys, int32_t count) {

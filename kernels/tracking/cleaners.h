@@ -1,5 +1,5 @@
-// The rules that remove duplicates among the ntuplets that share a doublet or a hit. Each works on
-// a group's private copy of the qualities, which it can only lower.
+// The rules that remove duplicates among the ntuplets that share a doublet or a hit. They read the
+// qualities and change none: each says whom to lower, and that is done when all have spoken.
 #pragma once
 
 #include "kernels/tracking/quality_cuts.h"
@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct ALIGNED(16) {
   int32_t ntuplet;
-  float tip; // its absolute value
-  int16_t n_hits, n_layers;
-  int32_t quality;
+  float tip;      // its absolute value
+  int32_t length; // its layers, or in version 11_2 its hits
+  int32_t lost;   // a duel
 } Member;
 
 // Ntuplets that share a doublet are listed by rising number, those that share a hit by falling
@@ -25,12 +25,18 @@ typedef struct {
   Member *members;
   int32_t size;
   bool of_hit;
-  bool innermost; // the layer of that hit
+  const int32_t *qualities; // by ntuplet
 } Group;
+
+FORMULA int32_t quality_of(const Group *group, const Member *member) {
+  return group->qualities[member->ntuplet];
+}
 
 FORMULA bool is_listed_before(const Group *group, const Member *a, const Member *b) {
   return (a->ntuplet < b->ntuplet) != group->of_hit;
 }
+
+// ---- Duels: of two ntuplets that agree in slope and curvature, the lower in rank is rejected ----
 
 FORMULA void sort_group(const Group *group) {
   for (int32_t i = 1, j; i < group->size; i++) {
@@ -41,113 +47,91 @@ FORMULA void sort_group(const Group *group) {
   }
 }
 
-// The ntuplet nearest the beam line among those of at least this quality, or -1.
-FORMULA int32_t best_of(const Group *group, int32_t least_quality) {
-  Member best = {-1, INFINITY, 0, 0, 0};
-  for (int32_t i = 0; i < group->size; i++) {
-    const Member member = group->members[i];
-    if (member.quality >= least_quality &&
-        (member.tip < best.tip ||
-         (member.tip == best.tip && is_listed_before(group, &member, &best))))
-      best = member;
-  }
-  return best.ntuplet;
-}
-
-FORMULA void lower(Member *member, int32_t quality) {
-  member->quality = min_i32(member->quality, quality);
-}
-
-FORMULA void lower_all_but(const Group *group, int32_t kept, int32_t quality) {
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].ntuplet != kept) lower(&group->members[i], quality);
-}
-
-FORMULA bool agree(const float *values, const float *variances, int32_t a, int32_t b,
-                   float nsigma2) {
-  const float difference = values[a] - values[b];
-  return !(difference * difference > nsigma2 * (variances[a] + variances[b]));
+FORMULA bool agree(const TrackFit *a, const TrackFit *b, float nsigma2) {
+  const float slope = a->cot_theta - b->cot_theta, bend = a->q_over_pt - b->q_over_pt;
+  return !(slope * slope > nsigma2 * (a->var_cot_theta + b->var_cot_theta)) &&
+         !(bend * bend > nsigma2 * (a->var_q_over_pt + b->var_q_over_pt));
 }
 
 FORMULA bool ranks_higher(const Group *group, const Member *a, const Member *b) {
-  if (group->of_hit && a->n_layers != b->n_layers) return a->n_layers > b->n_layers;
-  return a->quality != b->quality ? a->quality > b->quality : a->tip < b->tip;
+  if (group->of_hit && a->length != b->length) return a->length > b->length;
+  const int32_t lead = quality_of(group, a) - quality_of(group, b);
+  return lead ? lead > 0 : a->tip < b->tip;
 }
 
-// Of two ntuplets that agree in slope and curvature, the lower in rank is rejected.
-FORMULA void hold_duels(const CleanerParams *params, const Ntuplets *fits, const Group *group) {
+FORMULA void hold_duels(const CleanerParams *params, const TrackFit *fits, const Group *group) {
   sort_group(group);
   const Member *end = group->members + group->size;
-  const float nsigma2 = params->duplicate_nsigma2;
-  for (Member *a = group->members; a < end; a++)
-    for (Member *b = a + 1; b < end && a->quality > params->reject; b++)
-      if (b->quality > params->reject &&
-          agree(fits->cot_theta, fits->var_cot_theta, a->ntuplet, b->ntuplet, nsigma2) &&
-          agree(fits->q_over_pt, fits->var_q_over_pt, a->ntuplet, b->ntuplet, nsigma2))
-        (ranks_higher(group, a, b) ? b : a)->quality = params->reject;
+  for (Member *a = group->members; a < end; a++) {
+    if (quality_of(group, a) <= params->reject) continue;
+    for (Member *b = a + 1; b < end && !a->lost; b++)
+      if (!b->lost && quality_of(group, b) > params->reject &&
+          agree(&fits[a->ntuplet], &fits[b->ntuplet], params->duplicate_nsigma2))
+        (ranks_higher(group, a, b) ? b : a)->lost = true;
+  }
 }
 
-FORMULA void clean_shared_doublet(const CleanerParams *params, const Ntuplets *fits,
-                                  const Group *group) {
-  hold_duels(params, fits, group);
-  int32_t highest = QUALITY_BAD;
-  for (int32_t i = 0; i < group->size; i++) highest = max_i32(highest, group->members[i].quality);
-  lower_all_but(group, best_of(group, highest), QUALITY_LOOSE);
+// ---- The other cleaners ----
+
+// Every member shorter than `length`, but for `kept`, is lowered to `quality`.
+typedef struct ALIGNED(16) {
+  int32_t length, kept, quality;
+} Ruling;
+
+FORMULA Ruling ruling_of(int32_t length, int32_t kept, int32_t quality) {
+  const Ruling ruling = {length, kept, quality};
+  return ruling;
 }
 
-// Rejects what has fewer layers than a high-purity quadruplet or longer track on the same hit.
-FORMULA void clean_shared_hit(const CleanerParams *params, const Group *group) {
-  int32_t most = 0;
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].quality == QUALITY_HIGH_PURITY)
-      most = max_i32(most, group->members[i].n_layers);
+// Of the members of at least some quality.
+typedef struct {
+  int32_t best;    // the ntuplet nearest the beam line, or -1
+  int32_t longest; // 0 if there is none
+  int32_t highest; // quality
+} Survey;
+
+FORMULA Survey survey(const Group *group, int32_t least_quality) {
+  Survey found = {-1, 0, QUALITY_BAD};
+  uint64_t best = UINT64_MAX;
+  const uint32_t flip = group->of_hit ? UINT32_MAX : 0;
   for (int32_t i = 0; i < group->size; i++) {
-    Member *member = &group->members[i];
-    const bool spared = group->innermost && member->n_layers > params->sharing_max_layers;
-    if (member->n_layers < most && !spared) lower(member, params->reject);
+    const Member member = group->members[i];
+    const int32_t quality = quality_of(group, &member), counts = quality >= least_quality;
+    const uint64_t rank =
+        ((uint64_t)float_bits(member.tip) << 32 | ((uint32_t)member.ntuplet ^ flip)) |
+        (uint64_t)(int64_t)(counts - 1);
+    best = rank < best ? rank : best;
+    found.longest = max_i32(found.longest, member.length * counts);
+    found.highest = max_i32(found.highest, quality);
   }
+  if (found.longest) found.best = (int32_t)((uint32_t)best ^ flip);
+  return found;
 }
 
-FORMULA void clean_triplets_simply(const Group *group) {
-  const int32_t best = best_of(group, QUALITY_LOOSE);
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].n_layers == TRIPLET && group->members[i].ntuplet != best)
-      lower(&group->members[i], QUALITY_LOOSE);
+// Of the accepted tracks on a doublet the best stays. On a hit the longest stay, or of triplets
+// only the best.
+FORMULA Ruling rule_as_v11_2(SelectionCut cleaner, const Group *group) {
+  const Survey accepted = survey(group, QUALITY_HIGH_PURITY);
+  if (cleaner == SELECTION_SHARED_DOUBLET || accepted.longest == TRIPLET)
+    return ruling_of(INT32_MAX, accepted.best, QUALITY_DUPLICATE);
+  return ruling_of(accepted.longest, -1, QUALITY_DUPLICATE);
 }
 
-FORMULA void clean_triplets_fully(const Group *group) {
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].quality > QUALITY_STRICT && group->members[i].n_layers != TRIPLET) return;
-  lower_all_but(group, best_of(group, QUALITY_STRICT), QUALITY_LOOSE);
-}
-
-// Version 11_2: the longest accepted tracks stay, or of triplets only the best.
-FORMULA void keep_longest(const Group *group) {
-  int32_t most = 0;
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].quality == QUALITY_HIGH_PURITY)
-      most = max_i32(most, group->members[i].n_hits);
-  if (most == TRIPLET) lower_all_but(group, best_of(group, QUALITY_HIGH_PURITY), QUALITY_DUPLICATE);
-  for (int32_t i = 0; i < group->size; i++)
-    if (group->members[i].n_hits < most) lower(&group->members[i], QUALITY_DUPLICATE);
-}
-
-FORMULA void clean_group(const CleanerParams *params, const Ntuplets *fits, SelectionCut cleaner,
-                         const Group *group) {
-  if (params->rule == SELECTION_V11_2) {
-    if (cleaner == SELECTION_SHARED_DOUBLET)
-      lower_all_but(group, best_of(group, QUALITY_HIGH_PURITY), QUALITY_DUPLICATE);
-    else
-      keep_longest(group);
-  } else if (cleaner == SELECTION_SHARED_DOUBLET) {
-    clean_shared_doublet(params, fits, group);
-  } else if (cleaner == SELECTION_DUPLICATE) {
-    hold_duels(params, fits, group);
-  } else if (cleaner == SELECTION_SHARED_HIT) {
-    clean_shared_hit(params, group);
-  } else if (params->simple_triplet_cleaner) {
-    clean_triplets_simply(group);
-  } else {
-    clean_triplets_fully(group);
+// `innermost` tells whether the hit that the group shares is in such a layer.
+FORMULA Ruling rule_as_v13(const CleanerParams *params, SelectionCut cleaner, const Group *group,
+                           bool innermost) {
+  if (cleaner == SELECTION_SHARED_DOUBLET) {
+    const int32_t highest = survey(group, QUALITY_BAD).highest;
+    return ruling_of(INT32_MAX, survey(group, highest).best, QUALITY_LOOSE);
   }
+  if (cleaner == SELECTION_SHARED_HIT) {
+    const int32_t longest = survey(group, QUALITY_HIGH_PURITY).longest;
+    return ruling_of(innermost ? min_i32(longest, params->sharing_max_layers + 1) : longest, -1,
+                     params->reject);
+  }
+  if (params->simple_triplet_cleaner)
+    return ruling_of(TRIPLET + 1, survey(group, QUALITY_LOOSE).best, QUALITY_LOOSE);
+  const bool only_triplets = survey(group, QUALITY_TIGHT).longest <= TRIPLET;
+  return ruling_of(only_triplets ? INT32_MAX : 0, survey(group, QUALITY_STRICT).best,
+                   QUALITY_LOOSE);
 }

@@ -14,7 +14,7 @@ typedef enum {
 
 #define DOUBLET_CUT_NAMES "z_window azimuth origin momentum cluster_size"
 
-enum { ANY_SIZE = 1 << 30 };
+enum { ANGLE_PER_IPHI = 1 << 16 };
 
 // A layer pair with its cuts. Lengths are in cm, cluster sizes in eighths of a pixel.
 typedef struct {
@@ -28,8 +28,7 @@ typedef struct {
   int32_t phi_cut;
   float dr_max, z0_cut;
   float diameter_squared; // of the track with the least transverse momentum
-  int32_t min_size, max_dsize;
-  float size_per_slope;
+  float min_size, max_dsize, size_per_slope;
   int32_t modules_per_ladder; // if not 0, sizes on the inner layer's odd ladders are not trusted
 } PairCuts;
 
@@ -45,16 +44,10 @@ FORMULA int32_t pair_of(const LayerGraph *graph, const Hits *hits, DoubletEnds e
   return graph->pair_between[hits->layer[ends.inner] * graph->n_layers + hits->layer[ends.outer]];
 }
 
-typedef struct {
-  float r, z;
-  int32_t iphi; // only its low 16 bits count
-  int32_t size;
-} DoubletHit;
-
 // An inner hit with all that follows from it alone.
 typedef struct {
   DoubletHit hit;
-  int32_t max_dsize;
+  float max_dsize;
   uint32_t failures; // bit c is set if it fails DoubletCut c with every outer hit
 } InnerHit;
 
@@ -62,13 +55,18 @@ FORMULA uint32_t failure_unless(int32_t passes, DoubletCut cut) { return passes 
 
 FORMULA InnerHit as_inner_hit(const PairCuts *cuts, DoubletHit hit, int32_t module) {
   const bool odd_ladder = cuts->modules_per_ladder && module / cuts->modules_per_ladder % 2;
-  const bool trusted = hit.size >= 0 && !odd_ladder;
-  const bool too_short = trusted && hit.size > 0 && hit.size < cuts->min_size;
+  const bool trusted = (hit.size >= 0) & !odd_ladder;
+  const bool too_short = trusted & (hit.size > 0) & (hit.size < cuts->min_size);
   const InnerHit inner = {
-      hit, trusted ? cuts->max_dsize : ANY_SIZE,
-      failure_unless(cuts->z_min <= hit.z && hit.z <= cuts->z_max, DOUBLET_Z_WINDOW) |
+      hit, trusted ? cuts->max_dsize : INFINITY,
+      failure_unless((cuts->z_min <= hit.z) & (hit.z <= cuts->z_max), DOUBLET_Z_WINDOW) |
           failure_unless(!too_short, DOUBLET_CLUSTER_SIZE)};
   return inner;
+}
+
+// The difference in azimuth, in units of iphi / ANGLE_PER_IPHI. It is exact.
+FORMULA float angle_between(DoubletHit a, DoubletHit b) {
+  return fabsf((float)(int32_t)(a.angle - b.angle));
 }
 
 // The line through both hits meets the beam at z0 = (z_i r_o - r_i z_o) / dr.
@@ -81,42 +79,51 @@ FORMULA int32_t points_at_origin(const PairCuts *cuts, DoubletHit inner, Doublet
 // A circle of diameter D through the beam line and both hits has D^2 = r_i r_o + dr^2 / dphi^2.
 FORMULA int32_t is_stiff_enough(const PairCuts *cuts, DoubletHit inner, DoubletHit outer) {
   const float dr = outer.r - inner.r;
-  const float dphi = (float)iphi_distance(inner.iphi, outer.iphi) * RADIANS_PER_IPHI;
+  const float dphi = angle_between(inner, outer) * (RADIANS_PER_IPHI / (float)ANGLE_PER_IPHI);
   return dphi * dphi * (cuts->diameter_squared - inner.r * outer.r) <= dr * dr;
-}
-
-FORMULA int32_t is_within(int32_t difference, int32_t limit) {
-  return (difference < 0 ? -difference : difference) <= limit;
 }
 
 // A track of slope dz/dr leaves a cluster of length size_per_slope |dz/dr| in a barrel.
 FORMULA int32_t has_predicted_size(const PairCuts *cuts, const InnerHit *inner, DoubletHit outer) {
   const float slope = fabsf((inner->hit.z - outer.z) / (inner->hit.r - outer.r));
-  const float size = min_f32(slope * cuts->size_per_slope + 0.5f, (float)(ANY_SIZE / 2));
-  return is_within(inner->hit.size - (int32_t)size, inner->max_dsize);
+  const float size = truncf(slope * cuts->size_per_slope + 0.5f);
+  return (fabsf(inner->hit.size - size) <= inner->max_dsize) | (inner->max_dsize == INFINITY);
 }
 
 FORMULA int32_t has_similar_size(const InnerHit *inner, DoubletHit outer) {
-  return (outer.size <= 0) | is_within(outer.size - inner->hit.size, inner->max_dsize);
+  return (outer.size <= 0) | (fabsf(outer.size - inner->hit.size) <= inner->max_dsize);
 }
 
-// Bit c is set if the hits fail DoubletCut c. `predicts_size` is the pair's own, passed apart so
-// that a search can be compiled for each value.
-FORMULA uint32_t doublet_failures(const PairCuts *cuts, bool predicts_size, const InnerHit *inner,
+// Which cuts a test includes. The search passes constants, and so gets a loop for each case.
+typedef struct {
+  int32_t skips_origin, skips_momentum;
+  bool predicts_size, compares_sizes;
+} DoubletTests;
+
+FORMULA DoubletTests tests_of(const PairCuts *cuts) {
+  const DoubletTests tests = {cuts->skips_origin, cuts->skips_momentum, cuts->predicts_size,
+                              !cuts->predicts_size};
+  return tests;
+}
+
+// Bit c is set if the hits fail DoubletCut c.
+FORMULA uint32_t doublet_failures(const PairCuts *cuts, DoubletTests tests, const InnerHit *inner,
                                   DoubletHit outer) {
   const DoubletHit hit = inner->hit;
-  return inner->failures |
-         failure_unless(iphi_distance(hit.iphi, outer.iphi) <= cuts->phi_cut, DOUBLET_AZIMUTH) |
-         failure_unless(cuts->skips_origin | points_at_origin(cuts, hit, outer), DOUBLET_ORIGIN) |
-         failure_unless(cuts->skips_momentum | is_stiff_enough(cuts, hit, outer),
+  const float max_angle = (float)cuts->phi_cut * (float)ANGLE_PER_IPHI;
+  return inner->failures | failure_unless(angle_between(hit, outer) <= max_angle, DOUBLET_AZIMUTH) |
+         failure_unless(tests.skips_origin | points_at_origin(cuts, hit, outer), DOUBLET_ORIGIN) |
+         failure_unless(tests.skips_momentum | is_stiff_enough(cuts, hit, outer),
                         DOUBLET_MOMENTUM) |
-         failure_unless(predicts_size ? has_predicted_size(cuts, inner, outer)
-                                      : has_similar_size(inner, outer),
+         failure_unless(tests.predicts_size    ? has_predicted_size(cuts, inner, outer)
+                        : tests.compares_sizes ? has_similar_size(inner, outer)
+                                               : true,
                         DOUBLET_CLUSTER_SIZE);
 }
 
 FORMULA DoubletHit doublet_hit(const Hits *hits, int32_t row) {
-  const DoubletHit hit = {hits->r[row], hits->z[row], hits->iphi[row], hits->size_y[row]};
+  const DoubletHit hit = {hits->r[row], hits->z[row], (uint32_t)hits->iphi[row] * ANGLE_PER_IPHI,
+                          (float)hits->size_y[row]};
   return hit;
 }
 
@@ -125,7 +132,7 @@ FORMULA DoubletCut first_failed_doublet_cut(const PairCuts *cuts, const Hits *hi
                                             int32_t inner_row, int32_t outer_row) {
   const InnerHit inner = as_inner_hit(cuts, doublet_hit(hits, inner_row), hits->module[inner_row]);
   const uint32_t failures =
-      doublet_failures(cuts, cuts->predicts_size, &inner, doublet_hit(hits, outer_row));
+      doublet_failures(cuts, tests_of(cuts), &inner, doublet_hit(hits, outer_row));
   int cut = 0;
   while (cut < DOUBLET_PASSED && !(failures >> cut & 1)) cut++;
   return (DoubletCut)cut;

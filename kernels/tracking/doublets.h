@@ -3,8 +3,7 @@
 // is known.
 #pragma once
 
-#include "kernels/launch.h"
-#include "kernels/tracking/doublet_cuts.h"
+#include "kernels/tracking/phi_bins.h"
 
 typedef struct ALIGNED(16) {
   int32_t inner, first_outer; // binned rows
@@ -12,7 +11,7 @@ typedef struct ALIGNED(16) {
   int32_t earlier; // the doublets of this inner hit in its earlier runs
 } CandidateRun;
 
-enum { RUNS_PER_TILE = 128 };
+enum { HITS_PER_TILE = 256, RUNS_PER_TILE = 128 };
 
 typedef struct {
   LayerGraph graph;
@@ -28,8 +27,8 @@ typedef struct {
   int64_t *cutflow;
 } DoubletArgs;
 
-KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs); // for each hit
-KERNEL_SIGNATURE(test_candidates, DoubletArgs);      // for each hit
+KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs); // for each tile of hits
+KERNEL_SIGNATURE(test_candidates, DoubletArgs);      // for each tile of hits
 KERNEL_SIGNATURE(list_doublets, DoubletArgs);        // for each tile of runs
 KERNEL_SIGNATURE(name_doublets, DoubletArgs);        // for each doublet: the public columns
 KERNEL_SIGNATURE(count_doublet_cuts, DoubletArgs);   // for each pair of each event

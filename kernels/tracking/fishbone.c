@@ -1,5 +1,7 @@
 #include "kernels/tracking/fishbone.h"
 
+#include "kernels/tracking/matches.h"
+
 // A doublet as seen from its outer hit.
 typedef struct {
   Vector step; // to the inner hit
@@ -8,30 +10,47 @@ typedef struct {
   bool present;
 } Bone;
 
-// The doublets that end on one hit, in any order.
+// The arrivals at one hit, in any order.
 typedef struct {
-  Vector hit;
-  const int32_t *doublets;
-  int32_t count;
+  int32_t begin, end;
 } Spine;
 
 typedef struct {
   bool killed;
   int32_t extra_row;
+  float extra_dz;
 } Verdict;
 
-STEP Bone bone_of(const FishboneArgs *args, const Spine *spine, int32_t doublet) {
-  const Hits *hits = &args->hits;
-  const int32_t row = args->linked.inner_row[doublet];
-  const Vector step = {hits->x[row] - spine->hit.x, hits->y[row] - spine->hit.y,
-                       hits->z[row] - spine->hit.z};
-  const Bone bone = {step,
-                     step.x * step.x + step.y * step.y + step.z * step.z,
-                     args->linked.pair[doublet],
-                     row,
-                     hits->sensor[row],
-                     !args->on_ntuplet || args->on_ntuplet[doublet]};
+FORMULA float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+STEP Vector step_of(const FishboneArgs *args, int64_t arrival) {
+  const Vector step = {args->arrivals.dx[arrival], args->arrivals.dy[arrival],
+                       args->arrivals.dz[arrival]};
+  return step;
+}
+
+STEP Bone bone_of(const FishboneArgs *args, int32_t arrival) {
+  const int32_t doublet = args->arrivals.doublet_row[arrival],
+                row = args->linked.inner_row[doublet];
+  const Vector step = step_of(args, arrival);
+  const Bone bone = {step, dot(step, step),        args->linked.pair[doublet],
+                     row,  args->hits.sensor[row], !args->on_ntuplet || args->on_ntuplet[doublet]};
   return bone;
+}
+
+FORMULA bool may_be_parallel(Vector a, Vector b, float bound) {
+  return dot(a, b) * dot(a, b) >= bound * dot(b, b);
+}
+
+// The other arrivals from `first` on, up to 32, that are aligned with one or within rounding of it.
+STEP uint32_t nearly_parallel(const FishboneArgs *args, Spine spine, int32_t arrival,
+                              int32_t first) {
+  const Vector step = step_of(args, arrival);
+  const float bound = (1 - 0x1p-20f) * args->min_cos2 * dot(step, step);
+  const int32_t count = min_i32(MATCH_RUN, spine.end - first);
+  uint32_t matches;
+  FIND_MATCHES(matches, k, count, may_be_parallel(step, step_of(args, (int64_t)first + k), bound));
+  return (uint32_t)(arrival - first) < MATCH_RUN ? matches & ~(1u << (arrival - first)) : matches;
 }
 
 // Doublets are numbered by pair, then by inner hit.
@@ -42,34 +61,30 @@ FORMULA bool is_earlier(const Bone *a, const Bone *b) {
 // The inner hits are on different modules, and the cosine of the angle between the doublets,
 // squared, is at least min_cos2. The two versions round differently; in v11_2 `a` is the earlier.
 FORMULA bool are_aligned(const FishboneArgs *args, const Bone *a, const Bone *b) {
-  const float dot = a->step.x * b->step.x + a->step.y * b->step.y + a->step.z * b->step.z;
+  const float product = dot(a->step, b->step);
   const float least = args->rule == FISHBONE_V13
                           ? args->min_cos2 * (a->length_squared * b->length_squared)
                           : args->min_cos2 * a->length_squared * b->length_squared;
-  return dot * dot >= least && a->present && b->present &&
+  return product * product >= least && a->present && b->present &&
          (a->pair != b->pair || a->sensor != b->sensor);
 }
 
 // Between layer pairs the longer doublet is killed. Within one pair the shorter is, and its inner
 // hit is offered to the longer, which takes the offer farthest in z.
-STEP Verdict judge_v13(const FishboneArgs *args, const Spine *spine, const Bone *own) {
-  Verdict verdict = {false, -1};
-  float farthest = -1;
-  for (int32_t i = 0; i < spine->count; i++) {
-    const Bone other = bone_of(args, spine, spine->doublets[i]);
-    if (!are_aligned(args, own, &other)) continue;
-    const bool longer = own->length_squared != other.length_squared
-                            ? own->length_squared > other.length_squared
-                            : is_earlier(&other, own);
-    if (longer == (own->pair != other.pair)) {
-      verdict.killed = true;
-    } else if (longer) {
-      const float dz = fabsf(args->hits.z[other.inner_row] - args->hits.z[own->inner_row]);
-      if (dz > farthest || (dz == farthest && other.inner_row < verdict.extra_row))
-        farthest = dz, verdict.extra_row = other.inner_row;
-    }
+STEP void judge_v13(const FishboneArgs *args, const Bone *own, const Bone *other,
+                    Verdict *verdict) {
+  if (!are_aligned(args, own, other)) return;
+  const bool longer = own->length_squared != other->length_squared
+                          ? own->length_squared > other->length_squared
+                          : is_earlier(other, own);
+  if (longer == (own->pair != other->pair)) {
+    verdict->killed = true;
+  } else if (longer) {
+    const float dz = fabsf(args->hits.z[other->inner_row] - args->hits.z[own->inner_row]);
+    if (dz > verdict->extra_dz ||
+        (dz == verdict->extra_dz && other->inner_row < verdict->extra_row))
+      verdict->extra_dz = dz, verdict->extra_row = other->inner_row;
   }
-  return verdict;
 }
 
 // In v11_2 each doublet scans the later ones and kills the aligned ones, until it meets an aligned
@@ -78,43 +93,47 @@ STEP bool ends_scan(const FishboneArgs *args, const Bone *scanner, const Bone *l
   return scanner->length_squared > later->length_squared && are_aligned(args, scanner, later);
 }
 
-STEP bool scan_reaches(const FishboneArgs *args, const Spine *spine, const Bone *scanner,
+STEP bool scan_reaches(const FishboneArgs *args, Spine spine, int32_t arrival, const Bone *scanner,
                        const Bone *target) {
-  for (int32_t i = 0; i < spine->count; i++) {
-    const Bone other = bone_of(args, spine, spine->doublets[i]);
-    if (is_earlier(scanner, &other) && is_earlier(&other, target) &&
-        ends_scan(args, scanner, &other))
-      return false;
+  for (int32_t first = spine.begin; first < spine.end; first += MATCH_RUN) {
+    uint32_t others = nearly_parallel(args, spine, arrival, first);
+    FOR_BITS (bit, others) {
+      const Bone other = bone_of(args, first + bit);
+      if (is_earlier(scanner, &other) && is_earlier(&other, target) &&
+          ends_scan(args, scanner, &other))
+        return false;
+    }
   }
   return true;
 }
 
-STEP Verdict judge_v11_2(const FishboneArgs *args, const Spine *spine, const Bone *own) {
-  Verdict verdict = {false, -1};
-  for (int32_t i = 0; i < spine->count && !verdict.killed; i++) {
-    const Bone other = bone_of(args, spine, spine->doublets[i]);
-    if (is_earlier(own, &other))
-      verdict.killed = ends_scan(args, own, &other);
-    else
-      verdict.killed = are_aligned(args, &other, own) &&
-                       !(other.length_squared > own->length_squared) &&
-                       scan_reaches(args, spine, &other, own);
-  }
-  return verdict;
+STEP bool is_killed_in_v11_2(const FishboneArgs *args, Spine spine, const Bone *own,
+                             int32_t arrival) {
+  const Bone other = bone_of(args, arrival);
+  if (is_earlier(own, &other)) return ends_scan(args, own, &other);
+  return !(other.length_squared > own->length_squared) && are_aligned(args, &other, own) &&
+         scan_reaches(args, spine, arrival, &other, own);
 }
 
 // Every doublet works out its own fate, so no order of threads can show.
-STEP void judge_doublet(const FishboneArgs *args, int32_t doublet) {
+STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
   const Hits *hits = &args->hits;
-  const int32_t row = args->linked.outer_row[doublet], first = args->arrival_starts[row];
-  const int32_t count = args->arrival_starts[row + 1] - first;
-  Verdict verdict = {false, -1};
-  if (count > 1) {
-    const Spine spine = {
-        {hits->x[row], hits->y[row], hits->z[row]}, args->arrivals.doublet_row + first, count};
-    const Bone own = bone_of(args, &spine, doublet);
-    verdict = args->rule == FISHBONE_V13 ? judge_v13(args, &spine, &own)
-                                         : judge_v11_2(args, &spine, &own);
+  const int32_t doublet = args->arrivals.doublet_row[arrival],
+                row = args->linked.outer_row[doublet];
+  const Spine spine = {args->arrival_starts[row], args->arrival_starts[row + 1]};
+  Verdict verdict = {false, -1, -1};
+  for (int32_t first = spine.begin; first < spine.end; first += MATCH_RUN) {
+    uint32_t others = nearly_parallel(args, spine, arrival, first);
+    if (!others) continue;
+    const Bone own = bone_of(args, arrival);
+    FOR_BITS (bit, others) {
+      if (args->rule == FISHBONE_V13) {
+        const Bone other = bone_of(args, first + bit);
+        judge_v13(args, &own, &other, &verdict);
+      } else if (!verdict.killed) {
+        verdict.killed = is_killed_in_v11_2(args, spine, &own, first + bit);
+      }
+    }
   }
   args->killed[doublet] = verdict.killed;
   if (args->fishbone_row) args->fishbone_row[doublet] = verdict.extra_row;

@@ -26,6 +26,6 @@ typedef struct {
   PathHits ntuplet_hits;
 } FishboneArgs;
 
-KERNEL_SIGNATURE(judge_doublets, FishboneArgs);        // for each linked doublet
+KERNEL_SIGNATURE(judge_doublets, FishboneArgs);        // for each arrival
 KERNEL_SIGNATURE(mark_ntuplet_doublets, FishboneArgs); // for each hit of an ntuplet
 KERNEL_SIGNATURE(mark_killed_ntuplets, FishboneArgs);  // for each ntuplet

@@ -14,7 +14,8 @@ typedef struct {
   PathHits ntuplet_hits;
 } FitArgs;
 
-KERNEL_SIGNATURE(fit_ntuplets, FitArgs); // for each ntuplet
+KERNEL_SIGNATURE(fit_ntuplets, FitArgs);   // for each ntuplet
+KERNEL_SIGNATURE(spell_out_fits, FitArgs); // likewise: the public columns
 
 // One ntuplet in each lane, all fitted with the same number of hits.
 typedef struct {
@@ -32,12 +33,9 @@ FORMULA int32_t row_of_fit_hit(const FitArgs *args, const FitBatch *batch, int l
 }
 
 FORMULA Point fetch_position(const FitArgs *args, const FitBatch *batch, int32_t j) {
-  Point position = point_of(real_of(0), real_of(0));
-  FOR_LANES (lane) {
-    const int32_t row = row_of_fit_hit(args, batch, lane, j);
-    LANE(position.x, lane) = (double)args->hits.x[row];
-    LANE(position.y, lane) = (double)args->hits.y[row];
-  }
+  Point position;
+  GATHER(position.x, lane, args->hits.x[row_of_fit_hit(args, batch, lane, j)]);
+  GATHER(position.y, lane, args->hits.y[row_of_fit_hit(args, batch, lane, j)]);
   return position;
 }
 
@@ -52,23 +50,25 @@ FORMULA ModuleFrame frame_of_hit(const FitArgs *args, int32_t row) {
 }
 
 FORMULA FitHit fetch_hit(const FitArgs *args, const FitBatch *batch, int32_t j) {
-  const Real zero = real_of(0);
-  FitHit hit = {{zero, zero}, zero, zero, zero, {zero, zero, zero}, {zero, zero, zero}};
-  FOR_LANES (lane) {
-    const int32_t row = row_of_fit_hit(args, batch, lane, j);
-    const ModuleFrame frame = frame_of_hit(args, row);
-    LANE(hit.position.x, lane) = (double)args->hits.x[row];
-    LANE(hit.position.y, lane) = (double)args->hits.y[row];
-    LANE(hit.z, lane) = (double)args->hits.z[row];
-    LANE(hit.var_x, lane) = (double)args->hits.var_x[row];
-    LANE(hit.var_y, lane) = (double)args->hits.var_y[row];
-    LANE(hit.axis_x[0], lane) = (double)frame.axis_x.x;
-    LANE(hit.axis_x[1], lane) = (double)frame.axis_x.y;
-    LANE(hit.axis_x[2], lane) = (double)frame.axis_x.z;
-    LANE(hit.axis_y[0], lane) = (double)frame.axis_y.x;
-    LANE(hit.axis_y[1], lane) = (double)frame.axis_y.y;
-    LANE(hit.axis_y[2], lane) = (double)frame.axis_y.z;
+  const Hits *hits = &args->hits;
+  int32_t rows[LANES];
+  ModuleFrame frames[LANES];
+  UNROLL FOR_LANES (lane) {
+    rows[lane] = row_of_fit_hit(args, batch, lane, j);
+    frames[lane] = frame_of_hit(args, rows[lane]);
   }
+  FitHit hit;
+  GATHER(hit.position.x, lane, hits->x[rows[lane]]);
+  GATHER(hit.position.y, lane, hits->y[rows[lane]]);
+  GATHER(hit.z, lane, hits->z[rows[lane]]);
+  GATHER(hit.var_x, lane, hits->var_x[rows[lane]]);
+  GATHER(hit.var_y, lane, hits->var_y[rows[lane]]);
+  GATHER(hit.axis_x[0], lane, frames[lane].axis_x.x);
+  GATHER(hit.axis_x[1], lane, frames[lane].axis_x.y);
+  GATHER(hit.axis_x[2], lane, frames[lane].axis_x.z);
+  GATHER(hit.axis_y[0], lane, frames[lane].axis_y.x);
+  GATHER(hit.axis_y[1], lane, frames[lane].axis_y.y);
+  GATHER(hit.axis_y[2], lane, frames[lane].axis_y.z);
   return hit;
 }
 
@@ -121,13 +121,6 @@ FORMULA Helix fit_helix(const FitArgs *args, const FitBatch *batch) {
   return helix;
 }
 
-STEP void store_unfitted(const FitArgs *args, int32_t ntuplet) {
-  TrackFit fit;
-  memset(&fit, 0xff, sizeof fit); // NaN
-  fit.charge = 0;
-  store_ntuplet_fit(&args->ntuplets, ntuplet, &fit);
-}
-
 // Fits the LANES ntuplets listed, which need not differ.
 STEP void fit_together(const FitArgs *args, const int32_t *ntuplets, int32_t n_fitted) {
   FitBatch batch;
@@ -158,14 +151,9 @@ STEP void fit_together(const FitArgs *args, const int32_t *ntuplets, int32_t n_f
     fit.var_q_over_pt = (float)(LANE(c->at[2][2], lane) * per_gev * per_gev);
     fit.var_cot_theta = (float)LANE(helix.var_cot_theta, lane);
     fit.var_zip = (float)LANE(helix.var_zip, lane);
-    fit.err_phi = sqrtf((float)LANE(c->at[0][0], lane));
-    fit.err_tip = sqrtf((float)LANE(c->at[1][1], lane));
-    fit.err_q_over_pt = sqrtf(fit.var_q_over_pt);
-    fit.err_cot_theta = sqrtf(fit.var_cot_theta);
-    fit.err_zip = sqrtf(fit.var_zip);
-    fit.eta = asinh_f32(fit.cot_theta);
-    fit.charge = (int8_t)((fit.q_over_pt > 0) - (fit.q_over_pt < 0));
-    store_ntuplet_fit(&args->ntuplets, ntuplets[lane], &fit);
+    fit.var_phi = (float)LANE(c->at[0][0], lane);
+    fit.var_tip = (float)LANE(c->at[1][1], lane);
+    args->ntuplets.fit[ntuplets[lane]] = fit;
   }
 }
 

@@ -20,10 +20,7 @@ static KERNEL_SIGNATURE(fit_by_length, FitArgs) {
   Queue queues[QUEUES] = {0};
   for (int32_t ntuplet = 0; ntuplet < count; ntuplet++) {
     const int32_t n_fitted = hits_to_fit(args, ntuplet);
-    if (!n_fitted) {
-      store_unfitted(args, ntuplet);
-      continue;
-    }
+    if (!n_fitted) continue;
     Queue *queue = &queues[n_fitted % QUEUES];
     if (queue->count == LANES || queue->n_fitted != n_fitted) empty_queue(args, queue);
     queue->n_fitted = n_fitted;

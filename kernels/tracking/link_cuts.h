@@ -12,6 +12,7 @@ typedef struct {
   float max_curvature; // 1/cm
   bool signed_curvature;
   const float *theta_cuts; // by the layer of hit 2
+  const float *bounds;     // likewise: their alignment_bound()
   const float *dca_cuts;   // cm, by the layer of hit 1
 } LinkCuts;
 

@@ -1,102 +1,125 @@
 #include "kernels/tracking/links.h"
 
-#include "kernels/team.h"
-#include "kernels/tracking/matches.h"
+#include "kernels/tracking/layout.h"
 
-// A doublet whose continuations are being tested.
+// A doublet, and those that start at its outer hit.
 typedef struct {
-  HitPoint first, middle;
-  float theta_cut, dca_cut, bound;
+  DoubletEnds ends;
+  int32_t begin, end;
 } Stem;
 
-STEP Stem stem_of(const LinkArgs *args, DoubletEnds ends) {
-  const float theta_cut = args->cuts.theta_cuts[args->hits.layer[ends.outer]];
-  const Stem stem = {args->binned.point[ends.inner], args->binned.point[ends.outer], theta_cut,
-                     args->cuts.dca_cuts[args->hits.layer[ends.inner]],
-                     alignment_bound(args->cuts.align_pt, theta_cut)};
+STEP Stem stem_at(const LinkArgs *args, int32_t doublet) {
+  const DoubletEnds ends = args->doublets.ends[doublet];
+  const Stem stem = {ends, args->doublet_starts[ends.outer], args->doublet_starts[ends.outer + 1]};
   return stem;
 }
 
-// The doublets from `first` on, up to 32 and before `end`, that are worth the full test.
-STEP uint32_t nearly_aligned(const LinkArgs *args, const Stem *stem, int32_t first, int32_t end) {
-  const RadialPoint *points = args->doublets.outer_point + first;
-  const int32_t count = min_i32(MATCH_RUN, end - first);
+// The stem's candidates from `first` on, up to 32, that are worth the full test.
+INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, const Stem *stem, int32_t first) {
+  const HitPoint inner = args->binned.point[stem->ends.inner];
+  const HitPoint middle = args->binned.point[stem->ends.outer];
+  const float bound = args->cuts.bounds[args->hits.layer[stem->ends.outer]];
+  const int32_t count = min_i32(MATCH_RUN, stem->end - first);
   uint32_t matches;
-  FIND_MATCHES(matches, k, count,
-               may_be_aligned(triangle_of(stem->first, stem->middle, points[k]), stem->bound));
+  FIND_MATCHES(
+      matches, k, count,
+      may_be_aligned(triangle_of(inner, middle, outer_point(&args->doublets, (int64_t)first + k)),
+                     bound));
   return matches;
 }
 
 STEP LinkCut test_link(const LinkArgs *args, const Stem *stem, int32_t doublet) {
-  return first_failed_cut_of_points(&args->cuts, stem->theta_cut, stem->dca_cut, stem->first,
-                                    stem->middle,
-                                    args->binned.point[args->doublets.ends[doublet].outer]);
+  const HitPoint *points = args->binned.point;
+  const DoubletEnds ends = stem->ends;
+  return first_failed_cut_of_points(
+      &args->cuts, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
+      args->cuts.dca_cuts[args->hits.layer[ends.inner]], points[ends.inner], points[ends.outer],
+      points[args->doublets.ends[doublet].outer]);
 }
 
 FORMULA int32_t word_of(int32_t doublet) { return (int32_t)((uint32_t)doublet / MARKS_PER_WORD); }
 FORMULA uint32_t bit_of(int32_t doublet) { return 1u << (uint32_t)doublet % MARKS_PER_WORD; }
 
-STEP void mark_links_of_doublet(const LinkArgs *args, int32_t doublet) {
-  const DoubletEnds ends = args->doublets.ends[doublet];
-  const int32_t begin = args->doublet_starts[ends.outer];
-  const int32_t end = args->doublet_starts[ends.outer + 1];
-  if (begin == end) return;
-  const Stem stem = stem_of(args, ends);
-  Successors found = {0, 0};
-  for (int32_t first = begin; first < end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, &stem, first, end);
-    FOR_BITS (bit, candidates) {
-      const int32_t next = first + bit;
-      if (test_link(args, &stem, next) != LINK_PASSED) continue;
-      atomic_or_u32(&args->marks[word_of(next)].continuing, bit_of(next));
-      if (!found.count++) found.first = next;
+STEP int32_t *linked_by_word(const LinkArgs *args) { return args->starts + args->hits.rows.count; }
+STEP int32_t *links_by_word(const LinkArgs *args) { return linked_by_word(args) + args->n_words; }
+
+// Whoever sets the mark first counts the doublet.
+STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
+  const int32_t outer_row = args->binned.hit_row[args->doublets.ends[doublet].outer];
+  const uint32_t before = atomic_or_u32(&args->marks[word_of(doublet)].linked, bit_of(doublet));
+  const int32_t is_new = !(before & bit_of(doublet));
+  atomic_add_i32(&linked_by_word(args)[word_of(doublet)], is_new);
+  atomic_add_i32(&args->starts[outer_row], is_new);
+}
+
+// A doublet that may be continued, with what nearly_aligned() said of its first candidates.
+typedef struct ALIGNED(8) {
+  int32_t doublet;
+  uint32_t candidates;
+} Prospect;
+
+STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
+  const Stem stem = stem_at(args, prospect.doublet);
+  Successors found = {0, 0, 0, 0};
+  for (int32_t first = stem.begin; first < stem.end; first += MATCH_RUN) {
+    if (first > stem.begin) prospect.candidates = nearly_aligned(args, &stem, first);
+    FOR_BITS (bit, prospect.candidates) {
+      if (test_link(args, &stem, first + bit) != LINK_PASSED) continue;
+      found.last = first + bit;
+      found.first = found.count++ ? found.first : found.last;
+      mark_linked(args, found.last);
     }
   }
   if (!found.count) return;
-  atomic_or_u32(&args->marks[word_of(doublet)].continued, bit_of(doublet));
-  args->successors[doublet] = found;
+  const int32_t word = word_of(prospect.doublet);
+  found.offset = atomic_add_i32(&links_by_word(args)[word], found.count);
+  args->successors[prospect.doublet] = found;
+  atomic_or_u32(&args->marks[word].continued, bit_of(prospect.doublet));
+  mark_linked(args, prospect.doublet);
 }
 
-ITEM_KERNEL(mark_links, LinkArgs, mark_links_of_doublet)
-
-STEP uint32_t linked_bits(const LinkArgs *args, int32_t word) {
-  const LinkMarks marks = args->marks[word];
-  return marks.continued | marks.continuing;
-}
-
-// The links of some of a word's doublets, saturated.
-STEP int32_t links_of_bits(const LinkArgs *args, int32_t word, uint32_t bits) {
-  int64_t sum = 0;
-  bits &= args->marks[word].continued;
-  FOR_BITS (bit, bits) sum += args->successors[word * MARKS_PER_WORD + bit].count;
-  return sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
-}
-
-STEP void count_word(const LinkArgs *args, int32_t word) {
-  int32_t *by_word = args->starts + args->hits.rows.count;
-  uint32_t linked = linked_bits(args, word);
-  if (!linked) return;
-  by_word[word] = count_bits(linked);
-  by_word[args->n_words + word] = links_of_bits(args, word, linked);
-  FOR_BITS (bit, linked) {
-    const int32_t outer = args->doublets.ends[word * MARKS_PER_WORD + bit].outer;
-    atomic_add_i32(&args->starts[args->binned.hit_row[outer]], 1);
+// Few doublets have a candidate that is nearly aligned, so those are gathered before the full test.
+STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
+  GROUP_SHARED Prospect prospects[DOUBLETS_PER_TILE + 1];
+  GROUP_SHARED int32_t n_prospects;
+  const int32_t begin = tile * DOUBLETS_PER_TILE;
+  const int32_t end = begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin);
+  if (group_leader()) n_prospects = 0;
+  group_sync();
+  FOR_GROUP (doublet, begin, end) {
+    const Stem stem = stem_at(args, doublet);
+    if (stem.begin == stem.end) continue;
+    const Prospect prospect = {doublet, nearly_aligned(args, &stem, stem.begin)};
+    GROUP_KEEP_IF((prospect.candidates != 0) | (stem.end - stem.begin > MATCH_RUN), prospects,
+                  n_prospects, prospect);
   }
+  group_sync();
+  FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
+    const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
+    prefetch(args->doublets.ends + stem_at(args, prospects[i].doublet).begin + nth);
+    prefetch(args->successors + prospects[i].doublet);
+  }
+  FOR_GROUP (i, 0, n_prospects) follow_prospect(args, prospects[i]);
 }
 
-ITEM_KERNEL(count_marks, LinkArgs, count_word)
+GROUP_KERNEL(mark_links, LinkArgs, mark_links_of_tile, 128)
 
 // How many linked doublets come before a doublet; the marks have room for one past the last.
 STEP int32_t linked_before(const LinkArgs *args, int32_t doublet) {
-  const int32_t *by_word = args->starts + args->hits.rows.count;
-  const int32_t word = word_of(doublet);
-  return by_word[word] - by_word[0] + count_bits(linked_bits(args, word) & (bit_of(doublet) - 1));
+  const int32_t word = word_of(doublet), *by_word = linked_by_word(args);
+  return by_word[word] - by_word[0] + count_bits(args->marks[word].linked & (bit_of(doublet) - 1));
+}
+
+STEP int32_t links_before_word(const LinkArgs *args, int32_t word) {
+  return links_by_word(args)[word] - links_by_word(args)[0];
 }
 
 STEP int64_t links_before(const LinkArgs *args, int32_t doublet) {
-  const int32_t *by_word = args->starts + args->hits.rows.count + args->n_words;
   const int32_t word = word_of(doublet);
-  return (int64_t)by_word[word] - by_word[0] + links_of_bits(args, word, bit_of(doublet) - 1);
+  int64_t count = links_before_word(args, word);
+  uint32_t continued = args->marks[word].continued & (bit_of(doublet) - 1);
+  FOR_BITS (bit, continued) count += args->successors[word * MARKS_PER_WORD + bit].count;
+  return count;
 }
 
 STEP void sum_up_event(const LinkArgs *args, int32_t event) {
@@ -128,41 +151,53 @@ STEP void sum_up_event(const LinkArgs *args, int32_t event) {
 GROUP_KERNEL(sum_up_links, LinkArgs, sum_up_event, 1024)
 
 STEP void list_word(const LinkArgs *args, int32_t word) {
-  uint32_t linked = linked_bits(args, word);
+  uint32_t linked = args->marks[word].linked;
   int32_t row = linked_before(args, word * MARKS_PER_WORD);
   FOR_BITS (bit, linked) args->sources[row++] = word * MARKS_PER_WORD + bit;
 }
 
 ITEM_KERNEL(list_marked, LinkArgs, list_word)
 
-// Most doublets have a single successor; only the others are searched again.
-STEP void list_successors(const LinkArgs *args, DoubletEnds ends, Successors successors,
-                          int32_t *list) {
+// Few doublets have more than two successors; only those are searched again.
+STEP void list_successors(const LinkArgs *args, Stem stem, Successors successors, int32_t *list) {
+  list[successors.count - 1] = linked_before(args, successors.last);
   *list++ = linked_before(args, successors.first);
-  if (successors.count == 1) return;
-  const Stem stem = stem_of(args, ends);
-  const int32_t end = args->doublet_starts[ends.outer + 1];
-  for (int32_t first = successors.first + 1; first < end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, &stem, first, end);
+  if (successors.count <= 2) return;
+  stem.end = successors.last;
+  for (int32_t first = successors.first + 1; first < stem.end; first += MATCH_RUN) {
+    uint32_t candidates = nearly_aligned(args, &stem, first);
     FOR_BITS (bit, candidates)
       if (test_link(args, &stem, first + bit) == LINK_PASSED)
         *list++ = linked_before(args, first + bit);
   }
 }
 
+STEP void put_arrival(const DoubletList *arrivals, int64_t place, float dx, float dy, float dz) {
+  arrivals->dx[place] = dx;
+  arrivals->dy[place] = dy;
+  arrivals->dz[place] = dz;
+}
+
 STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   const LinkedDoublets *linked = &args->linked;
   const int32_t doublet = args->sources[row];
+  const int32_t later = args->sources[min_i32(row + 8, linked->rows.count - 1)];
+  prefetch(args->doublets.ends + later);
+  prefetch(args->successors + later);
   const DoubletEnds ends = args->doublets.ends[doublet];
+  const HitPoint inner = args->binned.point[ends.inner], outer = args->binned.point[ends.outer];
   const int32_t inner_row = args->binned.hit_row[ends.inner];
   const int32_t outer_row = args->binned.hit_row[ends.outer];
   const int32_t pair = pair_of(&args->graph, &args->hits, ends);
-  const int32_t first_link = (int32_t)links_before(args, doublet);
-  Successors successors = {0, 0};
+  Successors successors = {0, 0, 0, 0};
   if (args->marks[word_of(doublet)].continued & bit_of(doublet))
     successors = args->successors[doublet];
+  const int32_t first_link = links_before_word(args, word_of(doublet)) + successors.offset;
   const int32_t arrival = args->starts[outer_row] + atomic_add_i32(&args->arrived[outer_row], 1);
   args->arrivals.doublet_row[arrival] = row;
+  put_arrival(&args->arrivals, arrival, inner.x - outer.x, inner.y - outer.y, inner.z - outer.z);
+  for (int i = 0; row == 0 && i < MATCH_PADDING; i++)
+    put_arrival(&args->arrivals, (int64_t)linked->rows.count + i, 0, 0, 0);
   linked->pair[row] = pair;
   linked->inner_row[row] = inner_row;
   linked->outer_row[row] = outer_row;
@@ -170,20 +205,19 @@ STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   linked->n_links[row] = successors.count;
   if (linked->inner) linked->inner[row] = args->hits.hit[inner_row];
   if (linked->outer) linked->outer[row] = args->hits.hit[outer_row];
+  const Stem stem = {ends, 0, 0};
   if (successors.count)
-    list_successors(args, ends, successors, args->links.doublet_row + first_link);
+    list_successors(args, stem, successors, args->links.doublet_row + first_link);
 }
 
 ITEM_KERNEL(describe_linked, LinkArgs, describe_linked_doublet)
 
-STEP void count_cuts_of_doublet(const LinkArgs *args, DoubletEnds ends, int64_t *failed) {
-  const int32_t end = args->doublet_starts[ends.outer + 1];
-  const Stem stem = stem_of(args, ends);
-  for (int32_t first = args->doublet_starts[ends.outer]; first < end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, &stem, first, end);
-    failed[LINK_ALIGNMENT] += min_i32(MATCH_RUN, end - first) - count_bits(candidates);
+STEP void count_cuts_of_stem(const LinkArgs *args, const Stem *stem, int64_t *failed) {
+  for (int32_t first = stem->begin; first < stem->end; first += MATCH_RUN) {
+    uint32_t candidates = nearly_aligned(args, stem, first);
+    failed[LINK_ALIGNMENT] += min_i32(MATCH_RUN, stem->end - first) - count_bits(candidates);
     FOR_BITS (bit, candidates) {
-      const int outcome = (int)test_link(args, &stem, first + bit);
+      const int outcome = (int)test_link(args, stem, first + bit);
       UNROLL for (int cut = 0; cut <= LINK_PASSED; cut++) failed[cut] += outcome == cut;
     }
   }
@@ -197,8 +231,8 @@ STEP void count_cuts_of_pair(const LinkArgs *args, int32_t item) {
   const int32_t *inner_hits = args->layer_starts + event * args->graph.n_layers + cuts->inner;
   int64_t failed[LINK_PASSED + 1] = {0};
   FOR_GROUP (doublet, args->doublet_starts[inner_hits[0]], args->doublet_starts[inner_hits[1]]) {
-    const DoubletEnds ends = args->doublets.ends[doublet];
-    if (args->hits.layer[ends.outer] == cuts->outer) count_cuts_of_doublet(args, ends, failed);
+    const Stem stem = stem_at(args, doublet);
+    if (args->hits.layer[stem.ends.outer] == cuts->outer) count_cuts_of_stem(args, &stem, failed);
   }
   UNROLL for (int cut = 0; cut <= LINK_PASSED; cut++) {
     const int64_t sum = group_sum_i64(failed[cut]);

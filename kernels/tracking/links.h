@@ -6,16 +6,17 @@
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
 
+enum { DOUBLETS_PER_TILE = 512, MARKS_PER_WORD = 32 };
+
 // The marks of 32 consecutive doublets.
 typedef struct ALIGNED(8) {
-  uint32_t continued, continuing;
+  uint32_t linked, continued;
 } LinkMarks;
 
-enum { MARKS_PER_WORD = 32 };
-
-// The doublets that continue one: how many, and the first.
-typedef struct ALIGNED(8) {
-  int32_t count, first;
+// The doublets that continue one.
+typedef struct ALIGNED(16) {
+  int32_t count, first, last;
+  int32_t offset; // of their list among those of its word's doublets
 } Successors;
 
 typedef struct {
@@ -49,8 +50,7 @@ typedef struct {
   int64_t *counters, *cutflow;
 } LinkArgs;
 
-KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each doublet
-KERNEL_SIGNATURE(count_marks, LinkArgs);     // for each word of marks
+KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each tile of doublets
 KERNEL_SIGNATURE(sum_up_links, LinkArgs);    // for each event
 KERNEL_SIGNATURE(list_marked, LinkArgs);     // for each word of marks
 KERNEL_SIGNATURE(describe_linked, LinkArgs); // for each linked doublet

@@ -1,46 +1,86 @@
-// Tests a run of up to 32 candidates and gives the outcome as bits, eight at a time with AVX2:
+// Tests a run of up to 32 candidates and gives the outcome as bits:
 //
 //   uint32_t matches;
 //   FIND_MATCHES(matches, k, count, z[k] < limit);   // bit k is set where the condition holds
 //
-// The condition must be free of branches, and its arrays need MATCH_PADDING rows after their last.
+// AVX2 and CUDA test several at a time, so the condition must be free of branches, and its arrays
+// need MATCH_PADDING initialised rows after their last.
 #pragma once
 
-#include "kernels/portable.h"
+#include "kernels/team.h"
+
+// INLINE_STEP is for a step that must be compiled anew for the constants of each call. And where a
+// GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
+#ifdef __CUDACC__
+#define INLINE_STEP STEP
+enum { AVOIDS_BRANCHES = false };
+#else
+#define INLINE_STEP FORMULA
+enum { AVOIDS_BRANCHES = true };
+#endif
 
 enum { MATCH_RUN = 32, MATCH_PADDING = 8 };
 
-#ifdef AVX2_VARIANT
+#if defined(AVX2_VARIANT)
 
 #include <immintrin.h>
+
+enum { MATCH_STEP = 8, MATCHES_IN_VECTORS = true };
+
+#define MATCH_SOME(bits, k, base, condition) \
+  ALIGNED(32) int32_t lanes[MATCH_STEP]; \
+  NO_UNROLL for (int32_t lane = 0; lane < MATCH_STEP; lane++) { \
+    const int32_t k = (base) + lane; \
+    lanes[lane] = (condition) ? -1 : 0; \
+  } \
+  (bits) = (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_load_si256((__m256i *)lanes)))
+
+#else
+
+enum { MATCH_STEP = 4, MATCHES_IN_VECTORS = false };
+
+#define MATCH_SOME(bits, k, base, condition) \
+  UNROLL for (int32_t lane = 0; lane < MATCH_STEP; lane++) { \
+    const int32_t k = (base) + lane; \
+    (bits) |= (condition) ? 1u << lane : 0; \
+  }
+
+#endif
 
 #define FIND_MATCHES(matches, k, count, condition) \
   do { \
     (matches) = 0; \
     int32_t base = 0; \
-    do { \
-      ALIGNED(32) int32_t lanes[MATCH_PADDING]; \
-      _Pragma("GCC unroll 1") for (int32_t lane = 0; lane < MATCH_PADDING; lane++) { \
-        const int32_t k = base + lane; \
-        lanes[lane] = (condition) ? -1 : 0; \
-      } \
-      const __m256 signs = _mm256_castsi256_ps(_mm256_load_si256((const __m256i *)lanes)); \
-      (matches) |= (uint32_t)_mm256_movemask_ps(signs) << base; \
-    } while ((base += MATCH_PADDING) < (count)); \
-    (matches) &= UINT32_MAX >> (MATCH_RUN - (count)); \
+    NO_UNROLL do { \
+      uint32_t some = 0; \
+      MATCH_SOME(some, k, base, condition); \
+      (matches) |= some << base; \
+    } \
+    while ((base += MATCH_STEP) < (count)) \
+      ; \
+    (matches) &= (uint32_t)(((uint64_t)1 << (count)) - 1); \
   } while (0)
-
-#else
-
-#define FIND_MATCHES(matches, k, count, condition) \
-  do { \
-    (matches) = 0; \
-    for (int32_t k = 0; k < (count); k++) \
-      if (condition) (matches) |= 1u << k; \
-  } while (0)
-
-#endif
 
 // Visits the set bits of `bits`, lowest first, and uses them up.
 #define FOR_BITS(bit, bits) \
   for (int bit; (bits) && ((bit) = lowest_bit(bits), (bits) &= (bits)-1, true);)
+
+// Writes base + k for each set bit k. A CPU avoids branches by writing up to MATCH_PADDING more,
+// which the next list overwrites.
+STEP void list_bits(uint16_t *list, uint32_t bits, int32_t base) {
+#ifdef AVX2_VARIANT
+  static const uint64_t of_nibble[16] = {
+      0x0, 0x0,     0x1,     0x10000,     0x2,     0x20000,     0x20001,     0x200010000,
+      0x3, 0x30000, 0x30001, 0x300010000, 0x30002, 0x300020000, 0x300020001, 0x3000200010000};
+  const uint64_t ones = 0x0001000100010001;
+  uint64_t bases = (uint64_t)base * ones;
+  UNROLL for (int shift = 0; shift < MATCH_RUN; shift += 4, bases += 4 * ones) {
+    const uint32_t nibble = bits >> shift & 15;
+    const uint64_t four = of_nibble[nibble] + bases;
+    memcpy(list, &four, sizeof four);
+    list += count_bits(nibble);
+  }
+#else
+  FOR_BITS (bit, bits) *list++ = (uint16_t)(base + bit);
+#endif
+}

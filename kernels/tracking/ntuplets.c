@@ -65,7 +65,7 @@ STEP void number_paths_of_pair(const NtupletArgs *args, int32_t item) {
     FOR_GROUP (doublet, args->linked_starts[layer], end)
       if (args->linked.pair[doublet] == pair) sum += number_paths_of_hit(args, pair, doublet, end);
     sum = group_sum_i64(sum);
-    if (sum < INT32_MAX) group_scan(starts + first_row, end_row - first_row, 0);
+    if (sum < INT32_MAX) group_scan_long(starts + first_row, end_row - first_row);
   }
   if (group_leader()) args->pair_starts[item] = saturated(sum);
 }

@@ -13,7 +13,7 @@ typedef struct ALIGNED(8) {
 
 typedef struct {
   LayerGraph graph;
-  const int32_t *levels; // by pair: the most doublets that can follow one of its own
+  const int32_t *levels; // by pair: the most doublets that can follow one from its inner layer
   int32_t level;         // the one being counted
   int32_t min_followers; // the doublets that a path needs after its first
   int32_t max_fishbone_hits;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/launch.h"
-#include "kernels/tracking/tables.h"
+#include "kernels/tracking/doublet_cuts.h"
+#include "kernels/tracking/layout.h"
 
 enum { MAX_PHI_BINS = 1024 };
 
@@ -19,19 +20,22 @@ typedef struct {
   int32_t *bin_starts;
 } PhiBinsArgs;
 
-// Fills a binned row whose hit_row is set.
-STEP void copy_binned_hit(const PhiBinsArgs *args, int32_t place) {
+// Fills the binned rows of a layer, whose hit_row is set.
+STEP void copy_binned_hits(const PhiBinsArgs *args, int32_t begin, int32_t end) {
   const Hits *hits = &args->hits;
   const BinnedHits *binned = &args->binned;
-  const int32_t row = binned->hit_row[place];
-  const HitPoint point = {hits->x[row], hits->y[row], hits->z[row], hits->r[row]};
-  const uint32_t iphi = (uint16_t)hits->iphi[row], size = (uint16_t)hits->size_y[row];
-  binned->point[place] = point;
-  binned->r[place] = point.r;
-  binned->z[place] = point.z;
-  binned->iphi_and_size[place] = (int32_t)(size << 16 | iphi);
-  if (binned->hit) binned->hit[place] = hits->hit[row];
-  if (binned->bin) binned->bin[place] = (int16_t)phi_bin((int32_t)iphi, args->n_bins);
+  FOR_GROUP (place, begin, end) {
+    const int32_t row = binned->hit_row[place];
+    const DoubletHit hit = doublet_hit(hits, row);
+    const HitPoint point = {hits->x[row], hits->y[row], hit.z, hit.r};
+    binned->point[place] = point;
+    set_searched_hit(binned, place, hit);
+    if (binned->hit) binned->hit[place] = hits->hit[row];
+    if (binned->bin) binned->bin[place] = (int16_t)phi_bin(hits->iphi[row], args->n_bins);
+  }
+  const DoubletHit padding = {0, 0, 0, 0};
+  if (begin < end && end == hits->rows.count)
+    FOR_GROUP (i, 0, MATCH_PADDING) set_searched_hit(binned, (int64_t)end + i, padding);
 }
 
 KERNEL_SIGNATURE(bin_hits, PhiBinsArgs); // for each layer of each event

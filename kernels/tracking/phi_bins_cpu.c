@@ -12,7 +12,7 @@ static void bin_layer(const PhiBinsArgs *args, int32_t layer) {
   for (int32_t row = begin; row < end; row++)
     args->binned.hit_row[--starts[phi_bin(iphi[row], n_bins)]] = row;
   starts[n_bins] = end;
-  for (int32_t place = begin; place < end; place++) copy_binned_hit(args, place);
+  copy_binned_hits(args, begin, end);
 }
 
 static KERNEL_SIGNATURE(bin_layers, PhiBinsArgs) {

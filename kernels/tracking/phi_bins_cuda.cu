@@ -69,7 +69,7 @@ STEP void bin_layer(const PhiBinsArgs *args, int32_t layer) {
   for (int32_t bin = 0, start = begin; bin < args->n_bins; bin += BINS_AT_ONCE)
     start = fill_bins(args, share, bin, starts, start);
   if (group_leader() && layer == (int32_t)gridDim.x - 1) starts[args->n_bins] = end;
-  FOR_GROUP (place, begin, end) copy_binned_hit(args, place);
+  copy_binned_hits(args, begin, end);
 }
 
 GROUP_KERNEL(bin_hits, PhiBinsArgs, bin_layer, THREADS)

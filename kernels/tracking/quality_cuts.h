@@ -53,11 +53,14 @@ FORMULA bool has_good_chi2(const QualityCuts *cuts, float chi2, float pt) {
   return 3 * chi2 < cuts->chi2_scale * (a[0] + p * (a[1] + p * (a[2] + p * a[3])));
 }
 
-// The sum is finite only if every term is; the other columns follow from these.
+// A sum is finite only if every term is.
 FORMULA bool is_finite_fit(const TrackFit *fit) {
-  return fabsf(fit->pt + fit->phi + fit->tip + fit->zip + fit->chi2 + fit->q_over_pt +
-               fit->cot_theta + fit->err_phi + fit->err_tip + fit->err_q_over_pt +
-               fit->err_cot_theta + fit->err_zip) < INFINITY;
+  const float least =
+      min_f32(min_f32(fit->var_phi, fit->var_tip),
+              min_f32(fit->var_q_over_pt, min_f32(fit->var_cot_theta, fit->var_zip)));
+  return least >= 0 && fabsf(fit->pt + fit->phi + fit->tip + fit->zip + fit->chi2 + fit->q_over_pt +
+                             fit->cot_theta + fit->var_phi + fit->var_tip + fit->var_q_over_pt +
+                             fit->var_cot_theta + fit->var_zip) < INFINITY;
 }
 
 FORMULA SelectionCut first_failed_quality_cut(const QualityCuts *cuts, const TrackFit *fit,

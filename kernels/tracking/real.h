@@ -9,12 +9,20 @@ enum { LANES = 4 };
 typedef double Real __attribute__((vector_size(LANES * sizeof(double))));
 #define LANE(real, lane) (real)[lane]
 #define FOR_LANES(lane) for (int lane = 0; lane < LANES; lane++)
+typedef float Floats __attribute__((vector_size(LANES * sizeof(float))));
+// Widens a float expression that depends on `lane`, without a detour through memory.
+#define GATHER(real, lane, expression) \
+  do { \
+    Floats floats = {0}; \
+    UNROLL FOR_LANES (lane) floats[lane] = (expression); \
+    (real) = __builtin_convertvector(floats, Real); \
+  } while (0)
 // Through arrays and in a loop, because that is what the compiler turns into vector instructions.
 #define RETURN_EACH(a, b, expression) \
   double a##s[LANES], b##s[LANES], results[LANES]; \
   memcpy(a##s, &a, sizeof a); \
   memcpy(b##s, &b, sizeof b); \
-  _Pragma("GCC unroll 1") FOR_LANES (lane) { \
+  NO_UNROLL FOR_LANES (lane) { \
     const double x = a##s[lane], y __attribute__((unused)) = b##s[lane]; \
     results[lane] = (expression); \
   } \
@@ -25,6 +33,8 @@ enum { LANES = 1 };
 typedef double Real;
 #define LANE(real, lane) (real)
 #define FOR_LANES(lane) for (int lane = 0; lane < LANES; lane++)
+#define GATHER(real, lane, expression) \
+  FOR_LANES (lane) (real) = (double)(expression)
 #define RETURN_EACH(a, b, expression) \
   const double x = a, y = b; \
   (void)y; \

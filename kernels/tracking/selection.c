@@ -1,17 +1,25 @@
 #include "kernels/tracking/selection.h"
 
-#include "kernels/team.h"
+#include "kernels/tracking/matches.h"
 
 STEP int32_t first_list(const SelectionArgs *args) {
   return args->linked.rows.count + args->hits.rows.count;
 }
 
+// The layer of the hit that a group shares, or -1.
+STEP int32_t layer_of_group(const SelectionArgs *args, int32_t group) {
+  return group < args->linked.rows.count ? -1 : args->hits.layer[group - args->linked.rows.count];
+}
+
+STEP int32_t list_at(const SelectionArgs *args, int32_t event, int32_t list) {
+  return first_list(args) + (event * args->schedule.n_lists + list) * LIST_SPACING;
+}
+
 STEP int32_t list_of_group(const SelectionArgs *args, int32_t event, int32_t group) {
-  const Schedule *schedule = &args->schedule;
-  const int32_t hit_row = group - args->linked.rows.count;
-  return first_list(args) + event * schedule->n_lists +
-         (hit_row < 0 ? schedule->list_of_pair[args->linked.pair[group]]
-                      : schedule->list_of_layer[args->hits.layer[hit_row]]);
+  const int32_t layer = layer_of_group(args, group);
+  return list_at(args, event,
+                 layer < 0 ? args->schedule.list_of_pair[args->linked.pair[group]]
+                           : args->schedule.list_of_layer[layer]);
 }
 
 // Each hit of an ntuplet stands for two memberships: its doublet's and its own. -1 is none.
@@ -26,7 +34,7 @@ STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
   const SelectionRule rule = (SelectionRule)args->cleaners.rule;
   SelectionCut failed = SELECTION_EARLY_DUPLICATE;
   if (!ntuplets->early_duplicate[ntuplet]) {
-    const TrackFit fit = load_ntuplet_fit(ntuplets, ntuplet);
+    const TrackFit fit = ntuplets->fit[ntuplet];
     failed = first_failed_quality_cut(&args->cuts, &fit, ntuplets->n_hits[ntuplet]);
   }
   Quality quality = quality_after(rule, failed);
@@ -34,7 +42,7 @@ STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
     quality = rule == SELECTION_V13 ? QUALITY_DUPLICATE : QUALITY_BAD;
     if (failed == SELECTION_PASSED) failed = SELECTION_LATE_FISHBONE;
   }
-  ntuplets->failed_cut[ntuplet] = (int8_t)failed;
+  args->failed_cuts[ntuplet] = failed;
   return args->qualities[ntuplet] = quality;
 }
 
@@ -52,9 +60,9 @@ STEP void classify_tile(const SelectionArgs *args, int32_t tile) {
         if (group < 0) continue;
         const int32_t others = atomic_add_i32(&args->group_starts[group], 1);
         duels += others;
-        if (others != 1) continue;
+        if (!AVOIDS_BRANCHES && others != 1) continue;
         const int32_t list = list_of_group(args, ntuplets->event_row[ntuplet], group);
-        atomic_add_i32(&args->group_starts[list], 1);
+        atomic_add_i32(&args->group_starts[list], others == 1);
       }
   }
   duels = group_sum_i64(duels);
@@ -70,17 +78,20 @@ STEP void join_group(const SelectionArgs *args, Member member, int32_t group) {
   args->members[starts[group] + place] = member;
   if (place > 0) return;
   const int32_t list = list_of_group(args, args->ntuplets.event_row[member.ntuplet], group);
+  const ListedGroup listed = {starts[group], starts[group + 1] - starts[group],
+                              layer_of_group(args, group)};
   args->listed_groups[starts[list] - starts[first_list(args)] +
-                      atomic_add_i32(&args->group_filled[list], 1)] = group;
+                      atomic_add_i32(&args->group_filled[list], 1)] = listed;
 }
 
 STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
   const Ntuplets *ntuplets = &args->ntuplets;
   if (args->qualities[ntuplet] < QUALITY_LOOSE) return;
-  const Member member = {ntuplet, fabsf(ntuplets->tip[ntuplet]), ntuplets->n_hits[ntuplet],
-                         ntuplets->n_layers[ntuplet], 0};
-  const int32_t first = ntuplets->first_hit[ntuplet];
-  for (int32_t entry = first; entry < first + member.n_hits; entry++) {
+  const int32_t first = ntuplets->first_hit[ntuplet], n_hits = ntuplets->n_hits[ntuplet];
+  const Member member = {
+      ntuplet, fabsf(ntuplets->fit[ntuplet].tip),
+      args->cleaners.rule == SELECTION_V13 ? ntuplets->n_layers[ntuplet] : n_hits, false};
+  for (int32_t entry = first; entry < first + n_hits; entry++) {
     join_group(args, member, group_of(args, entry, false));
     join_group(args, member, group_of(args, entry, true));
   }
@@ -88,40 +99,50 @@ STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
 
 ITEM_KERNEL(fill_groups, SelectionArgs, join_groups)
 
-STEP Group group_at(const SelectionArgs *args, int32_t number) {
-  const int32_t start = args->group_starts[number], hit_row = number - args->linked.rows.count;
-  const Group group = {args->members + start, args->group_starts[number + 1] - start, hit_row >= 0,
-                       hit_row >= 0 && args->layers[args->hits.layer[hit_row]].innermost};
-  return group;
+STEP void judge_group(const SelectionArgs *args, Round round, int32_t number) {
+  const ListedGroup listed = args->listed_groups[number];
+  const Group group = {args->members + listed.first_member, listed.size, listed.layer >= 0,
+                       args->qualities};
+  const SelectionCut cleaner = (SelectionCut)round.cleaner;
+  if (round.duels)
+    hold_duels(&args->cleaners, args->ntuplets.fit, &group);
+  else if (args->cleaners.rule == SELECTION_V11_2)
+    args->rulings[number] = rule_as_v11_2(cleaner, &group);
+  else
+    args->rulings[number] = rule_as_v13(&args->cleaners, cleaner, &group,
+                                        group.of_hit && args->layers[listed.layer].innermost);
+}
+
+// Cleaners run in the order of their cuts, so the least cut is the first that an ntuplet failed.
+STEP void sentence_group(const SelectionArgs *args, Round round, int32_t number) {
+  const ListedGroup listed = args->listed_groups[number];
+  const Ruling ruling =
+      round.duels ? ruling_of(0, -1, args->cleaners.reject) : args->rulings[number];
+  for (int32_t i = 0; i < listed.size; i++) {
+    const Member member = args->members[listed.first_member + i];
+    const bool lowered = round.duels
+                             ? member.lost
+                             : (member.length < ruling.length) & (member.ntuplet != ruling.kept);
+    if (!AVOIDS_BRANCHES && !lowered) continue;
+    atomic_min_i32(&args->qualities[member.ntuplet], lowered ? ruling.quality : INT32_MAX);
+    atomic_min_i32(&args->failed_cuts[member.ntuplet], lowered ? round.cleaner : INT32_MAX);
+  }
 }
 
 STEP void play_round(const SelectionArgs *args, int32_t event, Round round) {
-  const int32_t *lists = args->group_starts + first_list(args);
-  const int32_t list = event * args->schedule.n_lists + round.list;
-  const int32_t begin = lists[list] - lists[0], end = lists[list + 1] - lists[0];
-  FOR_GROUP (listed, begin, end) {
-    const Group group = group_at(args, args->listed_groups[listed]);
-    for (int32_t i = 0; i < group.size; i++)
-      group.members[i].quality = args->qualities[group.members[i].ntuplet];
-    clean_group(&args->cleaners, &args->ntuplets, (SelectionCut)round.cleaner, &group);
-  }
+  const int32_t *list = args->group_starts + list_at(args, event, round.list);
+  const int32_t before = args->group_starts[first_list(args)];
+  const int32_t begin = list[0] - before, end = list[1] - before;
+  FOR_GROUP (number, begin, end) judge_group(args, round, number);
   group_sync();
-  FOR_GROUP (listed, begin, end) {
-    const Group group = group_at(args, args->listed_groups[listed]);
-    for (int32_t i = 0; i < group.size; i++) {
-      const Member member = group.members[i];
-      if (member.quality < QUALITY_HIGH_PURITY &&
-          atomic_min_i32(&args->qualities[member.ntuplet], member.quality) == QUALITY_HIGH_PURITY)
-        args->ntuplets.failed_cut[member.ntuplet] = (int8_t)round.cleaner;
-    }
-  }
+  FOR_GROUP (number, begin, end) sentence_group(args, round, number);
   group_sync();
 }
 
 STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begin, int32_t end) {
   int32_t counts[N_SELECTION_COUNTERS] = {0};
   FOR_GROUP (ntuplet, begin, end) {
-    const int32_t quality = args->qualities[ntuplet], failed = args->ntuplets.failed_cut[ntuplet];
+    const int32_t quality = args->qualities[ntuplet], failed = args->failed_cuts[ntuplet];
     counts[FITTED_COUNTER] += failed != SELECTION_EARLY_DUPLICATE;
     counts[FAILED_FITS_COUNTER] += failed == SELECTION_FIT;
     counts[LOOSE_COUNTER] += quality >= QUALITY_LOOSE;
@@ -134,7 +155,7 @@ STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begi
   }
   for (int cut = 0; cut <= SELECTION_PASSED && args->cutflow; cut++) {
     int64_t sum = 0;
-    FOR_GROUP (ntuplet, begin, end) sum += args->ntuplets.failed_cut[ntuplet] == cut;
+    FOR_GROUP (ntuplet, begin, end) sum += args->failed_cuts[ntuplet] == cut;
     sum = group_sum_i64(sum);
     if (group_leader()) atomic_add_i64(&args->cutflow[cut], sum);
   }
@@ -144,11 +165,12 @@ STEP void list_kept(const SelectionArgs *args, int32_t event, int32_t begin, int
   FOR_GROUP (ntuplet, begin, end) {
     const int32_t quality = args->qualities[ntuplet], n_hits = args->ntuplets.n_hits[ntuplet];
     args->ntuplets.quality[ntuplet] = (int8_t)quality;
+    args->ntuplets.failed_cut[ntuplet] = (int8_t)args->failed_cuts[ntuplet];
     args->track_rows[ntuplet] = quality >= args->min_quality;
     args->hit_rows[ntuplet] = quality >= args->min_quality ? n_hits : 0;
   }
-  const int32_t n_tracks = group_scan(args->track_rows + begin, end - begin, 0);
-  const KeptRows kept = {n_tracks, group_scan(args->hit_rows + begin, end - begin, 0)};
+  const int32_t n_tracks = group_scan_long(args->track_rows + begin, end - begin);
+  const KeptRows kept = {n_tracks, group_scan_long(args->hit_rows + begin, end - begin)};
   FOR_GROUP (ntuplet, begin, end)
     if (args->qualities[ntuplet] >= args->min_quality)
       args->kept_ntuplets[begin + args->track_rows[ntuplet]] = ntuplet;
@@ -168,15 +190,21 @@ STEP void clean_event(const SelectionArgs *args, int32_t event) {
 
 GROUP_KERNEL(clean_ntuplets, SelectionArgs, clean_event, 1024)
 
+STEP void store_fit(const Tracks *table, int32_t row, const TrackFit *fit) {
+  const FitColumns columns = columns_of_fit(fit);
+  FIT_COLUMNS(STORE_FIT_COLUMN)
+  table->var_zip[row] = fit->var_zip;
+}
+
 STEP void copy_track(const SelectionArgs *args, int32_t ntuplet, int32_t number, int32_t track,
                      int32_t first_hit) {
   const Ntuplets *from = &args->ntuplets;
   const Tracks *tracks = &args->tracks;
-  const TrackFit fit = load_ntuplet_fit(from, ntuplet);
+  const TrackFit fit = fit_of(from, ntuplet);
   const int8_t quality = from->quality[ntuplet];
   const int16_t n_hits = from->n_hits[ntuplet], n_layers = from->n_layers[ntuplet];
   const int32_t *hit_rows = args->ntuplet_hits.hit_row + from->first_hit[ntuplet];
-  store_track_fit(tracks, track, &fit);
+  store_fit(tracks, track, &fit);
   tracks->track[track] = number;
   tracks->quality[track] = quality;
   tracks->n_hits[track] = n_hits;
@@ -191,7 +219,8 @@ STEP void copy_track(const SelectionArgs *args, int32_t ntuplet, int32_t number,
   }
 }
 
-STEP void copy_event(const SelectionArgs *args, int32_t event) {
+STEP void copy_part(const SelectionArgs *args, int32_t item) {
+  const int32_t event = item / PARTS_PER_EVENT, part = item % PARTS_PER_EVENT;
   int64_t tracks_before = 0, hits_before = 0;
   FOR_GROUP (earlier, 0, event) {
     tracks_before += args->kept[earlier].n_tracks;
@@ -201,15 +230,16 @@ STEP void copy_event(const SelectionArgs *args, int32_t event) {
   const int32_t first_hit = (int32_t)group_sum_i64(hits_before);
   const int32_t first_ntuplet = args->ntuplets.rows.offsets[event];
   const KeptRows kept = args->kept[event];
-  FOR_GROUP (i, 0, kept.n_tracks) {
+  const int32_t share = kept.n_tracks / PARTS_PER_EVENT + 1;
+  FOR_GROUP (i, part * share, min_i32((part + 1) * share, kept.n_tracks)) {
     const int32_t ntuplet = args->kept_ntuplets[first_ntuplet + i];
     copy_track(args, ntuplet, ntuplet - first_ntuplet, first_track + i,
                first_hit + args->hit_rows[ntuplet]);
   }
-  if (!group_leader()) return;
+  if (!group_leader() || part > 0) return;
   if (event == 0) args->track_offsets[0] = args->track_hit_offsets[0] = 0;
   args->track_offsets[event + 1] = first_track + kept.n_tracks;
   args->track_hit_offsets[event + 1] = first_hit + kept.n_hits;
 }
 
-GROUP_KERNEL(copy_tracks, SelectionArgs, copy_event, 1024)
+GROUP_KERNEL(copy_tracks, SelectionArgs, copy_part, 256)

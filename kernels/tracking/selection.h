@@ -10,6 +10,7 @@
 typedef struct {
   int32_t cleaner; // a SelectionCut
   int32_t list;    // of groups
+  bool duels;
 } Round;
 
 typedef struct {
@@ -36,7 +37,15 @@ typedef struct {
   KeptRows kept;
 } SelectionTotals;
 
-enum { NTUPLETS_PER_TILE = 256 };
+enum { NTUPLETS_PER_TILE = 256, PARTS_PER_EVENT = 8 };
+
+// Each list's counter has a cache line to itself, so that atomics on them do not queue up.
+enum { LIST_SPACING = 32 };
+
+typedef struct ALIGNED(16) {
+  int32_t first_member, size;
+  int32_t layer; // of the shared hit; -1 for a doublet
+} ListedGroup;
 
 typedef struct {
   QualityCuts cuts;
@@ -53,9 +62,10 @@ typedef struct {
   // last, and are laid out as groups whose members are the groups with two ntuplets or more.
   int32_t *group_starts, *group_filled; // zeroed
   Member *members;
-  int32_t *listed_groups;
-  int32_t *qualities;      // by ntuplet
-  SelectionTotals *totals; // zeroed
+  ListedGroup *listed_groups;
+  Ruling *rulings;                  // by listed group
+  int32_t *qualities, *failed_cuts; // by ntuplet
+  SelectionTotals *totals;          // zeroed
 
   int32_t *track_rows, *hit_rows; // by ntuplet: where it goes within its event
   int32_t *kept_ntuplets;         // from each event's first ntuplet on
@@ -69,4 +79,4 @@ typedef struct {
 KERNEL_SIGNATURE(classify_ntuplets, SelectionArgs); // for each tile of ntuplets
 KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // for each ntuplet
 KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each event
-KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each event
+KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each part of each event

@@ -65,9 +65,7 @@
   COLUMN(int32_t, hit, "", "The hit's row within its event in the input") \
   COLUMN(int16_t, bin, "", "Its azimuth bin") \
   COLUMN(int32_t, hit_row, "", "Its row in the hits") \
-  COLUMN(float, r, "cm", "Distance from the beam line") \
-  COLUMN(float, z, "cm", "Position along the beam") \
-  COLUMN(int32_t, iphi_and_size, "", "iphi in the low half, size_y in the high half") \
+  COLUMN(DoubletHit, searched, "", "What the doublet cuts read; see layout.h") \
   COLUMN(HitPoint, point, "cm", "x, y, z and r together")
 
 // Sorted by the binned row of the inner hit, then by pair, then by rising azimuth bin.
@@ -76,7 +74,7 @@
   COLUMN(int32_t, inner, "", "The inner hit") \
   COLUMN(int32_t, outer, "", "The outer hit") \
   COLUMN(DoubletEnds, ends, "", "Both hits' rows in the binned hits") \
-  COLUMN(RadialPoint, outer_point, "cm", "r and z of the outer hit")
+  COLUMN(RadialPoint, outer_point, "cm", "r and z of the outer hit; see layout.h")
 
 // A single row: how many couples of doublets in the batch share their middle hit.
 #define CONTINUATION_COLUMNS(COLUMN) COLUMN(int64_t, count, "", "The number of couples")
@@ -95,7 +93,10 @@
 
 // Lists of linked doublets: those that continue each one (links), or end on each hit (arrivals).
 #define DOUBLET_LIST_COLUMNS(COLUMN) \
-  COLUMN(int32_t, doublet_row, "", "A row of the linked doublets")
+  COLUMN(int32_t, doublet_row, "", "A row of the linked doublets") \
+  COLUMN(float, dx, "cm", "Arrivals only: the step from the outer hit to the inner") \
+  COLUMN(float, dy, "cm", "Likewise") \
+  COLUMN(float, dz, "cm", "Likewise")
 
 #define FIT_COLUMNS(COLUMN) \
   COLUMN(float, pt, "GeV", "Transverse momentum") \
@@ -115,10 +116,7 @@
   COLUMN(float, cov_phi_tip, "cm", "Covariance of phi and tip") \
   COLUMN(float, cov_phi_q_over_pt, "1/GeV", "Covariance of phi and q_over_pt") \
   COLUMN(float, cov_tip_q_over_pt, "cm/GeV", "Covariance of tip and q_over_pt") \
-  COLUMN(float, cov_cot_theta_zip, "cm", "Covariance of cot_theta and zip") \
-  COLUMN(float, var_q_over_pt, "1/GeV^2", "Variance of q_over_pt") \
-  COLUMN(float, var_cot_theta, "", "Variance of cot_theta") \
-  COLUMN(float, var_zip, "cm^2", "Variance of zip")
+  COLUMN(float, cov_cot_theta_zip, "cm", "Covariance of cot_theta and zip")
 
 #define PATH_COLUMNS(COLUMN) \
   COLUMN(int8_t, quality, "", "0 bad, 1 edup, 2 dup, 3 loose, 4 strict, 5 tight, 6 high_purity") \
@@ -133,12 +131,14 @@
   COLUMN(uint8_t, killed, "", "1 if the late fishbone removed one of its doublets") \
   COLUMN(int8_t, failed_cut, "", "The SelectionCut that cost it the highest quality") \
   COLUMN(int32_t, event_row, "", "Its event's position in the batch") \
+  COLUMN(TrackFit, fit, "", "The fit, from which the next columns follow; unset if there is none") \
   FIT_COLUMNS(COLUMN)
 
 #define TRACK_COLUMNS(COLUMN) \
   COLUMN(int32_t, track, "", "Its number among the event's ntuplets") \
   PATH_COLUMNS(COLUMN) \
   COLUMN(int32_t, vertex, "", "Its vertex, if it has one") \
+  COLUMN(float, var_zip, "cm^2", "Variance of zip") \
   FIT_COLUMNS(COLUMN)
 
 // The hits of ntuplets, and of tracks.
@@ -157,8 +157,20 @@
   COLUMN(float, sum_pt2, "GeV^2", "Sum of its tracks' squared transverse momenta")
 
 typedef struct ALIGNED(16) { float x, y, z, r; } HitPoint;
+typedef struct ALIGNED(16) {
+  float r, z;
+  uint32_t angle; // iphi in the upper half, so that differences wrap
+  float size;
+} DoubletHit;
 typedef struct ALIGNED(8) { float r, z; } RadialPoint;
 typedef struct ALIGNED(8) { int32_t inner, outer; } DoubletEnds;
+
+typedef struct ALIGNED(16) {
+  float q_over_pt, cot_theta, var_q_over_pt, var_cot_theta;
+  float pt, tip, zip, chi2;
+  float phi, var_phi, var_tip, var_zip;
+  float cov_phi_tip, cov_phi_q_over_pt, cov_tip_q_over_pt, cov_cot_theta_zip;
+} TrackFit;
 
 typedef struct { Rows rows; HIT_COLUMNS(COLUMN_POINTER) } Hits;
 typedef struct { Rows rows; PARTICLE_COLUMNS(COLUMN_POINTER) } Particles;

@@ -1,25 +1,46 @@
-// One row's fitted columns as a struct.
+// The public columns that follow from a fit.
 #pragma once
 
+#include "kernels/maths.h"
 #include "kernels/tracking/tables.h"
 
 #define FIT_FIELD(Type, name, unit, meaning) Type name;
-#define LOAD_FIT_FIELD(Type, name, unit, meaning) fit.name = table->name[row];
-#define STORE_FIT_FIELD(Type, name, unit, meaning) table->name[row] = fit->name;
 
 typedef struct {
   FIT_COLUMNS(FIT_FIELD)
-} TrackFit;
+} FitColumns;
 
-FORMULA TrackFit load_ntuplet_fit(const Ntuplets *table, int32_t row) {
-  TrackFit fit;
-  FIT_COLUMNS(LOAD_FIT_FIELD)
-  return fit;
+FORMULA FitColumns columns_of_fit(const TrackFit *fit) {
+  FitColumns columns;
+  columns.pt = fit->pt;
+  columns.eta = asinh_f32(fit->cot_theta);
+  columns.phi = fit->phi;
+  columns.tip = fit->tip;
+  columns.zip = fit->zip;
+  columns.charge = (int8_t)((fit->q_over_pt > 0) - (fit->q_over_pt < 0));
+  columns.chi2 = fit->chi2;
+  columns.q_over_pt = fit->q_over_pt;
+  columns.cot_theta = fit->cot_theta;
+  columns.err_phi = sqrtf(fit->var_phi);
+  columns.err_tip = sqrtf(fit->var_tip);
+  columns.err_q_over_pt = sqrtf(fit->var_q_over_pt);
+  columns.err_cot_theta = sqrtf(fit->var_cot_theta);
+  columns.err_zip = sqrtf(fit->var_zip);
+  columns.cov_phi_tip = fit->cov_phi_tip;
+  columns.cov_phi_q_over_pt = fit->cov_phi_q_over_pt;
+  columns.cov_tip_q_over_pt = fit->cov_tip_q_over_pt;
+  columns.cov_cot_theta_zip = fit->cov_cot_theta_zip;
+  return columns;
 }
 
-FORMULA void store_ntuplet_fit(const Ntuplets *table, int32_t row,
-                               const TrackFit *fit){FIT_COLUMNS(STORE_FIT_FIELD)}
-
-FORMULA void store_track_fit(const Tracks *table, int32_t row, const TrackFit *fit) {
-  FIT_COLUMNS(STORE_FIT_FIELD)
+// All NaN for an ntuplet that was not fitted.
+FORMULA TrackFit fit_of(const Ntuplets *ntuplets, int32_t row) {
+  if (!ntuplets->early_duplicate[row]) return ntuplets->fit[row];
+  const TrackFit none = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
+                         NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+  return none;
 }
+
+// For FIT_COLUMNS: stores `columns` in a row of `table`, which may lack some of them.
+#define STORE_FIT_COLUMN(Type, name, unit, meaning) \
+  if (table->name) table->name[row] = columns.name;

@@ -1,7 +1,8 @@
 // Fits and splits one vertex, in z alone. Sums run over its tracks in the order of their numbers.
+// A warp works on a vertex: its threads compute the terms, and all add them up in that order.
 #pragma once
 
-#include "kernels/portable.h"
+#include "kernels/team.h"
 
 typedef struct {
   float vertex_pt_min, vertex_pt_max;
@@ -24,80 +25,86 @@ typedef struct {
   int32_t ndof; // -1 if no track is left
 } VertexFit;
 
+enum { WARP_WIDTH = 32 / WARP_SLOTS };
+
+// Every thread takes each turn. Past the last track, track_at() gives an outlier.
+#define FOR_TRACKS(i, count) \
+  for (int32_t i = warp_lane(); i - warp_lane() < (count); i += WARP_WIDTH)
+
+STEP VertexTrack track_at(const VertexTrack *tracks, int32_t count, int32_t i) {
+  const VertexTrack none = {0, 1, 0, OUTLIER};
+  return i < count ? tracks[i] : none;
+}
+
+// The weight of one side's tracks, and their weighted mean distance from `origin`.
+typedef struct {
+  float weight, mean;
+} Centre;
+
+STEP Centre centre_of(const VertexTrack *tracks, int32_t count, int32_t side, float origin) {
+  float weight = 0, moment = 0;
+  FOR_TRACKS (i, count) {
+    const VertexTrack track = track_at(tracks, count, i);
+    const float own = 1 / track.variance;
+    weight = warp_add_in_order(weight, track.side == side ? own : 0);
+    moment = warp_add_in_order(moment, track.side == side ? (track.z - origin) * own : 0);
+  }
+  const Centre centre = {weight, moment / weight};
+  return centre;
+}
+
 // The weighted mean of one side's tracks. Those beyond max_chi2 then leave it for good, but the
 // mean stays as it is.
-FORMULA VertexFit fit_vertex(VertexTrack *tracks, int32_t count, int32_t side, float max_chi2) {
-  float weight = 0, moment = 0;
-  for (int32_t i = 0; i < count; i++) {
-    const VertexTrack track = tracks[i];
-    const float own = 1 / track.variance;
-    if (track.side == side) weight += own, moment += track.z * own;
-  }
-  VertexFit fit = {moment / weight, 0, 0, 0, -1};
-  for (int32_t i = 0; i < count; i++) {
-    const VertexTrack track = tracks[i];
+STEP VertexFit fit_vertex(VertexTrack *tracks, int32_t count, int32_t side, float max_chi2) {
+  const Centre centre = centre_of(tracks, count, side, 0);
+  VertexFit fit = {centre.mean, 0, 0, 0, 0};
+  FOR_TRACKS (i, count) {
+    const VertexTrack track = track_at(tracks, count, i);
     const float distance = fit.z - track.z, chi2 = distance * (distance / track.variance);
-    if (track.side != side) continue;
-    if (chi2 <= max_chi2)
-      fit.chi2 += chi2, fit.sum_pt2 += track.pt2, fit.ndof++;
-    else
-      tracks[i].side = OUTLIER;
+    const bool stays = track.side == side && chi2 <= max_chi2;
+    if (track.side == side && !stays) tracks[i].side = OUTLIER;
+    fit.chi2 = warp_add_in_order(fit.chi2, stays ? chi2 : 0);
+    fit.sum_pt2 = warp_add_in_order(fit.sum_pt2, stays ? track.pt2 : 0);
+    fit.ndof += stays;
   }
-  if (fit.ndof > 0) weight *= (float)fit.ndof / fit.chi2;
-  fit.error = sqrtf(1 / weight);
+  fit.ndof = (int32_t)warp_sum_i64(fit.ndof) - 1;
+  fit.error =
+      sqrtf(1 / (fit.ndof > 0 ? centre.weight * ((float)fit.ndof / fit.chi2) : centre.weight));
   return fit;
 }
 
-// The weights and mean distances from the vertex of both sides.
-typedef struct {
-  float low_weight, high_weight, low, high;
-} Halves;
-
-FORMULA Halves weigh_halves(const VertexTrack *tracks, int32_t count, float z) {
-  Halves halves = {0, 0, 0, 0};
-  for (int32_t i = 0; i < count; i++) {
-    const VertexTrack track = tracks[i];
-    const float weight = 1 / track.variance, moment = (track.z - z) * weight;
-    if (track.side == 0) halves.low_weight += weight, halves.low += moment;
-    if (track.side == 1) halves.high_weight += weight, halves.high += moment;
-  }
-  halves.low /= halves.low_weight;
-  halves.high /= halves.high_weight;
-  return halves;
-}
-
 // Puts each track on the side whose mean is nearer; true if any changed sides.
-FORMULA bool choose_sides(VertexTrack *tracks, int32_t count, float z, Halves halves) {
+STEP bool choose_sides(VertexTrack *tracks, int32_t count, float z, Centre low, Centre high) {
   bool changed = false;
-  for (int32_t i = 0; i < count; i++) {
+  FOR_WARP (i, 0, count) {
     const float distance = tracks[i].z - z;
-    const int32_t side = !(fabsf(distance - halves.low) < fabsf(distance - halves.high));
+    const int32_t side = !(fabsf(distance - low.mean) < fabsf(distance - high.mean));
     if (tracks[i].side == OUTLIER || tracks[i].side == side) continue;
     tracks[i].side = side;
     changed = true;
   }
-  return changed;
+  return warp_any(changed);
 }
 
 // Two-means clustering from the tracks below and above the vertex. True if the halves end up
 // significantly apart; otherwise all tracks are back on side 0.
-FORMULA bool split_vertex(const VertexParams *params, VertexTrack *tracks, int32_t count,
-                          const VertexFit *fit) {
+STEP bool split_vertex(const VertexParams *params, VertexTrack *tracks, int32_t count,
+                       const VertexFit *fit) {
   if (fit->ndof < params->vertex_split_min_ndof ||
       !(fit->chi2 >= params->vertex_split_chi2 * (float)fit->ndof))
     return false;
-  for (int32_t i = 0; i < count; i++)
+  FOR_WARP (i, 0, count)
     if (tracks[i].side != OUTLIER) tracks[i].side = !(tracks[i].z - fit->z < 0);
-  Halves halves;
+  Centre low, high;
   int32_t iterations = 0;
-  do halves = weigh_halves(tracks, count, fit->z);
-  while (halves.low_weight > 0 && halves.high_weight > 0 &&
-         choose_sides(tracks, count, fit->z, halves) &&
-         ++iterations < params->vertex_split_iterations);
-  const float gap = halves.low - halves.high; // NaN if a side is empty
-  if (gap * gap / (1 / halves.low_weight + 1 / halves.high_weight) >=
-      params->vertex_split_separation)
+  do {
+    low = centre_of(tracks, count, 0, fit->z);
+    high = centre_of(tracks, count, 1, fit->z);
+  } while (low.weight > 0 && high.weight > 0 && choose_sides(tracks, count, fit->z, low, high) &&
+           ++iterations < params->vertex_split_iterations);
+  const float gap = low.mean - high.mean; // NaN if a side is empty
+  if (gap * gap / (1 / low.weight + 1 / high.weight) >= params->vertex_split_separation)
     return true;
-  for (int32_t i = 0; i < count; i++) tracks[i].side = min_i32(tracks[i].side, 0);
+  FOR_WARP (i, 0, count) tracks[i].side = min_i32(tracks[i].side, 0);
   return false;
 }

@@ -2,30 +2,30 @@
 
 #include "kernels/team.h"
 
-enum { THREADS = 512, SHARED_KEYS = 4096 };
+enum { THREADS = 512, SHARED_KEYS = 4096, SHARED_TRACKS = 1280 };
 
-// One event's part of the scratch memory.
+// One event's part of the scratch memory. The arrays that are read most are moved to shared memory
+// if the event is small enough.
 typedef struct {
   int32_t first_track, n_tracks;
   uint64_t *keys;
   BeamTrack *by_z;
-  int32_t *parents, *track_of, *cluster_of, *numbers;
+  int32_t *parents, *track_of, *cluster_of, *cluster_starts, *numbers;
   VertexTrack *by_cluster;
   VertexFit *fits;
   int64_t *counters;
 } Event;
 
-// Keys are sorted in shared memory if they fit there.
-STEP Event event_at(const VertexArgs *args, int32_t event, uint64_t *shared_keys) {
+STEP Event event_at(const VertexArgs *args, int32_t event) {
   const int32_t first = args->tracks.rows.offsets[event];
-  const int32_t count = args->tracks.rows.offsets[event + 1] - first;
   const Event view = {first,
-                      count,
-                      count <= SHARED_KEYS ? shared_keys : args->keys + first,
+                      args->tracks.rows.offsets[event + 1] - first,
+                      args->keys + first,
                       args->by_z + first,
                       args->parents + first,
                       args->track_of + first,
                       args->cluster_of + first,
+                      args->cluster_starts + first + event,
                       args->numbers + first,
                       args->by_cluster + first,
                       args->fits + first,
@@ -70,7 +70,8 @@ STEP int32_t count_followers(const BeamTrack *by_z, int32_t count, int32_t i, fl
 STEP void sort_event_by_z(const VertexArgs *args, int32_t number) {
   GROUP_SHARED uint64_t shared_keys[SHARED_KEYS];
   GROUP_SHARED int32_t n_keys;
-  const Event event = event_at(args, number, shared_keys);
+  Event event = event_at(args, number);
+  if (event.n_tracks <= SHARED_KEYS) event.keys = shared_keys;
   const Tracks *tracks = &args->tracks;
   if (group_leader()) n_keys = 0;
   group_sync();
@@ -135,10 +136,9 @@ STEP int32_t parent_of(const VertexParams *params, const BeamTrack *by_z, int32_
   return parent;
 }
 
-// Lists the tracks whose root is dense enough, sorted by root and then by track.
-STEP int32_t gather_clusters(const VertexArgs *args, const Event *event, int32_t *n_keys) {
-  const VertexParams *params = &args->params;
-  const int32_t count = (int32_t)event->counters[SELECTED_COUNTER];
+// Sorts the tracks whose root is dense enough by root and then by track, and returns their number.
+STEP int32_t find_roots(const VertexParams *params, const Event *event, int32_t count,
+                        int32_t *n_keys) {
   FOR_GROUP (i, 0, count) event->by_z[i].density = density_at(params, event->by_z, count, i);
   group_sync();
   FOR_GROUP (i, 0, count) event->parents[i] = parent_of(params, event->by_z, count, i);
@@ -150,54 +150,85 @@ STEP int32_t gather_clusters(const VertexArgs *args, const Event *event, int32_t
       event->keys[atomic_add_i32(n_keys, 1)] =
           key_of((uint32_t)event->by_z[root].track, event->by_z[i].track);
   }
-  const int32_t n_clustered = sort_added_keys(event, n_keys);
-  FOR_GROUP (i, 0, n_clustered) {
+  return sort_added_keys(event, n_keys);
+}
+
+STEP bool ends_cluster(const Event *event, int32_t count, int32_t i) {
+  return i + 1 == count || high_half(event->keys[i + 1]) != high_half(event->keys[i]);
+}
+
+// Returns the number of clusters.
+STEP int32_t list_clusters(const VertexArgs *args, const Event *event, int32_t count) {
+  FOR_GROUP (i, 0, count) {
     const int32_t track = low_half(event->keys[i]), row = event->first_track + track;
-    const float pt = min_f32(args->tracks.pt[row], params->vertex_pt_max);
+    const float pt = min_f32(args->tracks.pt[row], args->params.vertex_pt_max);
     const VertexTrack member = {args->tracks.zip[row], args->tracks.var_zip[row], pt * pt, 0};
-    const uint64_t first_key = key_of((uint32_t)high_half(event->keys[i]), 0);
-    int32_t first = i;
-    for (int32_t span = i + 1; span > 1; span -= span / 2)
-      if (event->keys[first - span / 2] >= first_key) first -= span / 2;
     event->by_cluster[i] = member;
     event->track_of[i] = track;
-    event->cluster_of[i] = first;
-    // The last track of a cluster notes where it ends.
-    if (i + 1 == n_clustered || high_half(event->keys[i + 1]) != high_half(first_key))
-      event->parents[first] = i + 1;
+    event->cluster_of[i] = ends_cluster(event, count, i);
   }
+  const int32_t n_clusters = group_scan(event->cluster_of, count, 0);
+  FOR_GROUP (i, 0, count)
+    if (ends_cluster(event, count, i)) event->cluster_starts[event->cluster_of[i] + 1] = i + 1;
+  if (group_leader()) event->cluster_starts[0] = 0;
   group_sync();
-  return n_clustered;
+  return n_clusters;
 }
 
 enum { SIDE_BIT = 30 };
 
 // Vertices are ranked by falling sum_pt2. On a tie the one made later comes first, as in CMSSW:
 // those split off after all others, and otherwise by their roots.
-STEP void fit_cluster(const VertexParams *params, const Event *event, int32_t first,
+STEP void fit_cluster(const VertexParams *params, const Event *event, int32_t cluster,
                       int32_t *n_keys) {
+  const int32_t first = event->cluster_starts[cluster];
+  const int32_t count = event->cluster_starts[cluster + 1] - first;
   VertexTrack *tracks = event->by_cluster + first;
-  const int32_t count = event->parents[first] - first;
   const VertexFit whole = fit_vertex(tracks, count, 0, params->vertex_first_fit_chi2);
   const bool split = split_vertex(params, tracks, count, &whole);
-  if (split) atomic_add_i64(&event->counters[SPLIT_COUNTER], 1);
+  const bool unchanged = !split && whole.ndof == count - 1 &&
+                         params->vertex_final_fit_chi2 >= params->vertex_first_fit_chi2;
+  if (split && warp_lane() == 0) atomic_add_i64(&event->counters[SPLIT_COUNTER], 1);
   for (int32_t side = 0; side <= (int32_t)split; side++) {
-    const VertexFit fit = fit_vertex(tracks, count, side, params->vertex_final_fit_chi2);
-    if (fit.ndof < 0) continue;
+    const VertexFit fit =
+        unchanged ? whole : fit_vertex(tracks, count, side, params->vertex_final_fit_chi2);
+    if (fit.ndof < 0 || warp_lane() > 0) continue;
     event->fits[first + side] = fit;
     event->keys[atomic_add_i32(n_keys, 1)] =
         ~key_of(float_order(fit.sum_pt2), side << SIDE_BIT | (first + side));
   }
 }
 
+typedef struct {
+  union { // one after the other
+    BeamTrack by_z[SHARED_TRACKS];
+    VertexTrack by_cluster[SHARED_TRACKS];
+  };
+  uint64_t keys[SHARED_TRACKS];
+  int32_t parents[SHARED_TRACKS], cluster_of[SHARED_TRACKS];
+} SmallEvent;
+
+STEP void move_to_shared(Event *event, int32_t count, SmallEvent *shared) {
+  FOR_GROUP (i, 0, count) shared->by_z[i] = event->by_z[i];
+  event->by_z = shared->by_z;
+  event->by_cluster = shared->by_cluster;
+  event->keys = shared->keys;
+  event->parents = shared->parents;
+  event->cluster_of = shared->cluster_of;
+}
+
 STEP void find_event_vertices(const VertexArgs *args, int32_t number) {
-  GROUP_SHARED uint64_t shared_keys[SHARED_KEYS];
+  GROUP_SHARED SmallEvent shared;
   GROUP_SHARED int32_t n_keys;
-  const Event event = event_at(args, number, shared_keys);
+  Event event = event_at(args, number);
+  const int32_t n_selected = (int32_t)event.counters[SELECTED_COUNTER];
+  if (n_selected <= SHARED_TRACKS) move_to_shared(&event, n_selected, &shared);
   if (group_leader()) n_keys = 0;
-  const int32_t n_clustered = gather_clusters(args, &event, &n_keys);
-  FOR_GROUP (i, 0, n_clustered)
-    if (event.cluster_of[i] == i) fit_cluster(&args->params, &event, i, &n_keys);
+  group_sync();
+  const int32_t n_clustered = find_roots(&args->params, &event, n_selected, &n_keys);
+  const int32_t n_clusters = list_clusters(args, &event, n_clustered);
+  for (int32_t cluster = group_warp(); cluster < n_clusters; cluster += group_warps())
+    fit_cluster(&args->params, &event, cluster, &n_keys);
   const int32_t n_vertices = sort_added_keys(&event, &n_keys);
   FOR_GROUP (vertex, 0, n_vertices) {
     const int32_t place = low_half(~event.keys[vertex]) & ((1 << SIDE_BIT) - 1);
@@ -208,11 +239,11 @@ STEP void find_event_vertices(const VertexArgs *args, int32_t number) {
   FOR_GROUP (i, 0, n_clustered)
     if (event.by_cluster[i].side != OUTLIER)
       args->tracks.vertex[event.first_track + event.track_of[i]] =
-          event.numbers[event.cluster_of[i] + event.by_cluster[i].side];
+          event.numbers[event.cluster_starts[event.cluster_of[i]] + event.by_cluster[i].side];
   if (group_leader()) args->vertex_offsets[number] = n_vertices;
 }
 
-GROUP_KERNEL(find_vertices, VertexArgs, find_event_vertices, THREADS)
+GROUP_KERNEL(find_vertices, VertexArgs, find_event_vertices, 1024)
 
 STEP void list_event_vertices(const VertexArgs *args, int32_t event) {
   const Vertices *vertices = &args->vertices;

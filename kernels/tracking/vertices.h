@@ -22,7 +22,8 @@ typedef struct {
   BeamTrack *by_z;
   int32_t *parents;
   VertexTrack *by_cluster;
-  int32_t *track_of, *cluster_of; // for each of those: its row in the event, its cluster's first
+  int32_t *track_of, *cluster_of; // for each of those: its row in the event, its cluster
+  int32_t *cluster_starts;        // one more for each event
   VertexFit *fits;                // at a cluster's first track, and for side 1 at its second
   int32_t *numbers;               // of those vertices
   int32_t *ranked;                // the vertices' places in `fits`, by number

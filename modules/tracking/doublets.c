@@ -78,7 +78,7 @@ static bool holds(const DoubletParams *chosen, When when) {
 
 static void set_size_cuts(const DoubletParams *chosen, const Layer *layers, int32_t p,
                           PairCuts *cuts) {
-  cuts->max_dsize = ANY_SIZE;
+  cuts->max_dsize = INFINITY;
   if (!chosen->do_cluster_cut[p]) return;
   const bool into_barrel = is_cut_as_barrel(&layers[cuts->outer]);
   cuts->predicts_size = !into_barrel && is_cut_as_barrel(&layers[cuts->inner]);
@@ -198,13 +198,13 @@ static void run(Work *work) {
   args.continuations = continuations.count;
 
   args.run_starts = SCRATCH(work, int32_t, (int64_t)n_hits + 1);
-  count_candidate_runs(work->on, n_hits, &args);
+  count_candidate_runs(work->on, tiles_of(n_hits, HITS_PER_TILE), &args);
   args.n_runs = work_total(work, args.run_starts, n_hits);
   work_limit(work, (int64_t)args.n_runs * MATCH_RUN, "candidates for doublets");
 
   args.runs = SCRATCH(work, CandidateRun, args.n_runs);
   args.doublet_starts = KEEP(work, int32_t, (int64_t)n_hits + 1);
-  test_candidates(work->on, n_hits, &args);
+  test_candidates(work->on, tiles_of(n_hits, HITS_PER_TILE), &args);
   const int32_t count = work_total(work, args.doublet_starts, n_hits);
   output_starts(work, DOUBLET_STARTS_OUT, args.doublet_starts, n_hits);
 
@@ -213,8 +213,7 @@ static void run(Work *work) {
       (Doublets){grouped_rows(work, count, by_hit),
                  .outer_point = KEEP(work, RadialPoint, (int64_t)count + MATCH_PADDING)};
   work_output(work, DOUBLETS_OUT, &args.doublets);
-  list_doublets(work->on, (int32_t)(((int64_t)args.n_runs + RUNS_PER_TILE - 1) / RUNS_PER_TILE),
-                &args);
+  list_doublets(work->on, tiles_of(args.n_runs, RUNS_PER_TILE), &args);
   if (args.doublets.pair || args.doublets.inner || args.doublets.outer)
     name_doublets(work->on, count, &args);
   if (work->cutflow)
@@ -226,7 +225,7 @@ const Module doublets_module = {
     .name = "doublets",
     .summary = "Pairs hits of two layers that may lie on a track from the beam",
     .inputs =
-        (const Input[]){{"hits", &binned_hits_type, .columns = "hit_row r z iphi_and_size"},
+        (const Input[]){{"hits", &binned_hits_type, .columns = "hit_row searched point"},
                         {"bin_starts", &bin_starts_type, "start", .carried = true},
                         {"all_hits", &hits_type, "hit layer module event_row", .carried = true},
                         {"layer_starts", &layer_starts_type, "start", .carried = true},

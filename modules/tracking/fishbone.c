@@ -22,8 +22,8 @@ static const Param params[] = {
 // Both modules have these ports, in this order, after their first.
 enum { HITS_IN = 1, ARRIVALS_IN, ARRIVAL_STARTS_IN, LATE_LINKED_IN, LATE_NTUPLET_HITS_IN };
 #define COMMON_INPUTS \
-  {"hits", &hits_type, "x y z sensor event_row", .carried = true}, \
-      {"arrivals", &arrivals_type, "doublet_row", .carried = true}, { \
+  {"hits", &hits_type, "z sensor event_row", .carried = true}, \
+      {"arrivals", &arrivals_type, "*", .carried = true}, { \
     "arrival_starts", &arrival_starts_type, "start", .carried = true \
   }
 #define LINKED_COLUMNS "pair inner_row outer_row"

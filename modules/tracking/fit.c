@@ -40,6 +40,8 @@ static void run(Work *work) {
   work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
   work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
   fit_ntuplets(work->on, args.ntuplets.rows.count, &args);
+#define OR_IS_WANTED(Type, name, unit, meaning) || args.ntuplets.name
+  if (false FIT_COLUMNS(OR_IS_WANTED)) spell_out_fits(work->on, args.ntuplets.rows.count, &args);
 }
 
 const Module fit_module = {
@@ -50,9 +52,10 @@ const Module fit_module = {
                         {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
                         {"hits", &hits_type, "layer x y z r var_x var_y sensor", .carried = true},
                         {0}},
-    .outputs = (const Output[]){{&ntuplets_type, FIT_COLUMN_NAMES, .annotates = true},
-                                {&ntuplet_hits_type, .annotates = true},
-                                {0}},
+    .outputs =
+        (const Output[]){{&ntuplets_type, "fit", .on_demand = FIT_COLUMN_NAMES, .annotates = true},
+                         {&ntuplet_hits_type, .annotates = true},
+                         {0}},
     .params = params,
     .params_size = sizeof(FitParams),
     .state_size = sizeof(FitArgs),

@@ -1,5 +1,6 @@
 #include "kernels/tracking/links.h"
 
+#include "kernels/tracking/matches.h"
 #include "modules/tracking/chain.h"
 
 typedef struct {
@@ -42,14 +43,19 @@ static void prepare(Setup *setup) {
   LinksState *state = setup->state;
   float *theta = NEW(setup->pool, float, layers.count),
         *dca = NEW(setup->pool, float, layers.count);
+  float *bounds = NEW(setup->pool, float, layers.count);
   for (int32_t i = 0; i < layers.count; i++) {
     const Layer *layer = (const Layer *)layers.items + i;
     theta[i] = is_cut_as_barrel(layer) ? chosen->theta_cut_barrel[i] : chosen->theta_cut_forward[i];
+    bounds[i] = alignment_bound(chosen->align_pt, theta[i]);
     dca[i] = layer->innermost ? chosen->dca_cut_inner[i] : chosen->dca_cut_outer[i];
   }
   state->graph = ((const DoubletsState *)state_above(setup, &doublets_module))->graph;
-  state->cuts = (LinkCuts){chosen->align_pt, chosen->max_curvature, chosen->signed_curvature,
+  state->cuts = (LinkCuts){chosen->align_pt,
+                           chosen->max_curvature,
+                           chosen->signed_curvature,
                            CONSTANT_ARRAY(setup, theta, layers.count),
+                           CONSTANT_ARRAY(setup, bounds, layers.count),
                            CONSTANT_ARRAY(setup, dca, layers.count)};
 }
 
@@ -84,7 +90,11 @@ static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
   const int32_t n_events = work->n_events;
   args->linked.rows = (Rows){totals.n_linked, n_events, args->linked_offsets};
   args->links.rows = (Rows){totals.n_links, n_events, NULL};
-  args->arrivals.rows = (Rows){totals.n_linked, n_events, NULL};
+  const int64_t padded = (int64_t)totals.n_linked + MATCH_PADDING;
+  args->arrivals = (DoubletList){{totals.n_linked, n_events, NULL},
+                                 .dx = KEEP(work, float, padded),
+                                 .dy = KEEP(work, float, padded),
+                                 .dz = KEEP(work, float, padded)};
   work_output(work, LINKED_OUT, &args->linked);
   work_output(work, LINKS_OUT, &args->links);
   work_output(work, ARRIVALS_OUT, &args->arrivals);
@@ -112,8 +122,7 @@ static void run(Work *work) {
   const int32_t n_counts = allocate_marks(work, &args);
   limit_candidates(work, &args);
 
-  mark_links(work->on, args.doublets.rows.count, &args);
-  count_marks(work->on, args.n_words, &args);
+  mark_links(work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
   work_scan(work, args.starts, n_counts);
   sum_up_links(work->on, n_events, &args);
   LinkTotals totals;
@@ -140,7 +149,7 @@ const Module links_module = {
         (const Output[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
                           .on_demand = "inner outer"},
                          {&links_type, .columns = "doublet_row"},
-                         {&arrivals_type, .columns = "doublet_row"},
+                         {&arrivals_type, .columns = "*"},
                          {&linked_starts_type, .columns = "start"},
                          {&arrival_starts_type, .columns = "start"},
                          {0}},

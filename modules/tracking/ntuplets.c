@@ -24,19 +24,20 @@ enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
 // In tests of a candidate doublet or link, which is what the work limit counts.
 enum { COST_OF_NTUPLET = 256 };
 
-// For each pair, the most pairs that can follow it. They form no loop, so this settles.
+// For each pair, the most pairs that can follow any that leaves its inner layer. They form no
+// loop, so this settles.
 static int32_t *levels_of_pairs(Pool *pool, const LayerGraph *graph) {
-  int32_t *levels = NEW(pool, int32_t, graph->n_pairs);
+  int32_t *depths = NEW(pool, int32_t, graph->n_layers),
+          *levels = NEW(pool, int32_t, graph->n_pairs);
   for (bool changed = true; changed;) {
     changed = false;
-    for (int32_t p = 0; p < graph->n_pairs; p++) {
-      const int32_t *next = graph->leaving_starts + graph->pairs[p].outer;
-      for (int32_t i = next[0]; i < next[1] && graph->pairs[p].active; i++) {
-        changed |= levels[p] <= levels[graph->leaving[i]];
-        levels[p] = max_i32(levels[p], levels[graph->leaving[i]] + 1);
+    for (const PairCuts *pair = graph->pairs; pair < graph->pairs + graph->n_pairs; pair++)
+      if (pair->active && depths[pair->inner] <= depths[pair->outer]) {
+        depths[pair->inner] = depths[pair->outer] + 1;
+        changed = true;
       }
-    }
   }
+  for (int32_t p = 0; p < graph->n_pairs; p++) levels[p] = depths[graph->pairs[p].inner] - 1;
   return levels;
 }
 

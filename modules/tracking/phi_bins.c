@@ -26,10 +26,7 @@ static void run(Work *work) {
                       .bin_starts = KEEP(work, int32_t, (int64_t)n_bins + 1)};
   work_input(work, HITS_IN, &args.hits);
   const int64_t padded = (int64_t)args.hits.rows.count + MATCH_PADDING;
-  args.binned = (BinnedHits){.rows = args.hits.rows,
-                             .r = KEEP(work, float, padded),
-                             .z = KEEP(work, float, padded),
-                             .iphi_and_size = KEEP(work, int32_t, padded)};
+  args.binned = (BinnedHits){args.hits.rows, .searched = KEEP(work, DoubletHit, padded)};
   work_output(work, BINNED_OUT, &args.binned);
   output_starts(work, BIN_STARTS_OUT, args.bin_starts, n_bins);
   bin_hits(work->on, n_layers, &args);
@@ -41,10 +38,10 @@ const Module phi_bins_module = {
     .inputs = (const Input[]){{"hits", &hits_type, .columns = "hit x y z r iphi size_y"},
                               {"layer_starts", &layer_starts_type, "start", .carried = true},
                               {0}},
-    .outputs = (const Output[]){{&binned_hits_type, "hit_row r z iphi_and_size point",
-                                 .on_demand = "hit bin"},
-                                {&bin_starts_type, .columns = "start"},
-                                {0}},
+    .outputs =
+        (const Output[]){{&binned_hits_type, "hit_row searched point", .on_demand = "hit bin"},
+                         {&bin_starts_type, .columns = "start"},
+                         {0}},
     .params = params,
     .params_size = sizeof(PhiBinsParams),
     .state_size = sizeof(int32_t),

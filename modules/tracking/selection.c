@@ -142,11 +142,14 @@ static Schedule make_schedule(Setup *setup) {
   }
   Round *rounds = NULL;
   for (int32_t list = 0; list < n_pair_lists; list++)
-    *APPEND(setup->pool, rounds, schedule.n_rounds) = (Round){SELECTION_SHARED_DOUBLET, list};
+    for (int duels = !old_rule; duels >= 0; duels--)
+      *APPEND(setup->pool, rounds, schedule.n_rounds) =
+          (Round){SELECTION_SHARED_DOUBLET, list, duels};
   for (int32_t cleaner = SELECTION_DUPLICATE; cleaner < SELECTION_PASSED; cleaner++)
     for (int32_t list = n_pair_lists; list < schedule.n_lists; list++)
       if (!old_rule || cleaner == SELECTION_SHARED_HIT)
-        *APPEND(setup->pool, rounds, schedule.n_rounds) = (Round){cleaner, list};
+        *APPEND(setup->pool, rounds, schedule.n_rounds) =
+            (Round){cleaner, list, cleaner == SELECTION_DUPLICATE};
   schedule.rounds = CONSTANT_ARRAY(setup, rounds, schedule.n_rounds);
   return schedule;
 }
@@ -165,7 +168,7 @@ static void form_groups(Work *work, SelectionArgs *args) {
   const int32_t count = args->ntuplets.rows.count;
   const int32_t n_groups =
       work_count(work, (int64_t)args->linked.rows.count + args->hits.rows.count +
-                           (int64_t)work->n_events * args->schedule.n_lists);
+                           (int64_t)work->n_events * args->schedule.n_lists * LIST_SPACING);
   // Each hit of an ntuplet is in two groups at most, and a listed group has two members at least.
   const int64_t n_entries = args->ntuplet_hits.rows.count;
   work_count(work, 3 * n_entries);
@@ -174,9 +177,11 @@ static void form_groups(Work *work, SelectionArgs *args) {
   args->group_filled = (int32_t *)(args->totals + 1);
   args->group_starts = args->group_filled + n_groups;
   args->members = SCRATCH(work, Member, 2 * n_entries);
-  args->listed_groups = SCRATCH(work, int32_t, n_entries);
+  args->listed_groups = SCRATCH(work, ListedGroup, n_entries);
+  args->rulings = SCRATCH(work, Ruling, n_entries);
+  args->failed_cuts = SCRATCH(work, int32_t, count);
   args->qualities = SCRATCH(work, int32_t, count);
-  classify_ntuplets(work->on, (count + NTUPLETS_PER_TILE - 1) / NTUPLETS_PER_TILE, args);
+  classify_ntuplets(work->on, tiles_of(count, NTUPLETS_PER_TILE), args);
   work_scan(work, args->group_starts, n_groups);
   fill_groups(work->on, count, args);
 }
@@ -213,7 +218,7 @@ static void run(Work *work) {
   args.track_hits.rows = (Rows){kept.n_hits, n_events, args.track_hit_offsets};
   work_output(work, TRACKS_OUT, &args.tracks);
   work_output(work, TRACK_HITS_OUT, &args.track_hits);
-  copy_tracks(work->on, n_events, &args);
+  copy_tracks(work->on, n_events * PARTS_PER_EVENT, &args);
 }
 
 const Module selection_module = {
@@ -222,14 +227,15 @@ const Module selection_module = {
     .inputs =
         (const Input[]){
             {"ntuplets", &ntuplets_type,
-             .columns = "n_hits n_layers first_hit early_duplicate event_row" FIT_COLUMN_NAMES},
+             .columns = "n_hits n_layers first_hit early_duplicate event_row fit"},
             {"ntuplet_hits", &ntuplet_hits_type, "hit_row doublet_row", .carried = true},
             {"doublets", &linked_doublets_type, "pair", .carried = true},
             {"hits", &hits_type, "hit layer", .carried = true},
             {0}},
     .outputs =
         (const Output[]){
-            {&tracks_type, .columns = "track quality n_hits n_layers first_hit" FIT_COLUMN_NAMES},
+            {&tracks_type,
+             .columns = "track quality n_hits n_layers first_hit var_zip" FIT_COLUMN_NAMES},
             {&track_hits_type, .columns = "track position hit hit_row"},
             {&ntuplets_type, "quality failed_cut", .annotates = true},
             {&ntuplet_hits_type, .annotates = true},

@@ -1,7 +1,5 @@
 #include "modules/tracking/tables.h"
 
-#define FIT_VARIANCES "var_q_over_pt var_cot_theta var_zip"
-
 const TableType hits_type = {"hits", "Pixel hits", COLUMNS(HIT_COLUMNS), .key = "hit",
                              .internal = "sensor event_row"};
 
@@ -16,7 +14,7 @@ const TableType true_vertices_type = {"true_vertices", "True collisions",
 
 const TableType binned_hits_type = {"binned_hits", "Each layer's hits by azimuth",
                                     COLUMNS(BINNED_HIT_COLUMNS), .key = "hit",
-                                    .internal = "hit_row r z iphi_and_size point"};
+                                    .internal = "hit_row searched point"};
 
 const TableType doublets_type = {"doublets", "Two hits that may lie on one track",
                                  COLUMNS(DOUBLET_COLUMNS), .key = "pair inner outer",
@@ -29,7 +27,7 @@ const TableType linked_doublets_type = {"linked_doublets",
 
 const TableType ntuplets_type = {"ntuplets", "Track candidates: every path of linked doublets",
                                  COLUMNS(NTUPLET_COLUMNS), .row_name = "track",
-                                 .internal = "first_hit failed_cut event_row " FIT_VARIANCES};
+                                 .internal = "first_hit failed_cut event_row fit"};
 
 const TableType ntuplet_hits_type = {"ntuplet_hits", "The hits of each ntuplet",
                                      COLUMNS(PATH_HIT_COLUMNS), .key = "track position",
@@ -37,7 +35,7 @@ const TableType ntuplet_hits_type = {"ntuplet_hits", "The hits of each ntuplet",
 
 const TableType tracks_type = {
     "tracks",       "Fitted and selected tracks", COLUMNS(TRACK_COLUMNS),
-    .key = "track", .nullable = "vertex",         .internal = "first_hit " FIT_VARIANCES};
+    .key = "track", .nullable = "vertex",         .internal = "first_hit var_zip"};
 
 const TableType track_hits_type = {"track_hits", "The hits of each track",
                                    COLUMNS(PATH_HIT_COLUMNS), .key = "track position",

@@ -24,6 +24,10 @@ extern const TableType arrival_starts_type; // [row of the outer hit], into the 
 #define ZEROED(work, Type, count) ((Type *)zeroed_scratch(work, count, sizeof(Type)))
 void *zeroed_scratch(Work *work, int64_t count, size_t size);
 
+static inline int32_t tiles_of(int32_t count, int32_t per_tile) {
+  return count / per_tile + (count % per_tile != 0);
+}
+
 const int32_t *input_starts(Work *work, int input);
 // Publishes kept memory with the starts of so many groups.
 void output_starts(Work *work, int output, int32_t *starts, int32_t n_groups);

@@ -63,6 +63,7 @@ static void run(Work *work) {
   args.by_cluster = SCRATCH(work, VertexTrack, n_tracks);
   args.track_of = SCRATCH(work, int32_t, n_tracks);
   args.cluster_of = SCRATCH(work, int32_t, n_tracks);
+  args.cluster_starts = SCRATCH(work, int32_t, (int64_t)n_tracks + n_events);
   args.fits = SCRATCH(work, VertexFit, n_tracks);
   args.numbers = SCRATCH(work, int32_t, n_tracks);
   args.ranked = SCRATCH(work, int32_t, n_tracks);
