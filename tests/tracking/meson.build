@@ -1,0 +1,2 @@
+programs += ['doublets', 'fit', 'cuts', 'faults', 'scale', 'reference']
+helpers += files('toy.c')
