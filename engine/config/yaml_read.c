@@ -32,6 +32,15 @@ static const char *place_at(const Reader *reader, yaml_mark_t mark) {
                           : reader->origin;
 }
 
+// These faults cannot be seen in an editor.
+static const char *advice_on_blanks(const yaml_parser_t *parser) {
+  if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
+    return "; indent with spaces, not tabs";
+  if (strstr((const char *)parser->input.string.start, "\xc2\xa0"))
+    return "; replace the file's no-break spaces with plain ones";
+  return "";
+}
+
 static yaml_event_type_t advance(Reader *reader) {
   const yaml_parser_t *parser = &reader->parser;
   yaml_event_delete(&reader->event);
@@ -43,10 +52,9 @@ static yaml_event_type_t advance(Reader *reader) {
       mark.line += parser->input.string.start[i] == '\n';
     fail(STATUS_USAGE, "%s: %s; save the file as UTF-8", place_at(reader, mark), parser->problem);
   }
-  const bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
   fail(STATUS_USAGE, "%s: not valid YAML: %s%s%s%s", place_at(reader, mark), parser->problem,
        parser->context ? " " : "", parser->context ? parser->context : "",
-       at_tab ? "; indent with spaces, not tabs" : "");
+       advice_on_blanks(parser));
 }
 
 static Parsed read_value(Reader *reader, int depth);

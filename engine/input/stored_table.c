@@ -1,6 +1,6 @@
 #include "engine/input/stored_table.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 enum { MAX_EXPANSION = 200, ALWAYS_DECODED_MB = 64 };
 
@@ -76,19 +76,49 @@ void reject_value(const StoredTable *table, const StoredColumn *column, int64_t 
        type_description(type));
 }
 
+// What follows `name` in a heading, or NULL. "Var X", "varX" and "var-x" all spell var_x.
+static const char *after_name(const char *heading, const char *name) {
+  for (;; heading++, name++) {
+    heading += strspn(heading, " _-");
+    name += strspn(name, " _-");
+    if (!*name) return heading;
+    if (tolower((unsigned char)*heading) != tolower((unsigned char)*name)) return NULL;
+  }
+}
+
+// A sign or an underscore in front makes another name.
+static bool spells(const char *heading, const char *name) {
+  const char *rest = after_name(heading, name);
+  return rest && !*rest && tolower((unsigned char)*heading) == tolower((unsigned char)*name);
+}
+
+// An optional column would otherwise be passed over in silence.
+static void refuse_units(Names names, const WantedColumn *wanted, const char *place) {
+  for (int choice = 0; choice < wanted->names.count; choice++)
+    for (int i = 0; i < names.count; i++) {
+      const char *rest = after_name(names.items[i], wanted->names.items[choice]);
+      if (rest && (*rest == '[' || *rest == '('))
+        fail(STATUS_USAGE,
+             "%s: column '%.60s' has a unit in its name; call it '%s' if that is the pipeline's "
+             "unit, or map and scale it with the source's `tables` key in YAML",
+             place, names.items[i], wanted->names.items[choice]);
+    }
+}
+
 int find_wanted(Names names, const WantedColumn *wanted) {
   for (int choice = 0; choice < wanted->names.count; choice++) {
     const char *name = wanted->names.items[choice];
     const int exact = find_name(names, name);
     if (exact >= 0) return exact;
     for (int i = 0; i < names.count; i++)
-      if (strcasecmp(names.items[i], name) == 0) return i;
+      if (spells(names.items[i], name)) return i;
   }
   return -1;
 }
 
 int choose_column(Pool *pool, Names names, const WantedColumn *wanted, const char *place) {
   const int found = find_wanted(names, wanted);
+  if (found < 0) refuse_units(names, wanted, place);
   if (found < 0 && wanted->required)
     fail(STATUS_USAGE,
          "%s: no column '%s'; it has %.500s. A source's `tables` key in YAML maps other names",
@@ -98,7 +128,7 @@ int choose_column(Pool *pool, Names names, const WantedColumn *wanted, const cha
   const char *name = names.items[found];
   const bool exact = find_name(wanted->names, name) >= 0;
   for (int i = found + 1; i < names.count; i++)
-    if (exact ? same_text(names.items[i], name) : strcasecmp(names.items[i], name) == 0)
+    if (exact ? same_text(names.items[i], name) : spells(names.items[i], name))
       fail(STATUS_USAGE, "%s: column '%s' is there twice; rename one", place, name);
   return found;
 }

@@ -69,8 +69,8 @@ static void refuse_other_event_column(Pool *pool, const FileTable *table,
   const WantedColumn likely = {
       .names =
           split_text(pool,
-                     "event_id,eventid,event id,event_number,eventnumber,event number,event_nr,"
-                     "event_no,event_num,event_index,events,evt,evt_id,evtid,ievt,ievent,entry",
+                     "event_id,event_number,event_nr,event_no,event_num,event_index,events,evt,"
+                     "evt_id,ievt,ievent,entry",
                      ",")};
   const int found = find_wanted(stored->names, &likely);
   if (found >= 0)

@@ -42,6 +42,7 @@ TEST_CASE(faults_of_form_name_the_line_and_the_cause) {
   assert_file_refused("extends: demo\nshared:\n  min_hits: 3\n  min_hits: 4\n",
                       "bad.yaml:4|min_hits|twice|bad.yaml:3");
   assert_file_refused("extends: demo\nshared:\n\tmin_hits: 3\n", "bad.yaml:3|tabs");
+  assert_file_refused("description: a\nextends:\u00a0demo\nshared: {}\n", "bad.yaml:|no-break");
   assert_file_refused("extends: demo\nshared: {min_hits: [3\n", "bad.yaml:3|not valid YAML");
   assert_file_refused("extends: demo\nnodes:\n  doublets:\n", "bad.yaml:3|doublets|no value");
   assert_file_refused("extends: demo\nshared:\n  z0_cut: 8,5\n", "bad.yaml:3|z0_cut|decimal point");

@@ -1,4 +1,4 @@
-// A libFuzzer target for the CSV, npz and npy readers. It is built only by clang, on request:
+// A libFuzzer target for the CSV, npz, npy and YAML readers. Only clang builds it, on request:
 //   CC=clang meson setup build-fuzz -Dcuda=disabled -Db_sanitize=address,undefined \
 //     -Db_lundef=false -Dc_args=-fsanitize=fuzzer-no-link
 //   ninja -C build-fuzz tests/input/fuzz && build-fuzz/tests/input/fuzz -close_fd_mask=2 CORPUS
@@ -6,14 +6,21 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "engine/config/value.h"
 #include "engine/input/npy.h"
 #include "tests/input/sample.h"
+
+static void read_as_yaml(void *content) { parse_yaml(test_pool, content, "fuzz", true); }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   NpyArray array;
   npy_parse((const char *)bytes, size, &array);
 
   test_pool = pool_new(NULL);
+  char *content = memcpy(NEW(test_pool, char, size + 1), bytes, size);
+  Failure failure;
+  if (!attempt(read_as_yaml, content, &failure)) assert_int_equal(failure.status, STATUS_USAGE);
+
   const int file = memfd_create("table", 0);
   assert_true(write(file, bytes, size) == (ssize_t)size);
   const char *result = describe(text(test_pool, "/proc/self/fd/%d", file));

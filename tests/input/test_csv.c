@@ -48,6 +48,17 @@ TEST_CASE(other_spellings_give_the_same_result) {
       fail_msg("%s\ngave %s", forms[i], describe("hits.csv"));
 }
 
+TEST_CASE(an_optional_column_is_not_missed_for_its_spelling) {
+  const char *expected = describe_text("x,module,particle_id\n1,2,3\n");
+  assert_string_equal(expected, "0: 1/2/3");
+  assert_string_equal(describe_text("x,module,Particle ID\n1,2,3\n"), expected);
+  assert_string_equal(describe_text("_x,x,module,particleId\n9,1,2,3\n"), expected);
+  assert_refusal(describe_text("x,module,particleId,Particle ID\n1,2,3,4\n"), "there twice");
+  assert_refusal(describe_text("x,module,weight (g)\n1,2,3\n"),
+                 "hits.csv:1|'weight (g)' has a unit");
+  assert_refusal(describe_text("x [mm],module\n1,2\n"), "hits.csv:1|'x [mm]' has a unit");
+}
+
 TEST_CASE(what_cannot_be_read_is_named) {
   static const char *const cases[][2] = {
       {"", "hits.csv: the file is empty"},
@@ -174,6 +185,7 @@ TEST_CASE(mangled_text_is_read_or_refused_with_its_place) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(other_spellings_give_the_same_result),
+                                     TEST(an_optional_column_is_not_missed_for_its_spelling),
                                      TEST(what_cannot_be_read_is_named),
                                      TEST(binary_and_oversized_files_are_refused),
                                      TEST(a_damaged_gzip_file_is_refused_or_unharmed),
