@@ -66,7 +66,7 @@ void store_npz(Pool *pool, StoredTable *table, const WantedColumn *wanted) {
     positions[i] = choose_column(pool, table->names, &wanted[i], path);
     if (positions[i] >= 0) decoded_bytes += (double)arrays[positions[i]].size;
   }
-  if (decoded_bytes == 0)
+  if (decoded_bytes == 0 && table->n_columns > 0)
     fail(STATUS_USAGE,
          "%s: none of its arrays (%.500s) is a column of the table; save one for each, as in "
          "numpy.savez(path, x=x, y=y)",
