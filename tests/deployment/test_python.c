@@ -2,7 +2,7 @@
 #include "tests/support/support.h"
 
 static const char *python(const char *script_and_arguments) {
-  const Outcome outcome = shell("python3 -B \"$RECOFLOW_SOURCE\"/%s", script_and_arguments);
+  const Outcome outcome = shell("python3 \"$RECOFLOW_SOURCE\"/%s", script_and_arguments);
   if (outcome.status != 0) fail_msg("%s: %s", script_and_arguments, outcome.err);
   return outcome.out;
 }
