@@ -45,10 +45,11 @@ function curvePlot(curve) {
         cut.node === node && [`${quantity}_edges`, `shower_${quantity}_bins`].includes(cut.name),
     );
   const nearOne = kind === 'ratio' && bins.some(bin => bin.value > 0.75);
-  const lowest = Math.min(...bins.map(bin => bin.value - bin.error));
+  const ends = barEnds(series.flatMap(({points}) => points));
+  const [lowest, highest] = [Math.min(...ends), Math.max(...ends)];
   const range = nearOne
     ? {min: Math.max(0, Math.floor(10 * lowest - 0.5) / 10), max: 1.02}
-    : {grace: '10%', min: kind === 'mean' ? undefined : 0};
+    : {suggestedMin: lowest, suggestedMax: highest, min: kind === 'mean' ? undefined : 0};
   return (
     series.length > 0 &&
     binnedPlot({

@@ -97,7 +97,7 @@ function timingPlot() {
   const labels = inOrder.filter(node => timed.includes(node));
   return (
     timed.length > 0 &&
-    figure('Time per node', 'spans of different streams overlap', 220, {
+    figure('Time per node', 'spans of different streams overlap; read includes simulating', 220, {
       type: 'bar',
       data: {
         labels,

@@ -138,7 +138,12 @@ function cutsDiffer(cuts) {
 function joinKeys(aligned) {
   const change = cuts => JSON.stringify(cuts.map(cut => cut && [cut.node, cut.name, cut.value]));
   return [...groupBy(aligned, change).values()].map(alike => {
-    const key = alike.map(cuts => cuts.find(Boolean).key).join(', ');
+    const keys = alike.map(cuts => cuts.find(Boolean).key);
+    const {node, name} = alike[0].find(Boolean);
+    const others = runs.some(run =>
+      run.cuts.some(cut => cut.node === node && cut.name === name && !keys.includes(cut.key)),
+    );
+    const key = others || keys.length < 3 ? keys.join(', ') : `all ${keys.length}`;
     return alike[0].map(cut => cut && {...cut, key});
   });
 }
@@ -209,8 +214,11 @@ function cutflowSection() {
   );
   const cards = [...byNode].map(([node, rows]) => {
     const keys = unique(rows.map(row => row.key)).filter(Boolean);
+    const ofTruth = runs.some(run =>
+      run.nodes.some(row => row.node === node && row.module === 'losses'),
+    );
     return card(
-      caption(node),
+      caption(node, ofTruth && 'true doublets and triplets only'),
       withMenus([{label: 'Key', options: ['all', ...keys]}], choice =>
         cutflowTable(node, key => choice === 0 || key === keys[choice - 1]),
       ),

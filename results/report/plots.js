@@ -47,12 +47,23 @@ function keepRoundTicks(scale) {
     );
 }
 
+// Five-digit labels would run into each other.
+function tickLabel(value) {
+  const power = Math.log10(value);
+  const raised = [...String(power)].map(digit => '⁰¹²³⁴⁵⁶⁷⁸⁹'[digit] ?? '⁻').join('');
+  return this.type === 'logarithmic' && Number.isInteger(power) && Math.abs(power) > 3
+    ? `10${raised}`
+    : formatNumber(value, 6);
+}
+
+const barEnds = points => points.flatMap(({y, error}) => [y - (error ?? 0), y + (error ?? 0)]);
+
 function axis({title, logarithmic, ticks, ...rest}) {
   return {
     type: logarithmic ? 'logarithmic' : 'linear',
     title: {display: true, text: title, padding: 2},
     ticks: {
-      callback: value => formatNumber(value, 6),
+      callback: tickLabel,
       maxRotation: 0,
       includeBounds: false,
       maxTicksLimit: 9,
@@ -158,7 +169,7 @@ function ratioTo(reference, points) {
 function ratioAxis(ratios) {
   const deviations = ratios.map(point => Math.abs(point.y - 1)).sort((a, b) => a - b);
   const typical = deviations[Math.floor(0.9 * deviations.length)] ?? 0;
-  const reach = [0.02, 0.05, 0.1, 0.2, 0.5].find(step => 1.1 * typical <= step) ?? 1;
+  const reach = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5].find(step => 1.1 * typical <= step) ?? 1;
   return axis({
     title: 'ratio',
     stack: 'panels',

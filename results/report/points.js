@@ -123,7 +123,7 @@ function scanPlot(run, points, parameter, quantity) {
       }),
       y: axis({
         title: quantity,
-        ...rangeAround(datasets.flatMap(({data}) => data.map(point => point.y))),
+        ...rangeAround(barEnds(datasets.flatMap(({data}) => data))),
       }),
     },
   });
@@ -170,12 +170,7 @@ function paretoPlot(run, points, xTitle, yTitle, showsAll) {
       yTitle,
     ).sort((a, b) => a.x - b.x);
   const training = row => row.sample === 'train';
-  const star = {
-    pointStyle: 'rectRot',
-    pointRadius: 8,
-    borderWidth: 2,
-    backgroundColor: 'transparent',
-  };
+  const ring = {borderWidth: 2, backgroundColor: 'transparent'};
   const tried = markers(
     'tried',
     '#c5cbd5',
@@ -186,13 +181,13 @@ function paretoPlot(run, points, xTitle, yTitle, showsAll) {
       'chosen',
       '#1c2430',
       where(row => row.chosen),
-      star,
+      {...ring, pointStyle: 'rectRot', pointRadius: 8},
     ),
     markers(
       'start',
       colourAt(2),
       where(row => row.point === 0),
-      {pointStyle: 'triangle', pointRadius: 7},
+      {...ring, pointStyle: 'triangle', pointRadius: 10},
     ),
     markers(
       'front, on training events',
