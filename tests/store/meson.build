@@ -1,2 +1,3 @@
-programs += ['chains', 'commands', 'durability', 'format', 'packed', 'query', 'report', 'store']
+programs += ['chains', 'commands', 'durability', 'format', 'packed', 'query', 'report', 'store',
+  'streaming']
 helpers += files('sample.c')
