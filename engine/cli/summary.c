@@ -47,7 +47,7 @@ static void print_metrics(Pool *pool, sqlite3 *db, long long run) {
                  " AND kind = 'ratio' AND denominator > 0 ORDER BY position",
                  run);
   for (bool first = true; db_step(metrics); first = false)
-    printf("%s  %-16s %-22s %.4f +- %.4f of %s\n", first ? "\nAgainst truth\n" : "",
+    printf("%s  %-16s %-25s %.4f +- %.4f of %s\n", first ? "\nAgainst truth\n" : "",
            db_column(metrics, 0), db_column(metrics, 1), sqlite3_column_double(metrics, 2),
            sqlite3_column_double(metrics, 3), count_text(pool, sqlite3_column_int64(metrics, 4)));
 }

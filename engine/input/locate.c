@@ -231,6 +231,10 @@ const FileSet *locate_file_sets(Pool *pool, Names inputs, int n_tables, const Ta
   FileSet *sets = NEW(pool, FileSet, locator.n_patterns);
   for (int i = 0; i < locator.n_patterns; i++)
     sets[i] = complete_set(pool, &locator, &locator.patterns[i]);
+  for (int table = 0; table < n_tables; table++)
+    if (tables[table].file && !sets[0].paths[table])
+      notice("%s has no table '%s'; going on without `%s`", inputs.items[sets[0].input],
+             tables[table].file, tables[table].table->name);
   *count = locator.n_patterns;
   pool_free(locator.pool);
   return sets;

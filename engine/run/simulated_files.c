@@ -130,6 +130,8 @@ const char *export_simulation(Pool *pool, const RunOptions *options, const char 
     write_geometry(pool, &source->simulated->geometry, text(pool, "%s/geometry", own), format);
     write_events(pool, source, feeds->events, n_threads, own, format);
     add_name(pool, &reading, text(pool, "-g %s%s/geometry -i %s%s", binding, own, binding, own));
+    if (member(source->yaml, "tables")) // the files have recoflow's own names and units
+      add_name(pool, &reading, text(pool, "--set %s.tables=null", source->name));
   }
   return join_names(pool, reading, " ");
 }
