@@ -1,16 +1,6 @@
 // The manual is true: its commands run, and what is generated is up to date.
 #include "tests/support/support.h"
 
-// Runs a page's ```sh blocks as one script.
-static Outcome run_page(const char *page) {
-  const Outcome outcome = shell(
-      "PATH=$(dirname \"$RECOFLOW\"):$PATH\n"
-      "sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$RECOFLOW_SOURCE/docs/%s\" >page.sh && sh -e page.sh",
-      page);
-  if (outcome.status != 0) fail_msg("docs/%s: status %d\n%s", page, outcome.status, outcome.err);
-  return outcome;
-}
-
 TEST_CASE(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline) {
   assert_contains(run_page("tutorial.md").out, "output hash is the same");
   static const char fakes[] =

@@ -64,6 +64,15 @@ const char *recoflow(const char *format, ...) {
   return outcome.out;
 }
 
+Outcome run_page(const char *page) {
+  const Outcome outcome = shell(
+      "PATH=$(dirname \"$RECOFLOW\"):$PATH\n"
+      "sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$RECOFLOW_SOURCE/docs/%s\" >page.sh && sh -e page.sh",
+      page);
+  if (outcome.status != 0) fail_msg("docs/%s: status %d\n%s", page, outcome.status, outcome.err);
+  return outcome;
+}
+
 void assert_contains(const char *string, const char *piece) {
   if (!string || !strstr(string, piece))
     fail_msg("no '%s' in: %s", piece, string ? string : "NULL");

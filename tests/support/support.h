@@ -32,6 +32,8 @@ typedef struct {
 Outcome shell(const char *format, ...) PRINTF_LIKE(1);
 // Runs the program with these arguments, expects status 0 and returns its standard output.
 const char *recoflow(const char *format, ...) PRINTF_LIKE(1);
+// Runs the ```sh blocks of a page under docs/ as one script, which must succeed.
+Outcome run_page(const char *page);
 // Expects status 2 and a message that holds each of the pieces, which '|' separates.
 void assert_refused(const char *pieces, const char *format, ...) PRINTF_LIKE(2);
 void assert_contains(const char *string, const char *piece);
