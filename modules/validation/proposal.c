@@ -158,6 +158,10 @@ static void choose_pairs(Proposal *proposal) {
 
 // Other events will reach a little further than these.
 static const double margin = 0.1;
+// A disk's window has no width to take a margin from, so it gets this share of its |z|.
+static const double least_z_margin = 0.01;
+// All particles of a collision have its z0, so a few events do not show the tails of the beam spot.
+static const double beam_sigmas = 3.5;
 
 static int rising(const void *a, const void *b) {
   return ORDER(*(const float *)a, *(const float *)b);
@@ -183,17 +187,28 @@ static double upper_limit(const Proposal *proposal, const ProposedPair *pairs, i
   return quantile(proposal, pairs, n_pairs, quantity, 1) * (1 + margin);
 }
 
+static double rms_z0(const Proposal *proposal) {
+  double sum = 0, count = 0;
+  for (const ProposedPair *pair = proposal->pairs; pair < proposal->pairs + proposal->n_pairs;
+       pair++)
+    for (int i = 0; i < pair->n_doublets; i++, count++)
+      sum += pow((double)pair->doublets[i].values[ABS_Z0], 2);
+  return sqrt(sum / count);
+}
+
 void finish_proposal(Proposal *proposal) {
   if (proposal->n_pairs) choose_pairs(proposal);
   if (!proposal->n_pairs) return;
   for (ProposedPair *pair = proposal->pairs; pair < proposal->pairs + proposal->n_pairs; pair++) {
     const double low = quantile(proposal, pair, 1, INNER_Z, -1);
     const double high = quantile(proposal, pair, 1, INNER_Z, 1);
-    pair->z_min = low - margin * (high - low) / 2;
-    pair->z_max = high + margin * (high - low) / 2;
+    const double room = fmax(margin * (high - low) / 2, least_z_margin * fmax(-low, high));
+    pair->z_min = low - room;
+    pair->z_max = high + room;
     pair->dr_max = upper_limit(proposal, pair, 1, DELTA_R);
     pair->phi_cut = upper_limit(proposal, pair, 1, DELTA_PHI);
   }
-  proposal->z0_cut = upper_limit(proposal, proposal->pairs, proposal->n_pairs, ABS_Z0);
+  proposal->z0_cut = fmax(upper_limit(proposal, proposal->pairs, proposal->n_pairs, ABS_Z0),
+                          beam_sigmas * rms_z0(proposal));
   proposal->min_radius = 1 / upper_limit(proposal, proposal->pairs, proposal->n_pairs, CURVATURE);
 }

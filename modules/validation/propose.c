@@ -156,7 +156,9 @@ static const Value *proposed_pipeline(Pool *pool, const Session *session, const 
   const HitsParams *hits = find_node(session->graph, "hits")->setup.params;
   put_pairs(pool, shared, proposal, hits->layers.names,
             expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
-  put_member(pool, shared, "z0_cut", rounded(pool, proposal->z0_cut, ceil));
+  const Names beam_windows = split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
+  for (int i = 0; i < beam_windows.count; i++)
+    put_member(pool, shared, beam_windows.items[i], rounded(pool, proposal->z0_cut, ceil));
   const double least_pt = fmin(b_field * proposal->min_radius, proposal->rules.min_pt);
   put_member(pool, shared, "doublet_pt_min", rounded(pool, least_pt, floor));
   return file;
