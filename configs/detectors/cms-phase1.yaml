@@ -5,6 +5,7 @@ shared:
   radius_per_gev: 87.78       # cm; the doublet cut of CMSSW assumes 3.8 T
   beam_spot: [0, 0, 0.00005]
   relative_to_beam: true
+  keep_order: true            # CMSSW breaks ties by the order of the hits
   material_per_cm: 0.00375    # 0.06 radiation lengths in 16 cm
   layers: # barrels, then disks at positive and at negative z
     b1: {shape: barrel, innermost: true, modules_per_ladder: 8}

@@ -4,6 +4,7 @@ shared:
   b_field: 0.0114256972711507 # GeV/cm: 3.81 T
   radius_per_gev: 87.78       # cm; the doublet cut of CMSSW assumes 3.8 T
   relative_to_beam: true
+  keep_order: true            # CMSSW breaks ties by the order of the hits
   material_per_cm: 0.00375    # 0.06 radiation lengths in 16 cm
   layers: # barrels, then disks at positive and at negative z
     b1: {shape: barrel, innermost: true, modules_per_ladder: 8} # as CMSSW has it; a ladder has 9

@@ -6,7 +6,7 @@
 
 // clang-format off
 
-// Sorted by layer, then module, then input row. `sensor` tells the modules of a layer apart, and
+// Sorted by layer, and then by module. `sensor` tells the modules of a layer apart, and
 // with a geometry it is the row of the module's frame.
 #define HIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, hit, "", "The hit's row within its event in the input") \

@@ -1,24 +1,46 @@
-// Reads the optional table of modules.
+// Finds layers by their identifiers, and reads the optional table of modules.
 #include <stdlib.h>
 
 #include "modules/tracking/hit_loading.h"
 
-static bool has_id(int32_t wanted, const int32_t *column, int32_t row) {
-  return wanted < 0 || (column && column[row] == wanted);
+bool allows(Identifiers identifiers, int32_t value) {
+  for (int32_t i = 0; i < identifiers.count; i++)
+    if (identifiers.items[i] == value) return true;
+  return identifiers.count == 0;
+}
+
+bool uses_identifiers(Setup *setup, const FileTable *table, bool has_volume_id, bool has_layer_id,
+                      bool has_layer) {
+  const HitsState *state = setup->state;
+  const char *missing = state->has_layer_ids && !has_layer_id     ? "layer_id"
+                        : state->has_volume_ids && !has_volume_id ? "volume_id"
+                                                                  : NULL;
+  if (!missing) return has_identifiers(state);
+  if (has_volume_id || has_layer_id || !has_layer)
+    setup_reject_row(
+        setup, table, -1,
+        "no column '%s', by which `layers` tells layers apart; name it in the source's "
+        "tables.%s.columns",
+        missing, table->name);
+  notice(
+      "the %s have no column '%s', so their `layer` is taken as the position in `layers`, from 0",
+      table->name, missing);
+  return false;
 }
 
 int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
                        const int32_t *layer_ids, int32_t row) {
   const Layer *layers = params->layers.items;
   for (int32_t i = 0; i < params->layers.count; i++)
-    if (has_id(layers[i].volume_id, volume_ids, row) && has_id(layers[i].layer_id, layer_ids, row))
+    if ((!volume_ids || allows(layers[i].volume_id, volume_ids[row])) &&
+        (!layer_ids || allows(layers[i].layer_id, layer_ids[row])))
       return i;
   return -1;
 }
 
 // Where layers have identifiers, each may number its modules afresh.
 static int64_t module_key(const HitsState *state, int32_t layer, int32_t module) {
-  return (state->has_layer_ids ? layer * ((int64_t)1 << 32) : 0) + module;
+  return (has_identifiers(state) ? layer * ((int64_t)1 << 32) : 0) + module;
 }
 
 static int by_key(const void *a, const void *b) {
@@ -39,9 +61,8 @@ int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module) {
 static void list_modules(Setup *setup, const ModuleFile *file) {
   const HitsParams *params = setup->params;
   HitsState *state = setup->state;
-  const bool by_ids = state->has_layer_ids && (file->volume_id || file->layer_id);
-  if (state->has_layer_ids && !by_ids && !file->layer)
-    setup_reject_row(setup, &modules_file, -1, "no column layer, volume_id or layer_id");
+  const bool by_ids =
+      uses_identifiers(setup, &modules_file, file->volume_id, file->layer_id, file->layer);
   KnownModule *modules = NEW(setup->pool, KnownModule, file->rows.count);
   for (int32_t row = 0; row < file->rows.count; row++) {
     int32_t layer = file->layer ? file->layer[row] : -1;

@@ -8,13 +8,14 @@
 // Where a hit belongs, and its row of the batch in the input.
 typedef struct {
   int32_t layer, sensor, row;
+  Vector position; // orders the hits of a module; zero if their rows do
 } Address;
 
 typedef struct {
   Load *load;
   const HitsParams *params;
   const HitsState *state;
-  HitFile ids; // the identifying columns, in the input's order
+  HitFile ids; // the columns that make the addresses, in the input's order
   Address *addresses;
   bool reordered;
 } Loader;
@@ -26,27 +27,38 @@ typedef struct {
 // -1 if only the module can tell.
 static int32_t stated_layer(const Loader *loader, int32_t event, int32_t row) {
   const HitFile *ids = &loader->ids;
-  if (loader->state->has_layer_ids && (ids->volume_id || ids->layer_id)) {
+  if (loader->state->by_identifiers) {
     const int32_t layer = layer_with_ids(loader->params, ids->volume_id, ids->layer_id, row);
     if (layer >= 0) return layer;
+    Pool *pool = loader->load->pool;
+    Names stated = {0};
+    if (ids->volume_id) add_name(pool, &stated, text(pool, "volume_id %d", ids->volume_id[row]));
+    if (ids->layer_id) add_name(pool, &stated, text(pool, "layer_id %d", ids->layer_id[row]));
     REJECT_HIT(loader, event, row,
-               "no layer has volume_id %d and layer_id %d; add one to `layers`, or leave such hits "
-               "out with `where`",
-               ids->volume_id ? ids->volume_id[row] : -1, ids->layer_id ? ids->layer_id[row] : -1);
+               "no layer has %s; add one to `layers`, or leave such hits out with `where`",
+               join_names(pool, stated, " and "));
   }
   if (!ids->layer) return -1;
   if (ids->layer[row] < 0 || ids->layer[row] >= loader->state->n_layers)
-    REJECT_HIT(loader, event, row, "layer %d is not among the %d of `layers`, which count from 0",
+    REJECT_HIT(loader, event, row,
+               "layer %d is not among the %d of `layers`, which count from 0; for other numbers, "
+               "give each layer a layer_id",
                ids->layer[row], loader->state->n_layers);
   return ids->layer[row];
+}
+
+static Vector position_of(const HitFile *ids, int32_t row) {
+  if (ids->z) return (Vector){ids->x[row], ids->y[row], ids->z[row]};
+  return ids->x_local ? (Vector){ids->x_local[row], ids->y_local[row], 0} : (Vector){0, 0, 0};
 }
 
 static Address address_of(const Loader *loader, int32_t event, int32_t row) {
   const HitsState *state = loader->state;
   const int32_t layer = stated_layer(loader, event, row);
-  if (!loader->ids.module) return (Address){layer, 0, row};
+  const Vector position = position_of(&loader->ids, row);
+  if (!loader->ids.module) return (Address){layer, 0, row, position};
   const int32_t module = loader->ids.module[row];
-  if (!state->n_modules) return (Address){layer, module, row};
+  if (!state->n_modules) return (Address){layer, module, row, position};
   const int32_t sensor = find_sensor(state, layer, module);
   if (sensor < 0)
     REJECT_HIT(loader, event, row, "module %d is not among the %d modules of the geometry", module,
@@ -55,13 +67,16 @@ static Address address_of(const Loader *loader, int32_t event, int32_t row) {
   if (layer >= 0 && known >= 0 && layer != known)
     REJECT_HIT(loader, event, row, "the hit is in layer %d, but the geometry has module %d in %d",
                layer, module, known);
-  return (Address){max_i32(layer, known), sensor, row};
+  return (Address){max_i32(layer, known), sensor, row, position};
 }
 
 static int by_address(const void *first, const void *second) {
   const Address *a = first, *b = second;
   if (a->layer != b->layer) return a->layer < b->layer ? -1 : 1;
   if (a->sensor != b->sensor) return a->sensor < b->sensor ? -1 : 1;
+  if (a->position.z != b->position.z) return a->position.z < b->position.z ? -1 : 1;
+  if (a->position.x != b->position.x) return a->position.x < b->position.x ? -1 : 1;
+  if (a->position.y != b->position.y) return a->position.y < b->position.y ? -1 : 1;
   return (a->row > b->row) - (a->row < b->row);
 }
 
@@ -144,76 +159,23 @@ static void load_measurements(const Loader *loader, HitFile *file) {
     reorder(loader, table.columns[column], hits_file.type->columns[column].size);
 }
 
-typedef struct {
-  int64_t hit_id, particle;
-} Owner;
-
-static int by_hit_id(const void *first, const void *second) {
-  const Owner *a = first, *b = second;
-  return (a->hit_id > b->hit_id) - (a->hit_id < b->hit_id);
-}
-
-// Finds each hit's particle in the table `truth`.
 static void join_truth(const Loader *loader, LoadedHits *loaded) {
-  Load *load = loader->load;
-  HitFile hits;
-  Truth truth;
-  load_table_aside(load, &hits_file, "hit_id", &hits);
-  load_table_aside(load, &truth_file, "hit_id particle", &truth);
-  Owner *owners = NEW(load->pool, Owner, truth.rows.count);
-  for (int32_t row = 0; row < truth.rows.count; row++)
-    owners[row] = (Owner){truth.hit_id[row], truth.particle[row]};
-  int64_t *particles =
-      load_buffer(load, &loaded->joined_particle, hits.rows.count, sizeof *particles);
-  for (int32_t event = 0; event < load->n_events; event++) {
-    Owner *first = owners + truth.rows.offsets[event];
-    const size_t count = (size_t)(truth.rows.offsets[event + 1] - truth.rows.offsets[event]);
-    qsort(first, count, sizeof *first, by_hit_id);
-    for (size_t i = 1; i < count; i++)
-      if (first[i].hit_id == first[i - 1].hit_id) {
-        int32_t row = (int32_t)count - 1;
-        while (truth.hit_id[truth.rows.offsets[event] + row] != first[i].hit_id) row--;
-        load_reject(load, &truth_file, event, row, "hit_id %lld is listed twice",
-                    (long long)first[i].hit_id);
-      }
-    for (int32_t i = hits.rows.offsets[event]; i < hits.rows.offsets[event + 1]; i++) {
-      const Owner wanted = {.hit_id = hits.hit_id[loader->addresses[i].row]};
-      const Owner *found = bsearch(&wanted, first, count, sizeof wanted, by_hit_id);
-      particles[i] = found ? found->particle : -1;
-    }
-  }
-}
-
-static int by_number(const void *a, const void *b) {
-  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static void refuse_repeated_particles(Load *load, const Particles *particles, int32_t event) {
-  const int64_t *numbers = particles->particle + particles->rows.offsets[event];
-  const int32_t count = particles->rows.offsets[event + 1] - particles->rows.offsets[event];
-  int32_t rising = 1;
-  while (rising < count && numbers[rising - 1] < numbers[rising]) rising++;
-  if (rising >= count) return;
-  int64_t *sorted = pool_copy(load->pool, numbers, (size_t)count * sizeof *numbers);
-  qsort(sorted, (size_t)count, sizeof *sorted, by_number);
-  for (int32_t i = 1; i < count; i++) {
-    if (sorted[i] != sorted[i - 1]) continue;
-    int32_t row = count - 1;
-    while (numbers[row] != sorted[i]) row--;
-    load_reject(load, &particles_file, event, row, "particle %lld is listed twice",
-                (long long)sorted[i]);
-  }
-}
-
-static void load_if_wanted(Load *load, int output, const FileTable *table, void *view) {
-  if (load_wants(load, output, "*")) load_table(load, table, "*", view);
+  const int32_t count = loader->ids.rows.count;
+  const int64_t *owners = particles_from_truth(loader->load);
+  int64_t *joined = load_buffer(loader->load, &loaded->joined_particle, count, sizeof *joined);
+  for (int32_t i = 0; i < count; i++) joined[i] = owners[loader->addresses[i].row];
 }
 
 void load_hits(Load *load) {
   LoadedHits *loaded = load->loaded;
   Loader loader = {load, load->params, load->state, .reordered = false};
   const int32_t n_layers = loader.state->n_layers;
-  load_table_aside(load, &hits_file, "layer volume_id layer_id module input_row", &loader.ids);
+  const char *position = loader.params->keep_order   ? ""
+                         : loader.state->needs_local ? "x_local y_local"
+                                                     : "x y z";
+  load_table_aside(load, &hits_file,
+                   text(load->pool, "layer volume_id layer_id module input_row %s", position),
+                   &loader.ids);
   loader.addresses = NEW(load->pool, Address, loader.ids.rows.count);
   int32_t *layer_starts = load_buffer(load, &loaded->layer_starts,
                                       (int64_t)load->n_events * n_layers + 1, sizeof(int32_t));
@@ -223,9 +185,5 @@ void load_hits(Load *load) {
   load_measurements(&loader, &loaded->file);
 
   if (!loaded->file.particle && load_wants(load, HITS_OUT, "particle")) join_truth(&loader, loaded);
-  load_if_wanted(load, PARTICLES_OUT, &particles_file, &loaded->particles);
-  for (int32_t event = 0; loaded->particles.particle && event < load->n_events; event++)
-    refuse_repeated_particles(load, &loaded->particles, event);
-  load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
-  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, &loaded->true_vertices);
+  load_truth(load, loaded);
 }

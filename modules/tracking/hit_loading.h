@@ -4,7 +4,7 @@
 #include "modules/tracking/hits.h"
 
 typedef struct {
-  HitFile file; // sorted by layer, module and row; the identifying columns are left behind
+  HitFile file; // sorted by layer and module; the identifying columns are left behind
   int32_t *layer_starts;
   int32_t *input_row; // NULL if every hit is still in its row
   uint16_t *narrow_sensor;
@@ -15,7 +15,17 @@ typedef struct {
   TrueVertices true_vertices;
 } LoadedHits;
 
-// The first layer with these identifiers, or -1. A column that is NULL matches no identifier.
+// ---- hit_geometry.c: layers and modules ----
+
+static inline bool has_identifiers(const HitsState *state) {
+  return state->has_volume_ids || state->has_layer_ids;
+}
+
+bool allows(Identifiers identifiers, int32_t value);
+// Whether a table with these columns names its layers by identifiers. Refuses one that has too few.
+bool uses_identifiers(Setup *setup, const FileTable *table, bool has_volume_id, bool has_layer_id,
+                      bool has_layer);
+// The layer with a row's identifiers, or -1. A column that no layer asks for may be NULL.
 int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
                        const int32_t *layer_ids, int32_t row);
 
@@ -23,4 +33,11 @@ void read_modules(Setup *setup);
 // The position in HitsState.modules, or -1.
 int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module);
 
+// ---- hit_loading.c and hit_truth.c: a batch of events ----
+
 void load_hits(Load *load);
+
+// The particle of each hit in the input's order, from the table `truth`; -1 where it has none.
+const int64_t *particles_from_truth(Load *load);
+// Loads those of the tables of truth that something reads or stores.
+void load_truth(Load *load, LoadedHits *loaded);

@@ -9,10 +9,10 @@
 static const Param layer_fields[] = {
     {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder around the beam, or a plane across it"),
      .choices = "barrel disk"},
-    {FIELD(volume_id, PARAM_INT, "-1", "", "The volume_id of its hits in the files; -1 is any"),
-     .min = -1, .max = INT32_MAX},
-    {FIELD(layer_id, PARAM_INT, "-1", "", "The layer_id of its hits in the files; -1 is any"),
-     .min = -1, .max = INT32_MAX},
+    {FIELD(volume_id, PARAM_INT, "[]", "", "The volume_id of its hits, or several; [] is any"),
+     .list = true},
+    {FIELD(layer_id, PARAM_INT, "[]", "", "The layer_id of its hits, or several; [] is any"),
+     .list = true},
     {FIELD(sigma_x, PARAM_FLOAT, "0.0015", "cm", "Error around the beam of hits without var_x"),
      .min = 1e-6, .max = 100},
     {FIELD(sigma_y, PARAM_FLOAT, "0.0015", "cm", "Error in z or r of hits without var_y"),
@@ -34,9 +34,28 @@ static const Param params[] = {
            "x, y, z in the detector's frame"),
      .list = true, .min = -1e4, .max = 1e4},
     {PARAM(HitsParams, relative_to_beam, PARAM_BOOL, "false", "",
-           "The hits' x, y, z in the files already have the beam spot subtracted")},
+           "The files' hits and truth already have the beam spot subtracted")},
+    {PARAM(HitsParams, keep_order, PARAM_BOOL, "false", "",
+           "A module's hits keep the input's order, which then breaks exact ties. If false, they "
+           "are sorted by position, which takes longer")},
     {0},
 };
+
+static bool overlap(Identifiers a, Identifiers b) {
+  for (int32_t i = 0; i < a.count; i++)
+    if (allows(b, a.items[i])) return true;
+  return a.count == 0;
+}
+
+static void check_identifiers(Setup *setup, Records records) {
+  const Layer *layers = records.items;
+  for (int32_t i = 0; i < records.count; i++)
+    for (int32_t j = 0; j < i; j++)
+      if (overlap(layers[i].volume_id, layers[j].volume_id) &&
+          overlap(layers[i].layer_id, layers[j].layer_id))
+        setup_reject(setup, text(setup->pool, "layers.%s", records.names[i]),
+                     "its volume_id and layer_id do not tell it from %s", records.names[j]);
+}
 
 static void configure(Setup *setup) {
   const HitsParams *chosen = setup->params;
@@ -49,21 +68,31 @@ static void configure(Setup *setup) {
   const float *spot = chosen->beam_spot.items;
   setup_labels(setup, HITS_OUT, "layer", (Names){state->n_layers, chosen->layers.names});
   state->beam_spot = (Vector){spot[0], spot[1], spot[2]};
-  for (int32_t i = 0; i < state->n_layers; i++)
-    state->has_layer_ids |= layers[i].volume_id >= 0 || layers[i].layer_id >= 0;
-  for (int32_t i = 0; i < state->n_layers && state->has_layer_ids; i++) {
-    const int32_t first = layer_with_ids(chosen, &layers[i].volume_id, &layers[i].layer_id, 0);
-    if (first != i)
-      setup_reject(setup, text(setup->pool, "layers.%s", chosen->layers.names[i]),
-                   "its volume_id and layer_id also match %s", chosen->layers.names[first]);
+  if (!chosen->relative_to_beam) state->origin = state->beam_spot;
+  for (int32_t i = 0; i < state->n_layers; i++) {
+    state->has_volume_ids |= layers[i].volume_id.count > 0;
+    state->has_layer_ids |= layers[i].layer_id.count > 0;
   }
+  if (has_identifiers(state)) check_identifiers(setup, chosen->layers);
 }
 
 static bool hits_have(Setup *setup, const char *columns) {
   return setup_events_have(setup, &hits_file, columns);
 }
 
-static void check_columns(Setup *setup) {
+static void check_layer_columns(Setup *setup) {
+  HitsState *state = setup->state;
+  state->by_identifiers = uses_identifiers(setup, &hits_file, hits_have(setup, "volume_id"),
+                                           hits_have(setup, "layer_id"), hits_have(setup, "layer"));
+  const bool by_module =
+      state->n_modules && state->modules[0].layer >= 0 && hits_have(setup, "module");
+  if (!state->by_identifiers && !by_module && !hits_have(setup, "layer"))
+    setup_reject_row(setup, &hits_file, -1,
+                     "no column 'layer'; hits need that, or the volume_id and layer_id that "
+                     "`layers` gives, or module and a geometry (-g) with the modules' layers");
+}
+
+static void check_position_columns(Setup *setup) {
   HitsState *state = setup->state;
   const bool has_frames = state->frames && hits_have(setup, "module");
   state->needs_local = !hits_have(setup, "x y z");
@@ -74,14 +103,6 @@ static void check_columns(Setup *setup) {
                      !hits_have(setup, "x")   ? "x"
                      : !hits_have(setup, "y") ? "y"
                                               : "z");
-  const bool by_ids =
-      state->has_layer_ids && (hits_have(setup, "volume_id") || hits_have(setup, "layer_id"));
-  const bool by_module = !state->has_layer_ids && state->n_modules &&
-                         state->modules[0].layer >= 0 && hits_have(setup, "module");
-  if (!by_ids && !by_module && !hits_have(setup, "layer"))
-    setup_reject_row(setup, &hits_file, -1,
-                     "no column 'layer'; hits need that, or the volume_id and layer_id that "
-                     "`layers` gives, or module and a geometry (-g) with the modules' layers");
   if (!has_frames) state->frames = NULL;
   if (!has_frames && !hits_have(setup, "x_local y_local"))
     setup_omit(setup, HITS_OUT, "x_local y_local");
@@ -100,7 +121,8 @@ static void prepare(Setup *setup) {
   state->layers =
       setup_constant(setup, chosen->layers.items, (size_t)state->n_layers * sizeof(Layer));
   read_modules(setup);
-  check_columns(setup);
+  check_position_columns(setup);
+  check_layer_columns(setup);
   if (!hits_have(setup, "hit_id")) setup_omit(setup, HITS_OUT, "hit_id");
   if (!hits_have(setup, "particle") &&
       !(hits_have(setup, "hit_id") && setup_events_have(setup, &truth_file, NULL)))
@@ -131,7 +153,6 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
 }
 
 static void run(Work *work) {
-  const HitsParams *chosen = work->params;
   const HitsState *state = work->state;
   LoadedHits loaded = *(const LoadedHits *)work->loaded;
   HitsArgs args = {.given = given_columns(&loaded, state),
@@ -143,8 +164,8 @@ static void run(Work *work) {
                    .layers = state->layers,
                    .module_numbers = state->module_numbers,
                    .frames = state->frames,
-                   .beam_spot = state->beam_spot};
-  if (!chosen->relative_to_beam) args.origin = state->beam_spot;
+                   .beam_spot = state->beam_spot,
+                   .origin = state->origin};
   args.hits = args.given;
   if (state->needs_local || args.origin.x != 0 || args.origin.y != 0 || args.origin.z != 0)
     args.hits.x = args.hits.y = args.hits.z = NULL;

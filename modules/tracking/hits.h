@@ -57,7 +57,8 @@ extern const FileTable hits_file, modules_file, truth_file, particles_file, true
 typedef struct {
   Records layers;        // of Layer
   List beam_spot;        // three floats
-  bool relative_to_beam; // the files' x, y, z already have the beam spot subtracted
+  bool relative_to_beam; // the files' hits and truth already have the beam spot subtracted
+  bool keep_order;
 } HitsParams;
 
 typedef struct {
@@ -69,10 +70,12 @@ typedef struct {
 typedef struct {
   int32_t n_layers;
   Vector beam_spot;
-  bool has_layer_ids;
-  bool needs_local;           // the input has no global positions
-  int32_t n_modules;          // 0 without a geometry
-  const KnownModule *modules; // on the host, sorted by key
+  Vector origin;                      // what is subtracted from the events' global positions
+  bool has_volume_ids, has_layer_ids; // some layer gives them
+  bool by_identifiers;                // and the hits have those columns
+  bool needs_local;                   // the input has no global positions
+  int32_t n_modules;                  // 0 without a geometry
+  const KnownModule *modules;         // on the host, sorted by key
   // For kernels. The last two are in the order of `modules`, and NULL if the geometry lacks them.
   const Layer *layers;
   const int32_t *module_numbers;

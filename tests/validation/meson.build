@@ -1,2 +1,2 @@
-programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'detectors']
+programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'reading', 'detectors']
 helpers += files('checks.c')

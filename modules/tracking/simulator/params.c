@@ -52,7 +52,7 @@ const Param pixel_simulator_params[] = {
     {PARAM(SimulatorParams, disks, PARAM_RECORDS, "{}", "", "Disks, by their layers' names"),
      .fields = disk_fields, .record_size = sizeof(DiskDesign)},
     {REAL(b_field, NULL, "GeV/cm", "Transverse momentum per radius of curvature"), .min = 1e-6,
-     .max = 1},
+     .max = 0.1},
 
     {REAL(sensor_material, "0.014", "", "Radiation lengths in a module"), .max = 1},
     {REAL(beam_pipe_radius, "0", "cm", "Radius of the beam pipe; 0 for none"), .max = 100},

@@ -13,14 +13,24 @@ static const Layer *layer_of(const Simulation *simulation, const Sensor *sensor)
 static const char *with_layer_ids(const Simulation *simulation, const char *columns) {
   const SimulatedDetector *detector = simulation->state;
   const Layer *layer = layer_of(simulation, &detector->sensors[0]);
-  if (layer->volume_id < 0 && layer->layer_id < 0) return columns;
+  if (!layer->volume_id.count && !layer->layer_id.count) return columns;
   return text(simulation->pool, "%s volume_id layer_id", columns);
+}
+
+static int32_t one_of(Identifiers identifiers) {
+  return identifiers.count ? identifiers.items[0] : 0;
 }
 
 static Triple beam_spot(const Simulation *simulation) {
   const HitsParams *source = simulation->source_params;
   const float *position = source->beam_spot.items;
   return (Triple){(double)position[0], (double)position[1], (double)position[2]};
+}
+
+// A position of a hit or of the truth, as the source expects it in files.
+static Triple in_files(const Simulation *simulation, Triple at) {
+  const HitsParams *source = simulation->source_params;
+  return source->relative_to_beam ? at : plus(at, 1, beam_spot(simulation));
 }
 
 // The sensors are centred on the beam spot, wherever that is.
@@ -45,8 +55,8 @@ static void put_modules(Simulation *simulation) {
     table.r_yy[row] = (float)sensor->axis_y.y;
     table.r_yz[row] = (float)sensor->axis_y.z;
     if (!table.layer_id) continue;
-    table.volume_id[row] = layer_of(simulation, sensor)->volume_id;
-    table.layer_id[row] = layer_of(simulation, sensor)->layer_id;
+    table.volume_id[row] = one_of(layer_of(simulation, sensor)->volume_id);
+    table.layer_id[row] = one_of(layer_of(simulation, sensor)->layer_id);
   }
   simulation_put(simulation, &modules_file, &table);
 }
@@ -61,10 +71,11 @@ static void put_vertices(Simulation *simulation, const SimulatedEvent *event) {
   TrueVertices table;
   allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices, &table);
   for (int32_t row = 0; row < event->n_vertices; row++) {
+    const Triple at = in_files(simulation, event->vertices[row]);
     table.vertex[row] = row;
-    table.x[row] = (float)event->vertices[row].x;
-    table.y[row] = (float)event->vertices[row].y;
-    table.z[row] = (float)event->vertices[row].z;
+    table.x[row] = (float)at.x;
+    table.y[row] = (float)at.y;
+    table.z[row] = (float)at.z;
   }
   simulation_put(simulation, &true_vertices_file, &table);
 }
@@ -87,14 +98,15 @@ static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
                 "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles, &table);
   for (int32_t row = 0; row < event->n_particles; row++) {
     const SimulatedParticle *particle = &event->particles[row];
+    const Triple origin = in_files(simulation, particle->origin);
     table.particle[row] = row;
     table.pt[row] = (float)particle->pt;
     table.eta[row] = (float)particle->eta;
     table.phi[row] = (float)particle->phi;
     table.charge[row] = (int8_t)particle->charge;
-    table.vx[row] = (float)particle->origin.x;
-    table.vy[row] = (float)particle->origin.y;
-    table.vz[row] = (float)particle->origin.z;
+    table.vx[row] = (float)origin.x;
+    table.vy[row] = (float)origin.y;
+    table.vz[row] = (float)origin.z;
     table.secondary[row] = particle->secondary;
     table.vertex[row] = particle->vertex;
   }
@@ -104,11 +116,9 @@ static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
 static void fill_hit(const Simulation *simulation, const SimulatedHit *hit, const HitFile *table,
                      int32_t row) {
   const SimulatorParams *params = simulation->params;
-  const HitsParams *source = simulation->source_params;
   const Sensor *sensor = &((const SimulatedDetector *)simulation->state)->sensors[hit->sensor];
   Triple at = plus(sensor->centre, (double)hit->x_local, sensor->axis_x);
-  at = plus(at, (double)hit->y_local, sensor->axis_y);
-  if (!source->relative_to_beam) at = plus(at, 1, beam_spot(simulation));
+  at = in_files(simulation, plus(at, (double)hit->y_local, sensor->axis_y));
   table->x[row] = (float)at.x;
   table->y[row] = (float)at.y;
   table->z[row] = (float)at.z;
@@ -123,8 +133,8 @@ static void fill_hit(const Simulation *simulation, const SimulatedHit *hit, cons
   table->charge[row] = hit->charge;
   table->particle[row] = hit->particle;
   if (!table->layer_id) return;
-  table->volume_id[row] = layer_of(simulation, sensor)->volume_id;
-  table->layer_id[row] = layer_of(simulation, sensor)->layer_id;
+  table->volume_id[row] = one_of(layer_of(simulation, sensor)->volume_id);
+  table->layer_id[row] = one_of(layer_of(simulation, sensor)->layer_id);
 }
 
 // In the order of their modules, as a detector is read out.

@@ -1,0 +1,90 @@
+// Checks and loads the truth that may come with hits: their owners, particles and vertices.
+#include <stdlib.h>
+
+#include "modules/tracking/hit_loading.h"
+
+typedef struct {
+  int64_t identifier;
+  int32_t row; // within the batch
+} Entry;
+
+static int by_identifier(const void *first, const void *second) {
+  const Entry *a = first, *b = second;
+  return (a->identifier > b->identifier) - (a->identifier < b->identifier);
+}
+
+// One event's rows, sorted by a column that must not repeat a value.
+static const Entry *index_by(Load *load, const FileTable *table, const char *name,
+                             const int64_t *column, Rows rows, int32_t event) {
+  const int32_t begin = rows.offsets[event], count = rows.offsets[event + 1] - begin;
+  Entry *entries = NEW(load->pool, Entry, count);
+  bool rising = true;
+  for (int32_t i = 0; i < count; i++) {
+    entries[i] = (Entry){column[begin + i], begin + i};
+    rising &= i == 0 || entries[i - 1].identifier < entries[i].identifier;
+  }
+  if (rising) return entries;
+  qsort(entries, (size_t)count, sizeof *entries, by_identifier);
+  for (int32_t i = 1; i < count; i++)
+    if (entries[i].identifier == entries[i - 1].identifier)
+      load_reject(load, table, event, max_i32(entries[i].row, entries[i - 1].row) - begin,
+                  "%s %lld is listed twice", name, (long long)entries[i].identifier);
+  return entries;
+}
+
+const int64_t *particles_from_truth(Load *load) {
+  HitFile hits;
+  Truth truth;
+  load_table_aside(load, &hits_file, "hit_id", &hits);
+  load_table_aside(load, &truth_file, "hit_id particle", &truth);
+  int64_t *owners = NEW(load->pool, int64_t, hits.rows.count);
+  for (int32_t event = 0; event < load->n_events; event++) {
+    const Entry *index = index_by(load, &truth_file, "hit_id", truth.hit_id, truth.rows, event);
+    const size_t count = (size_t)(truth.rows.offsets[event + 1] - truth.rows.offsets[event]);
+    for (int32_t row = hits.rows.offsets[event]; row < hits.rows.offsets[event + 1]; row++) {
+      const Entry wanted = {.identifier = hits.hit_id[row]};
+      const Entry *found = bsearch(&wanted, index, count, sizeof wanted, by_identifier);
+      owners[row] = found ? truth.particle[found->row] : -1;
+    }
+  }
+  return owners;
+}
+
+static void check_particles(Load *load, const Particles *particles) {
+  const int32_t *offsets = particles->rows.offsets;
+  for (int32_t event = 0; particles->particle && event < load->n_events; event++) {
+    if (offsets[event] == offsets[event + 1]) continue;
+    const Entry lowest =
+        *index_by(load, &particles_file, "particle", particles->particle, particles->rows, event);
+    if (lowest.identifier < 0)
+      load_reject(load, &particles_file, event, lowest.row - offsets[event],
+                  "particle %lld is negative, which is the mark of noise; renumber it, or leave it "
+                  "out with `where`",
+                  (long long)lowest.identifier);
+  }
+}
+
+static void load_if_wanted(Load *load, int output, const FileTable *table, void *view) {
+  if (load_wants(load, output, "*")) load_table(load, table, "*", view);
+}
+
+static void subtract(float *values, Rows rows, float origin) {
+  for (int32_t row = 0; values && origin != 0 && row < rows.count; row++) values[row] -= origin;
+}
+
+void load_truth(Load *load, LoadedHits *loaded) {
+  Particles *particles = &loaded->particles;
+  TrueVertices *vertices = &loaded->true_vertices;
+  load_if_wanted(load, PARTICLES_OUT, &particles_file, particles);
+  load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
+  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, vertices);
+  check_particles(load, particles);
+
+  const Vector origin = ((const HitsState *)load->state)->origin;
+  subtract(particles->vx, particles->rows, origin.x);
+  subtract(particles->vy, particles->rows, origin.y);
+  subtract(particles->vz, particles->rows, origin.z);
+  subtract(vertices->x, vertices->rows, origin.x);
+  subtract(vertices->y, vertices->rows, origin.y);
+  subtract(vertices->z, vertices->rows, origin.z);
+}
