@@ -81,6 +81,10 @@ static void list_modules(Setup *setup, const ModuleFile *file) {
       setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
                        "module %d is listed twice", file->module[modules[i].row]);
   state->modules = modules;
+  state->modules_in_order = true;
+  for (int32_t i = 0; i < state->n_modules; i++)
+    state->modules_in_order &=
+        modules[i].key == i && modules[i].layer >= (i ? modules[i - 1].layer : 0);
 }
 
 static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }

@@ -33,11 +33,21 @@ void read_modules(Setup *setup);
 // The position in HitsState.modules, or -1.
 int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module);
 
-// ---- hit_loading.c and hit_truth.c: a batch of events ----
+// ---- hit_loading.c, hit_order.c and hit_truth.c: a batch of events ----
 
 void load_hits(Load *load);
 
+typedef struct {
+  Rows rows;
+  const int32_t *sources;   // the row of the batch that each hit comes from; NULL if none moves
+  const int32_t *sensors;   // in the new order; NULL without modules
+  const int32_t *file_rows; // in the input's order; NULL unless YAML picks rows
+} HitOrder;
+
+// Also fills in where each layer of each event begins, and where the last one ends.
+HitOrder order_hits(Load *load, int32_t *layer_starts);
+
 // The particle of each hit in the input's order, from the table `truth`; -1 where it has none.
-const int64_t *particles_from_truth(Load *load);
+void find_owners_in_truth(Load *load, int64_t *owners);
 // Loads those of the tables of truth that something reads or stores.
 void load_truth(Load *load, LoadedHits *loaded);

@@ -32,12 +32,11 @@ static const Entry *index_by(Load *load, const FileTable *table, const char *nam
   return entries;
 }
 
-const int64_t *particles_from_truth(Load *load) {
+void find_owners_in_truth(Load *load, int64_t *owners) {
   HitFile hits;
   Truth truth;
   load_table_aside(load, &hits_file, "hit_id", &hits);
   load_table_aside(load, &truth_file, "hit_id particle", &truth);
-  int64_t *owners = NEW(load->pool, int64_t, hits.rows.count);
   for (int32_t event = 0; event < load->n_events; event++) {
     const Entry *index = index_by(load, &truth_file, "hit_id", truth.hit_id, truth.rows, event);
     const size_t count = (size_t)(truth.rows.offsets[event + 1] - truth.rows.offsets[event]);
@@ -47,7 +46,6 @@ const int64_t *particles_from_truth(Load *load) {
       owners[row] = found ? truth.particle[found->row] : -1;
     }
   }
-  return owners;
 }
 
 static void check_particles(Load *load, const Particles *particles) {

@@ -76,6 +76,7 @@ typedef struct {
   bool needs_local;                   // the input has no global positions
   int32_t n_modules;                  // 0 without a geometry
   const KnownModule *modules;         // on the host, sorted by key
+  bool modules_in_order;              // they are numbered from 0, layer by layer
   // For kernels. The last two are in the order of `modules`, and NULL if the geometry lacks them.
   const Layer *layers;
   const int32_t *module_numbers;

@@ -185,6 +185,10 @@ TEST_CASE(mistakes_in_modules_and_truth_are_named) {
   write_file("in/hits.csv", "x,y,z,layer,module,hit_id\n3,0,0,0,5,1\n");
   write_file("in/modules.csv", "module,layer\n5,1\n");
   assert_refused("hits.csv:2|layer 0|module 5 in 1", "%s", run);
+  write_file("in/modules.csv", "module,layer\n0,0\n1,0\n2,0\n3,0\n4,0\n5,1\n");
+  assert_refused("hits.csv:2|layer 0|module 5 in 1", "%s", run);
+  write_file("in/modules.csv", "module,layer\n0,0\n");
+  assert_refused("hits.csv:2|module 5 is not among", "%s", run);
   write_file("in/modules.csv", "module,layer\n5,0\n5,0\n");
   assert_refused("modules.csv:3|listed twice", "%s", run);
   write_file("in/modules.csv", "module,layer,x,y,z,r_xx,r_xy,r_xz,r_yx,r_yy,r_yz\n"
