@@ -75,6 +75,17 @@ TEST_CASE(a_central_heavy_ion_collision) {
   assert_int_equal(numerator("primary_vertex_efficiency"), 1);
 }
 
+TEST_CASE(the_worked_example_runs_as_its_page_says) {
+  assert_int_equal(shell("cp -R \"$RECOFLOW_SOURCE/examples\" .").status, 0);
+  run_page("own-detector.md");
+  const char *figure = "SELECT value FROM metrics WHERE run = 1 AND name = '%s'";
+  assert_between(sql_real("toy/toy.db", figure, "efficiency"), 0.96, 1);
+  assert_between(sql_real("toy/toy.db", figure, "fake_rate"), 0, 0.01);
+  // The file has 14 particles with hits on four layers or more.
+  assert_int_equal(
+      sql_int("toy/toy.db", "SELECT count(*) FROM tracks WHERE run = 2 AND quality = 6"), 14);
+}
+
 TEST_CASE(proposed_pairs_replace_a_pipelines_own) {
   const char *quiet = "--set hits.simulation.pileup=10";
   write_file("soft.yaml",
@@ -107,6 +118,7 @@ int main(void) {
       TEST(trackml_holds_on_simulated_events_with_a_long_beam_spot),
       TEST(phase_2_at_pile_up_200),
       TEST(a_central_heavy_ion_collision),
+      TEST(the_worked_example_runs_as_its_page_says),
       TEST(proposed_pairs_replace_a_pipelines_own),
       TEST(propose_says_what_it_lacks),
   };

@@ -30,15 +30,17 @@ static void make_events(const char *columns) {
 // The last run has the tracks of the one before. `rows` gives each `hit` of an event the `row` that
 // it has now.
 static void assert_same_tracks(const char *rows) {
-  const char *tracks = "SELECT event, sum(%s * %s) AS hits, pt, eta, zip FROM tracks"
-                       " JOIN track_hits USING (run, event, track) %s"
-                       " WHERE %s AND quality = 6 GROUP BY event, track";
-  sql_run("t.db", "DROP TABLE IF EXISTS a; CREATE TABLE a AS %s",
-          text(test_pool, tracks, "row", "row",
-               text(test_pool, "JOIN (%s) USING (event, hit)", rows),
-               "run + 1 = (SELECT max(run) FROM runs)"));
-  sql_run("t.db", "DROP TABLE IF EXISTS b; CREATE TABLE b AS %s",
-          text(test_pool, tracks, "hit", "hit", "", LAST_RUN));
+  const char *tracks = "CREATE TABLE %s AS SELECT event, sum(%s) AS hits, pt, eta, zip FROM tracks"
+                       " CROSS JOIN track_hits USING (run, node, event, track) %s"
+                       " WHERE quality = 6 AND run = (SELECT max(run) FROM runs) - %d"
+                       " GROUP BY event, track";
+  sql_run("t.db",
+          "DROP TABLE IF EXISTS a; DROP TABLE IF EXISTS b; DROP TABLE IF EXISTS moves;"
+          "CREATE TABLE moves(event INTEGER, hit INTEGER, row INTEGER, PRIMARY KEY (event, hit));"
+          "INSERT INTO moves SELECT event, hit, row FROM (%s)",
+          rows);
+  sql_run("t.db", tracks, "a", "row * row", "CROSS JOIN moves USING (event, hit)", 1);
+  sql_run("t.db", tracks, "b", "hit * hit", "", 0);
   const int64_t count = sql_int("t.db", "SELECT count(*) FROM a");
   assert_true(count > 100);
   assert_int_equal(sql_int("t.db", "SELECT count(*) FROM b"), count);

@@ -188,6 +188,12 @@ TEST_CASE(it_steps_aside_without_truth_and_refuses_bad_truth) {
   assert_true(isnan(metric("fake_rate")));
 }
 
+TEST_CASE(the_commands_of_the_manual_run) {
+  const char *printed = run_page("validation.md").out;
+  assert_contains(printed, "tip_pull_width");
+  assert_contains(printed, "b2_b3");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(the_reference_programs_figures_come_out),
@@ -198,6 +204,7 @@ int main(void) {
       TEST(scheduling_changes_no_score),
       TEST(identifiers_are_exact_and_noise_is_no_particle),
       TEST(it_steps_aside_without_truth_and_refuses_bad_truth),
+      TEST(the_commands_of_the_manual_run),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
