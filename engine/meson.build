@@ -28,6 +28,7 @@ sources += files(
   'run/load.c',
   'run/machine.c',
   'run/options.c',
+  'run/preload.c',
   'run/recording.c',
   'run/replay.c',
   'run/scheduler.c',

@@ -6,6 +6,7 @@
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
+#include "engine/run/preload.h"
 #include "engine/store/sql.h"
 
 enum { N_WINDOWS = 3, MAX_CYCLE = 1024 };
@@ -35,29 +36,12 @@ static EventList cycled(Pool *pool, EventList events, int batch_size) {
 }
 
 static Job loaded_job(Pool *pool, const Session *session, EventList events, int batch_size) {
-  const Graph *graph = session->graph;
-  const int64_t n_batches = (events.count + batch_size - 1) / batch_size;
-  const Loaded **batches = NEW(pool, const Loaded *, n_batches);
-  size_t *size_hints = NEW(pool, size_t, graph->n_nodes);
-  for (int64_t b = 0; b < n_batches; b++) {
-    const int64_t first = b * batch_size, left = events.count - first;
-    const EventList batch = {left < batch_size ? left : batch_size, events.items + first};
-    Loaded *loaded = NEW(pool, Loaded, graph->n_nodes);
-    for (int n = 0; n < graph->n_nodes; n++) {
-      if (!graph->nodes[n]->module->source) continue;
-      // The first load tells the size, so that the one we keep is in one piece as in a long run.
-      Pool *trial = pool_new(pool);
-      if (b == 0) load_source(trial, session->machine, graph->nodes[n], batch, &size_hints[n]);
-      pool_free(trial);
-      loaded[n] = load_source(pool, session->machine, graph->nodes[n], batch, &size_hints[n]);
-    }
-    batches[b] = loaded;
-  }
-  return (Job){.graph = graph,
+  return (Job){.graph = session->graph,
                .machine = session->machine,
                .events = events,
                .batch_size = batch_size,
-               .loaded = batches};
+               .loaded =
+                   preload(pool, session->machine, session->graph, events, batch_size, SIZE_MAX)};
 }
 
 static void run_to_the_end(Job job, bool (*deliver)(void *, Batch *), void *context) {

@@ -156,16 +156,17 @@ static Status scan(Pool *pool, Names arguments) {
   const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
   Session *session = session_open(pool, &chosen, NULL);
   const Points points = all_points(pool, session->graph);
-  Series series = {.session = session, .store = store_open(pool, chosen.output)};
+  Series series = open_series(pool, session);
   const double start = seconds_now();
   int done = 0;
   while (done < points.count && run_point(&series, done, points.items[done], NULL))
     show_series_progress("Point", ++done, points.count);
-  show_series_progress(NULL, 0, 0);
+  close_series(&series);
   print_points(pool, &series);
-  printf("\n%d points on %s events in %.3g s; %s\nResults  %s, scan %lld in scan_points\n", done,
-         count_text(pool, session->feeds->events.count), seconds_now() - start,
-         machine_text(pool, session->machine), chosen.output, (long long)series.first_run);
+  printf("\n%s on %s in %.3g s; %s\nResults  %s, scan %lld in scan_points\n",
+         plural(pool, done, "point"), plural(pool, session->feeds->events.count, "event"),
+         seconds_now() - start, machine_text(pool, session->machine), chosen.output,
+         (long long)series.first_run);
   if (done < points.count) fail(STATUS_FAILED, "interrupted");
   if (series.had_failed_events) notice("some points have failed events; see the table `events`");
   return series.had_failed_events ? STATUS_FAILED_EVENTS : STATUS_DONE;

@@ -20,7 +20,7 @@ const char *rate_text(Pool *pool, double rate) {
   return rate < 100 ? text(pool, "%.3g", rate) : count_text(pool, llround(rate));
 }
 
-static const char *plural(Pool *pool, int64_t count, const char *noun) {
+const char *plural(Pool *pool, int64_t count, const char *noun) {
   return text(pool, "%s %s%s", count_text(pool, count), noun, count == 1 ? "" : "s");
 }
 

@@ -97,7 +97,10 @@ static Point point_of(const Tuning *tuning, int candidate) {
 static int64_t run_candidate(Tuning *tuning, int candidate, const char *sample,
                              const char *events) {
   const int64_t run = run_point(&tuning->series, candidate, point_of(tuning, candidate), events);
-  if (!run) fail(STATUS_FAILED, "interrupted");
+  if (!run) {
+    close_series(&tuning->series);
+    fail(STATUS_FAILED, "interrupted");
+  }
   db_execute(store_database(tuning->series.store),
              "INSERT INTO tune_points(run, tune, point, sample) VALUES(%lld, %lld, %d, %Q)",
              (long long)run, (long long)tuning->series.first_run, candidate, sample);
@@ -140,7 +143,7 @@ static void test(Tuning *tuning, int chosen) {
                "UPDATE tune_points SET pareto = %d, chosen = %d WHERE tune = %lld AND point = %d",
                on_front, c == chosen, (long long)tuning->series.first_run, c);
   }
-  show_series_progress(NULL, 0, 0);
+  close_series(&tuning->series);
 }
 
 static void print_front(const Tuning *tuning) {
@@ -204,7 +207,7 @@ static Status tune(Pool *pool, Names arguments) {
          path);
   make_parent_folders(pool, path);
   Session *session = session_open(pool, &chosen_options, NULL);
-  Tuning tuning = {.pool = pool, .series.session = session, .search.pool = pool};
+  Tuning tuning = {.pool = pool, .search.pool = pool};
   tuning.goals = read_goals(pool, session->graph, option_list(pool, given.maximize),
                             option_list(pool, given.minimize), option_list(pool, given.require));
   tuning.search.n_costs = tuning.goals.n_objectives;
@@ -213,7 +216,7 @@ static Status tune(Pool *pool, Names arguments) {
   for (const char **option = given.vary; *option; option++)
     add_axes(&tuning.search, session->graph, *option);
   split_events(&tuning, session->feeds->events);
-  tuning.series.store = store_open(pool, chosen_options.output);
+  tuning.series = open_series(pool, session);
 
   train(&tuning, n_points);
   const int chosen = best_candidate(&tuning.search);

@@ -82,6 +82,7 @@ static void process_events(void *context) {
              .cutflow = recording->options->cutflow,
              .timed = true,
              .hashed = true,
+             .loaded = recording->loaded,
              .deliver = write_batch,
              .idle = commit_meanwhile,
              .context = recorder});

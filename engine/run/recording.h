@@ -11,6 +11,7 @@ typedef struct {
   const RunOptions *options; // as the database is to remember them
   EventList events;
   bool shows_progress;
+  const Loaded *const *loaded; // NULL, or the events in batches of choose_batch_size()
 } Recording;
 
 typedef struct {
@@ -30,6 +31,6 @@ const RunRecord *describe_run(Pool *pool, const Graph *graph, const RunOptions *
 
 // The session's own graph on all its events.
 static inline Recording whole_session(Session *session, Store *store) {
-  return (Recording){session,           session->graph,         store,
-                     &session->options, session->feeds->events, true};
+  return (Recording){
+      session, session->graph, store, &session->options, session->feeds->events, true, NULL};
 }

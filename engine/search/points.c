@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "engine/run/preload.h"
 #include "engine/store/sql.h"
+
+static const size_t MAX_SAMPLE_BYTES = 2000000000;
 
 static bool covers(const char *name, const char *path) {
   const size_t length = strlen(name);
@@ -55,17 +58,44 @@ static void store_point(Pool *pool, const Series *series, int64_t run, int numbe
   }
 }
 
+Series open_series(Pool *pool, Session *session) {
+  const Series series = {.session = session, .store = store_open(pool, session->options.output)};
+  store_group_runs(series.store, true);
+  return series;
+}
+
+void close_series(const Series *series) {
+  store_commit(series->store);
+  show_series_progress(NULL, 0, 0);
+}
+
+static void choose_sample(Sample *sample, const Session *session, const char *select) {
+  if (sample->pool && select == sample->select) return;
+  pool_free(sample->pool);
+  *sample = (Sample){pool_new(session->pool), select, session->feeds->events, NULL};
+  if (select) sample->events = select_events(sample->pool, sample->events, select, "--select");
+  sample->loaded = preload(
+      sample->pool, session->machine, session->graph, sample->events,
+      choose_batch_size(session->graph, session->machine, sample->events.count), MAX_SAMPLE_BYTES);
+}
+
 int64_t run_point(Series *series, int number, Point point, const char *select) {
   if (was_interrupted()) return 0;
   Session *session = series->session;
   Pool *pool = pool_new(session->pool);
   RunOptions options = session->options;
   options.cutflow = options.names_cutflow;
-  EventList events = session->feeds->events;
-  if (select) events = select_events(pool, events, options.events.select = select, "--select");
+  if (select) options.events.select = select;
+  choose_sample(&series->sample, session, select);
   const Graph *graph = session_variant(pool, session, point_settings(pool, point));
-  const RunOutcome outcome =
-      record_run(pool, &(Recording){session, graph, series->store, &options, events, false});
+  const Recording recording = {
+      .session = session,
+      .graph = graph,
+      .store = series->store,
+      .options = &options,
+      .events = series->sample.events,
+      .loaded = loads_alike(pool, session->graph, graph) ? series->sample.loaded : NULL};
+  const RunOutcome outcome = record_run(pool, &recording);
   if (!series->first_run) series->first_run = outcome.run;
   series->had_failed_events |= outcome.n_failed > 0;
   store_point(pool, series, outcome.run, number, point);

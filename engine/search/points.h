@@ -17,12 +17,24 @@ typedef struct {
 
 Names point_settings(Pool *pool, Point point); // NAME=VALUE
 
+// The events of the latest point, which the next one is likely to want too.
+typedef struct {
+  Pool *pool;
+  const char *select;
+  EventList events;
+  const Loaded *const *loaded; // NULL if they are too many to keep
+} Sample;
+
 typedef struct {
   Session *session;
   Store *store;
+  Sample sample;
   int64_t first_run; // names the scan or the search
   bool had_failed_events;
 } Series;
+
+Series open_series(Pool *pool, Session *session);
+void close_series(const Series *series); // commits the last points
 
 // Records a run, with the point's values in scan_points, and returns its number; 0 if interrupted.
 // `select` names the events as --select does; NULL is all.

@@ -25,6 +25,15 @@ TEST_CASE(each_point_of_a_grid_is_the_run_with_those_settings) {
   assert_int_equal(sql_int("out.db", "SELECT count(*) FROM metrics WHERE name = 'efficiency'"), 6);
 }
 
+TEST_CASE(a_point_that_changes_the_source_gets_events_of_its_own) {
+  recoflow("scan " SMALL " --vary hits.simulation.pileup=2,5 -o out.db");
+  assert_string_equal(sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 1"),
+                      output_hash(SMALL " --set hits.simulation.pileup=2"));
+  assert_string_equal(
+      sql_text("out.db", "SELECT group_concat(DISTINCT run) FROM timings WHERE node = 'read'"),
+      "1");
+}
+
 TEST_CASE(points_may_be_listed_and_a_bad_one_stops_all) {
   write_file("points.yaml",
              "- {selection.chi2_coeff: [1, 2], fit.fit_rule: v11_2}\n- doublets.z0_cut: 3\n");
@@ -114,6 +123,7 @@ TEST_CASE(a_run_is_repeated_from_the_database_alone) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(each_point_of_a_grid_is_the_run_with_those_settings),
+      TEST(a_point_that_changes_the_source_gets_events_of_its_own),
       TEST(points_may_be_listed_and_a_bad_one_stops_all),
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
