@@ -42,9 +42,9 @@ typedef struct {
   size_t (*download_scratch)(size_t bytes);
   void (*download)(Stream *stream, void *host, size_t bytes, const Copy *copies, int n_copies,
                    void *scratch);
-  size_t (*scan_scratch)(int32_t n);
+
   // An exclusive, saturating sum in place. If `total` is not NULL it waits and sets it.
-  void (*scan)(Stream *stream, int32_t *counts, int32_t n, void *scratch, int32_t *total);
+  void (*scan)(Stream *stream, int32_t *counts, int32_t n, int32_t *total);
 
   // Notes when the stream gets here, where a step of this name begins (NULL: the last one ends).
   void (*mark)(Stream *stream, int mark, const char *step);

@@ -57,13 +57,8 @@ static void download(Stream *stream, void *host, size_t bytes, const Copy *copie
     memcpy((char *)host + copies[i].offset, copies[i].from, copies[i].bytes);
 }
 
-static size_t scan_scratch(int32_t n) {
-  (void)n;
-  return 0;
-}
-
-static void scan(Stream *stream, int32_t *counts, int32_t n, void *scratch, int32_t *total) {
-  (void)stream, (void)scratch;
+static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
+  (void)stream;
   int64_t sum = 0;
   for (int32_t i = 0; i < n; i++) {
     const int32_t count = counts[i];
@@ -121,7 +116,6 @@ void open_cpu_backend(Backend *backend, bool allow_avx2) {
       .read = copy,
       .download_scratch = download_scratch,
       .download = download,
-      .scan_scratch = scan_scratch,
       .scan = scan,
       .mark = set_mark,
       .ms_between = ms_between,

@@ -1,5 +1,6 @@
 // The CUDA back end. The runtime keeps a thread's last error, so calls are not checked one by one.
-#include <cub/device/device_scan.cuh>
+#include "engine/backend/cuda_scan.cuh" // first: CUB has a name that is one of our macros
+
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,9 +9,7 @@
 
 enum {
   MAILBOX_BYTES = 1 << 16,
-  SCAN_THREADS = 1024,
-  SCAN_ITEMS = 4,
-  ONE_BLOCK_SCAN = 16384,      // counts; up to here a launch costs more than the scan
+  SCAN_POST_BYTES = MAX_SCAN_TILES * sizeof(uint64_t),
   DIRECT_DOWNLOAD = 512 << 10, // bytes; up to here a kernel writes to the host itself
   COPIES_PER_LAUNCH = 128,
   GATHER_THREADS = 256,
@@ -20,6 +19,7 @@ enum {
 struct Stream {
   cudaStream_t handle;
   void *mailbox; // pinned, for small reads
+  uint64_t *scan_posts, n_scans;
   int n_marks;
   cudaEvent_t *marks;
   bool in_range; // of NVTX
@@ -63,6 +63,7 @@ static void close_stream(Stream *stream) {
   for (int i = 0; i < stream->n_marks; i++) cudaEventDestroy(stream->marks[i]);
   if (stream->handle) cudaStreamDestroy(stream->handle);
   cudaFreeHost(stream->mailbox);
+  cudaFree(stream->scan_posts);
   free(stream);
 }
 
@@ -73,6 +74,7 @@ static Stream *open_stream(int n_marks, Launcher *launcher) {
   while (stream->n_marks < n_marks && !cudaEventCreate(&stream->marks[stream->n_marks]))
     stream->n_marks++;
   if (stream->n_marks < n_marks || cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) ||
+      cudaMalloc(&stream->scan_posts, SCAN_POST_BYTES) ||
       cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking)) {
     close_stream(stream);
     return NULL;
@@ -141,57 +143,17 @@ static void download(Stream *stream, void *host, size_t bytes, const Copy *copie
   if (to != host) cudaMemcpyAsync(host, to, bytes, cudaMemcpyDeviceToHost, stream->handle);
 }
 
-// ---- Scans ----
-
-struct SaturatingSum {
-  __host__ __device__ int32_t operator()(int32_t a, int32_t b) const {
-    const uint32_t sum = (uint32_t)a + (uint32_t)b;
-    return sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
-  }
-};
-
-static __global__ void __launch_bounds__(SCAN_THREADS)
-    scan_in_one_block(int32_t *counts, int32_t n, int32_t *total) {
-  typedef cub::BlockScan<int32_t, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS> BlockScan;
-  __shared__ BlockScan::TempStorage storage;
-  int32_t before = 0;
-  for (int32_t base = 0; base < n; base += SCAN_THREADS * SCAN_ITEMS) {
-    const int32_t first = base + threadIdx.x * SCAN_ITEMS;
-    int32_t own[SCAN_ITEMS], sum;
-    for (int i = 0; i < SCAN_ITEMS; i++) own[i] = first + i < n ? counts[first + i] : 0;
-    BlockScan(storage).ExclusiveScan(own, own, before, SaturatingSum(), sum);
-    for (int i = 0; i < SCAN_ITEMS; i++)
-      if (first + i < n) counts[first + i] = own[i];
-    before = SaturatingSum()(before, sum);
-    __syncthreads();
-  }
-  if (threadIdx.x > 0) return;
-  counts[n] = before;
-  if (total) *total = before;
-}
-
-// With no scratch it only returns the bytes needed.
-static size_t scan_in_many_blocks(int32_t *counts, int32_t n, void *scratch, size_t bytes,
-                                  cudaStream_t handle) {
-  cub::DeviceScan::ExclusiveScan(scratch, bytes, counts, counts, SaturatingSum(), 0, n + 1, handle);
-  return bytes;
-}
-
-static size_t scan_scratch(int32_t n) {
-  return n > ONE_BLOCK_SCAN ? scan_in_many_blocks(NULL, n, NULL, 0, 0) : 0;
-}
-
-static void scan(Stream *stream, int32_t *counts, int32_t n, void *scratch, int32_t *total) {
-  if (n > ONE_BLOCK_SCAN) {
-    fill(stream, counts + n, 0, sizeof *counts);
-    scan_in_many_blocks(counts, n, scratch, scan_scratch(n), stream->handle);
-    if (total) read_back(stream, total, counts + n, sizeof *total);
-    return;
-  }
-  int32_t *mailbox = total ? (int32_t *)stream->mailbox : NULL;
-  scan_in_one_block<<<1, SCAN_THREADS, 0, stream->handle>>>(counts, n, mailbox);
+static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
+  enum { PENDING = -1, LOOKS_BEFORE_WAITING = 200000 };
+  if (stream->n_scans % INT32_MAX == 0) fill(stream, stream->scan_posts, 0, SCAN_POST_BYTES);
+  volatile int32_t *mailbox = total ? (int32_t *)stream->mailbox : NULL;
+  if (total) *mailbox = PENDING;
+  scan_tiles<<<blocks_for(max_i32(n, 1), SCAN_TILE), SCAN_THREADS, 0, stream->handle>>>(
+      Scan{counts, n, stream->scan_posts, 1 + stream->n_scans++ % INT32_MAX, mailbox});
   if (!total) return;
-  wait_for(stream);
+  // The total arrives some microseconds before the driver knows that the kernel has ended.
+  for (int i = 0; i < LOOKS_BEFORE_WAITING && *mailbox == PENDING; i++) continue;
+  if (*mailbox == PENDING) wait_for(stream);
   *total = *mailbox;
 }
 
@@ -238,7 +200,6 @@ const char *open_cuda_backend(Backend *backend, int device) {
       .read = read_back,
       .download_scratch = download_scratch,
       .download = download,
-      .scan_scratch = scan_scratch,
       .scan = scan,
       .mark = set_mark,
       .ms_between = ms_between,

@@ -62,18 +62,13 @@ void work_fill(Work *work, void *memory, int byte, size_t bytes) {
   if (bytes) backend_of(work)->fill(at(work)->lane->stream, memory, byte, bytes);
 }
 
-static void scan(Work *work, int32_t *counts, int32_t n, int32_t *total) {
-  const Backend *backend = backend_of(work);
-  const size_t bytes = backend->scan_scratch(n);
-  void *scratch = bytes ? lane_scratch(at(work)->lane, bytes) : NULL;
-  backend->scan(at(work)->lane->stream, counts, n, scratch, total);
+void work_scan(Work *work, int32_t *counts, int32_t n) {
+  backend_of(work)->scan(at(work)->lane->stream, counts, n, NULL);
 }
-
-void work_scan(Work *work, int32_t *counts, int32_t n) { scan(work, counts, n, NULL); }
 
 int32_t work_total(Work *work, int32_t *counts, int32_t n) {
   int32_t total = 0;
-  scan(work, counts, n, &total);
+  backend_of(work)->scan(at(work)->lane->stream, counts, n, &total);
   lane_check(at(work)->lane, at(work)->node->name);
   return work_count(work, total);
 }

@@ -83,7 +83,7 @@ TEST_CASE(sums_of_counts_saturate) {
   Backend backend;
   open_cpu_backend(&backend, true);
   int32_t counts[] = {5, INT32_MAX - 10, 20, 7, 0}, total;
-  backend.scan(NULL, counts, 4, NULL, &total);
+  backend.scan(NULL, counts, 4, &total);
   assert_memory_equal(counts, ((int32_t[]){0, 5, INT32_MAX - 5, INT32_MAX, INT32_MAX}),
                       sizeof counts);
   assert_int_equal(total, INT32_MAX);

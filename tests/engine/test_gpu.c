@@ -1,6 +1,38 @@
 // Skipped without a GPU.
 #include "tests/support/support.h"
 
+#include "engine/backend/backend.h"
+
+// Sizes around a tile's, and more tiles than one look-back covers. The larger counts saturate.
+TEST_CASE(scans_give_the_sums_of_the_cpu) {
+  need_gpu();
+  enum { LONGEST = 3000001 };
+  static const int32_t sizes[] = {0, 1, 4095, 4096, 4097, 200000, LONGEST, 5};
+  Backend cpu, gpu;
+  Launcher on;
+  open_cpu_backend(&cpu, true);
+  assert_null(open_cuda_backend(&gpu, 0));
+  Stream *stream = gpu.open_stream(0, &on);
+  int32_t *counts = NEW(test_pool, int32_t, LONGEST + 1),
+          *sums = NEW(test_pool, int32_t, LONGEST + 1);
+  int32_t *on_gpu = gpu.allocate((LONGEST + 1) * sizeof *on_gpu);
+  for (int round = 0; round < 2 * COUNT_OF(sizes); round++) {
+    const int32_t n = sizes[round / 2];
+    const size_t bytes = ((size_t)n + 1) * sizeof *counts;
+    for (int32_t i = 0; i < n; i++) counts[i] = (i + round) % 7 * (round % 2 ? 100000 : 1);
+    int32_t total, expected_total;
+    gpu.set_constant(on_gpu, counts, bytes);
+    gpu.scan(stream, on_gpu, n, &total);
+    gpu.read(stream, sums, on_gpu, bytes);
+    cpu.scan(NULL, counts, n, &expected_total);
+    assert_int_equal(total, expected_total);
+    assert_memory_equal(sums, counts, bytes);
+  }
+  assert_null(gpu.error());
+  gpu.release(on_gpu);
+  gpu.close_stream(stream);
+}
+
 TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
   need_gpu();
   const Names pipelines = split_text(
@@ -45,7 +77,7 @@ TEST_CASE(streams_and_memory_change_nothing_and_branches_take_their_own_streams)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(simulated_events_give_the_bits_of_the_cpu),
+      TEST(scans_give_the_sums_of_the_cpu), TEST(simulated_events_give_the_bits_of_the_cpu),
       TEST(reference_events_give_the_bits_of_the_cpu),
       TEST(streams_and_memory_change_nothing_and_branches_take_their_own_streams)};
   return cmocka_run_group_tests(tests, NULL, NULL);
