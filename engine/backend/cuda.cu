@@ -93,9 +93,19 @@ static void fill(Stream *stream, void *memory, int byte, size_t bytes) {
   cudaMemsetAsync(memory, byte, bytes, stream->handle);
 }
 
+static __global__ void post_bytes(char *mailbox, const char *memory, size_t bytes) {
+  if (threadIdx.x < bytes) mailbox[threadIdx.x] = memory[threadIdx.x];
+}
+
+// A kernel posts a few values itself: a copy would queue behind the other lanes' downloads.
 static void read_back(Stream *stream, void *host, const void *memory, size_t bytes) {
+  enum { POSTED_BYTES = 64 };
   void *landing = bytes <= MAILBOX_BYTES ? stream->mailbox : host;
-  cudaMemcpyAsync(landing, memory, bytes, cudaMemcpyDeviceToHost, stream->handle);
+  if (bytes <= POSTED_BYTES)
+    post_bytes<<<1, POSTED_BYTES, 0, stream->handle>>>((char *)landing, (const char *)memory,
+                                                       bytes);
+  else
+    cudaMemcpyAsync(landing, memory, bytes, cudaMemcpyDeviceToHost, stream->handle);
   wait_for(stream);
   if (landing != host) memcpy(host, landing, bytes);
 }
