@@ -1,4 +1,5 @@
 // After the last iteration: the tables of clusters and kept fractions.
+#include "kernels/pf/octets.h"
 #include "kernels/pf/walk.h"
 #include "kernels/team.h"
 
@@ -9,33 +10,53 @@ STEP void count_fractions(const ClusterArgs *args, int32_t seed) {
   args->clusters.first_fraction[args->fits[seed].row] = count;
 }
 
-// energy = sum f E and time = sum f E^2 T / sum f E^2, in double so that E^2 T cannot overflow.
-STEP void write_fractions(const ClusterArgs *args, int32_t seed, int32_t row) {
-  const PfFractions *fractions = &args->fractions;
-  const Rows rows = args->clusters.rows;
-  const int32_t cluster = row - rows.offsets[event_of(rows, row)];
+// Sums of f E, f E^2 and f E^2 T, in double so that they cannot overflow.
+typedef struct {
+  double energy[OCTET_SLOTS], squares[OCTET_SLOTS], timed_squares[OCTET_SLOTS];
+} EnergySums;
+
+STEP void write_fraction(const ClusterArgs *args, int32_t row, int32_t cluster, int32_t place,
+                         float fraction, EnergySums *sums, int slot) {
+  const int32_t rechit = args->members[place].rechit, cell = args->rechits.cell[rechit];
+  const double whole = (double)args->points[place].energy, share = (double)fraction * whole;
+  sums->energy[slot] += share;
+  sums->squares[slot] += share * whole;
+  sums->timed_squares[slot] += share * whole * (double)args->rechits.time[rechit];
+  args->fractions.cluster[row] = cluster;
+  args->fractions.cell[row] = cell;
+  args->fractions.fraction[row] = fraction;
+  args->fractions.rechit[row] = rechit;
+}
+
+// energy = sum f E and time = sum f E^2 T / sum f E^2.
+STEP void write_fractions(const ClusterArgs *args, int32_t seed) {
+  const int32_t row = args->fits[seed].row, cluster = args->fits[seed].number;
+  const Point pull = args->fits[seed].pull;
+  EnergySums sums = {{0}, {0}, {0}};
   int32_t next = args->clusters.first_fraction[row];
-  double energy = 0.0, squares = 0.0, timed_squares = 0.0;
-  for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk), next++) {
-    const int32_t rechit = args->members[walk.place].rechit;
-    const double whole = (double)args->points[walk.place].energy;
-    const double share = (double)walk.fraction * whole;
-    energy += share;
-    squares += share * whole;
-    timed_squares += share * whole * (double)args->rechits.time[rechit];
-    fractions->cluster[next] = cluster;
-    fractions->cell[next] = args->rechits.cell[rechit];
-    fractions->fraction[next] = walk.fraction;
-    fractions->rechit[next] = rechit;
+  if (octet_lane() == 0) write_fraction(args, next, cluster, seed, 1.0f, &sums, 0);
+  next++;
+  for (int32_t pair = args->first_pair[seed]; pair < args->first_pair[seed + 1]; pair++) {
+    const uint32_t kept = args->shares[pair].kept;
+    for (uint32_t own = kept & octet_bits(); own; own &= own - 1) {
+      const int bit = lowest_bit(own);
+      const int32_t place = args->pair_places[pair] + bit;
+      write_fraction(args, next + count_bits(kept & ((1u << bit) - 1)), cluster, place,
+                     fraction_at(args, pull, place), &sums, bit % OCTET_SLOTS);
+    }
+    next += count_bits(kept);
   }
+  const double energy = octet_sum_f64(sums.energy), squares = octet_sum_f64(sums.squares);
+  const double timed_squares = octet_sum_f64(sums.timed_squares);
+  if (octet_lane() != 0) return;
   args->clusters.energy[row] = (float)energy;
   args->clusters.time[row] = (float)(timed_squares / squares);
 }
 
-STEP void write_cluster(const ClusterArgs *args, int32_t seed) {
+STEP void write_cluster(const ClusterArgs *args, int32_t row) {
   const PfClusters *clusters = &args->clusters;
-  const Fit *fit = &args->fits[seed];
-  const int32_t row = fit->row, cell = args->seeds.cell[row];
+  const Fit *fit = &args->fits[args->rechits.place[args->seeds.rechit[row]]];
+  const int32_t cell = args->seeds.cell[row];
   const Vector position = plus(fit->seed, fit->offset);
   clusters->seed_cell[row] = cell;
   clusters->depth[row] = args->cells[cell].depth;
@@ -46,7 +67,6 @@ STEP void write_cluster(const ClusterArgs *args, int32_t seed) {
   clusters->z[row] = position.z;
   clusters->eta[row] = eta_of_point(position.x, position.y, position.z);
   clusters->phi[row] = atan2_f32(position.y, position.x);
-  write_fractions(args, seed, row);
 }
 
 // A rechit is lost if its topo cluster has no seed, or if it is too far from every cluster.
@@ -99,6 +119,7 @@ STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
 }
 
 ITEM_KERNEL(count_pf_fractions, ClusterArgs, count_fractions)
+OCTET_KERNEL(write_pf_fractions, ClusterArgs, write_fractions)
 ITEM_KERNEL(write_pf_clusters, ClusterArgs, write_cluster)
 GROUP_KERNEL(summarise_pf_clusters, ClusterArgs, summarise_event, 256)
 ITEM_KERNEL(explain_pf_slots, ClusterArgs, explain_slots)

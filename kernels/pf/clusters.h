@@ -19,8 +19,8 @@ typedef struct ALIGNED(16) {
   int32_t rechit;
 } Member;
 
-// Up to four of the sharers among a seed's position neighbours, side by side for vector code.
-// Unused entries stand for the seed, whose total is infinite.
+// Four of a seed's position neighbours, side by side for vector code. In place of one that is no
+// sharer stands the seed, whose total is infinite.
 typedef struct ALIGNED(16) {
   float x[N_SIDES], y[N_SIDES], z[N_SIDES], height[N_SIDES];
   int32_t place[N_SIDES];
@@ -28,12 +28,12 @@ typedef struct ALIGNED(16) {
 
 // A cluster while it is being fitted.
 typedef struct ALIGNED(16) {
-  Point pull;    // its position and energy before the latest iteration, which give its fractions
-  Vector seed;   // in cm
-  float weight;  // the seed's, in the position
-  Vector offset; // of the position that is watched and finally stored, from the seed, in cm
-  int32_t n_near;
-  float reach2;      // its weight is 0 beyond this scaled squared distance from the seed
+  Point pull;     // its position and energy before the latest iteration, which give its fractions
+  Vector seed;    // in cm
+  float weight;   // the seed's, in the position
+  Vector offset;  // of the position that is watched and finally stored, from the seed, in cm
+  int32_t number; // within its event
+  float reach2;   // its weight is 0 beyond this scaled squared distance from the seed
   int32_t topo, row; // in the tables
   int32_t iterations;
 } Fit;
@@ -115,6 +115,7 @@ void list_pf_candidates(const Launcher *on, int32_t count, const ClusterArgs *ar
 void share_large_topos(const Launcher *on, int32_t count, const ClusterArgs *args);  // listed topo
 void share_small_topos(const Launcher *on, int32_t count, const ClusterArgs *args);  // listed topo
 void count_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *args); // seed
+void write_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *args); // seed
 void write_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args);  // seed
 void summarise_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args); // event
 void explain_pf_slots(const Launcher *on, int32_t count, const ClusterArgs *args);      // seed

@@ -14,55 +14,56 @@ STEP void place_rechit(const ClusterArgs *args, int32_t row) {
   args->members[place] = member;
 }
 
-STEP void set_near_sharer(const ClusterArgs *args, int32_t seed, int nth, int32_t place) {
-  NearSharers *near = near_sharers_of(args, seed) + nth / N_SIDES;
-  const Vector at = args->points[place].at;
-  near->x[nth % N_SIDES] = at.x;
-  near->y[nth % N_SIDES] = at.y;
-  near->z[nth % N_SIDES] = at.z;
-  near->height[nth % N_SIDES] = args->members[place].height;
-  near->place[nth % N_SIDES] = place;
-}
-
-// A cluster stays among its seed and the position neighbours, so it reaches that much further than
-// the profile does. The only cluster of a topo cluster may go anywhere in it.
-STEP void find_near_sharers(const ClusterArgs *args, int32_t rechit, int32_t seed) {
-  Fit *fit = &args->fits[seed];
-  const int32_t first = args->topos.first_sharer[fit->topo];
-  const int32_t end = first + sharers_of(&args->topos, fit->topo);
+// Returns the scaled distance from the seed to the farthest of them.
+STEP float find_near_sharers(const ClusterArgs *args, int32_t rechit, int32_t seed, int32_t topo) {
+  const int32_t first = args->topos.first_sharer[topo];
+  const int32_t end = first + sharers_of(&args->topos, topo);
+  const Vector home = args->points[seed].at;
   float farthest2 = 0.0f;
-  fit->n_near = 0;
-  for (int kind = 0; kind < args->rules.n_near && first < end; kind++) {
-    const int32_t other = args->rechits.around[rechit].of_kind[kind];
-    const int32_t place = other < 0 ? -1 : args->rechits.place[other];
-    if (place < first || place >= end) continue;
-    set_near_sharer(args, seed, fit->n_near++, place);
-    farthest2 = max_f32(farthest2, length2(minus(args->points[place].at, fit->pull.at)));
+  for (int kind = 0; kind < args->rules.n_near && first < end; kind += N_SIDES) {
+    NearSharers near;
+    UNROLL
+    for (int i = 0; i < N_SIDES; i++) {
+      const int32_t other = args->rechits.around[rechit].of_kind[kind + i];
+      const int32_t place = args->rechits.place[other < 0 ? rechit : other];
+      near.place[i] = place >= first && place < end ? place : seed;
+      const Vector at = args->points[near.place[i]].at;
+      near.x[i] = at.x;
+      near.y[i] = at.y;
+      near.z[i] = at.z;
+      near.height[i] = args->members[near.place[i]].height;
+      farthest2 = max_f32(farthest2, length2(minus(at, home)));
+    }
+    near_sharers_of(args, seed)[kind / N_SIDES] = near;
   }
-  for (int nth = fit->n_near; nth % N_SIDES; nth++) set_near_sharer(args, seed, nth, seed);
-  const float reach = sqrtf(PROFILE_END) + sqrtf(farthest2);
-  fit->reach2 = args->topos.n_seeds[fit->topo] == 1 ? INFINITY : reach * reach;
+  return sqrtf(farthest2);
 }
 
 // A cluster starts as its seed alone, and stays so if its topo cluster has nothing to share.
+// It moves among its seed and the position neighbours, so it reaches that much further than the
+// profile does. The only cluster of a topo cluster may go anywhere in it.
 STEP void start_cluster(const ClusterArgs *args, int32_t row) {
   const int32_t rechit = args->seeds.rechit[row], cell = args->seeds.cell[row];
   const int32_t seed = args->rechits.place[rechit];
   const Point home = args->points[seed], pull = {home.at, home.energy * PULL_SCALE};
-  Fit *fit = &args->fits[seed];
-  args->pulls[seed] = fit->pull = pull;
-  fit->seed = cell_position(&args->cells[cell]);
-  fit->weight = log_weight(args->members[seed].height);
-  fit->offset = vector_of(0.0f, 0.0f, 0.0f);
+  Fit fit;
+  fit.pull = pull;
+  fit.seed = cell_position(&args->cells[cell]);
+  fit.weight = log_weight(args->members[seed].height);
+  fit.offset = vector_of(0.0f, 0.0f, 0.0f);
   if (args->crystals) {
     const Crystal *crystal = &args->crystals[cell];
-    fit->offset =
+    fit.offset =
         into_crystal(crystal, shower_distance(crystal, args->rules.radiation_length, home.energy));
   }
-  fit->topo = args->rechits.topo_row[rechit];
-  fit->row = row;
-  fit->iterations = 1;
-  find_near_sharers(args, rechit, seed);
+  fit.number = row - args->seeds.rows.offsets[event_of(args->seeds.rows, row)];
+  fit.topo = args->rechits.topo_row[rechit];
+  fit.row = row;
+  fit.iterations = 1;
+  const float reach = sqrtf(PROFILE_END) + find_near_sharers(args, rechit, seed, fit.topo);
+  fit.reach2 = args->topos.n_seeds[fit.topo] == 1 ? INFINITY : reach * reach;
+  args->fits[seed] = fit;
+  args->pulls[seed] = pull;
 }
 
 // The order in which topo clusters take their tiles and their turns has no effect on any result.

@@ -49,7 +49,7 @@ STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, Point pull, Vec
   const NearSharers *near = near_sharers_of(args, seed);
   Mean mean = mean_at_seed(args->fits[seed].weight);
   NO_UNROLL
-  for (int left = args->fits[seed].n_near; left > 0; left -= N_SIDES)
+  for (int left = args->rules.n_near; left > 0; left -= N_SIDES)
     add_near_sharers(args, near++, pull, home, &mean);
   return mean_offset(mean);
 }

@@ -13,6 +13,10 @@ typedef struct {
   uint32_t left;       // its kept sharers that are still to come
 } Walk;
 
+STEP float fraction_at(const ClusterArgs *args, Point pull, int32_t place) {
+  return pull_weight(pull, args->points[place].at) / args->members[place].total;
+}
+
 STEP Walk start_walk(const ClusterArgs *args, int32_t seed) {
   const Walk walk = {
       seed, 1.0f, args->fits[seed].pull, args->first_pair[seed], args->first_pair[seed + 1], 0, 0};
@@ -28,6 +32,5 @@ STEP void continue_walk(const ClusterArgs *args, Walk *walk) {
   if (!walk->left) return;
   walk->place = walk->first_place + lowest_bit(walk->left);
   walk->left &= walk->left - 1;
-  walk->fraction =
-      pull_weight(walk->pull, args->points[walk->place].at) / args->members[walk->place].total;
+  walk->fraction = fraction_at(args, walk->pull, walk->place);
 }

@@ -204,6 +204,7 @@ static void write_tables(Work *work, ClusterArgs *args) {
                                 work->n_events, args->fraction_offsets};
   work_output(work, CLUSTERS, &args->clusters);
   work_output(work, FRACTIONS, &args->fractions);
+  write_pf_fractions(work->on, n_seeds, args);
   write_pf_clusters(work->on, n_seeds, args);
   summarise_pf_clusters(work->on, work->n_events, args);
   if (args->cutflow) explain_pf_slots(work->on, n_seeds, args);

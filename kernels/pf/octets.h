@@ -1,0 +1,37 @@
+// Eight threads for each item, for short lists that should still be read and written side by side.
+// As with the teams of kernels/team.h, on the CPU an octet is one thread.
+#pragma once
+
+#include "kernels/launch.h"
+
+#ifdef __CUDACC__
+
+#define OCTET_KERNEL(name, Args, step) CUDA_KERNEL(name, Args, step, ITEM_THREADS, 8)
+enum { OCTET_SLOTS = 1 };
+
+STEP int octet_lane(void) { return (int)threadIdx.x & 7; }
+STEP uint32_t octet_bits(void) { return 0x01010101u << octet_lane(); }
+
+STEP double octet_sum_f64(double *slots) {
+  const uint32_t octet = 0xffu << (threadIdx.x & 24);
+  for (int step = 4; step; step /= 2) slots[0] += __shfl_xor_sync(octet, slots[0], step);
+  return slots[0];
+}
+
+#else
+
+#define OCTET_KERNEL(name, Args, step) ITEM_KERNEL(name, Args, step)
+enum { OCTET_SLOTS = 8 };
+
+STEP int octet_lane(void) { return 0; }
+
+// The bits of a word that are this thread's to visit. It adds bit b to slots[b % OCTET_SLOTS].
+STEP uint32_t octet_bits(void) { return UINT32_MAX; }
+
+STEP double octet_sum_f64(double *slots) {
+  for (int step = 4; step; step /= 2)
+    for (int slot = 0; slot < step; slot++) slots[slot] += slots[slot + step];
+  return slots[0];
+}
+
+#endif
