@@ -95,12 +95,6 @@ int64_t counter(const char *node, const char *name) {
                  name);
 }
 
-void check_near(const char *file, int line, const char *what, double value, double expected,
-                double tolerance) {
-  if (!(fabs(value - expected) <= tolerance))
-    fail_test(file, line, "%s is %.9g, not %.9g", what, value, expected);
-}
-
 void check_value(const char *file, int line, const char *expression, double expected) {
   const double value =
       sql_real(GRID_DB, "SELECT %s FROM calo_clusters ORDER BY event, cluster", expression);

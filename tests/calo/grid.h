@@ -38,11 +38,6 @@ const char *clusters_found(void);
 
 int64_t counter(const char *node, const char *name);
 
-#define assert_near(value, expected, tolerance) \
-  check_near(__FILE__, __LINE__, #value, value, expected, tolerance)
-void check_near(const char *file, int line, const char *what, double value, double expected,
-                double tolerance);
-
 // An expression over calo_clusters' first row, to 1 part in 10^5.
 #define assert_value(expression, expected) check_value(__FILE__, __LINE__, expression, expected)
 void check_value(const char *file, int line, const char *expression, double expected);

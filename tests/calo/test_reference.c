@@ -191,7 +191,14 @@ TEST_CASE(with_electronic_noise_alone_most_of_the_detector_is_one_cluster) {
 TEST_CASE(the_gpu_gives_the_same_bits) {
   need_reference_data();
   need_gpu();
-  recoflow("verify atlas-calo -g $DATA/atlas-calo/geometry -i $DATA/atlas-calo/ttbar");
+  const char *geometry = "-g $DATA/atlas-calo/geometry", *ttbar = "-i $DATA/atlas-calo/ttbar";
+  recoflow("verify atlas-calo %s %s", geometry, ttbar);
+  recoflow("verify atlas-calo-offline %s -i $DATA/atlas-calo/real", geometry);
+  recoflow("verify atlas-calo-moments %s %s -i members=$DATA/atlas-calo/ttbar/expected/members.npz",
+           geometry, ttbar);
+  recoflow("verify atlas-calo-trigger %s %s --events 1 --set cells.noise_column=electronic_noise "
+           "--set cells.noise_fallback=20",
+           geometry, ttbar);
 }
 
 int main(void) {

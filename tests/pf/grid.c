@@ -71,9 +71,3 @@ const char *listed(const char *column, const char *from) {
                   "SELECT coalesce(group_concat(item, ' '), '') FROM (SELECT %s AS item FROM %s)",
                   column, from);
 }
-
-void check_near(double value, double expected, double tolerance, const char *what, const char *file,
-                int line) {
-  if (!(fabs(value - expected) <= tolerance))
-    fail_test(file, line, "%s is %.9g, not %.9g within %g", what, value, expected, tolerance);
-}

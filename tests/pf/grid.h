@@ -30,8 +30,3 @@ void run_on_grid(const char *options);
 int64_t counted(int event, const char *node, const char *name);
 // A column of a query's rows, joined by spaces.
 const char *listed(const char *column, const char *from);
-
-#define assert_near(value, expected, tolerance) \
-  check_near(value, expected, tolerance, #value, __FILE__, __LINE__)
-void check_near(double value, double expected, double tolerance, const char *what, const char *file,
-                int line);

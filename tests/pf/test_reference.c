@@ -126,6 +126,7 @@ TEST_CASE(the_gpu_gives_the_same_bits) {
   need_gpu();
   recoflow("verify cms-pf-hcal -g \"$DATA\"/cms-hcal -i \"$DATA\"/cms-hcal/ttbar");
   recoflow("verify cms-pf-hcal -g \"$DATA\"/cms-hcal -i \"$DATA\"/cms-hcal/dense");
+  recoflow("verify cms-pf-hcal-run1 -g $DATA/cms-hcal/real/hcal -i $DATA/cms-hcal/real/hcal");
   recoflow("verify cms-pf-ecal -g \"$DATA\"/cms-hcal/real/ecal -i \"$DATA\"/cms-hcal/real/ecal");
 }
 

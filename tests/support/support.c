@@ -73,6 +73,12 @@ Outcome run_page(const char *page) {
   return outcome;
 }
 
+void check_near(const char *file, int line, const char *what, double value, double expected,
+                double tolerance) {
+  if (!(fabs(value - expected) <= tolerance))
+    fail_test(file, line, "%s is %.9g, not %.9g within %g", what, value, expected, tolerance);
+}
+
 void assert_contains(const char *string, const char *piece) {
   if (!string || !strstr(string, piece))
     fail_msg("no '%s' in: %s", piece, string ? string : "NULL");

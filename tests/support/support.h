@@ -37,6 +37,10 @@ Outcome run_page(const char *page);
 // Expects status 2 and a message that holds each of the pieces, which '|' separates.
 void assert_refused(const char *pieces, const char *format, ...) PRINTF_LIKE(2);
 void assert_contains(const char *string, const char *piece);
+#define assert_near(value, expected, tolerance) \
+  check_near(__FILE__, __LINE__, #value, value, expected, tolerance)
+void check_near(const char *file, int line, const char *what, double value, double expected,
+                double tolerance);
 
 void write_file(const char *path, const char *content); // creates its folder too
 
