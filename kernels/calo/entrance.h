@@ -38,6 +38,7 @@ typedef struct {
   double eta, phi;
   double least; // squared distance of the best so far
   FrontCell best;
+  int32_t own_slice, n_tried;
 } NearestSearch;
 
 // Walks from a cell of a slice, up or down in eta, while a nearer one is possible.
@@ -55,11 +56,14 @@ FORMULA void search_along(NearestSearch *search, const FrontCell *cells, int32_t
   }
 }
 
-FORMULA void search_slice(NearestSearch *search, const FrontCell *cells, FaceSlice slice) {
+// How far in phi the point is from every centre of a slice, at least.
+FORMULA double gap_to(const NearestSearch *search, FaceSlice slice) {
   const double off_centre = fabs(wrap_angle_f64((double)slice.phi - search->phi));
-  const double gap =
-      off_centre > (double)slice.half_width ? off_centre - (double)slice.half_width : 0;
-  if (square(gap) > search->least) return;
+  return off_centre > (double)slice.half_width ? off_centre - (double)slice.half_width : 0;
+}
+
+FORMULA void search_slice(NearestSearch *search, const FrontCell *cells, FaceSlice slice) {
+  const double gap = gap_to(search, slice);
   int32_t low = slice.begin, high = slice.end;
   while (low < high) {
     const int32_t middle = (low + high) / 2;
@@ -71,17 +75,26 @@ FORMULA void search_slice(NearestSearch *search, const FrontCell *cells, FaceSli
   search_along(search, cells, low - 1, slice.begin - 1, -1, gap);
 }
 
-// The cell nearest in eta and phi. Slices are tried from the point's own outwards, to either side.
-FORMULA FrontCell entrance_cell(const FrontFace *face, double eta, double phi) {
-  NearestSearch search = {eta, phi, INFINITY_F64, {0, 0, 0, -1}};
-  const int32_t own = slice_at(face, phi), n_slices = face->n_slices;
+// Slices are tried from the point's own outwards, to either side. This gives the next one that may
+// hold a nearer cell, or NULL.
+FORMULA const FaceSlice *next_slice(NearestSearch *search, const FrontFace *face) {
+  const int32_t n_slices = face->n_slices;
   const double slice_width = 2 * PI_F64 / n_slices;
-  for (int32_t tried = 0; tried < n_slices; tried++) {
-    const int32_t away = (tried + 1) / 2;
-    if (away > 1 && square((away - 1) * slice_width) > search.least) break;
-    const int32_t slice = (own + (tried % 2 ? away : n_slices - away)) % n_slices;
-    search_slice(&search, face->cells, face->slices[slice]);
+  while (search->n_tried < n_slices) {
+    const int32_t away = ++search->n_tried / 2;
+    if (away > 1 && square((away - 1) * slice_width) > search->least) break;
+    const int32_t number = search->own_slice + (search->n_tried % 2 ? n_slices - away : away);
+    const FaceSlice *slice = &face->slices[number < n_slices ? number : number - n_slices];
+    if (slice->begin < slice->end && square(gap_to(search, *slice)) <= search->least) return slice;
   }
+  return NULL;
+}
+
+// The cell nearest in eta and phi.
+FORMULA FrontCell entrance_cell(const FrontFace *face, double eta, double phi) {
+  NearestSearch search = {eta, phi, INFINITY_F64, {0, 0, 0, -1}, slice_at(face, phi), 0};
+  for (const FaceSlice *slice = next_slice(&search, face); slice; slice = next_slice(&search, face))
+    search_slice(&search, face->cells, *slice);
   return search.best;
 }
 

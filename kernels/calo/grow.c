@@ -136,13 +136,12 @@ STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, in
   const uint8_t *roles = args->roles;
   uint8_t *__restrict__ classes = args->classes + first_slot;
   int32_t n_ordinary = 0, n_grow = 0, n_terminal = 0;
-  FOR_WARP (cell, begin, end) {
+  FOR_GROUP (cell, begin, end) {
     const float significance = energy[cell] / noise[cell];
     const int present = is_present(energy[cell]);
     const int maybe_bad = provenance ? provenance[cell] & (LAR_BAD | TILE_BOTH_DEAD) : 0;
     const int ordinary = present & is_usable_noise(noise[cell]) & (maybe_bad == 0) &
-                         ((roles[cell] & MAY_CLUSTER) != 0) &
-                         !passes_seed_test(&cuts, significance);
+                         (roles[cell] != 0) & !passes_seed_test(&cuts, significance);
     const int by_thresholds = class_by_thresholds(&cuts, significance);
     const int cell_class = ordinary ? by_thresholds : present * CLASS_OPEN;
     classes[cell] = (uint8_t)cell_class;
@@ -162,15 +161,15 @@ STEP void classify_strip(const GrowArgs *args, int32_t strip) {
   const int32_t first_slot = event * n_cells;
   uint64_t *claims = args->claims + first_slot;
   const uint8_t *classes = args->classes + first_slot;
-  FOR_WARP (cell, begin, end) claims[cell] = 0;
+  FOR_GROUP (cell, begin, end) claims[cell] = 0;
   Census census = classify_ordinary_cells(args, first_slot, begin, end);
-  FOR_WARP (cell, begin, end)
+  FOR_GROUP (cell, begin, end)
     if (classes[cell] == CLASS_OPEN) classify_cell(args, event, cell, &census);
   add_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS, census.cells);
   if (args->cutflow) add_counters(args->cutflow, census.cutflow);
 }
 
-WARP_KERNEL(classify_cells, GrowArgs, classify_strip)
+GROUP_KERNEL(classify_cells, GrowArgs, classify_strip, STRIP_THREADS)
 
 // ---- Spreading ----
 

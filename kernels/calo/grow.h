@@ -42,7 +42,8 @@ enum {
 enum { WIDE_LEVELS = 3, WIDE_TEAMS = 32 };
 
 // The lengths of an event's queues. The last count of core cells takes in all deeper levels.
-typedef struct {
+// A GPU takes atomics on one cache line in turn, so each event has a line of its own.
+typedef struct ALIGNED(128) {
   int32_t core[WIDE_LEVELS + 1]; // by distance from the seeds
   int32_t terminal;
 } Queued;

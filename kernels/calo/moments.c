@@ -1,21 +1,25 @@
 // Turns the rows of moments.def into kernels. Each pass is compiled with its own rows only.
 //
 // A warp takes a cluster. For 32 members at a time it writes a table of terms, a thread to each
-// member, and then adds up the columns, a thread to each sum: so sums run in the members' order.
-// A single thread does the arithmetic that follows a pass.
+// member, and then adds them up, a thread to each sum. On the CPU both become vector code. A single
+// thread does the arithmetic that follows a pass.
 #include "kernels/calo/moments.h"
 
 #include "kernels/calo/teamwork.h"
 
 // `member` in the definitions.
 typedef struct {
-  int32_t cell, slot;
-  float weight, seed_phi;
+  int32_t cell;
+  CaloCell geometry;
+  float weight, energy, noise;
+  bool bad;
+  Pulse pulse;
 } Member;
 
 // `cell` in the definitions.
 typedef struct {
 #define CELL(Type, name, formula) Type name;
+#define LOAD CELL
 #include "kernels/calo/moments.def"
 } CellValues;
 
@@ -38,13 +42,15 @@ enum {
 #include "kernels/calo/moments.def"
 };
 
-enum { TABLE_ROWS = 32 };
+// Members are taken a STRETCH at a time, and padded to whole vectors. Each sum is made of STRANDS
+// partial ones, which take the members in turn.
+enum { STRETCH = 32, VECTOR_LENGTH = 8, STRANDS = 4 };
 
-// Odd on the GPU, so that a column crosses all banks of shared memory; whole vectors on the CPU.
-#define TABLE_WIDTH(n_sums) (WARP_WIDTH > 1 ? (n_sums) | 1 : ((n_sums) + 3) & ~3)
+// The terms of one sum. An odd length spreads the sums over the banks of a GPU's shared memory.
+typedef double Terms[STRETCH + (WARP_WIDTH > 1)];
 
 // A thread has every WARP_WIDTH-th sum.
-enum { MOST_OWN_SUMS = (N_FIRST_SUMS + N_SECOND_SUMS + N_THIRD_SUMS + 3) / WARP_WIDTH + 1 };
+enum { MOST_OWN_SUMS = (N_FIRST_SUMS + N_SECOND_SUMS + N_THIRD_SUMS) / WARP_WIDTH + 1 };
 
 // The pass is a constant in each kernel, and only then do the rows of the others fall away.
 #ifdef __CUDACC__
@@ -53,72 +59,107 @@ enum { MOST_OWN_SUMS = (N_FIRST_SUMS + N_SECOND_SUMS + N_THIRD_SUMS + 3) / WARP_
 #define FOR_ONE_PASS FORMULA
 #endif
 
-#define IS_DUE(its_pass, name) ((its_pass) == pass && args->plan.cluster.name)
+// As warp_slot, for nth < 32 only, so that gcc sees consecutive places.
+FORMULA int own_slot(int32_t nth) { return WARP_SLOTS > 1 ? nth : 0; }
 
 FORMULA uint64_t greater_key(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
-FOR_ONE_PASS void write_terms(const MomentArgs *args, int pass, const ClusterValues *cluster,
-                              Member member, double *__restrict__ terms, Keys *keys) {
+FOR_ONE_PASS Member member_at(const MomentArgs *args, int pass, int32_t row) {
   const Readout *readout = &args->events.readout;
-  const MomentOptions option = args->options;
-  const CellValues unused = {0};
-  CellValues cell;
-#define CELL(Type, name, formula) cell.name = args->plan.cell.name ? (formula) : unused.name;
-#define SUM(its_pass, name, term) \
-  if ((its_pass) == pass) *terms++ = args->plan.cluster.name ? (term) : 0;
-#define GREATEST(its_pass, name, key) \
-  if (IS_DUE(its_pass, name)) keys->name = greater_key(keys->name, key);
-#include "kernels/calo/moments.def"
-}
-
-FOR_ONE_PASS void store_sums(const MomentArgs *args, int pass, const double *own_sums,
-                             const Keys *keys, ClusterValues *cluster) {
-  int column = 0;
-#define SUM(its_pass, name, term) \
-  if ((its_pass) == pass && column++ % WARP_WIDTH == warp_lane()) \
-    cluster->name = own_sums[(column - 1) / WARP_WIDTH];
-#define GREATEST(its_pass, name, key) \
-  if (IS_DUE(its_pass, name)) cluster->name = warp_max_u64(keys->name);
-#include "kernels/calo/moments.def"
-}
-
-FOR_ONE_PASS Member member_at(const ClusteredEvents *events, int pass, int32_t row,
-                              float seed_phi) {
-  const CaloMembers *members = &events->members;
-  const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
-  prefetch(&events->readout.cells[members->cell[coming]]);
-  prefetch(&events->readout.signals.energy[members->slot[coming]]);
-  if (pass == 1) prefetch(&events->readout.noise[members->cell[coming]]);
-  const Member member = {members->cell[row], members->slot[row], members->weight[row], seed_phi};
+  const CaloMembers *members = &args->events.members;
+  const int32_t coming = row_ahead(row, STRETCH, members->rows.count);
+  prefetch(&readout->cells[members->cell[coming]]);
+  prefetch(&readout->signals.energy[members->slot[coming]]);
+  if (pass == 1) prefetch(&readout->noise[members->cell[coming]]);
+  const int32_t cell = members->cell[row], slot = members->slot[row];
+  const Member member = {cell,
+                         readout->cells[cell],
+                         members->weight[row],
+                         energy_in(readout, slot),
+                         args->plan.cell.noise ? noise_in(readout, slot, cell) : 0,
+                         is_bad(readout, slot, cell),
+                         pulse_in(readout, slot, cell)};
   return member;
 }
 
-FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int n_sums, double *table,
-                              int32_t row) {
-  const ClusteredEvents *events = &args->events;
-  const MemberRange range = members_of(&events->clusters, row);
-  const float seed_phi = events->readout.cells[events->clusters.seed_cell[row]].phi;
-  const int width = TABLE_WIDTH(n_sums);
-  double own_sums[MOST_OWN_SUMS] = {0};
-  Keys keys = {0};
-  for (int32_t first = range.begin; first < range.end; first += TABLE_ROWS) {
-    const int32_t count = min_i32(range.end - first, TABLE_ROWS);
-    FOR_WARP (i, 0, count) {
-      write_terms(args, pass, &args->values[row], member_at(events, pass, first + i, seed_phi),
-                  table + i * width, &keys);
-      for (int spare = n_sums; spare < width; spare++) table[i * width + spare] = 0;
+// The padding repeats the last member, which changes no greatest key, and has terms of 0.
+FOR_ONE_PASS void write_terms(const MomentArgs *args, int pass, int32_t row, MemberRange stretch,
+                              Terms *__restrict__ table, Keys *keys) {
+  const ClusterValues *cluster = &args->values[row];
+  const MomentOptions option = args->options;
+  const float seed_phi = args->events.readout.cells[args->events.clusters.seed_cell[row]].phi;
+  const int32_t count = stretch.end - stretch.begin;
+  const int32_t padded = (count + VECTOR_LENGTH - 1) & -VECTOR_LENGTH;
+#define LOAD(Type, name, formula) Type loaded_##name[WARP_SLOTS];
+#define GREATEST(its_pass, name, key) uint64_t keys_##name[WARP_SLOTS];
+#include "kernels/calo/moments.def"
+  FOR_WARP (i, 0, padded) {
+    const Member member = member_at(args, pass, stretch.begin + min_i32(i, count - 1));
+#define LOAD(Type, name, formula) loaded_##name[own_slot(i)] = (formula);
+#include "kernels/calo/moments.def"
+  }
+  FOR_WARP (i, 0, padded) {
+    const uint64_t is_member = -(uint64_t)(i < count);
+    CellValues cell;
+    int sum = 0;
+#define LOAD(Type, name, formula) cell.name = loaded_##name[own_slot(i)];
+#define CELL(Type, name, formula) cell.name = (formula);
+#define SUM(its_pass, name, term) \
+  if ((its_pass) == pass) table[sum++][i] = bits_double(double_bits(term) & is_member);
+#define GREATEST(its_pass, name, key) \
+  if ((its_pass) == pass) keys_##name[own_slot(i)] = (key);
+#include "kernels/calo/moments.def"
+  }
+  FOR_WARP (i, 0, padded) {
+#define GREATEST(its_pass, name, key) \
+  if ((its_pass) == pass) keys->name = greater_key(keys->name, keys_##name[own_slot(i)]);
+#include "kernels/calo/moments.def"
+  }
+}
+
+typedef double Strands[STRANDS];
+
+FOR_ONE_PASS void add_terms(Terms *table, int n_sums, int32_t count, Strands *own_sums) {
+  for (int32_t first = 0; first < count; first += STRANDS)
+    for (int own = 0; own * WARP_WIDTH < n_sums; own++) {
+      const double *terms = table[min_i32(own * WARP_WIDTH + warp_lane(), n_sums - 1)] + first;
+      VECTOR_LOOP
+      for (int strand = 0; strand < STRANDS; strand++) own_sums[own][strand] += terms[strand];
     }
+}
+
+FORMULA double total_of(const Strands sum) { return (sum[0] + sum[2]) + (sum[1] + sum[3]); }
+
+FOR_ONE_PASS void store_sums(int pass, Strands *own_sums, const Keys *keys,
+                             ClusterValues *cluster) {
+  int sum = 0;
+#define SUM(its_pass, name, term) \
+  if ((its_pass) == pass && sum++ % WARP_WIDTH == warp_lane()) \
+    cluster->name = total_of(own_sums[(sum - 1) / WARP_WIDTH]);
+#define GREATEST(its_pass, name, key) \
+  if ((its_pass) == pass) cluster->name = warp_max_u64(keys->name);
+#include "kernels/calo/moments.def"
+}
+
+FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int n_sums, Terms *table,
+                              int32_t row) {
+  const MemberRange range = members_of(&args->events.clusters, row);
+  Strands own_sums[MOST_OWN_SUMS];
+  for (int own = 0; own * WARP_WIDTH < n_sums; own++)
+    for (int strand = 0; strand < STRANDS; strand++) own_sums[own][strand] = 0;
+  Keys keys = {0};
+  for (int32_t first = range.begin; first < range.end; first += STRETCH) {
+    const MemberRange stretch = {first, min_i32(first + STRETCH, range.end)};
+    write_terms(args, pass, row, stretch, table, &keys);
     warp_sync();
-    for (int32_t i = 0; i < count; i++)
-      for (int own = 0; own * WARP_WIDTH < width; own++)
-        own_sums[own] += table[i * width + min_i32(own * WARP_WIDTH + warp_lane(), width - 1)];
+    add_terms(table, n_sums, stretch.end - first, own_sums);
     warp_sync();
   }
-  store_sums(args, pass, own_sums, &keys, &args->values[row]);
+  store_sums(pass, own_sums, &keys, &args->values[row]);
 }
 
 #define SUM_MEMBERS(args, pass, n_sums, row) \
-  GROUP_SHARED double tables[BLOCK_WARPS][TABLE_ROWS * TABLE_WIDTH(n_sums)]; \
+  GROUP_SHARED ALIGNED(32) Terms tables[BLOCK_WARPS][n_sums]; \
   sum_members(args, pass, n_sums, tables[group_warp()], row)
 
 // The columns of moments that were not chosen are NULL.
@@ -137,8 +178,9 @@ STEP void write_moments(const MomentArgs *args, int32_t row) {
 FOR_ONE_PASS void end_pass(const MomentArgs *args, int pass, int32_t row) {
   ClusterValues *cluster = &args->values[row];
   const MomentOptions option = args->options;
+  const ClusterValues unused = {0};
 #define DERIVED(its_pass, Type, name, formula) \
-  if (IS_DUE(its_pass, name)) cluster->name = (formula);
+  if ((its_pass) == pass) cluster->name = args->plan.cluster.name ? (formula) : unused.name;
 #include "kernels/calo/moments.def"
   if (pass == args->plan.n_passes) write_moments(args, row);
 }

@@ -31,6 +31,7 @@ enum { N_PASSES = 3 };
 typedef struct {
   struct {
 #define CELL(Type, name, formula) bool name;
+#define LOAD CELL
 #include "kernels/calo/moments.def"
   } cell;
   struct {
@@ -68,6 +69,7 @@ typedef struct {
   Neighbours in_layer, into_layer; // from a cell, and to it
   ClusterValues *values;           // by cluster
   int64_t *rims;                   // [cluster * n_samplings + sampling], packed; from zero
+  int32_t *stamps;                 // by member, for count_rims; from NO_OWNER
 } MomentArgs;
 
 // A pass ends with what is derived from it; the last of a plan then writes the moments.
@@ -96,6 +98,10 @@ void write_samplings(const Launcher *on, int32_t n_clusters, const SamplingArgs 
 
 FORMULA double at_least(double least, double value) { return value > least ? value : least; }
 FORMULA double at_most(double most, double value) { return value < most ? value : most; }
+
+FORMULA double absolute_if(bool absolute, double value) {
+  return bits_double(double_bits(value) & (UINT64_MAX >> absolute));
+}
 
 // Sorts by |z|, then by sampling, then by z.
 FORMULA uint64_t significance_key(double z, int sampling) {

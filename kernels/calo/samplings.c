@@ -37,12 +37,14 @@ STEP bool is_first_contact(const MomentArgs *args, const Lookout *member, int32_
 }
 
 // A rim cell counts once for a cluster, however many of its cells it touches. The first cluster to
-// reach a free cell stamps it in place of an owner; any other counts at its first contact.
+// reach it stamps it, a free cell in place of an owner; any other counts it at its first contact.
 STEP int64_t count_rim_cell(const MomentArgs *args, const Lookout *member, int32_t cell) {
-  const int32_t owner = atomic_swap_if_i32(&member->owners[cell], NO_OWNER, member->stamp);
-  if (owner == NO_OWNER) return FREE_RIM_CELL;
-  if (owner == member->stamp || !is_first_contact(args, member, cell)) return 0;
-  return owner < 0 ? FREE_RIM_CELL : TAKEN_RIM_CELL;
+  const int32_t owner = member->owners[cell];
+  int32_t *place = owner < 0 ? &member->owners[cell] : &args->stamps[owner];
+  const int32_t stamp = atomic_swap_if_i32(place, NO_OWNER, member->stamp);
+  const bool is_new =
+      stamp == NO_OWNER || (stamp != member->stamp && is_first_contact(args, member, cell));
+  return !is_new ? 0 : owner < 0 ? FREE_RIM_CELL : TAKEN_RIM_CELL;
 }
 
 // A bit for each of up to 32 cells that the cluster neither owns nor has stamped.

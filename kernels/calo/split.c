@@ -69,21 +69,21 @@ STEP bool is_overlapped(const SplitArgs *args, int32_t row) {
   const int32_t *owners = args->parents.owners + args->parents.members.slot[row] - cell;
   const uint64_t own_order = ranking_key(args->regrowth[row].energy, cell);
   bool yields = false;
-  FOR_LINKS (link, args->overlaps, cell, warp_lane(), WARP_WIDTH) {
+  FOR_GROUP (link, args->overlaps.starts[cell], args->overlaps.starts[cell + 1]) {
     const int32_t other = args->overlaps.cells[link], its_row = owners[other];
     if (its_row == NO_OWNER || args->failed[its_row] < MAXIMUM_CUT_OVERLAP) continue;
     yields = args->tiers[other] == TIER_PRIMARY ||
              ranking_key(args->regrowth[its_row].energy, other) > own_order;
     if (yields) break;
   }
-  return warp_any(yields);
+  return group_any(yields);
 }
 
 STEP void check_overlaps_in_turn(const SplitArgs *args, int32_t team) {
   FOR_WORK (i, args->secondary_rows, team) {
     const int32_t row = args->secondary_rows.items[i];
     const bool yields = is_overlapped(args, row);
-    if (warp_lane() != 0) continue;
+    if (!group_leader()) continue;
     if (yields)
       args->failed[row] = MAXIMUM_CUT_OVERLAP;
     else
@@ -91,12 +91,12 @@ STEP void check_overlaps_in_turn(const SplitArgs *args, int32_t team) {
   }
 }
 
-WARP_KERNEL(check_overlaps, SplitArgs, check_overlaps_in_turn)
+GROUP_KERNEL(check_overlaps, SplitArgs, check_overlaps_in_turn, 128)
 
 STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
   const CaloMembers *members = &args->parents.members;
   Counters primary = 0, secondary = 0;
-  FOR_WARP (row, strip * STRIP, min_i32((strip + 1) * STRIP, members->rows.count)) {
+  FOR_GROUP (row, strip * STRIP, min_i32((strip + 1) * STRIP, members->rows.count)) {
     const int tier = args->tiers[members->cell[row]];
     if (tier == TIER_PRIMARY) primary += one_in(args->failed[row]);
     if (tier == TIER_SECONDARY) secondary += one_in(args->failed[row]);
@@ -105,7 +105,7 @@ STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
   add_counters(args->cutflow + N_MAXIMUM_CUTS + 1, secondary);
 }
 
-WARP_KERNEL(count_maximum_cuts, SplitArgs, count_cuts_of_strip)
+GROUP_KERNEL(count_maximum_cuts, SplitArgs, count_cuts_of_strip, STRIP_THREADS)
 
 STEP void count_in_event(const SplitArgs *args, int32_t event, int counter, int32_t count) {
   if (count) atomic_add_i64(&args->counters[(int64_t)event * N_SPLIT_COUNTERS + counter], count);

@@ -34,18 +34,18 @@ FORMULA void prefetch_links(const Neighbours *lists, const int32_t *cells, int32
   prefetch(lists->cells + starts[1]);
 }
 
-// Six counters in one register, for a warp that looks at no more than STRIP cells.
+// Six counters in one register, for a block that looks at no more than STRIP cells.
 typedef int64_t Counters;
-enum { STRIP = 512, COUNTER_BITS = 10 };
+enum { STRIP = 512, STRIP_THREADS = 64, COUNTER_BITS = 10 };
 
 FORMULA int32_t strips_in(int32_t count) { return (count + STRIP - 1) / STRIP; }
 
 FORMULA Counters one_in(int counter) { return (Counters)1 << (counter * COUNTER_BITS); }
 
-// Adds the whole warp's counters to totals[0], totals[1], ...
+// Adds the whole block's counters to totals[0], totals[1], ...
 STEP void add_counters(int64_t *totals, Counters own) {
-  Counters all = warp_sum_i64(own);
-  if (warp_lane() != 0) return;
+  Counters all = group_sum_i64(own);
+  if (!group_leader()) return;
   for (; all; all >>= COUNTER_BITS, totals++) {
     const int64_t count = all & (one_in(1) - 1);
     if (count) atomic_add_i64(totals, count);

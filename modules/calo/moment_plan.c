@@ -21,6 +21,7 @@ static const Definition definitions[] = {
     {"sampling.rim", "", FLAG(rims), 0},
     {"args->entrances", "", FLAG(entrances), 0},
 #define CELL(Type, name, formula) {"cell." #name, #formula, FLAG(cell.name), 0},
+#define LOAD CELL
 #define SUM(pass, name, term) {"cluster->" #name, #term, FLAG(cluster.name), SUMS_OF(pass)},
 #define GREATEST SUM
 #define SAMPLING_SUM(name, term) {"cluster->" #name, #term, FLAG(cluster.name), SUMS_OF(1)},

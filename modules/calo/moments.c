@@ -117,8 +117,11 @@ static void find_rims(Work *work, MomentArgs *args) {
       (int64_t)args->events.clusters.rows.count * args->events.readout.n_samplings;
   args->rims = SCRATCH(work, int64_t, n_rims);
   work_fill(work, args->rims, 0, (size_t)n_rims * sizeof *args->rims);
+  const int32_t n_members = args->events.members.rows.count;
+  args->stamps = SCRATCH(work, int32_t, n_members);
+  work_fill(work, args->stamps, 0xff, (size_t)n_members * sizeof *args->stamps);
   find_owners(work, &args->events);
-  count_rims(work->on, args->events.members.rows.count, args);
+  count_rims(work->on, n_members, args);
 }
 
 static void publish_samplings(Work *work, const ClusteredEvents *events) {
