@@ -9,7 +9,7 @@ enum { PARAMETER_DEPTH = 4 };
 static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int initialised) {
   if (!initialised || !yaml_emitter_emit(emitter, event))
     fail(STATUS_USAGE, "cannot write YAML: %s",
-         emitter->problem ? emitter->problem : "a name or path is not UTF-8");
+         emitter->problem ? emitter->problem : "out of memory, or a name or path is not UTF-8");
 }
 
 static void emit_scalar(yaml_emitter_t *emitter, const char *content, bool quoted) {
