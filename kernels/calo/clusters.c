@@ -59,8 +59,7 @@ typedef struct {
   const float *weight; // NULL if all are 1
 } MemberList;
 
-// energy = sum w E. With a = w |E|: eta = sum a eta / sum a, phi likewise, et = energy / cosh(eta).
-STEP Kinematics kinematics_of(const Readout *readout, MemberList list, double *absolute_energy) {
+STEP KinematicSums sum_members(const Readout *readout, MemberList list) {
   double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
   double eta[WARP_SLOTS] = {0}, phi[WARP_SLOTS] = {0};
   const float seed_phi = readout->cells[list.seed_cell].phi;
@@ -76,12 +75,17 @@ STEP Kinematics kinematics_of(const Readout *readout, MemberList list, double *a
     eta[warp_slot(i)] += fabs(share) * (double)cell->eta;
     phi[warp_slot(i)] += fabs(share) * azimuth_near(cell->phi, seed_phi);
   }
-  *absolute_energy = warp_sum_f64(size);
-  const double total = warp_sum_f64(energy);
-  const double mean_eta = ratio_or_zero(warp_sum_f64(eta), *absolute_energy);
-  const double mean_phi = ratio_or_zero(warp_sum_f64(phi), *absolute_energy);
-  const Kinematics kinematics = {finite_float(total), finite_float(total / cosh_f64(mean_eta)),
-                                 (float)mean_eta, (float)wrap_angle_f64(mean_phi)};
+  const KinematicSums sums = {warp_sum_f64(energy), warp_sum_f64(size), warp_sum_f64(eta),
+                              warp_sum_f64(phi)};
+  return sums;
+}
+
+// energy = sum w E. With a = w |E|: eta = sum a eta / sum a, phi likewise, et = energy / cosh(eta).
+FORMULA Kinematics kinematics_of(KinematicSums sums) {
+  const double eta = ratio_or_zero(sums.eta, sums.size), phi = ratio_or_zero(sums.phi, sums.size);
+  const Kinematics kinematics = {finite_float(sums.energy),
+                                 finite_float(sums.energy / cosh_f64(eta)), (float)eta,
+                                 (float)wrap_angle_f64(phi)};
   return kinematics;
 }
 
@@ -105,16 +109,20 @@ STEP void measure_draft(const PublishArgs *args, int32_t draft) {
                            drafts->seed_cell[draft],
                            drafts->cell + first,
                            drafts->weight ? drafts->weight + first : NULL};
-  double absolute_energy;
-  const Kinematics kinematics = kinematics_of(&args->readout, list, &absolute_energy);
-  if (warp_lane() != 0) return;
-  const bool kept =
-      !args->cut.applies || passes_cluster_cut(args->cut, absolute_energy, kinematics.et);
-  args->kinematics[draft] = kinematics;
-  args->keys[draft] = kept ? ~ranking_key(kinematics.et, list.seed_cell) : CUT_KEY;
+  const KinematicSums sums = sum_members(&args->readout, list);
+  if (warp_lane() == 0) args->sums[draft] = sums;
 }
 
 WARP_KERNEL(measure_drafts, PublishArgs, measure_draft)
+
+// Returns the key by which it is ranked.
+STEP uint64_t judge_draft(const PublishArgs *args, int32_t draft) {
+  const Kinematics kinematics = kinematics_of(args->sums[draft]);
+  const bool kept =
+      !args->cut.applies || passes_cluster_cut(args->cut, args->sums[draft].size, kinematics.et);
+  args->kinematics[draft] = kinematics;
+  return kept ? ~ranking_key(kinematics.et, args->drafts.seed_cell[draft]) : CUT_KEY;
+}
 
 STEP int32_t keys_below(const uint64_t *sorted, int32_t count, uint64_t key) {
   int32_t low = 0;
@@ -133,10 +141,10 @@ STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
   GROUP_SHARED uint64_t shared_keys[SHARED_KEYS];
   const int32_t begin = args->drafts.rows.offsets[event];
   const int32_t count = args->drafts.rows.offsets[event + 1] - begin;
-  const uint64_t *keys = args->keys + begin;
+  uint64_t *keys = args->keys + begin;
   const int32_t *first = args->drafts.first + begin;
   uint64_t *sorted = count <= SHARED_KEYS ? shared_keys : args->sorted_keys + begin;
-  FOR_GROUP (i, 0, count) sorted[i] = keys[i];
+  FOR_GROUP (i, 0, count) sorted[i] = keys[i] = judge_draft(args, begin + i);
   group_sort(sorted, count);
 
   FOR_GROUP (i, 0, count) {
@@ -217,8 +225,7 @@ STEP void adopt_cluster(const AdoptArgs *args, int32_t row) {
                            given_seed >= 0 ? given_seed : hottest_cell(events, range),
                            members->cell + range.begin,
                            members->weight + range.begin};
-  double absolute_energy;
-  const Kinematics kinematics = kinematics_of(&events->readout, list, &absolute_energy);
+  const Kinematics kinematics = kinematics_of(sum_members(&events->readout, list));
   if (warp_lane() != 0) return;
   events->clusters.seed_cell[row] = list.seed_cell;
   write_kinematics(&events->clusters, row, kinematics);

@@ -108,6 +108,11 @@ FORMULA bool passes_cluster_cut(ClusterCut cut, double absolute_energy, float et
   return absolute_energy > 0 && (cut.absolute ? fabsf(et) : et) > cut.et;
 }
 
+// Over a cluster's members, with a = w |E|: of w E, a, a eta and a phi.
+typedef struct {
+  double energy, size, eta, phi;
+} KinematicSums;
+
 typedef struct {
   float energy, et, eta, phi;
 } Kinematics;
@@ -117,6 +122,7 @@ typedef struct {
   Drafts drafts;
   ClusterCut cut;
   // By draft.
+  KinematicSums *sums;
   Kinematics *kinematics;
   uint64_t *keys, *sorted_keys;
   int32_t *rank;         // its number in the event, or -1 if it is cut

@@ -38,8 +38,8 @@ STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float t
   if (!(energy > 0 && in_group(readout, cell, CELL_CROSSTALK) && time > -cuts->time_limit &&
         time < cuts->time_limit + cuts->crosstalk_delta_t))
     return false;
-  FOR_LINKS (link, args->in_phi, cell, 0, 1) {
-    const int32_t beside = args->in_phi.cells[link], its_slot = slot - cell + beside;
+  FOR_LINKS (step, args->in_phi, cell, 0, 1) {
+    const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!(readout->signals.energy[its_slot] > cuts->crosstalk_energy_ratio * energy)) continue;
     const Pulse pulse = pulse_in(readout, its_slot, beside);
     if (!pulse.timed || fabsf(pulse.time) < cuts->time_limit) return true;
@@ -203,11 +203,11 @@ STEP void claim_neighbours(const GrowArgs *args, const Field *field, int32_t beg
                            int level) {
   const int32_t start = level_start(field, level);
   FOR_GROUP (task, begin * LINK_LANES, end * LINK_LANES) {
-    prefetch_links(&args->spreading, field->queue, task / LINK_LANES, end);
+    prefetch_links(args->spreading, field->queue, task / LINK_LANES, end);
     const int32_t claimant = field->queue[task / LINK_LANES];
     const uint64_t claim = field->claims[claimant] - ONE_LINK;
-    FOR_LINKS (link, args->spreading, claimant, task % LINK_LANES, LINK_LANES) {
-      const int32_t cell = args->spreading.cells[link];
+    FOR_LINKS (step, args->spreading, claimant, task % LINK_LANES, LINK_LANES) {
+      const int32_t cell = claimant + *step;
       const int cell_class = field->classes[cell];
       if (cell_class == CLASS_OUT) continue;
       const uint64_t earlier = atomic_max_u64(&field->claims[cell], claim);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/calo/clusters.h"
-#include "kernels/cells/neighbours.h"
+#include "kernels/calo/links.h"
 
 // Thresholds are on the significance S = E / noise, or on |S|.
 typedef struct {
@@ -52,8 +52,8 @@ typedef struct {
   Readout readout;
   GrowCuts cuts;
   const uint8_t *roles; // by cell
-  Neighbours spreading; // whom a cell can recruit
-  Neighbours in_phi;    // for the cross-talk excuse
+  Links spreading;      // whom a cell can recruit
+  Links in_phi;         // for the cross-talk excuse
   int64_t *counters, *cutflow;
   // By slot.
   uint8_t *classes;

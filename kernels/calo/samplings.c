@@ -29,8 +29,8 @@ typedef struct {
 
 // Whether the member is the first of a cell's neighbours that its cluster owns.
 STEP bool is_first_contact(const MomentArgs *args, const Lookout *member, int32_t cell) {
-  for (int32_t link = args->in_layer.starts[cell];; link++) {
-    const int32_t beside = args->in_layer.cells[link];
+  for (const int32_t *step = links_of(args->in_layer, cell).steps;; step++) {
+    const int32_t beside = cell + *step;
     if (beside == member->cell) return true;
     if (in_range(member->cluster, member->owners[beside])) return false;
   }
@@ -48,10 +48,10 @@ STEP int64_t count_rim_cell(const MomentArgs *args, const Lookout *member, int32
 }
 
 // A bit for each of up to 32 cells that the cluster neither owns nor has stamped.
-STEP uint32_t unseen_cells(const Lookout *member, const int32_t *cells, int32_t count) {
+STEP uint32_t unseen_cells(const Lookout *member, const int32_t *steps, int32_t count) {
   uint32_t unseen = 0;
   for (int32_t i = 0; i < count; i++) {
-    const int32_t owner = member->owners[cells[i]];
+    const int32_t owner = member->owners[member->cell + steps[i]];
     unseen |= (uint32_t)((owner != member->stamp) & !in_range(member->cluster, owner)) << i;
   }
   return unseen;
@@ -60,7 +60,9 @@ STEP uint32_t unseen_cells(const Lookout *member, const int32_t *cells, int32_t 
 STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   const ClusteredEvents *events = &args->events;
   const CaloMembers *members = &events->members;
-  prefetch_links(&args->into_layer, members->cell, row, members->rows.count);
+  const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
+  prefetch(&args->into_layer.list_of[members->cell[coming]]);
+  prefetch(&events->owners[members->slot[coming]]);
   if (!members->owned[row]) return;
   const int32_t cluster = members->cluster_row[row], cell = members->cell[row];
   const Lookout member = {cell, members_of(&events->clusters, cluster), NO_OWNER - 1 - cluster,
@@ -68,11 +70,12 @@ STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   const uint8_t *samplings = events->readout.samplings;
   int64_t *rims = args->rims + (int64_t)cluster * events->readout.n_samplings;
   int64_t in_own_sampling = 0;
-  FOR_LINKS (link, args->into_layer, cell, 0, 32) {
-    const int32_t *around = args->into_layer.cells + link;
-    uint32_t unseen = unseen_cells(&member, around, min_i32(link_end - link, 32));
+  const LinkList around = links_of(args->into_layer, cell);
+  for (int32_t first = 0; first < around.count; first += 32) {
+    const int32_t *steps = around.steps + first;
+    uint32_t unseen = unseen_cells(&member, steps, min_i32(around.count - first, 32));
     for (; unseen; unseen &= unseen - 1) {
-      const int32_t outside = around[lowest_bit(unseen)];
+      const int32_t outside = cell + steps[lowest_bit(unseen)];
       const int64_t counted = count_rim_cell(args, &member, outside);
       if (samplings[outside] == samplings[cell])
         in_own_sampling += counted;
@@ -85,9 +88,7 @@ STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
 
 ITEM_KERNEL(count_rims, MomentArgs, count_rim_of_member)
 
-// ---- The samplings of a cluster, in rising order ----
-
-enum { NO_SAMPLING = UINT16_MAX };
+// ---- Sums over the samplings of a cluster ----
 
 STEP int sampling_of(const ClusteredEvents *events, int32_t row) {
   return events->readout.samplings[events->members.cell[row]];
@@ -97,6 +98,77 @@ STEP double share_of(const ClusteredEvents *events, int32_t row) {
   return (double)events->members.weight[row] *
          (double)energy_in(&events->readout, events->members.slot[row]);
 }
+
+// `sampling` in the definitions.
+typedef struct {
+  double energy;  // sum w E
+  double hottest; // the greatest e
+  Rim rim;
+} SamplingValues;
+
+// Of 32 samplings, one for each thread of a warp.
+typedef struct {
+  uint32_t present; // a bit for each of the thread's own that has members
+  double energy[WARP_SLOTS], hottest[WARP_SLOTS];
+} SamplingTallies;
+
+typedef struct ALIGNED(16) {
+  double share;
+  uint32_t sampling;
+} Deposit;
+
+// The threads fetch a member each, and then all look through these for their own sampling.
+STEP void tally_samplings(const MomentArgs *args, MemberRange range, int first_sampling,
+                          SamplingTallies *tallies) {
+  GROUP_SHARED Deposit of_warps[BLOCK_WARPS][32];
+  Deposit *deposits = of_warps[group_warp()];
+  for (int32_t first = range.begin; first < range.end; first += 32) {
+    const int32_t count = min_i32(range.end - first, 32);
+    FOR_WARP (i, 0, count) {
+      deposits[i].share = share_of(&args->events, first + i);
+      deposits[i].sampling = (uint32_t)(sampling_of(&args->events, first + i) - first_sampling);
+    }
+    warp_sync();
+    for (int32_t i = 0; i < count; i++) {
+      const Deposit deposit = deposits[i];
+      if (deposit.sampling - (uint32_t)warp_lane() >= WARP_SLOTS) continue;
+      const int slot = warp_slot((int32_t)deposit.sampling);
+      tallies->present |= 1u << deposit.sampling;
+      tallies->energy[slot] += deposit.share;
+      tallies->hottest[slot] =
+          at_least(tallies->hottest[slot], absolute_if(args->options.abs_energy, deposit.share));
+    }
+    warp_sync();
+  }
+}
+
+STEP void sum_samplings_of_cluster(const MomentArgs *args, int32_t row) {
+  const int n_samplings = args->events.readout.n_samplings;
+  const MomentOptions option = args->options;
+  (void)option;
+#define SAMPLING_SUM(name, term) double name[WARP_SLOTS] = {0};
+#include "kernels/calo/moments.def"
+  for (int first = 0; first < n_samplings; first += 32) {
+    SamplingTallies tallies = {0, {0}, {0}};
+    tally_samplings(args, members_of(&args->events.clusters, row), first, &tallies);
+    for (uint32_t left = tallies.present; left; left &= left - 1) {
+      const int slot = warp_slot(lowest_bit(left));
+      const int64_t place = (int64_t)row * n_samplings + first + lowest_bit(left);
+      const SamplingValues sampling = {tallies.energy[slot], tallies.hottest[slot],
+                                       unpack_rim(args->plan.rims ? args->rims[place] : 0)};
+#define SAMPLING_SUM(name, term) name[slot] += (term);
+#include "kernels/calo/moments.def"
+    }
+  }
+#define SAMPLING_SUM(name, term) args->values[row].name = warp_sum_f64(name);
+#include "kernels/calo/moments.def"
+}
+
+WARP_KERNEL(sum_samplings, MomentArgs, sum_samplings_of_cluster)
+
+// ---- The table ----
+
+enum { NO_SAMPLING = UINT16_MAX };
 
 STEP int next_sampling(const ClusteredEvents *events, MemberRange range, int after) {
   int next = NO_SAMPLING;
@@ -110,52 +182,6 @@ STEP int next_sampling(const ClusteredEvents *events, MemberRange range, int aft
 #define FOR_SAMPLINGS(number, events, range) \
   for (int number = next_sampling(events, range, -1); (number) != NO_SAMPLING; \
        (number) = next_sampling(events, range, number))
-
-// `sampling` in the definitions.
-typedef struct {
-  double energy;  // sum w E
-  double hottest; // the greatest e
-  Rim rim;
-} SamplingValues;
-
-STEP SamplingValues sampling_values(const MomentArgs *args, int32_t row, int number) {
-  const ClusteredEvents *events = &args->events;
-  const MemberRange range = members_of(&events->clusters, row);
-  double energy[WARP_SLOTS] = {0}, hottest = 0;
-  FOR_WARP (i, range.begin, range.end) {
-    if (sampling_of(events, i) != number) continue;
-    const double share = share_of(events, i);
-    energy[warp_slot(i - range.begin)] += share;
-    hottest = at_least(hottest, args->options.abs_energy ? fabs(share) : share);
-  }
-  // Positive numbers sort as their bits do.
-  SamplingValues values = {warp_sum_f64(energy),
-                           (double)bits_float(warp_max_u32(float_bits(finite_float(hottest)))),
-                           {0, 0}};
-  if (args->plan.rims)
-    values.rim = unpack_rim(args->rims[(int64_t)row * events->readout.n_samplings + number]);
-  return values;
-}
-
-STEP void sum_samplings_of_cluster(const MomentArgs *args, int32_t row) {
-  const MemberRange range = members_of(&args->events.clusters, row);
-  const MomentOptions option = args->options;
-  (void)option;
-#define SAMPLING_SUM(name, term) double name = 0;
-#include "kernels/calo/moments.def"
-  FOR_SAMPLINGS (number, &args->events, range) {
-    const SamplingValues sampling = sampling_values(args, row, number);
-#define SAMPLING_SUM(name, term) name += (term); // NOLINT(bugprone-macro-parentheses)
-#include "kernels/calo/moments.def"
-  }
-  if (warp_lane() != 0) return;
-#define SAMPLING_SUM(name, term) args->values[row].name = name;
-#include "kernels/calo/moments.def"
-}
-
-WARP_KERNEL(sum_samplings, MomentArgs, sum_samplings_of_cluster)
-
-// ---- The table ----
 
 STEP void count_samplings_of_cluster(const SamplingArgs *args, int32_t row) {
   const MemberRange range = members_of(&args->events.clusters, row);

@@ -21,8 +21,8 @@ STEP MaximumCut first_failed_candidate_cut(const SplitArgs *args, int32_t row) {
 
   const MemberRange parent = members_of(&args->parents.clusters, members->cluster_row[row]);
   int32_t n_neighbours = 0;
-  FOR_LINKS (link, args->neighbours, cell, 0, 1) {
-    const int32_t beside = args->neighbours.cells[link], its_slot = slot - cell + beside;
+  FOR_LINKS (step, args->neighbours, cell, 0, 1) {
+    const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!in_range(parent, args->parents.owners[its_slot])) continue;
     n_neighbours++;
     if (tier == TIER_PRIMARY && args->tiers[beside] == TIER_SECONDARY) continue;
@@ -69,8 +69,9 @@ STEP bool is_overlapped(const SplitArgs *args, int32_t row) {
   const int32_t *owners = args->parents.owners + args->parents.members.slot[row] - cell;
   const uint64_t own_order = ranking_key(args->regrowth[row].energy, cell);
   bool yields = false;
-  FOR_GROUP (link, args->overlaps.starts[cell], args->overlaps.starts[cell + 1]) {
-    const int32_t other = args->overlaps.cells[link], its_row = owners[other];
+  const LinkList overlaps = links_of(args->overlaps, cell);
+  FOR_GROUP (i, 0, overlaps.count) {
+    const int32_t other = cell + overlaps.steps[i], its_row = owners[other];
     if (its_row == NO_OWNER || args->failed[its_row] < MAXIMUM_CUT_OVERLAP) continue;
     yields = args->tiers[other] == TIER_PRIMARY ||
              ranking_key(args->regrowth[its_row].energy, other) > own_order;
@@ -184,8 +185,8 @@ STEP void sweep_queue(const SplitArgs *args, const Parent *parent, Sweep sweep, 
     const Regrowth claimant = args->regrowth[claimant_row];
     if ((claimant.other < 0) != (sweep == SOLE_CELLS_CLAIM)) continue;
     const int32_t cell = args->parents.members.cell[claimant_row];
-    FOR_LINKS (link, args->spreading, cell, task % LINK_LANES, LINK_LANES) {
-      const int32_t row = parent->owners[args->spreading.cells[link]];
+    FOR_LINKS (step, args->spreading, cell, task % LINK_LANES, LINK_LANES) {
+      const int32_t row = parent->owners[cell + *step];
       if (in_range(parent->rows, row) && args->regrowth[row].level < 0)
         claim_row(args, parent, sweep, claimant_row, &claimant, row);
     }
@@ -248,7 +249,7 @@ STEP void regrow_parent(const SplitArgs *args, const Parent *parent, ParentPlan 
     args->regrowth[parent->queue[i]].part = plan.first_part + i;
   }
   FOR_GROUP (row, parent->rows.begin, parent->rows.end)
-    prefetch(args->spreading.cells + args->spreading.starts[args->parents.members.cell[row]]);
+    prefetch_list(args->spreading, args->parents.members.cell[row]);
   group_sync();
 
   const int32_t size = parent->rows.end - parent->rows.begin;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/calo/clusters.h"
+#include "kernels/calo/links.h"
 #include "kernels/calo/vector.h"
-#include "kernels/cells/neighbours.h"
 
 typedef struct {
   float min_energy;
@@ -66,8 +66,8 @@ typedef struct {
   ClusteredEvents parents;
   SplitCuts cuts;
   const uint8_t *tiers; // by cell
-  Neighbours neighbours, spreading;
-  Neighbours overlaps;     // of a secondary cell: those before and behind it that can be maxima
+  Links neighbours, spreading;
+  Links overlaps;          // of a secondary cell: those before and behind it that can be maxima
   bool links_span_parents; // whichever cell it starts from, a lone maximum reaches all its parent
   int64_t *counters, *cutflow;
   // By row.

@@ -1,7 +1,7 @@
 // How the calorimeter kernels share out cells and links, and count what became of them.
 #pragma once
 
-#include "kernels/cells/neighbours.h"
+#include "kernels/calo/links.h"
 #include "kernels/launch.h"
 #include "kernels/team.h"
 
@@ -13,11 +13,6 @@ enum { WARP_WIDTH = 32, BLOCK_WARPS = WARP_THREADS / 32, LINK_LANES = 8 };
 enum { WARP_WIDTH = 1, BLOCK_WARPS = 1, LINK_LANES = 1 };
 #endif
 
-// The links of a cell that fall to one of `lanes` threads.
-#define FOR_LINKS(link, lists, cell, lane, lanes) \
-  for (int32_t link = (lists).starts[cell] + (lane), link##_end = (lists).starts[(cell) + 1]; \
-       (link) < link##_end; (link) += (lanes))
-
 // Clusters lie all over the geometry, so loops over members ask this many rows ahead for theirs.
 enum { ROWS_AHEAD = 16 };
 
@@ -26,12 +21,9 @@ FORMULA int32_t row_ahead(int32_t row, int32_t distance, int32_t n_rows) {
 }
 
 // For a loop that is at `row` of a list of cells, and will walk along the links of each.
-FORMULA void prefetch_links(const Neighbours *lists, const int32_t *cells, int32_t row,
-                            int32_t n_rows) {
-  prefetch(&lists->starts[cells[row_ahead(row, ROWS_AHEAD, n_rows)]]);
-  const int32_t *starts = &lists->starts[cells[row_ahead(row, ROWS_AHEAD / 2, n_rows)]];
-  prefetch(lists->cells + starts[0]);
-  prefetch(lists->cells + starts[1]);
+FORMULA void prefetch_links(Links links, const int32_t *cells, int32_t row, int32_t n_rows) {
+  prefetch(&links.list_of[cells[row_ahead(row, ROWS_AHEAD, n_rows)]]);
+  prefetch_list(links, cells[row_ahead(row, ROWS_AHEAD / 2, n_rows)]);
 }
 
 // Six counters in one register, for a block that looks at no more than STRIP cells.

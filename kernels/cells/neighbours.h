@@ -9,7 +9,6 @@ enum { MAX_NEIGHBOUR_KINDS = 16 };
 // A link need not have a reverse.
 typedef struct {
   int32_t n_cells, n_links;
-  int32_t most_links; // of any one cell
   const int32_t *starts;
   const int32_t *cells;  // the neighbour
   const uint16_t *kinds; // bit k is set if it is a neighbour of kind k

@@ -209,7 +209,7 @@ static const Source source = {
     .loaded_size = sizeof(Loaded),
     .load = load,
     .simulator = &calo_simulator,
-    .gpu_batch = 32,
+    .gpu_batch = 64,
     .cpu_batch = 1,
 };
 

@@ -53,7 +53,7 @@ static const Param params[] = {
 typedef struct {
   const CaloGeometry *geometry;
   const uint8_t *roles;
-  Neighbours spreading, in_phi;
+  Links spreading, in_phi;
 } GrowState;
 
 static void configure(Setup *setup) {

@@ -1,5 +1,6 @@
 #include "modules/calo/links.h"
 
+#include "engine/base/hash.h"
 #include "modules/cells/neighbours.h"
 
 uint32_t chosen_kinds(const LinkParams *params) {
@@ -35,25 +36,50 @@ const Neighbours *all_links(Setup *setup) {
   return &geometry->links;
 }
 
-static Neighbours constant_selection(Setup *setup, const Neighbours *links, uint32_t kinds,
-                                     bool reversed) {
+// A list is written at the end, and stays only if the last one of the same hash is not its like.
+Links constant_links(Setup *setup, const Neighbours *host) {
+  const size_t n_cells = (size_t)host->n_cells, n_hashes = 2 * n_cells + 1;
   Pool *scratch = pool_new(setup->pool);
-  Neighbours chosen = select_neighbours(scratch, links, kinds);
-  if (reversed) chosen = reverse_neighbours(scratch, &chosen);
-  chosen = constant_neighbours(setup, &chosen);
+  int32_t *list_of = NEW(scratch, int32_t, n_cells), *by_hash = NEW(scratch, int32_t, n_hashes);
+  int32_t *lists = NEW(scratch, int32_t, n_cells + (size_t)host->n_links + SPARE_STEPS + 1);
+  int32_t end = 1; // the empty list is at 0
+  for (int32_t cell = 0; cell < host->n_cells; cell++) {
+    const int32_t first = host->starts[cell], count = host->starts[cell + 1] - first;
+    const size_t bytes = ((size_t)count + 1) * sizeof *lists;
+    lists[end] = count;
+    for (int32_t i = 0; i < count; i++) lists[end + 1 + i] = host->cells[first + i] - cell;
+    int32_t *like = &by_hash[hash_more((Hash){0}, lists + end, bytes).low % n_hashes];
+    if (memcmp(lists + *like, lists + end, bytes) != 0) {
+      *like = end;
+      end += count + 1;
+    }
+    list_of[cell] = *like;
+  }
+  const Links links = {setup_constant(setup, list_of, n_cells * sizeof *list_of),
+                       setup_constant(setup, lists, ((size_t)end + SPARE_STEPS) * sizeof *lists)};
   pool_free(scratch);
-  return chosen;
+  return links;
 }
 
-Neighbours links_of_kinds(Setup *setup, uint32_t kinds) {
+static Links constant_selection(Setup *setup, const Neighbours *all, uint32_t kinds,
+                                bool reversed) {
+  Pool *scratch = pool_new(setup->pool);
+  Neighbours chosen = select_neighbours(scratch, all, kinds);
+  if (reversed) chosen = reverse_neighbours(scratch, &chosen);
+  const Links links = constant_links(setup, &chosen);
+  pool_free(scratch);
+  return links;
+}
+
+Links links_of_kinds(Setup *setup, uint32_t kinds) {
   return constant_selection(setup, all_links(setup), kinds, false);
 }
 
-Neighbours links_into_cells(Setup *setup, uint32_t kinds) {
+Links links_into_cells(Setup *setup, uint32_t kinds) {
   return constant_selection(setup, all_links(setup), kinds, true);
 }
 
-Neighbours spreading_links(Setup *setup, const LinkParams *params) {
+Links spreading_links(Setup *setup, const LinkParams *params) {
   const CaloCell *cells = geometry_above(setup)->cells;
   const int restricted =
       (params->restrict_ps ? CELL_PRESAMPLER : 0) | (params->restrict_forward ? CELL_FORWARD : 0);
@@ -65,7 +91,7 @@ Neighbours spreading_links(Setup *setup, const LinkParams *params) {
       for (int32_t link = allowed.starts[cell]; link < allowed.starts[cell + 1]; link++)
         kinds[link] &= 1 << NEXT_IN_SAMP;
   allowed.kinds = kinds;
-  const Neighbours spreading = constant_selection(setup, &allowed, chosen_kinds(params), false);
+  const Links spreading = constant_selection(setup, &allowed, chosen_kinds(params), false);
   pool_free(scratch);
   return spreading;
 }

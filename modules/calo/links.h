@@ -1,6 +1,7 @@
 // ATLAS's kinds of link, and the lists of neighbours that a node makes from them.
 #pragma once
 
+#include "kernels/calo/links.h"
 #include "modules/calo/geometry.h"
 
 // The values of the column `kind`.
@@ -56,7 +57,8 @@ uint32_t chosen_kinds(const LinkParams *params);
 // These are for prepare(). All links are on the host, and the others where kernels read them.
 const Neighbours *all_links(Setup *setup);
 bool links_run_both_ways(Setup *setup, uint32_t kinds);
-Neighbours links_of_kinds(Setup *setup, uint32_t kinds);
-Neighbours links_into_cells(Setup *setup, uint32_t kinds);
+Links constant_links(Setup *setup, const Neighbours *host);
+Links links_of_kinds(Setup *setup, uint32_t kinds);
+Links links_into_cells(Setup *setup, uint32_t kinds);
 // The chosen kinds, less what the restrictions forbid.
-Neighbours spreading_links(Setup *setup, const LinkParams *params);
+Links spreading_links(Setup *setup, const LinkParams *params);

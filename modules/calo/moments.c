@@ -69,7 +69,7 @@ typedef struct {
   const CaloGeometry *geometry;
   MomentPlan plan;
   Entrances entrances;
-  Neighbours in_layer, into_layer;
+  Links in_layer, into_layer;
 } MomentState;
 
 static void configure(Setup *setup) {

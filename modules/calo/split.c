@@ -36,7 +36,7 @@ static const Param params[] = {
 typedef struct {
   const CaloGeometry *geometry;
   const uint8_t *tiers;
-  Neighbours neighbours, spreading, overlaps;
+  Links neighbours, spreading, overlaps;
   bool links_span_parents;
 } SplitState;
 
@@ -76,7 +76,7 @@ static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
   walker->seen_in[start] = ++walker->walk;
   while (n_todo > 0) {
     const int32_t cell = walker->todo[--n_todo];
-    FOR_LINKS (link, *links, cell, 0, 1) {
+    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
       const int32_t next = links->cells[link];
       if (walker->seen_in[next] == walker->walk) continue;
       walker->seen_in[next] = walker->walk;
@@ -88,7 +88,7 @@ static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
 }
 
 // For each secondary cell, those that lie before or behind it. A chain never changes direction.
-static Neighbours tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t kinds) {
+static Links tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t kinds) {
   enum { MOST_OVERLAPS = 1 << 29 };
   const Neighbours *links = all_links(setup);
   const int32_t n_cells = links->n_cells;
@@ -114,11 +114,9 @@ static Neighbours tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t
                        MOST_OVERLAPS);
     starts[cell + 1] = walker.n_reached;
   }
-  const Neighbours overlaps = {
-      .n_cells = n_cells,
-      .n_links = walker.n_reached,
-      .starts = setup_constant(setup, starts, ((size_t)n_cells + 1) * sizeof *starts),
-      .cells = setup_constant(setup, walker.reached, (size_t)walker.n_reached * sizeof(int32_t))};
+  const Neighbours reached = {
+      .n_cells = n_cells, .n_links = walker.n_reached, .starts = starts, .cells = walker.reached};
+  const Links overlaps = constant_links(setup, &reached);
   pool_free(scratch);
   return overlaps;
 }

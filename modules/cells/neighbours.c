@@ -55,9 +55,7 @@ static void add_link(Builder *builder, int32_t neighbour, uint32_t kinds) {
 }
 
 static void end_cell(Builder *builder, int32_t cell) {
-  Neighbours *lists = &builder->lists;
-  builder->starts[cell + 1] = lists->n_links;
-  lists->most_links = max_i32(lists->most_links, lists->n_links - builder->starts[cell]);
+  builder->starts[cell + 1] = builder->lists.n_links;
 }
 
 // Each key is a neighbour above a mask of kinds. Links to the same neighbour become one.
@@ -118,8 +116,7 @@ Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward) {
   builder.lists.n_links = forward->n_links;
   // While the lists fill, starts[c + 1] moves from the beginning of c's list to its end.
   int32_t *next = builder.starts + 1;
-  for (int32_t link = 0; link < forward->n_links; link++)
-    builder.lists.most_links = max_i32(builder.lists.most_links, ++next[forward->cells[link]]);
+  for (int32_t link = 0; link < forward->n_links; link++) next[forward->cells[link]]++;
   group_scan(next, forward->n_cells, 0);
   for (int32_t cell = 0; cell < forward->n_cells; cell++)
     for (int32_t link = forward->starts[cell]; link < forward->starts[cell + 1]; link++) {
@@ -128,15 +125,6 @@ Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward) {
       builder.kinds[place] = forward->kinds[link];
     }
   return builder.lists;
-}
-
-Neighbours constant_neighbours(Setup *setup, const Neighbours *host) {
-  const size_t n_links = (size_t)host->n_links;
-  Neighbours copy = *host;
-  copy.starts = setup_constant(setup, host->starts, ((size_t)host->n_cells + 1) * sizeof(int32_t));
-  copy.cells = setup_constant(setup, host->cells, n_links * sizeof *host->cells);
-  copy.kinds = setup_constant(setup, host->kinds, n_links * sizeof *host->kinds);
-  return copy;
 }
 
 void check_cell_numbers(Setup *setup, const FileTable *table, const int32_t *cell, int32_t count) {

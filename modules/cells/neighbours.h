@@ -27,8 +27,5 @@ Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds);
 // For each cell, the cells that link to it, with the kinds of those links.
 Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward);
 
-// prepare() only. A copy that kernels can read.
-Neighbours constant_neighbours(Setup *setup, const Neighbours *host);
-
 // Refuses a `cell` column that is not 0, 1, 2, ...: everything else finds a cell by its row.
 void check_cell_numbers(Setup *setup, const FileTable *table, const int32_t *cell, int32_t count);

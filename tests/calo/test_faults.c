@@ -200,7 +200,7 @@ TEST_CASE(a_calorimeter_of_other_layers_runs_from_files_alone) {
                           "  grow: {inputs: {cells: cells}}\n"
                           "  moments:\n"
                           "    inputs: {clusters: grow}\n"
-                          "    params: {moments: [eng_frac_em, cell_sig_sampling]}\n"
+                          "    params: {moments: [eng_frac_em, eng_frac_core, cell_sig_sampling]}\n"
                           "store: [calo_clusters, calo_cells]\n");
   write_file("grid/cells.csv",
              "sampling,x,y,z,eta,phi,noise\n200,90,0,0,0,0,1\n7,95,0,0,0,0,1\n7,95,9,0,0,0.1,1\n");
@@ -209,6 +209,7 @@ TEST_CASE(a_calorimeter_of_other_layers_runs_from_files_alone) {
   run_on_grid("mine.yaml");
   assert_clusters("0: 0 1");
   assert_value("eng_frac_em", 0.75);
+  assert_value("eng_frac_core", 1);
   assert_value("cell_sig_sampling", 200);
 }
 

@@ -30,20 +30,19 @@ static const char *described(const Neighbours *links) {
     for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++)
       description =
           text(test_pool, "%s%d>%d:%d ", description, cell, links->cells[link], links->kinds[link]);
-  return text(test_pool, "%sof %d, at most %d", description, links->n_links, links->most_links);
+  return text(test_pool, "%sof %d", description, links->n_links);
 }
 
 TEST_CASE(links_are_selected_by_kind_and_reversed) {
   const Neighbours all = {.n_cells = 4,
                           .n_links = 4,
-                          .most_links = 2,
                           .starts = (int32_t[]){0, 2, 3, 3, 4},
                           .cells = (int32_t[]){1, 2, 2, 2},
                           .kinds = (uint16_t[]){1, 6, 4, 2}};
   const Neighbours selected = select_neighbours(test_pool, &all, 2);
   const Neighbours reversed = reverse_neighbours(test_pool, &all);
-  assert_string_equal(described(&selected), "0>2:2 3>2:2 of 2, at most 1");
-  assert_string_equal(described(&reversed), "1>0:1 2>0:6 2>1:4 2>3:2 of 4, at most 3");
+  assert_string_equal(described(&selected), "0>2:2 3>2:2 of 2");
+  assert_string_equal(described(&reversed), "1>0:1 2>0:6 2>1:4 2>3:2 of 4");
 }
 
 TEST_CASE(a_weight_is_a_power_of_two_to_float_precision_and_zero_beyond_reach) {

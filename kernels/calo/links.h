@@ -1,0 +1,35 @@
+// The links that a kernel follows, as steps from a cell's number to its neighbours'. Calorimeters
+// are regular, so many cells share one list of steps, and the lists stay in the cache.
+#pragma once
+
+#include "kernels/portable.h"
+
+enum { SPARE_STEPS = 15 }; // after the last list, so that looking ahead stays within bounds
+
+typedef struct {
+  const int32_t *list_of; // by cell: where its list is
+  const int32_t *lists;   // each is its length, then its steps
+} Links;
+
+typedef struct {
+  int32_t count;
+  const int32_t *steps;
+} LinkList;
+
+FORMULA LinkList links_of(Links links, int32_t cell) {
+  const int32_t *length = links.lists + links.list_of[cell];
+  const LinkList list = {*length, length + 1};
+  return list;
+}
+
+// A usual list lies on two cache lines.
+FORMULA void prefetch_list(Links links, int32_t cell) {
+  prefetch(links.lists + links.list_of[cell]);
+  prefetch(links.lists + links.list_of[cell] + SPARE_STEPS);
+}
+
+// Points `step` to each of a cell's steps that fall to one of `lanes` threads.
+#define FOR_LINKS(step, links, cell, lane, lanes) \
+  for (const int32_t *step##_list = (links).lists + (links).list_of[cell], \
+                     *step = step##_list + 1 + (lane), *step##_last = step##_list + *step##_list; \
+       (step) <= step##_last; (step) += (lanes))
