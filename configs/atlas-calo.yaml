@@ -7,4 +7,7 @@ nodes:
     inputs: {clusters: grow}
   moments:
     inputs: {clusters: split}
+  calo_validation:
+    module: cluster_validation
+    inputs: {clusters: moments}
 store: [calo_clusters, calo_cells]

@@ -8,8 +8,9 @@ static double metric(const char *name) {
 }
 
 TEST_CASE(every_pipeline_finds_the_simulated_showers) {
-  static const char *const pipelines[] = {"cms-pf-hcal", "cms-pf-hcal-trigger", "cms-pf-hcal-run1",
-                                          "cms-pf-ecal"};
+  static const char *const pipelines[] = {
+      "cms-pf-hcal", "cms-pf-hcal-trigger", "cms-pf-hcal-run1",  "cms-pf-ecal",
+      "atlas-calo",  "atlas-calo-offline",  "atlas-calo-trigger"};
   for (int i = 0; i < COUNT_OF(pipelines); i++) {
     recoflow("run %s --simulate 10 -o " DB, pipelines[i]);
     assert_true(metric("shower_efficiency") > 0.9);
