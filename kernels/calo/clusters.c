@@ -29,9 +29,10 @@ STEP void sort_items_of_draft(const Gathering *gathering, int32_t draft) {
   FOR_GROUP (i, 0, padded) list[i] = i < count ? (int32_t)unsorted[i] : INT32_MAX;
   group_sync();
   FOR_GROUP (i, 0, count) {
+    const int32_t own = (int32_t)unsorted[i];
     int32_t below = 0;
-    for (int32_t other = 0; other < padded; other++) below += list[other] < list[i];
-    items[below] = list[i];
+    for (int32_t other = 0; other < padded; other++) below += list[other] < own;
+    items[below] = own;
   }
 }
 

@@ -70,8 +70,8 @@ STEP void add_entry(const Gathering *gathering, int32_t number, int32_t draft, i
   gathering->entries[number] = entry;
 }
 
-void place_entries(const Launcher *on, int32_t n_entries, const Gathering *gathering);
-void sort_items(const Launcher *on, int32_t n_drafts, const Gathering *gathering);
+void place_entries(const Launcher *on, int32_t count, const Gathering *args); // entry
+void sort_items(const Launcher *on, int32_t count, const Gathering *args);    // draft
 
 // ---- Sizes ----
 
@@ -82,7 +82,7 @@ typedef struct {
   int32_t *totals; // the last start of each, side by side for a single read-back
 } EventSizes;
 
-void scan_event_sizes(const Launcher *on, int32_t one, const EventSizes *sizes);
+void scan_event_sizes(const Launcher *on, int32_t count, const EventSizes *args); // only 1
 
 // ---- From drafts to tables ----
 
@@ -136,9 +136,9 @@ typedef struct {
 
 enum { COUNT_MEMBERS, COUNT_CUT_CLUSTERS };
 
-void measure_drafts(const Launcher *on, int32_t n_drafts, const PublishArgs *args);
-void rank_drafts(const Launcher *on, int32_t n_events, const PublishArgs *args);
-void write_clusters(const Launcher *on, int32_t n_drafts, const PublishArgs *args);
+void measure_drafts(const Launcher *on, int32_t count, const PublishArgs *args); // draft
+void rank_drafts(const Launcher *on, int32_t count, const PublishArgs *args);    // event
+void write_clusters(const Launcher *on, int32_t count, const PublishArgs *args); // draft
 
 // ---- Finished tables ----
 
@@ -151,7 +151,7 @@ typedef struct {
 
 enum { NO_OWNER = -1 };
 
-void mark_owners(const Launcher *on, int32_t n_members, const ClusteredEvents *events);
+void mark_owners(const Launcher *on, int32_t count, const ClusteredEvents *args); // member
 
 // For clusters that the user brings: fills in the kinematics, and the seed cell where none is
 // given.
@@ -160,4 +160,4 @@ typedef struct {
   const int32_t *given_seed_cell;
 } AdoptArgs;
 
-void adopt_clusters(const Launcher *on, int32_t n_clusters, const AdoptArgs *args);
+void adopt_clusters(const Launcher *on, int32_t count, const AdoptArgs *args); // cluster

@@ -69,7 +69,8 @@ typedef struct {
   int32_t *seed_cell;
 } GrowArgs;
 
-void classify_cells(const Launcher *on, int32_t n_strips, const GrowArgs *args);
-void spread_level(const Launcher *on, int32_t n_teams, const GrowArgs *args);
-void finish_spreading(const Launcher *on, int32_t n_events, const GrowArgs *args);
-void list_grown_cells(const Launcher *on, int32_t n_clustered, const GrowArgs *args);
+// In this order; the comments say what one item is.
+void classify_cells(const Launcher *on, int32_t count, const GrowArgs *args);   // strip
+void spread_level(const Launcher *on, int32_t count, const GrowArgs *args);     // team
+void finish_spreading(const Launcher *on, int32_t count, const GrowArgs *args); // event
+void list_grown_cells(const Launcher *on, int32_t count, const GrowArgs *args); // clustered

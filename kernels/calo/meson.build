@@ -1,1 +1,2 @@
-kernels += files('clusters.c', 'grow.c', 'moments.c', 'noise.c', 'samplings.c', 'split.c')
+kernels += files('clusters.c', 'grow.c', 'maxima.c', 'moments.c', 'noise.c', 'regrowth.c', 'rims.c',
+  'samplings.c', 'shares.c')

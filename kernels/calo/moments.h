@@ -61,6 +61,20 @@ typedef struct {
   CALO_SAMPLING_COLUMNS(COLUMN_POINTER)
 } CaloSamplings;
 
+// The cells of one sampling that adjoin a cluster in their layer, and those that are in no cluster.
+typedef struct {
+  int32_t cells, free;
+} Rim;
+
+// Both counts travel in one integer.
+#define TAKEN_RIM_CELL ((int64_t)1)
+#define FREE_RIM_CELL (TAKEN_RIM_CELL + ((int64_t)1 << 32))
+
+FORMULA Rim unpack_rim(int64_t packed) {
+  const Rim rim = {(int32_t)(packed & INT32_MAX), (int32_t)(packed >> 32)};
+  return rim;
+}
+
 typedef struct {
   ClusteredEvents events; // count_rims writes into its owners
   MomentOptions options;
@@ -73,15 +87,15 @@ typedef struct {
 } MomentArgs;
 
 // A pass ends with what is derived from it; the last of a plan then writes the moments.
-void sum_pass_1(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
-void sum_pass_2(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
-void sum_pass_3(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
-void end_pass_1(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
-void end_pass_2(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
-void end_pass_3(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void sum_pass_1(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+void sum_pass_2(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+void sum_pass_3(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+void end_pass_1(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+void end_pass_2(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+void end_pass_3(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
 
-void count_rims(const Launcher *on, int32_t n_members, const MomentArgs *args);
-void sum_samplings(const Launcher *on, int32_t n_clusters, const MomentArgs *args);
+void count_rims(const Launcher *on, int32_t count, const MomentArgs *args);    // member
+void sum_samplings(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
 
 typedef struct {
   ClusteredEvents events;
@@ -90,9 +104,10 @@ typedef struct {
   CaloSamplings table;
 } SamplingArgs;
 
-void count_samplings(const Launcher *on, int32_t n_clusters, const SamplingArgs *args);
-void find_sampling_offsets(const Launcher *on, int32_t n_offsets, const SamplingArgs *args);
-void write_samplings(const Launcher *on, int32_t n_clusters, const SamplingArgs *args);
+void count_samplings(const Launcher *on, int32_t count, const SamplingArgs *args); // cluster
+void find_sampling_offsets(const Launcher *on, int32_t count,
+                           const SamplingArgs *args); // event, and one more
+void write_samplings(const Launcher *on, int32_t count, const SamplingArgs *args); // cluster
 
 // ---- For the definitions ----
 

@@ -84,4 +84,4 @@ typedef struct {
   float luminosity;
 } NoiseArgs;
 
-void find_noise(const Launcher *on, int32_t n_slots, const NoiseArgs *args);
+void find_noise(const Launcher *on, int32_t count, const NoiseArgs *args); // slot

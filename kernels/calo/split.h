@@ -48,6 +48,9 @@ typedef struct {
   int32_t n_teams;
 } WorkList;
 
+#define FOR_WORK(i, list, team) \
+  for (int32_t i = (team), i##_end = *(list).count; i < i##_end; i += (list).n_teams)
+
 // What becomes of a row of a parent that is regrown.
 typedef struct ALIGNED(16) {
   uint64_t best, rival; // the ranking keys of its claimants, or 0
@@ -83,11 +86,20 @@ typedef struct {
   PartCore *cores;
 } SplitArgs;
 
-void find_candidates(const Launcher *on, int32_t n_rows, const SplitArgs *args);
-void check_overlaps(const Launcher *on, int32_t n_teams, const SplitArgs *args);
-void plan_parents(const Launcher *on, int32_t n_parents, const SplitArgs *args);
-void regrow_parents(const Launcher *on, int32_t n_teams, const SplitArgs *args);
-void count_maximum_cuts(const Launcher *on, int32_t n_strips, const SplitArgs *args);
-void list_shares(const Launcher *on, int32_t n_rows, const SplitArgs *args);
-void measure_cores(const Launcher *on, int32_t n_parts, const SplitArgs *args);
-void weigh_shares(const Launcher *on, int32_t n_parts, const SplitArgs *args);
+// In this order; the comments say what one item is.
+void find_candidates(const Launcher *on, int32_t count, const SplitArgs *args);    // row
+void check_overlaps(const Launcher *on, int32_t count, const SplitArgs *args);     // team
+void plan_parents(const Launcher *on, int32_t count, const SplitArgs *args);       // parent
+void regrow_parents(const Launcher *on, int32_t count, const SplitArgs *args);     // team
+void count_maximum_cuts(const Launcher *on, int32_t count, const SplitArgs *args); // strip
+void list_shares(const Launcher *on, int32_t count, const SplitArgs *args);        // row
+void measure_cores(const Launcher *on, int32_t count, const SplitArgs *args);      // part
+void weigh_shares(const Launcher *on, int32_t count, const SplitArgs *args);       // part
+
+STEP void count_in_event(const SplitArgs *args, int32_t event, int counter, int32_t count) {
+  if (count) atomic_add_i64(&args->counters[(int64_t)event * N_SPLIT_COUNTERS + counter], count);
+}
+
+FORMULA int32_t event_of_row(const SplitArgs *args, int32_t row) {
+  return args->parents.members.slot[row] / args->parents.readout.n_cells;
+}
