@@ -5,6 +5,8 @@ support = declare_dependency(dependencies: [core, cmocka],
 test_environment = {
   'RECOFLOW': recoflow.full_path(),
   'RECOFLOW_SOURCE': meson.project_source_root(),
+  # Meson would have glibc fill every allocation, even untouched arenas, at ten times the cost.
+  'MALLOC_PERTURB_': '0',
 }
 run_test = find_program('support/run-test')
 
