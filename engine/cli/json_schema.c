@@ -105,7 +105,7 @@ static void print_shared(Pool *pool) {
             text(pool, "{\"$ref\":\"#/definitions/%s/properties/%s/properties/%s\"}",
                  (*module)->name, t ? "simulation" : "params", param->name);
         const int known = find_name(names, param->name);
-        if (known >= 0)
+        if (known >= 0 && references.items)
           references.items[known] = text(pool, "%s,%s", references.items[known], reference);
         if (known >= 0) continue;
         add_name(pool, &names, param->name);

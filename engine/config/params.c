@@ -203,8 +203,9 @@ BoundParams bind_params(Pool *pool, const Param *table, size_t size, ParamSource
     const Value *own = member(sources.own, param->name);
     const Value *value =
         merge_values(pool, member(sources.shared, param->name), own, param->keyed_by != NULL);
-    if (!value) value = own = default_of(&binder, param, sources.place, path);
-    if (own) put_member(pool, resolved, param->name, own);
+    const bool by_default = !value;
+    if (by_default) value = default_of(&binder, param, sources.place, path);
+    if (own || by_default) put_member(pool, resolved, param->name, by_default ? value : own);
     put_member(pool, in_force, param->name, value);
     bind_field(&binder, param, value, path, values + param->offset);
   }

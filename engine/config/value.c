@@ -25,7 +25,7 @@ Value *new_string(Pool *pool, const char *text) {
 int count_of(const Value *value) { return value ? value->count : 0; }
 
 const Member *find_member(const Value *map, const char *key) {
-  for (int i = 0; i < count_of(map); i++)
+  for (int i = 0; map && i < map->count; i++)
     if (same_text(map->members[i].key, key)) return &map->members[i];
   return NULL;
 }

@@ -129,7 +129,7 @@ typedef struct {
 static _Noreturn void reject_cycle(const Visit *last) {
   Pool *pool = last->node->graph->pool;
   const char *wires = "";
-  for (const Visit *at = last; at == last || at->node != last->node; at = at->reader)
+  for (const Visit *at = last; at->wire && (at == last || at->node != last->node); at = at->reader)
     wires = text(pool, "\n  %s: %s reads %s%s", at->wire->reference->place, at->reader->node->name,
                  at->node->name, wires);
   fail(STATUS_USAGE, "the inputs form a cycle:%s", wires);

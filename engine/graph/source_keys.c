@@ -79,7 +79,7 @@ void read_source_keys(Node *node) {
   expect_keys(pool, tables, text(pool, "%s.tables", node->name), names);
   node->n_tables = names.count;
   node->tables = NEW(pool, TableRequest, names.count);
-  for (int i = 0; i < names.count; i++)
+  for (int i = 0; source->tables[i]; i++)
     node->tables[i] = read_table(pool, source->tables[i], member(tables, names.items[i]),
                                  text(pool, "%s.tables.%s", node->name, names.items[i]));
 

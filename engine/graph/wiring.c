@@ -64,7 +64,7 @@ static Product *wired_product(const Wire *wire, Node *from, const char *table, c
     product = own_product(from, type->name);
   if (!product) {
     Names names = {0};
-    for (int i = 0; i < from->n_products; i++)
+    for (int i = 0; from->products && i < from->n_products; i++)
       add_name(pool, &names, from->products[i].port->type->name);
     reject_yaml(wire->reference, what, "%s has no output '%.80s'; %s", from->name,
                 table ? table : "", suggest(pool, table ? table : "", names));
