@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 TEST_CASE(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline) {
+  need_full_speed();
   assert_contains(run_page("tutorial.md").out, "output hash is the same");
   static const char fakes[] =
       "SELECT value FROM metrics JOIN runs USING (run) WHERE name = 'fake_rate' AND label = '%s'";

@@ -84,6 +84,7 @@ TEST_CASE(a_search_that_makes_no_sense_is_refused) {
 }
 
 TEST_CASE(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen) {
+  need_full_speed();
   need_reference_data();
   recoflow("tune cms-pixel-hlt -g \"$DATA/cms-phase1\" -i \"$DATA/cms-phase1/ttbar-pu50\" --train "
            "0-7 --test 8-15"

@@ -135,7 +135,10 @@ static void survive_kills(const char *storage, unsigned seed) {
   assert_true(n_in_transaction > 0 && n_with_events > 0);
 }
 
-TEST_CASE(killed_runs_resume_with_rows) { survive_kills("rows", 1); }
+TEST_CASE(killed_runs_resume_with_rows) {
+  need_full_speed();
+  survive_kills("rows", 1);
+}
 TEST_CASE(killed_runs_resume_when_packed) { survive_kills("packed", 2); }
 
 static void await_events(const char *database, int run, int64_t more_than) {

@@ -171,3 +171,9 @@ const char *need_reference_data(void) {
 void need_gpu(void) {
   if (shell("\"$RECOFLOW\" run demo --simulate 1 --backend cuda -o probe.db").status != 0) skip();
 }
+
+void need_full_speed(void) {
+#ifdef __SANITIZE_ADDRESS__
+  skip();
+#endif
+}

@@ -56,6 +56,7 @@ const char *output_hash(const char *format, ...) PRINTF_LIKE(1);
 // These skip the test if what it needs is missing. The first returns the data's folder.
 const char *need_reference_data(void);
 void need_gpu(void);
+void need_full_speed(void); // for long runs of code that shorter tests take through the sanitizers
 
 // Copies every column of a CSV, CSV.gz or npz file into a new SQL table; NaN becomes NULL.
 void import_table(const char *database, const char *table, const char *path);
