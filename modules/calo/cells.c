@@ -109,10 +109,6 @@ typedef struct {
   Showers showers;
 } Loaded;
 
-static bool has_pulse(const ReadoutTable *listed, int32_t row) {
-  return (listed->time && listed->time[row] != 0) || (listed->quality && listed->quality[row]);
-}
-
 static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
   const CaloSignals *signals = &((Loaded *)load->loaded)->signals;
   const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
@@ -130,7 +126,7 @@ static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, i
                   listed->gain[row], N_GAINS - 1, N_GAINS);
     signals->energy[slot] = listed->energy[row];
   }
-  for (int32_t row = begin; row < end; row++) {
+  for (int32_t row = begin; row < end && (listed->gain || listed->provenance); row++) {
     const int32_t slot = event * n_cells + listed->cell[row];
     if (listed->gain && listed->gain[row] == N_GAINS) {
       signals->energy[slot] = NAN;
@@ -138,15 +134,40 @@ static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, i
     }
     if (listed->gain) signals->gain[slot] = listed->gain[row];
     if (listed->provenance) signals->provenance[slot] = listed->provenance[row];
-    if (has_pulse(listed, row)) signals->pulse_index[slot >> 5].present |= 1u << (slot & 31);
   }
 }
 
-static void place_pulses(const CaloSignals *signals, const ReadoutTable *listed, int32_t event,
-                         int32_t n_cells) {
-  for (int32_t row = listed->rows.offsets[event]; row < listed->rows.offsets[event + 1]; row++) {
-    const int32_t pulse = pulse_row(signals, event * n_cells + listed->cell[row]);
-    if (pulse < 0) continue;
+typedef struct {
+  int32_t row, slot;
+} PulseSource;
+
+// Lists the rows that have a time or a quality, without a branch on that, and counts them.
+static int32_t find_pulses(const ReadoutTable *listed, int32_t n_cells, PulseSource *sources) {
+  int32_t count = 0;
+  for (int32_t event = 0; event < listed->rows.n_events; event++) {
+    const int32_t end = listed->rows.offsets[event + 1];
+    for (int32_t row = listed->rows.offsets[event]; row < end; row++) {
+      sources[count] = (PulseSource){row, event * n_cells + listed->cell[row]};
+      count += (listed->time && listed->time[row] != 0) | (listed->quality && listed->quality[row]);
+    }
+  }
+  return count;
+}
+
+static void load_pulses(Load *load, const ReadoutTable *listed, int32_t n_cells) {
+  CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  PulseSource *sources = NEW(load->pool, PulseSource, listed->rows.count);
+  const int32_t n_pulses = find_pulses(listed, n_cells, sources);
+  for (int32_t i = 0; i < n_pulses; i++)
+    signals->pulse_index[sources[i].slot >> 5].present |= 1u << (sources[i].slot & 31);
+  for (int32_t word = 0, first = 0; first < n_pulses; word++) {
+    signals->pulse_index[word].first = first;
+    first += count_bits(signals->pulse_index[word].present);
+  }
+  load_buffer(load, &signals->time, n_pulses, sizeof(float));
+  load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
+  for (int32_t i = 0; i < n_pulses; i++) {
+    const int32_t pulse = pulse_row(signals, sources[i].slot), row = sources[i].row;
     signals->time[pulse] = listed->time ? listed->time[row] : 0;
     signals->quality[pulse] = listed->quality ? listed->quality[row] : 0;
   }
@@ -166,16 +187,7 @@ static void load_signals(Load *load, const ReadoutTable *listed, int32_t n_cells
   if (listed->provenance) load_filled(load, &signals->provenance, n_slots, sizeof(uint16_t), 0);
   for (int32_t event = 0; event < load->n_events; event++)
     place_cells(load, listed, event, n_cells);
-
-  int32_t n_pulses = 0;
-  for (int32_t word = 0; word < n_words; word++) {
-    signals->pulse_index[word].first = n_pulses;
-    n_pulses += count_bits(signals->pulse_index[word].present);
-  }
-  load_buffer(load, &signals->time, n_pulses, sizeof(float));
-  load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
-  for (int32_t event = 0; event < load->n_events; event++)
-    place_pulses(signals, listed, event, n_cells);
+  load_pulses(load, listed, n_cells);
 }
 
 static void load(Load *load) {
