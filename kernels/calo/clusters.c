@@ -13,15 +13,18 @@ STEP void place_entry(const Gathering *gathering, int32_t number) {
 
 ITEM_KERNEL(place_entries, Gathering, place_entry)
 
-// In a short list it is quickest for each item to count those below it.
+// Many lists come in order. In a short one it is quickest for each item to count those below it.
 STEP void sort_items_of_draft(const Gathering *gathering, int32_t draft) {
   enum { SHORT_LIST = 1024, STRIDE = 8 };
   GROUP_SHARED int32_t list[SHORT_LIST];
   const int32_t first = gathering->first[draft], count = gathering->first[draft + 1] - first;
   uint64_t *unsorted = gathering->unsorted + first;
   int32_t *items = gathering->items + first;
-  if (count > SHORT_LIST) {
-    group_sort(unsorted, count);
+  int32_t n_falls = 0;
+  FOR_GROUP (i, 1, count) n_falls += (int32_t)unsorted[i] < (int32_t)unsorted[i - 1];
+  const bool in_order = !group_any(n_falls > 0);
+  if (in_order || count > SHORT_LIST) {
+    if (!in_order) group_sort(unsorted, count);
     FOR_GROUP (i, 0, count) items[i] = (int32_t)unsorted[i];
     return;
   }
@@ -167,27 +170,31 @@ STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
 GROUP_KERNEL(rank_drafts, PublishArgs, rank_drafts_of_event, 1024)
 
 STEP void write_cluster(const PublishArgs *args, int32_t draft) {
-  const Drafts *drafts = &args->drafts;
-  const CaloMembers *members = &args->members;
+  const Drafts drafts = args->drafts;
+  const CaloMembers members = args->members;
   const int32_t rank = args->rank[draft];
   if (rank < 0) return;
-  const int32_t event = event_of(drafts->rows, draft);
+  const int32_t event = event_of(drafts.rows, draft);
   const int32_t row = args->kept.clusters[event] + rank;
-  const int32_t from = drafts->first[draft], count = drafts->first[draft + 1] - from;
+  const int32_t from = drafts.first[draft], count = drafts.first[draft + 1] - from;
   const int32_t to =
-      args->kept.members[event] + args->member_start[drafts->rows.offsets[event] + rank];
+      args->kept.members[event] + args->member_start[drafts.rows.offsets[event] + rank];
+  const int32_t first_slot = event * args->readout.n_cells;
+  // Few columns at a time, or gcc gives up on vector code.
   FOR_WARP (i, 0, count) {
-    const int32_t cell = drafts->cell[from + i];
-    members->cluster[to + i] = rank;
-    members->cell[to + i] = cell;
-    members->weight[to + i] = drafts->weight ? drafts->weight[from + i] : 1;
-    members->owned[to + i] = drafts->owned ? drafts->owned[from + i] : 1;
-    members->slot[to + i] = event * args->readout.n_cells + cell;
-    members->cluster_row[to + i] = row;
+    const int32_t cell = drafts.cell[from + i];
+    members.cell[to + i] = cell;
+    members.slot[to + i] = first_slot + cell;
   }
+  FOR_WARP (i, 0, count) {
+    members.cluster[to + i] = rank;
+    members.cluster_row[to + i] = row;
+    members.weight[to + i] = drafts.weight ? drafts.weight[from + i] : 1;
+  }
+  FOR_WARP (i, 0, count) members.owned[to + i] = drafts.owned ? drafts.owned[from + i] : 1;
   if (warp_lane() != 0) return;
   args->clusters.cluster[row] = rank;
-  args->clusters.seed_cell[row] = drafts->seed_cell[draft];
+  args->clusters.seed_cell[row] = drafts.seed_cell[draft];
   args->clusters.n_cells[row] = count;
   args->clusters.first_member[row] = to;
   write_kinematics(&args->clusters, row, args->kinematics[draft]);

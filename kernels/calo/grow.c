@@ -96,6 +96,7 @@ FORMULA Counters one_cell(int counter) { return one_in(counter - COUNT_SEED_CELL
 
 typedef struct {
   Counters cells, cutflow;
+  int32_t n_open; // among the thread's own cells
 } Census;
 
 STEP void classify_cell(const GrowArgs *args, int32_t event, int32_t cell, Census *census) {
@@ -135,7 +136,7 @@ STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, in
   const uint16_t *provenance = signals->provenance ? signals->provenance + first_slot : NULL;
   const uint8_t *roles = args->roles;
   uint8_t *__restrict__ classes = args->classes + first_slot;
-  int32_t n_ordinary = 0, n_grow = 0, n_terminal = 0;
+  int32_t n_present = 0, n_ordinary = 0, n_grow = 0, n_terminal = 0;
   FOR_GROUP (cell, begin, end) {
     const float significance = energy[cell] / noise[cell];
     const int present = is_present(energy[cell]);
@@ -145,13 +146,14 @@ STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, in
     const int by_thresholds = class_by_thresholds(&cuts, significance);
     const int cell_class = ordinary ? by_thresholds : present * CLASS_OPEN;
     classes[cell] = (uint8_t)cell_class;
+    n_present += present;
     n_ordinary += ordinary;
     n_grow += (cell_class & CLASS_SPREADS) != 0;
     n_terminal += cell_class == CLASS_TERMINAL;
   }
   const Census census = {n_grow * one_cell(COUNT_GROW_CELLS) +
                              n_terminal * one_cell(COUNT_TERMINAL_CELLS),
-                         n_ordinary * one_in(SEED_CUT_THRESHOLD)};
+                         n_ordinary * one_in(SEED_CUT_THRESHOLD), n_present - n_ordinary};
   return census;
 }
 
@@ -163,8 +165,11 @@ STEP void classify_strip(const GrowArgs *args, int32_t strip) {
   const uint8_t *classes = args->classes + first_slot;
   FOR_GROUP (cell, begin, end) claims[cell] = 0;
   Census census = classify_ordinary_cells(args, first_slot, begin, end);
-  FOR_GROUP (cell, begin, end)
-    if (classes[cell] == CLASS_OPEN) classify_cell(args, event, cell, &census);
+  FOR_GROUP (cell, begin, census.n_open ? end : begin) {
+    if (classes[cell] != CLASS_OPEN) continue;
+    classify_cell(args, event, cell, &census);
+    if (--census.n_open == 0) break;
+  }
   add_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS, census.cells);
   if (args->cutflow) add_counters(args->cutflow, census.cutflow);
 }
