@@ -27,7 +27,7 @@ subdir('modules')
 variants = []
 if has_avx2 and (kernels + cpu_kernels).length() > 0
   variants += static_library('avx2', kernels, cpu_kernels,
-    c_args: ['-DAVX2_VARIANT', '-mavx2', '-mbmi', '-mpopcnt'])
+    c_args: ['-DAVX2_VARIANT', '-mavx2', '-mbmi', '-mbmi2', '-mpopcnt'])
 endif
 
 # Meson's own CUDA support misses header changes and cannot link the runtime statically.

@@ -121,6 +121,8 @@ int32_t work_count(Work *work, int64_t count);
 // event that is the same on both back ends. Above the pipeline's work_limit the batch is split, and
 // an event that exceeds it alone fails.
 void work_limit(Work *work, int64_t candidates, const char *what);
+// Whether so many are within that limit. If an upper bound is, the figure need not be read back.
+bool work_allows(Work *work, int64_t candidates);
 
 // ---- Sources: from files to the back end ----
 

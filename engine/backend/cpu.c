@@ -60,11 +60,13 @@ static void download(Stream *stream, void *host, size_t bytes, const Copy *copie
 static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
   (void)stream;
   int64_t sum = 0;
-  for (int32_t i = 0; i < n; i++) {
+  int32_t i = 0;
+  for (; i < n && sum < INT32_MAX; i++) {
     const int32_t count = counts[i];
-    counts[i] = sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
+    counts[i] = (int32_t)sum;
     sum += count;
   }
+  while (i < n) counts[i++] = INT32_MAX;
   counts[n] = sum < INT32_MAX ? (int32_t)sum : INT32_MAX;
   if (total) *total = counts[n];
 }
@@ -80,7 +82,7 @@ static double ms_between(Stream *stream, int earlier, int later) {
 
 static Target best_target(void) {
 #ifdef HAVE_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return TARGET_AVX2;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return TARGET_AVX2;
 #endif
   return TARGET_PLAIN;
 }

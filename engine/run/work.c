@@ -84,9 +84,13 @@ int32_t work_count(Work *work, int64_t count) {
   return (int32_t)count;
 }
 
+bool work_allows(Work *work, int64_t candidates) {
+  return candidates <= at(work)->node->graph->work_limit;
+}
+
 void work_limit(Work *work, int64_t candidates, const char *what) {
   const Node *node = at(work)->node;
-  if (candidates > node->graph->work_limit)
+  if (!work_allows(work, candidates))
     fail(STATUS_TOO_MUCH_WORK, "%s: %lld %s exceed the pipeline's work_limit of %lld", node->name,
          (long long)candidates, what, (long long)node->graph->work_limit);
 }

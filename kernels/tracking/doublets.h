@@ -5,13 +5,12 @@
 
 #include "kernels/tracking/phi_bins.h"
 
-typedef struct ALIGNED(16) {
+typedef struct {
   int32_t inner, first_outer; // binned rows
   uint32_t matches;
-  int32_t earlier; // the doublets of this inner hit in its earlier runs
 } CandidateRun;
 
-enum { HITS_PER_TILE = 256, RUNS_PER_TILE = 128 };
+enum { HITS_PER_TILE = 256 };
 
 typedef struct {
   LayerGraph graph;
@@ -19,16 +18,40 @@ typedef struct {
   BinnedHits binned;
   const int32_t *layer_starts, *bin_starts;
   int32_t n_bins;
-  int32_t *run_starts, *doublet_starts; // by binned row: first counts, then starts
-  CandidateRun *runs;
+  int32_t n_shares; // of a tile: each takes the pairs of every nth rank
+
+  int32_t *run_starts;   // by binned row: first counts, then starts
+  int32_t *earlier_runs; // [rank of a pair * hits + binned row]: in lower ranks; -1 for no search
   int32_t n_runs;
+  CandidateRun *runs;
+  int32_t *first_doublets; // by run: first counts, then starts
+  int32_t *doublet_starts; // by binned row
   Doublets doublets;
   int64_t *continuations; // over all doublets, how many others start at the outer hit
+  bool counts_continuations;
   int64_t *cutflow;
 } DoubletArgs;
 
-KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs); // for each tile of hits
-KERNEL_SIGNATURE(test_candidates, DoubletArgs);      // for each tile of hits
-KERNEL_SIGNATURE(list_doublets, DoubletArgs);        // for each tile of runs
-KERNEL_SIGNATURE(name_doublets, DoubletArgs);        // for each doublet: the public columns
-KERNEL_SIGNATURE(count_doublet_cuts, DoubletArgs);   // for each pair of each event
+STEP int32_t doublets_from(const DoubletArgs *args, int32_t place) {
+  return args->doublet_starts[place + 1] - args->doublet_starts[place];
+}
+
+STEP void put_doublet(const DoubletArgs *args, int64_t doublet, int32_t inner, int32_t outer) {
+  const DoubletHit hit = searched_hit(&args->binned, outer);
+  const DoubletEnds ends = {inner, outer};
+  const RadialPoint point = {hit.r, hit.z};
+  args->doublets.ends[doublet] = ends;
+  set_outer_point(&args->doublets, doublet, point);
+}
+
+STEP void pad_doublets(const DoubletArgs *args) {
+  const RadialPoint padding = {0, 0};
+  FOR_GROUP (i, 0, MATCH_PADDING)
+    set_outer_point(&args->doublets, (int64_t)args->doublets.rows.count + i, padding);
+}
+
+KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs);       // for each tile of hits
+KERNEL_SIGNATURE(test_candidates, DoubletArgs);            // for each share of each tile of hits
+KERNEL_SIGNATURE(test_candidates_cut_by_cut, DoubletArgs); // the same, and fills the cutflow
+KERNEL_SIGNATURE(list_doublets, DoubletArgs);              // for each run
+KERNEL_SIGNATURE(name_doublets, DoubletArgs);              // for each doublet: the public columns

@@ -116,7 +116,7 @@ STEP bool is_killed_in_v11_2(const FishboneArgs *args, Spine spine, const Bone *
 }
 
 // Every doublet works out its own fate, so no order of threads can show.
-STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
+INLINE_STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
   const Hits *hits = &args->hits;
   const int32_t doublet = args->arrivals.doublet_row[arrival],
                 row = args->linked.outer_row[doublet];

@@ -2,9 +2,9 @@
 #include "kernels/team.h"
 #include "kernels/tracking/fit.h"
 
-enum { THREADS = 128, TILE = 256 };
+enum { TILE = 128 };
 
-static __global__ void __launch_bounds__(THREADS)
+static __global__ void __launch_bounds__(TILE)
     fit_ntuplets_kernel(const __grid_constant__ FitArgs args, int32_t count) {
   __shared__ int32_t triplets[TILE], others[TILE], n_triplets, n_others;
   const int32_t begin = (int32_t)blockIdx.x * TILE;
@@ -23,7 +23,7 @@ static __global__ void __launch_bounds__(THREADS)
 }
 
 static KERNEL_SIGNATURE(fit_by_length, FitArgs) {
-  fit_ntuplets_kernel<<<blocks_for(count, TILE), THREADS, 0, stream_of(on)>>>(*args, count);
+  fit_ntuplets_kernel<<<blocks_for(count, TILE), TILE, 0, stream_of(on)>>>(*args, count);
 }
 
 DRIVER_KERNEL(fit_ntuplets, FitArgs, fit_by_length)

@@ -16,6 +16,11 @@ typedef struct {
   const float *dca_cuts;   // cm, by the layer of hit 1
 } LinkCuts;
 
+FORMULA RadialPoint in_rz(HitPoint point) {
+  const RadialPoint projected = {point.r, point.z};
+  return projected;
+}
+
 // The triangle of the hits in r-z.
 typedef struct {
   float radial_span;    // g = |r1 - r3|
@@ -23,8 +28,8 @@ typedef struct {
   float twice_area;     // A
 } Triangle;
 
-FORMULA Triangle triangle_of(HitPoint first, HitPoint middle, RadialPoint last) {
-  const float span = fabsf(first.r - last.r), dz = first.z - last.z;
+FORMULA Triangle triangle_of(RadialPoint first, RadialPoint middle, RadialPoint last) {
+  const float span = fabsf(last.r - first.r), dz = first.z - last.z;
   const Triangle triangle = {span, span * span + dz * dz,
                              fabsf(first.z * (middle.r - last.r) + middle.z * (last.r - first.r) +
                                    last.z * (first.r - middle.r))};
@@ -52,8 +57,7 @@ FORMULA bool may_be_aligned(Triangle t, float bound) {
 // unit normal (alpha, beta) at hit 2. It passes the beam line at a distance |h / k|.
 FORMULA LinkCut first_failed_cut_of_points(const LinkCuts *cuts, float theta_cut, float dca_cut,
                                            HitPoint first, HitPoint middle, HitPoint last) {
-  const RadialPoint outer = {last.r, last.z};
-  if (!is_aligned(triangle_of(first, middle, outer), cuts->align_pt, theta_cut))
+  if (!is_aligned(triangle_of(in_rz(first), in_rz(middle), in_rz(last)), cuts->align_pt, theta_cut))
     return LINK_ALIGNMENT;
   const float ux = first.x - middle.x, uy = first.y - middle.y, uu = ux * ux + uy * uy;
   const float vx = last.x - middle.x, vy = last.y - middle.y, vv = vx * vx + vy * vy;

@@ -16,8 +16,8 @@ STEP Stem stem_at(const LinkArgs *args, int32_t doublet) {
 
 // The stem's candidates from `first` on, up to 32, that are worth the full test.
 INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, const Stem *stem, int32_t first) {
-  const HitPoint inner = args->binned.point[stem->ends.inner];
-  const HitPoint middle = args->binned.point[stem->ends.outer];
+  const RadialPoint inner = in_rz(args->binned.point[stem->ends.inner]);
+  const RadialPoint middle = in_rz(args->binned.point[stem->ends.outer]);
   const float bound = args->cuts.bounds[args->hits.layer[stem->ends.outer]];
   const int32_t count = min_i32(MATCH_RUN, stem->end - first);
   uint32_t matches;
@@ -58,13 +58,25 @@ typedef struct ALIGNED(8) {
   uint32_t candidates;
 } Prospect;
 
+// Candidates are counted under the pair of their inner doublet. All are first taken to fail the
+// alignment, and those that do not are moved on.
+STEP int64_t *cutflow_of(const LinkArgs *args, const Stem *stem) {
+  return args->cutflow +
+         (int64_t)pair_of(&args->graph, &args->hits, stem->ends) * (LINK_PASSED + 1);
+}
+
 STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
   const Stem stem = stem_at(args, prospect.doublet);
   Successors found = {0, 0, 0, 0};
   for (int32_t first = stem.begin; first < stem.end; first += MATCH_RUN) {
     if (first > stem.begin) prospect.candidates = nearly_aligned(args, &stem, first);
     FOR_BITS (bit, prospect.candidates) {
-      if (test_link(args, &stem, first + bit) != LINK_PASSED) continue;
+      const LinkCut outcome = test_link(args, &stem, first + bit);
+      if (args->cutflow) {
+        add_to_busy_sum(&cutflow_of(args, &stem)[LINK_ALIGNMENT], -1);
+        add_to_busy_sum(&cutflow_of(args, &stem)[outcome], 1);
+      }
+      if (outcome != LINK_PASSED) continue;
       found.last = first + bit;
       found.first = found.count++ ? found.first : found.last;
       mark_linked(args, found.last);
@@ -78,21 +90,31 @@ STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
   mark_linked(args, prospect.doublet);
 }
 
-// Few doublets have a candidate that is nearly aligned, so those are gathered before the full test.
+// Of the doublets from `begin` on, those that have a nearly aligned candidate or more than one run.
+INLINE_STEP void find_prospects(const LinkArgs *given, int32_t begin, bool counts_cuts,
+                                Prospect *prospects, int32_t *count) {
+  const LinkArgs args = *given; // a copy, which no store can change
+  FOR_GROUP (doublet, begin, begin + min_i32(DOUBLETS_PER_TILE, args.doublets.rows.count - begin)) {
+    const Stem stem = stem_at(&args, doublet);
+    if (stem.begin == stem.end) continue;
+    if (counts_cuts)
+      add_to_busy_sum(&cutflow_of(&args, &stem)[LINK_ALIGNMENT], stem.end - stem.begin);
+    const Prospect prospect = {doublet, nearly_aligned(&args, &stem, stem.begin)};
+    const uint32_t later_runs = (uint32_t)(stem.end - stem.begin - 1) / MATCH_RUN;
+    GROUP_KEEP_IF(prospect.candidates | later_runs, prospects, *count, prospect);
+  }
+}
+
+// Prospects are few, so they are gathered before the full test.
 STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
   GROUP_SHARED Prospect prospects[DOUBLETS_PER_TILE + 1];
   GROUP_SHARED int32_t n_prospects;
-  const int32_t begin = tile * DOUBLETS_PER_TILE;
-  const int32_t end = begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin);
   if (group_leader()) n_prospects = 0;
   group_sync();
-  FOR_GROUP (doublet, begin, end) {
-    const Stem stem = stem_at(args, doublet);
-    if (stem.begin == stem.end) continue;
-    const Prospect prospect = {doublet, nearly_aligned(args, &stem, stem.begin)};
-    GROUP_KEEP_IF((prospect.candidates != 0) | (stem.end - stem.begin > MATCH_RUN), prospects,
-                  n_prospects, prospect);
-  }
+  if (args->cutflow)
+    find_prospects(args, tile * DOUBLETS_PER_TILE, true, prospects, &n_prospects);
+  else
+    find_prospects(args, tile * DOUBLETS_PER_TILE, false, prospects, &n_prospects);
   group_sync();
   FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
     const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
@@ -178,7 +200,7 @@ STEP void put_arrival(const DoubletList *arrivals, int64_t place, float dx, floa
   arrivals->dz[place] = dz;
 }
 
-STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
+INLINE_STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   const LinkedDoublets *linked = &args->linked;
   const int32_t doublet = args->sources[row];
   const int32_t later = args->sources[min_i32(row + 8, linked->rows.count - 1)];
@@ -211,33 +233,3 @@ STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
 }
 
 ITEM_KERNEL(describe_linked, LinkArgs, describe_linked_doublet)
-
-STEP void count_cuts_of_stem(const LinkArgs *args, const Stem *stem, int64_t *failed) {
-  for (int32_t first = stem->begin; first < stem->end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, stem, first);
-    failed[LINK_ALIGNMENT] += min_i32(MATCH_RUN, stem->end - first) - count_bits(candidates);
-    FOR_BITS (bit, candidates) {
-      const int outcome = (int)test_link(args, stem, first + bit);
-      UNROLL for (int cut = 0; cut <= LINK_PASSED; cut++) failed[cut] += outcome == cut;
-    }
-  }
-}
-
-// Candidates are counted under the pair of their inner doublet.
-STEP void count_cuts_of_pair(const LinkArgs *args, int32_t item) {
-  const int32_t event = item / args->graph.n_pairs, pair = item % args->graph.n_pairs;
-  const PairCuts *cuts = &args->graph.pairs[pair];
-  if (!cuts->active) return;
-  const int32_t *inner_hits = args->layer_starts + event * args->graph.n_layers + cuts->inner;
-  int64_t failed[LINK_PASSED + 1] = {0};
-  FOR_GROUP (doublet, args->doublet_starts[inner_hits[0]], args->doublet_starts[inner_hits[1]]) {
-    const Stem stem = stem_at(args, doublet);
-    if (args->hits.layer[stem.ends.outer] == cuts->outer) count_cuts_of_stem(args, &stem, failed);
-  }
-  UNROLL for (int cut = 0; cut <= LINK_PASSED; cut++) {
-    const int64_t sum = group_sum_i64(failed[cut]);
-    if (group_leader()) atomic_add_i64(&args->cutflow[pair * (LINK_PASSED + 1) + cut], sum);
-  }
-}
-
-GROUP_KERNEL(count_link_cuts, LinkArgs, count_cuts_of_pair, 512)

@@ -54,4 +54,3 @@ KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each tile of doublets
 KERNEL_SIGNATURE(sum_up_links, LinkArgs);    // for each event
 KERNEL_SIGNATURE(list_marked, LinkArgs);     // for each word of marks
 KERNEL_SIGNATURE(describe_linked, LinkArgs); // for each linked doublet
-KERNEL_SIGNATURE(count_link_cuts, LinkArgs); // for each pair of each event

@@ -13,9 +13,11 @@
 // GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
 #ifdef __CUDACC__
 #define INLINE_STEP STEP
+#define INDEPENDENT
 enum { AVOIDS_BRANCHES = false };
 #else
 #define INLINE_STEP FORMULA
+#define INDEPENDENT _Pragma("GCC ivdep") // no turn of the loop reads what another writes
 enum { AVOIDS_BRANCHES = true };
 #endif
 
@@ -26,6 +28,8 @@ enum { MATCH_RUN = 32, MATCH_PADDING = 8 };
 #include <immintrin.h>
 
 enum { MATCH_STEP = 8, MATCHES_IN_VECTORS = true };
+
+#define LOW_BITS(bits, count) _bzhi_u32(bits, (uint32_t)(count))
 
 #define MATCH_SOME(bits, k, base, condition) \
   ALIGNED(32) int32_t lanes[MATCH_STEP]; \
@@ -38,6 +42,8 @@ enum { MATCH_STEP = 8, MATCHES_IN_VECTORS = true };
 #else
 
 enum { MATCH_STEP = 4, MATCHES_IN_VECTORS = false };
+
+#define LOW_BITS(bits, count) ((bits) & (uint32_t)(((uint64_t)1 << (count)) - 1))
 
 #define MATCH_SOME(bits, k, base, condition) \
   UNROLL for (int32_t lane = 0; lane < MATCH_STEP; lane++) { \
@@ -58,29 +64,22 @@ enum { MATCH_STEP = 4, MATCHES_IN_VECTORS = false };
     } \
     while ((base += MATCH_STEP) < (count)) \
       ; \
-    (matches) &= (uint32_t)(((uint64_t)1 << (count)) - 1); \
+    (matches) = LOW_BITS(matches, count); \
   } while (0)
 
 // Visits the set bits of `bits`, lowest first, and uses them up.
 #define FOR_BITS(bit, bits) \
   for (int bit; (bits) && ((bit) = lowest_bit(bits), (bits) &= (bits)-1, true);)
 
-// Writes base + k for each set bit k. A CPU avoids branches by writing up to MATCH_PADDING more,
-// which the next list overwrites.
-STEP void list_bits(uint16_t *list, uint32_t bits, int32_t base) {
-#ifdef AVX2_VARIANT
-  static const uint64_t of_nibble[16] = {
-      0x0, 0x0,     0x1,     0x10000,     0x2,     0x20000,     0x20001,     0x200010000,
-      0x3, 0x30000, 0x30001, 0x300010000, 0x30002, 0x300020000, 0x300020001, 0x3000200010000};
-  const uint64_t ones = 0x0001000100010001;
-  uint64_t bases = (uint64_t)base * ones;
-  UNROLL for (int shift = 0; shift < MATCH_RUN; shift += 4, bases += 4 * ones) {
-    const uint32_t nibble = bits >> shift & 15;
-    const uint64_t four = of_nibble[nibble] + bases;
-    memcpy(list, &four, sizeof four);
-    list += count_bits(nibble);
-  }
+// For sums that many threads add to at once: those of a warp first add up their values.
+STEP void add_to_busy_sum(int64_t *sum, int32_t value) {
+#ifdef __CUDACC__
+  const uint32_t alike = __match_any_sync(__activemask(), (uint64_t)sum);
+  int64_t total = 0;
+  uint32_t lanes = alike;
+  FOR_BITS (lane, lanes) total += __shfl_sync(alike, value, lane);
+  if (warp_lane() == lowest_bit(alike)) atomic_add_i64(sum, total);
 #else
-  FOR_BITS (bit, bits) *list++ = (uint16_t)(base + bit);
+  *sum += value;
 #endif
 }

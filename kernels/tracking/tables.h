@@ -74,10 +74,7 @@
   COLUMN(int32_t, inner, "", "The inner hit") \
   COLUMN(int32_t, outer, "", "The outer hit") \
   COLUMN(DoubletEnds, ends, "", "Both hits' rows in the binned hits") \
-  COLUMN(RadialPoint, outer_point, "cm", "r and z of the outer hit; see layout.h")
-
-// A single row: how many couples of doublets in the batch share their middle hit.
-#define CONTINUATION_COLUMNS(COLUMN) COLUMN(int64_t, count, "", "The number of couples")
+  COLUMN(RadialPoint, outer_point, "cm", "The outer hit, if it may continue a doublet")
 
 // The doublets that continue another or are continued by one, in the same order.
 #define LINKED_DOUBLET_COLUMNS(COLUMN) \
@@ -179,7 +176,6 @@ typedef struct { Rows rows; TRUE_VERTEX_COLUMNS(COLUMN_POINTER) } TrueVertices;
 typedef struct { Rows rows; START_COLUMNS(COLUMN_POINTER) } Starts;
 typedef struct { Rows rows; BINNED_HIT_COLUMNS(COLUMN_POINTER) } BinnedHits;
 typedef struct { Rows rows; DOUBLET_COLUMNS(COLUMN_POINTER) } Doublets;
-typedef struct { Rows rows; CONTINUATION_COLUMNS(COLUMN_POINTER) } Continuations;
 typedef struct { Rows rows; LINKED_DOUBLET_COLUMNS(COLUMN_POINTER) } LinkedDoublets;
 typedef struct { Rows rows; DOUBLET_LIST_COLUMNS(COLUMN_POINTER) } DoubletList;
 typedef struct { Rows rows; NTUPLET_COLUMNS(COLUMN_POINTER) } Ntuplets;

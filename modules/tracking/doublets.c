@@ -76,6 +76,14 @@ static bool holds(const DoubletParams *chosen, When when) {
   return when == ALWAYS || (when == FOR_TRIPLETS && chosen->min_hits == TRIPLET);
 }
 
+static void set_origin_cuts(const DoubletParams *chosen, int32_t p, PairCuts *cuts) {
+  const bool applied = chosen->do_z0_cut[p];
+  cuts->dr_min = applied ? 0 : -INFINITY;
+  cuts->dr_max = applied ? chosen->dr_max[p] : INFINITY;
+  cuts->z0_cut = chosen->z0_cut[p];
+  cuts->z0_slack = applied ? 0 : INFINITY;
+}
+
 static void set_size_cuts(const DoubletParams *chosen, const Layer *layers, int32_t p,
                           PairCuts *cuts) {
   cuts->max_dsize = INFINITY;
@@ -97,19 +105,16 @@ static PairCuts cuts_of_pair(const DoubletParams *chosen, const Layer *layers, i
                                    (pair->group == GROUP_FAR_FORWARD && chosen->far_forward));
   const float per_gev =
       chosen->radius_per_gev[p] > 0 ? chosen->radius_per_gev[p] : 1 / chosen->b_field;
-  const float radius = chosen->doublet_pt_min[p] * per_gev;
+  const float radius = chosen->do_pt_cut[p] ? chosen->doublet_pt_min[p] * per_gev : 0;
   PairCuts cuts = {.inner = pair->inner,
                    .outer = pair->outer,
                    .active = active,
                    .starts = active && holds(chosen, pair->starts),
-                   .skips_origin = !chosen->do_z0_cut[p],
-                   .skips_momentum = !chosen->do_pt_cut[p],
                    .z_min = chosen->z_min[p],
                    .z_max = chosen->z_max[p],
                    .phi_cut = chosen->phi_cut[p],
-                   .dr_max = chosen->dr_max[p],
-                   .z0_cut = chosen->z0_cut[p],
                    .diameter_squared = 4 * radius * radius};
+  set_origin_cuts(chosen, p, &cuts);
   set_size_cuts(chosen, layers, p, &cuts);
   return cuts;
 }
@@ -134,12 +139,16 @@ static void connect_layers(Setup *setup, int32_t p, int32_t *between, bool *reac
 static void list_leaving_pairs(Pool *pool, PairCuts *pairs, LayerGraph *graph) {
   int32_t *starts = NEW(pool, int32_t, graph->n_layers + 1);
   int32_t *leaving = NEW(pool, int32_t, graph->n_pairs), count = 0;
+  bool *entered = NEW(pool, bool, graph->n_layers);
   for (int32_t layer = 0; layer < graph->n_layers; starts[++layer] = count)
     for (int32_t p = 0; p < graph->n_pairs; p++)
       if (pairs[p].active && pairs[p].inner == layer) {
         pairs[p].rank = count - starts[layer];
+        graph->n_ranks = max_i32(graph->n_ranks, pairs[p].rank + 1);
+        entered[pairs[p].outer] = true;
         leaving[count++] = p;
       }
+  graph->entered = entered;
   graph->leaving_starts = starts;
   graph->leaving = leaving;
 }
@@ -153,7 +162,7 @@ static void configure(Setup *setup) {
   int32_t *between = NEW(setup->pool, int32_t, n_couples);
   bool *reaches = NEW(setup->pool, bool, n_couples);
   memset(between, -1, (size_t)n_couples * sizeof *between);
-  state->host = (LayerGraph){layers.count, n_pairs, pairs, .pair_between = between};
+  state->host = (LayerGraph){layers.count, n_pairs, .pairs = pairs, .pair_between = between};
   state->pair_names = chosen->pairs.names;
   state->reaches = reaches;
   state->n_bins =
@@ -174,14 +183,36 @@ static void prepare(Setup *setup) {
   state->graph =
       (LayerGraph){host->n_layers,
                    host->n_pairs,
+                   host->n_ranks,
                    CONSTANT_ARRAY(setup, host->pairs, host->n_pairs),
                    CONSTANT_ARRAY(setup, host->leaving_starts, host->n_layers + 1),
                    CONSTANT_ARRAY(setup, host->leaving, host->n_pairs),
+                   CONSTANT_ARRAY(setup, host->entered, host->n_layers),
                    CONSTANT_ARRAY(setup, host->pair_between, host->n_layers * host->n_layers)};
 }
 
 enum { BINNED_IN, BIN_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
-enum { DOUBLETS_OUT, DOUBLET_STARTS_OUT, CONTINUATIONS_OUT };
+enum { DOUBLETS_OUT, DOUBLET_STARTS_OUT };
+
+// So few tiles leave a GPU idle, unless each layer pair of a tile gets a team of its own.
+enum { FEW_TILES = 512 };
+
+// Returns the number of doublets.
+static int32_t search(Work *work, DoubletArgs *args) {
+  const int32_t n_hits = args->hits.rows.count, n_tiles = tiles_of(n_hits, HITS_PER_TILE);
+  args->run_starts = SCRATCH(work, int32_t, (int64_t)n_hits + 1);
+  args->earlier_runs = SCRATCH(work, int32_t, (int64_t)args->graph.n_ranks * n_hits);
+  count_candidate_runs(work->on, n_tiles, args);
+  args->n_runs = work_total(work, args->run_starts, n_hits);
+  work_limit(work, (int64_t)args->n_runs * MATCH_RUN, "candidates for doublets");
+
+  args->runs = SCRATCH(work, CandidateRun, args->n_runs);
+  args->first_doublets = SCRATCH(work, int32_t, (int64_t)args->n_runs + 1);
+  args->n_shares = n_tiles < FEW_TILES ? max_i32(args->graph.n_ranks, 1) : 1;
+  (work->cutflow ? test_candidates_cut_by_cut : test_candidates)(work->on, n_tiles * args->n_shares,
+                                                                 args);
+  return work_total(work, args->first_doublets, args->n_runs);
+}
 
 static void run(Work *work) {
   const DoubletsState *state = work->state;
@@ -193,32 +224,29 @@ static void run(Work *work) {
   work_input(work, BINNED_IN, &args.binned);
   work_input(work, HITS_IN, &args.hits);
   const int32_t n_hits = args.hits.rows.count;
-  Continuations continuations = {.rows = {.count = 1, .n_events = work->n_events}};
-  work_output(work, CONTINUATIONS_OUT, &continuations);
-  args.continuations = continuations.count;
+  args.continuations = SCRATCH(work, int64_t, 1);
 
-  args.run_starts = SCRATCH(work, int32_t, (int64_t)n_hits + 1);
-  count_candidate_runs(work->on, tiles_of(n_hits, HITS_PER_TILE), &args);
-  args.n_runs = work_total(work, args.run_starts, n_hits);
-  work_limit(work, (int64_t)args.n_runs * MATCH_RUN, "candidates for doublets");
-
-  args.runs = SCRATCH(work, CandidateRun, args.n_runs);
+  const int32_t count = search(work, &args);
   args.doublet_starts = KEEP(work, int32_t, (int64_t)n_hits + 1);
-  test_candidates(work->on, tiles_of(n_hits, HITS_PER_TILE), &args);
-  const int32_t count = work_total(work, args.doublet_starts, n_hits);
+  const OffsetsArgs by_run = {args.first_doublets, args.run_starts, .offsets = args.doublet_starts};
+  find_offsets(work->on, n_hits + 1, &by_run);
   output_starts(work, DOUBLET_STARTS_OUT, args.doublet_starts, n_hits);
 
   const OffsetsArgs by_hit = {args.doublet_starts, .first_groups = args.hits.rows.offsets};
   args.doublets =
       (Doublets){grouped_rows(work, count, by_hit),
+                 .ends = KEEP(work, DoubletEnds, (int64_t)count + MATCH_PADDING),
                  .outer_point = KEEP(work, RadialPoint, (int64_t)count + MATCH_PADDING)};
   work_output(work, DOUBLETS_OUT, &args.doublets);
-  list_doublets(work->on, tiles_of(args.n_runs, RUNS_PER_TILE), &args);
+  args.counts_continuations = !work_allows(work, (int64_t)count * n_hits);
+  list_doublets(work->on, args.n_runs, &args);
+  if (args.counts_continuations) {
+    int64_t continuations;
+    work_read(work, &continuations, args.continuations, sizeof continuations);
+    work_limit(work, continuations, "candidates for links");
+  }
   if (args.doublets.pair || args.doublets.inner || args.doublets.outer)
     name_doublets(work->on, count, &args);
-  if (work->cutflow)
-    count_doublet_cuts(work->on, work_count(work, (int64_t)work->n_events * args.graph.n_pairs),
-                       &args);
 }
 
 const Module doublets_module = {
@@ -233,7 +261,6 @@ const Module doublets_module = {
     .outputs =
         (const Output[]){{&doublets_type, "ends outer_point", .on_demand = "pair inner outer"},
                          {&doublet_starts_type, .columns = "start"},
-                         {&continuations_type, .columns = "count"},
                          {0}},
     .params = params,
     .params_size = sizeof(DoubletParams),

@@ -59,7 +59,7 @@ static void prepare(Setup *setup) {
                            CONSTANT_ARRAY(setup, dca, layers.count)};
 }
 
-enum { DOUBLETS_IN, DOUBLET_STARTS_IN, CONTINUATIONS_IN, BINNED_IN, HITS_IN, LAYER_STARTS_IN };
+enum { DOUBLETS_IN, DOUBLET_STARTS_IN, BINNED_IN, HITS_IN, LAYER_STARTS_IN };
 enum { LINKED_OUT, LINKS_OUT, ARRIVALS_OUT, LINKED_STARTS_OUT, ARRIVAL_STARTS_OUT };
 
 // All that must start at zero is cleared in one piece. Returns the number of counts in `starts`.
@@ -76,14 +76,6 @@ static int32_t allocate_marks(Work *work, LinkArgs *args) {
   args->arrived = args->starts + n_counts + 1;
   args->successors = SCRATCH(work, Successors, args->doublets.rows.count);
   return n_counts;
-}
-
-static void limit_candidates(Work *work, const LinkArgs *args) {
-  Continuations continuations;
-  int64_t count = 0;
-  work_input(work, CONTINUATIONS_IN, &continuations);
-  if (args->doublets.rows.count) work_read(work, &count, continuations.count, sizeof count);
-  work_limit(work, count, "candidates for links");
 }
 
 static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
@@ -120,7 +112,6 @@ static void run(Work *work) {
   work_input(work, BINNED_IN, &args.binned);
   work_input(work, HITS_IN, &args.hits);
   const int32_t n_counts = allocate_marks(work, &args);
-  limit_candidates(work, &args);
 
   mark_links(work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
   work_scan(work, args.starts, n_counts);
@@ -132,7 +123,6 @@ static void run(Work *work) {
   work_limit(work, totals.arrival_couples, "couples of linked doublets that end on one hit");
 
   list_linked(work, &args, totals);
-  if (work->cutflow) count_link_cuts(work->on, n_events * args.graph.n_pairs, &args);
 }
 
 const Module links_module = {
@@ -140,7 +130,6 @@ const Module links_module = {
     .summary = "Links doublets that share a hit and lie on one helix",
     .inputs = (const Input[]){{"doublets", &doublets_type, .columns = "ends outer_point"},
                               {"doublet_starts", &doublet_starts_type, "start", .carried = true},
-                              {"continuations", &continuations_type, "count", .carried = true},
                               {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
                               {"hits", &hits_type, "hit layer", .carried = true},
                               {"layer_starts", &layer_starts_type, "start", .carried = true},

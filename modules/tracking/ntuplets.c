@@ -14,7 +14,6 @@ typedef struct {
   LayerGraph graph;
   const int32_t *levels;
   int32_t n_levels;
-  int32_t n_ranks; // the most pairs that leave one layer
   bool has_fishbone;
 } NtupletState;
 
@@ -45,10 +44,8 @@ static void prepare(Setup *setup) {
   const DoubletsState *doublets = state_above(setup, &doublets_module);
   NtupletState *state = setup->state;
   const int32_t *levels = levels_of_pairs(setup->pool, &doublets->host);
-  for (int32_t p = 0; p < doublets->host.n_pairs; p++) {
+  for (int32_t p = 0; p < doublets->host.n_pairs; p++)
     state->n_levels = max_i32(state->n_levels, levels[p] + 1);
-    state->n_ranks = max_i32(state->n_ranks, doublets->host.pairs[p].rank + 1);
-  }
   state->graph = doublets->graph;
   state->levels = CONSTANT_ARRAY(setup, levels, doublets->host.n_pairs);
   state->has_fishbone = setup_has(setup, LINKED_IN, "killed fishbone_row");
@@ -62,7 +59,7 @@ static int32_t count_ntuplets(Work *work, NtupletArgs *args) {
   args->paths = SCRATCH(work, int32_t, (int64_t)(args->min_followers + 1) * n_linked);
   args->longest = SCRATCH(work, int32_t, n_linked);
   args->pair_starts = SCRATCH(work, int32_t, (int64_t)n_pairs + 1);
-  args->hit_starts = SCRATCH(work, int32_t, (int64_t)state->n_ranks * args->hits.rows.count);
+  args->hit_starts = SCRATCH(work, int32_t, (int64_t)args->graph.n_ranks * args->hits.rows.count);
   args->doublet_starts = SCRATCH(work, int32_t, n_linked);
   for (args->level = 0; args->level < state->n_levels; args->level++)
     count_paths(work->on, n_linked, args);

@@ -202,7 +202,8 @@ static void run(Work *work) {
   work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
   work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
   form_groups(work, &args);
-  if (args.cleaners.rule == SELECTION_V13)
+  const int64_t most_duels = (int64_t)args.ntuplet_hits.rows.count * args.ntuplets.rows.count;
+  if (args.cleaners.rule == SELECTION_V13 && !work_allows(work, most_duels))
     work_limit(work, read_totals(work, &args).duels, "couples of ntuplets that share a hit");
 
   args.track_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);

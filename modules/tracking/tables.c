@@ -59,8 +59,6 @@ const TableType linked_starts_type =
     INDEX("linked_starts", "Each layer's first linked doublet", START_COLUMNS);
 const TableType arrival_starts_type =
     INDEX("arrival_starts", "Each hit's first arrival", START_COLUMNS);
-const TableType continuations_type =
-    INDEX("continuations", "The number of candidates for links", CONTINUATION_COLUMNS);
 
 void *zeroed_scratch(Work *work, int64_t count, size_t size) {
   void *memory = work_scratch(work, count, size);

@@ -6,7 +6,7 @@
 #include "kernels/tracking/tables.h"
 
 extern const TableType hits_type, particles_type, truth_type, true_vertices_type;
-extern const TableType binned_hits_type, doublets_type, continuations_type, linked_doublets_type;
+extern const TableType binned_hits_type, doublets_type, linked_doublets_type;
 extern const TableType ntuplets_type, ntuplet_hits_type, tracks_type, track_hits_type;
 extern const TableType vertices_type;
 

@@ -57,7 +57,8 @@ static void run(Work *work) {
   args.by_z = SCRATCH(work, BeamTrack, n_tracks);
   args.couples = SCRATCH(work, int64_t, n_events);
   sort_tracks_by_z(work->on, n_events, &args);
-  work_limit(work, sum_over_events(work, args.couples), "couples of tracks close in z");
+  if (!work_allows(work, (int64_t)n_tracks * n_tracks / 2))
+    work_limit(work, sum_over_events(work, args.couples), "couples of tracks close in z");
 
   args.parents = SCRATCH(work, int32_t, n_tracks);
   args.by_cluster = SCRATCH(work, VertexTrack, n_tracks);

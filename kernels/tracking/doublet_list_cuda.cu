@@ -1,0 +1,39 @@
+// A block takes a tile of runs. Their bits are first spread out in shared memory, so that
+// neighbouring threads write neighbouring doublets.
+#include "kernels/tracking/doublets.h"
+
+enum { RUNS_PER_TILE = 128 };
+
+static __global__ void __launch_bounds__(RUNS_PER_TILE)
+    list_doublets_kernel(const __grid_constant__ DoubletArgs args) {
+  __shared__ uint16_t origins[RUNS_PER_TILE * MATCH_RUN];
+  const int32_t first_run = (int32_t)blockIdx.x * RUNS_PER_TILE;
+  const int32_t n_runs = min_i32(RUNS_PER_TILE, args.n_runs - first_run);
+  const CandidateRun *runs = args.runs + first_run;
+  const int32_t *firsts = args.first_doublets + first_run, begin = firsts[0], end = firsts[n_runs];
+  FOR_GROUP (i, 0, n_runs) {
+    uint16_t *next = origins + (firsts[i] - begin);
+    uint32_t matches = runs[i].matches;
+    FOR_BITS (bit, matches) *next++ = (uint16_t)(i * MATCH_RUN + bit);
+  }
+  group_sync();
+  int64_t continuations = 0;
+  FOR_GROUP (doublet, begin, end) {
+    const uint32_t origin = origins[doublet - begin];
+    const CandidateRun *run = &runs[origin / MATCH_RUN];
+    const int32_t outer = run->first_outer + (int32_t)(origin % MATCH_RUN);
+    if (args.counts_continuations) continuations += doublets_from(&args, outer);
+    put_doublet(&args, doublet, run->inner, outer);
+  }
+  if (blockIdx.x == 0) pad_doublets(&args);
+  if (!args.counts_continuations) return;
+  continuations = group_sum_i64(continuations);
+  if (group_leader()) atomic_add_i64(args.continuations, continuations);
+}
+
+static KERNEL_SIGNATURE(list_by_tiles, DoubletArgs) {
+  list_doublets_kernel<<<blocks_for(count, RUNS_PER_TILE), RUNS_PER_TILE, 0, stream_of(on)>>>(
+      *args);
+}
+
+DRIVER_KERNEL(list_doublets, DoubletArgs, list_by_tiles)
