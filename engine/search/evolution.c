@@ -1,12 +1,12 @@
 // Each new point is a change of a point on the front. Half start from the best one so far, which
-// refines the choice; the others keep the whole front moving.
+// refines the choice; the others move the front, most of all near it.
 #include "engine/search/evolution.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROPOSAL_TRIES = 200 };
+enum { PROPOSAL_TRIES = 200, FRONT_DRAWS = 3 };
 
 void seed_evolution(Evolution *search, int64_t seed) {
   const uint64_t mixed = ((uint64_t)seed + 1) * 0x9e3779b97f4a7c15u;
@@ -63,11 +63,22 @@ int best_candidate(const Evolution *search) {
   return best;
 }
 
-static const double *front_member(Evolution *search) {
-  int pick;
-  do pick = (int)(uniform(search) * search->count);
-  while (!is_on_front(search, pick));
-  return search->candidates[pick].position;
+static double distance(const Evolution *search, int a, int b) {
+  double sum = 0;
+  for (int c = 0; c < search->n_costs; c++)
+    sum += fabs(search->candidates[a].costs[c] - search->candidates[b].costs[c]);
+  return sum;
+}
+
+// Of a few points drawn from the front, the nearest to the best one.
+static const double *front_member(Evolution *search, int best) {
+  int nearest = -1;
+  for (int drawn = 0; drawn < FRONT_DRAWS;) {
+    const int pick = (int)(uniform(search) * search->count);
+    if (!is_on_front(search, pick)) continue;
+    if (drawn++ == 0 || distance(search, pick, best) < distance(search, nearest, best)) nearest = pick;
+  }
+  return search->candidates[nearest].position;
 }
 
 // Wide positive ranges are searched in their logarithm.
@@ -86,9 +97,9 @@ static double settled(const Axis *axis, double value) {
 }
 
 static void breed(Evolution *search, double *child) {
-  const double *parent = uniform(search) < 0.5 ? search->candidates[best_candidate(search)].position
-                                               : front_member(search);
-  const double *mate = uniform(search) < 0.3 ? front_member(search) : parent;
+  const int best = best_candidate(search);
+  const double *parent = uniform(search) < 0.5 ? search->candidates[best].position : front_member(search, best);
+  const double *mate = uniform(search) < 0.3 ? front_member(search, best) : parent;
   const double width = 0.03 * pow(12, uniform(search)); // of a step, as a share of the range
   const double chance = (1 + 3 * uniform(search)) / (search->n_axes + 1);
   for (int a = 0; a < search->n_axes; a++) {
