@@ -1,12 +1,13 @@
-// Each new point is a change of a point on the front. Half start from the best one so far, which
-// refines the choice; the others move the front, most of all near it.
+// After a few points anywhere in the ranges, each new one is a change of a point on the front. Half
+// start from the best one so far, which refines the choice; the others move the front, most of all
+// near it.
 #include "engine/search/evolution.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROPOSAL_TRIES = 200, FRONT_DRAWS = 3 };
+enum { PROPOSAL_TRIES = 200, SCOUTS = 12, FRONT_DRAWS = 3 };
 
 void seed_evolution(Evolution *search, int64_t seed) {
   const uint64_t mixed = ((uint64_t)seed + 1) * 0x9e3779b97f4a7c15u;
@@ -76,7 +77,8 @@ static const double *front_member(Evolution *search, int best) {
   for (int drawn = 0; drawn < FRONT_DRAWS;) {
     const int pick = (int)(uniform(search) * search->count);
     if (!is_on_front(search, pick)) continue;
-    if (drawn++ == 0 || distance(search, pick, best) < distance(search, nearest, best)) nearest = pick;
+    if (drawn++ == 0 || distance(search, pick, best) < distance(search, nearest, best))
+      nearest = pick;
   }
   return search->candidates[nearest].position;
 }
@@ -96,9 +98,17 @@ static double settled(const Axis *axis, double value) {
   return fmin(fmax(axis->whole ? round(value) : strtod(digits, NULL), axis->low), axis->high);
 }
 
+static void scout(Evolution *search, double *position) {
+  for (int a = 0; a < search->n_axes; a++) {
+    const Axis *axis = &search->axes[a];
+    position[a] = settled(axis, moved(axis, axis->low, uniform(search)));
+  }
+}
+
 static void breed(Evolution *search, double *child) {
   const int best = best_candidate(search);
-  const double *parent = uniform(search) < 0.5 ? search->candidates[best].position : front_member(search, best);
+  const double *parent =
+      uniform(search) < 0.5 ? search->candidates[best].position : front_member(search, best);
   const double *mate = uniform(search) < 0.3 ? front_member(search, best) : parent;
   const double width = 0.03 * pow(12, uniform(search)); // of a step, as a share of the range
   const double chance = (1 + 3 * uniform(search)) / (search->n_axes + 1);
@@ -123,7 +133,7 @@ Candidate *propose_candidate(Evolution *search) {
   for (int a = 0; a < search->n_axes; a++) position[a] = search->axes[a].start;
   for (int tries = 0; was_tried(search, position); tries++) {
     if (tries == PROPOSAL_TRIES) return NULL;
-    breed(search, position);
+    (search->count <= SCOUTS ? scout : breed)(search, position);
   }
   Candidate *candidate = APPEND(search->pool, search->candidates, search->count);
   *candidate = (Candidate){position, NEW(search->pool, double, search->n_costs), 0};
