@@ -20,6 +20,9 @@ typedef struct {
 _Noreturn void setup_reject(Setup *setup, const char *param, const char *format, ...)
     PRINTF_LIKE(3);
 
+// Tells the user of something that may be a mistake; once, however many points a scan has.
+void setup_warn(Setup *setup, const char *format, ...) PRINTF_LIKE(2);
+
 // Whether an input has all these columns (NULL: whether it is there at all).
 bool setup_has(Setup *setup, int input, const char *columns);
 // Reads these columns of an input as well as those that its port lists.

@@ -31,8 +31,8 @@ static void print_found(Pool *pool, const Recording *recording, long long run) {
                  " WHERE run = %lld AND name = 'rows' GROUP BY node) USING (node)"
                  " WHERE run = %lld ORDER BY position",
                  run, run);
-  puts("\nFound");
-  while (db_step(found)) {
+  for (bool first = true; db_step(found); first = false) {
+    if (first) puts("\nFound");
     const Node *node = find_node(recording->graph, db_column(found, 0));
     if (node && node->n_products && !node->module->diagnostic)
       printf("  %-16s %14s %s\n", node->name, count_text(pool, sqlite3_column_int64(found, 1)),

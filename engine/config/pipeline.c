@@ -71,6 +71,10 @@ static Names full_path(Pool *pool, const Value *pipeline, Names given, const Val
   const bool adds_node =
       given.count == 1 ? value->kind == VALUE_MAP : same_text(given.items[1], "module");
   if (!member(nodes, first) && !adds_node) {
+    if (given.count == 1 && value->kind != VALUE_NULL)
+      fail(STATUS_USAGE,
+           "%s: expected NODE.%s=VALUE, or shared.%s=VALUE for every node that has it",
+           value->place, first, first);
     Names known = split_text(pool, "shared", " ");
     for (int i = 0; i < count_of(nodes); i++)
       if (nodes->members[i].value->kind != VALUE_NULL)

@@ -79,6 +79,7 @@ struct Graph {
   Names removed;
   int n_stored;
   Stored *stored;
+  bool quiet; // a variant of a graph whose warnings were given
 
   // Once prepared:
   const Backend *backend;

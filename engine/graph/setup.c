@@ -3,6 +3,15 @@
 
 static Node *node_of(Setup *setup) { return (Node *)setup; }
 
+void setup_warn(Setup *setup, const char *format, ...) {
+  const Node *node = node_of(setup);
+  va_list arguments;
+  va_start(arguments, format);
+  const char *message = text_of_list(setup->pool, format, arguments);
+  va_end(arguments);
+  if (!node->graph->quiet) notice("warning: %s: %s", node->name, message);
+}
+
 void setup_reject(Setup *setup, const char *param, const char *format, ...) {
   const Node *node = node_of(setup);
   va_list arguments;

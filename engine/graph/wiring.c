@@ -73,7 +73,9 @@ static Product *wired_product(const Wire *wire, Node *from, const char *table, c
   if (type && product->port->type != type)
     reject_yaml(wire->reference, what, "the port takes a table of type %s, but %s gives %s%s",
                 type->name, from->name, product->port->type->name,
-                direct ? "" : text(pool, " (%s was removed)", wire->reference->text));
+                direct ? ""
+                       : text(pool, " (%s was removed; remove this node too, or wire it anew)",
+                              wire->reference->text));
   return product;
 }
 

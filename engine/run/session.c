@@ -24,6 +24,7 @@ Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeli
 }
 
 Graph *session_variant(Pool *pool, const Session *session, Names settings) {
-  return prepared(session,
-                  graph_build(pool, apply_settings(pool, session->graph->pipeline, settings)));
+  Graph *variant = graph_build(pool, apply_settings(pool, session->graph->pipeline, settings));
+  variant->quiet = true;
+  return prepared(session, variant);
 }

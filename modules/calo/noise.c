@@ -105,9 +105,10 @@ static void mend_noise(const NoiseReader *reader) {
     if (n_bad++ == 0) first_bad = at / N_GAINS;
   }
   if (n_bad && reader->geometry->has_noise)
-    notice("cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
-           "bad_noise_cells; noise_fallback would give them a noise",
-           first_bad, n_bad);
+    setup_warn(reader->setup,
+               "cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
+               "bad_noise_cells; noise_fallback would give them a noise",
+               first_bad, n_bad);
 }
 
 void read_noise(Setup *setup, CaloGeometry *geometry) {

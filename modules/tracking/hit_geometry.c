@@ -22,7 +22,8 @@ bool uses_identifiers(Setup *setup, const FileTable *table, bool has_volume_id, 
         "no column '%s', by which `layers` tells layers apart; name it in the source's "
         "tables.%s.columns",
         missing, table->name);
-  notice(
+  setup_warn(
+      setup,
       "the %s have no column '%s', so their `layer` is taken as the position in `layers`, from 0",
       table->name, missing);
   return false;

@@ -103,6 +103,10 @@ static void check_position_columns(Setup *setup) {
                      !hits_have(setup, "x")   ? "x"
                      : !hits_have(setup, "y") ? "y"
                                               : "z");
+  if (!has_frames && hits_have(setup, "module x_local y_local"))
+    setup_warn(setup,
+               "the hits have local positions, but no geometry (-g) gives the modules' frames; "
+               "the fit takes each module to lie flat in its layer");
   if (!has_frames) state->frames = NULL;
   if (!has_frames && !hits_have(setup, "x_local y_local"))
     setup_omit(setup, HITS_OUT, "x_local y_local");

@@ -179,7 +179,8 @@ static void prepare(Setup *setup) {
   State *state = setup->state;
   const bool has_particles = setup_has(setup, PARTICLES_IN, NULL);
   const char *lacking = has_particles ? need_particle_columns(setup) : NULL;
-  if (lacking) notice("the tracks are not validated: the table `particles` lacks %s", lacking);
+  if (lacking)
+    setup_warn(setup, "the tracks are not validated: the table `particles` lacks %s", lacking);
   if (!has_particles || lacking) {
     setup_skip(setup);
     return;

@@ -48,6 +48,14 @@ TEST_CASE(points_may_be_listed_and_a_bad_one_stops_all) {
   assert_int_equal(sql_int("out.db", "SELECT count(*) FROM runs"), 2);
 }
 
+TEST_CASE(a_warning_is_given_once_for_all_points) {
+  recoflow("export cms-pixel --simulate 1 --set hits.simulation.pileup=0 -o in");
+  const Outcome outcome = shell("\"$RECOFLOW\" scan cms-pixel -i in --vary doublets.z0_cut=5,6,7");
+  assert_int_equal(outcome.status, 0);
+  assert_contains(outcome.err, "no geometry (-g)");
+  assert_int_equal(split_text(test_pool, outcome.err, "\n").count, 1);
+}
+
 TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
   recoflow(TUNE " -o out.db --write a.yaml");
   recoflow(TUNE " -o again.db --write b.yaml --threads 1");
@@ -126,6 +134,7 @@ int main(void) {
       TEST(each_point_of_a_grid_is_the_run_with_those_settings),
       TEST(a_point_that_changes_the_source_gets_events_of_its_own),
       TEST(points_may_be_listed_and_a_bad_one_stops_all),
+      TEST(a_warning_is_given_once_for_all_points),
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
       TEST(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen),
