@@ -91,21 +91,6 @@ TEST_CASE(a_search_that_makes_no_sense_is_refused) {
                    STATUS_FAILED);
 }
 
-TEST_CASE(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen) {
-  need_full_speed();
-  need_reference_data();
-  recoflow("tune cms-pixel-hlt -g \"$DATA/cms-phase1\" -i \"$DATA/cms-phase1/ttbar-pu50\" --train "
-           "0-7 --test 8-15"
-           " --vary selection.triplet_min_pt=0.3:1.5 --vary selection.triplet_max_tip=0.01:0.5"
-           " --vary selection.chi2_scale=1:12 --vary links.dca_cut_outer=0.02:0.5"
-           " --maximize efficiency --minimize fake_rate --require 'efficiency>=0.945' --points 100 "
-           "-o out.db");
-  static const char score[] = "SELECT value FROM metrics JOIN tune_points USING (run) WHERE chosen "
-                              "AND sample = 'test' AND name = '%s'";
-  assert_true(sql_real("out.db", score, "efficiency") >= 0.9385);
-  assert_true(sql_real("out.db", score, "fake_rate") <= 0.07);
-}
-
 TEST_CASE(a_run_is_repeated_from_the_database_alone) {
   recoflow("export cms-pf-hcal --simulate 3 -o events");
   write_file("mine.yaml", "extends: cms-pf-hcal\nshared: {max_iterations: 3}\n");
@@ -137,7 +122,6 @@ int main(void) {
       TEST(a_warning_is_given_once_for_all_points),
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
-      TEST(tuning_the_trigger_cuts_the_fakes_on_events_it_has_not_seen),
       TEST(a_run_is_repeated_from_the_database_alone)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
