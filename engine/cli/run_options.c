@@ -9,9 +9,9 @@
 enum { MAX_LIST_BYTES = 64000000 };
 
 static struct {
-  const char **settings, **inputs, **geometries;
+  const char **settings, **inputs, **geometries, **debug;
   const char *simulate, *seed, *events, *select, *shard;
-  const char *backend, *device, *threads, *streams, *batch, *memory, *debug;
+  const char *backend, *device, *threads, *streams, *batch, *memory;
   const char *output, *storage, *label;
   int renumber, hash_nodes, cutflow, no_cutflow;
 } given;
@@ -53,7 +53,7 @@ const struct poptOption machine_options[] = {
     TEXT_OPTION("streams", 0, streams, "batches in flight on the GPU (default 8)", "N"),
     TEXT_OPTION("batch", 0, batch, "events in a batch", "N"),
     TEXT_OPTION("memory", 0, memory, "limit on all event buffers, as in 500M or 8G", "SIZE"),
-    TEXT_OPTION("debug", 0, debug, "any of poison,separate,reverse,plain: aids for finding faults",
+    LIST_OPTION("debug", 0, debug, "any of poison,separate,reverse,plain: aids for finding faults",
                 "LIST"),
     POPT_TABLEEND};
 
@@ -176,7 +176,7 @@ static MachineOptions read_machine_options(Pool *pool) {
                             .memory = given.memory ? memory_size(given.memory) : 0};
   option_choice(pool, "--backend", machine.backend, "auto cpu cuda");
   bool *const aids[] = {&machine.poison, &machine.separate, &machine.reverse, &machine.plain};
-  const Names words = split_text(pool, given.debug, ", ");
+  const Names words = split_text(pool, join_names(pool, option_list(pool, given.debug), ","), ", ");
   for (int i = 0; i < words.count; i++)
     *aids[option_choice(pool, "--debug", words.items[i], "poison separate reverse plain")] = true;
   return machine;
