@@ -49,7 +49,7 @@ static const Param params[] = {
     {CUT(z_min, PARAM_FLOAT, "-1e4", "cm", "Lowest z of the inner hit"), .min = -1e4, .max = 1e4},
     {CUT(z_max, PARAM_FLOAT, "1e4", "cm", "Highest z of the inner hit"), .min = -1e4, .max = 1e4},
     {CUT(phi_cut, PARAM_INT, "522", "pi/32768", "Largest difference in azimuth"),
-     .max = IPHI_TURN / 2},
+     .max = IPHI_TURN / 2.0},
     {CUT(do_z0_cut, PARAM_BOOL, "true", "", "Apply dr_max and z0_cut, and refuse a negative dr")},
     {CUT(dr_max, PARAM_FLOAT, "1e4", "cm", "Largest difference in radius"), .max = 1e4},
     {CUT(z0_cut, PARAM_FLOAT, "12", "cm", "Largest |z| at which the doublet's line meets the beam"),

@@ -135,7 +135,8 @@ static char *mutated(Pool *pool, const char *yaml, unsigned *seed) {
 
 TEST_CASE(seeded_mutations_build_or_are_refused_with_a_place) {
   const char *yaml = recoflow("check demo");
-  const int rounds = getenv("RECOFLOW_FUZZ_ROUNDS") ? atoi(getenv("RECOFLOW_FUZZ_ROUNDS")) : 400;
+  const char *asked = getenv("RECOFLOW_FUZZ_ROUNDS");
+  const int rounds = asked ? atoi(asked) : 400;
   unsigned seed = 1;
   int n_refused = 0;
   for (int i = 0; i < rounds; i++) {
