@@ -52,12 +52,6 @@ STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
   atomic_add_i32(&args->starts[outer_row], is_new);
 }
 
-// A doublet that may be continued, with what nearly_aligned() said of its first candidates.
-typedef struct ALIGNED(8) {
-  int32_t doublet;
-  uint32_t candidates;
-} Prospect;
-
 // Candidates are counted under the pair of their inner doublet. All are first taken to fail the
 // alignment, and those that do not are moved on.
 STEP int64_t *cutflow_of(const LinkArgs *args, const Stem *stem) {
@@ -65,18 +59,35 @@ STEP int64_t *cutflow_of(const LinkArgs *args, const Stem *stem) {
          (int64_t)pair_of(&args->graph, &args->hits, stem->ends) * (LINK_PASSED + 1);
 }
 
+// Those of the nearly aligned candidates that pass the full test.
+INLINE_STEP uint32_t links_among(const LinkArgs *args, const Stem *stem, int32_t first,
+                                 uint32_t candidates) {
+  uint32_t links = 0;
+  FOR_BITS (bit, candidates) {
+    const LinkCut outcome = test_link(args, stem, first + bit);
+    links |= (uint32_t)(outcome == LINK_PASSED) << bit;
+    if (!args->cutflow) continue;
+    add_to_busy_sum(&cutflow_of(args, stem)[LINK_ALIGNMENT], -1);
+    add_to_busy_sum(&cutflow_of(args, stem)[outcome], 1);
+  }
+  return links;
+}
+
+// A doublet that may be continued, with what is left of its first run of candidates.
+typedef struct ALIGNED(8) {
+  int32_t doublet;
+  uint32_t candidates;
+} Prospect;
+
+// The first run has had its full test.
 STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
   const Stem stem = stem_at(args, prospect.doublet);
   Successors found = {0, 0, 0, 0};
+  uint32_t links = prospect.candidates;
   for (int32_t first = stem.begin; first < stem.end; first += MATCH_RUN) {
-    if (first > stem.begin) prospect.candidates = nearly_aligned(args, &stem, first);
-    FOR_BITS (bit, prospect.candidates) {
-      const LinkCut outcome = test_link(args, &stem, first + bit);
-      if (args->cutflow) {
-        add_to_busy_sum(&cutflow_of(args, &stem)[LINK_ALIGNMENT], -1);
-        add_to_busy_sum(&cutflow_of(args, &stem)[outcome], 1);
-      }
-      if (outcome != LINK_PASSED) continue;
+    if (first > stem.begin)
+      links = links_among(args, &stem, first, nearly_aligned(args, &stem, first));
+    FOR_BITS (bit, links) {
       found.last = first + bit;
       found.first = found.count++ ? found.first : found.last;
       mark_linked(args, found.last);
@@ -119,6 +130,11 @@ STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
   FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
     const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
     prefetch(args->doublets.ends + stem_at(args, prospects[i].doublet).begin + nth);
+  }
+  // In a loop of their own, a CPU overlaps the roots and divisions of several tests.
+  FOR_GROUP (i, 0, n_prospects) {
+    const Stem stem = stem_at(args, prospects[i].doublet);
+    prospects[i].candidates = links_among(args, &stem, stem.begin, prospects[i].candidates);
     prefetch(args->successors + prospects[i].doublet);
   }
   FOR_GROUP (i, 0, n_prospects) follow_prospect(args, prospects[i]);

@@ -129,13 +129,39 @@ STEP void sentence_group(const SelectionArgs *args, Round round, int32_t number)
   }
 }
 
-STEP void play_round(const SelectionArgs *args, int32_t event, Round round) {
+// One of so many equal parts of the groups that an event has in a round.
+typedef struct {
+  int32_t begin, end;
+} Part;
+
+STEP Part part_of_round(const SelectionArgs *args, int32_t event, Round round, int32_t part,
+                        int32_t n_parts) {
   const int32_t *list = args->group_starts + list_at(args, event, round.list);
-  const int32_t before = args->group_starts[first_list(args)];
-  const int32_t begin = list[0] - before, end = list[1] - before;
-  FOR_GROUP (number, begin, end) judge_group(args, round, number);
+  const int32_t begin = list[0] - args->group_starts[first_list(args)], count = list[1] - list[0];
+  const int32_t share = count / n_parts + 1;
+  const Part groups = {begin + part * share, begin + min_i32((part + 1) * share, count)};
+  return groups;
+}
+
+// Large events take each half of a round in a launch of its own, with many teams.
+STEP void play_part(const SelectionArgs *args, int32_t item) {
+  const Round round = args->schedule.rounds[args->rounds_played];
+  const Part groups =
+      part_of_round(args, item / PARTS_PER_ROUND, round, item % PARTS_PER_ROUND, PARTS_PER_ROUND);
+  FOR_GROUP (number, groups.begin, groups.end)
+    if (args->judged)
+      sentence_group(args, round, number);
+    else
+      judge_group(args, round, number);
+}
+
+GROUP_KERNEL(play_half_round, SelectionArgs, play_part, 256)
+
+STEP void play_round(const SelectionArgs *args, int32_t event, Round round) {
+  const Part groups = part_of_round(args, event, round, 0, 1);
+  FOR_GROUP (number, groups.begin, groups.end) judge_group(args, round, number);
   group_sync();
-  FOR_GROUP (number, begin, end) sentence_group(args, round, number);
+  FOR_GROUP (number, groups.begin, groups.end) sentence_group(args, round, number);
   group_sync();
 }
 
@@ -181,7 +207,7 @@ STEP void list_kept(const SelectionArgs *args, int32_t event, int32_t begin, int
 }
 
 STEP void clean_event(const SelectionArgs *args, int32_t event) {
-  for (int32_t round = 0; round < args->schedule.n_rounds; round++)
+  for (int32_t round = args->rounds_played; round < args->schedule.n_rounds; round++)
     play_round(args, event, args->schedule.rounds[round]);
   const int32_t *offsets = args->ntuplets.rows.offsets;
   count_qualities(args, event, offsets[event], offsets[event + 1]);

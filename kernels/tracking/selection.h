@@ -37,7 +37,7 @@ typedef struct {
   KeptRows kept;
 } SelectionTotals;
 
-enum { NTUPLETS_PER_TILE = 256, PARTS_PER_EVENT = 8 };
+enum { NTUPLETS_PER_TILE = 256, PARTS_PER_EVENT = 8, PARTS_PER_ROUND = 64 };
 
 // Each list's counter has a cache line to itself, so that atomics on them do not queue up.
 enum { LIST_SPACING = 32 };
@@ -66,6 +66,8 @@ typedef struct {
   Ruling *rulings;                  // by listed group
   int32_t *qualities, *failed_cuts; // by ntuplet
   SelectionTotals *totals;          // zeroed
+  int32_t rounds_played;
+  bool judged; // the next round
 
   int32_t *track_rows, *hit_rows; // by ntuplet: where it goes within its event
   int32_t *kept_ntuplets;         // from each event's first ntuplet on
@@ -78,5 +80,6 @@ typedef struct {
 
 KERNEL_SIGNATURE(classify_ntuplets, SelectionArgs); // for each tile of ntuplets
 KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // for each ntuplet
-KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each event
+KERNEL_SIGNATURE(play_half_round, SelectionArgs);   // for each part of each event
+KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each event; plays the other rounds
 KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each part of each event

@@ -186,6 +186,18 @@ static void form_groups(Work *work, SelectionArgs *args) {
   fill_groups(work->on, count, args);
 }
 
+// From so many ntuplets in an event on, one team takes longer for a round than two launches do.
+enum { MANY_NTUPLETS = 20000 };
+
+static void play_rounds_of_large_events(Work *work, SelectionArgs *args) {
+  if (args->ntuplets.rows.count / work->n_events < MANY_NTUPLETS) return;
+  for (; args->rounds_played < args->schedule.n_rounds; args->rounds_played++)
+    for (int half = 0; half < 2; half++) {
+      args->judged = half;
+      play_half_round(work->on, work->n_events * PARTS_PER_ROUND, args);
+    }
+}
+
 static SelectionTotals read_totals(Work *work, const SelectionArgs *args) {
   SelectionTotals totals;
   work_read(work, &totals, args->totals, sizeof totals);
@@ -210,6 +222,7 @@ static void run(Work *work) {
   args.hit_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
   args.kept_ntuplets = SCRATCH(work, int32_t, args.ntuplets.rows.count);
   args.kept = SCRATCH(work, KeptRows, n_events);
+  play_rounds_of_large_events(work, &args);
   clean_ntuplets(work->on, n_events, &args);
 
   const KeptRows kept = read_totals(work, &args).kept;

@@ -69,6 +69,19 @@ TEST_CASE(an_event_of_pile_up_200_runs_whole) {
   assert_true(sql_real(DB, "SELECT value FROM metrics WHERE name = 'efficiency'") > 0.85);
 }
 
+// Alone it is cleaned by many teams; in a batch of mostly empty events, by one.
+TEST_CASE(a_large_event_is_cleaned_alike_in_any_batch) {
+  ToyHits hits = {0};
+  add_random_tracks(&hits, 0, 3000);
+  write_hits(&hits, 16);
+  for (int p = 1; p < COUNT_OF(pipelines); p++) {
+    run_toy(text(test_pool, "%s --batch 1 --debug reverse", pipelines[p]));
+    assert_in_range(counter("ntuplets", "rows"), 20000, 16 * 20000 - 1);
+    assert_string_equal(output_hash("%s -i in --batch 16", pipelines[p]),
+                        sql_text(DB, "SELECT output_hash FROM runs"));
+  }
+}
+
 TEST_CASE(no_schedule_memory_limit_or_instruction_set_changes_the_output) {
   static const char *const schedules[] = {
       "--batch 6 --memory 3M --threads 1", "--batch 4 --threads 3 --no-cutflow",
@@ -117,6 +130,7 @@ int main(void) {
       TEST(a_module_may_have_2000_hits_and_every_hit_of_a_track_exists),
       TEST(a_jet_of_500_tracks_meets_the_work_limit_and_other_events_go_on),
       TEST(an_event_of_pile_up_200_runs_whole),
+      TEST(a_large_event_is_cleaned_alike_in_any_batch),
       TEST(no_schedule_memory_limit_or_instruction_set_changes_the_output),
       TEST(twenty_runs_and_any_shards_give_one_hash),
       TEST(a_small_event_after_a_large_one_equals_the_small_one_alone),
