@@ -61,6 +61,7 @@ TEST_CASE(an_event_too_large_for_the_memory_fails_alone) {
 }
 
 TEST_CASE(an_event_over_the_work_limit_fails_alone) {
+  need_full_speed();
   recoflow("run " SMALL_DEMO " -o out.db");
   // The messages tell how much each event needs: raise the limit until some pass.
   long long limit = 1;
@@ -73,6 +74,7 @@ TEST_CASE(an_event_over_the_work_limit_fails_alone) {
 }
 
 TEST_CASE(each_chain_in_the_combined_graph_equals_the_chain_alone) {
+  need_full_speed();
   static const char *const chains[][2] = {
       {"cms-pixel", "tracks track_hits vertices"},
       {"atlas-calo", "calo_clusters calo_cells"},
@@ -111,6 +113,7 @@ TEST_CASE(sources_are_matched_by_event_number) {
 }
 
 TEST_CASE(a_simulated_event_depends_only_on_its_seed_and_number) {
+  need_full_speed();
   recoflow("run " SMALL_DEMO " -o out.db");
   recoflow("run " SMALL_DEMO " --select 2,5-6 -o out.db");
   recoflow("run " SMALL_DEMO " --shard 1/3 -o out.db");

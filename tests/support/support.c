@@ -173,7 +173,7 @@ void need_gpu(void) {
 }
 
 void need_full_speed(void) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   skip();
 #endif
 }
