@@ -1,6 +1,8 @@
 // The program: picks a command, parses its options and turns a failure into an exit status.
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "engine/base/system.h"
 #include "engine/cli/command.h"
@@ -116,6 +118,10 @@ static void dispatch(void *context) {
   if (!first) {
     print_overview(stderr);
     call->status = STATUS_USAGE;
+  } else if (same_text(first, "help") && call->argc > 2) {
+    const Command *command = find_command(call->pool, call->argv[2]);
+    call->argv[2] = "--help";
+    carry_out(call->pool, command, 2, call->argv + 1);
   } else if (has_word("--help -h help", first)) {
     print_overview(stdout);
   } else if (same_text(first, "--version")) {
@@ -127,7 +133,15 @@ static void dispatch(void *context) {
   finish_output(stdout, NULL);
 }
 
+// Started with a standard stream closed, we would open a database under its number and print into
+// it.
+static void occupy_closed_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) exit(STATUS_FAILED);
+}
+
 int main(int argc, const char **argv) {
+  occupy_closed_streams();
   Invocation call = {.argc = argc, .argv = argv};
   Failure failure;
   if (!attempt(dispatch, &call, &failure)) {
