@@ -39,6 +39,7 @@ sources += files(
   'search/evolution.c',
   'search/goals.c',
   'search/points.c',
+  'search/tables.c',
   'table.c',
 )
 cuda_sources += files('backend/cuda.cu')

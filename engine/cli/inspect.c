@@ -18,8 +18,7 @@ static Status list(Pool *pool, Names arguments) {
 
 static const Graph *named_graph(Pool *pool, Names arguments) {
   const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
-  return graph_build(pool,
-                     apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings));
+  return graph_build(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
 }
 
 static Status check(Pool *pool, Names arguments) {

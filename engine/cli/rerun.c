@@ -5,8 +5,9 @@
 #include "engine/cli/summary.h"
 #include "engine/run/replay.h"
 
-static const struct poptOption options[] = {
-    RUN_OPTION_GROUPS, OPTION_GROUP(result_options, "Results:"), POPT_TABLEEND};
+static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), RUN_OPTION_GROUPS,
+                                            OPTION_GROUP(result_options, "Results:"),
+                                            POPT_TABLEEND};
 
 typedef struct {
   const char *name, *output_hash;
@@ -68,7 +69,7 @@ static Status rerun(Pool *pool, Names arguments) {
   const Recording recording = whole_session(session, store_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);
   const Status status = print_summary(pool, &recording, &outcome);
-  if (status == STATUS_FAILED) return status;
+  if (status == STATUS_FAILED || outcome.was_finished) return status;
   warn_of_changed_inputs(pool, store_database(recording.store), outcome.run, &original);
   if (!original.output_hash) {
     printf("\n%s did not finish, so it has no output hash to compare\n", original.name);

@@ -4,18 +4,12 @@
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
 
-static int resume;
-
-static const struct poptOption options[] = {
-    {"resume", 0, POPT_ARG_NONE, &resume, 0,
-     "finish the database's unfinished run of this pipeline and input, if there is one", NULL},
-    RUN_OPTION_GROUPS,
-    OPTION_GROUP(result_options, "Results:"),
-    POPT_TABLEEND};
+static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), RUN_OPTION_GROUPS,
+                                            OPTION_GROUP(result_options, "Results:"),
+                                            POPT_TABLEEND};
 
 static Status run(Pool *pool, Names arguments) {
-  RunOptions chosen = read_run_options(pool, arguments, STORAGE_ROWS);
-  chosen.resume = resume;
+  const RunOptions chosen = read_run_options(pool, arguments, STORAGE_ROWS);
   Session *session = session_open(pool, &chosen, NULL);
   const Recording recording = whole_session(session, store_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);

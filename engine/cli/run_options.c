@@ -13,7 +13,7 @@ static struct {
   const char *simulate, *seed, *events, *select, *shard;
   const char *backend, *device, *threads, *streams, *batch, *memory;
   const char *output, *storage, *label;
-  int renumber, hash_nodes, cutflow, no_cutflow;
+  int renumber, hash_nodes, cutflow, no_cutflow, resume;
 } given;
 
 #define TEXT_OPTION(name, letter, field, help, value) \
@@ -67,6 +67,12 @@ const struct poptOption result_options[] = {
     SWITCH_OPTION("no-cutflow", no_cutflow, "do not count it, which is faster"),
     POPT_TABLEEND};
 
+const struct poptOption resume_options[] = {
+    SWITCH_OPTION(
+        "resume", resume,
+        "finish the database's unfinished run of this pipeline and input, if there is one"),
+    POPT_TABLEEND};
+
 Names option_list(Pool *pool, const char **values) {
   Names names = {0};
   for (; values && *values; values++) add_name(pool, &names, *values);
@@ -76,7 +82,7 @@ Names option_list(Pool *pool, const char **values) {
 int64_t option_number(const char *option, const char *given_text, int64_t min, int64_t max,
                       int64_t fallback) {
   if (!given_text) return fallback;
-  const Value value = {.kind = VALUE_SCALAR, .place = "option", .text = given_text};
+  const Value value = {.kind = VALUE_SCALAR, .place = "command line", .text = given_text};
   const int64_t number = expect_integer(&value, option);
   if (number < min || number > max)
     fail(STATUS_USAGE, "%s %s: must be from %lld to %lld", option, given_text, (long long)min,
@@ -196,6 +202,7 @@ RunOptions read_run_options(Pool *pool, Names arguments, Storage storage) {
                       .names_cutflow = given.cutflow,
                       .diagnostics = true,
                       .hash_nodes = given.hash_nodes,
+                      .resume = given.resume,
                       .names_output = given.output != NULL,
                       .names_seed = given.seed != NULL};
 }

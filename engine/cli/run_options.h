@@ -5,7 +5,7 @@
 #include "engine/run/options.h"
 
 extern const struct poptOption setting_options[], simulation_options[], event_options[],
-    machine_options[], result_options[];
+    machine_options[], result_options[], resume_options[];
 
 #define OPTION_GROUP(table, title) \
   { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, title, NULL }

@@ -6,7 +6,7 @@
 #include "engine/cli/summary.h"
 #include "engine/config/pipeline.h"
 #include "engine/search/points.h"
-#include "engine/store/print.h"
+#include "engine/search/tables.h"
 
 enum { MAX_POINTS = 100000, MAX_FILE_BYTES = 1000000 };
 
@@ -57,7 +57,7 @@ static Names varied_values(Pool *pool, const Param *param, const char *given, co
   const Names range = split_text(pool, given, ":");
   if (range.count > 1 && !strpbrk(given, "{[")) {
     if (range.count != 3) fail(STATUS_USAGE, "%s: a range is FIRST:LAST:COUNT", place);
-    return spaced_values(pool, range, param->type == PARAM_INT, place);
+    return spaced_values(pool, range, param && param->type == PARAM_INT, place);
   }
   const Value *list = parse_yaml(pool, text(pool, "[%s]", given), place, false);
   Names values = {0};
@@ -77,6 +77,14 @@ static Point with_value(Pool *pool, Point point, const char *name, const char *v
   return longer;
 }
 
+// The parameter that a point's name means; NULL for a node, which a point may remove.
+static const Param *varied_param(Pool *pool, const Graph *graph, const char *name,
+                                 const char *place) {
+  const Node *node = find_node(graph, name);
+  if (node && !node->module->source) return NULL;
+  return find_settings(pool, graph, name, place).items[0]->param;
+}
+
 static Points listed_points(Pool *pool, const Graph *graph) {
   const Value *list =
       parse_yaml(pool, read_text_file(pool, points_file, MAX_FILE_BYTES), points_file, true);
@@ -86,7 +94,7 @@ static Points listed_points(Pool *pool, const Graph *graph) {
   for (int p = 0; p < list->count; p++) {
     const Value *map = expect_map(list->members[p].value, "point");
     for (int i = 0; i < map->count; i++) {
-      find_settings(pool, graph, map->members[i].key, map->members[i].place);
+      varied_param(pool, graph, map->members[i].key, map->members[i].place);
       points.items[p] = with_value(pool, points.items[p], map->members[i].key,
                                    one_line(pool, map->members[i].value));
     }
@@ -99,8 +107,8 @@ static Points crossed(Pool *pool, Points points, const Graph *graph, const char 
   if (!equals)
     fail(STATUS_USAGE, "%s: expected NODE.PARAM=A,B,C or NODE.PARAM=FIRST:LAST:COUNT", place);
   const char *name = text(pool, "%.*s", (int)(equals - option), option);
-  const Names values = varied_values(pool, find_settings(pool, graph, name, place).items[0]->param,
-                                     equals + 1, place);
+  const Names values =
+      varied_values(pool, varied_param(pool, graph, name, place), equals + 1, place);
   if ((int64_t)points.count * values.count > MAX_POINTS)
     fail(STATUS_USAGE, "%s: more than %d points", place, MAX_POINTS);
   Points grid = {0, NEW(pool, Point, points.count * values.count)};
@@ -116,38 +124,16 @@ static Points all_points(Pool *pool, const Graph *graph) {
   const Names varied = option_list(pool, vary_options);
   for (int i = 0; i < varied.count; i++) points = crossed(pool, points, graph, varied.items[i]);
   for (int p = 0; p < points.count; p++) {
+    const Point point = points.items[p];
+    for (int i = 0; i < point.names.count; i++)
+      if (!strchr(point.names.items[i], '.') && !has_word("null {}", point.values.items[i]))
+        fail(STATUS_USAGE, "%s is a node: vary NODE.PARAM, or remove and keep it with null,{}",
+             point.names.items[i]);
     Pool *trial = pool_new(pool);
-    graph_build(trial,
-                apply_settings(trial, graph->pipeline, point_settings(trial, points.items[p])));
+    graph_build(trial, graph->pipeline, point_settings(trial, point));
     pool_free(trial);
   }
   return points;
-}
-
-// A column for each parameter, the rows of the first stored table and the first ratios against
-// truth.
-static void print_points(Pool *pool, const Series *series) {
-  sqlite3 *db = store_database(series->store);
-  const long long scan = series->first_run;
-  const Product *shown = headline_product(series->session->graph);
-  const Names columns = db_names(
-      pool, db,
-      "SELECT DISTINCT printf('(SELECT value FROM scan_points WHERE run = p.run AND parameter = "
-      "%%Q) AS \"%%w\"',"
-      "  parameter, parameter) FROM scan_points WHERE scan = %lld"
-      " UNION ALL SELECT printf('(SELECT sum(value) FROM counts WHERE run = p.run AND node = %%Q"
-      "  AND name = ''rows'') AS \"%%w\"', %Q, %Q)"
-      " UNION ALL SELECT * FROM (SELECT printf('(SELECT round(value, 4) FROM metrics WHERE run = "
-      "p.run"
-      "  AND node = %%Q AND name = %%Q) AS \"%%w\"', node, name, name)"
-      "  FROM metrics WHERE run = %lld AND kind = 'ratio' ORDER BY position LIMIT 4)",
-      scan, shown->node->name, shown->port->type->name, scan);
-  print_rows(pool, stdout,
-             db_prepare(pool, db,
-                        "SELECT run, %s FROM (SELECT DISTINCT run FROM scan_points WHERE scan = "
-                        "%lld) AS p ORDER BY run",
-                        join_names(pool, columns, ", "), scan),
-             PRINT_TABLE);
 }
 
 static Status scan(Pool *pool, Names arguments) {
@@ -162,7 +148,7 @@ static Status scan(Pool *pool, Names arguments) {
   while (done < points.count && run_point(&series, done, points.items[done], NULL))
     show_series_progress("Point", ++done, points.count);
   close_series(&series);
-  print_points(pool, &series);
+  print_scan(pool, &series);
   printf("\n%s on %s in %.3g s; %s\nResults  %s, scan %lld in scan_points\n",
          plural(pool, done, "point"), plural(pool, session->feeds->events.count, "event"),
          seconds_now() - start, machine_text(pool, session->machine), chosen.output,

@@ -1,5 +1,6 @@
 #include "engine/cli/summary.h"
 
+#include "engine/base/system.h"
 #include "engine/store/print.h"
 
 const char *machine_text(Pool *pool, const Machine *machine) {
@@ -27,16 +28,20 @@ const char *plural(Pool *pool, int64_t count, const char *noun) {
 static void print_found(Pool *pool, const Recording *recording, long long run) {
   sqlite3_stmt *found =
       db_prepare(pool, store_database(recording->store),
-                 "SELECT node, total FROM nodes JOIN (SELECT node, sum(value) AS total FROM counts"
-                 " WHERE run = %lld AND name = 'rows' GROUP BY node) USING (node)"
+                 "SELECT node, total, accepted FROM nodes JOIN ("
+                 "  SELECT node, sum(value) FILTER (WHERE name = 'rows') AS total,"
+                 "    sum(value) FILTER (WHERE name = 'accepted') AS accepted"
+                 "  FROM counts WHERE run = %lld GROUP BY node) USING (node)"
                  " WHERE run = %lld ORDER BY position",
                  run, run);
   for (bool first = true; db_step(found); first = false) {
     if (first) puts("\nFound");
     const Node *node = find_node(recording->graph, db_column(found, 0));
-    if (node && node->n_products && !node->module->diagnostic)
-      printf("  %-16s %14s %s\n", node->name, count_text(pool, sqlite3_column_int64(found, 1)),
-             node->products->port->type->name);
+    if (!node || !node->n_products || node->module->diagnostic) continue;
+    const bool filter = is_filter(node);
+    printf("  %-16s %14s %s\n", node->name,
+           count_text(pool, sqlite3_column_int64(found, filter ? 2 : 1)),
+           filter ? "accepted events" : node->products->port->type->name);
   }
 }
 
@@ -120,7 +125,7 @@ Status print_summary(Pool *pool, const Recording *recording, const RunOutcome *o
     printf("Try      recoflow query %s %s\n", shell_word(scratch, options->output),
            query_to_try(scratch, recording, run));
   }
-  fflush(stdout);
+  finish_output(stdout, NULL);
   const int64_t n_failed = print_failures(scratch, db, run);
   pool_free(scratch);
   if (outcome->status != STATUS_FAILED) return n_failed ? STATUS_FAILED_EVENTS : STATUS_DONE;

@@ -1,12 +1,12 @@
 // `recoflow tune`: searches on training events, scores the front on others, and writes the choice.
+#include <libgen.h>
 #include <limits.h>
 
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
-#include "engine/search/goals.h"
+#include "engine/search/tables.h"
 #include "engine/store/database.h"
-#include "engine/store/print.h"
 
 static struct {
   const char **vary, **maximize, **minimize, **require;
@@ -64,9 +64,8 @@ static const char *claim_rest(Pool *pool, EventList all, int64_t count, bool *cl
            all.items[last + 1].number - 1 == all.items[last].number)
       last++;
     memset(claimed + first, true, (size_t)(last - first + 1));
-    add_name(pool, &ranges,
-             text(pool, "%lld-%lld", (long long)all.items[first].number,
-                  (long long)all.items[last].number));
+    const long long low = all.items[first].number, high = all.items[last].number;
+    add_name(pool, &ranges, text(pool, low == high ? "%lld" : "%lld-%lld", low, high));
   }
   if (ranges.count == 0) fail(STATUS_USAGE, "tune needs events to train on and others to test on");
   return join_names(pool, ranges, ",");
@@ -146,30 +145,12 @@ static void test(Tuning *tuning, int chosen) {
   close_series(&tuning->series);
 }
 
-static void print_front(const Tuning *tuning) {
-  Pool *pool = tuning->pool;
-  sqlite3 *db = store_database(tuning->series.store);
-  Names columns = {0};
-  for (int side = 0; side < 2; side++)
-    for (int o = 0; o < tuning->goals.n_objectives; o++)
-      add_name(pool, &columns,
-               db_text(pool, db,
-                       "SELECT printf('(SELECT round(value, 4) FROM metrics WHERE run = %%s.run "
-                       "AND node = %%Q"
-                       " AND name = %%Q) AS \"%%w %%s\"', side, node, name, name, side)"
-                       " FROM (SELECT %Q AS side, %Q AS node, %Q AS name)",
-                       side ? "test" : "train", tuning->goals.objectives[o].node,
-                       tuning->goals.objectives[o].name));
-  print_rows(
-      pool, stdout,
-      db_prepare(
-          pool, db,
-          "SELECT point, %s, test.run AS \"test run\","
-          " iif(test.chosen, 'chosen', iif(point = 0, 'start', '')) AS \"\""
-          " FROM tune_points AS train JOIN tune_points AS test USING (tune, point)"
-          " WHERE tune = %lld AND train.sample = 'train' AND test.sample = 'test' ORDER BY 2",
-          join_names(pool, columns, ", "), (long long)tuning->series.first_run),
-      PRINT_TABLE);
+// By name, or by a path that holds wherever the written file is.
+static const char *original_pipeline(Pool *pool, const char *original, const char *written) {
+  if (find_name(named_pipelines(pool), original) >= 0) return original;
+  const char *name = basename(text(pool, "%s", original));
+  const char *beside = text(pool, "%s/%s", dirname(text(pool, "%s", written)), name);
+  return same_file(beside, original) ? text(pool, "./%s", name) : absolute_path(pool, original);
 }
 
 static void write_choice(const Tuning *tuning, int chosen, const char *path) {
@@ -177,13 +158,12 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
   const Session *session = tuning->series.session;
   const RunOptions *chosen_options = &session->options;
   const char *original = chosen_options->pipeline;
-  if (find_name(named_pipelines(pool), original) < 0) original = absolute_path(pool, original);
   Value *head = new_value(pool, VALUE_MAP, NULL);
   put_member(pool, head, "description",
              new_string(pool, text(pool, "Point %d of tune %lld in %s, trained on events %s",
                                    chosen, (long long)tuning->series.first_run,
                                    chosen_options->output, tuning->train)));
-  put_member(pool, head, "extends", new_string(pool, original));
+  put_member(pool, head, "extends", new_string(pool, original_pipeline(pool, original, path)));
   const Value *file = head, *pipeline = load_pipeline(pool, original);
   const Names lists[] = {chosen_options->settings, point_settings(pool, point_of(tuning, chosen))};
   for (int l = 0; l < COUNT_OF(lists); l++)
@@ -221,8 +201,8 @@ static Status tune(Pool *pool, Names arguments) {
   train(&tuning, n_points);
   const int chosen = best_candidate(&tuning.search);
   test(&tuning, chosen);
-  print_front(&tuning);
   write_choice(&tuning, chosen, path);
+  print_front(pool, &tuning.series, &tuning.goals);
   printf("\nTried %d points on events %s, and scored the front on events %s\n", tuning.search.count,
          tuning.train, tuning.test);
   printf("Chose    point %d, written to %s\nResults  %s, tune %lld in tune_points\n", chosen, path,

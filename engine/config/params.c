@@ -153,6 +153,8 @@ static void bind_one_or_list(Binder *binder, const Param *param, const Value *va
     bind_one(binder, param, value, path, field);
     return;
   }
+  if (value->kind == VALUE_MAP)
+    reject_yaml(value, path_text(binder, path), "a list is replaced whole, as in [A, B]");
   const Value *list = as_list(binder->pool, value);
   char *items = pool_alloc(binder->pool, (size_t)list->count, field_size(param));
   for (int i = 0; i < list->count; i++)

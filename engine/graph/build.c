@@ -186,7 +186,35 @@ static int64_t positive_setting(const Value *pipeline, const char *key, int64_t 
   return value ? expect_integer(value, key) : fallback;
 }
 
-Graph *graph_build(Pool *pool, const Value *pipeline) {
+// A node's own value hides the shared one, unless it is a map that merges over it.
+static bool takes_shared(const BoundParams *params, const Value *own, const char *name) {
+  const Value *value = member(own, name);
+  return member(params->in_force, name) && (!value || value->kind == VALUE_MAP);
+}
+
+// Resolved YAML has every default as a node's own value, so a rerun easily meets this.
+static void check_has_effect(const Graph *graph, const char *setting) {
+  const Names path = split_text(graph->pool, setting, ". =");
+  if (path.count < 3 || !same_text(path.items[0], "shared")) return;
+  const char *name = path.items[1], *owner = NULL;
+  if (!member(member(graph->pipeline, "shared"), name)) return;
+  for (int i = 0; i < graph->n_nodes; i++) {
+    const Node *node = graph->nodes[i];
+    if (takes_shared(&node->params, member(node->yaml, "params"), name) ||
+        takes_shared(&node->simulation, member(node->yaml, "simulation"), name))
+      return;
+    if (member(node->simulation.in_force, name))
+      owner = text(graph->pool, "%s.simulation", node->name);
+    if (member(node->params.in_force, name)) owner = node->name;
+  }
+  if (owner)
+    fail(STATUS_USAGE, "--set %s: has no effect, since a node's own value wins; set %s.%s", setting,
+         owner, name);
+  fail(STATUS_USAGE, "--set %s: no node of this pipeline has the parameter %s", setting, name);
+}
+
+Graph *graph_build(Pool *pool, const Value *pipeline, Names settings) {
+  pipeline = apply_settings(pool, pipeline, settings);
   Graph *graph = NEW(pool, Graph, 1);
   *graph = (Graph){.pool = pool,
                    .pipeline = pipeline,
@@ -212,6 +240,7 @@ Graph *graph_build(Pool *pool, const Value *pipeline) {
   Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes)};
   for (int i = 0; i < graph->n_nodes; i++) visit(graph->nodes[i], NULL, &ordering);
   graph->nodes = ordering.done;
+  for (int i = 0; i < settings.count; i++) check_has_effect(graph, settings.items[i]);
   find_branches(graph);
   resolve_store(graph);
   return graph;

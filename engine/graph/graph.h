@@ -87,7 +87,8 @@ struct Graph {
   bool every_product;
 };
 
-Graph *graph_build(Pool *pool, const Value *pipeline);
+// `settings` are changes to the pipeline, as --set takes them.
+Graph *graph_build(Pool *pool, const Value *pipeline, Names settings);
 
 typedef struct {
   const Backend *backend;
@@ -101,9 +102,9 @@ void graph_prepare(Graph *graph, Preparation preparation);
 // YAML that runs as it is and needs no other file.
 const Value *resolved_pipeline(Pool *pool, const Graph *graph);
 
-// The first table of `store`, or the last node's, as the first output of a node, whose rows are
-// counted.
-const Product *headline_product(const Graph *graph);
+// The node whose `rows` count is this table's number of rows, or NULL.
+const Node *counting_node(const Product *product);
+bool is_filter(const Node *node); // it counts the events that it has `accepted`
 
 Node *find_node(const Graph *graph, const char *name);
 const Module *find_module(const char *name);

@@ -49,8 +49,11 @@ const Value *resolved_pipeline(Pool *pool, const Graph *graph) {
   Value *nodes = new_value(pool, VALUE_MAP, NULL), *store = new_value(pool, VALUE_LIST, NULL);
   for (int i = 0; i < graph->n_nodes; i++)
     put_member(pool, nodes, graph->nodes[i]->name, resolved_node(pool, graph->nodes[i]));
-  for (int i = 0; i < graph->n_stored; i++)
-    if (graph->stored[i].entry) add_item(pool, store, resolved_entry(pool, &graph->stored[i]));
+  const Value *entries = as_list(pool, member(graph->pipeline, "store"));
+  for (int e = 0; e < count_of(entries); e++)
+    for (int i = 0; i < graph->n_stored; i++)
+      if (graph->stored[i].entry == entries->members[e].value)
+        add_item(pool, store, resolved_entry(pool, &graph->stored[i]));
   put_member(pool, pipeline, "nodes", nodes);
   put_member(pool, pipeline, "store", store);
   return pipeline;

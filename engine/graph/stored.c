@@ -61,11 +61,13 @@ static ColumnSet chosen_columns(Pool *pool, const Product *product, const Value 
   return columns;
 }
 
+bool is_filter(const Node *node) { return find_name(node->counters, "accepted") >= 0; }
+
 static const Node *deciding_node(const Graph *graph, const Value *when) {
   const char *table;
   if (!when || find_name(graph->removed, expect_text(when, "store: when")) >= 0) return NULL;
   const Node *node = referenced_node(graph, when, "store: when", &table);
-  if (find_name(node->counters, "accepted") < 0)
+  if (!is_filter(node))
     reject_yaml(when, "store: when", "%s is no filter: it accepts no events", node->name);
   return node;
 }
@@ -103,6 +105,7 @@ static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
     Node *node = graph->nodes[i];
     Product *product = visible_product(node, name->text);
     if (!product || product->node != node || !is_final(graph, product)) continue;
+    if (main && !public_columns(product->port->type)) continue;
     if (!main || main->port->type != product->port->type || !descends_from(node, named))
       add_stored(graph, product, entry);
     found = true;
@@ -155,11 +158,7 @@ void settle_store(Graph *graph) {
   graph->n_stored = kept;
 }
 
-const Product *headline_product(const Graph *graph) {
-  const Value *entries = as_list(graph->pool, member(graph->pipeline, "store"));
-  const Product *product = graph->nodes[graph->n_nodes - 1]->products;
-  for (int s = 0; s < graph->n_stored && count_of(entries); s++)
-    if (graph->stored[s].entry == entries->members[0].value) product = graph->stored[s].product;
-  while (product != product->node->products && product->annotated) product = product->annotated;
-  return product->node->products;
+const Node *counting_node(const Product *product) {
+  while (product && product != product->node->products) product = product->annotated;
+  return product ? product->node : NULL;
 }

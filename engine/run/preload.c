@@ -42,8 +42,10 @@ static bool sources_alike(Pool *pool, const Node *source, const Node *other) {
 }
 
 bool loads_alike(Pool *pool, const Graph *graph, const Graph *variant) {
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (graph->nodes[n]->module->source && !sources_alike(pool, graph->nodes[n], variant->nodes[n]))
+  for (int n = 0; n < graph->n_nodes; n++) {
+    const Node *source = graph->nodes[n], *other = find_node(variant, source->name);
+    if (source->module->source && (other->number != n || !sources_alike(pool, source, other)))
       return false;
+  }
   return true;
 }

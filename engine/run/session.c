@@ -13,9 +13,10 @@ Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeli
   Session *session = NEW(pool, Session, 1);
   *session = (Session){.options = *options, .pool = pool};
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
-  Graph *graph = graph_build(pool, apply_settings(pool, pipeline, options->settings));
+  Graph *graph = graph_build(pool, pipeline, options->settings);
   EventOptions *events = &session->options.events;
-  if (!events->simulate && events->inputs.count == 0) events->simulate = graph->simulate;
+  if (!events->simulate && events->inputs.count + events->geometries.count == 0)
+    events->simulate = graph->simulate;
   const int threads = options->machine.threads;
   session->feeds = feeds_open(pool, graph, events, threads ? threads : usable_cores());
   session->machine = machine_open(pool, &options->machine, graph->n_nodes);
@@ -24,7 +25,7 @@ Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeli
 }
 
 Graph *session_variant(Pool *pool, const Session *session, Names settings) {
-  Graph *variant = graph_build(pool, apply_settings(pool, session->graph->pipeline, settings));
+  Graph *variant = graph_build(pool, session->graph->pipeline, settings);
   variant->quiet = true;
   return prepared(session, variant);
 }

@@ -117,8 +117,7 @@ static void write_geometry(Pool *pool, const SimulatedTables *geometry, const ch
 
 const char *export_simulation(Pool *pool, const RunOptions *options, const char *folder,
                               const char *format) {
-  Graph *graph = graph_build(
-      pool, apply_settings(pool, load_pipeline(pool, options->pipeline), options->settings));
+  Graph *graph = graph_build(pool, load_pipeline(pool, options->pipeline), options->settings);
   const int n_threads = usable_cores();
   Feeds *feeds = feeds_open(pool, graph, &options->events, n_threads);
   feeds_attach(feeds, graph);

@@ -140,6 +140,34 @@ TEST_CASE(text_stays_text_in_graphviz) {
   assert_contains(dot, "\"pf_topo\" -> \"pf_clusters\"");
 }
 
+TEST_CASE(a_node_is_stored_even_if_its_name_is_that_of_a_search_aid) {
+  run_file("store: [links]\n");
+  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM linked_doublets WHERE node = 'links'"),
+                   rows(1, "links"));
+}
+
+TEST_CASE(a_shared_setting_that_reaches_no_node_is_refused) {
+  write_file("resolved.yaml", recoflow("check cms-pixel"));
+  recoflow("check resolved.yaml --set shared.min_hits=3");
+  assert_refused("no effect|set doublets.doublet_pt_min",
+                 "check resolved.yaml --set shared.doublet_pt_min=1");
+  assert_refused("no node of this pipeline", "check cms-pixel --set shared.seed_threshold=5");
+}
+
+TEST_CASE(closed_standard_streams_do_not_harm_the_database) {
+  run_file("");
+  static const char *const closings[] = {">&-", "<&- >&- 2>&-"};
+  for (int i = 0; i < COUNT_OF(closings); i++)
+    assert_int_equal(
+        shell(
+            "\"$RECOFLOW\" run mine.yaml --simulate 1 --set hits.simulation.pileup=0 -o out.db %s",
+            closings[i])
+            .status,
+        STATUS_FAILED);
+  assert_string_equal(sql_text("out.db", "PRAGMA integrity_check"), "ok");
+  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM runs WHERE status = 'done'"), 3);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(a_cut_for_one_pair_changes_that_pair_alone),
@@ -149,6 +177,9 @@ int main(void) {
       TEST(chosen_columns_are_stored_with_their_key),
       TEST(mistakes_name_place_and_cause_and_harm_no_earlier_run),
       TEST(wrong_options_say_what_to_change),
-      TEST(text_stays_text_in_graphviz)};
+      TEST(text_stays_text_in_graphviz),
+      TEST(a_node_is_stored_even_if_its_name_is_that_of_a_search_aid),
+      TEST(a_shared_setting_that_reaches_no_node_is_refused),
+      TEST(closed_standard_streams_do_not_harm_the_database)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
 // scan, tune and rerun.
+#include <string.h>
+
 #include "tests/support/support.h"
 
 #define SMALL "cms-pixel-hlt --simulate 4 --set hits.simulation.pileup=5"
@@ -114,6 +116,20 @@ TEST_CASE(a_run_is_repeated_from_the_database_alone) {
   assert_contains(changed.out, "output hash differs");
 }
 
+TEST_CASE(a_scan_may_remove_a_node_and_shows_the_chain_that_changed) {
+  write_file("two.yaml", "extends: [cms-pixel, cms-pf-hcal]\nstore: [tracks, pf_clusters]\n"
+                         "nodes: {hits: {simulation: {pileup: 1}}}\n");
+  recoflow("scan two.yaml --simulate 1 --vary 'fishbone=null,{}' -o out.db");
+  assert_string_equal(sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 1"),
+                      output_hash("two.yaml --simulate 1 --set fishbone=null"));
+  assert_string_equal(sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 2"),
+                      output_hash("two.yaml --simulate 1"));
+  assert_refused("fishbone is a node", "scan two.yaml --simulate 1 --vary fishbone=1,2");
+  const char *table = recoflow("scan two.yaml --simulate 1 --vary pf_topo.seed_et=0,5");
+  assert_contains(table, "pf_clusters");
+  assert_null(strstr(table, "tracks"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(each_point_of_a_grid_is_the_run_with_those_settings),
@@ -122,6 +138,7 @@ int main(void) {
       TEST(a_warning_is_given_once_for_all_points),
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
-      TEST(a_run_is_repeated_from_the_database_alone)};
+      TEST(a_run_is_repeated_from_the_database_alone),
+      TEST(a_scan_may_remove_a_node_and_shows_the_chain_that_changed)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -113,11 +113,12 @@ typedef struct {
 static void build_and_write(void *context) {
   const Mutant *mutant = context;
   const Graph *graph =
-      graph_build(mutant->pool, parse_yaml(mutant->pool, mutant->yaml, "mutant", true));
+      graph_build(mutant->pool, parse_yaml(mutant->pool, mutant->yaml, "mutant", true), (Names){0});
   graph_build(mutant->pool,
               parse_yaml(mutant->pool,
                          yaml_text(mutant->pool, resolved_pipeline(mutant->pool, graph)), "again",
-                         true));
+                         true),
+              (Names){0});
 }
 
 static char *mutated(Pool *pool, const char *yaml, unsigned *seed) {
