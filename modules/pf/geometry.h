@@ -26,8 +26,9 @@ typedef struct {
 extern const Module rechits_module;
 extern const Simulator pf_simulator;
 
-// Energies and lengths above these would overflow float32 in energy sharing.
-#define PF_MAX_ENERGY 1e15
+// Energies and lengths above these would overflow float32 in energy sharing, whose largest product
+// is PULL_SCALE * a cluster's energy * a rechit's energy / its position scale.
+#define PF_MAX_ENERGY 1e8
 #define PF_MAX_LENGTH 1e5
 // The least threshold or scale, in GeV, that keeps every weight a normal number.
 #define PF_MIN_ENERGY 1e-6

@@ -1,4 +1,5 @@
 // Empty, huge and awkward events, and the same answer however they are run.
+#include "modules/pf/geometry.h"
 #include "tests/pf/grid.h"
 
 static const Grid large = {.columns = 100, .rows = 100};
@@ -147,8 +148,11 @@ TEST_CASE(extreme_values_give_finite_clusters) {
   write_file("grid/cells.csv", "cell,detector,depth,x,y,z\n0,1,2,0,0,400\n1,1,2,16,0,400\n"
                                "2,1,2,32,0,400\n3,1,3,0,0,0\n4,1,3,0,0,440\n");
   write_file("grid/neighbours.csv", "cell,neighbour,kind\n0,1,0\n1,0,1\n1,2,0\n2,1,1\n");
-  write_hits("0,0,9e14,3e38\n0,1,0.2,-3e38\n0,2,0.3,0\n0,3,1,0\n0,4,1,0\n");
-  run_on_grid("--set pf_topo.seed_et=0");
+  write_hits(text(test_pool,
+                  "0,0,%g,3e38\n0,1,0.2,-3e38\n0,2,0.3,0\n0,3,1,0\n0,4,1,0\n"
+                  "1,0,%g,0\n1,1,%g,0\n1,2,%g,0\n",
+                  PF_MAX_ENERGY, PF_MAX_ENERGY, 0.9 * PF_MAX_ENERGY, PF_MAX_ENERGY));
+  run_on_grid(text(test_pool, "--set pf_clusters.position_scale=%g", PF_MIN_ENERGY));
   const char *finite =
       "SELECT min(coalesce(abs(energy + x + y + z + eta + phi + time) < 1e39, 0)) FROM %s";
   assert_int_equal(sql_int(DB, finite, "pf_clusters"), 1);
