@@ -75,13 +75,15 @@ static const uint8_t *cell_roles(Setup *setup, const CaloGeometry *geometry) {
   return setup_constant(setup, roles, (size_t)geometry->readout.n_cells);
 }
 
-enum { GROW_SIGNALS = 1 };
+enum { GROW_CELLS, GROW_SIGNALS };
 
 static void prepare(Setup *setup) {
   const GrowParams *chosen = setup->params;
   GrowState *state = setup->state;
   state->geometry = geometry_above(setup);
   need_noise(setup, "growing clusters");
+  if (chosen->cuts.time_cut && !setup_has(setup, GROW_CELLS, "time"))
+    setup_warn(setup, "time_cut is on, but the events have no column 'time', so no cell is late");
   state->roles = cell_roles(setup, state->geometry);
   state->spreading = spreading_links(setup, &chosen->links);
   if (chosen->cuts.time_cut && chosen->cuts.crosstalk)
@@ -126,7 +128,7 @@ static void run(Work *work) {
 const Module grow_module = {
     .name = "grow",
     .summary = "Grows topological clusters from calorimeter cells that stand out of the noise",
-    .inputs = (const Input[]){{"cells", .type = &calo_readout_type},
+    .inputs = (const Input[]){[GROW_CELLS] = {"cells", .type = &calo_readout_type},
                               [GROW_SIGNALS] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES,
                                                 .carried = true},
                               {0}},

@@ -131,8 +131,11 @@ void read_noise(Setup *setup, CaloGeometry *geometry) {
   for (size_t cell = 0; cell < (size_t)n_cells; cell++)
     plain[cell] = reader.by_gain[cell * N_GAINS].plain;
   geometry->readout.noise = setup_constant(setup, plain, (size_t)n_cells * sizeof *plain);
-  if (reader.two_gaussian ||
-      (reader.table.gain && setup_events_have(setup, &calo_readout_file, "gain")))
+  const bool events_have_gain = setup_events_have(setup, &calo_readout_file, "gain");
+  if (reader.table.gain && !events_have_gain)
+    setup_warn(setup, "the noise is given by gain, but the events have no column 'gain', so every "
+                      "cell has the noise of gain 0");
+  if (reader.two_gaussian || (reader.table.gain && events_have_gain))
     geometry->by_gain = setup_constant(setup, reader.by_gain, n_entries * sizeof(GainNoise));
   pool_free(scratch);
 }

@@ -75,6 +75,10 @@ static void read_thresholds(Setup *setup, PfGeometry *geometry) {
   if (!setup_table(setup, &pf_thresholds_file, &geometry->thresholds))
     setup_reject(setup, "per_cell_thresholds",
                  "there is no table 'thresholds' in the input or the geometry folder");
+  if (!table->rechit_threshold && !table->seed_energy && !table->seed_et && !table->position_scale)
+    setup_reject_row(setup, &pf_thresholds_file, -1,
+                     "it has none of the columns rechit_threshold, seed_energy, seed_et and "
+                     "position_scale");
   bool *listed = NEW(setup->pool, bool, geometry->n_cells);
   for (int32_t row = 0; row < table->rows.count; row++) {
     const int32_t cell = table->cell[row];

@@ -51,8 +51,9 @@ static void prepare(Setup *setup) {
     const int32_t cell = table->cell[row];
     if (energy[cell] < geometry->host_cells[cell].threshold)
       setup_reject_row(setup, &pf_thresholds_file, row,
-                       "cell %d has seed_energy %g, below its rechit_threshold, %g", cell,
-                       (double)energy[cell], (double)geometry->host_cells[cell].threshold);
+                       "cell %d has seed_energy %g, below its rechit_threshold, %g; raise it in a "
+                       "column 'seed_energy' of this table",
+                       cell, (double)energy[cell], (double)geometry->host_cells[cell].threshold);
   }
   SeedThresholds *thresholds = NEW(setup->pool, SeedThresholds, geometry->n_cells);
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)

@@ -37,6 +37,23 @@ TEST_CASE(noise_follows_the_gain_and_gain_4_is_absent) {
   assert_value("max(cell_significance)", 10);
 }
 
+static const char *warnings(const char *options) {
+  const Outcome outcome = shell("\"$RECOFLOW\" " RUN "%s", options);
+  assert_int_equal(outcome.status, 0);
+  return outcome.err;
+}
+
+TEST_CASE(settings_that_lack_their_column_in_the_events_are_warned_of) {
+  write_file("in/noise.csv", "cell,gain,noise\n211,0,50\n211,1,200\n");
+  grow_cells(PLAIN, "211,500", "");
+  assert_value("cell_significance", 10);
+  assert_contains(warnings(""), "no column 'gain'");
+  assert_null(strstr(warnings(""), "no column 'time'"));
+  assert_contains(warnings("--set grow.time_cut=true"), "no column 'time'");
+  write_rows("cells", "cell,energy,time,gain", "211,500,1,0");
+  assert_null(strstr(warnings("--set grow.time_cut=true"), "no column"));
+}
+
 TEST_CASE(noise_can_come_from_another_table_or_column) {
   write_file("in/noise.csv", "cell,noise,quiet\n211,200,10\n");
   write_file("in/loud.csv", "cell,noise\n215,200\n");
@@ -59,7 +76,7 @@ TEST_CASE(cells_without_positive_noise_are_masked_named_and_counted) {
   assert_clusters("251: 251 252");
   assert_int_equal(counter("grow", "bad_noise_cells"), 2);
   assert_value("cell_significance", 5);
-  assert_contains(shell("\"$RECOFLOW\" " RUN).err, "cell 211 has no positive noise (2 in all)");
+  assert_contains(warnings(""), "cell 211 has no positive noise (2 in all)");
   grow_cells(PLAIN, "251,500 252,9000 253,50 211,9000", "--set cells.noise_fallback=20");
   assert_clusters("211: 211 | 252: 251 252 253");
 }
@@ -151,6 +168,7 @@ int main(void) {
       TEST(a_masked_cell_is_no_maximum_and_hides_none),
       TEST(with_a_provenance_word_only_timed_cells_are_late),
       TEST(noise_follows_the_gain_and_gain_4_is_absent),
+      TEST(settings_that_lack_their_column_in_the_events_are_warned_of),
       TEST(noise_can_come_from_another_table_or_column),
       TEST(cells_without_positive_noise_are_masked_named_and_counted),
       TEST(erfc_and_its_inverse_agree_with_libm),

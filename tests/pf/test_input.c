@@ -68,6 +68,7 @@ TEST_CASE(bad_thresholds_in_a_table) {
   static const char *const cases[][2] = {
       {"cell,rechit_threshold\n1,0\n", ":2|cell 1 has rechit_threshold 0"},
       {"cell,rechit_threshold\n0,0.2\n2,0.5\n", ":3|cell 2 has seed_energy 0.275"},
+      {"cell,threshold\n1,2\n", "none of the columns rechit_threshold"},
       {"cell,position_scale\n1,0.3\n", ":2|cell 1 has position_scale 0.3"},
       {"cell,seed_et\n3,1\n", ":2|cell 3 is not in the geometry"},
       {"cell,seed_et\n1,1\n1,2\n", ":3|cell 1 is repeated"},
