@@ -1,6 +1,7 @@
 // The source of the calorimeter chain. Energies travel for every cell, so that a neighbour's is one
 // look-up away; times and qualities only for the cells that have them.
 #include "modules/calo/geometry.h"
+#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/showers.h"
 
@@ -114,9 +115,7 @@ static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, i
   const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
   for (int32_t row = begin; row < end; row++) {
     const int32_t cell = listed->cell[row];
-    if (cell < 0 || cell >= n_cells)
-      load_reject(load, &calo_readout_file, event, row - begin,
-                  "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+    check_cell_in_event(load, &calo_readout_file, event, row - begin, cell, n_cells);
     const int32_t slot = event * n_cells + cell;
     if (is_present(signals->energy[slot]))
       load_reject(load, &calo_readout_file, event, row - begin, "cell %d is listed twice", cell);

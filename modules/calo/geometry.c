@@ -1,6 +1,6 @@
 #include "modules/calo/geometry.h"
 
-#include "modules/cells/neighbours.h"
+#include "modules/cells/cell_numbers.h"
 
 static const TableType geometry_type = {
     .name = "geometry",

@@ -1,7 +1,9 @@
-// Clusters that the user brings. The source `members` reads which cells they have, and `kinematics`
-// joins them with the cells' energies.
+// The source for clusters that the user brings: it reads which cells they have.
+#include "modules/calo/members.h"
+
 #include "kernels/team.h"
 #include "modules/calo/clusters.h"
+#include "modules/cells/cell_numbers.h"
 
 #define GIVEN_MEMBER_COLUMNS(COLUMN) \
   COLUMN(int32_t, cluster, "", "Any number, which the results keep") \
@@ -24,11 +26,7 @@ static const TableType given_type = {
 static const FileTable members_file = {
     .name = "members", .kind = FILE_EVENTS, .type = &given_type, .required = "cluster cell"};
 
-typedef struct {
-  int32_t n_cells;
-} MembersState;
-
-static void prepare_members(Setup *setup) {
+static void prepare(Setup *setup) {
   GeometryTable table;
   setup_table(setup, &calo_geometry_file, &table);
   ((MembersState *)setup->state)->n_cells = table.rows.count;
@@ -51,8 +49,7 @@ static int32_t checked_cell(const Reader *reader, int32_t row, const int32_t *co
                             const char *name) {
   if (column[row] < 0 || column[row] >= reader->n_cells)
     load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                "%s %d is not in the geometry, whose cells are 0 to %d", name, column[row],
-                reader->n_cells - 1);
+                "%s %d " NOT_IN_GEOMETRY, name, column[row], reader->n_cells - 1);
   return column[row];
 }
 
@@ -141,7 +138,7 @@ static void make_room(Load *load, Loaded *loaded, int32_t n_rows) {
   members->rows.n_events = clusters->rows.n_events = load->n_events;
 }
 
-static void load_members(Load *load) {
+static void load(Load *load) {
   Loaded *loaded = load->loaded;
   Reader reader = {.load = load, .n_cells = ((const MembersState *)load->state)->n_cells};
   check_slot_count(load, reader.n_cells);
@@ -166,13 +163,11 @@ static void load_members(Load *load) {
   }
 }
 
-static void run_members(Work *work) {
+static void run(Work *work) {
   Loaded loaded = *(const Loaded *)work->loaded;
   work_output(work, CLUSTERS, &loaded.clusters);
   work_output(work, MEMBERS, &loaded.members);
 }
-
-#define GIVEN_COLUMN_NAMES "cluster seed_cell n_cells first_member"
 
 const Module members_module = {
     .name = "members",
@@ -185,58 +180,10 @@ const Module members_module = {
         &(const Source){
             .tables = (const FileTable *const[]){&members_file, &calo_geometry_file, NULL},
             .loaded_size = sizeof(Loaded),
-            .load = load_members,
+            .load = load,
             .gpu_batch = 32,
             .cpu_batch = 1,
         },
-    .prepare = prepare_members,
-    .run = run_members,
-};
-
-// ---- Kinematics ----
-
-enum { CELLS_IN, SIGNALS_IN, CLUSTERS_IN, MEMBERS_IN };
-
-typedef struct {
-  const CaloGeometry *geometry;
-} KinematicsState;
-
-static void prepare_kinematics(Setup *setup) {
-  const CaloGeometry *geometry = geometry_above(setup);
-  const Setup *members = setup_upstream(setup, &members_module);
-  if (members && ((const MembersState *)members->state)->n_cells != geometry->readout.n_cells)
-    setup_reject(setup, NULL, "its cells and its clusters were given different geometries");
-  ((KinematicsState *)setup->state)->geometry = geometry;
-}
-
-static void run_kinematics(Work *work) {
-  const KinematicsState *state = work->state;
-  CaloClusters given;
-  work_input(work, CLUSTERS_IN, &given);
-  AdoptArgs args = {.events = {.readout = readout_of(work, state->geometry, SIGNALS_IN),
-                               .clusters = {.rows = given.rows,
-                                            .cluster = given.cluster,
-                                            .n_cells = given.n_cells,
-                                            .first_member = given.first_member}},
-                    .given_seed_cell = given.seed_cell};
-  work_output(work, CLUSTERS, &args.events.clusters);
-  work_annotate(work, MEMBERS, &args.events.members);
-  adopt_clusters(work->on, given.rows.count, &args);
-}
-
-const Module kinematics_module = {
-    .name = "kinematics",
-    .summary = "Gives the clusters of a `members` node their energy and direction",
-    .inputs = (const Input[]){[CELLS_IN] = {"cells", .type = &calo_readout_type},
-                              [SIGNALS_IN] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES,
-                                              .carried = true},
-                              [CLUSTERS_IN] = {"clusters", &calo_clusters_type, GIVEN_COLUMN_NAMES},
-                              [MEMBERS_IN] = {"members", &calo_cells_type, "*"},
-                              {0}},
-    .outputs = (const Output[]){{&calo_clusters_type, .columns = CLUSTER_COLUMN_NAMES},
-                                {&calo_cells_type, .annotates = true},
-                                {0}},
-    .state_size = sizeof(KinematicsState),
-    .prepare = prepare_kinematics,
-    .run = run_kinematics,
+    .prepare = prepare,
+    .run = run,
 };

@@ -1,5 +1,6 @@
 // The noise of each cell: the geometry's column, overridden by the rows of a noise table.
 #include "modules/calo/geometry.h"
+#include "modules/cells/cell_numbers.h"
 
 #define NOISE_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "The cell") \
@@ -77,9 +78,7 @@ static void set_two_gaussian(const NoiseReader *reader, int32_t row, GainNoise *
 static void apply_noise_row(const NoiseReader *reader, int32_t row) {
   const NoiseTable *table = &reader->table;
   const int32_t cell = table->cell[row], n_cells = reader->geometry->readout.n_cells;
-  if (cell < 0 || cell >= n_cells)
-    setup_reject_row(reader->setup, reader->file, row,
-                     "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+  check_cell_in_table(reader->setup, reader->file, row, cell, n_cells);
   const int low = table->gain ? table->gain[row] : 0, high = table->gain ? low : N_GAINS - 1;
   if (high >= N_GAINS)
     setup_reject_row(reader->setup, reader->file, row, "gain is %d; the gains are 0 to %d", high,

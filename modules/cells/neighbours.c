@@ -1,6 +1,7 @@
 #include "modules/cells/neighbours.h"
 
 #include "kernels/team.h"
+#include "modules/cells/cell_numbers.h"
 
 static const TableType link_type = {
     .name = "neighbours",
@@ -19,12 +20,9 @@ static void check_link(Setup *setup, const LinkTable *links, int32_t row, int32_
                        int n_kinds) {
   const int32_t cell = links->cell[row];
   const long long target = link_target(links, row);
-  if (cell < 0 || cell >= n_cells)
-    setup_reject_row(setup, &neighbours_file, row,
-                     "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+  check_cell_in_table(setup, &neighbours_file, row, cell, n_cells);
   if (target < 0 || target >= n_cells)
-    setup_reject_row(setup, &neighbours_file, row,
-                     "neighbour %lld of cell %d is not in the geometry, whose cells are 0 to %d",
+    setup_reject_row(setup, &neighbours_file, row, "neighbour %lld of cell %d " NOT_IN_GEOMETRY,
                      target, cell, n_cells - 1);
   if (target == cell)
     setup_reject_row(setup, &neighbours_file, row, "cell %d is its own neighbour", cell);
@@ -125,12 +123,4 @@ Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward) {
       builder.kinds[place] = forward->kinds[link];
     }
   return builder.lists;
-}
-
-void check_cell_numbers(Setup *setup, const FileTable *table, const int32_t *cell, int32_t count) {
-  for (int32_t row = 0; row < count; row++)
-    if (cell[row] != row)
-      setup_reject_row(setup, table, row,
-                       "cell is %d where %d is due: list the cells in order, from 0", cell[row],
-                       row);
 }

@@ -26,6 +26,3 @@ Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds);
 
 // For each cell, the cells that link to it, with the kinds of those links.
 Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward);
-
-// Refuses a `cell` column that is not 0, 1, 2, ...: everything else finds a cell by its row.
-void check_cell_numbers(Setup *setup, const FileTable *table, const int32_t *cell, int32_t count);

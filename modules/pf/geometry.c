@@ -1,5 +1,6 @@
 #include "modules/pf/geometry.h"
 
+#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 
 const RechitParams *upstream_rechit_params(Setup *setup) {
@@ -82,10 +83,7 @@ static void read_thresholds(Setup *setup, PfGeometry *geometry) {
   bool *listed = NEW(setup->pool, bool, geometry->n_cells);
   for (int32_t row = 0; row < table->rows.count; row++) {
     const int32_t cell = table->cell[row];
-    if (cell < 0 || cell >= geometry->n_cells)
-      setup_reject_row(setup, &pf_thresholds_file, row,
-                       "cell %d is not in the geometry, whose cells are 0 to %d", cell,
-                       geometry->n_cells - 1);
+    check_cell_in_table(setup, &pf_thresholds_file, row, cell, geometry->n_cells);
     if (listed[cell])
       setup_reject_row(setup, &pf_thresholds_file, row, "cell %d is repeated", cell);
     listed[cell] = true;

@@ -1,4 +1,5 @@
 // The source of the particle-flow chain.
+#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/showers.h"
 #include "modules/pf/geometry.h"
@@ -50,9 +51,7 @@ static void check_event(Load *load, const PfHits *hits, int32_t event, int32_t *
   const int32_t first = hits->rows.offsets[event];
   for (int32_t row = first; row < hits->rows.offsets[event + 1]; row++) {
     const int32_t cell = hits->cell[row];
-    if (cell < 0 || cell >= n_cells)
-      load_reject(load, &pf_hits_file, event, row - first,
-                  "cell %d is not in the geometry, whose cells are 0 to %d", cell, n_cells - 1);
+    check_cell_in_event(load, &pf_hits_file, event, row - first, cell, n_cells);
     if (rows_by_cell[cell] > first)
       load_reject(load, &pf_hits_file, event, row - first,
                   "cell %d is repeated: row %d has it too, and a cell has one hit at most", cell,
