@@ -86,7 +86,8 @@ void scan_event_sizes(const Launcher *on, int32_t count, const EventSizes *args)
 
 // ---- From drafts to tables ----
 
-// Clusters in no particular order within their events. No two of an event have the same seed cell.
+// Clusters before they are cut and numbered, in no particular order within their events. No two of
+// an event have the same seed cell.
 typedef struct {
   Rows rows;
   int32_t n_members;
@@ -153,8 +154,7 @@ enum { NO_OWNER = -1 };
 
 void mark_owners(const Launcher *on, int32_t count, const ClusteredEvents *args); // member
 
-// For clusters that the user brings: fills in the kinematics, and the seed cell where none is
-// given.
+// For clusters that the user brings: fills in the kinematics, and any seed cell that is missing.
 typedef struct {
   ClusteredEvents events;
   const int32_t *given_seed_cell;

@@ -8,12 +8,13 @@
 // ---- Cell classes ----
 
 // Seeds and grow cells spread. They merge the clusters that reach them if they pass the grow test,
-// which a seed fails only under unusual settings.
+// which a seed fails only under unusual settings. An open cell is yet to be classed.
 enum { CLASS_OUT = 0, CLASS_TERMINAL = 1, CLASS_SPREADS = 2, CLASS_MERGES = 4, CLASS_OPEN = 8 };
 
 // Enough for a masked cell to sit at the rim of a cluster, and no more.
 #define MASKED_SIGNIFICANCE 0.00001f
 
+// S or |S|, without a branch.
 FORMULA float tested_value(float significance, bool absolute) {
   return bits_float(float_bits(significance) & (absolute ? INT32_MAX : UINT32_MAX));
 }
@@ -255,6 +256,7 @@ STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
   return n_clusters;
 }
 
+// Spreads through all the levels beyond the wide ones, then numbers the clusters.
 STEP void finish_spreading_in_event(const GrowArgs *args, int32_t event) {
   const Field field = field_of(args, event);
   const int32_t start = level_start(&field, WIDE_LEVELS);
@@ -282,6 +284,7 @@ STEP void finish_spreading_in_event(const GrowArgs *args, int32_t event) {
 
 GROUP_KERNEL(finish_spreading, GrowArgs, finish_spreading_in_event, 1024)
 
+// An item is a clustered cell. A seed's parent is the root of its cluster, and a root's is ~number.
 STEP void list_grown_cell(const GrowArgs *args, int32_t number) {
   const int32_t event = range_of(args->sizes.members, args->sizes.n_events, number);
   const Field field = field_of(args, event);

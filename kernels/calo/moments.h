@@ -114,6 +114,7 @@ void write_samplings(const Launcher *on, int32_t count, const SamplingArgs *args
 FORMULA double at_least(double least, double value) { return value > least ? value : least; }
 FORMULA double at_most(double most, double value) { return value < most ? value : most; }
 
+// |value| or value, without a branch.
 FORMULA double absolute_if(bool absolute, double value) {
   return bits_double(double_bits(value) & (UINT64_MAX >> absolute));
 }

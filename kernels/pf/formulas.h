@@ -20,8 +20,7 @@ FORMULA Vector cell_position(const PfCell *cell) { return vector_of(cell->x, cel
 
 // A rechit, or the pull of a cluster on the rechits. It is placed relative to the lowest cell of
 // its topo cluster, in units that make a shower's profile exp(-d^2 / 2 sigma^2) equal to 2^(-d^2).
-// A pull's energy is in GeV times PULL_SCALE, so that no weight is subnormal, which CPUs are slow
-// at.
+// A pull's energy is in GeV times PULL_SCALE, so that no weight is subnormal, and slow on a CPU.
 typedef struct ALIGNED(16) {
   Vector at;
   float energy;

@@ -21,7 +21,8 @@ FORMULA void add_to_mean(Mean *mean, Vector offset, float weight) {
 
 FORMULA Vector mean_offset(Mean mean) { return times(mean.sum, 1.0f / mean.weight); }
 
-// Sharers without weight divide 3 by 1 and ignore it: a GPU is slow to divide zero or by infinity.
+// Adds four position neighbours, each with the weight ln(fraction * height) if that is positive.
+// The others go through the same steps with 3 / 1, as a GPU is slow to divide 0 or by infinity.
 STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, Point pull,
                            Vector home, Mean *mean) {
   const SharingRules *rules = &args->rules;
@@ -43,8 +44,8 @@ STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, Poi
     add_to_mean(mean, minus(vector_of(near->x[i], near->y[i], near->z[i]), home), weights[i]);
 }
 
-// The two scaled offsets weight each rechit by max(0, ln(fraction * energy / position scale)).
-// A cluster that shares its topo cluster takes only the seed and its position neighbours.
+// The mean of the seed and its position neighbours, weighted by max(0, ln(fraction * energy /
+// position scale)), for a cluster that shares its topo cluster. It is in the units of a Point.
 STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, Point pull, Vector home) {
   const NearSharers *near = near_sharers_of(args, seed);
   Mean mean = mean_at_seed(args->fits[seed].weight);
@@ -54,6 +55,7 @@ STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, Point pull, Vec
   return mean_offset(mean);
 }
 
+// The same over all its rechits, for the only cluster of a topo cluster.
 STEP Vector sole_offset(const ClusterArgs *args, int32_t seed, Vector home) {
   Mean mean = mean_at_seed(0.0f);
   for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk))

@@ -31,8 +31,8 @@ STEP void find_seed(const TopoArgs *args, int32_t row) {
     atomic_add_i64(&args->cutflow[args->cells[cell].layer * (N_SEED_CUTS + 1) + cut], 1);
 }
 
-// Over all kinds every link has a reverse, so those that lead down are enough; over sides it is
-// not.
+// Over all eight kinds every link has a reverse, so the links to lower rows are enough. A side's
+// reverse may be a corner, so with sides alone all of them are followed.
 STEP void join_rechit(const TopoArgs *args, int32_t row) {
   const Around around = args->rechits.around[row];
   const uint32_t limit = (uint32_t)(args->n_joining == N_AROUND ? row : INT32_MAX);

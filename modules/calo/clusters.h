@@ -21,8 +21,7 @@ void find_owners(Work *work, ClusteredEvents *events);
 // Zeroed room for a kernel to give each event's sizes.
 EventSizes new_event_sizes(Work *work);
 
-// Waits for that kernel. The drafts have their numbers of rows and members, and room for seed
-// cells.
+// Waits for that kernel. The drafts get their numbers of rows and members, and room for seeds.
 Drafts start_drafts(Work *work, const EventSizes *sizes);
 
 // Room for a kernel to add this many entries; and then the items, draft by draft.

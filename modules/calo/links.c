@@ -13,7 +13,8 @@ uint32_t chosen_kinds(const LinkParams *params) {
   return kinds;
 }
 
-// Lists are sorted, so as the cells go up, each list is asked for its entries in their order.
+// Cells are visited in rising order and lists are sorted, so the reverse of a link must be the
+// first entry of the neighbour's list that has not been matched yet.
 bool links_run_both_ways(Setup *setup, uint32_t kinds) {
   const Neighbours *links = all_links(setup);
   int32_t *next = pool_copy(setup->pool, links->starts, (size_t)links->n_cells * sizeof *next);
@@ -36,7 +37,8 @@ const Neighbours *all_links(Setup *setup) {
   return &geometry->links;
 }
 
-// A list is written at the end, and stays only if the last one of the same hash is not its like.
+// Cells with the same steps share one list. Each list is first written after the last one, and is
+// kept there only if the hash table does not point to an equal one.
 Links constant_links(Setup *setup, const Neighbours *host) {
   const size_t n_cells = (size_t)host->n_cells, n_hashes = 2 * n_cells + 1;
   Pool *scratch = pool_new(setup->pool);

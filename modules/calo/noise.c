@@ -93,7 +93,8 @@ static void apply_noise_row(const NoiseReader *reader, int32_t row) {
   }
 }
 
-// Gives noise_fallback to the cells without noise, and names any that stay so at the first gain.
+// Gives noise_fallback to the cells without a positive noise, and warns of those that still lack
+// one at gain 0. Other gains may well be left out: liquid argon has no gain 3.
 static void mend_noise(const NoiseReader *reader) {
   const float fallback = reader->geometry->params->noise_fallback;
   int32_t n_bad = 0, first_bad = 0;

@@ -13,10 +13,8 @@ const FileTable showers_file = {.name = "showers",
                                 .required = "*",
                                 .optional = true};
 
-bool prepare_showers(Setup *setup, int output) {
-  const bool has_truth = setup_events_have(setup, &showers_file, NULL);
-  if (!has_truth) setup_omit(setup, output, NULL);
-  return has_truth;
+void prepare_showers(Setup *setup, int output) {
+  if (!setup_events_have(setup, &showers_file, NULL)) setup_omit(setup, output, NULL);
 }
 
 void load_showers(Load *load, int output, Showers *loaded) {

@@ -9,6 +9,6 @@ extern const FileTable showers_file;
 
 // A source lists showers_file among its tables, has the output {&showers_type, "*"} and a Showers
 // in `loaded`, and calls these from prepare(), load() and run().
-bool prepare_showers(Setup *setup, int output); // false, and no output, if the input has no truth
+void prepare_showers(Setup *setup, int output); // there is no output if the input has no truth
 void load_showers(Load *load, int output, Showers *loaded);
 void publish_showers(Work *work, int output, const Showers *loaded);

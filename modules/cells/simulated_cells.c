@@ -55,8 +55,7 @@ static SimulatedCell make_cell(const CellLayer *layer, int32_t ring, int32_t ste
   SimulatedCell cell = {.layer = layer,
                         .eta = (float)eta,
                         .phi = (float)((step + 0.5) * dphi - PI_F64),
-                        .deta = (float)deta,
-                        .dphi = (float)dphi};
+                        .deta = (float)deta};
   place_point(cell.front, &cell, layer->front);
   const double rho = place_point(cell.centre, &cell, layer->front + layer->thickness / 2);
   // The face across the line of flight is rho^2 deta dphi; the path through the layer is oblique.

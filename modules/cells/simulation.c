@@ -8,7 +8,10 @@
 static const Param layer_fields[] = {
     {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder, or a disc at each end"),
      .choices = "barrel endcap"},
-    {FIELD(detector, PARAM_INT, "0", "", "Its cells' `detector` or `subcalo`"), .max = 100},
+    {FIELD(detector, PARAM_INT, "0", "",
+           "Its cells' `detector`. Links between layers of different detectors are prevSuperCalo "
+           "and nextSuperCalo"),
+     .max = 100},
     {FIELD(layer, PARAM_INT, NULL, "", "Its cells' `depth` or `sampling`"), .max = 100},
     {FIELD(front, PARAM_FLOAT, NULL, "cm", "Radius or |z| of the front face"), .min = 1,
      .max = 1e4},

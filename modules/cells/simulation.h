@@ -37,8 +37,8 @@ extern const Param calo_simulation_params[];
 
 typedef struct {
   const CellLayer *layer;
-  float eta, phi, deta, dphi; // the centre, and the full widths
-  float front[3], centre[3];  // x, y, z of the middle of its front face and of its volume
+  float eta, phi, deta;      // the centre, and the full width
+  float front[3], centre[3]; // x, y, z of the middle of its front face and of its volume
   float volume;
 } SimulatedCell;
 

@@ -44,7 +44,6 @@ void read_pf_geometry(Setup *setup);
 const RechitParams *upstream_rechit_params(Setup *setup);
 const PfGeometry *upstream_pf_geometry(Setup *setup);
 
-// A value for each cell: that of its layer, unless `column` of the thresholds table (or NULL) has
-// one.
+// A value for each cell: from `column` of the thresholds table (or NULL), else from its layer.
 float *values_by_cell(Pool *pool, const PfGeometry *geometry, const float *by_layer,
                       const float *column);

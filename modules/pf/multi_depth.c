@@ -1,3 +1,4 @@
+// Joins the particle-flow clusters of a hadron calorimeter across its depths.
 #include "kernels/pf/multi_depth.h"
 
 #include "modules/pf/geometry.h"

@@ -1,3 +1,4 @@
+// Shares the energy of each topo cluster among its seeds, as CMS's PFClusterProducer does.
 #include "modules/pf/pf_clusters.h"
 
 #include "kernels/pf/clusters.h"
@@ -67,7 +68,7 @@ static const Param params[] = {
     {0},
 };
 
-// The state is the part of the kernels' arguments that never changes.
+// The node's state is a ClusterArgs with only the fields that never change.
 const float *upstream_position_scales(Setup *setup) {
   return ((const ClusterArgs *)setup_upstream(setup, &pf_clusters_module)->state)->position_scales;
 }

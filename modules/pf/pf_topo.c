@@ -1,3 +1,4 @@
+// Finds the seeds and the topo clusters of the particle-flow chain.
 #include "kernels/pf/topo.h"
 #include "modules/pf/geometry.h"
 
