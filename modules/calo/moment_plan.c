@@ -42,20 +42,35 @@ static const char always_needed[] = "cluster->weight"
 
 static bool is_name_letter(char letter) { return isalnum((unsigned char)letter) || letter == '_'; }
 
-static bool mentions(const char *formula, const char *name) {
-  for (const char *at = strstr(formula, name); at; at = strstr(at + 1, name)) {
+// Where a formula next has this name, and not a longer one or a field of that name; or NULL.
+static const char *next_mention(const char *formula, const char *from, const char *name) {
+  for (const char *at = strstr(from, name); at; at = strstr(at + 1, name)) {
     const bool starts = at == formula || !(is_name_letter(at[-1]) || at[-1] == '.');
-    if (starts && !is_name_letter(at[strlen(name)])) return true;
+    if (starts && !is_name_letter(at[strlen(name)])) return at;
   }
-  return false;
+  return NULL;
+}
+
+// A formula that handed on all of `cluster`, say, would read values that the plan leaves out.
+static void check_names_its_fields(const char *formula, const char *name, const char *accessor) {
+  for (const char *at = next_mention(formula, formula, name); at;
+       at = next_mention(formula, at + 1, name)) {
+    const char *after = at + strlen(name);
+    if (strncmp(after, accessor, strlen(accessor)) != 0 || !is_name_letter(after[strlen(accessor)]))
+      fail(STATUS_FAILED, "moments.def: '%s' hides what it needs; write each value as %s%sNAME",
+           formula, name, accessor);
+  }
 }
 
 // Adds all that a formula uses, of the first `count` definitions, and returns the latest stage.
 static int add_needs(MomentPlan *plan, const char *formula, int count) {
+  check_names_its_fields(formula, "cluster", "->");
+  check_names_its_fields(formula, "cell", ".");
+  check_names_its_fields(formula, "sampling", ".");
   int latest = 0;
   for (int i = 0; i < COUNT_OF(definitions); i++) {
     const Definition *used = &definitions[i];
-    if (!mentions(formula, used->name)) continue;
+    if (!next_mention(formula, formula, used->name)) continue;
     if (i >= count)
       fail(STATUS_FAILED, "moments.def: %s must be defined above '%s'", used->name, formula);
     ((bool *)plan)[used->flag] = true;
@@ -69,18 +84,18 @@ static int add_needs(MomentPlan *plan, const char *formula, int count) {
   return latest;
 }
 
-static void add_formula(MomentPlan *plan, const char *formula) {
+void add_formula_to_plan(MomentPlan *plan, const char *formula) {
   const int stage = add_needs(plan, formula, COUNT_OF(definitions));
   plan->n_passes = max_i32(plan->n_passes, (stage + 1) / 2);
 }
 
 MomentPlan basic_moment_plan(void) {
   MomentPlan plan = {0};
-  add_formula(&plan, always_needed);
+  add_formula_to_plan(&plan, always_needed);
   return plan;
 }
 
 void add_moment_to_plan(MomentPlan *plan, const char *name) {
   for (int i = 0; i < COUNT_OF(moments); i++)
-    if (same_text(moments[i].name, name)) add_formula(plan, moments[i].formula);
+    if (same_text(moments[i].name, name)) add_formula_to_plan(plan, moments[i].formula);
 }

@@ -219,6 +219,22 @@ TEST_CASE(a_plan_has_only_the_passes_and_loads_that_it_needs) {
   assert_int_equal(plan_for("lateral").n_passes, 3);
 }
 
+static void plan_formula(void *formula) {
+  MomentPlan plan = basic_moment_plan();
+  add_formula_to_plan(&plan, formula);
+}
+
+TEST_CASE(a_formula_that_hides_its_needs_is_refused) {
+  char hiding[][20] = {"width_of(cluster)", "cluster -> xx", "cluster-> xx", "depth_of(&cell)"};
+  char plain[] = "width_of(cluster->xx, cluster->axis.direction)";
+  Failure failure;
+  assert_true(attempt(plan_formula, plain, &failure));
+  for (int i = 0; i < COUNT_OF(hiding); i++) {
+    assert_false(attempt(plan_formula, hiding[i], &failure));
+    assert_contains(failure.message, hiding[i]);
+  }
+}
+
 TEST_CASE(an_unknown_moment_gets_a_suggestion) {
   assert_refused("second_lamda|second_lambda",
                  "check atlas-calo --set moments.moments=second_lamda");
@@ -243,6 +259,7 @@ int main(void) {
       TEST(each_sampling_has_a_row),
       TEST(a_moment_does_not_depend_on_which_others_are_chosen),
       TEST(a_plan_has_only_the_passes_and_loads_that_it_needs),
+      TEST(a_formula_that_hides_its_needs_is_refused),
       TEST(an_unknown_moment_gets_a_suggestion),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
