@@ -49,8 +49,8 @@ static void print_overview(FILE *to) {
   for (int i = 0; i < COUNT_OF(commands); i++)
     fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
   fputs("\nStart with `recoflow run demo`. `recoflow COMMAND --help` lists a command's options.\n"
-        "Exit status: 0 done, 1 failed, 2 wrong usage, configuration or input, 3 some events "
-        "failed.\n",
+        "Exit status: 0 done, 1 failed, 2 wrong usage, configuration or input, "
+        "3 some events failed.\n",
         to);
 }
 

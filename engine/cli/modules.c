@@ -142,7 +142,8 @@ static Status modules(Pool *pool, Names arguments) {
            suggest(pool, arguments.items[0], module_names(pool)));
     print_module(pool, module);
   } else if (markdown) {
-    puts("# Modules\n\nMade from the modules' own tables by `recoflow modules --format markdown`. "
+    puts("# Modules\n\n"
+         "Made from the modules' own tables by `recoflow modules --format markdown`. "
          "These are the\n"
          "modules' defaults; `recoflow check PIPELINE` prints a pipeline's values.");
     for (const Module *const *module = all_modules; *module; module++) print_module(pool, *module);

@@ -162,8 +162,8 @@ const Command scan_command = {
     .name = "scan",
     .arguments = "PIPELINE",
     .summary = "Run a grid or list of parameter values on events that are read once",
-    .examples = "  recoflow scan PIPELINE --simulate 20 --vary NODE.PARAM=4:12:5 --vary "
-                "NODE.OTHER=on,off\n",
+    .examples = "  recoflow scan PIPELINE --simulate 20"
+                " --vary NODE.PARAM=4:12:5 --vary NODE.OTHER=on,off\n",
     .min_arguments = 1,
     .max_arguments = INT_MAX,
     .options = options,

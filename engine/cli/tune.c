@@ -40,31 +40,36 @@ typedef struct {
   const char *train, *test;
 } Tuning;
 
-// Marks the events that are in the ranges, and refuses those that were marked before.
-static void claim_events(Pool *pool, EventList all, const char *ranges, const char *option,
-                         bool *claimed) {
-  const EventList chosen = select_events(pool, all, ranges, option);
+typedef enum { UNUSED, TRAINING, TESTING } Use;
+
+static void use_events(Pool *pool, EventList all, const char *ranges, Use use, Use *uses) {
+  const EventList chosen = select_events(pool, all, ranges, use == TRAINING ? "--train" : "--test");
   for (int64_t i = 0, next = 0; next < chosen.count; i++) {
     if (all.items[i].number != chosen.items[next].number) continue;
-    if (claimed[i])
+    if (uses[i] != UNUSED)
       fail(STATUS_USAGE, "event %lld is in both --train and --test",
            (long long)all.items[i].number);
-    claimed[i] = true;
+    uses[i] = use;
     next++;
   }
 }
 
-// The unclaimed events among the first `count`, as ranges; they are then claimed.
-static const char *claim_rest(Pool *pool, EventList all, int64_t count, bool *claimed) {
+static void use_rest(Use *uses, int64_t count, Use use) {
+  for (int64_t i = 0; i < count; i++)
+    if (uses[i] == UNUSED) uses[i] = use;
+}
+
+// As --select takes them, and naming no other event, so that `rerun` finds just these.
+static const char *ranges_of(Pool *pool, EventList all, const Use *uses, Use use) {
   Names ranges = {0};
-  for (int64_t first = 0, last; first < count; first = last + 1) {
+  for (int64_t first = 0, last; first < all.count; first = last + 1) {
     last = first;
-    if (claimed[first]) continue;
-    while (last + 1 < count && !claimed[last + 1] &&
-           all.items[last + 1].number - 1 == all.items[last].number)
-      last++;
-    memset(claimed + first, true, (size_t)(last - first + 1));
-    const long long low = all.items[first].number, high = all.items[last].number;
+    if (uses[first] != use) continue;
+    const long long low = all.items[first].number;
+    long long high = low;
+    while (last + 1 < all.count && uses[last + 1] == use && high < INT64_MAX &&
+           all.items[last + 1].number == high + 1)
+      high = all.items[++last].number;
     add_name(pool, &ranges, text(pool, low == high ? "%lld" : "%lld-%lld", low, high));
   }
   if (ranges.count == 0) fail(STATUS_USAGE, "tune needs events to train on and others to test on");
@@ -73,13 +78,13 @@ static const char *claim_rest(Pool *pool, EventList all, int64_t count, bool *cl
 
 static void split_events(Tuning *tuning, EventList all) {
   Pool *pool = tuning->pool;
-  bool *claimed = NEW(pool, bool, all.count);
-  if (given.train) claim_events(pool, all, given.train, "--train", claimed);
-  if (given.test) claim_events(pool, all, given.test, "--test", claimed);
-  tuning->train = given.train
-                      ? given.train
-                      : claim_rest(pool, all, given.test ? all.count : all.count / 2, claimed);
-  tuning->test = given.test ? given.test : claim_rest(pool, all, all.count, claimed);
+  Use *uses = NEW(pool, Use, all.count);
+  if (given.train) use_events(pool, all, given.train, TRAINING, uses);
+  if (given.test) use_events(pool, all, given.test, TESTING, uses);
+  if (!given.train) use_rest(uses, given.test ? all.count : all.count / 2, TRAINING);
+  if (!given.test) use_rest(uses, all.count, TESTING);
+  tuning->train = ranges_of(pool, all, uses, TRAINING);
+  tuning->test = ranges_of(pool, all, uses, TESTING);
 }
 
 // The first candidate is the pipeline as it is, whose values may differ from key to key.
@@ -216,8 +221,8 @@ const Command tune_command = {
     .name = "tune",
     .arguments = "PIPELINE",
     .summary = "Search parameters for the best trade between metrics, and write the choice as YAML",
-    .examples = "  recoflow tune PIPELINE --simulate 40 --vary NODE.PARAM=1:20 --vary "
-                "'NODE.KEYED.*=100:900' \\\n"
+    .examples = "  recoflow tune PIPELINE --simulate 40 --vary NODE.PARAM=1:20"
+                " --vary 'NODE.KEYED.*=100:900' \\\n"
                 "    --maximize GOOD --minimize BAD --require 'GOOD>=0.94'\n",
     .min_arguments = 1,
     .max_arguments = INT_MAX,

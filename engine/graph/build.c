@@ -42,7 +42,7 @@ static void check_node_name(const Member *entry) {
     fail(STATUS_USAGE,
          "%s: '%.80s' cannot name a node: use a letter, then letters, digits, _ and -",
          entry->place, entry->key);
-  if (has_word(PIPELINE_KEYS " read upload download hash write", entry->key))
+  if (has_word(PIPELINE_KEYS " read upload download hash write null Null NULL", entry->key))
     fail(STATUS_USAGE,
          "%s: '%s' is a reserved word and cannot name a node; is it indented too far?",
          entry->place, entry->key);

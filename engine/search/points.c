@@ -85,7 +85,10 @@ int64_t run_point(Series *series, int number, Point point, const char *select) {
   Pool *pool = pool_new(session->pool);
   RunOptions options = session->options;
   options.cutflow = options.names_cutflow;
-  if (select) options.events.select = select;
+  if (select) {
+    options.events.select = select;
+    options.events.shard = options.events.n_shards = 0; // `select` has only the shard's events
+  }
   choose_sample(&series->sample, session, select);
   const Graph *graph = session_variant(pool, session, point_settings(pool, point));
   const Recording recording = {

@@ -213,10 +213,21 @@ static int64_t find_resumable(Store *store, const RunRecord *record, bool *finis
   return number;
 }
 
+// Otherwise the table would hold only some of the run's events.
+static void require_as_begun(sqlite3 *db, int64_t number, const char *table, bool fills,
+                             const char *option) {
+  if (db_integer(db, "SELECT 1 FROM events WHERE run = %lld AND status = 'done'", number) &&
+      db_integer(db, "SELECT 1 FROM %s WHERE run = %lld", table, number) != fills)
+    fail(STATUS_USAGE, "run %lld began with another choice of %s; resume it with the same",
+         (long long)number, option);
+}
+
 // The timeline goes on where it stopped.
 static void continue_run(Store *store, int64_t number, const RunRecord *record) {
   sqlite3 *db = store->db;
   OpenRun *run = &store->run;
+  require_as_begun(db, number, "cutflow", record->n_cutflows > 0, "--no-cutflow");
+  require_as_begun(db, number, "node_hashes", record->hash_nodes, "--hash-nodes");
   open_writers(store, number, record, false);
   run->earlier_wall_s = db_real(db, "SELECT wall_s FROM runs WHERE run = %lld", number);
   run->earlier_ms = db_real(

@@ -18,8 +18,8 @@ TEST_CASE(a_cut_for_one_pair_changes_that_pair_alone) {
   assert_true(rows(2, "doublets") < rows(1, "doublets"));
   assert_string_equal(
       sql_text("out.db",
-               "SELECT group_concat(DISTINCT key) FROM cutflow AS a JOIN cutflow AS b USING (node, "
-               "key, step)"
+               "SELECT group_concat(DISTINCT key)"
+               " FROM cutflow AS a JOIN cutflow AS b USING (node, key, step)"
                " WHERE a.run = 1 AND b.run = 2 AND node = 'doublets' AND a.passed <> b.passed"),
       "b1_b2");
   assert_string_equal(
@@ -102,6 +102,8 @@ TEST_CASE(mistakes_name_place_and_cause_and_harm_no_earlier_run) {
       {"nodes:\n  fishbon: null", "bad.yaml:3|did you mean 'fishbone'"},
       {"nodes:\n  doublets: null", "links|doublets was removed"},
       {"nodes:\n  \"a'); DROP TABLE runs\": {module: fit}", "bad.yaml:3|cannot name a node"},
+      {"nodes:\n  'null': {module: fit}", "bad.yaml:3|reserved word"},
+      {"store: [tracks]\nshared: {chi2_coeff: {1: 2}}", "bad.yaml:3|replaced whole"},
       {"shared: {min_hit: 3}", "bad.yaml:2|did you mean 'min_hits'"},
       {"store: [trakcs]", "bad.yaml:2|did you mean 'tracks'"},
       {"store: [{table: tracks, columns: [ptt]}]", "bad.yaml:2|did you mean 'pt'"},

@@ -45,11 +45,13 @@ static void assert_only_some_fail(const char *option, const char *reason) {
       "SELECT count(*) FROM events WHERE run = 2 AND status = 'failed' AND instr(message, '%s')",
       reason);
   assert_in_range(n_failed, 1, 6);
-  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM events AS a JOIN events AS b USING "
-                                     "(event, hash) WHERE a.run = 1 AND b.run = 2"),
+  assert_int_equal(sql_int("out.db",
+                           "SELECT count(*) FROM events AS a JOIN events AS b USING (event, hash)"
+                           " WHERE a.run = 1 AND b.run = 2"),
                    7 - n_failed);
-  assert_int_equal(sql_int("out.db", "SELECT count(*) FROM pf_clusters JOIN events USING (run, "
-                                     "event) WHERE status = 'failed'"),
+  assert_int_equal(sql_int("out.db",
+                           "SELECT count(*) FROM pf_clusters JOIN events USING (run, event)"
+                           " WHERE status = 'failed'"),
                    0);
 }
 
@@ -117,8 +119,9 @@ TEST_CASE(a_simulated_event_depends_only_on_its_seed_and_number) {
   recoflow("run " SMALL_DEMO " -o out.db");
   recoflow("run " SMALL_DEMO " --select 2,5-6 -o out.db");
   recoflow("run " SMALL_DEMO " --shard 1/3 -o out.db");
-  static const char same[] = "SELECT group_concat(event) FROM events AS a JOIN events AS b USING "
-                             "(event, hash) WHERE a.run = 1 AND b.run = %d";
+  static const char same[] = "SELECT group_concat(event)"
+                             " FROM events AS a JOIN events AS b USING (event, hash)"
+                             " WHERE a.run = 1 AND b.run = %d";
   assert_string_equal(sql_text("out.db", same, 2), "2,5,6");
   assert_string_equal(sql_text("out.db", same, 3), "2,3");
 }
@@ -135,8 +138,9 @@ TEST_CASE(a_benchmark_is_a_run_with_the_same_output_and_parts_that_add_up) {
   assert_string_equal(
       sql_text("out.db", "SELECT group_concat(name, ' ') FROM figures WHERE name LIKE 'time.%%'"),
       "time.download time.multi_depth time.pf_clusters time.pf_topo time.rechits");
-  assert_true(sql_int("out.db", "SELECT sum(value) <= (SELECT value FROM figures WHERE name = "
-                                "'time') FROM figures WHERE name LIKE 'time.%%'"));
+  assert_true(sql_int("out.db",
+                      "SELECT sum(value) <= (SELECT value FROM figures WHERE name = 'time')"
+                      " FROM figures WHERE name LIKE 'time.%%'"));
 }
 
 int main(void) {

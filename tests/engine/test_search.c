@@ -21,8 +21,8 @@ TEST_CASE(each_point_of_a_grid_is_the_run_with_those_settings) {
   assert_string_equal(
       sql_text("out.db", "SELECT output_hash FROM runs WHERE run = 4"),
       output_hash(SMALL " --set doublets.phi_cut.b1_b2=201 --set shared.min_hits=4"));
-  assert_int_equal(sql_int("out.db", "SELECT count(DISTINCT output_hash) FROM runs WHERE status = "
-                                     "'done' AND storage = 'none'"),
+  assert_int_equal(sql_int("out.db", "SELECT count(DISTINCT output_hash) FROM runs"
+                                     " WHERE status = 'done' AND storage = 'none'"),
                    6);
   assert_int_equal(sql_int("out.db", "SELECT count(*) FROM metrics WHERE name = 'efficiency'"), 6);
 }
@@ -63,9 +63,9 @@ TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
   recoflow(TUNE " -o again.db --write b.yaml --threads 1");
   static const char hashes[] = "SELECT group_concat(output_hash) FROM runs";
   assert_string_equal(sql_text("out.db", hashes), sql_text("again.db", hashes));
-  sql_run("out.db", "CREATE VIEW scores AS SELECT point, pareto, a.value AS efficiency, b.value AS "
-                    "fakes FROM tune_points"
-                    " JOIN metrics AS a USING (run) JOIN metrics AS b USING (run)"
+  sql_run("out.db", "CREATE VIEW scores AS"
+                    " SELECT point, pareto, a.value AS efficiency, b.value AS fakes"
+                    " FROM tune_points JOIN metrics AS a USING (run) JOIN metrics AS b USING (run)"
                     " WHERE sample = 'train' AND a.name = 'efficiency' AND b.name = 'fake_rate'");
   assert_int_equal(
       sql_int("out.db",
@@ -80,8 +80,8 @@ TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
       "train0,train1,test2,test3");
   assert_contains(shell("cat a.yaml").out, "cms-pixel-hlt");
   assert_string_equal(output_hash("a.yaml --simulate 4 --select 2-3"),
-                      sql_text("out.db", "SELECT output_hash FROM runs JOIN tune_points USING "
-                                         "(run) WHERE chosen AND sample = 'test'"));
+                      sql_text("out.db", "SELECT output_hash FROM runs JOIN tune_points USING (run)"
+                                         " WHERE chosen AND sample = 'test'"));
 }
 
 TEST_CASE(a_search_that_makes_no_sense_is_refused) {
@@ -130,6 +130,20 @@ TEST_CASE(a_scan_may_remove_a_node_and_shows_the_chain_that_changed) {
   assert_null(strstr(table, "tracks"));
 }
 
+TEST_CASE(a_point_of_a_search_on_some_events_can_be_repeated) {
+  recoflow(TUNE " --shard 1/2 --train 0-2 --points 1 -o out.db");
+  assert_contains(recoflow("rerun out.db:1"), "output hash is the same");
+}
+
+TEST_CASE(a_rerun_resumes_only_with_the_tables_that_it_began_with) {
+  recoflow("run " SMALL " -o out.db");
+  sql_run("out.db", "UPDATE runs SET status = 'interrupted'");
+  assert_refused("run 1|--no-cutflow", "rerun out.db --resume --no-cutflow");
+  assert_refused("run 1|--hash-nodes", "rerun out.db --resume --hash-nodes");
+  recoflow("rerun out.db --resume");
+  assert_string_equal(sql_text("out.db", "SELECT group_concat(status) FROM runs"), "done");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(each_point_of_a_grid_is_the_run_with_those_settings),
@@ -139,6 +153,8 @@ int main(void) {
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
       TEST(a_run_is_repeated_from_the_database_alone),
-      TEST(a_scan_may_remove_a_node_and_shows_the_chain_that_changed)};
+      TEST(a_scan_may_remove_a_node_and_shows_the_chain_that_changed),
+      TEST(a_point_of_a_search_on_some_events_can_be_repeated),
+      TEST(a_rerun_resumes_only_with_the_tables_that_it_began_with)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,8 +10,8 @@ static const char triggers[] =
     "    inputs: {rows: vertices.tracks}\n"
     "    params:\n"
     "      min_rows: 7\n"
-    "      ranges: {pt: {min: 5}, eta: {max: 1.5, absolute: yes}, charge: {max: -1}, vertex: {max: "
-    "0}}\n"
+    "      ranges: {pt: {min: 5}, eta: {max: 1.5, absolute: yes},\n"
+    "               charge: {max: -1}, vertex: {max: 0}}\n"
     "  hot: {module: filter, inputs: {rows: pf_clusters}, params: {ranges: {energy: {min: 60}}}}\n";
 
 TEST_CASE(decisions_are_those_of_the_same_cuts_in_sql) {

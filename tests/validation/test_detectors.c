@@ -14,10 +14,10 @@ TEST_CASE(trackml_reaches_its_targets_on_the_full_event) {
   import_table(
       "t.db", "file",
       text(test_pool, "%s/trackml/full/event000001005-particles.csv.gz", need_reference_data()));
-  sql_run("t.db", "CREATE TABLE truth AS SELECT q, vz / 10 AS z, sqrt(px * px + py * py) AS pt, "
-                  "atan2(py, px) AS phi,"
-                  " asinh(pz / sqrt(px * px + py * py)) AS eta, nhits >= 8 AND vx * vx + vy * vy < "
-                  "0.25 AS prompt FROM file;"
+  sql_run("t.db", "CREATE TABLE truth AS SELECT q, vz / 10 AS z,"
+                  " sqrt(px * px + py * py) AS pt, atan2(py, px) AS phi,"
+                  " asinh(pz / sqrt(px * px + py * py)) AS eta,"
+                  " nhits >= 8 AND vx * vx + vy * vy < 0.25 AS prompt FROM file;"
                   "CREATE INDEX by_eta ON tracks(eta)");
   const char *wanted = "FROM truth AS p WHERE prompt AND pt > 1 AND abs(eta) < 2.5";
   assert_int_equal(denominator("efficiency"), sql_int("t.db", "SELECT count(*) %s", wanted));
@@ -25,8 +25,8 @@ TEST_CASE(trackml_reaches_its_targets_on_the_full_event) {
       numerator("efficiency"),
       sql_int("t.db",
               "SELECT count(*) %s AND EXISTS (SELECT 1 FROM tracks AS t WHERE quality = 6"
-              " AND charge = q AND t.eta BETWEEN p.eta - 0.01 AND p.eta + 0.01 AND cos(t.phi - "
-              "p.phi) > cos(0.01)"
+              " AND charge = q AND t.eta BETWEEN p.eta - 0.01 AND p.eta + 0.01"
+              " AND cos(t.phi - p.phi) > cos(0.01)"
               " AND abs(zip - z) < 0.1 AND abs(t.pt / p.pt - 1) < 0.3)",
               wanted));
 }

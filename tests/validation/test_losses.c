@@ -8,8 +8,8 @@
 // By the named query; an empty `pair` is any.
 static int64_t lost_to(const char *node, const char *cut, const char *pair) {
   write_file("losses.csv", recoflow("query t.db losses --format csv"));
-  return atoi(shell("awk -F, '$2 == \"%s\" && $3 == \"%s\" && $4 ~ /%s/ {n += $5} END {print n + "
-                    "0}' losses.csv",
+  return atoi(shell("awk -F, '$2 == \"%s\" && $3 == \"%s\" && $4 ~ /%s/ {n += $5}"
+                    " END {print n + 0}' losses.csv",
                     node, cut, pair)
                   .out);
 }

@@ -99,19 +99,18 @@ TEST_CASE(resolutions_and_vertices_equal_sql) {
   run_with_truth_stored("outlier_pull: 1000");
   const double width =
       sql_real("t.db", "SELECT sqrt(avg(d * d) - avg(d) * avg(d)) FROM (SELECT t.pt / p.pt - 1 AS d"
-                       " FROM reference_particles JOIN tracks AS t USING (event, track) JOIN "
-                       "particles AS p USING (event, particle))");
+                       " FROM reference_particles JOIN tracks AS t USING (event, track)"
+                       " JOIN particles AS p USING (event, particle))");
   assert_int_equal(numerator("outlier_rate"), 0);
   assert_between(metric("pt_resolution") / width, 0.999, 1.001);
 
   sql_run("t.db",
-          "CREATE TABLE partners AS SELECT * FROM (SELECT event, found.vertex AS found, "
-          "real.vertex AS real,"
-          " found.z - real.z AS dz,"
+          "CREATE TABLE partners AS SELECT * FROM ("
+          "SELECT event, found.vertex AS found, real.vertex AS real, found.z - real.z AS dz,"
           " rank() OVER (PARTITION BY event, found.vertex ORDER BY abs(found.z - real.z)) +"
           " rank() OVER (PARTITION BY event, real.vertex ORDER BY abs(found.z - real.z)) AS ranks"
-          " FROM vertices AS found JOIN true_vertices AS real USING (event)) WHERE ranks = 2 AND "
-          "abs(dz) < 0.03");
+          " FROM vertices AS found JOIN true_vertices AS real USING (event))"
+          " WHERE ranks = 2 AND abs(dz) < 0.03");
   assert_ratio("vertex_efficiency", "(event, vertex) IN (SELECT event, real FROM partners)",
                "(SELECT event, vertex FROM wanted GROUP BY event, vertex HAVING count(*) >= 3)");
   assert_int_equal(numerator("vertex_fake_rate"),
