@@ -100,6 +100,14 @@ const char *suggest(Pool *pool, const char *wrong, Names valid) {
   return text(pool, "choose from %s", join_names(pool, valid, ", "));
 }
 
+const char *shell_word(Pool *pool, const char *word) {
+  if (!strpbrk(word, " '\"\\$`!*?&;|<>()[]{}#~\t\n")) return word;
+  const char *quoted = "";
+  for (; *word; word++)
+    quoted = *word == '\'' ? text(pool, "%s'\\''", quoted) : text(pool, "%s%c", quoted, *word);
+  return text(pool, "'%s'", quoted);
+}
+
 const char *size_text(Pool *pool, double bytes) {
   static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
   int unit = 0;

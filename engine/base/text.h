@@ -29,6 +29,9 @@ bool has_word(const char *words, const char *word);
 // The end of a message about an unknown name: "did you mean 'x'?", or the valid names.
 const char *suggest(Pool *pool, const char *wrong, Names valid);
 
+// Quoted if need be, for a command that the user is to paste.
+const char *shell_word(Pool *pool, const char *word);
+
 const char *size_text(Pool *pool, double bytes);     // "1.5 MB"
 const char *count_text(Pool *pool, long long count); // "114,782"
 const char *real_text(Pool *pool, double value);     // the shortest that reads back the same

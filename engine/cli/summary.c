@@ -9,14 +9,6 @@ const char *machine_text(Pool *pool, const Machine *machine) {
               machine->n_lanes == 1 ? "" : "s");
 }
 
-const char *shell_word(Pool *pool, const char *word) {
-  if (!strpbrk(word, " '\"\\$`!*?&;|<>()[]{}#~\t\n")) return word;
-  const char *quoted = "";
-  for (; *word; word++)
-    quoted = *word == '\'' ? text(pool, "%s'\\''", quoted) : text(pool, "%s%c", quoted, *word);
-  return text(pool, "'%s'", quoted);
-}
-
 const char *rate_text(Pool *pool, double rate) {
   return rate < 100 ? text(pool, "%.3g", rate) : count_text(pool, llround(rate));
 }

@@ -11,5 +11,3 @@ Status print_summary(Pool *pool, const Recording *recording, const RunOutcome *o
 const char *machine_text(Pool *pool, const Machine *machine);
 const char *rate_text(Pool *pool, double rate);
 const char *plural(Pool *pool, int64_t count, const char *noun); // "1 event", "2,000 events"
-// A word that a shell leaves as it is.
-const char *shell_word(Pool *pool, const char *word);

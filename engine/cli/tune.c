@@ -1,6 +1,8 @@
 // `recoflow tune`: searches on training events, scores the front on others, and writes the choice.
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <unistd.h>
 
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
@@ -182,15 +184,34 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
   finish_output(output, path);
 }
 
+// A search is too long to learn at its end that the choice cannot be written.
+static void check_destination(Pool *pool, const char *path, const RunOptions *run) {
+  if (same_file(path, run->pipeline))
+    fail(STATUS_USAGE, "%s would replace the pipeline that it extends; give --write another name",
+         path);
+  if (same_text(path, run->output) || same_file(path, run->output) || is_folder(path))
+    fail(STATUS_USAGE, "--write %s: is the database or a folder; name a YAML file", path);
+  make_parent_folders(pool, path);
+  if (access(is_file(path) ? path : dirname(text(pool, "%s", path)), W_OK) != 0)
+    fail(STATUS_USAGE, "--write %s: cannot write: %s", path, strerror(errno));
+}
+
+static void require_score(const Tuning *tuning, int chosen) {
+  for (int o = 0; o < tuning->goals.n_objectives; o++) {
+    if (isfinite(tuning->search.candidates[chosen].costs[o])) continue;
+    close_series(&tuning->series);
+    fail(STATUS_FAILED, "no point has a value of %s: %s", tuning->goals.objectives[o].name,
+         tuning->series.had_failed_events ? "events failed; see the query failed_events"
+                                          : "the training events have nothing that it counts");
+  }
+}
+
 static Status tune(Pool *pool, Names arguments) {
   if (!given.vary) fail(STATUS_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
   const int n_points = (int)option_number("--points", given.points, 1, 10000, 300);
   const char *path = given.write ? given.write : "tuned.yaml";
   const RunOptions chosen_options = read_run_options(pool, arguments, STORAGE_NONE);
-  if (same_file(path, chosen_options.pipeline))
-    fail(STATUS_USAGE, "%s would replace the pipeline that it extends; give --write another name",
-         path);
-  make_parent_folders(pool, path);
+  check_destination(pool, path, &chosen_options);
   Session *session = session_open(pool, &chosen_options, NULL);
   Tuning tuning = {.pool = pool, .search.pool = pool};
   tuning.goals = read_goals(pool, session->graph, option_list(pool, given.maximize),
@@ -205,6 +226,7 @@ static Status tune(Pool *pool, Names arguments) {
 
   train(&tuning, n_points);
   const int chosen = best_candidate(&tuning.search);
+  require_score(&tuning, chosen);
   test(&tuning, chosen);
   write_choice(&tuning, chosen, path);
   print_front(pool, &tuning.series, &tuning.goals);

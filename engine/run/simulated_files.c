@@ -128,7 +128,8 @@ const char *export_simulation(Pool *pool, const RunOptions *options, const char 
     const char *binding = feeds->count > 1 ? text(pool, "%s=", source->name) : "";
     write_geometry(pool, &source->simulated->geometry, text(pool, "%s/geometry", own), format);
     write_events(pool, source, feeds->events, n_threads, own, format);
-    add_name(pool, &reading, text(pool, "-g %s%s/geometry -i %s%s", binding, own, binding, own));
+    const char *input = shell_word(pool, text(pool, "%s%s", binding, own));
+    add_name(pool, &reading, text(pool, "-g %s/geometry -i %s", input, input));
     if (member(source->yaml, "tables")) // the files have recoflow's own names and units
       add_name(pool, &reading, text(pool, "--set %s.tables=null", source->name));
   }

@@ -88,6 +88,10 @@ TEST_CASE(a_search_that_makes_no_sense_is_refused) {
   assert_refused("event 1|both", TUNE " --train 0-1 --test 1-3");
   assert_refused("did you mean 'efficiency'", TUNE " --require 'eficiency>=0.9'");
   assert_refused("fit.fit_rule|not a number", TUNE " --vary fit.fit_rule");
+  assert_refused("--write out.db|database", TUNE " -o out.db --write out.db");
+  const Outcome unscored = shell("\"$RECOFLOW\" " TUNE " --points 2 --set work_limit=1");
+  assert_int_equal(unscored.status, STATUS_FAILED);
+  assert_contains(unscored.err, "no point has a value of efficiency: events failed");
   assert_refused("links.align_pt|must be from", TUNE " --vary links.align_pt=-1:1");
   assert_int_equal(shell("\"$RECOFLOW\" " TUNE " --points 2 --require 'efficiency>=2'").status,
                    STATUS_FAILED);
