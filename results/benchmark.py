@@ -210,7 +210,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for part in options.parts:
-            PARTS[part](Bench(options.program.resolve(), options.data, options.seconds, Path(scratch)))
+            PARTS[part](
+                Bench(options.program.resolve(), options.data, options.seconds, Path(scratch))
+            )
 
 
 if __name__ == "__main__":
