@@ -18,7 +18,7 @@ INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t dou
                           bool with_points) {
   const __m256i inner = _mm256_set1_epi32(run.inner);
   int64_t first = run.first_outer;
-  do {
+  for (int step = 0; step < MATCH_RUN / MATCH_STEP; step++) {
     const __m256i chosen =
         _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&set_bits[(uint8_t)run.matches]));
     UNROLL for (int field = 0; field < 2; field++) { // r and z
@@ -34,7 +34,9 @@ INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t dou
     _mm256_storeu_si256(ends + 1, _mm256_unpackhi_epi32(inner, outer));
     doublet += count_bits((uint8_t)run.matches);
     first += MATCH_STEP;
-  } while (run.matches >>= MATCH_STEP);
+    run.matches >>= MATCH_STEP;
+    if (with_points && !run.matches) break; // no points lie beyond the padding
+  }
 }
 
 #else

@@ -80,14 +80,14 @@ INLINE_STEP void count_runs_of_pair(const DoubletArgs *args, const Tile *tile, b
   const int32_t n_bins = args->n_bins;
   PairCuts cuts = args->graph.pairs[tile->pair];
   if (!by_ladder) cuts.modules_per_ladder = 0; // now a constant
-  INDEPENDENT FOR_GROUP (place, tile->inner_begin, tile->inner_end) {
+  FOR_GROUP (place, tile->inner_begin, tile->inner_end) {
     const InnerHit inner = inner_hit_at(args, &binned, &cuts, place);
     const Window all = window_of(tile->outer_bins, n_bins, cuts.phi_cut, inner.hit.angle);
     const int32_t count = runs_in(all.begin, all.end) + runs_in(all.wrapped_begin, all.wrapped_end);
     const int32_t earlier = n_runs[place - tile->first];
-    const bool searches = inner.in_z_window & inner.long_enough;
-    tile->earlier_runs[place] = searches ? earlier : -1;
-    n_runs[place - tile->first] = earlier + (searches ? count : 0);
+    const int32_t searches = inner.in_z_window & inner.long_enough; // a branch would mispredict
+    tile->earlier_runs[place] = earlier | (searches - 1);
+    n_runs[place - tile->first] = earlier + count * searches;
   }
 }
 

@@ -8,12 +8,11 @@ typedef enum { LINK_ALIGNMENT, LINK_CURVATURE, LINK_APPROACH, LINK_PASSED } Link
 #define LINK_CUT_NAMES "alignment curvature closest_approach"
 
 typedef struct {
-  float align_pt;      // GeV
-  float max_curvature; // 1/cm
-  bool signed_curvature;
-  const float *theta_cuts; // by the layer of hit 2
-  const float *bounds;     // likewise: their alignment_bound()
-  const float *dca_cuts;   // cm, by the layer of hit 1
+  float align_pt;                     // GeV
+  float min_curvature, max_curvature; // 1/cm, signed
+  const float *theta_cuts;            // by the layer of hit 2
+  const float *bounds;                // likewise: their alignment_bound()
+  const float *dca_cuts;              // cm, by the layer of hit 1
 } LinkCuts;
 
 FORMULA RadialPoint in_rz(HitPoint point) {
@@ -64,7 +63,7 @@ FORMULA LinkCut first_failed_cut_of_points(const LinkCuts *cuts, float theta_cut
   const float f = uu * vy - vv * uy, g = uu * vx - vv * ux;
   const float norm = 1.0f / sqrtf(f * f + g * g);
   const float curvature = 2 * (ux * vy - uy * vx) * norm;
-  if (!((cuts->signed_curvature ? curvature : fabsf(curvature)) <= cuts->max_curvature))
+  if (!((cuts->min_curvature <= curvature) & (curvature <= cuts->max_curvature)))
     return LINK_CURVATURE;
   const float x = curvature * middle.x + norm * f, y = curvature * middle.y - g * norm;
   const float h = sqrtf(x * x + y * y) - 1;

@@ -33,7 +33,7 @@ typedef struct {
   Hits hits;
   BinnedHits binned;
   Doublets doublets;
-  const int32_t *layer_starts, *doublet_starts;
+  const int32_t *doublet_starts;
 
   int32_t n_words;
   LinkMarks *marks;       // zeroed
@@ -43,7 +43,7 @@ typedef struct {
   int32_t *arrived;   // zeroed, by hit
   LinkTotals *totals; // zeroed
 
-  int32_t *linked_offsets, *linked_starts;
+  int32_t *linked_offsets;
   int32_t *sources; // the doublet that each linked doublet is
   LinkedDoublets linked;
   DoubletList links, arrivals;

@@ -13,11 +13,9 @@
 // GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
 #ifdef __CUDACC__
 #define INLINE_STEP STEP
-#define INDEPENDENT
 enum { AVOIDS_BRANCHES = false };
 #else
 #define INLINE_STEP FORMULA
-#define INDEPENDENT _Pragma("GCC ivdep") // no turn of the loop reads what another writes
 enum { AVOIDS_BRANCHES = true };
 #endif
 

@@ -1,4 +1,4 @@
-kernels += files('doublets.c', 'fishbone.c', 'fit_columns.c', 'hits.c', 'links.c', 'ntuplets.c', 'offsets.c',
-  'selection.c', 'usage.c', 'vertices.c')
+kernels += files('doublets.c', 'fishbone.c', 'fit_columns.c', 'hits.c', 'link_search.c',
+  'links.c', 'ntuplets.c', 'offsets.c', 'selection.c', 'usage.c', 'vertices.c')
 cpu_kernels += files('doublet_list_cpu.c', 'fit_cpu.c', 'phi_bins_cpu.c')
 cuda_sources += files('doublet_list_cuda.cu', 'fit_cuda.cu', 'phi_bins_cuda.cu')

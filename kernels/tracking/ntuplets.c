@@ -37,40 +37,37 @@ STEP bool has_pair_and_hit(const LinkedDoublets *linked, int32_t doublet, int32_
 }
 
 // The doublets of one pair and inner hit are consecutive, and the first numbers the paths of all.
-STEP int64_t number_paths_of_hit(const NtupletArgs *args, int32_t pair, int32_t doublet,
-                                 int32_t end) {
+STEP void number_paths_of_hit(const NtupletArgs *args, int32_t doublet) {
   const LinkedDoublets *linked = &args->linked;
-  const int32_t row = linked->inner_row[doublet], *paths = paths_with(args, args->min_followers);
-  if (doublet > 0 && has_pair_and_hit(linked, doublet - 1, pair, row)) return 0;
+  const int32_t pair = linked->pair[doublet], row = linked->inner_row[doublet];
+  const PairCuts *cuts = &args->graph.pairs[pair];
+  if (!cuts->starts || (doublet > 0 && has_pair_and_hit(linked, doublet - 1, pair, row))) return;
+  const int32_t *paths = paths_with(args, args->min_followers);
   int64_t sum = 0;
   do {
     args->doublet_starts[doublet] = saturated(sum);
     sum += paths[doublet++];
-  } while (doublet < end && has_pair_and_hit(linked, doublet, pair, row));
-  hit_starts_of(args, &args->graph.pairs[pair])[row] = saturated(sum);
-  return sum;
+  } while (doublet < linked->rows.count && has_pair_and_hit(linked, doublet, pair, row));
+  hit_starts_of(args, cuts)[row] = saturated(sum);
 }
+
+ITEM_KERNEL(number_paths_by_hit, NtupletArgs, number_paths_of_hit)
 
 STEP void number_paths_of_pair(const NtupletArgs *args, int32_t item) {
   const int32_t event = item / args->graph.n_pairs, pair = item % args->graph.n_pairs;
   const PairCuts *cuts = &args->graph.pairs[pair];
   int64_t sum = 0;
   if (cuts->starts) {
-    const int32_t layer = event * args->graph.n_layers + cuts->inner;
-    const int32_t first_row = args->layer_starts[layer], end_row = args->layer_starts[layer + 1];
-    const int32_t end = args->linked_starts[layer + 1];
+    const int32_t *rows = args->layer_starts + (int64_t)event * args->graph.n_layers + cuts->inner;
     int32_t *starts = hit_starts_of(args, cuts);
-    FOR_GROUP (row, first_row, end_row) starts[row] = 0;
-    group_sync();
-    FOR_GROUP (doublet, args->linked_starts[layer], end)
-      if (args->linked.pair[doublet] == pair) sum += number_paths_of_hit(args, pair, doublet, end);
+    FOR_GROUP (row, rows[0], rows[1]) sum += starts[row];
     sum = group_sum_i64(sum);
-    if (sum < INT32_MAX) group_scan_long(starts + first_row, end_row - first_row);
+    if (sum < INT32_MAX) group_scan_long(starts + rows[0], rows[1] - rows[0]);
   }
   if (group_leader()) args->pair_starts[item] = saturated(sum);
 }
 
-GROUP_KERNEL(number_paths, NtupletArgs, number_paths_of_pair, 512)
+GROUP_KERNEL(number_paths_by_pair, NtupletArgs, number_paths_of_pair, 256)
 
 STEP void list_origins_of(const NtupletArgs *args, int32_t doublet) {
   const int32_t pair = args->linked.pair[doublet], row = args->linked.inner_row[doublet];

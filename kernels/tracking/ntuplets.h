@@ -20,14 +20,14 @@ typedef struct {
   Hits hits;
   LinkedDoublets linked; // killed and fishbone_row are NULL without a fishbone
   DoubletList links;
-  const int32_t *layer_starts, *linked_starts;
+  const int32_t *layer_starts;
 
   int32_t *paths;   // [k * linked doublets + doublet]: those from it with k or more followers
   int32_t *longest; // by linked doublet: the most layers of an ntuplet through it
 
   // An ntuplet's number is the sum of four: ntuplets are sorted by pair, first hit, first doublet.
   int32_t *pair_starts;    // [event * n_pairs + pair]
-  int32_t *hit_starts;     // [rank of the pair among those that leave its layer * hits + hit row]
+  int32_t *hit_starts;     // zeroed; [rank of the pair * hits + hit row]
   int32_t *doublet_starts; // by linked doublet
   PathOrigin *origins;     // by ntuplet
 
@@ -35,8 +35,9 @@ typedef struct {
   PathHits ntuplet_hits;
 } NtupletArgs;
 
-KERNEL_SIGNATURE(count_paths, NtupletArgs);       // for each linked doublet, level by level
-KERNEL_SIGNATURE(number_paths, NtupletArgs);      // for each pair of each event
-KERNEL_SIGNATURE(list_origins, NtupletArgs);      // for each linked doublet
-KERNEL_SIGNATURE(measure_ntuplets, NtupletArgs);  // for each ntuplet; first_hit gets n_hits
-KERNEL_SIGNATURE(list_ntuplet_hits, NtupletArgs); // for each ntuplet
+KERNEL_SIGNATURE(count_paths, NtupletArgs);          // for each linked doublet, level by level
+KERNEL_SIGNATURE(number_paths_by_hit, NtupletArgs);  // for each linked doublet
+KERNEL_SIGNATURE(number_paths_by_pair, NtupletArgs); // for each pair of each event
+KERNEL_SIGNATURE(list_origins, NtupletArgs);         // for each linked doublet
+KERNEL_SIGNATURE(measure_ntuplets, NtupletArgs);     // for each ntuplet; first_hit gets n_hits
+KERNEL_SIGNATURE(list_ntuplet_hits, NtupletArgs);    // for each ntuplet

@@ -129,25 +129,34 @@ STEP void sentence_group(const SelectionArgs *args, Round round, int32_t number)
   }
 }
 
-// One of so many equal parts of the groups that an event has in a round.
 typedef struct {
   int32_t begin, end;
-} Part;
+} Range;
 
-STEP Part part_of_round(const SelectionArgs *args, int32_t event, Round round, int32_t part,
-                        int32_t n_parts) {
-  const int32_t *list = args->group_starts + list_at(args, event, round.list);
-  const int32_t begin = list[0] - args->group_starts[first_list(args)], count = list[1] - list[0];
-  const int32_t share = count / n_parts + 1;
-  const Part groups = {begin + part * share, begin + min_i32((part + 1) * share, count)};
-  return groups;
+// One of so many nearly equal parts of a range.
+FORMULA Range part_of(int32_t begin, int32_t end, int32_t part, int32_t n_parts) {
+  const int32_t count = end - begin, share = count / n_parts + 1;
+  const Range range = {begin + min_i32(part * share, count),
+                       begin + min_i32((part + 1) * share, count)};
+  return range;
 }
 
-// Large events take each half of a round in a launch of its own, with many teams.
-STEP void play_part(const SelectionArgs *args, int32_t item) {
+// An event is cleaned in n_parts, and a segment is one part of one event.
+STEP Range groups_of_segment(const SelectionArgs *args, int32_t segment, Round round) {
+  const int32_t *list = args->group_starts + list_at(args, segment / args->n_parts, round.list);
+  const int32_t before = args->group_starts[first_list(args)];
+  return part_of(list[0] - before, list[1] - before, segment % args->n_parts, args->n_parts);
+}
+
+STEP Range ntuplets_of_segment(const SelectionArgs *args, int32_t segment) {
+  const int32_t *offsets = args->ntuplets.rows.offsets + segment / args->n_parts;
+  return part_of(offsets[0], offsets[1], segment % args->n_parts, args->n_parts);
+}
+
+// The teams of an event that has several cannot wait for one another, but only for the next launch.
+STEP void play_half_of_round(const SelectionArgs *args, int32_t segment) {
   const Round round = args->schedule.rounds[args->rounds_played];
-  const Part groups =
-      part_of_round(args, item / PARTS_PER_ROUND, round, item % PARTS_PER_ROUND, PARTS_PER_ROUND);
+  const Range groups = groups_of_segment(args, segment, round);
   FOR_GROUP (number, groups.begin, groups.end)
     if (args->judged)
       sentence_group(args, round, number);
@@ -155,10 +164,11 @@ STEP void play_part(const SelectionArgs *args, int32_t item) {
       judge_group(args, round, number);
 }
 
-GROUP_KERNEL(play_half_round, SelectionArgs, play_part, 256)
+GROUP_KERNEL(play_half_round, SelectionArgs, play_half_of_round, 256)
 
+// For an event in one part.
 STEP void play_round(const SelectionArgs *args, int32_t event, Round round) {
-  const Part groups = part_of_round(args, event, round, 0, 1);
+  const Range groups = groups_of_segment(args, event, round);
   FOR_GROUP (number, groups.begin, groups.end) judge_group(args, round, number);
   group_sync();
   FOR_GROUP (number, groups.begin, groups.end) sentence_group(args, round, number);
@@ -177,7 +187,8 @@ STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begi
   }
   UNROLL for (int counter = 0; counter < N_SELECTION_COUNTERS; counter++) {
     const int64_t sum = group_sum_i64(counts[counter]);
-    if (group_leader()) args->counters[event * N_SELECTION_COUNTERS + counter] = sum;
+    if (group_leader())
+      atomic_add_i64(&args->counters[event * N_SELECTION_COUNTERS + counter], sum);
   }
   for (int cut = 0; cut <= SELECTION_PASSED && args->cutflow; cut++) {
     int64_t sum = 0;
@@ -187,7 +198,7 @@ STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begi
   }
 }
 
-STEP void list_kept(const SelectionArgs *args, int32_t event, int32_t begin, int32_t end) {
+STEP void list_kept(const SelectionArgs *args, int32_t segment, int32_t begin, int32_t end) {
   FOR_GROUP (ntuplet, begin, end) {
     const int32_t quality = args->qualities[ntuplet], n_hits = args->ntuplets.n_hits[ntuplet];
     args->ntuplets.quality[ntuplet] = (int8_t)quality;
@@ -201,20 +212,21 @@ STEP void list_kept(const SelectionArgs *args, int32_t event, int32_t begin, int
     if (args->qualities[ntuplet] >= args->min_quality)
       args->kept_ntuplets[begin + args->track_rows[ntuplet]] = ntuplet;
   if (!group_leader()) return;
-  args->kept[event] = kept;
+  args->kept[segment] = kept;
   atomic_add_i32(&args->totals->kept.n_tracks, kept.n_tracks);
   atomic_add_i32(&args->totals->kept.n_hits, kept.n_hits);
 }
 
-STEP void clean_event(const SelectionArgs *args, int32_t event) {
+STEP void clean_segment(const SelectionArgs *args, int32_t segment) {
+  const int32_t event = segment / args->n_parts;
   for (int32_t round = args->rounds_played; round < args->schedule.n_rounds; round++)
     play_round(args, event, args->schedule.rounds[round]);
-  const int32_t *offsets = args->ntuplets.rows.offsets;
-  count_qualities(args, event, offsets[event], offsets[event + 1]);
-  list_kept(args, event, offsets[event], offsets[event + 1]);
+  const Range ntuplets = ntuplets_of_segment(args, segment);
+  count_qualities(args, event, ntuplets.begin, ntuplets.end);
+  list_kept(args, segment, ntuplets.begin, ntuplets.end);
 }
 
-GROUP_KERNEL(clean_ntuplets, SelectionArgs, clean_event, 1024)
+GROUP_KERNEL(clean_ntuplets, SelectionArgs, clean_segment, 1024)
 
 STEP void store_fit(const Tracks *table, int32_t row, const TrackFit *fit) {
   const FitColumns columns = columns_of_fit(fit);
@@ -246,23 +258,24 @@ STEP void copy_track(const SelectionArgs *args, int32_t ntuplet, int32_t number,
 }
 
 STEP void copy_part(const SelectionArgs *args, int32_t item) {
-  const int32_t event = item / PARTS_PER_EVENT, part = item % PARTS_PER_EVENT;
+  const int32_t segment = item / COPIERS_PER_SEGMENT, event = segment / args->n_parts;
   int64_t tracks_before = 0, hits_before = 0;
-  FOR_GROUP (earlier, 0, event) {
+  FOR_GROUP (earlier, 0, segment) {
     tracks_before += args->kept[earlier].n_tracks;
     hits_before += args->kept[earlier].n_hits;
   }
   const int32_t first_track = (int32_t)group_sum_i64(tracks_before);
   const int32_t first_hit = (int32_t)group_sum_i64(hits_before);
   const int32_t first_ntuplet = args->ntuplets.rows.offsets[event];
-  const KeptRows kept = args->kept[event];
-  const int32_t share = kept.n_tracks / PARTS_PER_EVENT + 1;
-  FOR_GROUP (i, part * share, min_i32((part + 1) * share, kept.n_tracks)) {
-    const int32_t ntuplet = args->kept_ntuplets[first_ntuplet + i];
+  const int32_t *kept_ntuplets = args->kept_ntuplets + ntuplets_of_segment(args, segment).begin;
+  const KeptRows kept = args->kept[segment];
+  const Range own = part_of(0, kept.n_tracks, item % COPIERS_PER_SEGMENT, COPIERS_PER_SEGMENT);
+  FOR_GROUP (i, own.begin, own.end) {
+    const int32_t ntuplet = kept_ntuplets[i];
     copy_track(args, ntuplet, ntuplet - first_ntuplet, first_track + i,
                first_hit + args->hit_rows[ntuplet]);
   }
-  if (!group_leader() || part > 0) return;
+  if (!group_leader() || (item + 1) % (args->n_parts * COPIERS_PER_SEGMENT)) return;
   if (event == 0) args->track_offsets[0] = args->track_hit_offsets[0] = 0;
   args->track_offsets[event + 1] = first_track + kept.n_tracks;
   args->track_hit_offsets[event + 1] = first_hit + kept.n_hits;

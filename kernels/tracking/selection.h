@@ -37,7 +37,7 @@ typedef struct {
   KeptRows kept;
 } SelectionTotals;
 
-enum { NTUPLETS_PER_TILE = 256, PARTS_PER_EVENT = 8, PARTS_PER_ROUND = 64 };
+enum { NTUPLETS_PER_TILE = 256, COPIERS_PER_SEGMENT = 8 };
 
 // Each list's counter has a cache line to itself, so that atomics on them do not queue up.
 enum { LIST_SPACING = 32 };
@@ -66,12 +66,13 @@ typedef struct {
   Ruling *rulings;                  // by listed group
   int32_t *qualities, *failed_cuts; // by ntuplet
   SelectionTotals *totals;          // zeroed
+  int32_t n_parts;                  // of each event; those of all events are the segments
   int32_t rounds_played;
   bool judged; // the next round
 
-  int32_t *track_rows, *hit_rows; // by ntuplet: where it goes within its event
-  int32_t *kept_ntuplets;         // from each event's first ntuplet on
-  KeptRows *kept;                 // by event
+  int32_t *track_rows, *hit_rows; // by ntuplet: where it goes within its segment
+  int32_t *kept_ntuplets;         // from each segment's first ntuplet on
+  KeptRows *kept;                 // by segment
   int32_t *track_offsets, *track_hit_offsets;
   Tracks tracks;
   PathHits track_hits;
@@ -80,6 +81,6 @@ typedef struct {
 
 KERNEL_SIGNATURE(classify_ntuplets, SelectionArgs); // for each tile of ntuplets
 KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // for each ntuplet
-KERNEL_SIGNATURE(play_half_round, SelectionArgs);   // for each part of each event
-KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each event; plays the other rounds
-KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each part of each event
+KERNEL_SIGNATURE(play_half_round, SelectionArgs);   // for each segment
+KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each segment; plays the other rounds
+KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each copier of each segment

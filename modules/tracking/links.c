@@ -52,15 +52,15 @@ static void prepare(Setup *setup) {
   }
   state->graph = ((const DoubletsState *)state_above(setup, &doublets_module))->graph;
   state->cuts = (LinkCuts){chosen->align_pt,
+                           chosen->signed_curvature ? -INFINITY : -chosen->max_curvature,
                            chosen->max_curvature,
-                           chosen->signed_curvature,
                            CONSTANT_ARRAY(setup, theta, layers.count),
                            CONSTANT_ARRAY(setup, bounds, layers.count),
                            CONSTANT_ARRAY(setup, dca, layers.count)};
 }
 
-enum { DOUBLETS_IN, DOUBLET_STARTS_IN, BINNED_IN, HITS_IN, LAYER_STARTS_IN };
-enum { LINKED_OUT, LINKS_OUT, ARRIVALS_OUT, LINKED_STARTS_OUT, ARRIVAL_STARTS_OUT };
+enum { DOUBLETS_IN, DOUBLET_STARTS_IN, BINNED_IN, HITS_IN };
+enum { LINKED_OUT, LINKS_OUT, ARRIVALS_OUT, ARRIVAL_STARTS_OUT };
 
 // All that must start at zero is cleared in one piece. Returns the number of counts in `starts`.
 static int32_t allocate_marks(Work *work, LinkArgs *args) {
@@ -90,7 +90,6 @@ static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
   work_output(work, LINKED_OUT, &args->linked);
   work_output(work, LINKS_OUT, &args->links);
   work_output(work, ARRIVALS_OUT, &args->arrivals);
-  output_starts(work, LINKED_STARTS_OUT, args->linked_starts, n_events * args->graph.n_layers);
   output_starts(work, ARRIVAL_STARTS_OUT, args->starts, args->hits.rows.count);
   args->sources = SCRATCH(work, int32_t, totals.n_linked);
   list_marked(work->on, args->n_words, args);
@@ -102,10 +101,8 @@ static void run(Work *work) {
   const int32_t n_events = work->n_events;
   LinkArgs args = {.graph = state->graph,
                    .cuts = state->cuts,
-                   .layer_starts = input_starts(work, LAYER_STARTS_IN),
                    .doublet_starts = input_starts(work, DOUBLET_STARTS_IN),
                    .linked_offsets = KEEP(work, int32_t, n_events + 1),
-                   .linked_starts = KEEP(work, int32_t, n_events * state->graph.n_layers + 1),
                    .counters = work->counters,
                    .cutflow = work->cutflow};
   work_input(work, DOUBLETS_IN, &args.doublets);
@@ -132,14 +129,12 @@ const Module links_module = {
                               {"doublet_starts", &doublet_starts_type, "start", .carried = true},
                               {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
                               {"hits", &hits_type, "hit layer", .carried = true},
-                              {"layer_starts", &layer_starts_type, "start", .carried = true},
                               {0}},
     .outputs =
         (const Output[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
                           .on_demand = "inner outer"},
                          {&links_type, .columns = "doublet_row"},
                          {&arrivals_type, .columns = "*"},
-                         {&linked_starts_type, .columns = "start"},
                          {&arrival_starts_type, .columns = "start"},
                          {0}},
     .params = params,

@@ -17,7 +17,7 @@ typedef struct {
   bool has_fishbone;
 } NtupletState;
 
-enum { LINKED_IN, LINKS_IN, LINKED_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
+enum { LINKED_IN, LINKS_IN, HITS_IN, LAYER_STARTS_IN };
 enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
 
 // In tests of a candidate doublet or link, which is what the work limit counts.
@@ -59,11 +59,12 @@ static int32_t count_ntuplets(Work *work, NtupletArgs *args) {
   args->paths = SCRATCH(work, int32_t, (int64_t)(args->min_followers + 1) * n_linked);
   args->longest = SCRATCH(work, int32_t, n_linked);
   args->pair_starts = SCRATCH(work, int32_t, (int64_t)n_pairs + 1);
-  args->hit_starts = SCRATCH(work, int32_t, (int64_t)args->graph.n_ranks * args->hits.rows.count);
+  args->hit_starts = ZEROED(work, int32_t, (int64_t)args->graph.n_ranks * args->hits.rows.count);
   args->doublet_starts = SCRATCH(work, int32_t, n_linked);
   for (args->level = 0; args->level < state->n_levels; args->level++)
     count_paths(work->on, n_linked, args);
-  number_paths(work->on, n_pairs, args);
+  number_paths_by_hit(work->on, n_linked, args);
+  number_paths_by_pair(work->on, n_pairs, args);
   return work_total(work, args->pair_starts, n_pairs);
 }
 
@@ -74,8 +75,7 @@ static void run(Work *work) {
                       .levels = state->levels,
                       .min_followers = chosen->min_hits - 2,
                       .max_fishbone_hits = state->has_fishbone ? chosen->max_fishbone_hits : 0,
-                      .layer_starts = input_starts(work, LAYER_STARTS_IN),
-                      .linked_starts = input_starts(work, LINKED_STARTS_IN)};
+                      .layer_starts = input_starts(work, LAYER_STARTS_IN)};
   work_input(work, LINKED_IN, &args.linked);
   work_input(work, LINKS_IN, &args.links);
   work_input(work, HITS_IN, &args.hits);
@@ -104,7 +104,6 @@ const Module ntuplets_module = {
     .inputs = (const Input[]){{"doublets", &linked_doublets_type,
                                .columns = "pair n_links inner_row outer_row first_link"},
                               {"links", &links_type, "doublet_row", .carried = true},
-                              {"linked_starts", &linked_starts_type, "start", .carried = true},
                               {"hits", &hits_type, "hit event_row", .carried = true},
                               {"layer_starts", &layer_starts_type, "start", .carried = true},
                               {0}},

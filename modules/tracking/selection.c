@@ -187,14 +187,13 @@ static void form_groups(Work *work, SelectionArgs *args) {
 }
 
 // From so many ntuplets in an event on, one team takes longer for a round than two launches do.
-enum { MANY_NTUPLETS = 20000 };
+enum { MANY_NTUPLETS = 20000, PARTS_OF_LARGE_EVENT = 64 };
 
-static void play_rounds_of_large_events(Work *work, SelectionArgs *args) {
-  if (args->ntuplets.rows.count / work->n_events < MANY_NTUPLETS) return;
+static void play_rounds_in_parts(Work *work, SelectionArgs *args) {
   for (; args->rounds_played < args->schedule.n_rounds; args->rounds_played++)
     for (int half = 0; half < 2; half++) {
       args->judged = half;
-      play_half_round(work->on, work->n_events * PARTS_PER_ROUND, args);
+      play_half_round(work->on, work->n_events * args->n_parts, args);
     }
 }
 
@@ -221,9 +220,11 @@ static void run(Work *work) {
   args.track_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
   args.hit_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
   args.kept_ntuplets = SCRATCH(work, int32_t, args.ntuplets.rows.count);
-  args.kept = SCRATCH(work, KeptRows, n_events);
-  play_rounds_of_large_events(work, &args);
-  clean_ntuplets(work->on, n_events, &args);
+  args.n_parts = args.ntuplets.rows.count / n_events < MANY_NTUPLETS ? 1 : PARTS_OF_LARGE_EVENT;
+  const int32_t n_segments = n_events * args.n_parts;
+  args.kept = SCRATCH(work, KeptRows, n_segments);
+  if (args.n_parts > 1) play_rounds_in_parts(work, &args);
+  clean_ntuplets(work->on, n_segments, &args);
 
   const KeptRows kept = read_totals(work, &args).kept;
   args.track_offsets = KEEP(work, int32_t, n_events + 1);
@@ -232,7 +233,7 @@ static void run(Work *work) {
   args.track_hits.rows = (Rows){kept.n_hits, n_events, args.track_hit_offsets};
   work_output(work, TRACKS_OUT, &args.tracks);
   work_output(work, TRACK_HITS_OUT, &args.track_hits);
-  copy_tracks(work->on, n_events * PARTS_PER_EVENT, &args);
+  copy_tracks(work->on, n_segments * COPIERS_PER_SEGMENT, &args);
 }
 
 const Module selection_module = {

@@ -55,8 +55,6 @@ const TableType layer_starts_type = INDEX("layer_starts", "Each layer's first hi
 const TableType bin_starts_type = INDEX("bin_starts", "Each bin's first hit", START_COLUMNS);
 const TableType doublet_starts_type =
     INDEX("doublet_starts", "Each hit's first doublet", START_COLUMNS);
-const TableType linked_starts_type =
-    INDEX("linked_starts", "Each layer's first linked doublet", START_COLUMNS);
 const TableType arrival_starts_type =
     INDEX("arrival_starts", "Each hit's first arrival", START_COLUMNS);
 

@@ -17,7 +17,6 @@ extern const TableType links_type, arrivals_type;
 extern const TableType layer_starts_type;   // [event * n_layers + layer], into the hits
 extern const TableType bin_starts_type;     // [(event * n_layers + layer) * n_bins + bin]
 extern const TableType doublet_starts_type; // [binned row of the inner hit], into the doublets
-extern const TableType linked_starts_type; // [event * n_layers + inner layer], into linked doublets
 extern const TableType arrival_starts_type; // [row of the outer hit], into the arrivals
 
 // Scratch memory that starts at zero.

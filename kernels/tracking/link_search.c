@@ -1,0 +1,119 @@
+// Marks the doublets that are linked, and notes the successors of each.
+#include "kernels/tracking/link_stems.h"
+#include "kernels/tracking/link_trials.h"
+
+// Whoever sets the mark first counts the doublet.
+STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
+  const int32_t outer_row = args->binned.hit_row[args->doublets.ends[doublet].outer];
+  const uint32_t before = atomic_or_u32(&args->marks[word_of(doublet)].linked, bit_of(doublet));
+  const int32_t is_new = !(before & bit_of(doublet));
+  atomic_add_i32(&linked_by_word(args)[word_of(doublet)], is_new);
+  atomic_add_i32(&args->starts[outer_row], is_new);
+}
+
+// Candidates are counted under the pair of their inner doublet.
+STEP int64_t *cutflow_of(const LinkArgs *args, const Stem *stem) {
+  return args->cutflow +
+         (int64_t)pair_of(&args->graph, &args->hits, stem->ends) * (LINK_PASSED + 1);
+}
+
+// Puts the stem's nearly aligned candidates from `first` on up for the full test. Once the trials
+// have been held, only the links are left of them.
+INLINE_STEP void add_trials(const LinkArgs *args, const Stem *stem, int32_t first,
+                            uint32_t *candidates, Trials *trials) {
+  const HitPoint *points = args->binned.point;
+  uint32_t waiting = *candidates;
+  FOR_BITS (bit, waiting) {
+    const int32_t i = TRIALS_AT_ONCE > 1 ? trials->count : 0;
+    set_trial_point(&trials->first, i, points[stem->ends.inner]);
+    set_trial_point(&trials->middle, i, points[stem->ends.outer]);
+    set_trial_point(&trials->last, i, points[args->doublets.ends[first + bit].outer]);
+    trials->theta_cut[i] = args->cuts.theta_cuts[args->hits.layer[stem->ends.outer]];
+    trials->dca_cut[i] = args->cuts.dca_cuts[args->hits.layer[stem->ends.inner]];
+    trials->mask[i] = candidates;
+    trials->bit[i] = 1u << bit;
+    trials->cutflow[i] = args->cutflow ? cutflow_of(args, stem) : NULL;
+    trials->count = i + 1;
+    if (trials->count == TRIALS_AT_ONCE) hold_trials(&args->cuts, trials);
+  }
+}
+
+// For the few stems with more than one run of candidates.
+STEP uint32_t later_links(const LinkArgs *args, const Stem *stem, int32_t first) {
+  uint32_t candidates = nearly_aligned(args, stem, first);
+  if (!candidates) return 0;
+  Trials trials;
+  trials.count = 0;
+  add_trials(args, stem, first, &candidates, &trials);
+  hold_trials(&args->cuts, &trials);
+  return candidates;
+}
+
+// A doublet that may be continued, with what is left of its first run of candidates.
+typedef struct ALIGNED(8) {
+  int32_t doublet;
+  uint32_t candidates;
+} Prospect;
+
+// The first run has had its full test.
+STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
+  const Stem stem = stem_at(args, prospect.doublet);
+  Successors found = {0, 0, 0, 0};
+  uint32_t links = prospect.candidates;
+  for (int32_t first = stem.begin; first < stem.end; first += MATCH_RUN) {
+    if (first > stem.begin) links = later_links(args, &stem, first);
+    FOR_BITS (bit, links) {
+      found.last = first + bit;
+      found.first = found.count++ ? found.first : found.last;
+      mark_linked(args, found.last);
+    }
+  }
+  if (!found.count) return;
+  const int32_t word = word_of(prospect.doublet);
+  found.offset = atomic_add_i32(&links_by_word(args)[word], found.count);
+  args->successors[prospect.doublet] = found;
+  atomic_or_u32(&args->marks[word].continued, bit_of(prospect.doublet));
+  mark_linked(args, prospect.doublet);
+}
+
+// Lists the doublets that have a nearly aligned candidate, or more than one run.
+STEP void find_prospects(const LinkArgs *args, int32_t begin, int32_t end, Prospect *prospects,
+                         int32_t *count) {
+  FOR_GROUP (doublet, begin, end) {
+    const Stem stem = stem_at(args, doublet);
+    if (stem.begin == stem.end) continue;
+    if (args->cutflow)
+      add_to_busy_sum(&cutflow_of(args, &stem)[LINK_ALIGNMENT], stem.end - stem.begin);
+    const Prospect prospect = {doublet, nearly_aligned(args, &stem, stem.begin)};
+    GROUP_KEEP_IF((prospect.candidates != 0) | (stem.end - stem.begin > MATCH_RUN), prospects,
+                  *count, prospect);
+  }
+}
+
+// Prospects are few, so they are gathered before the full test.
+STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
+  GROUP_SHARED Prospect prospects[DOUBLETS_PER_TILE + 1];
+  GROUP_SHARED int32_t n_prospects;
+  const int32_t begin = tile * DOUBLETS_PER_TILE;
+  if (group_leader()) n_prospects = 0;
+  group_sync();
+  find_prospects(args, begin, begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin),
+                 prospects, &n_prospects);
+  group_sync();
+  // Only a CPU gains from asking for the candidates early.
+  FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
+    const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
+    prefetch(args->doublets.ends + stem_at(args, prospects[i].doublet).begin + nth);
+  }
+  Trials trials;
+  trials.count = 0;
+  FOR_GROUP (i, 0, n_prospects) {
+    const Stem stem = stem_at(args, prospects[i].doublet);
+    add_trials(args, &stem, stem.begin, &prospects[i].candidates, &trials);
+    prefetch(args->successors + prospects[i].doublet);
+  }
+  hold_trials(&args->cuts, &trials);
+  FOR_GROUP (i, 0, n_prospects) follow_prospect(args, prospects[i]);
+}
+
+GROUP_KERNEL(mark_links, LinkArgs, mark_links_of_tile, 128)
