@@ -4,7 +4,7 @@ project('recoflow', 'c', version: '0.1.0', meson_version: '>=0.61',
 cc = meson.get_compiler('c')
 fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-has_avx2 = host_machine.cpu_family() == 'x86_64'
+has_avx2 = get_option('avx2') and host_machine.cpu_family() == 'x86_64'
 
 # Multiply-add fusion is off for both compilers: it is what would make their results differ.
 add_project_arguments('-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.format(meson.project_version()),

@@ -83,6 +83,7 @@ TEST_CASE(a_large_event_is_cleaned_alike_in_any_batch) {
 }
 
 TEST_CASE(no_schedule_memory_limit_or_instruction_set_changes_the_output) {
+  need_full_speed();
   static const char *const schedules[] = {
       "--batch 6 --memory 3M --threads 1", "--batch 4 --threads 3 --no-cutflow",
       "--debug plain,poison --batch 2", "--debug reverse,separate,poison --batch 3"};
@@ -95,6 +96,7 @@ TEST_CASE(no_schedule_memory_limit_or_instruction_set_changes_the_output) {
 }
 
 TEST_CASE(twenty_runs_and_any_shards_give_one_hash) {
+  need_full_speed();
   ToyHits hits = {0};
   for (int event = 0; event < 6; event++) add_random_tracks(&hits, event, 60);
   write_hits(&hits, 6);

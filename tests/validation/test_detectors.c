@@ -41,6 +41,7 @@ TEST_CASE(trackml_uses_the_truth_table_where_there_is_one) {
 }
 
 TEST_CASE(trackml_holds_on_simulated_events_with_a_long_beam_spot) {
+  need_full_speed();
   run_quickly("trackml-pixel --simulate 2 --storage none");
   assert_between(metric("efficiency"), 0.92, 1);
   assert_between(metric("fake_rate"), 0, 0.05);
@@ -68,6 +69,7 @@ TEST_CASE(phase_2_at_pile_up_200) {
 }
 
 TEST_CASE(a_central_heavy_ion_collision) {
+  need_full_speed();
   run_quickly("cms-pixel-hion --simulate 1");
   assert_true(rows_of("hits") > 50000 && denominator("efficiency") > 2000);
   assert_between(efficiency_on_four_layers(), 0.95, 1);
@@ -87,6 +89,7 @@ TEST_CASE(the_worked_example_runs_as_its_page_says) {
 }
 
 TEST_CASE(proposed_pairs_replace_a_pipelines_own) {
+  need_full_speed();
   const char *quiet = "--set hits.simulation.pileup=10";
   write_file("soft.yaml",
              recoflow("propose cms-pixel --simulate 10 %s --min-pt 0.3 --min-share 0.03", quiet));

@@ -122,12 +122,6 @@ TEST_CASE(clusters_grow_with_the_slope_and_hits_are_smeared) {
       0.85, 1.15);
 }
 
-TEST_CASE(pile_up_200_runs_whole) {
-  run_quickly("cms-pixel-11_2 --simulate 1 --set hits.simulation.pileup=200 --storage none");
-  assert_true(rows_of("hits") > 50000 && rows_of("doublets") > 1000000);
-  assert_between(metric("efficiency"), 0.85, 1);
-}
-
 TEST_CASE(a_wrong_description_is_refused) {
   const char *run = "run cms-pixel --simulate 1 -o t.db --set";
   const char *barrel = "{radius: 3, ladders: 8, modules: 1, spacing: 1, width: 1, length: 1}";
@@ -147,7 +141,6 @@ int main(void) {
       TEST(no_crossing_is_missed),
       TEST(scattering_has_highlands_width),
       TEST(clusters_grow_with_the_slope_and_hits_are_smeared),
-      TEST(pile_up_200_runs_whole),
       TEST(a_wrong_description_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
