@@ -148,13 +148,12 @@ def measure_growth(bench: Bench) -> None:
         )
         candidates /= n_events
         seconds, memory = 1 / timed.figure("rate"), timed.figure("memory_per_event")
-        cells = (
-            *(pileup, timed.mean_rows("hits"), timed.mean_rows("doublets"), candidates / 1e6),
-            *(1e3 * seconds, 1e12 * seconds / candidates, memory / 1e6, memory / candidates),
-        )
+        found = [timed.mean_rows(node) for node in ("hits", "doublets", "ntuplets")]
+        times = 1e3 * seconds, 1e12 * seconds / candidates
+        cells = pileup, *found, candidates / 1e6, *times, memory / 1e6, memory / candidates
         rows.append([rounded(cell) for cell in cells])
-    heads = ["pile-up", "hits", "doublets", "candidates, millions", "ms", "ps for each candidate"]
-    print_table([*heads, "MB", "bytes for each candidate"], rows)
+    counts = ["pile-up", "hits", "doublets", "ntuplets", "candidates, millions"]
+    print_table([*counts, "ms", "ps for each candidate", "MB", "bytes for each candidate"], rows)
 
 
 def measure_files(bench: Bench) -> None:
