@@ -25,7 +25,7 @@ static void *travelling_memory(Loader *loader, size_t bytes) {
   Block *block = loaded->n_blocks ? &loaded->blocks[loaded->n_blocks - 1] : NULL;
   if (!block || block->used + room > block->size) {
     const size_t size = room > loader->size_hint ? room : loader->size_hint;
-    char *memory = host_buffer(loader->pool, loader->machine, size);
+    char *memory = host_buffer(loader->pool, loader->machine, HOST_PINNED, size);
     block = APPEND(loader->pool, loaded->blocks, loaded->n_blocks);
     *block = (Block){memory, size, 0};
   }
@@ -34,7 +34,7 @@ static void *travelling_memory(Loader *loader, size_t bytes) {
 }
 
 static void *host_memory(Loader *loader, size_t bytes) {
-  return host_buffer(loader->load.pool, loader->machine, bytes);
+  return host_buffer(loader->load.pool, loader->machine, HOST_PLAIN, bytes);
 }
 
 void *load_buffer(Load *load, void *member, int64_t count, size_t size) {
@@ -146,8 +146,20 @@ void load_reject(Load *load, const FileTable *table, int32_t event, int32_t row,
        cause);
 }
 
+// From its first event, so that a lane's first batch too pins one block and not one for each
+// column.
+static size_t guess_size(Pool *pool, Machine *machine, const Node *source, EventList events) {
+  Pool *trial = pool_new(pool);
+  size_t ample = 1 << 20;
+  const Loaded first = load_source(trial, machine, source, (EventList){1, events.items}, &ample);
+  const size_t bytes = loaded_bytes(&first) * (size_t)events.count;
+  pool_free(trial);
+  return bytes + bytes / 8;
+}
+
 Loaded load_source(Pool *pool, Machine *machine, const Node *source, EventList events,
                    size_t *size_hint) {
+  if (*size_hint == 0 && events.count > 1) *size_hint = guess_size(pool, machine, source, events);
   const Source *module = source->module->source;
   void *members = pool_alloc(pool, 1, module->loaded_size);
   Loader loader = {.load = {source->setup.params, source->setup.state, members,

@@ -11,7 +11,7 @@ enum {
 
 typedef struct HostBuffer {
   Machine *machine;
-  int size_class; // it has 2^size_class bytes
+  struct HostBuffer **free_list; // of its kind and size
   void *memory;
   struct HostBuffer *next;
 } HostBuffer;
@@ -27,18 +27,24 @@ static void release_arena(Lane *lane) {
   lane->size = 0;
 }
 
+static void release_buffers(HostBuffer *buffer, void (*release)(void *)) {
+  for (HostBuffer *next; buffer; buffer = next) {
+    next = buffer->next;
+    release(buffer->memory);
+    free(buffer);
+  }
+}
+
 static void close_machine(void *context) {
   Machine *machine = context;
   for (int i = 0; i < machine->n_lanes; i++) {
     release_arena(&machine->lanes[i]);
     if (machine->lanes[i].stream) machine->backend.close_stream(machine->lanes[i].stream);
   }
-  for (int size_class = 0; size_class < SIZE_CLASSES; size_class++)
-    for (HostBuffer *buffer = machine->free_buffers[size_class], *next; buffer; buffer = next) {
-      next = buffer->next;
-      machine->backend.release_host(buffer->memory);
-      free(buffer);
-    }
+  for (int size_class = 0; size_class < SIZE_CLASSES; size_class++) {
+    release_buffers(machine->free_buffers[HOST_PLAIN][size_class], free);
+    release_buffers(machine->free_buffers[HOST_PINNED][size_class], machine->backend.release_host);
+  }
 }
 
 static void choose_backend(Backend *backend, const MachineOptions *options) {
@@ -80,29 +86,30 @@ size_t machine_reserved(const Machine *machine) {
 
 static void give_back(void *context) {
   HostBuffer *buffer = context;
-  Machine *machine = buffer->machine;
-  pthread_mutex_lock(&machine->free_lock);
-  buffer->next = machine->free_buffers[buffer->size_class];
-  machine->free_buffers[buffer->size_class] = buffer;
-  pthread_mutex_unlock(&machine->free_lock);
+  pthread_mutex_lock(&buffer->machine->free_lock);
+  buffer->next = *buffer->free_list;
+  *buffer->free_list = buffer;
+  pthread_mutex_unlock(&buffer->machine->free_lock);
 }
 
-void *host_buffer(Pool *pool, Machine *machine, size_t bytes) {
+void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes) {
   int size_class = 16;
   while (((size_t)1 << size_class) < bytes) size_class++;
+  HostBuffer **free_list = &machine->free_buffers[kind][size_class];
   pthread_mutex_lock(&machine->free_lock);
-  HostBuffer *buffer = machine->free_buffers[size_class];
-  if (buffer) machine->free_buffers[size_class] = buffer->next;
+  HostBuffer *buffer = *free_list;
+  if (buffer) *free_list = buffer->next;
   pthread_mutex_unlock(&machine->free_lock);
   if (!buffer) {
     buffer = malloc(sizeof *buffer);
-    void *memory = buffer ? machine->backend.allocate_host((size_t)1 << size_class) : NULL;
+    void *(*allocate)(size_t) = kind == HOST_PINNED ? machine->backend.allocate_host : malloc;
+    void *memory = buffer ? allocate((size_t)1 << size_class) : NULL;
     if (!memory) {
       free(buffer);
       fail(STATUS_FAILED, "out of host memory for a batch (%zu bytes); try a smaller --batch",
            bytes);
     }
-    *buffer = (HostBuffer){machine, size_class, memory, NULL};
+    *buffer = (HostBuffer){machine, free_list, memory, NULL};
   }
   pool_defer(pool, give_back, buffer);
   if (machine->options.poison) memset(buffer->memory, POISON, bytes);

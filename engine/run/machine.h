@@ -23,6 +23,9 @@ typedef struct {
 
 enum { SIZE_CLASSES = 64 };
 
+// The back end copies to and from pinned memory at full speed, but pinning is slow.
+typedef enum { HOST_PLAIN, HOST_PINNED, N_HOST_KINDS } HostKind;
+
 struct Machine {
   Backend backend;
   MachineOptions options;
@@ -31,16 +34,16 @@ struct Machine {
   Lane *lanes;
   pthread_rwlock_t arenas; // read-locked by lanes at work; write-locked by one that takes it all
   pthread_mutex_t free_lock;
-  struct HostBuffer *free_buffers[SIZE_CLASSES];
+  struct HostBuffer *free_buffers[N_HOST_KINDS][SIZE_CLASSES];
 };
 
 int usable_cores(void);
 Machine *machine_open(Pool *pool, const MachineOptions *options, int n_nodes);
 size_t machine_reserved(const Machine *machine); // the bytes of all arenas
 
-// Memory that the back end copies to and from at full speed. When the pool goes it is kept for
-// reuse, so the driver is not asked again in the steady state. Any thread may call this.
-void *host_buffer(Pool *pool, Machine *machine, size_t bytes);
+// When the pool goes the memory is kept for reuse, so the driver is not asked again in the steady
+// state. Any thread may call this.
+void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes);
 
 // Runs body(context) on the lane, again and again while its arena can grow. With `alone` it waits
 // for the other lanes and has the whole budget, otherwise its share.
