@@ -105,7 +105,7 @@ TEST_CASE(particle_flow) {
 TEST_CASE(tracking) {
   fail_each_allocation("cms-pixel", "--set hits.simulation.pileup=0", STORAGE_ROWS);
 }
-TEST_CASE(calorimeter) { fail_each_allocation("atlas-calo", "", STORAGE_NONE); }
+TEST_CASE(calorimeter) { fail_each_allocation("atlas-calo", SMALL_CALORIMETER, STORAGE_NONE); }
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(particle_flow), TEST(tracking), TEST(calorimeter)};

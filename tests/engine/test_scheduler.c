@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define SMALL_DEMO "demo --simulate 7 --backend cpu --set hits.simulation.pileup=5"
+#define SMALL_DEMO \
+  "demo --simulate 7 --backend cpu --set hits.simulation.pileup=5 " SMALL_CALORIMETER
 
 static const char *sums_of(int run) {
   return sql_text(

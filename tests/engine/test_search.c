@@ -7,7 +7,7 @@
 #define TUNE \
   "tune " SMALL \
   " --vary selection.triplet_min_pt=0.1:3 --vary 'doublets.z0_cut.*=2:12' --maximize efficiency " \
-  "--minimize fake_rate --points 16"
+  "--minimize fake_rate"
 
 TEST_CASE(each_point_of_a_grid_is_the_run_with_those_settings) {
   const char *table =
@@ -59,8 +59,8 @@ TEST_CASE(a_warning_is_given_once_for_all_points) {
 }
 
 TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
-  recoflow(TUNE " -o out.db --write a.yaml");
-  recoflow(TUNE " -o again.db --write b.yaml --threads 1");
+  recoflow(TUNE " --points 16 -o out.db --write a.yaml");
+  recoflow(TUNE " --points 16 -o again.db --write b.yaml --threads 1");
   static const char hashes[] = "SELECT group_concat(output_hash) FROM runs";
   assert_string_equal(sql_text("out.db", hashes), sql_text("again.db", hashes));
   sql_run("out.db", "CREATE VIEW scores AS"

@@ -139,7 +139,10 @@ TEST_CASE(killed_runs_resume_with_rows) {
   need_full_speed();
   survive_kills("rows", 1);
 }
-TEST_CASE(killed_runs_resume_when_packed) { survive_kills("packed", 2); }
+TEST_CASE(killed_runs_resume_when_packed) {
+  need_full_speed();
+  survive_kills("packed", 2);
+}
 
 static void await_events(const char *database, int run, int64_t more_than) {
   for (int tries = 0;

@@ -62,6 +62,7 @@ TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
 }
 
 TEST_CASE(scans_and_tunes_get_their_plots) {
+  need_full_speed();
   need_chromium();
   recoflow("scan cms-pixel " SMALL " --vary doublets.z0_cut=4,8");
   recoflow("tune cms-pixel " SMALL

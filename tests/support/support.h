@@ -22,6 +22,11 @@ int enter_scratch(void **state);
 int leave_scratch(void **state);
 extern Pool *test_pool;
 
+// A setting that leaves the simulated calorimeter an eighth of its cells.
+#define SMALL_CALORIMETER \
+  "--set 'cells.simulation.cell_layers={PreSamplerB: null, EMB1: null, EMB2: {n_phi: 32}," \
+  " EMB3: null, EME1: null, EME2: null, TileBar1: null, HEC0: null, HEC1: null}'"
+
 typedef struct {
   int status;
   const char *out, *err;

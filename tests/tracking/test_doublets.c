@@ -212,6 +212,7 @@ TEST_CASE(so_they_do_without_vector_instructions_and_in_reverse) {
 }
 
 TEST_CASE(so_they_do_with_each_cut_switched_off) {
+  need_full_speed();
   const ToyHits hits = write_random_events();
   const Variant variants[] = {
       {"--set doublets.do_z0_cut=false", .no_origin = true},

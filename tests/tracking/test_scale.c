@@ -24,6 +24,7 @@ static ToyHits small_events_0_and_2(void) {
 }
 
 TEST_CASE(all_of_40000_tracks_come_out_or_the_event_is_flagged) {
+  need_full_speed();
   ToyHits hits = small_events_0_and_2();
   for (int around = 0; around < 1000; around++)
     for (int along = -20; along < 20; along++)
@@ -63,6 +64,7 @@ TEST_CASE(a_jet_of_500_tracks_meets_the_work_limit_and_other_events_go_on) {
 }
 
 TEST_CASE(an_event_of_pile_up_200_runs_whole) {
+  need_full_speed();
   recoflow("run cms-pixel-11_2 --simulate 1 --set hits.simulation.pileup=200 -o " DB);
   assert_true(counter("hits", "rows") > 50000);
   assert_true(counter("doublets", "rows") > 1000000);

@@ -27,6 +27,7 @@ TEST_CASE(the_reference_programs_figures_come_out) {
 }
 
 TEST_CASE(the_trigger_pipeline_has_its_figures) {
+  need_full_speed();
   need_reference_data();
   run_quickly("cms-pixel-hlt " TTBAR " --storage none");
   assert_between(metric("efficiency"), 0.95435, 0.95445);
@@ -188,6 +189,7 @@ TEST_CASE(it_steps_aside_without_truth_and_refuses_bad_truth) {
 }
 
 TEST_CASE(the_commands_of_the_manual_run) {
+  need_full_speed();
   const char *printed = run_page("validation.md").out;
   assert_contains(printed, "tip_pull_width");
   assert_contains(printed, "b2_b3");
