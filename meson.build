@@ -8,7 +8,7 @@ has_avx2 = get_option('avx2') and host_machine.cpu_family() == 'x86_64'
 
 # Multiply-add fusion is off for both compilers: it is what would make their results differ.
 add_project_arguments('-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.format(meson.project_version()),
-  '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-Wdouble-promotion', '-Wshadow',
+  '-I' + meson.project_source_root() / 'include', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-Wdouble-promotion', '-Wshadow',
   nvcc.found() ? ['-DHAVE_CUDA'] : [], has_avx2 ? ['-DHAVE_AVX2'] : [], language: 'c')
 
 libraries = [dependency('threads'), cc.find_library('m')]
@@ -34,7 +34,7 @@ endif
 if nvcc.found()
   toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
   nvcc_arguments = ['-x', 'cu', '-std=c++20', '-O3', '--fmad=false', '-lineinfo', '-DHAVE_CUDA',
-    '-I', meson.project_source_root(), '-Xcompiler=-fPIC,-Wall,-ffp-contract=off']
+    '-I', meson.project_source_root(), '-I', meson.project_source_root() / 'include', '-Xcompiler=-fPIC,-Wall,-ffp-contract=off']
   foreach arch : get_option('gpu_archs')
     nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach

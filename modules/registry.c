@@ -1,5 +1,5 @@
 // Every module of the program, in the order of `recoflow modules`.
-#include "engine/module.h"
+#include "recoflow/module.h"
 
 // clang-format off
 #define MODULES(MODULE) \
@@ -34,7 +34,7 @@
 
 // clang-format on
 
-#define DECLARE(module) extern const Module module;
+#define DECLARE(module) extern const RfModule module;
 #define POINT_TO(module) &(module),
 MODULES(DECLARE)
-const Module *const all_modules[] = {MODULES(POINT_TO) NULL};
+const RfModule *const all_modules[] = {MODULES(POINT_TO) NULL};

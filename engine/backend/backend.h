@@ -2,7 +2,7 @@
 // Calls on a stream take effect in order. Errors are kept until error() is asked.
 #pragma once
 
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 typedef struct Stream Stream;
 

@@ -7,7 +7,7 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/block/block_store.cuh>
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 enum {
   SCAN_THREADS = 512,

@@ -1,4 +1,5 @@
-#include "engine/base/fail.h"
+#include "recoflow/fail.h"
+#include "engine/base/log.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -7,15 +8,15 @@
 
 typedef struct Attempt {
   jmp_buf resume;
-  Failure *failure;
+  RfFailure *failure;
   struct Attempt *outer;
 } Attempt;
 
 static _Thread_local Attempt *innermost;
 
-void fail(Status status, const char *format, ...) {
+void rf_fail(int status, const char *format, ...) {
   // Formatted aside, since an argument may be the message of the failure being filled.
-  Failure failure = {.status = status};
+  RfFailure failure = {.status = status};
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(failure.message, sizeof failure.message, format, arguments);
@@ -28,7 +29,7 @@ void fail(Status status, const char *format, ...) {
   longjmp(innermost->resume, 1);
 }
 
-bool attempt(void (*body)(void *context), void *context, Failure *failure) {
+bool rf_attempt(void (*body)(void *context), void *context, RfFailure *failure) {
   Attempt here = {.failure = failure, .outer = innermost};
   innermost = &here;
   if (setjmp(here.resume)) {

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine/base/fail.h"
+#include "recoflow/fail.h"
 
 enum { SLAB_BYTES = 4 << 20, PIECE_BYTES = 64 << 10, MAX_HELPERS = 3 };
 
@@ -53,7 +53,7 @@ bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash) {
   struct stat about;
   Hashing hashing = {.file = stat(path, &about) == 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1,
                      .stop = stop};
-  if (hashing.file < 0) fail(STATUS_USAGE, "%s: %s", path, strerror(errno));
+  if (hashing.file < 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
   hashing.n_slabs = about.st_size / SLAB_BYTES + 1;
   hashing.slabs = calloc((size_t)hashing.n_slabs, sizeof(Hash));
   if (hashing.slabs) {
@@ -64,6 +64,6 @@ bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash) {
   }
   free(hashing.slabs);
   close(hashing.file);
-  if (hashing.error) fail(STATUS_FAILED, "%s: %s", path, strerror(hashing.error));
+  if (hashing.error) rf_fail(RF_FAILED, "%s: %s", path, strerror(hashing.error));
   return hashing.n_taken >= hashing.n_slabs;
 }

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "engine/base/pool.h"
+#include "recoflow/pool.h"
 
 typedef struct {
   uint64_t low, high;

@@ -1,10 +1,10 @@
-#include "engine/base/pool.h"
+#include "recoflow/pool.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/fail.h"
+#include "recoflow/fail.h"
 
 // Heads every allocation. Entries form a ring through the pool's own.
 typedef struct Entry {
@@ -14,7 +14,7 @@ typedef struct Entry {
   void *resource;
 } Entry;
 
-struct Pool {
+struct RfPool {
   Entry ring;
   Entry *in_parent;
 };
@@ -27,10 +27,10 @@ static void unlink_entry(Entry *entry) {
 }
 
 static _Noreturn void out_of_memory(size_t count, size_t size) {
-  fail(STATUS_FAILED, "out of host memory (asked for %.0f bytes)", (double)count * (double)size);
+  rf_fail(RF_FAILED, "out of host memory (asked for %.0f bytes)", (double)count * (double)size);
 }
 
-static Entry *try_entry(Pool *pool, size_t count, size_t size) {
+static Entry *try_entry(RfPool *pool, size_t count, size_t size) {
   if (size && count > (PTRDIFF_MAX - sizeof(Entry)) / size) return NULL;
   Entry *entry = calloc(1, sizeof(Entry) + count * size);
   if (!entry) return NULL;
@@ -40,21 +40,21 @@ static Entry *try_entry(Pool *pool, size_t count, size_t size) {
   return entry;
 }
 
-void *pool_alloc(Pool *pool, size_t count, size_t size) {
+void *rf_pool_alloc(RfPool *pool, size_t count, size_t size) {
   Entry *entry = try_entry(pool, count, size);
   if (!entry) out_of_memory(count, size);
   return entry + 1;
 }
 
-void *pool_copy(Pool *pool, const void *memory, size_t bytes) {
-  void *copy = pool_alloc(pool, bytes, 1);
+void *rf_pool_copy(RfPool *pool, const void *memory, size_t bytes) {
+  void *copy = rf_pool_alloc(pool, bytes, 1);
   if (bytes) memcpy(copy, memory, bytes);
   return copy;
 }
 
 // The capacity is not stored: it is the least power of two that holds `count`.
-void *pool_grow(Pool *pool, void *array, size_t count, size_t size) {
-  if (count == 0) return pool_alloc(pool, 1, size);
+void *rf_pool_grow(RfPool *pool, void *array, size_t count, size_t size) {
+  if (count == 0) return rf_pool_alloc(pool, 1, size);
   if ((count & (count - 1)) == 0) {
     Entry *entry = realloc((Entry *)array - 1, sizeof(Entry) + 2 * count * size);
     if (!entry) out_of_memory(2 * count, size);
@@ -65,7 +65,7 @@ void *pool_grow(Pool *pool, void *array, size_t count, size_t size) {
   return array;
 }
 
-void pool_defer(Pool *pool, void (*release)(void *), void *resource) {
+void rf_pool_defer(RfPool *pool, void (*release)(void *), void *resource) {
   Entry *entry = try_entry(pool, 0, 0);
   if (!entry) {
     release(resource);
@@ -75,7 +75,7 @@ void pool_defer(Pool *pool, void (*release)(void *), void *resource) {
   entry->resource = resource;
 }
 
-void pool_clear(Pool *pool) {
+void rf_pool_clear(RfPool *pool) {
   while (pool->ring.older != &pool->ring) {
     Entry *entry = pool->ring.older;
     pool->ring.older = entry->older;
@@ -86,22 +86,22 @@ void pool_clear(Pool *pool) {
 }
 
 static void release_pool(void *pool) {
-  pool_clear(pool);
+  rf_pool_clear(pool);
   free(pool);
 }
 
-Pool *pool_new(Pool *parent) {
-  Pool *pool = calloc(1, sizeof *pool);
+RfPool *rf_pool_new(RfPool *parent) {
+  RfPool *pool = calloc(1, sizeof *pool);
   if (!pool) out_of_memory(1, sizeof *pool);
   pool->ring.older = pool->ring.newer = &pool->ring;
   if (parent) {
-    pool_defer(parent, release_pool, pool);
+    rf_pool_defer(parent, release_pool, pool);
     pool->in_parent = parent->ring.older;
   }
   return pool;
 }
 
-void pool_free(Pool *pool) {
+void rf_pool_free(RfPool *pool) {
   if (!pool) return;
   if (pool->in_parent) {
     unlink_entry(pool->in_parent);

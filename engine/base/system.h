@@ -1,23 +1,23 @@
 // The clock, small files and the program's own data.
 #pragma once
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 double seconds_now(void); // monotonic
 
 bool is_folder(const char *path);
 bool is_file(const char *path);
-const char *absolute_path(Pool *pool, const char *path); // as given, if it does not exist
+const char *absolute_path(RfPool *pool, const char *path); // as given, if it does not exist
 
 // A whole file, with a NUL after it. Fails if it is missing or longer than max_bytes.
-char *read_text_file(Pool *pool, const char *path, size_t max_bytes);
+char *read_text_file(RfPool *pool, const char *path, size_t max_bytes);
 
 // A file to write to, or standard output for NULL or "-". finish_output() reports write errors.
-FILE *open_output(Pool *pool, const char *path);
+FILE *open_output(RfPool *pool, const char *path);
 void finish_output(FILE *file, const char *path);
 
 // The names, sorted and without the ending, of a folder's files that have this ending.
-Names list_folder(Pool *pool, const char *folder, const char *ending);
+RfNames list_folder(RfPool *pool, const char *folder, const char *ending);
 
 // Where a shipped file or folder such as "configs" or "results/queries" is, built or installed.
-const char *shipped_path(Pool *pool, const char *relative);
+const char *shipped_path(RfPool *pool, const char *relative);

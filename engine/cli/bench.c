@@ -3,9 +3,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
+#include "engine/run/caller.h"
 #include "engine/run/preload.h"
 #include "engine/store/sql.h"
 
@@ -26,7 +28,7 @@ static int by_size(const void *a, const void *b) {
 }
 
 // Repeats a short list until it fills whole batches, with every event equally often.
-static EventList cycled(Pool *pool, EventList events, int batch_size) {
+static EventList cycled(RfPool *pool, EventList events, int batch_size) {
   int64_t count = events.count;
   while (count < batch_size || (count % batch_size && count + events.count <= MAX_CYCLE))
     count += events.count;
@@ -35,7 +37,7 @@ static EventList cycled(Pool *pool, EventList events, int batch_size) {
   return list;
 }
 
-static Job loaded_job(Pool *pool, const Session *session, EventList events, int batch_size) {
+static Job loaded_job(RfPool *pool, const Session *session, EventList events, int batch_size) {
   return (Job){.graph = session->graph,
                .machine = session->machine,
                .events = events,
@@ -47,7 +49,7 @@ static Job loaded_job(Pool *pool, const Session *session, EventList events, int 
 static void run_to_the_end(Job job, bool (*deliver)(void *, Batch *), void *context) {
   job.deliver = deliver;
   job.context = context;
-  if (!run_job(&job)) fail(STATUS_FAILED, "interrupted");
+  if (!run_job(&job)) rf_fail(RF_FAILED, "interrupted");
 }
 
 // ---- The timed configuration must give the recorded run's output ----
@@ -58,11 +60,11 @@ static bool check_batch(void *stored_hash, Batch *batch) {
     char digits[HASH_TEXT_SIZE];
     hash_to_text(event->hash, digits);
     DB_BIND(stored_hash, SQL_INT(event->number));
-    const bool same = db_step(stored_hash) && same_text(db_column(stored_hash, 0), digits);
+    const bool same = db_step(stored_hash) && rf_same_text(db_column(stored_hash, 0), digits);
     sqlite3_reset(stored_hash);
     if (!same)
-      fail(STATUS_FAILED, "event %lld: %s", (long long)event->number,
-           event->failure ? event->failure : "the benchmark's output differs from the run's");
+      rf_fail(RF_FAILED, "event %lld: %s", (long long)event->number,
+              event->failure ? event->failure : "the benchmark's output differs from the run's");
   }
   return true;
 }
@@ -119,12 +121,12 @@ static int by_rate(const void *a, const void *b) {
 // ---- One batch at a time: latency, and time per node ----
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   int64_t round; // batches; the first round warms up, and only whole ones count
   double until;
   int n_times;
   double *times_ms, events;
-  Names steps;
+  RfNames steps;
   double *step_ms;
 } Pass;
 
@@ -139,18 +141,18 @@ static bool time_batch(void *context, Batch *batch) {
   pass->events += batch->record.n_events;
   for (int i = 0; i < batch->record.n_spans; i++) {
     const Span *span = &batch->record.spans[i];
-    if (find_name(pass->steps, span->node) < 0) {
+    if (rf_find_name(pass->steps, span->node) < 0) {
       int count = pass->steps.count;
       (void)APPEND(pass->pool, pass->step_ms, count);
-      add_name(pass->pool, &pass->steps, span->node);
+      rf_add_name(pass->pool, &pass->steps, span->node);
     }
-    pass->step_ms[find_name(pass->steps, span->node)] += span->duration_ms;
+    pass->step_ms[rf_find_name(pass->steps, span->node)] += span->duration_ms;
   }
   if (done % pass->round == 0 && seconds_now() > pass->until) pass->until = 0;
   return pass->until != 0;
 }
 
-static Pass one_lane_pass(Pool *pool, Job job, bool timed) {
+static Pass one_lane_pass(RfPool *pool, Job job, bool timed) {
   Pass pass = {.pool = pool, .round = (job.events.count + job.batch_size - 1) / job.batch_size};
   job.n_lanes = 1;
   job.endless = true;
@@ -159,7 +161,8 @@ static Pass one_lane_pass(Pool *pool, Job job, bool timed) {
   return pass;
 }
 
-static void report_throughput(Pool *pool, Store *store, const Job *job, const Throughput *meter) {
+static void report_throughput(RfPool *pool, RunWriter *writer, const Job *job,
+                              const Throughput *meter) {
   const double per_event = (double)meter->peak_bytes / job->batch_size;
   const double reserved = (double)machine_reserved(job->machine);
   const double up = meter->upload_bytes / meter->all_events;
@@ -167,28 +170,28 @@ static void report_throughput(Pool *pool, Store *store, const Job *job, const Th
   printf("Rate       %s events/s (windows from %s to %s)\n",
          rate_text(pool, rate_of(meter->windows[1])), rate_text(pool, rate_of(meter->windows[0])),
          rate_text(pool, rate_of(meter->windows[2])));
-  printf("Memory     %s for each event in flight; %s reserved in all\n", size_text(pool, per_event),
-         size_text(pool, reserved));
-  printf("Copies     %s in and %s out for each event\n", size_text(pool, up),
-         size_text(pool, down));
-  store_figure(store, "rate", rate_of(meter->windows[1]), "events/s");
-  store_figure(store, "batch", job->batch_size, "events");
-  store_figure(store, "lanes", job->machine->n_lanes, "");
-  store_figure(store, "memory_per_event", per_event, "bytes");
-  store_figure(store, "memory_reserved", reserved, "bytes");
-  store_figure(store, "input_per_event", up, "bytes");
-  store_figure(store, "output_per_event", down, "bytes");
+  printf("Memory     %s for each event in flight; %s reserved in all\n",
+         rf_size_text(pool, per_event), rf_size_text(pool, reserved));
+  printf("Copies     %s in and %s out for each event\n", rf_size_text(pool, up),
+         rf_size_text(pool, down));
+  run_writer_add_figure(writer, "rate", rate_of(meter->windows[1]), "events/s");
+  run_writer_add_figure(writer, "batch", job->batch_size, "events");
+  run_writer_add_figure(writer, "lanes", job->machine->n_lanes, "");
+  run_writer_add_figure(writer, "memory_per_event", per_event, "bytes");
+  run_writer_add_figure(writer, "memory_reserved", reserved, "bytes");
+  run_writer_add_figure(writer, "input_per_event", up, "bytes");
+  run_writer_add_figure(writer, "output_per_event", down, "bytes");
   if (meter->halved) notice("batches were halved to fit, and read again; try a smaller --batch");
 }
 
-static void report_latency(Store *store, Pass pass) {
+static void report_latency(RunWriter *writer, Pass pass) {
   qsort(pass.times_ms, (size_t)pass.n_times, sizeof *pass.times_ms, by_size);
   const double median = pass.times_ms[pass.n_times / 2];
   printf("One event  %.3f ms alone (median)\n", median);
-  store_figure(store, "latency", median, "ms");
+  run_writer_add_figure(writer, "latency", median, "ms");
 }
 
-static void report_nodes(Pool *pool, Store *store, Pass pass) {
+static void report_nodes(RfPool *pool, RunWriter *writer, Pass pass) {
   double steps_ms = 0, whole_ms = 0;
   for (int i = 0; i < pass.steps.count; i++) steps_ms += pass.step_ms[i];
   for (int i = 0; i < pass.n_times; i++) whole_ms += pass.times_ms[i];
@@ -196,29 +199,29 @@ static void report_nodes(Pool *pool, Store *store, Pass pass) {
   for (int i = 0; i < pass.steps.count; i++) {
     const double us = 1e3 * pass.step_ms[i] / pass.events;
     printf("  %-16s %10.2f %4.0f%%\n", pass.steps.items[i], us, 100 * pass.step_ms[i] / steps_ms);
-    store_figure(store, text(pool, "time.%s", pass.steps.items[i]), us, "us/event");
+    run_writer_add_figure(writer, rf_text(pool, "time.%s", pass.steps.items[i]), us, "us/event");
   }
   printf("  %-16s %10.2f (%.2f by the host's clock)\n", "all", 1e3 * steps_ms / pass.events,
          1e3 * whole_ms / pass.events);
-  store_figure(store, "time", 1e3 * whole_ms / pass.events, "us/event");
+  run_writer_add_figure(writer, "time", 1e3 * whole_ms / pass.events, "us/event");
 }
 
-static Status bench(Pool *pool, Names arguments) {
+static RfStatus bench(RfPool *pool, RfNames arguments) {
   if (!(window_s >= 0.001 && window_s <= 3600))
-    fail(STATUS_USAGE, "--seconds: must be from 0.001 to 3600");
+    rf_fail(RF_USAGE, "--seconds: must be from 0.001 to 3600");
   RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
   chosen.cutflow = chosen.diagnostics = false;
-  Session *session = session_open(pool, &chosen, NULL);
+  Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
   const EventList events = session->feeds->events;
-  if (events.count == 0) fail(STATUS_USAGE, "the input has no events");
-  Store *store = store_open(pool, chosen.output);
-  const Recording recording = whole_session(session, store);
+  if (events.count == 0) rf_fail(RF_USAGE, "the input has no events");
+  RunWriter *writer = run_writer_open(pool, chosen.output);
+  const Recording recording = whole_session(session, writer);
   const RunOutcome outcome = record_run(pool, &recording);
-  if (outcome.status != STATUS_DONE) return print_summary(pool, &recording, &outcome);
+  if (outcome.status != RF_OK) return print_summary(pool, &recording, &outcome);
 
   const int batch_size = choose_batch_size(session->graph, session->machine, INT32_MAX);
   Job job = loaded_job(pool, session, cycled(pool, events, batch_size), batch_size);
-  sqlite3 *db = store_database(store);
+  sqlite3 *db = run_writer_database(writer);
   Job checked = job;
   checked.hashed = true;
   run_to_the_end(checked, check_batch,
@@ -236,19 +239,19 @@ static Status bench(Pool *pool, Names arguments) {
       batch_size == 1 ? nodes : one_lane_pass(pool, loaded_job(pool, session, events, 1), false);
 
   printf("Bench %lld: %s on %s %sevents, in batches of %d\n           %s\n", (long long)outcome.run,
-         chosen.pipeline, count_text(pool, events.count),
+         chosen.pipeline, rf_count_text(pool, events.count),
          session->options.events.simulate ? "simulated " : "", batch_size,
          machine_text(pool, session->machine));
-  report_throughput(pool, store, &job, &meter);
-  report_latency(store, alone);
+  report_throughput(pool, writer, &job, &meter);
+  report_latency(writer, alone);
   printf("Output     hash %s, the same when timed\n", outcome.output_hash);
-  report_nodes(pool, store, nodes);
-  store_commit(store);
+  report_nodes(pool, writer, nodes);
+  run_writer_commit(writer);
   sqlite3_stmt *update =
       db_prepare(pool, db, "UPDATE runs SET events = ?, wall_s = ? WHERE run = ?");
   DB_RUN(update, SQL_INT(meter.windows[1].events), SQL_REAL(meter.windows[1].seconds),
          SQL_INT(outcome.run));
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command bench_command = {

@@ -3,7 +3,7 @@
 
 #include <popt.h>
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 typedef struct {
   const char *name;
@@ -12,5 +12,5 @@ typedef struct {
   const char *examples; // lines for --help; may be NULL
   int min_arguments, max_arguments;
   const struct poptOption *options; // they point to the file's own variables; may be NULL
-  Status (*main)(Pool *pool, Names arguments);
+  RfStatus (*main)(RfPool *pool, RfNames arguments);
 } Command;

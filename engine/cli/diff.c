@@ -69,7 +69,7 @@ static const struct {
 };
 // clang-format on
 
-static void print_runs(Pool *pool, const StoredRun runs[2]) {
+static void print_runs(RfPool *pool, const StoredRun runs[2]) {
   sqlite3_stmt *rows = db_prepare(
       pool, runs[0].db,
       "SELECT side AS '', iif(side = 'a', %Q, %Q) || ':' || run AS run, pipeline, label, status,"
@@ -81,7 +81,7 @@ static void print_runs(Pool *pool, const StoredRun runs[2]) {
 // Of the evidence that a node differs, a stored row says most and a hash least.
 enum { RANK_ROW, RANK_COUNT, RANK_HASH };
 
-static void print_objects(Pool *pool, const StoredRun runs[2]) {
+static void print_objects(RfPool *pool, const StoredRun runs[2]) {
   sqlite3 *db = runs[0].db;
   sqlite3_stmt *events =
       db_prepare(pool, db,
@@ -94,7 +94,8 @@ static void print_objects(Pool *pool, const StoredRun runs[2]) {
     if (table->first_difference)
       db_execute(db, "INSERT INTO differences VALUES(%Q, %lld, %d, 'in ' || %Q || ', ' || %Q)",
                  node, table->first_event, RANK_ROW, table->table, table->first_difference);
-    if (!same_text(node, table->nodes[1])) node = text(pool, "%s / %s", node, table->nodes[1]);
+    if (!rf_same_text(node, table->nodes[1]))
+      node = rf_text(pool, "%s / %s", node, table->nodes[1]);
     if (!table->lists_members)
       db_execute(db, "INSERT INTO temp.objects VALUES(%Q, %Q, %lld, %lld, %lld, %lld, %lld)",
                  table->table, node, table->rows[0], table->rows[1], table->lost, table->gained,
@@ -104,7 +105,7 @@ static void print_objects(Pool *pool, const StoredRun runs[2]) {
                 db_prepare(pool, db, "SELECT * FROM temp.objects"));
 }
 
-static void print_first_node(Pool *pool, sqlite3 *db) {
+static void print_first_node(RfPool *pool, sqlite3 *db) {
   db_execute(db,
              "INSERT INTO differences SELECT node, min(event), %d,"
              " name || ' is ' || a.value || ' against ' || b.value"
@@ -134,12 +135,12 @@ static int64_t print_events(sqlite3 *db, const char *sentence, const char *query
   return count;
 }
 
-static Status print_verdict(Pool *pool, sqlite3 *db) {
+static RfStatus print_verdict(RfPool *pool, sqlite3 *db) {
   putchar('\n');
   if (db_integer(db,
                  "SELECT NOT EXISTS(SELECT * FROM both_events) AND sum(events) FROM both_runs")) {
     puts("Neither run stored its events, so the outputs cannot be compared.");
-    return STATUS_FAILED;
+    return RF_FAILED;
   }
   const int64_t n_alone =
       print_events(db, "Events only in a",
@@ -154,10 +155,10 @@ static Status print_verdict(Pool *pool, sqlite3 *db) {
       "SELECT event FROM a_events a JOIN b_events b USING(event) WHERE a.hash <> b.hash");
   if (n_differing) print_first_node(pool, db);
   puts(n_alone || n_differing ? "The outputs differ." : "The outputs are equal.");
-  return n_alone || n_differing ? STATUS_FAILED : STATUS_DONE;
+  return n_alone || n_differing ? RF_FAILED : RF_OK;
 }
 
-static Status diff(Pool *pool, Names arguments) {
+static RfStatus diff(RfPool *pool, RfNames arguments) {
   const StoredRun runs[] = {open_run(pool, arguments.items[0]), open_run(pool, arguments.items[1])};
   sqlite3 *db = runs[0].db;
   join_runs(runs);

@@ -2,9 +2,9 @@
 // database.
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
-#include "engine/run/simulated_files.h"
 #include "engine/store/copy.h"
-#include "engine/store/files.h"
+#include "engine/tools/export_files.h"
+#include "engine/tools/simulated_files.h"
 
 static char *output_option, *format_option, *tables_option;
 
@@ -18,20 +18,20 @@ static const struct poptOption options[] = {
     OPTION_GROUP(setting_options, NULL),
     POPT_TABLEEND};
 
-static const char *chosen_format(Pool *pool) {
-  if (!format_option) return ends_with(output_option, ".db") ? "sqlite" : "csv";
-  const Names formats = split_text(pool, "csv npz sqlite", " ");
-  if (find_name(formats, format_option) < 0)
-    fail(STATUS_USAGE, "--format: unknown format '%s'; %s", format_option,
-         suggest(pool, format_option, formats));
+static const char *chosen_format(RfPool *pool) {
+  if (!format_option) return rf_ends_with(output_option, ".db") ? "sqlite" : "csv";
+  const RfNames formats = rf_split_text(pool, "csv npz sqlite", " ");
+  if (rf_find_name(formats, format_option) < 0)
+    rf_fail(RF_USAGE, "--format: unknown format '%s'; %s", format_option,
+            rf_suggest(pool, format_option, formats));
   return format_option;
 }
 
-static void export_database(Pool *pool, StoredRun run, const char *path) {
+static void export_database(RfPool *pool, StoredRun run, const char *path) {
   if (tables_option)
-    fail(STATUS_USAGE, "--tables is for csv and npz; a database gets the whole run");
+    rf_fail(RF_USAGE, "--tables is for csv and npz; a database gets the whole run");
   if (same_file(path, run.path))
-    fail(STATUS_USAGE, "%s: the run is already there; export it to another database", path);
+    rf_fail(RF_USAGE, "%s: the run is already there; export it to another database", path);
   Database *database = database_write(pool, path);
   database_begin(database);
   const CopyTarget target = copy_description(pool, database->db, run, true);
@@ -41,24 +41,25 @@ static void export_database(Pool *pool, StoredRun run, const char *path) {
   printf("%s:%lld\n", path, (long long)target.run);
 }
 
-static Status export(Pool *pool, Names arguments) {
-  if (!output_option) fail(STATUS_USAGE, "export needs -o: a folder, or a database");
+static RfStatus export(RfPool *pool, RfNames arguments) {
+  if (!output_option) rf_fail(RF_USAGE, "export needs -o: a folder, or a database");
   const char *format = chosen_format(pool);
   const RunOptions simulation = read_run_options(pool, arguments, STORAGE_NONE);
   if (simulation.events.simulate) {
-    if (same_text(format, "sqlite")) fail(STATUS_USAGE, "simulated events are saved as csv or npz");
+    if (rf_same_text(format, "sqlite"))
+      rf_fail(RF_USAGE, "simulated events are saved as csv or npz");
     printf("recoflow run %s %s\n", simulation.pipeline,
            export_simulation(pool, &simulation, output_option, format));
-    return STATUS_DONE;
+    return RF_OK;
   }
-  if (simulation.settings.count) fail(STATUS_USAGE, "--set goes with --simulate");
+  if (simulation.settings.count) rf_fail(RF_USAGE, "--set goes with --simulate");
   const StoredRun run = open_run(pool, arguments.items[0]);
   db_execute(run.db, "BEGIN"); // all tables as of one moment, even of a run that goes on
-  if (same_text(format, "sqlite"))
+  if (rf_same_text(format, "sqlite"))
     export_database(pool, run, output_option);
   else
-    export_files(pool, run, output_option, format, split_text(pool, tables_option, ", "));
-  return STATUS_DONE;
+    export_files(pool, run, output_option, format, rf_split_text(pool, tables_option, ", "));
+  return RF_OK;
 }
 
 const Command export_command = {

@@ -2,28 +2,30 @@
 #include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
 #include "engine/graph/graph.h"
+#include "engine/run/caller.h"
 
 static const struct poptOption options[] = {OPTION_GROUP(setting_options, NULL), POPT_TABLEEND};
 
-static Status list(Pool *pool, Names arguments) {
+static RfStatus list(RfPool *pool, RfNames arguments) {
   (void)arguments;
-  const Names names = named_pipelines(pool);
+  const RfNames names = named_pipelines(pool);
   for (int i = 0; i < names.count; i++) {
     const Value *description = member(load_pipeline(pool, names.items[i]), "description");
     printf("%-20s  %s\n", names.items[i],
            description ? expect_text(description, "description") : "");
   }
-  return STATUS_DONE;
+  return RF_OK;
 }
 
-static const Graph *named_graph(Pool *pool, Names arguments) {
+static const Graph *named_graph(RfPool *pool, RfNames arguments) {
   const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
-  return graph_build(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
+  return graph_build(pool, default_caller(pool)->registry, load_pipeline(pool, chosen.pipeline),
+                     chosen.settings);
 }
 
-static Status check(Pool *pool, Names arguments) {
+static RfStatus check(RfPool *pool, RfNames arguments) {
   fputs(yaml_text(pool, resolved_pipeline(pool, named_graph(pool, arguments))), stdout);
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 static void print_dot_text(const char *string) {
@@ -38,7 +40,7 @@ static void print_dot_text(const char *string) {
 
 static void print_dot_node(const Node *node) {
   printf("  \"%s\" [label=\"%s", node->name, node->name);
-  if (!same_text(node->name, node->module->name)) printf("\\n(%s)", node->module->name);
+  if (!rf_same_text(node->name, node->module->name)) printf("\\n(%s)", node->module->name);
   printf("\"%s];\n", node->module->diagnostic ? ", style=\"rounded,dashed\"" : "");
   for (int w = 0; w < node->n_wires; w++) {
     const Product *from = node->wires[w].from;
@@ -48,7 +50,7 @@ static void print_dot_node(const Node *node) {
   }
 }
 
-static Status draw(Pool *pool, Names arguments) {
+static RfStatus draw(RfPool *pool, RfNames arguments) {
   const Graph *graph = named_graph(pool, arguments);
   const Value *description = member(graph->pipeline, "description");
   fputs("digraph pipeline {\n  label=\"", stdout);
@@ -62,7 +64,7 @@ static Status draw(Pool *pool, Names arguments) {
     printf("  \"%s\" -> \"%s.%s\" [style=dotted];\n", node, node, table);
   }
   puts("}");
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command list_command = {

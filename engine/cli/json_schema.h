@@ -1,6 +1,6 @@
 // A JSON Schema of pipeline files, made from the parameter tables.
 #pragma once
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
-void print_json_schema(Pool *pool);
+void print_json_schema(RfPool *pool);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/cli/command.h"
 
@@ -36,10 +37,10 @@ COMMANDS(DECLARE)
 static const Command *const commands[] = {COMMANDS(POINT_TO)};
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   int argc;
   const char **argv;
-  Status status;
+  RfStatus status;
 } Invocation;
 
 static void print_overview(FILE *to) {
@@ -54,25 +55,25 @@ static void print_overview(FILE *to) {
         to);
 }
 
-static const Command *find_command(Pool *pool, const char *name) {
-  Names names = {0};
-  for (int i = 0; i < COUNT_OF(commands); i++) add_name(pool, &names, commands[i]->name);
-  const int found = find_name(names, name);
-  if (found < 0) fail(STATUS_USAGE, "unknown command '%s'; %s", name, suggest(pool, name, names));
+static const Command *find_command(RfPool *pool, const char *name) {
+  RfNames names = {0};
+  for (int i = 0; i < COUNT_OF(commands); i++) rf_add_name(pool, &names, commands[i]->name);
+  const int found = rf_find_name(names, name);
+  if (found < 0) rf_fail(RF_USAGE, "unknown command '%s'; %s", name, rf_suggest(pool, name, names));
   return commands[found];
 }
 
-static void list_options(Pool *pool, const struct poptOption *option, Names *names) {
+static void list_options(RfPool *pool, const struct poptOption *option, RfNames *names) {
   for (; option->longName || option->arg; option++)
     if (option->longName)
-      add_name(pool, names, text(pool, "--%s", option->longName));
+      rf_add_name(pool, names, rf_text(pool, "--%s", option->longName));
     else
       list_options(pool, option->arg, names);
 }
 
 static void free_context(void *context) { poptFreeContext(context); }
 
-static Status carry_out(Pool *pool, const Command *command, int argc, const char **argv) {
+static RfStatus carry_out(RfPool *pool, const Command *command, int argc, const char **argv) {
   static int help;
   static const struct poptOption none[] = {POPT_TABLEEND};
   const struct poptOption table[] = {{NULL, 0, POPT_ARG_INCLUDE_TABLE,
@@ -80,51 +81,51 @@ static Status carry_out(Pool *pool, const Command *command, int argc, const char
                                       NULL},
                                      {"help", 'h', POPT_ARG_NONE, &help, 0, "show this help", NULL},
                                      POPT_TABLEEND};
-  const struct poptOption *options = pool_copy(pool, table, sizeof table);
-  argv[0] = text(pool, "recoflow %s", command->name);
+  const struct poptOption *options = rf_pool_copy(pool, table, sizeof table);
+  argv[0] = rf_text(pool, "recoflow %s", command->name);
   poptContext context = poptGetContext(NULL, argc, argv, options, POPT_CONTEXT_NO_EXEC);
-  if (!context) fail(STATUS_FAILED, "out of host memory");
-  pool_defer(pool, free_context, context);
-  poptSetOtherOptionHelp(context, text(pool, "%s [OPTIONS]", command->arguments));
+  if (!context) rf_fail(RF_FAILED, "out of host memory");
+  rf_pool_defer(pool, free_context, context);
+  poptSetOtherOptionHelp(context, rf_text(pool, "%s [OPTIONS]", command->arguments));
 
   const int outcome = poptGetNextOpt(context);
   if (outcome < -1) {
     const char *option = poptBadOption(context, 0);
-    Names names = {0};
+    RfNames names = {0};
     list_options(pool, options, &names);
-    fail(STATUS_USAGE, "%s: %s; %s", option, poptStrerror(outcome),
-         outcome == POPT_ERROR_BADOPT ? suggest(pool, option, names)
-                                      : text(pool, "see `%s --help`", argv[0]));
+    rf_fail(RF_USAGE, "%s: %s; %s", option, poptStrerror(outcome),
+            outcome == POPT_ERROR_BADOPT ? rf_suggest(pool, option, names)
+                                         : rf_text(pool, "see `%s --help`", argv[0]));
   }
   if (help) {
     printf("%s\n\n", command->summary);
     poptPrintHelp(context, stdout, 0);
     if (command->examples) printf("\nExamples:\n%s", command->examples);
-    return STATUS_DONE;
+    return RF_OK;
   }
-  Names arguments = {0};
+  RfNames arguments = {0};
   for (const char *argument; (argument = poptGetArg(context));)
-    add_name(pool, &arguments, argument);
+    rf_add_name(pool, &arguments, argument);
   if (arguments.count < command->min_arguments || arguments.count > command->max_arguments)
-    fail(STATUS_USAGE, "usage: %s %s [OPTIONS]; see `%s --help`", argv[0], command->arguments,
-         argv[0]);
+    rf_fail(RF_USAGE, "usage: %s %s [OPTIONS]; see `%s --help`", argv[0], command->arguments,
+            argv[0]);
   return command->main(pool, arguments);
 }
 
 static void dispatch(void *context) {
   Invocation *call = context;
-  call->pool = pool_new(NULL);
+  call->pool = rf_pool_new(NULL);
   const char *first = call->argc > 1 ? call->argv[1] : NULL;
   if (!first) {
     print_overview(stderr);
-    call->status = STATUS_USAGE;
-  } else if (same_text(first, "help") && call->argc > 2) {
+    call->status = RF_USAGE;
+  } else if (rf_same_text(first, "help") && call->argc > 2) {
     const Command *command = find_command(call->pool, call->argv[2]);
     call->argv[2] = "--help";
     carry_out(call->pool, command, 2, call->argv + 1);
-  } else if (has_word("--help -h help", first)) {
+  } else if (rf_has_word("--help -h help", first)) {
     print_overview(stdout);
-  } else if (same_text(first, "--version")) {
+  } else if (rf_same_text(first, "--version")) {
     puts("recoflow " RECOFLOW_VERSION);
   } else {
     const Command *command = find_command(call->pool, first);
@@ -137,17 +138,17 @@ static void dispatch(void *context) {
 // it.
 static void occupy_closed_streams(void) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) exit(STATUS_FAILED);
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) exit(RF_FAILED);
 }
 
 int main(int argc, const char **argv) {
   occupy_closed_streams();
   Invocation call = {.argc = argc, .argv = argv};
-  Failure failure;
-  if (!attempt(dispatch, &call, &failure)) {
+  RfFailure failure;
+  if (!rf_attempt(dispatch, &call, &failure)) {
     notice("%s", failure.message);
-    call.status = failure.status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED;
+    call.status = failure.status == RF_USAGE ? RF_USAGE : RF_FAILED;
   }
-  pool_free(call.pool);
+  rf_pool_free(call.pool);
   return (int)call.status;
 }

@@ -1,4 +1,5 @@
 // `recoflow merge`: appends one run made of the runs of shards.
+#include "engine/base/log.h"
 #include "engine/cli/command.h"
 #include "engine/store/copy.h"
 #include "engine/store/totals.h"
@@ -32,7 +33,7 @@ static const struct {
 enum { CUTFLOW_AGREEMENT = COUNT_OF(agreements) - 1 };
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const char *path;
   Database *database;
   CopyTarget target;
@@ -43,15 +44,16 @@ static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
   for (int i = 0; i < COUNT_OF(agreements); i++) {
     const char *value = db_text(merge->pool, shard.db, agreements[i].sql, shard.run);
     if (!value && i == CUTFLOW_AGREEMENT) continue; // a shard without events has no cutflow
-    if (merge->agreed_by[i] && !same_text(value, merge->agreed[i]))
-      fail(STATUS_USAGE, "%s has another %s than %s; `recoflow diff` shows how two runs differ",
-           name, agreements[i].what, merge->agreed_by[i]);
+    if (merge->agreed_by[i] && !rf_same_text(value, merge->agreed[i]))
+      rf_fail(RF_USAGE, "%s has another %s than %s; `recoflow diff` shows how two runs differ",
+              name, agreements[i].what, merge->agreed_by[i]);
     merge->agreed[i] = value;
     if (!merge->agreed_by[i]) merge->agreed_by[i] = name;
   }
 }
 
-static void check_events_are_new(Pool *pool, CopyTarget target, StoredRun shard, const char *name) {
+static void check_events_are_new(RfPool *pool, CopyTarget target, StoredRun shard,
+                                 const char *name) {
   sqlite3_stmt *events =
       db_prepare(pool, shard.db, "SELECT event FROM events WHERE run = %lld", shard.run);
   sqlite3_stmt *known = db_prepare(
@@ -59,23 +61,23 @@ static void check_events_are_new(Pool *pool, CopyTarget target, StoredRun shard,
   while (db_step(events)) {
     DB_BIND(known, SQL_INT(sqlite3_column_int64(events, 0)));
     if (db_step(known))
-      fail(STATUS_USAGE, "%s: event %s is repeated: an earlier shard has it too", name,
-           db_column(events, 0));
+      rf_fail(RF_USAGE, "%s: event %s is repeated: an earlier shard has it too", name,
+              db_column(events, 0));
   }
 }
 
-static void check_inputs_agree(Pool *pool, CopyTarget target, StoredRun shard, const char *name) {
+static void check_inputs_agree(RfPool *pool, CopyTarget target, StoredRun shard, const char *name) {
   sqlite3_stmt *inputs =
       db_prepare(pool, shard.db, "SELECT path, hash FROM inputs WHERE run = %lld", shard.run);
   while (db_step(inputs))
     if (db_integer(target.db, "SELECT hash <> %Q FROM inputs WHERE run = %lld AND path = %Q",
                    db_column(inputs, 1), target.run, db_column(inputs, 0)))
-      fail(STATUS_USAGE, "%s: its input %s is not the file that an earlier shard read", name,
-           db_column(inputs, 0));
+      rf_fail(RF_USAGE, "%s: its input %s is not the file that an earlier shard read", name,
+              db_column(inputs, 0));
 }
 
 // A run without --shard is numbered by its place on the command line.
-static void record_shard(Pool *pool, CopyTarget target, StoredRun shard, const char *name,
+static void record_shard(RfPool *pool, CopyTarget target, StoredRun shard, const char *name,
                          int place) {
   sqlite3_stmt *row =
       db_prepare(pool, shard.db,
@@ -88,12 +90,12 @@ static void record_shard(Pool *pool, CopyTarget target, StoredRun shard, const c
       db_text(pool, target.db, "SELECT path FROM shards WHERE run = %lld AND shard = %lld",
               target.run, number);
   if (earlier)
-    fail(STATUS_USAGE, "%s: shard %lld is repeated: %s is the same", name, (long long)number,
-         earlier);
-  if (!partial_option && !same_text(db_column(row, 4), "done"))
-    fail(STATUS_USAGE,
-         "%s: its status is %s; finish it with `run --resume`, or merge with --partial", name,
-         db_column(row, 4));
+    rf_fail(RF_USAGE, "%s: shard %lld is repeated: %s is the same", name, (long long)number,
+            earlier);
+  if (!partial_option && !rf_same_text(db_column(row, 4), "done"))
+    rf_fail(RF_USAGE,
+            "%s: its status is %s; finish it with `run --resume`, or merge with --partial", name,
+            db_column(row, 4));
   sqlite3_stmt *insert =
       db_prepare(pool, target.db, "INSERT INTO shards VALUES(%lld, %lld, %Q, ?, ?, ?, ?, ?, ?, ?)",
                  target.run, number, name);
@@ -104,7 +106,7 @@ static void record_shard(Pool *pool, CopyTarget target, StoredRun shard, const c
 
 // Shards are opened one at a time, since there may be thousands.
 static void add_shard(Merge *merge, const char *name, int place) {
-  Pool *pool = pool_new(merge->pool);
+  RfPool *pool = rf_pool_new(merge->pool);
   const StoredRun shard = open_run_beside(pool, name, merge->database);
   sqlite3 *db = merge->database->db;
   if (shard.db != db)
@@ -123,23 +125,23 @@ static void add_shard(Merge *merge, const char *name, int place) {
   db_execute(db, "UPDATE runs SET options = NULL WHERE run = %lld AND options IS NOT %Q",
              target.run,
              db_text(pool, shard.db, "SELECT options FROM runs WHERE run = %lld", shard.run));
-  pool_free(pool);
+  rf_pool_free(pool);
 }
 
 // `last` must be settled first, since a shard may lie in the database that gets the merged run.
-static Names with_run_numbers(Pool *pool, Names references, const Database *written) {
-  Names numbered = {0};
+static RfNames with_run_numbers(RfPool *pool, RfNames references, const Database *written) {
+  RfNames numbered = {0};
   for (int i = 0; i < references.count; i++) {
-    Pool *scratch = pool_new(pool);
+    RfPool *scratch = rf_pool_new(pool);
     const StoredRun shard = open_run_beside(scratch, references.items[i], written);
-    add_name(pool, &numbered, text(pool, "%s:%lld", shard.path, (long long)shard.run));
-    pool_free(scratch);
+    rf_add_name(pool, &numbered, rf_text(pool, "%s:%lld", shard.path, (long long)shard.run));
+    rf_pool_free(scratch);
   }
   return numbered;
 }
 
 // Why the merged run is not whole, or NULL.
-static const char *what_is_lacking(Pool *pool, CopyTarget target) {
+static const char *what_is_lacking(RfPool *pool, CopyTarget target) {
   return db_text(pool, target.db,
                  "WITH RECURSIVE expected(shard) AS (SELECT 0 UNION ALL SELECT expected.shard + 1"
                  "  FROM expected, runs WHERE run = %lld AND expected.shard + 1 < n_shards)"
@@ -160,17 +162,17 @@ static void finish_run(CopyTarget target, const char *lacking) {
              lacking ? "interrupted" : "done", lacking, label_option, target.run);
 }
 
-static Status merge(Pool *pool, Names arguments) {
+static RfStatus merge(RfPool *pool, RfNames arguments) {
   Merge merging = {.pool = pool, .path = output_option ? output_option : DEFAULT_DATABASE};
   merging.database = database_write(pool, merging.path);
   database_begin(merging.database);
-  const Names shards = with_run_numbers(pool, arguments, merging.database);
+  const RfNames shards = with_run_numbers(pool, arguments, merging.database);
   for (int i = 0; i < shards.count; i++) add_shard(&merging, shards.items[i], i);
 
   const CopyTarget target = merging.target;
   const char *lacking = what_is_lacking(pool, target);
   if (lacking && !partial_option)
-    fail(STATUS_USAGE, "%s; add them, or merge with --partial", lacking);
+    rf_fail(RF_USAGE, "%s; add them, or merge with --partial", lacking);
   finish_run(target, lacking);
   const char *hash = total_events(pool, target.db, target.run);
   database_commit(merging.database);
@@ -180,12 +182,12 @@ static Status merge(Pool *pool, Names arguments) {
   const int64_t n_failed =
       db_integer(target.db, "SELECT failed_events FROM runs WHERE run = %lld", target.run);
   printf("Merged %d shards into %s:%lld: %s events, output hash %s\n", arguments.count,
-         merging.path, (long long)target.run, count_text(pool, n_events), hash);
+         merging.path, (long long)target.run, rf_count_text(pool, n_events), hash);
   if (lacking) notice("%s; the merged run has the status interrupted", lacking);
   if (n_failed)
-    notice("failed events: %s; see `recoflow query %s failed_events`", count_text(pool, n_failed),
-           merging.path);
-  return n_failed ? STATUS_FAILED_EVENTS : STATUS_DONE;
+    notice("failed events: %s; see `recoflow query %s failed_events`",
+           rf_count_text(pool, n_failed), merging.path);
+  return n_failed ? RF_FAILED_EVENTS : RF_OK;
 }
 
 const Command merge_command = {.name = "merge",

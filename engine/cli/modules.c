@@ -2,6 +2,7 @@
 #include "engine/cli/command.h"
 #include "engine/cli/json_schema.h"
 #include "engine/graph/graph.h"
+#include "engine/run/caller.h"
 
 static const char *format;
 
@@ -43,115 +44,118 @@ static void print_entry(const char *name, const char *facts, const char *meaning
   }
 }
 
-static const char *value_facts(Pool *pool, const Param *param) {
+static const char *value_facts(RfPool *pool, const RfParam *param) {
   static const char *const kinds[] = {
       [PARAM_BOOL] = "true or false", [PARAM_INT] = "whole number",
       [PARAM_FLOAT] = "number",       [PARAM_DOUBLE] = "number",
       [PARAM_TEXT] = "text",          [PARAM_RECORDS] = "map by name"};
   const char *facts = param->type != PARAM_CHOICE ? kinds[param->type]
                       : param->names_of
-                          ? text(pool, "a name from %s", param->names_of)
-                          : join_names(pool, split_text(pool, param->choices, " "), ", ");
-  if (has_range(param)) facts = text(pool, "%.10g to %.10g", param->min, param->max);
-  if (has_range(param) && param->type == PARAM_INT) facts = text(pool, "%s, whole", facts);
-  if (*or_nothing(param->unit)) facts = text(pool, "%s (%s)", facts, param->unit);
-  if (param->list) facts = text(pool, "list: %s", facts);
-  if (param->keyed_by) facts = text(pool, "%s; one, or a map by %s", facts, param->keyed_by);
-  return param->fallback ? text(pool, "%s; default %s", facts, param->fallback)
-                         : text(pool, "%s; required", facts);
+                          ? rf_text(pool, "a name from %s", param->names_of)
+                          : rf_join_names(pool, rf_split_text(pool, param->choices, " "), ", ");
+  if (has_range(param)) facts = rf_text(pool, "%.10g to %.10g", param->min, param->max);
+  if (has_range(param) && param->type == PARAM_INT) facts = rf_text(pool, "%s, whole", facts);
+  if (*or_nothing(param->unit)) facts = rf_text(pool, "%s (%s)", facts, param->unit);
+  if (param->list) facts = rf_text(pool, "list: %s", facts);
+  if (param->keyed_by) facts = rf_text(pool, "%s; one, or a map by %s", facts, param->keyed_by);
+  return param->fallback ? rf_text(pool, "%s; default %s", facts, param->fallback)
+                         : rf_text(pool, "%s; required", facts);
 }
 
-static void print_params(Pool *pool, const Param *table, const char *prefix) {
+static void print_params(RfPool *pool, const RfParam *table, const char *prefix) {
   for (; table && table->name; table++) {
-    const char *name = text(pool, "%s%s", prefix, table->name);
+    const char *name = rf_text(pool, "%s%s", prefix, table->name);
     print_entry(name, value_facts(pool, table), table->meaning);
-    print_params(pool, table->fields, text(pool, "%s.NAME.", name));
+    print_params(pool, table->fields, rf_text(pool, "%s.NAME.", name));
   }
 }
 
-static void print_columns(Pool *pool, const TableType *type, ColumnSet columns,
+static void print_columns(RfPool *pool, const RfTableType *type, RfColumnSet columns,
                           const char *required) {
   FOR_COLUMNS (column, type, columns) {
-    const Column *about = &type->columns[column];
+    const RfColumn *about = &type->columns[column];
     const char *unit = or_nothing(about->unit);
     print_entry(about->name,
-                has_word(required, about->name)
-                    ? text(pool, "%s%srequired", unit, *unit ? "; " : "")
+                rf_has_word(required, about->name)
+                    ? rf_text(pool, "%s%srequired", unit, *unit ? "; " : "")
                     : unit,
                 about->meaning);
   }
 }
 
-static void print_ports(Pool *pool, const Module *module) {
+static void print_ports(RfPool *pool, const RfModule *module) {
   print_heading("Port", "Kind | Table");
-  for (const Input *input = module->inputs; input && input->name; input++)
+  for (const RfInput *input = module->inputs; input && input->name; input++)
     if (!input->carried)
       print_entry(input->name,
-                  text(pool, "input of type %s", input->type ? input->type->name : "any"), "");
-  for (const Output *output = module->outputs; output && output->type; output++)
+                  rf_text(pool, "input of type %s", input->type ? input->type->name : "any"), "");
+  for (const RfOutput *output = module->outputs; output && output->type; output++)
     print_entry(output->type->name,
-                output->annotates              ? "output: the input's rows"
-                : public_columns(output->type) ? "output"
-                                               : "output, for later nodes only",
+                output->annotates                 ? "output: the input's rows"
+                : rf_public_columns(output->type) ? "output"
+                                                  : "output, for later nodes only",
                 or_nothing(output->type->meaning));
 }
 
-static void print_module(Pool *pool, const Module *module) {
+static void print_module(RfPool *pool, const RfModule *module) {
   printf(markdown ? "\n## %s\n\n%s.\n" : "%s: %s\n", module->name, module->summary);
   print_ports(pool, module);
   if (module->params && module->params->name) print_heading("Parameter", "Value | Meaning");
   print_params(pool, module->params, "");
-  const Source *source = module->source;
+  const RfSource *source = module->source;
   if (source && source->simulator) {
     print_heading("Under `simulation`", "Value | Meaning");
     print_params(pool, source->simulator->params, "");
   }
-  for (const FileTable *const *file = source ? source->tables : NULL; file && *file; file++) {
+  for (const RfFileTable *const *file = source ? source->tables : NULL; file && *file; file++) {
     static const char *const places[] = {[FILE_EVENTS] = "input",
                                          [FILE_GEOMETRY] = "geometry",
                                          [FILE_CONDITIONS] = "input or geometry"};
-    print_heading(text(pool, "Reads the %s%s table `%s`", (*file)->optional ? "optional " : "",
-                       places[(*file)->kind], file_name_of(*file)),
+    print_heading(rf_text(pool, "Reads the %s%s table `%s`", (*file)->optional ? "optional " : "",
+                          places[(*file)->kind], file_name_of(*file)),
                   "Unit | Meaning");
     print_columns(pool, (*file)->type,
-                  column_set((*file)->type, "*") & ~column_set((*file)->type, (*file)->row_column),
+                  rf_column_set((*file)->type, "*") &
+                      ~rf_column_set((*file)->type, (*file)->row_column),
                   (*file)->required);
   }
-  for (const Output *output = module->outputs; output && output->type; output++) {
-    const TableType *type = output->type;
-    const ColumnSet columns =
-        (column_set(type, output->columns) | column_set(type, output->on_demand)) &
-        public_columns(type);
-    if (columns) print_heading(text(pool, "Writes to `%s`", type->name), "Unit | Meaning");
+  for (const RfOutput *output = module->outputs; output && output->type; output++) {
+    const RfTableType *type = output->type;
+    const RfColumnSet columns =
+        (rf_column_set(type, output->columns) | rf_column_set(type, output->on_demand)) &
+        rf_public_columns(type);
+    if (columns) print_heading(rf_text(pool, "Writes to `%s`", type->name), "Unit | Meaning");
     print_columns(pool, type, columns, NULL);
   }
   if (module->counters)
-    printf("\nCounts: %s\n", join_names(pool, split_text(pool, module->counters, " "), ", "));
+    printf("\nCounts: %s\n", rf_join_names(pool, rf_split_text(pool, module->counters, " "), ", "));
 }
 
-static Status modules(Pool *pool, Names arguments) {
-  if (format && !has_word("text markdown json-schema", format))
-    fail(STATUS_USAGE, "--format %s: choose from text, markdown, json-schema", format);
-  markdown = same_text(format, "markdown");
-  if (same_text(format, "json-schema")) {
+static RfStatus modules(RfPool *pool, RfNames arguments) {
+  if (format && !rf_has_word("text markdown json-schema", format))
+    rf_fail(RF_USAGE, "--format %s: choose from text, markdown, json-schema", format);
+  markdown = rf_same_text(format, "markdown");
+  if (rf_same_text(format, "json-schema")) {
     print_json_schema(pool);
   } else if (arguments.count) {
-    const Module *module = find_module(arguments.items[0]);
+    const RfModule *module = find_module(default_caller(pool)->registry, arguments.items[0]);
     if (!module)
-      fail(STATUS_USAGE, "no module '%s'; %s", arguments.items[0],
-           suggest(pool, arguments.items[0], module_names(pool)));
+      rf_fail(
+          RF_USAGE, "no module '%s'; %s", arguments.items[0],
+          rf_suggest(pool, arguments.items[0], module_names(pool, default_caller(pool)->registry)));
     print_module(pool, module);
   } else if (markdown) {
     puts("# Modules\n\n"
          "Made from the modules' own tables by `recoflow modules --format markdown`. "
          "These are the\n"
          "modules' defaults; `recoflow check PIPELINE` prints a pipeline's values.");
-    for (const Module *const *module = all_modules; *module; module++) print_module(pool, *module);
+    for (const RfModule *const *module = all_modules; *module; module++)
+      print_module(pool, *module);
   } else {
-    for (const Module *const *module = all_modules; *module; module++)
+    for (const RfModule *const *module = all_modules; *module; module++)
       printf("%-20s  %s\n", (*module)->name, (*module)->summary);
   }
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command modules_command = {

@@ -18,8 +18,8 @@ static const struct poptOption options[] = {
     POPT_TABLEEND};
 
 // A query's first line is a comment that describes it.
-static void list_queries(Pool *pool) {
-  const Names names = query_names(pool);
+static void list_queries(RfPool *pool) {
+  const RfNames names = query_names(pool);
   for (int i = 0; i < names.count; i++) {
     const char *description = named_query(pool, names.items[i]);
     description += strspn(description, "- ");
@@ -27,15 +27,15 @@ static void list_queries(Pool *pool) {
   }
 }
 
-static const char *sql_of(Pool *pool, const char *argument) {
+static const char *sql_of(RfPool *pool, const char *argument) {
   const bool one_word = !strpbrk(argument, " \t\n(*;");
-  if (ends_with(argument, ".sql") && (one_word || is_file(argument)))
+  if (rf_ends_with(argument, ".sql") && (one_word || is_file(argument)))
     return read_text_file(pool, argument, MAX_QUERY_BYTES);
   if (!one_word) return argument;
-  const Names names = query_names(pool);
-  if (find_name(names, argument) < 0)
-    fail(STATUS_USAGE, "no named query '%s'; %s (`recoflow query --list` lists them)", argument,
-         suggest(pool, argument, names));
+  const RfNames names = query_names(pool);
+  if (rf_find_name(names, argument) < 0)
+    rf_fail(RF_USAGE, "no named query '%s'; %s (`recoflow query --list` lists them)", argument,
+            rf_suggest(pool, argument, names));
   return named_query(pool, argument);
 }
 
@@ -45,53 +45,55 @@ static int allow_only_reading(void *context, int action, const char *first, cons
   (void)context, (void)schema, (void)trigger;
   if (action == SQLITE_ATTACH) return SQLITE_DENY;
   if (action != SQLITE_PRAGMA) return SQLITE_OK;
-  const bool describes = has_word("table_info table_xinfo table_list index_list index_info "
-                                  "index_xinfo integrity_check quick_check function_list",
-                                  first);
-  const bool reads = !second && has_word("user_version application_id page_size page_count", first);
+  const bool describes = rf_has_word("table_info table_xinfo table_list index_list index_info "
+                                     "index_xinfo integrity_check quick_check function_list",
+                                     first);
+  const bool reads =
+      !second && rf_has_word("user_version application_id page_size page_count", first);
   return describes || reads ? SQLITE_OK : SQLITE_DENY;
 }
 
 static _Noreturn void refuse_change(void) {
-  fail(STATUS_USAGE, "query only reads: it cannot change a database or write a file");
+  rf_fail(RF_USAGE, "query only reads: it cannot change a database or write a file");
 }
 
-static _Noreturn void refuse_sql(Pool *pool, sqlite3 *db, const char *path) {
+static _Noreturn void refuse_sql(RfPool *pool, sqlite3 *db, const char *path) {
   if (sqlite3_errcode(db) == SQLITE_AUTH) refuse_change();
   if (sqlite3_errcode(db) != SQLITE_ERROR) db_fail(db);
-  const char *message = text(pool, "%s", sqlite3_errmsg(db));
+  const char *message = rf_text(pool, "%s", sqlite3_errmsg(db));
   static const char no_table[] = "no such table: ";
   if (strncmp(message, no_table, strlen(no_table)) == 0) {
-    const Names tables = db_names(pool, db, "SELECT name FROM sqlite_schema WHERE type <> 'index'");
-    fail(STATUS_USAGE, "%s: %s (no run has stored it); %s", path, message,
-         suggest(pool, message + strlen(no_table), tables));
+    const RfNames tables =
+        db_names(pool, db, "SELECT name FROM sqlite_schema WHERE type <> 'index'");
+    rf_fail(RF_USAGE, "%s: %s (no run has stored it); %s", path, message,
+            rf_suggest(pool, message + strlen(no_table), tables));
   }
-  fail(STATUS_USAGE, "%s: %s", path, message);
+  rf_fail(RF_USAGE, "%s: %s", path, message);
 }
 
-static void bind_run(Pool *pool, sqlite3_stmt *statement) {
+static void bind_run(RfPool *pool, sqlite3_stmt *statement) {
   const int n_parameters = sqlite3_bind_parameter_count(statement);
   for (int i = 1; i <= n_parameters; i++) {
     const char *name = sqlite3_bind_parameter_name(statement, i);
-    if (!same_text(name, ":run"))
-      fail(STATUS_USAGE, "the query has the parameter %s; only :run is known", name ? name : "?");
+    if (!rf_same_text(name, ":run"))
+      rf_fail(RF_USAGE, "the query has the parameter %s; only :run is known", name ? name : "?");
     sqlite3_bind_int64(statement, i, find_run(pool, sqlite3_db_handle(statement), run_option));
   }
 }
 
-static Status query(Pool *pool, Names arguments) {
+static RfStatus query(RfPool *pool, RfNames arguments) {
   if (list_option) {
     list_queries(pool);
-    return STATUS_DONE;
+    return RF_OK;
   }
   if (arguments.count != 2)
-    fail(STATUS_USAGE, "usage: recoflow query DB SQL-or-name; `recoflow query --list` lists names");
+    rf_fail(RF_USAGE, "usage: recoflow query DB SQL-or-name; `recoflow query --list` lists names");
   const PrintFormat format = print_format(pool, format_option);
   const char *path = arguments.items[0], *sql = sql_of(pool, arguments.items[1]);
   sqlite3 *db = database_read(pool, path);
   sqlite3_set_authorizer(db, allow_only_reading, NULL);
   if (run_option && !strstr(sql, ":run"))
-    fail(STATUS_USAGE, "--run has no effect on this query; add `WHERE run = :run` to it");
+    rf_fail(RF_USAGE, "--run has no effect on this query; add `WHERE run = :run` to it");
 
   for (int n_printed = 0; *sql;) {
     sqlite3_stmt *statement;
@@ -103,7 +105,7 @@ static Status query(Pool *pool, Names arguments) {
     if (n_printed++ && format == PRINT_TABLE) putchar('\n');
     print_rows(pool, stdout, statement, format);
   }
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command query_command = {

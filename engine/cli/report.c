@@ -3,7 +3,7 @@
 
 #include "engine/base/system.h"
 #include "engine/cli/command.h"
-#include "engine/report/page.h"
+#include "engine/tools/report/page.h"
 
 static char *output_option, *event_option;
 static int events_option = 1000, no_rerun_option;
@@ -20,22 +20,22 @@ static const struct poptOption options[] = {
 
 // The run's own finished event of that number, or else its first with any rows; NULL if it has
 // none.
-static const char *event_to_display(Pool *pool, StoredRun run, const char *wanted) {
+static const char *event_to_display(RfPool *pool, StoredRun run, const char *wanted) {
   const char *event = db_text(
       pool, run.db, "SELECT event FROM events WHERE run = %lld AND event = %Q AND status = 'done'",
       run.run, wanted);
   if (event) return event;
   if (event_option)
-    fail(STATUS_USAGE, "--event: run %lld of %s has no finished event '%s'", (long long)run.run,
-         run.path, event_option);
+    rf_fail(RF_USAGE, "--event: run %lld of %s has no finished event '%s'", (long long)run.run,
+            run.path, event_option);
   return db_text(
       pool, run.db,
       "SELECT event FROM counts WHERE run = %lld AND name = 'rows' AND value > 0 ORDER BY event",
       run.run);
 }
 
-static Status report(Pool *pool, Names arguments) {
-  if (events_option < 1) fail(STATUS_USAGE, "--events: must be at least 1");
+static RfStatus report(RfPool *pool, RfNames arguments) {
+  if (events_option < 1) rf_fail(RF_USAGE, "--events: must be at least 1");
   StoredRun *runs = NEW(pool, StoredRun, arguments.count);
   Display *displays = NEW(pool, Display, arguments.count);
   const char *wanted = event_option;
@@ -50,7 +50,7 @@ static Status report(Pool *pool, Names arguments) {
   print_report(pool, file, &(Report){arguments.count, runs, displays, events_option});
   finish_output(file, path);
   if (file != stdout) puts(path);
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command report_command = {

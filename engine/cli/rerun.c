@@ -1,9 +1,11 @@
 // `recoflow rerun`: a stored run once more, and whether it gives the same.
 #include <limits.h>
 
+#include "engine/base/log.h"
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
-#include "engine/run/replay.h"
+#include "engine/run/caller.h"
+#include "engine/tools/replay.h"
 
 static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), RUN_OPTION_GROUPS,
                                             OPTION_GROUP(result_options, "Results:"),
@@ -11,14 +13,14 @@ static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), 
 
 typedef struct {
   const char *name, *output_hash;
-  Names paths, hashes; // of its inputs
+  RfNames paths, hashes; // of its inputs
 } Original;
 
-static Original read_original(Pool *pool, StoredRun run) {
+static Original read_original(RfPool *pool, StoredRun run) {
   const long long number = run.run;
   static const char inputs[] =
       "SELECT %s FROM inputs WHERE run = %lld AND hash NOTNULL ORDER BY path";
-  return (Original){text(pool, "%s:%lld", run.path, number),
+  return (Original){rf_text(pool, "%s:%lld", run.path, number),
                     db_text(pool, run.db,
                             "SELECT output_hash FROM runs WHERE run = %lld AND status = 'done'",
                             number),
@@ -38,55 +40,55 @@ static RunOptions with_changes(RunOptions stored, RunOptions given) {
   if (given.events.max_events) changed.events.max_events = given.events.max_events;
   if (given.events.select) changed.events.select = given.events.select;
   if (given.events.simulate || given.events.n_shards || given.events.renumber || given.names_seed)
-    fail(STATUS_USAGE, "rerun takes --simulate, --seed, --shard and --renumber from the database");
+    rf_fail(RF_USAGE, "rerun takes --simulate, --seed, --shard and --renumber from the database");
   return changed;
 }
 
-static void warn_of_changed_inputs(Pool *pool, sqlite3 *db, long long run,
+static void warn_of_changed_inputs(RfPool *pool, sqlite3 *db, long long run,
                                    const Original *original) {
-  const Names paths = db_names(pool, db, "SELECT path FROM inputs WHERE run = %lld", run);
+  const RfNames paths = db_names(pool, db, "SELECT path FROM inputs WHERE run = %lld", run);
   for (int i = 0; i < paths.count && original->hashes.count; i++) {
     const char *hash = db_text(pool, db, "SELECT hash FROM inputs WHERE run = %lld AND path = %Q",
                                run, paths.items[i]);
-    if (hash && find_name(original->hashes, hash) < 0)
+    if (hash && rf_find_name(original->hashes, hash) < 0)
       notice("warning: %s %s", paths.items[i],
-             find_name(original->paths, paths.items[i]) >= 0
+             rf_find_name(original->paths, paths.items[i]) >= 0
                  ? "has changed since the original run"
                  : "matches no input of the original run");
   }
 }
 
-static Status rerun(Pool *pool, Names arguments) {
-  Pool *reading = pool_new(pool);
+static RfStatus rerun(RfPool *pool, RfNames arguments) {
+  RfPool *reading = rf_pool_new(pool);
   const StoredRun run = open_run(reading, arguments.items[0]);
   const Replay replay = read_replay(pool, run);
   const Original original = read_original(pool, run);
-  pool_free(reading);
+  rf_pool_free(reading);
 
   const RunOptions chosen =
       with_changes(replay.options, read_run_options(pool, arguments, replay.options.storage));
-  Session *session = session_open(pool, &chosen, replay.pipeline);
-  const Recording recording = whole_session(session, store_open(pool, chosen.output));
+  Session *session = session_open(pool, default_caller(pool), &chosen, replay.pipeline);
+  const Recording recording = whole_session(session, run_writer_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);
-  const Status status = print_summary(pool, &recording, &outcome);
-  if (status == STATUS_FAILED || outcome.was_finished) return status;
-  warn_of_changed_inputs(pool, store_database(recording.store), outcome.run, &original);
+  const RfStatus status = print_summary(pool, &recording, &outcome);
+  if (status == RF_FAILED || outcome.was_finished) return status;
+  warn_of_changed_inputs(pool, run_writer_database(recording.writer), outcome.run, &original);
   if (!original.output_hash) {
     printf("\n%s did not finish, so it has no output hash to compare\n", original.name);
     return status;
   }
-  if (same_text(outcome.output_hash, original.output_hash)) {
+  if (rf_same_text(outcome.output_hash, original.output_hash)) {
     printf("\nThe output hash is the same as that of %s\n", original.name);
     return status;
   }
   printf("\nThe output hash differs from that of %s; see\n  recoflow diff %s %s:%lld\n",
-         original.name, shell_word(pool, original.name), shell_word(pool, chosen.output),
+         original.name, rf_shell_word(pool, original.name), rf_shell_word(pool, chosen.output),
          (long long)outcome.run);
   // Another pipeline or other events are expected to differ.
   const bool same_task = !chosen.settings.count &&
                          chosen.events.select == replay.options.events.select &&
                          chosen.events.max_events == replay.options.events.max_events;
-  return same_task ? STATUS_FAILED : status;
+  return same_task ? RF_FAILED : status;
 }
 
 const Command rerun_command = {

@@ -3,15 +3,16 @@
 
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
+#include "engine/run/caller.h"
 
 static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), RUN_OPTION_GROUPS,
                                             OPTION_GROUP(result_options, "Results:"),
                                             POPT_TABLEEND};
 
-static Status run(Pool *pool, Names arguments) {
+static RfStatus run(RfPool *pool, RfNames arguments) {
   const RunOptions chosen = read_run_options(pool, arguments, STORAGE_ROWS);
-  Session *session = session_open(pool, &chosen, NULL);
-  const Recording recording = whole_session(session, store_open(pool, chosen.output));
+  Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
+  const Recording recording = whole_session(session, run_writer_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);
   return print_summary(pool, &recording, &outcome);
 }

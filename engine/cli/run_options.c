@@ -73,9 +73,9 @@ const struct poptOption resume_options[] = {
         "finish the database's unfinished run of this pipeline and input, if there is one"),
     POPT_TABLEEND};
 
-Names option_list(Pool *pool, const char **values) {
-  Names names = {0};
-  for (; values && *values; values++) add_name(pool, &names, *values);
+RfNames option_list(RfPool *pool, const char **values) {
+  RfNames names = {0};
+  for (; values && *values; values++) rf_add_name(pool, &names, *values);
   return names;
 }
 
@@ -85,16 +85,16 @@ int64_t option_number(const char *option, const char *given_text, int64_t min, i
   const Value value = {.kind = VALUE_SCALAR, .place = "command line", .text = given_text};
   const int64_t number = expect_integer(&value, option);
   if (number < min || number > max)
-    fail(STATUS_USAGE, "%s %s: must be from %lld to %lld", option, given_text, (long long)min,
-         (long long)max);
+    rf_fail(RF_USAGE, "%s %s: must be from %lld to %lld", option, given_text, (long long)min,
+            (long long)max);
   return number;
 }
 
-static int option_choice(Pool *pool, const char *option, const char *word, const char *choices) {
-  const Names names = split_text(pool, choices, " ");
-  if (find_name(names, word) < 0)
-    fail(STATUS_USAGE, "%s %s: choose from %s", option, word, join_names(pool, names, ", "));
-  return find_name(names, word);
+static int option_choice(RfPool *pool, const char *option, const char *word, const char *choices) {
+  const RfNames names = rf_split_text(pool, choices, " ");
+  if (rf_find_name(names, word) < 0)
+    rf_fail(RF_USAGE, "%s %s: choose from %s", option, word, rf_join_names(pool, names, ", "));
+  return rf_find_name(names, word);
 }
 
 // K, M, G and T are powers of 1000, and Ki, Mi, Gi and Ti of 1024; a B may follow.
@@ -109,39 +109,39 @@ static size_t memory_size(const char *size) {
     bytes *= pow(binary ? 1024 : 1000, (double)(prefix - prefixes + 1));
     unit += 1 + binary;
   }
-  if (!(bytes >= 1 && bytes < 1e18) || (*unit && !has_word("B b", unit)))
-    fail(STATUS_USAGE, "--memory %s: expected a size such as 500M or 8G", size);
+  if (!(bytes >= 1 && bytes < 1e18) || (*unit && !rf_has_word("B b", unit)))
+    rf_fail(RF_USAGE, "--memory %s: expected a size such as 500M or 8G", size);
   return (size_t)bytes;
 }
 
 // A list has one path on each line, and may have blank lines and # comments.
-static void add_input(Pool *pool, Names *inputs, const char *binding) {
+static void add_input(RfPool *pool, RfNames *inputs, const char *binding) {
   const char *node, *path = bound_path(pool, binding, &node);
   if (path[0] != '@') {
-    add_name(pool, inputs, binding);
+    rf_add_name(pool, inputs, binding);
     return;
   }
   const char *content = read_text_file(pool, path + 1, MAX_LIST_BYTES);
   if (strncmp(content, "\xef\xbb\xbf", 3) == 0) content += 3;
-  const Names lines = split_text(pool, content, "\r\n");
+  const RfNames lines = rf_split_text(pool, content, "\r\n");
   const int before = inputs->count;
   for (int i = 0; i < lines.count; i++) {
     const char *line = lines.items[i] + strspn(lines.items[i], " \t");
     int length = (int)strlen(line);
     while (length && isspace((unsigned char)line[length - 1])) length--;
     if (length && line[0] != '#')
-      add_name(pool, inputs,
-               text(pool, "%s%s%.*s", node ? node : "", node ? "=" : "", length, line));
+      rf_add_name(pool, inputs,
+                  rf_text(pool, "%s%s%.*s", node ? node : "", node ? "=" : "", length, line));
   }
-  if (inputs->count == before) fail(STATUS_USAGE, "%s: lists no input", path + 1);
+  if (inputs->count == before) rf_fail(RF_USAGE, "%s: lists no input", path + 1);
 }
 
-static Names read_inputs(Pool *pool, Names arguments) {
-  const Names listed = option_list(pool, given.inputs);
+static RfNames read_inputs(RfPool *pool, RfNames arguments) {
+  const RfNames listed = option_list(pool, given.inputs);
   if (arguments.count > 1 && listed.count != 1)
-    fail(STATUS_USAGE, "unexpected '%s'; inputs follow one -i, or each has its own",
-         arguments.items[1]);
-  Names inputs = {0};
+    rf_fail(RF_USAGE, "unexpected '%s'; inputs follow one -i, or each has its own",
+            arguments.items[1]);
+  RfNames inputs = {0};
   const char *node = NULL;
   for (int i = 0; i < listed.count; i++) {
     add_input(pool, &inputs, listed.items[i]);
@@ -151,12 +151,12 @@ static Names read_inputs(Pool *pool, Names arguments) {
     const char *own_node, *path = arguments.items[i];
     bound_path(pool, path, &own_node);
     if (own_node) node = own_node;
-    add_input(pool, &inputs, node && !own_node ? text(pool, "%s=%s", node, path) : path);
+    add_input(pool, &inputs, node && !own_node ? rf_text(pool, "%s=%s", node, path) : path);
   }
   return inputs;
 }
 
-static EventOptions read_event_options(Pool *pool, Names arguments) {
+static EventOptions read_event_options(RfPool *pool, RfNames arguments) {
   EventOptions events = {.inputs = read_inputs(pool, arguments),
                          .geometries = option_list(pool, given.geometries),
                          .simulate = option_number("--simulate", given.simulate, 1, 100000000, 0),
@@ -165,15 +165,15 @@ static EventOptions read_event_options(Pool *pool, Names arguments) {
                          .select = given.select,
                          .renumber = given.renumber};
   if (given.shard) {
-    const Names parts = split_text(pool, given.shard, "/");
-    if (parts.count != 2) fail(STATUS_USAGE, "--shard %s: expected I/N, as in 0/4", given.shard);
+    const RfNames parts = rf_split_text(pool, given.shard, "/");
+    if (parts.count != 2) rf_fail(RF_USAGE, "--shard %s: expected I/N, as in 0/4", given.shard);
     events.n_shards = (int)option_number("--shard N", parts.items[1], 1, 1000000, 0);
     events.shard = (int)option_number("--shard I", parts.items[0], 0, events.n_shards - 1, 0);
   }
   return events;
 }
 
-static MachineOptions read_machine_options(Pool *pool) {
+static MachineOptions read_machine_options(RfPool *pool) {
   MachineOptions machine = {.backend = given.backend ? given.backend : "auto",
                             .device = (int)option_number("--device", given.device, 0, 1023, 0),
                             .threads = (int)option_number("--threads", given.threads, 1, 4096, 0),
@@ -182,15 +182,16 @@ static MachineOptions read_machine_options(Pool *pool) {
                             .memory = given.memory ? memory_size(given.memory) : 0};
   option_choice(pool, "--backend", machine.backend, "auto cpu cuda");
   bool *const aids[] = {&machine.poison, &machine.separate, &machine.reverse, &machine.plain};
-  const Names words = split_text(pool, join_names(pool, option_list(pool, given.debug), ","), ", ");
+  const RfNames words =
+      rf_split_text(pool, rf_join_names(pool, option_list(pool, given.debug), ","), ", ");
   for (int i = 0; i < words.count; i++)
     *aids[option_choice(pool, "--debug", words.items[i], "poison separate reverse plain")] = true;
   return machine;
 }
 
-RunOptions read_run_options(Pool *pool, Names arguments, Storage storage) {
+RunOptions read_run_options(RfPool *pool, RfNames arguments, StorageMode storage) {
   if (given.storage)
-    storage = (Storage)option_choice(pool, "--storage", given.storage, "rows packed none");
+    storage = (StorageMode)option_choice(pool, "--storage", given.storage, "rows packed none");
   return (RunOptions){.pipeline = arguments.count ? arguments.items[0] : NULL,
                       .output = given.output ? given.output : DEFAULT_DATABASE,
                       .label = given.label,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cli/command.h"
-#include "engine/run/options.h"
+#include "engine/config/options.h"
 
 extern const struct poptOption setting_options[], simulation_options[], event_options[],
     machine_options[], result_options[], resume_options[];
@@ -15,10 +15,10 @@ extern const struct poptOption setting_options[], simulation_options[], event_op
 
 // The first argument is the pipeline; further ones are inputs, as a shell leaves them after -i.
 // `storage` is the default for --storage.
-RunOptions read_run_options(Pool *pool, Names arguments, Storage storage);
+RunOptions read_run_options(RfPool *pool, RfNames arguments, StorageMode storage);
 
 // The strings of a POPT_ARG_ARGV option.
-Names option_list(Pool *pool, const char **values);
+RfNames option_list(RfPool *pool, const char **values);
 // A whole number in a range, or `fallback` if the option's text is NULL.
 int64_t option_number(const char *option, const char *given, int64_t min, int64_t max,
                       int64_t fallback);

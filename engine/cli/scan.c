@@ -1,12 +1,14 @@
 // `recoflow scan`: one run for each point of a grid or a list.
 #include <limits.h>
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
 #include "engine/cli/summary.h"
 #include "engine/config/pipeline.h"
-#include "engine/search/points.h"
-#include "engine/search/tables.h"
+#include "engine/run/caller.h"
+#include "engine/tools/search/points.h"
+#include "engine/tools/search/tables.h"
 
 enum { MAX_POINTS = 100000, MAX_FILE_BYTES = 1000000 };
 
@@ -26,66 +28,68 @@ typedef struct {
   Point *items;
 } Points;
 
-static const char *one_line(Pool *pool, const Value *value) {
+static const char *one_line(RfPool *pool, const Value *value) {
   if (value->kind == VALUE_NULL) return "null";
   if (value->kind == VALUE_SCALAR) return value->text;
-  Names parts = {0};
+  RfNames parts = {0};
   for (int i = 0; i < value->count; i++) {
-    const Member *part = &value->members[i];
-    add_name(pool, &parts,
-             text(pool, "%s%s%s", part->key ? part->key : "", part->key ? ": " : "",
-                  one_line(pool, part->value)));
+    const MapEntry *part = &value->members[i];
+    rf_add_name(pool, &parts,
+                rf_text(pool, "%s%s%s", part->key ? part->key : "", part->key ? ": " : "",
+                        one_line(pool, part->value)));
   }
-  return text(pool, value->kind == VALUE_LIST ? "[%s]" : "{%s}", join_names(pool, parts, ", "));
+  return rf_text(pool, value->kind == VALUE_LIST ? "[%s]" : "{%s}",
+                 rf_join_names(pool, parts, ", "));
 }
 
-static Names spaced_values(Pool *pool, Names range, bool whole, const char *place) {
+static RfNames spaced_values(RfPool *pool, RfNames range, bool whole, const char *place) {
   const double first = expect_number(new_scalar(pool, range.items[0], place), "FIRST");
   const double last = expect_number(new_scalar(pool, range.items[1], place), "LAST");
   const int64_t count = option_number(place, range.items[2], 2, MAX_POINTS, 0);
-  Names values = {0};
+  RfNames values = {0};
   for (int64_t i = 0; i < count; i++) {
     const double value = first + (last - first) * (double)i / (double)(count - 1);
-    const char *digits = text(pool, "%.12g", whole ? round(value) : value);
-    if (!values.count || !same_text(values.items[values.count - 1], digits))
-      add_name(pool, &values, digits);
+    const char *digits = rf_text(pool, "%.12g", whole ? round(value) : value);
+    if (!values.count || !rf_same_text(values.items[values.count - 1], digits))
+      rf_add_name(pool, &values, digits);
   }
   return values;
 }
 
-static Names varied_values(Pool *pool, const Param *param, const char *given, const char *place) {
-  const Names range = split_text(pool, given, ":");
+static RfNames varied_values(RfPool *pool, const RfParam *param, const char *given,
+                             const char *place) {
+  const RfNames range = rf_split_text(pool, given, ":");
   if (range.count > 1 && !strpbrk(given, "{[")) {
-    if (range.count != 3) fail(STATUS_USAGE, "%s: a range is FIRST:LAST:COUNT", place);
+    if (range.count != 3) rf_fail(RF_USAGE, "%s: a range is FIRST:LAST:COUNT", place);
     return spaced_values(pool, range, param && param->type == PARAM_INT, place);
   }
-  const Value *list = parse_yaml(pool, text(pool, "[%s]", given), place, false);
-  Names values = {0};
+  const Value *list = parse_yaml(pool, rf_text(pool, "[%s]", given), place, false);
+  RfNames values = {0};
   for (int i = 0; i < list->count; i++)
-    add_name(pool, &values, one_line(pool, list->members[i].value));
-  if (values.count == 0) fail(STATUS_USAGE, "%s: no values", place);
+    rf_add_name(pool, &values, one_line(pool, list->members[i].value));
+  if (values.count == 0) rf_fail(RF_USAGE, "%s: no values", place);
   return values;
 }
 
-static Point with_value(Pool *pool, Point point, const char *name, const char *value) {
-  if (find_name(point.names, name) >= 0) fail(STATUS_USAGE, "%s is varied twice", name);
+static Point with_value(RfPool *pool, Point point, const char *name, const char *value) {
+  if (rf_find_name(point.names, name) >= 0) rf_fail(RF_USAGE, "%s is varied twice", name);
   Point longer = {0};
   for (int i = 0; i <= point.names.count; i++) {
-    add_name(pool, &longer.names, i < point.names.count ? point.names.items[i] : name);
-    add_name(pool, &longer.values, i < point.names.count ? point.values.items[i] : value);
+    rf_add_name(pool, &longer.names, i < point.names.count ? point.names.items[i] : name);
+    rf_add_name(pool, &longer.values, i < point.names.count ? point.values.items[i] : value);
   }
   return longer;
 }
 
 // The parameter that a point's name means; NULL for a node, which a point may remove.
-static const Param *varied_param(Pool *pool, const Graph *graph, const char *name,
-                                 const char *place) {
+static const RfParam *varied_param(RfPool *pool, const Graph *graph, const char *name,
+                                   const char *place) {
   const Node *node = find_node(graph, name);
   if (node && !node->module->source) return NULL;
   return find_settings(pool, graph, name, place).items[0]->param;
 }
 
-static Points listed_points(Pool *pool, const Graph *graph) {
+static Points listed_points(RfPool *pool, const Graph *graph) {
   const Value *list =
       parse_yaml(pool, read_text_file(pool, points_file, MAX_FILE_BYTES), points_file, true);
   if (list->kind != VALUE_LIST || list->count == 0)
@@ -102,15 +106,15 @@ static Points listed_points(Pool *pool, const Graph *graph) {
   return points;
 }
 
-static Points crossed(Pool *pool, Points points, const Graph *graph, const char *option) {
-  const char *place = text(pool, "--vary %s", option), *equals = strchr(option, '=');
+static Points crossed(RfPool *pool, Points points, const Graph *graph, const char *option) {
+  const char *place = rf_text(pool, "--vary %s", option), *equals = strchr(option, '=');
   if (!equals)
-    fail(STATUS_USAGE, "%s: expected NODE.PARAM=A,B,C or NODE.PARAM=FIRST:LAST:COUNT", place);
-  const char *name = text(pool, "%.*s", (int)(equals - option), option);
-  const Names values =
+    rf_fail(RF_USAGE, "%s: expected NODE.PARAM=A,B,C or NODE.PARAM=FIRST:LAST:COUNT", place);
+  const char *name = rf_text(pool, "%.*s", (int)(equals - option), option);
+  const RfNames values =
       varied_values(pool, varied_param(pool, graph, name, place), equals + 1, place);
   if ((int64_t)points.count * values.count > MAX_POINTS)
-    fail(STATUS_USAGE, "%s: more than %d points", place, MAX_POINTS);
+    rf_fail(RF_USAGE, "%s: more than %d points", place, MAX_POINTS);
   Points grid = {0, NEW(pool, Point, points.count * values.count)};
   for (int p = 0; p < points.count; p++)
     for (int v = 0; v < values.count; v++)
@@ -119,28 +123,29 @@ static Points crossed(Pool *pool, Points points, const Graph *graph, const char 
 }
 
 // A bad value is refused before the first run.
-static Points all_points(Pool *pool, const Graph *graph) {
+static Points all_points(RfPool *pool, const Graph *graph) {
   Points points = points_file ? listed_points(pool, graph) : (Points){1, NEW(pool, Point, 1)};
-  const Names varied = option_list(pool, vary_options);
+  const RfNames varied = option_list(pool, vary_options);
   for (int i = 0; i < varied.count; i++) points = crossed(pool, points, graph, varied.items[i]);
   for (int p = 0; p < points.count; p++) {
     const Point point = points.items[p];
     for (int i = 0; i < point.names.count; i++)
-      if (!strchr(point.names.items[i], '.') && !has_word("null {}", point.values.items[i]))
-        fail(STATUS_USAGE, "%s is a node: vary NODE.PARAM, or remove and keep it with null,{}",
-             point.names.items[i]);
-    Pool *trial = pool_new(pool);
-    graph_build(trial, graph->pipeline, point_settings(trial, point));
-    pool_free(trial);
+      if (!strchr(point.names.items[i], '.') && !rf_has_word("null {}", point.values.items[i]))
+        rf_fail(RF_USAGE, "%s is a node: vary NODE.PARAM, or remove and keep it with null,{}",
+                point.names.items[i]);
+    RfPool *trial = rf_pool_new(pool);
+    graph_build(trial, default_caller(trial)->registry, graph->pipeline,
+                point_settings(trial, point));
+    rf_pool_free(trial);
   }
   return points;
 }
 
-static Status scan(Pool *pool, Names arguments) {
+static RfStatus scan(RfPool *pool, RfNames arguments) {
   if (!vary_options && !points_file)
-    fail(STATUS_USAGE, "scan needs --vary NODE.PARAM=VALUES, or --points FILE");
+    rf_fail(RF_USAGE, "scan needs --vary NODE.PARAM=VALUES, or --points FILE");
   const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
-  Session *session = session_open(pool, &chosen, NULL);
+  Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
   const Points points = all_points(pool, session->graph);
   Series series = open_series(pool, session);
   const double start = seconds_now();
@@ -153,9 +158,9 @@ static Status scan(Pool *pool, Names arguments) {
          plural(pool, done, "point"), plural(pool, session->feeds->events.count, "event"),
          seconds_now() - start, machine_text(pool, session->machine), chosen.output,
          (long long)series.first_run);
-  if (done < points.count) fail(STATUS_FAILED, "interrupted");
+  if (done < points.count) rf_fail(RF_FAILED, "interrupted");
   if (series.had_failed_events) notice("some points have failed events; see the table `events`");
-  return series.had_failed_events ? STATUS_FAILED_EVENTS : STATUS_DONE;
+  return series.had_failed_events ? RF_FAILED_EVENTS : RF_OK;
 }
 
 const Command scan_command = {

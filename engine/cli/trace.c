@@ -1,4 +1,5 @@
 // `recoflow trace`: a run's timeline in the Trace Event format, for Perfetto.
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/cli/command.h"
 #include "engine/store/database.h"
@@ -18,7 +19,7 @@ typedef struct {
 } Track;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   FILE *to;
   int n_tracks;
   Track *tracks;
@@ -42,8 +43,8 @@ static int find_track(Timeline *timeline, Track wanted, int64_t start_ns) {
     return i + 1;
   }
   *APPEND(timeline->pool, timeline->tracks, timeline->n_tracks) = wanted;
-  const char *name = text(timeline->pool, "stream %lld%s", (long long)wanted.stream,
-                          wanted.for_copies ? " copies" : "");
+  const char *name = rf_text(timeline->pool, "stream %lld%s", (long long)wanted.stream,
+                             wanted.for_copies ? " copies" : "");
   fputs(",\n", timeline->to);
   print_name(timeline->to, "thread_name", wanted.shard, timeline->n_tracks,
              wanted.stream < 0 ? "writer" : name);
@@ -62,7 +63,7 @@ static void print_spans(Timeline *timeline, StoredRun run) {
     const int64_t start_ns = sqlite3_column_int64(spans, 4),
                   end_ns = sqlite3_column_int64(spans, 5);
     const Track wanted = {sqlite3_column_int64(spans, 0), sqlite3_column_int64(spans, 1),
-                          has_word("upload download", node), end_ns};
+                          rf_has_word("upload download", node), end_ns};
     const int track = find_track(timeline, wanted, start_ns);
     fputs(",\n{\"ph\":\"X\",\"name\":", timeline->to);
     print_json_text(timeline->to, node);
@@ -74,7 +75,7 @@ static void print_spans(Timeline *timeline, StoredRun run) {
 }
 
 // Each shard of a merged run is a process, whose clock starts with it.
-static void print_processes(Pool *pool, FILE *to, StoredRun run) {
+static void print_processes(RfPool *pool, FILE *to, StoredRun run) {
   sqlite3_stmt *processes = db_prepare(
       pool, run.db,
       "SELECT shard, printf('shard %%d on %%s', shard, host) FROM shards WHERE run = %lld UNION ALL"
@@ -87,7 +88,7 @@ static void print_processes(Pool *pool, FILE *to, StoredRun run) {
   }
 }
 
-static Status trace(Pool *pool, Names arguments) {
+static RfStatus trace(RfPool *pool, RfNames arguments) {
   const StoredRun run = open_run(pool, arguments.items[0]);
   Timeline timeline = {.pool = pool, .to = open_output_but_no_database(pool, output_option)};
   fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", timeline.to);
@@ -96,7 +97,7 @@ static Status trace(Pool *pool, Names arguments) {
   fputs("\n]}\n", timeline.to);
   finish_output(timeline.to, output_option);
   if (timeline.to != stdout) notice("wrote %s; open it at ui.perfetto.dev", output_option);
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command trace_command = {.name = "trace",

@@ -7,8 +7,9 @@
 #include "engine/base/system.h"
 #include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
-#include "engine/search/tables.h"
+#include "engine/run/caller.h"
 #include "engine/store/database.h"
+#include "engine/tools/search/tables.h"
 
 static struct {
   const char **vary, **maximize, **minimize, **require;
@@ -35,7 +36,7 @@ static const struct poptOption options[] = {
     POPT_TABLEEND};
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   Series series;
   Evolution search;
   Goals goals;
@@ -44,13 +45,12 @@ typedef struct {
 
 typedef enum { UNUSED, TRAINING, TESTING } Use;
 
-static void use_events(Pool *pool, EventList all, const char *ranges, Use use, Use *uses) {
+static void use_events(RfPool *pool, EventList all, const char *ranges, Use use, Use *uses) {
   const EventList chosen = select_events(pool, all, ranges, use == TRAINING ? "--train" : "--test");
   for (int64_t i = 0, next = 0; next < chosen.count; i++) {
     if (all.items[i].number != chosen.items[next].number) continue;
     if (uses[i] != UNUSED)
-      fail(STATUS_USAGE, "event %lld is in both --train and --test",
-           (long long)all.items[i].number);
+      rf_fail(RF_USAGE, "event %lld is in both --train and --test", (long long)all.items[i].number);
     uses[i] = use;
     next++;
   }
@@ -62,8 +62,8 @@ static void use_rest(Use *uses, int64_t count, Use use) {
 }
 
 // As --select takes them, and naming no other event, so that `rerun` finds just these.
-static const char *ranges_of(Pool *pool, EventList all, const Use *uses, Use use) {
-  Names ranges = {0};
+static const char *ranges_of(RfPool *pool, EventList all, const Use *uses, Use use) {
+  RfNames ranges = {0};
   for (int64_t first = 0, last; first < all.count; first = last + 1) {
     last = first;
     if (uses[first] != use) continue;
@@ -72,14 +72,14 @@ static const char *ranges_of(Pool *pool, EventList all, const Use *uses, Use use
     while (last + 1 < all.count && uses[last + 1] == use && high < INT64_MAX &&
            all.items[last + 1].number == high + 1)
       high = all.items[++last].number;
-    add_name(pool, &ranges, text(pool, low == high ? "%lld" : "%lld-%lld", low, high));
+    rf_add_name(pool, &ranges, rf_text(pool, low == high ? "%lld" : "%lld-%lld", low, high));
   }
-  if (ranges.count == 0) fail(STATUS_USAGE, "tune needs events to train on and others to test on");
-  return join_names(pool, ranges, ",");
+  if (ranges.count == 0) rf_fail(RF_USAGE, "tune needs events to train on and others to test on");
+  return rf_join_names(pool, ranges, ",");
 }
 
 static void split_events(Tuning *tuning, EventList all) {
-  Pool *pool = tuning->pool;
+  RfPool *pool = tuning->pool;
   Use *uses = NEW(pool, Use, all.count);
   if (given.train) use_events(pool, all, given.train, TRAINING, uses);
   if (given.test) use_events(pool, all, given.test, TESTING, uses);
@@ -93,9 +93,9 @@ static void split_events(Tuning *tuning, EventList all) {
 static Point point_of(const Tuning *tuning, int candidate) {
   Point point = {0};
   for (int a = 0; a < tuning->search.n_axes && candidate > 0; a++) {
-    add_name(tuning->pool, &point.names, tuning->search.axes[a].name);
-    add_name(tuning->pool, &point.values,
-             real_text(tuning->pool, tuning->search.candidates[candidate].position[a]));
+    rf_add_name(tuning->pool, &point.names, tuning->search.axes[a].name);
+    rf_add_name(tuning->pool, &point.values,
+                rf_real_text(tuning->pool, tuning->search.candidates[candidate].position[a]));
   }
   return point;
 }
@@ -105,9 +105,9 @@ static int64_t run_candidate(Tuning *tuning, int candidate, const char *sample,
   const int64_t run = run_point(&tuning->series, candidate, point_of(tuning, candidate), events);
   if (!run) {
     close_series(&tuning->series);
-    fail(STATUS_FAILED, "interrupted");
+    rf_fail(RF_FAILED, "interrupted");
   }
-  db_execute(store_database(tuning->series.store),
+  db_execute(run_writer_database(tuning->series.writer),
              "INSERT INTO tune_points(run, tune, point, sample) VALUES(%lld, %lld, %d, %Q)",
              (long long)run, (long long)tuning->series.first_run, candidate, sample);
   return run;
@@ -118,7 +118,7 @@ static void score_candidate(const Tuning *tuning, Candidate *candidate, long lon
   const Goals *goals = &tuning->goals;
   for (int o = 0; o < goals->n_objectives; o++) {
     const Objective *objective = &goals->objectives[o];
-    const double value = db_real(store_database(tuning->series.store),
+    const double value = db_real(run_writer_database(tuning->series.writer),
                                  "SELECT value FROM metrics JOIN runs USING (run) WHERE run = %lld"
                                  " AND node = %Q AND name = %Q AND failed_events = 0",
                                  run, objective->node, objective->name);
@@ -145,7 +145,7 @@ static void test(Tuning *tuning, int chosen) {
     if (!on_front && c != 0 && c != chosen) continue;
     show_series_progress("Testing the front: point", c, tuning->search.count);
     run_candidate(tuning, c, "test", tuning->test);
-    db_execute(store_database(tuning->series.store),
+    db_execute(run_writer_database(tuning->series.writer),
                "UPDATE tune_points SET pareto = %d, chosen = %d WHERE tune = %lld AND point = %d",
                on_front, c == chosen, (long long)tuning->series.first_run, c);
   }
@@ -153,26 +153,27 @@ static void test(Tuning *tuning, int chosen) {
 }
 
 // By name, or by a path that holds wherever the written file is.
-static const char *original_pipeline(Pool *pool, const char *original, const char *written) {
-  if (find_name(named_pipelines(pool), original) >= 0) return original;
-  const char *name = basename(text(pool, "%s", original));
-  const char *beside = text(pool, "%s/%s", dirname(text(pool, "%s", written)), name);
-  return same_file(beside, original) ? text(pool, "./%s", name) : absolute_path(pool, original);
+static const char *original_pipeline(RfPool *pool, const char *original, const char *written) {
+  if (rf_find_name(named_pipelines(pool), original) >= 0) return original;
+  const char *name = basename(rf_text(pool, "%s", original));
+  const char *beside = rf_text(pool, "%s/%s", dirname(rf_text(pool, "%s", written)), name);
+  return same_file(beside, original) ? rf_text(pool, "./%s", name) : absolute_path(pool, original);
 }
 
 static void write_choice(const Tuning *tuning, int chosen, const char *path) {
-  Pool *pool = tuning->pool;
+  RfPool *pool = tuning->pool;
   const Session *session = tuning->series.session;
   const RunOptions *chosen_options = &session->options;
   const char *original = chosen_options->pipeline;
   Value *head = new_value(pool, VALUE_MAP, NULL);
   put_member(pool, head, "description",
-             new_string(pool, text(pool, "Point %d of tune %lld in %s, trained on events %s",
-                                   chosen, (long long)tuning->series.first_run,
-                                   chosen_options->output, tuning->train)));
+             new_string(pool, rf_text(pool, "Point %d of tune %lld in %s, trained on events %s",
+                                      chosen, (long long)tuning->series.first_run,
+                                      chosen_options->output, tuning->train)));
   put_member(pool, head, "extends", new_string(pool, original_pipeline(pool, original, path)));
   const Value *file = head, *pipeline = load_pipeline(pool, original);
-  const Names lists[] = {chosen_options->settings, point_settings(pool, point_of(tuning, chosen))};
+  const RfNames lists[] = {chosen_options->settings,
+                           point_settings(pool, point_of(tuning, chosen))};
   for (int l = 0; l < COUNT_OF(lists); l++)
     for (int i = 0; i < lists[l].count; i++) {
       const Value *change = setting_as_yaml(pool, pipeline, lists[l].items[i]);
@@ -185,34 +186,34 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
 }
 
 // A search is too long to learn at its end that the choice cannot be written.
-static void check_destination(Pool *pool, const char *path, const RunOptions *run) {
+static void check_destination(RfPool *pool, const char *path, const RunOptions *run) {
   if (same_file(path, run->pipeline))
-    fail(STATUS_USAGE, "%s would replace the pipeline that it extends; give --write another name",
-         path);
-  if (same_text(path, run->output) || same_file(path, run->output) || is_folder(path))
-    fail(STATUS_USAGE, "--write %s: is the database or a folder; name a YAML file", path);
+    rf_fail(RF_USAGE, "%s would replace the pipeline that it extends; give --write another name",
+            path);
+  if (rf_same_text(path, run->output) || same_file(path, run->output) || is_folder(path))
+    rf_fail(RF_USAGE, "--write %s: is the database or a folder; name a YAML file", path);
   make_parent_folders(pool, path);
-  if (access(is_file(path) ? path : dirname(text(pool, "%s", path)), W_OK) != 0)
-    fail(STATUS_USAGE, "--write %s: cannot write: %s", path, strerror(errno));
+  if (access(is_file(path) ? path : dirname(rf_text(pool, "%s", path)), W_OK) != 0)
+    rf_fail(RF_USAGE, "--write %s: cannot write: %s", path, strerror(errno));
 }
 
 static void require_score(const Tuning *tuning, int chosen) {
   for (int o = 0; o < tuning->goals.n_objectives; o++) {
     if (isfinite(tuning->search.candidates[chosen].costs[o])) continue;
     close_series(&tuning->series);
-    fail(STATUS_FAILED, "no point has a value of %s: %s", tuning->goals.objectives[o].name,
-         tuning->series.had_failed_events ? "events failed; see the query failed_events"
-                                          : "the training events have nothing that it counts");
+    rf_fail(RF_FAILED, "no point has a value of %s: %s", tuning->goals.objectives[o].name,
+            tuning->series.had_failed_events ? "events failed; see the query failed_events"
+                                             : "the training events have nothing that it counts");
   }
 }
 
-static Status tune(Pool *pool, Names arguments) {
-  if (!given.vary) fail(STATUS_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
+static RfStatus tune(RfPool *pool, RfNames arguments) {
+  if (!given.vary) rf_fail(RF_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
   const int n_points = (int)option_number("--points", given.points, 1, 10000, 300);
   const char *path = given.write ? given.write : "tuned.yaml";
   const RunOptions chosen_options = read_run_options(pool, arguments, STORAGE_NONE);
   check_destination(pool, path, &chosen_options);
-  Session *session = session_open(pool, &chosen_options, NULL);
+  Session *session = session_open(pool, default_caller(pool), &chosen_options, NULL);
   Tuning tuning = {.pool = pool, .search.pool = pool};
   tuning.goals = read_goals(pool, session->graph, option_list(pool, given.maximize),
                             option_list(pool, given.minimize), option_list(pool, given.require));
@@ -235,8 +236,8 @@ static Status tune(Pool *pool, Names arguments) {
   printf("Chose    point %d, written to %s\nResults  %s, tune %lld in tune_points\n", chosen, path,
          chosen_options.output, (long long)tuning.series.first_run);
   if (tuning.search.candidates[chosen].shortfall > 0)
-    fail(STATUS_FAILED, "no point met --require; the nearest was chosen");
-  return STATUS_DONE;
+    rf_fail(RF_FAILED, "no point met --require; the nearest was chosen");
+  return RF_OK;
 }
 
 const Command tune_command = {

@@ -2,7 +2,8 @@
 #include <limits.h>
 
 #include "engine/cli/run_options.h"
-#include "engine/run/comparison.h"
+#include "engine/run/caller.h"
+#include "engine/tools/comparison.h"
 
 static const struct poptOption options[] = {RUN_OPTION_GROUPS, POPT_TABLEEND};
 
@@ -14,10 +15,10 @@ static bool note_hash(void *context, Batch *batch) {
 }
 
 // Modules take shortcuts when nothing asks for a cutflow or an optional column, as in `bench`.
-static Hash lean_hash(Pool *pool, const Session *session) {
+static Hash lean_hash(RfPool *pool, const Session *session) {
   Session lean = *session;
   lean.options.hash_nodes = lean.options.diagnostics = false;
-  const Graph *graph = session_variant(pool, &lean, (Names){0});
+  const Graph *graph = session_variant(pool, &lean, (RfNames){0});
   Hash hash = {0};
   run_job(&(Job){.graph = graph,
                  .machine = lean.machine,
@@ -29,30 +30,30 @@ static Hash lean_hash(Pool *pool, const Session *session) {
   return hash;
 }
 
-static Status verify(Pool *pool, Names arguments) {
+static RfStatus verify(RfPool *pool, RfNames arguments) {
   RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
-  if (same_text(chosen.machine.backend, "cpu"))
-    fail(STATUS_USAGE, "verify compares the GPU with the CPU; leave out --backend cpu");
+  if (rf_same_text(chosen.machine.backend, "cpu"))
+    rf_fail(RF_USAGE, "verify compares the GPU with the CPU; leave out --backend cpu");
   chosen.hash_nodes = true;
   chosen.machine.backend = "cuda";
-  const Session *gpu = session_open(pool, &chosen, NULL);
+  const Session *gpu = session_open(pool, default_caller(pool), &chosen, NULL);
   chosen.machine.backend = "cpu";
   chosen.machine.device = 0;
-  const Session *cpu = session_open(pool, &chosen, NULL);
+  const Session *cpu = session_open(pool, default_caller(pool), &chosen, NULL);
 
   const int sizes[] = {choose_batch_size(gpu->graph, gpu->machine, INT32_MAX), 3, 1};
   const Comparison comparison = {cpu, gpu, chosen.machine.batch ? 1 : COUNT_OF(sizes), sizes};
   const int64_t n_values = compare_sessions(pool, &comparison);
   const Hash on_cpu = lean_hash(pool, cpu), on_gpu = lean_hash(pool, gpu);
   if (on_cpu.low != on_gpu.low || on_cpu.high != on_gpu.high)
-    fail(STATUS_FAILED, "the stored tables differ when the cutflow and unread columns are off");
+    rf_fail(RF_FAILED, "the stored tables differ when the cutflow and unread columns are off");
 
   printf("%s: the same bits on %s and %s\n", chosen.pipeline, gpu->machine->backend.device,
          cpu->machine->backend.device);
   printf("%s events, %s values of %d nodes, with counts, cutflows and metrics; batches of %d%s\n",
-         count_text(pool, cpu->feeds->events.count), count_text(pool, n_values),
+         rf_count_text(pool, cpu->feeds->events.count), rf_count_text(pool, n_values),
          cpu->graph->n_nodes, sizes[0], comparison.n_sizes > 1 ? ", 3 and 1" : "");
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command verify_command = {

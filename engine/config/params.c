@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const char *node;
   BoundParams bound;
 } Binder;
@@ -14,27 +14,28 @@ typedef struct {
   const char *name, *key;
 } Path;
 
-Names param_names(Pool *pool, const Param *table) {
-  Names names = {0};
-  for (; table && table->name; table++) add_name(pool, &names, table->name);
+RfNames param_names(RfPool *pool, const RfParam *table) {
+  RfNames names = {0};
+  for (; table && table->name; table++) rf_add_name(pool, &names, table->name);
   return names;
 }
 
-const Param *find_param(const Param *table, const char *name) {
+const RfParam *find_param(const RfParam *table, const char *name) {
   for (; table && table->name; table++)
-    if (same_text(table->name, name)) return table;
+    if (rf_same_text(table->name, name)) return table;
   return NULL;
 }
 
 static Path below(const Binder *binder, Path path, const char *key) {
-  return (Path){path.name, *path.key ? text(binder->pool, "%s.%s", path.key, key) : key};
+  return (Path){path.name, *path.key ? rf_text(binder->pool, "%s.%s", path.key, key) : key};
 }
 
 static const char *path_text(const Binder *binder, Path path) {
-  return text(binder->pool, "%s.%s%s%s", binder->node, path.name, *path.key ? "." : "", path.key);
+  return rf_text(binder->pool, "%s.%s%s%s", binder->node, path.name, *path.key ? "." : "",
+                 path.key);
 }
 
-static void record_setting(Binder *binder, const Param *param, Path path, const char *as_text,
+static void record_setting(Binder *binder, const RfParam *param, Path path, const char *as_text,
                            double number) {
   *APPEND(binder->pool, binder->bound.settings, binder->bound.n_settings) =
       (Setting){{binder->node, path.name, path.key, as_text, number, param->unit}, param};
@@ -43,19 +44,20 @@ static void record_setting(Binder *binder, const Param *param, Path path, const 
 static const RecordNames *find_records(const Binder *binder, const char *name, const Value *value,
                                        Path path) {
   for (const RecordNames *records = binder->bound.records; records; records = records->earlier)
-    if (same_text(records->param, name)) return records;
+    if (rf_same_text(records->param, name)) return records;
   reject_yaml(value, path_text(binder, path), "no node before this one has `%s`", name);
 }
 
-static size_t field_size(const Param *param) {
-  static const size_t sizes[] = {[PARAM_BOOL] = sizeof(bool),      [PARAM_INT] = sizeof(int32_t),
-                                 [PARAM_FLOAT] = sizeof(float),    [PARAM_DOUBLE] = sizeof(double),
-                                 [PARAM_CHOICE] = sizeof(int32_t), [PARAM_TEXT] = sizeof(char *),
-                                 [PARAM_RECORDS] = sizeof(Records)};
+static size_t field_size(const RfParam *param) {
+  static const size_t sizes[] = {
+      [PARAM_BOOL] = sizeof(bool),        [PARAM_INT] = sizeof(int32_t),
+      [PARAM_FLOAT] = sizeof(float),      [PARAM_DOUBLE] = sizeof(double),
+      [PARAM_CHOICE] = sizeof(int32_t),   [PARAM_TEXT] = sizeof(char *),
+      [PARAM_RECORDS] = sizeof(RfRecords)};
   return sizes[param->type];
 }
 
-static double number_in_range(const Param *param, const Value *value, const char *what) {
+static double number_in_range(const RfParam *param, const Value *value, const char *what) {
   const double number =
       param->type == PARAM_INT ? (double)expect_integer(value, what) : expect_number(value, what);
   const double widest = param->type == PARAM_INT     ? INT32_MAX
@@ -69,23 +71,23 @@ static double number_in_range(const Param *param, const Value *value, const char
   return number;
 }
 
-static void bind_field(Binder *binder, const Param *param, const Value *value, Path path,
+static void bind_field(Binder *binder, const RfParam *param, const Value *value, Path path,
                        void *field);
 
-static const Value *default_of(const Binder *binder, const Param *param, const char *place,
+static const Value *default_of(const Binder *binder, const RfParam *param, const char *place,
                                Path path) {
   if (!param->fallback)
-    fail(STATUS_USAGE, "%s: %s must be given: %s", place, path_text(binder, path), param->meaning);
+    rf_fail(RF_USAGE, "%s: %s must be given: %s", place, path_text(binder, path), param->meaning);
   return parse_yaml(binder->pool, param->fallback, place, false);
 }
 
-static void bind_record(Binder *binder, const Param *param, const Member *record, Path path,
+static void bind_record(Binder *binder, const RfParam *param, const MapEntry *record, Path path,
                         char *item) {
-  const Names fields = param_names(binder->pool, param->fields);
+  const RfNames fields = param_names(binder->pool, param->fields);
   expect_keys(binder->pool, record->value, path_text(binder, path), fields);
   if (fields.count == 0) record_setting(binder, param, path, record->key, 0);
   for (int i = 0; i < fields.count; i++) {
-    const Param *field = &param->fields[i];
+    const RfParam *field = &param->fields[i];
     const Path inner = below(binder, path, field->name);
     const Value *value = member(record->value, field->name);
     bind_field(binder, field, value ? value : default_of(binder, field, record->place, inner),
@@ -93,26 +95,26 @@ static void bind_record(Binder *binder, const Param *param, const Member *record
   }
 }
 
-static void bind_records(Binder *binder, const Param *param, const Value *map, Path path,
-                         Records *records) {
-  Pool *pool = binder->pool;
+static void bind_records(Binder *binder, const RfParam *param, const Value *map, Path path,
+                         RfRecords *records) {
+  RfPool *pool = binder->pool;
   RecordNames *known = NEW(pool, RecordNames, 1);
   *known = (RecordNames){.param = param->name, .earlier = binder->bound.records};
   expect_map(map, path_text(binder, path));
   for (int i = 0; i < map->count; i++)
-    add_name(pool, map->members[i].value->kind == VALUE_NULL ? &known->removed : &known->names,
-             map->members[i].key);
+    rf_add_name(pool, map->members[i].value->kind == VALUE_NULL ? &known->removed : &known->names,
+                map->members[i].key);
   binder->bound.records = known;
-  char *items = pool_alloc(pool, (size_t)known->names.count, param->record_size);
+  char *items = rf_pool_alloc(pool, (size_t)known->names.count, param->record_size);
   for (int i = 0; i < known->names.count; i++) {
-    const Member *record = find_member(map, known->names.items[i]);
+    const MapEntry *record = find_member(map, known->names.items[i]);
     bind_record(binder, param, record, below(binder, path, record->key),
                 items + (size_t)i * param->record_size);
   }
-  *records = (Records){known->names.count, known->names.items, items};
+  *records = (RfRecords){known->names.count, known->names.items, items};
 }
 
-static void bind_one(Binder *binder, const Param *param, const Value *value, Path path,
+static void bind_one(Binder *binder, const RfParam *param, const Value *value, Path path,
                      void *field) {
   const char *what = path_text(binder, path), *as_text = NULL;
   double number = 0;
@@ -134,7 +136,7 @@ static void bind_one(Binder *binder, const Param *param, const Value *value, Pat
     *(int32_t *)field =
         expect_choice(binder->pool, value, what,
                       param->names_of ? find_records(binder, param->names_of, value, path)->names
-                                      : split_text(binder->pool, param->choices, " "));
+                                      : rf_split_text(binder->pool, param->choices, " "));
     as_text = value->text;
     break;
   case PARAM_TEXT:
@@ -147,7 +149,7 @@ static void bind_one(Binder *binder, const Param *param, const Value *value, Pat
   record_setting(binder, param, path, as_text, number);
 }
 
-static void bind_one_or_list(Binder *binder, const Param *param, const Value *value, Path path,
+static void bind_one_or_list(Binder *binder, const RfParam *param, const Value *value, Path path,
                              void *field) {
   if (!param->list) {
     bind_one(binder, param, value, path, field);
@@ -156,27 +158,28 @@ static void bind_one_or_list(Binder *binder, const Param *param, const Value *va
   if (value->kind == VALUE_MAP)
     reject_yaml(value, path_text(binder, path), "a list is replaced whole, as in [A, B]");
   const Value *list = as_list(binder->pool, value);
-  char *items = pool_alloc(binder->pool, (size_t)list->count, field_size(param));
+  char *items = rf_pool_alloc(binder->pool, (size_t)list->count, field_size(param));
   for (int i = 0; i < list->count; i++)
     bind_one(binder, param, list->members[i].value,
-             below(binder, path, text(binder->pool, "%d", i)),
+             below(binder, path, rf_text(binder->pool, "%d", i)),
              items + (size_t)i * field_size(param));
   if (list->count == 0) record_setting(binder, param, path, "[]", 0);
-  *(List *)field = (List){list->count, items};
+  *(RfList *)field = (RfList){list->count, items};
 }
 
-static void bind_keyed(Binder *binder, const Param *param, const Value *value, Path path,
+static void bind_keyed(Binder *binder, const RfParam *param, const Value *value, Path path,
                        void **field) {
-  Pool *pool = binder->pool;
+  RfPool *pool = binder->pool;
   const RecordNames *records = find_records(binder, param->keyed_by, value, path);
   const Value *by_name = value->kind == VALUE_MAP ? value : NULL;
-  Names keys = split_text(pool, "default", " ");
-  for (int i = 0; i < records->names.count; i++) add_name(pool, &keys, records->names.items[i]);
-  for (int i = 0; i < records->removed.count; i++) add_name(pool, &keys, records->removed.items[i]);
+  RfNames keys = rf_split_text(pool, "default", " ");
+  for (int i = 0; i < records->names.count; i++) rf_add_name(pool, &keys, records->names.items[i]);
+  for (int i = 0; i < records->removed.count; i++)
+    rf_add_name(pool, &keys, records->removed.items[i]);
   expect_keys(pool, by_name, path_text(binder, path), keys);
 
-  const size_t size = param->list ? sizeof(List) : field_size(param);
-  char *items = *field = pool_alloc(pool, (size_t)records->names.count, size);
+  const size_t size = param->list ? sizeof(RfList) : field_size(param);
+  char *items = *field = rf_pool_alloc(pool, (size_t)records->names.count, size);
   for (int i = 0; i < records->names.count; i++) {
     const Path inner = below(binder, path, records->names.items[i]);
     const Value *one = by_name ? member(by_name, records->names.items[i]) : value;
@@ -186,7 +189,7 @@ static void bind_keyed(Binder *binder, const Param *param, const Value *value, P
   }
 }
 
-static void bind_field(Binder *binder, const Param *param, const Value *value, Path path,
+static void bind_field(Binder *binder, const RfParam *param, const Value *value, Path path,
                        void *field) {
   if (param->keyed_by)
     bind_keyed(binder, param, value, path, field);
@@ -194,13 +197,13 @@ static void bind_field(Binder *binder, const Param *param, const Value *value, P
     bind_one_or_list(binder, param, value, path, field);
 }
 
-BoundParams bind_params(Pool *pool, const Param *table, size_t size, ParamSources sources) {
+BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSources sources) {
   Value *in_force = new_value(pool, VALUE_MAP, sources.place);
   Value *resolved = new_value(pool, VALUE_MAP, sources.place);
-  char *values = pool_alloc(pool, 1, size);
+  char *values = rf_pool_alloc(pool, 1, size);
   Binder binder = {pool, sources.node, {values, in_force, resolved, sources.upstream, 0, NULL}};
   expect_keys(pool, sources.own, sources.node, param_names(pool, table));
-  for (const Param *param = table; param && param->name; param++) {
+  for (const RfParam *param = table; param && param->name; param++) {
     const Path path = {param->name, ""};
     const Value *own = member(sources.own, param->name);
     const Value *value =

@@ -1,21 +1,21 @@
 // Checks YAML against a parameter table, fills the module's struct and lists the values in force.
 #pragma once
 
+#include "engine/base/record.h"
 #include "engine/config/value.h"
-#include "engine/param.h"
-#include "engine/store/record.h"
+#include "recoflow/param.h"
 
 // The names of a PARAM_RECORDS parameter, by which other parameters are keyed or chosen.
 typedef struct RecordNames {
   const char *param;
-  Names names, removed;
+  RfNames names, removed;
   const struct RecordNames *earlier;
 } RecordNames;
 
 // One number or name in force, and the row of the table that it answers to.
 typedef struct {
   CutRecord cut;
-  const Param *param;
+  const RfParam *param;
 } Setting;
 
 typedef struct {
@@ -33,8 +33,8 @@ typedef struct {
   const RecordNames *upstream;
 } ParamSources;
 
-BoundParams bind_params(Pool *pool, const Param *table, size_t size, ParamSources sources);
+BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSources sources);
 
-Names param_names(Pool *pool, const Param *table);
-const Param *find_param(const Param *table, const char *name);
-static inline bool has_range(const Param *param) { return param->min != 0 || param->max != 0; }
+RfNames param_names(RfPool *pool, const RfParam *table);
+const RfParam *find_param(const RfParam *table, const char *name);
+static inline bool has_range(const RfParam *param) { return param->min != 0 || param->max != 0; }

@@ -6,11 +6,11 @@
 #define PIPELINE_KEYS "description extends simulate work_limit shared nodes store"
 #define NODE_KEYS "module inputs params simulation tables optional"
 
-Names named_pipelines(Pool *pool);
+RfNames named_pipelines(RfPool *pool);
 
 // A named pipeline or a file, with all that it extends merged in.
-const Value *load_pipeline(Pool *pool, const char *name_or_path);
+const Value *load_pipeline(RfPool *pool, const char *name_or_path);
 
 // The change that NODE.PARAM=VALUE stands for, to be merged over the pipeline.
-const Value *setting_as_yaml(Pool *pool, const Value *pipeline, const char *setting);
-const Value *apply_settings(Pool *pool, const Value *pipeline, Names settings);
+const Value *setting_as_yaml(RfPool *pool, const Value *pipeline, const char *setting);
+const Value *apply_settings(RfPool *pool, const Value *pipeline, RfNames settings);

@@ -4,19 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-Value *new_value(Pool *pool, ValueKind kind, const char *place) {
+Value *new_value(RfPool *pool, ValueKind kind, const char *place) {
   Value *value = NEW(pool, Value, 1);
   *value = (Value){.kind = kind, .place = place};
   return value;
 }
 
-Value *new_scalar(Pool *pool, const char *text, const char *place) {
+Value *new_scalar(RfPool *pool, const char *text, const char *place) {
   Value *value = new_value(pool, VALUE_SCALAR, place);
   value->text = text;
   return value;
 }
 
-Value *new_string(Pool *pool, const char *text) {
+Value *new_string(RfPool *pool, const char *text) {
   Value *value = new_scalar(pool, text, NULL);
   value->quoted = true;
   return value;
@@ -24,41 +24,41 @@ Value *new_string(Pool *pool, const char *text) {
 
 int count_of(const Value *value) { return value ? value->count : 0; }
 
-const Member *find_member(const Value *map, const char *key) {
+const MapEntry *find_member(const Value *map, const char *key) {
   for (int i = 0; map && i < map->count; i++)
-    if (same_text(map->members[i].key, key)) return &map->members[i];
+    if (rf_same_text(map->members[i].key, key)) return &map->members[i];
   return NULL;
 }
 
 const Value *member(const Value *map, const char *key) {
-  const Member *found = find_member(map, key);
+  const MapEntry *found = find_member(map, key);
   return found && found->value->kind != VALUE_NULL ? found->value : NULL;
 }
 
-static void put_at(Pool *pool, Value *map, Member added) {
-  Member *slot = (Member *)find_member(map, added.key);
+static void put_at(RfPool *pool, Value *map, MapEntry added) {
+  MapEntry *slot = (MapEntry *)find_member(map, added.key);
   if (!slot) slot = APPEND(pool, map->members, map->count);
   *slot = added;
 }
 
-void put_member(Pool *pool, Value *map, const char *key, const Value *value) {
-  put_at(pool, map, (Member){key, value->place, value});
+void put_member(RfPool *pool, Value *map, const char *key, const Value *value) {
+  put_at(pool, map, (MapEntry){key, value->place, value});
 }
 
-void add_item(Pool *pool, Value *list, const Value *value) {
-  *APPEND(pool, list->members, list->count) = (Member){NULL, value->place, value};
+void add_item(RfPool *pool, Value *list, const Value *value) {
+  *APPEND(pool, list->members, list->count) = (MapEntry){NULL, value->place, value};
 }
 
-static const Value *merge_maps(Pool *pool, const Value *base, const Value *over, bool of_params) {
+static const Value *merge_maps(RfPool *pool, const Value *base, const Value *over, bool of_params) {
   Value *merged = new_value(pool, VALUE_MAP, over->place);
   for (int i = 0; i < base->count; i++)
     *APPEND(pool, merged->members, merged->count) = base->members[i];
   for (int i = 0; i < over->count; i++) {
-    Member added = over->members[i];
-    const Member *old = find_member(base, added.key);
+    MapEntry added = over->members[i];
+    const MapEntry *old = find_member(base, added.key);
     if (old && old->value->kind == VALUE_MAP && added.value->kind == VALUE_MAP)
       added.value = merge_maps(pool, old->value, added.value,
-                               has_word("shared params simulation", added.key));
+                               rf_has_word("shared params simulation", added.key));
     else if (old)
       added.value = merge_values(pool, old->value, added.value, of_params);
     put_at(pool, merged, added);
@@ -66,7 +66,7 @@ static const Value *merge_maps(Pool *pool, const Value *base, const Value *over,
   return merged;
 }
 
-const Value *merge_values(Pool *pool, const Value *base, const Value *over, bool keeps_default) {
+const Value *merge_values(RfPool *pool, const Value *base, const Value *over, bool keeps_default) {
   if (!base || !over) return base ? base : over;
   if (over->kind == VALUE_NULL) {
     Value *null = new_value(pool, VALUE_NULL, over->place);
@@ -87,7 +87,7 @@ void reject_yaml(const Value *value, const char *what, const char *format, ...) 
   va_start(arguments, format);
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-  fail(STATUS_USAGE, "%s: %s: %s", value->place, what, cause);
+  rf_fail(RF_USAGE, "%s: %s: %s", value->place, what, cause);
 }
 
 static _Noreturn void reject_kind(const Value *value, const char *what, const char *expected) {
@@ -103,7 +103,7 @@ const Value *expect_map(const Value *value, const char *what) {
   return value;
 }
 
-const Value *as_list(Pool *pool, const Value *value) {
+const Value *as_list(RfPool *pool, const Value *value) {
   if (!value || value->kind == VALUE_LIST) return value;
   Value *list = new_value(pool, VALUE_LIST, value->place);
   add_item(pool, list, value);
@@ -118,7 +118,7 @@ const char *expect_text(const Value *value, const char *what) {
 double expect_number(const Value *value, const char *what) {
   if (value->kind != VALUE_SCALAR) reject_kind(value, what, "a number");
   const char *digits = value->text;
-  if (has_word(".inf .Inf .INF", digits + (*digits == '-' || *digits == '+')))
+  if (rf_has_word(".inf .Inf .INF", digits + (*digits == '-' || *digits == '+')))
     return *digits == '-' ? -HUGE_VAL : HUGE_VAL;
   char *end;
   const double number = strtod(digits, &end);
@@ -137,25 +137,25 @@ int64_t expect_integer(const Value *value, const char *what) {
 
 bool expect_bool(const Value *value, const char *what) {
   if (value->kind == VALUE_SCALAR) {
-    if (has_word("true True TRUE yes Yes YES on On ON 1", value->text)) return true;
-    if (has_word("false False FALSE no No NO off Off OFF 0", value->text)) return false;
+    if (rf_has_word("true True TRUE yes Yes YES on On ON 1", value->text)) return true;
+    if (rf_has_word("false False FALSE no No NO off Off OFF 0", value->text)) return false;
   }
   reject_kind(value, what, "true or false");
 }
 
-int expect_choice(Pool *pool, const Value *value, const char *what, Names choices) {
-  const int choice = find_name(choices, expect_text(value, what));
+int expect_choice(RfPool *pool, const Value *value, const char *what, RfNames choices) {
+  const int choice = rf_find_name(choices, expect_text(value, what));
   if (choice < 0)
     reject_yaml(value, what, "unknown name '%.80s'; %s", value->text,
-                suggest(pool, value->text, choices));
+                rf_suggest(pool, value->text, choices));
   return choice;
 }
 
-void expect_keys(Pool *pool, const Value *map, const char *what, Names keys) {
+void expect_keys(RfPool *pool, const Value *map, const char *what, RfNames keys) {
   for (int i = 0; i < count_of(expect_map(map, what)); i++) {
-    const Member *entry = &map->members[i];
-    if (find_name(keys, entry->key) < 0)
-      fail(STATUS_USAGE, "%s: %s: unknown key '%.80s'; %s", entry->place, what, entry->key,
-           suggest(pool, entry->key, keys));
+    const MapEntry *entry = &map->members[i];
+    if (rf_find_name(keys, entry->key) < 0)
+      rf_fail(RF_USAGE, "%s: %s: unknown key '%.80s'; %s", entry->place, what, entry->key,
+              rf_suggest(pool, entry->key, keys));
   }
 }

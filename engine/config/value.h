@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 typedef enum { VALUE_NULL, VALUE_SCALAR, VALUE_LIST, VALUE_MAP } ValueKind;
 
@@ -13,7 +13,7 @@ typedef struct {
   const char *key; // NULL in a list
   const char *place;
   const Value *value;
-} Member;
+} MapEntry;
 
 struct Value {
   ValueKind kind;
@@ -21,37 +21,37 @@ struct Value {
   const char *text;
   bool quoted;
   int count;
-  Member *members;
+  MapEntry *members;
   const Value *removed; // what a null took the place of in a merge
 };
 
 // `origin` begins every place; line numbers follow it if `numbered`.
-const Value *parse_yaml(Pool *pool, const char *yaml, const char *origin, bool numbered);
-char *yaml_text(Pool *pool, const Value *value);
+const Value *parse_yaml(RfPool *pool, const char *yaml, const char *origin, bool numbered);
+char *yaml_text(RfPool *pool, const Value *value);
 
-Value *new_value(Pool *pool, ValueKind kind, const char *place);
-Value *new_scalar(Pool *pool, const char *text, const char *place);
-Value *new_string(Pool *pool, const char *text); // stays text whatever it looks like
-void put_member(Pool *pool, Value *map, const char *key, const Value *value); // adds or replaces
-void add_item(Pool *pool, Value *list, const Value *value);
+Value *new_value(RfPool *pool, ValueKind kind, const char *place);
+Value *new_scalar(RfPool *pool, const char *text, const char *place);
+Value *new_string(RfPool *pool, const char *text); // stays text whatever it looks like
+void put_member(RfPool *pool, Value *map, const char *key, const Value *value); // adds or replaces
+void add_item(RfPool *pool, Value *list, const Value *value);
 
 // These take NULL for an absent map or list.
-const Member *find_member(const Value *map, const char *key);
+const MapEntry *find_member(const Value *map, const char *key);
 const Value *member(const Value *map, const char *key); // NULL if absent or null
 int count_of(const Value *value);
 
 // Maps merge and all else is replaced. With `keeps_default`, a map that is merged over a lone value
 // keeps that value under the key `default`.
-const Value *merge_values(Pool *pool, const Value *base, const Value *over, bool keeps_default);
+const Value *merge_values(RfPool *pool, const Value *base, const Value *over, bool keeps_default);
 
 // These fail with the value's place, `what` it is for, and the cause.
 _Noreturn void reject_yaml(const Value *value, const char *what, const char *format, ...)
     PRINTF_LIKE(3);
 const Value *expect_map(const Value *value, const char *what); // NULL passes
-const Value *as_list(Pool *pool, const Value *value);          // a lone value is a list of one
+const Value *as_list(RfPool *pool, const Value *value);        // a lone value is a list of one
 const char *expect_text(const Value *value, const char *what);
 double expect_number(const Value *value, const char *what);
 int64_t expect_integer(const Value *value, const char *what);
 bool expect_bool(const Value *value, const char *what);
-int expect_choice(Pool *pool, const Value *value, const char *what, Names choices);
-void expect_keys(Pool *pool, const Value *map, const char *what, Names keys);
+int expect_choice(RfPool *pool, const Value *value, const char *what, RfNames choices);
+void expect_keys(RfPool *pool, const Value *map, const char *what, RfNames keys);

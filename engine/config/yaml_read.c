@@ -18,7 +18,7 @@ typedef struct {
 } Anchor;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const char *origin;
   bool numbered;
   yaml_parser_t parser;
@@ -28,7 +28,7 @@ typedef struct {
 } Reader;
 
 static const char *place_at(const Reader *reader, yaml_mark_t mark) {
-  return reader->numbered ? text(reader->pool, "%s:%zu", reader->origin, mark.line + 1)
+  return reader->numbered ? rf_text(reader->pool, "%s:%zu", reader->origin, mark.line + 1)
                           : reader->origin;
 }
 
@@ -45,16 +45,16 @@ static yaml_event_type_t advance(Reader *reader) {
   const yaml_parser_t *parser = &reader->parser;
   yaml_event_delete(&reader->event);
   if (yaml_parser_parse(&reader->parser, &reader->event)) return reader->event.type;
-  if (parser->error == YAML_MEMORY_ERROR) fail(STATUS_FAILED, "out of host memory");
+  if (parser->error == YAML_MEMORY_ERROR) rf_fail(RF_FAILED, "out of host memory");
   yaml_mark_t mark = parser->problem_mark;
   if (parser->error == YAML_READER_ERROR) {
     for (size_t i = 0; i < parser->problem_offset; i++)
       mark.line += parser->input.string.start[i] == '\n';
-    fail(STATUS_USAGE, "%s: %s; save the file as UTF-8", place_at(reader, mark), parser->problem);
+    rf_fail(RF_USAGE, "%s: %s; save the file as UTF-8", place_at(reader, mark), parser->problem);
   }
-  fail(STATUS_USAGE, "%s: not valid YAML: %s%s%s%s", place_at(reader, mark), parser->problem,
-       parser->context ? " " : "", parser->context ? parser->context : "",
-       advice_on_blanks(parser));
+  rf_fail(RF_USAGE, "%s: not valid YAML: %s%s%s%s", place_at(reader, mark), parser->problem,
+          parser->context ? " " : "", parser->context ? parser->context : "",
+          advice_on_blanks(parser));
 }
 
 static Parsed read_value(Reader *reader, int depth);
@@ -64,13 +64,13 @@ static const Value *read_child(Reader *reader, Parsed *parent, int depth) {
   parent->n_values += child.n_values;
   if (child.depth >= parent->depth) parent->depth = child.depth + 1;
   if (parent->n_values > MAX_VALUES)
-    fail(STATUS_USAGE, "%s: more than the limit of %d values, with aliases expanded",
-         parent->value->place, MAX_VALUES);
+    rf_fail(RF_USAGE, "%s: more than the limit of %d values, with aliases expanded",
+            parent->value->place, MAX_VALUES);
   return child.value;
 }
 
 // Keys that the map has itself win, then those of the earlier sources.
-static void apply_merge_key(Pool *pool, Value *map, const Value *sources) {
+static void apply_merge_key(RfPool *pool, Value *map, const Value *sources) {
   sources = as_list(pool, sources);
   for (int s = 0; s < count_of(sources); s++) {
     const Value *source = expect_map(sources->members[s].value, "<<");
@@ -86,24 +86,25 @@ static Parsed read_map(Reader *reader, const char *place, int depth) {
   const Value *merged = NULL;
   while (advance(reader) != YAML_MAPPING_END_EVENT) {
     const Value *key = read_child(reader, &parsed, depth);
-    if (!key->text) fail(STATUS_USAGE, "%s: a key must be a name", key->place);
-    const Member *twin = find_member(map, key->text);
-    const bool merges = same_text(key->text, "<<") && !key->quoted;
+    if (!key->text) rf_fail(RF_USAGE, "%s: a key must be a name", key->place);
+    const MapEntry *twin = find_member(map, key->text);
+    const bool merges = rf_same_text(key->text, "<<") && !key->quoted;
     if (twin || (merges && merged))
-      fail(STATUS_USAGE, "%s: '%.80s' is given twice (also at %s)", key->place, key->text,
-           twin ? twin->place : merged->place);
+      rf_fail(RF_USAGE, "%s: '%.80s' is given twice (also at %s)", key->place, key->text,
+              twin ? twin->place : merged->place);
     if (map->count == MAX_KEYS)
-      fail(STATUS_USAGE, "%s: more than the limit of %d keys in a map", key->place, MAX_KEYS);
+      rf_fail(RF_USAGE, "%s: more than the limit of %d keys in a map", key->place, MAX_KEYS);
     advance(reader);
     const Value *value = read_child(reader, &parsed, depth);
     if (merges) {
       merged = value;
     } else if (value->kind != VALUE_NULL || *value->text) {
-      *APPEND(reader->pool, map->members, map->count) = (Member){key->text, key->place, value};
-    } else if (!has_word("description shared nodes inputs params simulation tables", key->text)) {
+      *APPEND(reader->pool, map->members, map->count) = (MapEntry){key->text, key->place, value};
+    } else if (!rf_has_word("description shared nodes inputs params simulation tables",
+                            key->text)) {
       // A section may be left empty; elsewhere nothing would mean null, and remove something.
-      fail(STATUS_USAGE, "%s: '%.80s' has no value; write null to remove it, or {} to leave it",
-           key->place, key->text);
+      rf_fail(RF_USAGE, "%s: '%.80s' has no value; write null to remove it, or {} to leave it",
+              key->place, key->text);
     }
   }
   apply_merge_key(reader->pool, map, merged);
@@ -119,10 +120,10 @@ static Parsed read_list(Reader *reader, const char *place, int depth) {
 }
 
 static Parsed read_scalar(const Reader *reader, const char *place) {
-  const char *content = text(reader->pool, "%s", (const char *)reader->event.data.scalar.value);
+  const char *content = rf_text(reader->pool, "%s", (const char *)reader->event.data.scalar.value);
   Value *scalar = new_scalar(reader->pool, content, place);
   scalar->quoted = reader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-  if (!scalar->quoted && (!*content || has_word("null Null NULL ~", content)))
+  if (!scalar->quoted && (!*content || rf_has_word("null Null NULL ~", content)))
     scalar->kind = VALUE_NULL;
   return (Parsed){scalar, 1, 1};
 }
@@ -131,13 +132,13 @@ static Parsed read_scalar(const Reader *reader, const char *place) {
 static Parsed read_alias(const Reader *reader, const char *place) {
   const char *name = (const char *)reader->event.data.alias.anchor;
   for (int i = reader->n_anchors - 1; i >= 0; i--)
-    if (same_text(reader->anchors[i].name, name)) return reader->anchors[i].parsed;
-  fail(STATUS_USAGE, "%s: the alias *%.80s has no complete anchor before it", place, name);
+    if (rf_same_text(reader->anchors[i].name, name)) return reader->anchors[i].parsed;
+  rf_fail(RF_USAGE, "%s: the alias *%.80s has no complete anchor before it", place, name);
 }
 
 static void check_depth(int depth, const char *place) {
   if (depth > MAX_DEPTH)
-    fail(STATUS_USAGE, "%s: nested deeper than the limit of %d levels", place, MAX_DEPTH);
+    rf_fail(RF_USAGE, "%s: nested deeper than the limit of %d levels", place, MAX_DEPTH);
 }
 
 static Parsed read_value(Reader *reader, int depth) {
@@ -146,14 +147,14 @@ static Parsed read_value(Reader *reader, int depth) {
   check_depth(depth, place);
   // Every kind of event begins with its anchor.
   const char *anchor = (const char *)reader->event.data.alias.anchor;
-  anchor = anchor && type != YAML_ALIAS_EVENT ? text(reader->pool, "%s", anchor) : NULL;
+  anchor = anchor && type != YAML_ALIAS_EVENT ? rf_text(reader->pool, "%s", anchor) : NULL;
   const Parsed parsed = type == YAML_ALIAS_EVENT           ? read_alias(reader, place)
                         : type == YAML_MAPPING_START_EVENT ? read_map(reader, place, depth)
                         : type == YAML_SCALAR_EVENT        ? read_scalar(reader, place)
                                                            : read_list(reader, place, depth);
   check_depth(parsed.depth, place);
   if (anchor && reader->n_anchors == MAX_KEYS)
-    fail(STATUS_USAGE, "%s: more than the limit of %d anchors", place, MAX_KEYS);
+    rf_fail(RF_USAGE, "%s: more than the limit of %d anchors", place, MAX_KEYS);
   if (anchor) *APPEND(reader->pool, reader->anchors, reader->n_anchors) = (Anchor){anchor, parsed};
   return parsed;
 }
@@ -164,12 +165,12 @@ static void close_reader(void *context) {
   yaml_parser_delete(&reader->parser);
 }
 
-const Value *parse_yaml(Pool *pool, const char *yaml, const char *origin, bool numbered) {
-  Pool *scratch = pool_new(pool);
+const Value *parse_yaml(RfPool *pool, const char *yaml, const char *origin, bool numbered) {
+  RfPool *scratch = rf_pool_new(pool);
   Reader *reader = NEW(scratch, Reader, 1);
   *reader = (Reader){.pool = pool, .origin = origin, .numbered = numbered};
-  if (!yaml_parser_initialize(&reader->parser)) fail(STATUS_FAILED, "out of host memory");
-  pool_defer(scratch, close_reader, reader);
+  if (!yaml_parser_initialize(&reader->parser)) rf_fail(RF_FAILED, "out of host memory");
+  rf_pool_defer(scratch, close_reader, reader);
   yaml_parser_set_input_string(&reader->parser, (const unsigned char *)yaml, strlen(yaml));
   const Value *document = new_value(pool, VALUE_NULL, origin);
   for (advance(reader); advance(reader) != YAML_STREAM_END_EVENT; advance(reader)) {
@@ -177,9 +178,9 @@ const Value *parse_yaml(Pool *pool, const char *yaml, const char *origin, bool n
     const Value *next = read_value(reader, 1).value;
     if (next->kind == VALUE_NULL) continue;
     if (document->kind != VALUE_NULL)
-      fail(STATUS_USAGE, "%s: a second YAML document; remove the '---' before it", next->place);
+      rf_fail(RF_USAGE, "%s: a second YAML document; remove the '---' before it", next->place);
     document = next;
   }
-  pool_free(scratch);
+  rf_pool_free(scratch);
   return document;
 }

@@ -8,8 +8,8 @@ enum { PARAMETER_DEPTH = 4 };
 
 static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int initialised) {
   if (!initialised || !yaml_emitter_emit(emitter, event))
-    fail(STATUS_USAGE, "cannot write YAML: %s",
-         emitter->problem ? emitter->problem : "out of memory, or a name or path is not UTF-8");
+    rf_fail(RF_USAGE, "cannot write YAML: %s",
+            emitter->problem ? emitter->problem : "out of memory, or a name or path is not UTF-8");
 }
 
 static void emit_scalar(yaml_emitter_t *emitter, const char *content, bool quoted) {
@@ -45,9 +45,9 @@ static void emit_value(yaml_emitter_t *emitter, const Value *value, int depth) {
     emit(emitter, &event, yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, style));
     for (int i = 0; i < value->count; i++) {
       const char *key = value->members[i].key;
-      emit_scalar(emitter, key, same_text(key, "<<"));
+      emit_scalar(emitter, key, rf_same_text(key, "<<"));
       emit_value(emitter, value->members[i].value,
-                 same_text(key, "shared") ? PARAMETER_DEPTH - 1 : depth + 1);
+                 rf_same_text(key, "shared") ? PARAMETER_DEPTH - 1 : depth + 1);
     }
     emit(emitter, &event, yaml_mapping_end_event_initialize(&event));
   }
@@ -67,14 +67,14 @@ static void close_writer(void *context) {
   free(writer->bytes);
 }
 
-char *yaml_text(Pool *pool, const Value *value) {
-  Pool *scratch = pool_new(pool);
+char *yaml_text(RfPool *pool, const Value *value) {
+  RfPool *scratch = rf_pool_new(pool);
   Writer *writer = NEW(scratch, Writer, 1);
   yaml_emitter_t *emitter = &writer->emitter;
-  pool_defer(scratch, close_writer, writer);
+  rf_pool_defer(scratch, close_writer, writer);
   writer->stream = open_memstream(&writer->bytes, &writer->size);
   if (!writer->stream || !yaml_emitter_initialize(emitter))
-    fail(STATUS_FAILED, "out of host memory");
+    rf_fail(RF_FAILED, "out of host memory");
   yaml_emitter_set_output_file(emitter, writer->stream);
   yaml_emitter_set_unicode(emitter, 1);
   yaml_emitter_set_width(emitter, 100);
@@ -84,8 +84,8 @@ char *yaml_text(Pool *pool, const Value *value) {
   emit_value(emitter, value, 0);
   emit(emitter, &event, yaml_document_end_event_initialize(&event, 1));
   emit(emitter, &event, yaml_stream_end_event_initialize(&event));
-  if (fflush(writer->stream) != 0) fail(STATUS_FAILED, "out of host memory");
-  char *result = pool_copy(pool, writer->bytes, writer->size + 1);
-  pool_free(scratch);
+  if (fflush(writer->stream) != 0) rf_fail(RF_FAILED, "out of host memory");
+  char *result = rf_pool_copy(pool, writer->bytes, writer->size + 1);
+  rf_pool_free(scratch);
   return result;
 }

@@ -9,70 +9,58 @@
 
 enum { UNSEEN = -1, IN_PROGRESS = -2 };
 
-const Module *find_module(const char *name) {
-  for (const Module *const *module = all_modules; *module; module++)
-    if (same_text((*module)->name, name)) return *module;
-  return NULL;
-}
-
-Names module_names(Pool *pool) {
-  Names names = {0};
-  for (const Module *const *module = all_modules; *module; module++)
-    add_name(pool, &names, (*module)->name);
-  return names;
-}
-
 Node *find_node(const Graph *graph, const char *name) {
   for (int i = 0; i < graph->n_nodes; i++)
-    if (same_text(graph->nodes[i]->name, name)) return graph->nodes[i];
+    if (rf_same_text(graph->nodes[i]->name, name)) return graph->nodes[i];
   return NULL;
 }
 
-const Module *module_of(Pool *pool, const char *name, const Value *definition) {
+const RfModule *module_of(const Graph *graph, const char *name, const Value *definition) {
   const Value *module = member(definition, "module");
-  if (!module) return find_module(name);
-  return all_modules[expect_choice(pool, module, text(pool, "%s.module", name),
-                                   module_names(pool))];
+  if (!module) return find_module(graph->registry, name);
+  return graph->registry
+      ->modules[expect_choice(graph->pool, module, rf_text(graph->pool, "%s.module", name),
+                              module_names(graph->pool, graph->registry))];
 }
 
-static void check_node_name(const Member *entry) {
+static void check_node_name(const MapEntry *entry) {
   bool plain = isalpha((unsigned char)entry->key[0]);
   for (const char *c = entry->key; *c; c++) plain &= isalnum((unsigned char)*c) || strchr("_-", *c);
   if (!plain)
-    fail(STATUS_USAGE,
-         "%s: '%.80s' cannot name a node: use a letter, then letters, digits, _ and -",
-         entry->place, entry->key);
-  if (has_word(PIPELINE_KEYS " read upload download hash write null Null NULL", entry->key))
-    fail(STATUS_USAGE,
-         "%s: '%s' is a reserved word and cannot name a node; is it indented too far?",
-         entry->place, entry->key);
+    rf_fail(RF_USAGE, "%s: '%.80s' cannot name a node: use a letter, then letters, digits, _ and -",
+            entry->place, entry->key);
+  if (rf_has_word(PIPELINE_KEYS " read upload download hash write null Null NULL", entry->key))
+    rf_fail(RF_USAGE, "%s: '%s' is a reserved word and cannot name a node; is it indented too far?",
+            entry->place, entry->key);
 }
 
-static Names node_names(Pool *pool, const Value *nodes, const char *except) {
-  Names names = {0};
+static RfNames node_names(RfPool *pool, const Value *nodes, const char *except) {
+  RfNames names = {0};
   for (int i = 0; i < nodes->count; i++)
-    if (!same_text(nodes->members[i].key, except)) add_name(pool, &names, nodes->members[i].key);
+    if (!rf_same_text(nodes->members[i].key, except))
+      rf_add_name(pool, &names, nodes->members[i].key);
   return names;
 }
 
-static void check_node_keys(Pool *pool, const Member *entry, const Module *module) {
+static void check_node_keys(RfPool *pool, const MapEntry *entry, const RfModule *module) {
   for (int i = 0; i < entry->value->count; i++) {
-    const Member *key = &entry->value->members[i];
-    if (find_param(module->params, key->key) && !has_word(NODE_KEYS, key->key))
-      fail(STATUS_USAGE, "%s: %s: '%s' is a parameter and belongs under `params`", key->place,
-           entry->key, key->key);
+    const MapEntry *key = &entry->value->members[i];
+    if (find_param(module->params, key->key) && !rf_has_word(NODE_KEYS, key->key))
+      rf_fail(RF_USAGE, "%s: %s: '%s' is a parameter and belongs under `params`", key->place,
+              entry->key, key->key);
   }
   expect_keys(pool, entry->value, entry->key,
-              split_text(pool, module->source ? NODE_KEYS : "module inputs params", " "));
+              rf_split_text(pool, module->source ? NODE_KEYS : "module inputs params", " "));
 }
 
-static Node *new_node(Graph *graph, const Value *nodes, const Member *entry) {
-  Pool *pool = graph->pool;
+static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
+  RfPool *pool = graph->pool;
   check_node_name(entry);
-  const Module *module = module_of(pool, entry->key, expect_map(entry->value, entry->key));
+  const RfModule *module = module_of(graph, entry->key, expect_map(entry->value, entry->key));
   if (!module)
-    fail(STATUS_USAGE, "%s: %s: a new node needs a `module`. If you meant another node: %s",
-         entry->place, entry->key, suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
+    rf_fail(RF_USAGE, "%s: %s: a new node needs a `module`. If you meant another node: %s",
+            entry->place, entry->key,
+            rf_suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
   check_node_keys(pool, entry, module);
 
   Node *node = NEW(pool, Node, 1);
@@ -82,30 +70,30 @@ static Node *new_node(Graph *graph, const Value *nodes, const Member *entry) {
                  .module = module,
                  .yaml = entry->value,
                  .number = UNSEEN,
-                 .counters = split_text(pool, module->counters, " ")};
+                 .counters = rf_split_text(pool, module->counters, " ")};
   while (module->outputs && module->outputs[node->n_products].type) node->n_products++;
   node->products = NEW(pool, Product, node->n_products);
   for (int i = 0; i < node->n_products; i++) {
-    const Output *port = &module->outputs[i];
+    const RfOutput *port = &module->outputs[i];
     node->products[i] = (Product){.node = node,
                                   .port = port,
                                   .number = graph->n_products++,
-                                  .own = column_set(port->type, port->columns) |
-                                         column_set(port->type, port->on_demand)};
+                                  .own = rf_column_set(port->type, port->columns) |
+                                         rf_column_set(port->type, port->on_demand)};
   }
   return node;
 }
 
 static void configure_node(Node *node) {
-  Pool *pool = node->graph->pool;
-  const Module *module = node->module;
+  RfPool *pool = node->graph->pool;
+  const RfModule *module = node->module;
   const Node *parent = parent_of(node);
   check_inputs(node);
   node->params = bind_params(pool, module->params, module->params_size,
                              (ParamSources){node->name, node->place, member(node->yaml, "params"),
                                             member(node->graph->pipeline, "shared"),
                                             parent ? parent->params.records : NULL});
-  node->setup = (Setup){pool, node->params.values, pool_alloc(pool, 1, module->state_size)};
+  node->setup = (RfSetup){pool, node->params.values, rf_pool_alloc(pool, 1, module->state_size)};
   if (module->source) read_source_keys(node);
   if (module->configure && !node->skipped) module->configure(&node->setup);
   check_inputs(node);
@@ -127,12 +115,12 @@ typedef struct {
 
 // Any wire of a cycle may be the wrong one, so each is named with its line.
 static _Noreturn void reject_cycle(const Visit *last) {
-  Pool *pool = last->node->graph->pool;
+  RfPool *pool = last->node->graph->pool;
   const char *wires = "";
   for (const Visit *at = last; at->wire && (at == last || at->node != last->node); at = at->reader)
-    wires = text(pool, "\n  %s: %s reads %s%s", at->wire->reference->place, at->reader->node->name,
-                 at->node->name, wires);
-  fail(STATUS_USAGE, "the inputs form a cycle:%s", wires);
+    wires = rf_text(pool, "\n  %s: %s reads %s%s", at->wire->reference->place,
+                    at->reader->node->name, at->node->name, wires);
+  rf_fail(RF_USAGE, "the inputs form a cycle:%s", wires);
 }
 
 static void visit(Node *node, const Wire *wire, void *context) {
@@ -168,14 +156,16 @@ static void find_branches(Graph *graph) {
 }
 
 // A shared name may belong to a module that is not in the graph, so that nodes can be removed.
-static void check_shared(Pool *pool, const Value *shared) {
-  Names known = {0};
-  for (const Module *const *module = all_modules; *module; module++) {
-    const Simulator *simulator = (*module)->source ? (*module)->source->simulator : NULL;
-    const Param *tables[] = {(*module)->params, simulator ? simulator->params : NULL};
+static void check_shared(const Graph *graph, const Value *shared) {
+  RfPool *pool = graph->pool;
+  RfNames known = {0};
+  for (int m = 0; m < graph->registry->n_modules; m++) {
+    const RfModule *module = graph->registry->modules[m];
+    const RfSimulator *simulator = module->source ? module->source->simulator : NULL;
+    const RfParam *tables[] = {module->params, simulator ? simulator->params : NULL};
     for (int t = 0; t < COUNT_OF(tables); t++)
-      for (const Param *param = tables[t]; param && param->name; param++)
-        add_name(pool, &known, param->name);
+      for (const RfParam *param = tables[t]; param && param->name; param++)
+        rf_add_name(pool, &known, param->name);
   }
   expect_keys(pool, shared, "shared", known);
 }
@@ -194,45 +184,48 @@ static bool takes_shared(const BoundParams *params, const Value *own, const char
 
 // Resolved YAML has every default as a node's own value, so a rerun easily meets this.
 static void check_has_effect(const Graph *graph, const char *setting) {
-  const Names path = split_text(graph->pool, setting, ". =");
-  if (path.count < 3 || !same_text(path.items[0], "shared")) return;
+  const RfNames path = rf_split_text(graph->pool, setting, ". =");
+  if (path.count < 3 || !rf_same_text(path.items[0], "shared")) return;
   const char *name = path.items[1], *owner = NULL;
   if (!member(member(graph->pipeline, "shared"), name)) return;
   for (int i = 0; i < graph->n_nodes; i++) {
     const Node *node = graph->nodes[i];
     if (takes_shared(&node->params, member(node->yaml, "params"), name) ||
-        takes_shared(&node->simulation, member(node->yaml, "simulation"), name))
+        (node->source &&
+         takes_shared(&node->source->simulation, member(node->yaml, "simulation"), name)))
       return;
-    if (member(node->simulation.in_force, name))
-      owner = text(graph->pool, "%s.simulation", node->name);
+    if (node->source && member(node->source->simulation.in_force, name))
+      owner = rf_text(graph->pool, "%s.simulation", node->name);
     if (member(node->params.in_force, name)) owner = node->name;
   }
   if (owner)
-    fail(STATUS_USAGE, "--set %s: has no effect, since a node's own value wins; set %s.%s", setting,
-         owner, name);
-  fail(STATUS_USAGE, "--set %s: no node of this pipeline has the parameter %s", setting, name);
+    rf_fail(RF_USAGE, "--set %s: has no effect, since a node's own value wins; set %s.%s", setting,
+            owner, name);
+  rf_fail(RF_USAGE, "--set %s: no node of this pipeline has the parameter %s", setting, name);
 }
 
-Graph *graph_build(Pool *pool, const Value *pipeline, Names settings) {
+Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline,
+                   RfNames settings) {
   pipeline = apply_settings(pool, pipeline, settings);
   Graph *graph = NEW(pool, Graph, 1);
   *graph = (Graph){.pool = pool,
+                   .registry = registry,
                    .pipeline = pipeline,
                    .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
                    .simulate = positive_setting(pipeline, "simulate", 0)};
   if (member(pipeline, "description")) expect_text(member(pipeline, "description"), "description");
-  check_shared(pool, member(pipeline, "shared"));
+  check_shared(graph, member(pipeline, "shared"));
   const Value *nodes = expect_map(member(pipeline, "nodes"), "nodes");
   for (int i = 0; i < count_of(nodes); i++) {
-    const Member *entry = &nodes->members[i];
+    const MapEntry *entry = &nodes->members[i];
     if (entry->value->kind != VALUE_NULL) {
       Node *node = new_node(graph, nodes, entry);
       *APPEND(pool, graph->nodes, graph->n_nodes) = node;
     } else if (entry->value->removed) {
-      add_name(pool, &graph->removed, entry->key);
+      rf_add_name(pool, &graph->removed, entry->key);
     } else {
-      fail(STATUS_USAGE, "%s: there is no node '%.80s' to remove; %s", entry->place, entry->key,
-           suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
+      rf_fail(RF_USAGE, "%s: there is no node '%.80s' to remove; %s", entry->place, entry->key,
+              rf_suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
     }
   }
   if (graph->n_nodes == 0) reject_yaml(pipeline, "pipeline", "it has no `nodes`");

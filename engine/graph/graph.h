@@ -4,8 +4,9 @@
 
 #include "engine/backend/backend.h"
 #include "engine/config/params.h"
-#include "engine/input/dataset.h"
-#include "engine/module.h"
+#include "engine/graph/registry.h"
+#include "engine/graph/table_request.h"
+#include "recoflow/module.h"
 
 typedef struct Node Node;
 typedef struct Graph Graph;
@@ -13,29 +14,39 @@ typedef struct Graph Graph;
 // One output of a node.
 typedef struct Product {
   Node *node;
-  const Output *port;
+  const RfOutput *port;
   int number;                // among all the graph's products
   struct Product *annotated; // the table whose rows and columns it keeps, or NULL
   bool omitted;
-  ColumnSet own;     // columns that this node writes, some only if wanted
-  ColumnSet present; // with those of the annotated table
-  ColumnSet wanted;  // by a later node or the database
-  bool read;         // whether anything asks for it, if only for its rows
+  RfColumnSet own;     // columns that this node writes, some only if wanted
+  RfColumnSet present; // with those of the annotated table
+  RfColumnSet wanted;  // by a later node or the database
+  bool read;           // whether anything asks for it, if only for its rows
 } Product;
 
 // One input of a node.
 typedef struct {
-  const Input *port;
+  const RfInput *port;
   Product *from; // NULL if an optional input is absent
-  ColumnSet needs;
+  RfColumnSet needs;
   const Value *reference; // as wired in YAML; NULL if carried
 } Wire;
 
+// What YAML says only of a source node.
+typedef struct {
+  BoundParams simulation; // without values if the YAML describes no detector to simulate
+  bool optional;
+  int n_tables;
+  TableRequest *tables;
+  struct Feed *feed;
+  struct Simulated *simulated; // NULL if it reads files
+} SourceKeys;
+
 struct Node {
-  Setup setup; // first, so that a module's Setup leads back to its node
+  RfSetup setup; // first, so that a module's Setup leads back to its node
   Graph *graph;
   const char *name, *place;
-  const Module *module;
+  const RfModule *module;
   const Value *yaml;
   int number; // upstream nodes have lower ones
   int branch; // nodes that no wire connects are in different branches
@@ -45,40 +56,34 @@ struct Node {
   Product *products;
   BoundParams params;
 
-  Names counters;
+  RfNames counters;
   int first_count; // of its `rows` and then its counters, among an event's counts
   CutflowRecord cutflow;
   int first_metric, n_metrics;
-  Metric *metrics;
+  RfMetric *metrics;
   int n_labels;
   LabelRecord *labels;
-
-  // Of a source:
-  BoundParams simulation;
-  bool optional;
-  int n_tables;
-  TableRequest *tables;
-  struct Feed *feed;
-  struct Simulated *simulated; // NULL if it reads files
+  SourceKeys *source; // NULL unless it is one
 };
 
 // A table that comes back to the host.
 typedef struct {
   Product *product;
-  ColumnSet columns;
+  RfColumnSet columns;
   const Node *when;   // if not NULL, only for the events that this node accepts
   const Value *entry; // NULL if it is stored unasked
-} Stored;
+} KeptTable;
 
 struct Graph {
-  Pool *pool;
+  RfPool *pool;
+  const Registry *registry;
   const Value *pipeline;
   int64_t work_limit, simulate;
   int n_nodes, n_products, n_branches;
   Node **nodes;
-  Names removed;
+  RfNames removed;
   int n_stored;
-  Stored *stored;
+  KeptTable *stored;
   bool quiet; // a variant of a graph whose warnings were given
 
   // Once prepared:
@@ -88,7 +93,7 @@ struct Graph {
 };
 
 // `settings` are changes to the pipeline, as --set takes them.
-Graph *graph_build(Pool *pool, const Value *pipeline, Names settings);
+Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings);
 
 typedef struct {
   const Backend *backend;
@@ -96,19 +101,17 @@ typedef struct {
   bool every_product; // whether all public columns are made and come back, stored or not
 } Preparation;
 
-// The sources must have their feeds (engine/run/feed.h).
+// The sources must have their feeds (engine/source/feed.h).
 void graph_prepare(Graph *graph, Preparation preparation);
 
 // YAML that runs as it is and needs no other file.
-const Value *resolved_pipeline(Pool *pool, const Graph *graph);
+const Value *resolved_pipeline(RfPool *pool, const Graph *graph);
 
 // The node whose `rows` count is this table's number of rows, or NULL.
 const Node *counting_node(const Product *product);
 bool is_filter(const Node *node); // it counts the events that it has `accepted`
 
 Node *find_node(const Graph *graph, const char *name);
-const Module *find_module(const char *name);
-Names module_names(Pool *pool);
 // The node's first input's node, or NULL for a source.
 Node *parent_of(const Node *node);
 Node *source_of(Node *node);

@@ -1,16 +1,16 @@
 // A graph written back as YAML: removed nodes are bypassed and defaults are spelt out.
 #include "engine/graph/graph.h"
 
-static const Value *port_name(Pool *pool, const Product *product) {
-  return new_scalar(pool, text(pool, "%s.%s", product->node->name, product->port->type->name),
+static const Value *port_name(RfPool *pool, const Product *product) {
+  return new_scalar(pool, rf_text(pool, "%s.%s", product->node->name, product->port->type->name),
                     NULL);
 }
 
-static void put_unless_empty(Pool *pool, Value *map, const char *key, const Value *value) {
+static void put_unless_empty(RfPool *pool, Value *map, const char *key, const Value *value) {
   if (value && (value->kind == VALUE_SCALAR || value->count > 0)) put_member(pool, map, key, value);
 }
 
-static const Value *resolved_node(Pool *pool, const Node *node) {
+static const Value *resolved_node(RfPool *pool, const Node *node) {
   Value *map = new_value(pool, VALUE_MAP, NULL), *inputs = new_value(pool, VALUE_MAP, NULL);
   for (int i = 0; i < node->n_wires; i++) {
     const Product *from = node->wires[i].from;
@@ -24,11 +24,11 @@ static const Value *resolved_node(Pool *pool, const Node *node) {
   put_unless_empty(pool, map, "optional", member(node->yaml, "optional"));
   put_unless_empty(pool, map, "tables", member(node->yaml, "tables"));
   put_unless_empty(pool, map, "params", node->params.resolved);
-  put_unless_empty(pool, map, "simulation", node->simulation.resolved);
+  if (node->source) put_unless_empty(pool, map, "simulation", node->source->simulation.resolved);
   return map;
 }
 
-static const Value *resolved_entry(Pool *pool, const Stored *stored) {
+static const Value *resolved_entry(RfPool *pool, const KeptTable *stored) {
   const Value *name = port_name(pool, stored->product);
   const Value *columns = member(stored->entry, "columns");
   if (!columns && !stored->when) return name;
@@ -39,12 +39,12 @@ static const Value *resolved_entry(Pool *pool, const Stored *stored) {
   return map;
 }
 
-const Value *resolved_pipeline(Pool *pool, const Graph *graph) {
+const Value *resolved_pipeline(RfPool *pool, const Graph *graph) {
   Value *pipeline = new_value(pool, VALUE_MAP, NULL);
   put_unless_empty(pool, pipeline, "description", member(graph->pipeline, "description"));
   put_unless_empty(pool, pipeline, "simulate", member(graph->pipeline, "simulate"));
   put_member(pool, pipeline, "work_limit",
-             new_scalar(pool, text(pool, "%lld", (long long)graph->work_limit), NULL));
+             new_scalar(pool, rf_text(pool, "%lld", (long long)graph->work_limit), NULL));
   put_unless_empty(pool, pipeline, "shared", member(graph->pipeline, "shared"));
   Value *nodes = new_value(pool, VALUE_MAP, NULL), *store = new_value(pool, VALUE_LIST, NULL);
   for (int i = 0; i < graph->n_nodes; i++)

@@ -4,7 +4,7 @@
 #include "engine/graph/graph.h"
 
 // NULL if the definition names no module and the node's name is not one.
-const Module *module_of(Pool *pool, const char *name, const Value *definition);
+const RfModule *module_of(const Graph *graph, const char *name, const Value *definition);
 void read_source_keys(Node *node);
 
 // Finds the node's inputs, first calling `require` on each node that it is wired to.

@@ -24,48 +24,49 @@ static bool was_removed(const Graph *graph, const char *name) {
   for (int i = 0; i < graph->removed.count; i++) {
     const char *node = graph->removed.items[i];
     const Value *definition = find_member(member(graph->pipeline, "nodes"), node)->value->removed;
-    const Module *module = module_of(graph->pool, node, definition);
-    if (same_text(node, name)) return true;
-    for (const Output *port = module ? module->outputs : NULL; port && port->type; port++)
-      if (same_text(port->type->name, name)) return true;
+    const RfModule *module = module_of(graph, node, definition);
+    if (rf_same_text(node, name)) return true;
+    for (const RfOutput *port = module ? module->outputs : NULL; port && port->type; port++)
+      if (rf_same_text(port->type->name, name)) return true;
   }
   return false;
 }
 
-static Names storable_names(const Graph *graph) {
-  Names names = {0};
+static RfNames storable_names(const Graph *graph) {
+  RfNames names = {0};
   for (int i = 0; i < graph->n_nodes; i++) {
     const Node *node = graph->nodes[i];
-    add_name(graph->pool, &names, node->name);
+    rf_add_name(graph->pool, &names, node->name);
     for (int p = 0; p < node->n_products; p++)
-      if (public_columns(node->products[p].port->type))
-        add_name(graph->pool, &names, node->products[p].port->type->name);
+      if (rf_public_columns(node->products[p].port->type))
+        rf_add_name(graph->pool, &names, node->products[p].port->type->name);
   }
   return names;
 }
 
 // Those that the entry lists, with the key; all if it lists none.
-static ColumnSet chosen_columns(Pool *pool, const Product *product, const Value *entry) {
-  const TableType *type = product->port->type;
-  const ColumnSet available = product->present & public_columns(type);
+static RfColumnSet chosen_columns(RfPool *pool, const Product *product, const Value *entry) {
+  const RfTableType *type = product->port->type;
+  const RfColumnSet available = product->present & rf_public_columns(type);
   const Value *chosen = as_list(pool, member(entry, "columns"));
   if (!chosen) return available;
-  const Names names = column_names(pool, type, available);
-  const char *what = text(pool, "store: columns of %s.%s", product->node->name, type->name);
-  ColumnSet columns = column_set(type, type->key);
+  const RfNames names = rf_column_names(pool, type, available);
+  const char *what = rf_text(pool, "store: columns of %s.%s", product->node->name, type->name);
+  RfColumnSet columns = rf_column_set(type, type->key);
   for (int i = 0; i < chosen->count; i++) {
     const Value *name = chosen->members[i].value;
-    if (!same_text(expect_text(name, what), "event") && !same_text(name->text, type->row_name))
-      columns |= column_set(type, names.items[expect_choice(pool, name, what, names)]);
+    if (!rf_same_text(expect_text(name, what), "event") &&
+        !rf_same_text(name->text, type->row_name))
+      columns |= rf_column_set(type, names.items[expect_choice(pool, name, what, names)]);
   }
   return columns;
 }
 
-bool is_filter(const Node *node) { return find_name(node->counters, "accepted") >= 0; }
+bool is_filter(const Node *node) { return rf_find_name(node->counters, "accepted") >= 0; }
 
 static const Node *deciding_node(const Graph *graph, const Value *when) {
   const char *table;
-  if (!when || find_name(graph->removed, expect_text(when, "store: when")) >= 0) return NULL;
+  if (!when || rf_find_name(graph->removed, expect_text(when, "store: when")) >= 0) return NULL;
   const Node *node = referenced_node(graph, when, "store: when", &table);
   if (!is_filter(node))
     reject_yaml(when, "store: when", "%s is no filter: it accepts no events", node->name);
@@ -74,14 +75,14 @@ static const Node *deciding_node(const Graph *graph, const Value *when) {
 
 // A later entry for the same table replaces an earlier one.
 static void add_stored(Graph *graph, Product *product, const Value *entry) {
-  if (entry && !public_columns(product->port->type))
+  if (entry && !rf_public_columns(product->port->type))
     reject_yaml(entry, "store", "%s.%s is a search aid with nothing to store", product->node->name,
                 product->port->type->name);
   int at = 0;
   while (at < graph->n_stored && graph->stored[at].product != product) at++;
   if (at == graph->n_stored) (void)APPEND(graph->pool, graph->stored, graph->n_stored);
-  graph->stored[at] = (Stored){product, chosen_columns(graph->pool, product, entry),
-                               deciding_node(graph, member(entry, "when")), entry};
+  graph->stored[at] = (KeptTable){product, chosen_columns(graph->pool, product, entry),
+                                  deciding_node(graph, member(entry, "when")), entry};
 }
 
 static void resolve_port(Graph *graph, const Value *name, const Value *entry) {
@@ -92,7 +93,7 @@ static void resolve_port(Graph *graph, const Value *name, const Value *entry) {
     add_stored(graph, product, entry);
   else if (!table || !was_removed(graph, table))
     reject_yaml(name, "store", "%s has no table '%.80s'; %s", node->name, table ? table : "",
-                suggest(graph->pool, table ? table : "", storable_names(graph)));
+                rf_suggest(graph->pool, table ? table : "", storable_names(graph)));
 }
 
 // A bare name is that node's first output, and that table at the end of every other chain.
@@ -105,29 +106,29 @@ static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
     Node *node = graph->nodes[i];
     Product *product = visible_product(node, name->text);
     if (!product || product->node != node || !is_final(graph, product)) continue;
-    if (main && !public_columns(product->port->type)) continue;
+    if (main && !rf_public_columns(product->port->type)) continue;
     if (!main || main->port->type != product->port->type || !descends_from(node, named))
       add_stored(graph, product, entry);
     found = true;
   }
   if (!found && !was_removed(graph, name->text))
     reject_yaml(name, "store", "no node or table '%.80s'; %s", name->text,
-                suggest(graph->pool, name->text, storable_names(graph)));
+                rf_suggest(graph->pool, name->text, storable_names(graph)));
 }
 
 static int by_name(const void *a, const void *b) {
-  const Product *first = ((const Stored *)a)->product, *second = ((const Stored *)b)->product;
+  const Product *first = ((const KeptTable *)a)->product, *second = ((const KeptTable *)b)->product;
   const int order = strcmp(first->port->type->name, second->port->type->name);
   return order ? order : strcmp(first->node->name, second->node->name);
 }
 
 void resolve_store(Graph *graph) {
-  Pool *pool = graph->pool;
+  RfPool *pool = graph->pool;
   for (int i = 0; i < graph->n_nodes; i++) {
     Node *node = graph->nodes[i];
     for (int p = 0; p < node->n_products; p++) {
-      const Output *port = node->products[p].port;
-      if (port->always_stored || (node->module->diagnostic && public_columns(port->type)))
+      const RfOutput *port = node->products[p].port;
+      if (port->always_stored || (node->module->diagnostic && rf_public_columns(port->type)))
         add_stored(graph, &node->products[p], NULL);
     }
   }
@@ -135,20 +136,20 @@ void resolve_store(Graph *graph) {
   for (int i = 0; i < count_of(entries); i++) {
     const Value *entry = entries->members[i].value, *name = entry;
     if (entry->kind == VALUE_MAP) {
-      expect_keys(pool, entry, "store", split_text(pool, "table columns when", " "));
+      expect_keys(pool, entry, "store", rf_split_text(pool, "table columns when", " "));
       name = member(entry, "table");
       if (!name) reject_yaml(entry, "store", "the entry needs a `table`");
     }
     (strchr(expect_text(name, "store"), '.') ? resolve_port : resolve_name)(graph, name, entry);
   }
   // The order of the list must not show in the hashes.
-  if (graph->n_stored) qsort(graph->stored, (size_t)graph->n_stored, sizeof(Stored), by_name);
+  if (graph->n_stored) qsort(graph->stored, (size_t)graph->n_stored, sizeof(KeptTable), by_name);
 }
 
 void settle_store(Graph *graph) {
   int kept = 0;
   for (int i = 0; i < graph->n_stored; i++) {
-    Stored stored = graph->stored[i];
+    KeptTable stored = graph->stored[i];
     if (stored.product->omitted) continue;
     stored.columns = chosen_columns(graph->pool, stored.product, stored.entry);
     stored.product->wanted |= stored.columns;

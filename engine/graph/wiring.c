@@ -12,7 +12,7 @@ Node *source_of(Node *node) {
 
 static Product *own_product(Node *node, const char *table) {
   for (int i = 0; i < node->n_products; i++)
-    if (same_text(node->products[i].port->type->name, table)) return &node->products[i];
+    if (rf_same_text(node->products[i].port->type->name, table)) return &node->products[i];
   return NULL;
 }
 
@@ -25,27 +25,27 @@ Product *visible_product(Node *node, const char *table) {
 // What was wired to the first input of a node before it was removed.
 static const Value *passed_through(const Graph *graph, const char *name) {
   const Value *definition = find_member(member(graph->pipeline, "nodes"), name)->value->removed;
-  const Module *module = module_of(graph->pool, name, definition);
+  const RfModule *module = module_of(graph, name, definition);
   if (!module || !module->inputs || !module->inputs[0].name) return NULL;
   return member(member(definition, "inputs"), module->inputs[0].name);
 }
 
 Node *referenced_node(const Graph *graph, const Value *reference, const char *what,
                       const char **table) {
-  Pool *pool = graph->pool;
+  RfPool *pool = graph->pool;
   *table = NULL;
   const Value *next = reference;
   for (int followed = 0; followed <= graph->removed.count; followed++) {
-    const Names parts = split_text(pool, expect_text(next, what), ".");
+    const RfNames parts = rf_split_text(pool, expect_text(next, what), ".");
     if (parts.count < 1 || parts.count > 2)
       reject_yaml(next, what, "expected NODE or NODE.TABLE, found '%.80s'", next->text);
     if (parts.count == 2 && !*table) *table = parts.items[1];
     const char *name = parts.items[0];
     if (find_node(graph, name)) return find_node(graph, name);
-    if (find_name(graph->removed, name) < 0) {
-      Names names = {0};
-      for (int i = 0; i < graph->n_nodes; i++) add_name(pool, &names, graph->nodes[i]->name);
-      reject_yaml(next, what, "no node '%.80s'; %s", name, suggest(pool, name, names));
+    if (rf_find_name(graph->removed, name) < 0) {
+      RfNames names = {0};
+      for (int i = 0; i < graph->n_nodes; i++) rf_add_name(pool, &names, graph->nodes[i]->name);
+      reject_yaml(next, what, "no node '%.80s'; %s", name, rf_suggest(pool, name, names));
     }
     next = passed_through(graph, name);
     if (!next)
@@ -55,90 +55,91 @@ Node *referenced_node(const Graph *graph, const Value *reference, const char *wh
 }
 
 static Product *wired_product(const Wire *wire, Node *from, const char *table, const char *what) {
-  Pool *pool = from->graph->pool;
-  const TableType *type = wire->port->type;
+  RfPool *pool = from->graph->pool;
+  const RfTableType *type = wire->port->type;
   Product *product = from->n_products ? &from->products[0] : NULL;
   if (table)
     product = visible_product(from, table);
   else if (type && own_product(from, type->name))
     product = own_product(from, type->name);
   if (!product) {
-    Names names = {0};
+    RfNames names = {0};
     for (int i = 0; from->products && i < from->n_products; i++)
-      add_name(pool, &names, from->products[i].port->type->name);
+      rf_add_name(pool, &names, from->products[i].port->type->name);
     reject_yaml(wire->reference, what, "%s has no output '%.80s'; %s", from->name,
-                table ? table : "", suggest(pool, table ? table : "", names));
+                table ? table : "", rf_suggest(pool, table ? table : "", names));
   }
   const bool direct = strncmp(wire->reference->text, from->name, strlen(from->name)) == 0;
   if (type && product->port->type != type)
     reject_yaml(wire->reference, what, "the port takes a table of type %s, but %s gives %s%s",
                 type->name, from->name, product->port->type->name,
                 direct ? ""
-                       : text(pool, " (%s was removed; remove this node too, or wire it anew)",
-                              wire->reference->text));
+                       : rf_text(pool, " (%s was removed; remove this node too, or wire it anew)",
+                                 wire->reference->text));
   return product;
 }
 
 void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, void *),
                void *context) {
-  Pool *pool = node->graph->pool;
-  const Input *ports = node->module->inputs;
-  Names wired = {0};
+  RfPool *pool = node->graph->pool;
+  const RfInput *ports = node->module->inputs;
+  RfNames wired = {0};
   for (; ports && ports[node->n_wires].name; node->n_wires++)
-    if (!ports[node->n_wires].carried) add_name(pool, &wired, ports[node->n_wires].name);
+    if (!ports[node->n_wires].carried) rf_add_name(pool, &wired, ports[node->n_wires].name);
   const Value *inputs = member(node->yaml, "inputs");
-  expect_keys(pool, inputs, text(pool, "%s.inputs", node->name), wired);
+  expect_keys(pool, inputs, rf_text(pool, "%s.inputs", node->name), wired);
 
   node->wires = NEW(pool, Wire, node->n_wires);
   for (int i = 0; ports && i < node->n_wires; i++) {
     Wire *wire = &node->wires[i];
     *wire = (Wire){.port = &ports[i], .reference = member(inputs, ports[i].name)};
-    if (ports[i].type) wire->needs = column_set(ports[i].type, ports[i].columns);
+    if (ports[i].type) wire->needs = rf_column_set(ports[i].type, ports[i].columns);
     if (ports[i].type && ports[i].carried) {
       wire->from = visible_product(parent_of(node), ports[i].type->name);
     } else if (wire->reference) {
-      const char *what = text(pool, "%s.inputs.%s", node->name, ports[i].name), *table;
+      const char *what = rf_text(pool, "%s.inputs.%s", node->name, ports[i].name), *table;
       Node *from = referenced_node(node->graph, wire->reference, what, &table);
       require(from, wire, context);
       wire->from = wired_product(wire, from, table, what);
     } else if (!ports[i].optional) {
-      fail(STATUS_USAGE, "%s: %s: the port '%s' is not wired; add `inputs: {%s: NODE}`",
-           node->place, node->name, ports[i].name, ports[i].name);
+      rf_fail(RF_USAGE, "%s: %s: the port '%s' is not wired; add `inputs: {%s: NODE}`", node->place,
+              node->name, ports[i].name, ports[i].name);
     }
   }
 }
 
 // The first module that writes one of these columns, as a hint.
-static const char *hint_at_writer(Pool *pool, const TableType *type, ColumnSet columns) {
-  for (const Module *const *module = all_modules; *module; module++)
-    for (const Output *port = (*module)->outputs; port && port->type; port++)
+static const char *hint_at_writer(const Graph *graph, const RfTableType *type,
+                                  RfColumnSet columns) {
+  for (int m = 0; m < graph->registry->n_modules; m++)
+    for (const RfOutput *port = graph->registry->modules[m]->outputs; port && port->type; port++)
       if (port->type == type &&
-          columns & (column_set(type, port->columns) | column_set(type, port->on_demand)))
-        return text(pool, "; the module %s writes such columns", (*module)->name);
+          columns & (rf_column_set(type, port->columns) | rf_column_set(type, port->on_demand)))
+        return rf_text(graph->pool, "; the module %s writes such columns",
+                       graph->registry->modules[m]->name);
   return "";
 }
 
 // A diagnostic node steps aside when it lacks something; any other must have what it reads.
 void check_inputs(Node *node) {
-  Pool *pool = node->graph->pool;
+  RfPool *pool = node->graph->pool;
   for (int i = 0; i < node->n_wires && !node->skipped; i++) {
     Wire *wire = &node->wires[i];
     if (wire->from && wire->from->omitted && wire->port->optional) wire->from = NULL;
     if (!wire->from && wire->port->optional) continue;
     const bool absent = !wire->from || wire->from->omitted;
-    const ColumnSet lacking = absent ? 0 : wire->needs & ~wire->from->present;
+    const RfColumnSet lacking = absent ? 0 : wire->needs & ~wire->from->present;
     if (!absent && !lacking) continue;
     node->skipped = node->module->diagnostic;
     if (node->skipped) return;
     const char *place = wire->reference ? wire->reference->place : node->place;
     if (absent)
-      fail(STATUS_USAGE, "%s: %s: nothing before this node gives the table '%s' that it reads",
-           place, node->name, wire->port->type ? wire->port->type->name : wire->port->name);
-    const TableType *type = wire->from->port->type;
-    fail(STATUS_USAGE, "%s: %s: %s.%s has no column %s%s", place, node->name,
-         wire->from->node->name, type->name,
-         join_names(pool, column_names(pool, type, lacking), ", "),
-         hint_at_writer(pool, type, lacking));
+      rf_fail(RF_USAGE, "%s: %s: nothing before this node gives the table '%s' that it reads",
+              place, node->name, wire->port->type ? wire->port->type->name : wire->port->name);
+    const RfTableType *type = wire->from->port->type;
+    rf_fail(RF_USAGE, "%s: %s: %s.%s has no column %s%s", place, node->name, wire->from->node->name,
+            type->name, rf_join_names(pool, rf_column_names(pool, type, lacking), ", "),
+            hint_at_writer(node->graph, type, lacking));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/system.h"
 
-Batch *batch_new(Pool *parent, const Graph *graph, EventList events, int64_t number) {
-  Pool *pool = pool_new(parent);
+Batch *batch_new(RfPool *parent, const Graph *graph, EventList events, int64_t number) {
+  RfPool *pool = rf_pool_new(parent);
   const int n = (int)events.count;
   Batch *batch = NEW(pool, Batch, 1);
   *batch = (Batch){.pool = pool,
@@ -26,7 +26,7 @@ Batch *batch_new(Pool *parent, const Graph *graph, EventList events, int64_t num
   if (graph->every_product) batch->products = NEW(pool, Slice, (size_t)n * graph->n_products);
   for (int b = 0; b < graph->n_branches; b++)
     batch->branches[b] =
-        (BranchResult){.pool = pool_new(pool), .failures = NEW(pool, const char *, n)};
+        (BranchResult){.pool = rf_pool_new(pool), .failures = NEW(pool, const char *, n)};
   return batch;
 }
 
@@ -39,7 +39,7 @@ static void keep_accepted_only(const Graph *graph, EventRecord *event) {
   for (int s = 0; s < graph->n_stored; s++) {
     const Node *filter = graph->stored[s].when;
     if (filter && !filter->skipped &&
-        !event->counts[filter->first_count + 1 + find_name(filter->counters, "accepted")])
+        !event->counts[filter->first_count + 1 + rf_find_name(filter->counters, "accepted")])
       event->outputs[s].count = 0;
   }
 }
@@ -57,7 +57,7 @@ void batch_finish(Batch *batch) {
 }
 
 // Processors differ in the sign and payload of the NaN that they make.
-static void make_nans_canonical(ValueType type, void *values, int32_t count) {
+static void make_nans_canonical(RfValueType type, void *values, int32_t count) {
   float *singles = values;
   double *doubles = values;
   if (type == TYPE_F32)
@@ -66,10 +66,10 @@ static void make_nans_canonical(ValueType type, void *values, int32_t count) {
     for (int32_t i = 0; i < count; i++) doubles[i] = isnan(doubles[i]) ? (double)NAN : doubles[i];
 }
 
-static Hash hash_slice(Hash hash, Slice slice, const TableType *type, ColumnSet columns) {
+static Hash hash_slice(Hash hash, Slice slice, const RfTableType *type, RfColumnSet columns) {
   hash = hash_more(hash, &slice.count, sizeof slice.count);
   FOR_COLUMNS (column, type, slice.count ? columns : 0) {
-    const Column *about = &type->columns[column];
+    const RfColumn *about = &type->columns[column];
     char *values = (char *)slice.table->columns[column] + (size_t)slice.first * about->size;
     make_nans_canonical(about->type, values, slice.count);
     hash = hash_more(hash, values, (size_t)slice.count * about->size);
@@ -84,7 +84,7 @@ static Hash hash_node(const Node *node, const EventRecord *event, const Slice *p
                    (size_t)(1 + node->counters.count) * sizeof *event->counts);
   for (int p = 0; p < node->n_products; p++) {
     const Product *product = &node->products[p];
-    const ColumnSet columns = product->own & public_columns(product->port->type);
+    const RfColumnSet columns = product->own & rf_public_columns(product->port->type);
     if (columns) hash = hash_slice(hash, products[product->number], product->port->type, columns);
   }
   return hash;
@@ -98,7 +98,7 @@ void batch_hash(Batch *batch, const Lane *lane) {
     EventRecord *event = &record->events[e];
     if (event->failure) continue;
     for (int s = 0; s < graph->n_stored; s++) {
-      const Stored *stored = &graph->stored[s];
+      const KeptTable *stored = &graph->stored[s];
       const Hash hash =
           hash_slice(event->hash, event->outputs[s], stored->product->port->type, stored->columns);
       if (!stored->product->node->module->diagnostic) event->hash = hash;

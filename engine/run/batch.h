@@ -5,7 +5,7 @@
 
 // What one lane made of one branch; no other lane touches it.
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const char **failures; // by event
   int n_spans;
   Span *spans;
@@ -14,7 +14,7 @@ typedef struct {
 } BranchResult;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const Graph *graph;
   EventList events;
   const Loaded *loaded; // by node, if the events were loaded beforehand
@@ -28,7 +28,7 @@ typedef struct {
 } Batch;
 
 // The batch and all its results go with its pool.
-Batch *batch_new(Pool *parent, const Graph *graph, EventList events, int64_t number);
+Batch *batch_new(RfPool *parent, const Graph *graph, EventList events, int64_t number);
 
 // Halves the batch until it fits the lane; an event that does not fit alone is marked as failed.
 void compute_branch(Batch *batch, int branch, Lane *lane);

@@ -6,7 +6,7 @@
 static void begin_step(Piece *piece, const char *name) {
   if (piece->batch->timed)
     piece->lane->machine->backend.mark(piece->lane->stream, piece->steps.count, name);
-  add_name(piece->pool, &piece->steps, name);
+  rf_add_name(piece->pool, &piece->steps, name);
 }
 
 // The stream's clock is tied to the host's at the moment when it was seen to be done.
@@ -63,8 +63,8 @@ static void run_node(Piece *piece, const Node *node, const void *loaded) {
 static void run_piece(void *context) {
   Piece *piece = context;
   const Graph *graph = piece->batch->graph;
-  piece->steps = (Names){0};
-  piece->products = NEW(piece->pool, Table, graph->n_products);
+  piece->steps = (RfNames){0};
+  piece->products = NEW(piece->pool, RfTable, graph->n_products);
   const void **uploaded = NEW(piece->pool, const void *, graph->n_nodes);
   if (!graph->backend->shares_host_memory) begin_step(piece, "upload");
   clear_sums(piece);
@@ -106,9 +106,9 @@ static void account_for(const Piece *piece, double start) {
   if (piece->batch->timed) record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
 }
 
-static bool try_piece(Piece *piece, Failure *failure) {
+static bool try_piece(Piece *piece, RfFailure *failure) {
   if (piece->count == piece->batch->events.count) piece->loaded = piece->batch->loaded;
-  if (!piece->loaded && !attempt(load_piece, piece, failure)) return false;
+  if (!piece->loaded && !rf_attempt(load_piece, piece, failure)) return false;
   const double start = seconds_now();
   bool done = lane_attempt(piece->lane, false, run_piece, piece, failure);
   if (!done && failure->status == STATUS_ARENA_FULL && piece->count == 1)
@@ -117,32 +117,32 @@ static bool try_piece(Piece *piece, Failure *failure) {
   return done;
 }
 
-static const char *why_it_failed(Pool *pool, const Piece *piece, const Failure *failure) {
-  if (failure->status != STATUS_ARENA_FULL) return text(pool, "%s", failure->message);
+static const char *why_it_failed(RfPool *pool, const Piece *piece, const RfFailure *failure) {
+  if (failure->status != STATUS_ARENA_FULL) return rf_text(pool, "%s", failure->message);
   const Lane *lane = piece->lane;
-  return text(pool, "%s: needs at least %s of memory, %s",
-              piece->steps.count ? piece->steps.items[piece->steps.count - 1] : "upload",
-              size_text(pool, (double)lane->peak),
-              lane->peak > lane->machine->memory
-                  ? text(pool, "and the limit (--memory) is %s",
-                         size_text(pool, (double)lane->machine->memory))
-                  : "which the machine does not have");
+  return rf_text(pool, "%s: needs at least %s of memory, %s",
+                 piece->steps.count ? piece->steps.items[piece->steps.count - 1] : "upload",
+                 rf_size_text(pool, (double)lane->peak),
+                 lane->peak > lane->machine->memory
+                     ? rf_text(pool, "and the limit (--memory) is %s",
+                               rf_size_text(pool, (double)lane->machine->memory))
+                     : "which the machine does not have");
 }
 
 static void compute_range(Batch *batch, int branch, Lane *lane, int first, int count) {
   BranchResult *result = &batch->branches[branch];
-  Piece piece = {.pool = pool_new(result->pool),
+  Piece piece = {.pool = rf_pool_new(result->pool),
                  .batch = batch,
                  .branch = branch,
                  .lane = lane,
                  .first = first,
                  .count = count};
-  Failure failure;
+  RfFailure failure;
   const bool done = try_piece(&piece, &failure);
   if (!done && failure.status != STATUS_ARENA_FULL && failure.status != STATUS_TOO_MUCH_WORK)
-    fail(failure.status, "%s", failure.message);
+    rf_fail(failure.status, "%s", failure.message);
   if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
-  pool_free(piece.pool);
+  rf_pool_free(piece.pool);
   if (done || count == 1) return;
   compute_range(batch, branch, lane, first, count / 2);
   compute_range(batch, branch, lane, first + count / 2, count - count / 2);

@@ -9,7 +9,7 @@ typedef struct {
 } Landing;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   size_t bytes;
   int n_copies, n_landings;
   Copy *copies;
@@ -31,8 +31,9 @@ static void bring(Plan *plan, const void *from, size_t bytes, void *pointer) {
       (Landing){pointer, plan->copies[at].offset};
 }
 
-static ColumnSet columns_to_bring(const Graph *graph, const Product *product) {
-  ColumnSet columns = graph->every_product ? product->own & public_columns(product->port->type) : 0;
+static RfColumnSet columns_to_bring(const Graph *graph, const Product *product) {
+  RfColumnSet columns =
+      graph->every_product ? product->own & rf_public_columns(product->port->type) : 0;
   for (int s = 0; s < graph->n_stored; s++)
     if (graph->stored[s].product == product) columns |= graph->stored[s].columns;
   return columns;
@@ -45,20 +46,20 @@ static bool is_stored(const Graph *graph, const Product *product) {
 }
 
 // NULL if nothing of it is needed. A node's first output at least gives its `rows` counts.
-static Table *bring_product(Plan *plan, const Piece *piece, const Product *product) {
+static RfTable *bring_product(Plan *plan, const Piece *piece, const Product *product) {
   const Graph *graph = piece->batch->graph;
-  const Table *table = &piece->products[product->number];
-  const ColumnSet columns = columns_to_bring(graph, product);
+  const RfTable *table = &piece->products[product->number];
+  const RfColumnSet columns = columns_to_bring(graph, product);
   if (!columns && product != product->node->products && !is_stored(graph, product)) return NULL;
-  Table *host = NEW(piece->batch->branches[piece->branch].pool, Table, 1);
+  RfTable *host = NEW(piece->batch->branches[piece->branch].pool, RfTable, 1);
   host->rows = (Rows){table->rows.count, piece->count, NULL};
   bring(plan, table->rows.offsets, ((size_t)piece->count + 1) * sizeof(int32_t),
         &host->rows.offsets);
-  const TableType *type = product->port->type;
+  const RfTableType *type = product->port->type;
   FOR_COLUMNS (column, type, table->rows.count ? columns : 0) {
     if (!table->columns[column] || !table->rows.offsets)
-      fail(STATUS_FAILED, "%s did not write %s.%s", product->node->name, type->name,
-           type->columns[column].name);
+      rf_fail(RF_FAILED, "%s did not write %s.%s", product->node->name, type->name,
+              type->columns[column].name);
     bring(plan, table->columns[column], (size_t)table->rows.count * type->columns[column].size,
           &host->columns[column]);
   }
@@ -83,7 +84,7 @@ static void carry_out(const Plan *plan, Piece *piece) {
   }
 }
 
-static Slice slice_of(const Table *table, int event) {
+static Slice slice_of(const RfTable *table, int event) {
   if (!table || !table->rows.offsets) return (Slice){0};
   const int32_t *offsets = table->rows.offsets;
   return (Slice){table, offsets[event], offsets[event + 1] - offsets[event]};
@@ -93,7 +94,7 @@ static void add_sums(int64_t *to, const int64_t *from, int first, int count) {
   for (int i = first; i < first + count; i++) to[i] += from[i];
 }
 
-static void file_node(const Piece *piece, const Node *node, Table *const *tables,
+static void file_node(const Piece *piece, const Node *node, RfTable *const *tables,
                       const int64_t *sums) {
   Batch *batch = piece->batch;
   const Graph *graph = batch->graph;
@@ -121,7 +122,7 @@ static void file_node(const Piece *piece, const Node *node, Table *const *tables
 void download_piece(Piece *piece) {
   const Graph *graph = piece->batch->graph;
   Plan plan = {.pool = piece->pool};
-  Table **tables = NEW(piece->pool, Table *, graph->n_products);
+  RfTable **tables = NEW(piece->pool, RfTable *, graph->n_products);
   const int64_t **sums = NEW(piece->pool, const int64_t *, 1);
   bring(&plan, piece->sums, piece->n_sums * sizeof *piece->sums, sums);
   for (int n = 0; n < graph->n_nodes; n++) {

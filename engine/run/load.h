@@ -1,8 +1,8 @@
 // A source's part of a batch, read into host memory that travels to the back end.
 #pragma once
 
-#include "engine/run/feed.h"
 #include "engine/run/machine.h"
+#include "engine/source/feed.h"
 
 typedef struct {
   char *memory;
@@ -17,9 +17,9 @@ typedef struct {
 } Loaded;
 
 // *size_hint is the first block's size, and is raised if that was too little.
-Loaded load_source(Pool *pool, Machine *machine, const Node *source, EventList events,
+Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList events,
                    size_t *size_hint);
 size_t loaded_bytes(const Loaded *loaded);
 
 // The module's struct, pointing to the lane's copy of the blocks.
-const void *upload_loaded(Pool *pool, Lane *lane, const Loaded *loaded);
+const void *upload_loaded(RfPool *pool, Lane *lane, const Loaded *loaded);

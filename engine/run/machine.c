@@ -48,17 +48,17 @@ static void close_machine(void *context) {
 }
 
 static void choose_backend(Backend *backend, const MachineOptions *options) {
-  if (!same_text(options->backend, "cpu")) {
+  if (!rf_same_text(options->backend, "cpu")) {
     const char *obstacle = open_cuda_backend(backend, options->device);
     if (!obstacle) return;
     // Whoever names a device means a GPU, and must not get a CPU run in its place.
-    if (same_text(options->backend, "cuda") || options->device > 0)
-      fail(STATUS_FAILED, "cannot use GPU %d: %s", options->device, obstacle);
+    if (rf_same_text(options->backend, "cuda") || options->device > 0)
+      rf_fail(RF_FAILED, "cannot use GPU %d: %s", options->device, obstacle);
   }
   open_cpu_backend(backend, !options->plain);
 }
 
-Machine *machine_open(Pool *pool, const MachineOptions *options, int n_nodes) {
+Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes) {
   Machine *machine = NEW(pool, Machine, 1);
   *machine = (Machine){.options = *options,
                        .n_marks = n_nodes + 3, // upload, download and the end
@@ -74,7 +74,7 @@ Machine *machine_open(Pool *pool, const MachineOptions *options, int n_nodes) {
   for (int i = 0; i < machine->n_lanes; i++)
     machine->lanes[i] = (Lane){
         .machine = machine, .number = i, .on = {machine->backend.target, options->reverse, NULL}};
-  pool_defer(pool, close_machine, machine);
+  rf_pool_defer(pool, close_machine, machine);
   return machine;
 }
 
@@ -92,7 +92,7 @@ static void give_back(void *context) {
   pthread_mutex_unlock(&buffer->machine->free_lock);
 }
 
-void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes) {
+void *host_buffer(RfPool *pool, Machine *machine, HostKind kind, size_t bytes) {
   int size_class = 16;
   while (((size_t)1 << size_class) < bytes) size_class++;
   HostBuffer **free_list = &machine->free_buffers[kind][size_class];
@@ -106,12 +106,12 @@ void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes) {
     void *memory = buffer ? allocate((size_t)1 << size_class) : NULL;
     if (!memory) {
       free(buffer);
-      fail(STATUS_FAILED, "out of host memory for a batch (%zu bytes); try a smaller --batch",
-           bytes);
+      rf_fail(RF_FAILED, "out of host memory for a batch (%zu bytes); try a smaller --batch",
+              bytes);
     }
     *buffer = (HostBuffer){machine, free_list, memory, NULL};
   }
-  pool_defer(pool, give_back, buffer);
+  rf_pool_defer(pool, give_back, buffer);
   if (machine->options.poison) memset(buffer->memory, POISON, bytes);
   return buffer->memory;
 }
@@ -119,7 +119,7 @@ void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes) {
 void lane_check(const Lane *lane, const char *during) {
   const Backend *backend = &lane->machine->backend;
   const char *error = backend->error();
-  if (error) fail(STATUS_FAILED, "%s failed during %s: %s", backend->device, during, error);
+  if (error) rf_fail(RF_FAILED, "%s failed during %s: %s", backend->device, during, error);
 }
 
 static void *lane_take(Lane *lane, size_t bytes, size_t *side) {
@@ -127,12 +127,12 @@ static void *lane_take(Lane *lane, size_t bytes, size_t *side) {
   const size_t room = (bytes + MEMORY_ALIGNMENT - 1) / MEMORY_ALIGNMENT * MEMORY_ALIGNMENT;
   *side += room;
   if (lane->kept + lane->scratch > lane->peak) lane->peak = lane->kept + lane->scratch;
-  if (lane->peak > lane->size) fail(STATUS_ARENA_FULL, "out of memory");
+  if (lane->peak > lane->size) rf_fail(STATUS_ARENA_FULL, "out of memory");
   void *memory;
   if (lane->buffers) {
     memory = machine->backend.allocate(bytes ? bytes : 1);
-    if (!memory) fail(STATUS_FAILED, "out of memory with --debug separate");
-    pool_defer(lane->buffers, machine->backend.release, memory);
+    if (!memory) rf_fail(RF_FAILED, "out of memory with --debug separate");
+    rf_pool_defer(lane->buffers, machine->backend.release, memory);
   } else {
     memory = lane->arena + (side == &lane->kept ? lane->kept - room : lane->size - lane->scratch);
   }
@@ -168,27 +168,27 @@ static void take_turn(void *context) {
   Machine *machine = lane->machine;
   if (!lane->stream) lane->stream = machine->backend.open_stream(machine->n_marks, &lane->on);
   lane_check(lane, "the opening of a stream");
-  if (!lane->stream) fail(STATUS_FAILED, "out of host memory");
+  if (!lane->stream) rf_fail(RF_FAILED, "out of host memory");
   lane->kept = lane->scratch = 0;
   lane->peak = MEMORY_ALIGNMENT; // so that even an empty buffer has an address
-  if (machine->options.separate) lane->buffers = pool_new(NULL);
+  if (machine->options.separate) lane->buffers = rf_pool_new(NULL);
   turn->body(turn->context);
 }
 
-static bool attempt_within(Turn turn, size_t limit, Failure *failure) {
+static bool attempt_within(Turn turn, size_t limit, RfFailure *failure) {
   Lane *lane = turn.lane;
   for (;;) {
-    const bool done = attempt(take_turn, &turn, failure);
+    const bool done = rf_attempt(take_turn, &turn, failure);
     // Kernels that are still queued use this attempt's memory.
     if (!done && lane->stream) lane->machine->backend.wait(lane->stream);
-    pool_free(lane->buffers);
+    rf_pool_free(lane->buffers);
     lane->buffers = NULL;
     if (done || failure->status != STATUS_ARENA_FULL || !grow_arena(lane, lane->peak, limit))
       return done;
   }
 }
 
-bool lane_attempt(Lane *lane, bool alone, void (*body)(void *), void *context, Failure *failure) {
+bool lane_attempt(Lane *lane, bool alone, void (*body)(void *), void *context, RfFailure *failure) {
   Machine *machine = lane->machine;
   (alone ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&machine->arenas);
   for (int i = 0; alone && i < machine->n_lanes; i++) release_arena(&machine->lanes[i]);

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "engine/backend/backend.h"
-#include "engine/run/options.h"
+#include "engine/config/options.h"
 
 typedef struct Machine Machine;
 
@@ -17,7 +17,7 @@ typedef struct {
   char *arena;
   size_t size, kept, scratch;
   size_t peak;        // of this attempt, with the request that failed
-  Pool *buffers;      // this attempt's, if each is an allocation of its own
+  RfPool *buffers;    // this attempt's, if each is an allocation of its own
   size_t upload_hint; // bytes for the next batch's input
 } Lane;
 
@@ -38,16 +38,16 @@ struct Machine {
 };
 
 int usable_cores(void);
-Machine *machine_open(Pool *pool, const MachineOptions *options, int n_nodes);
+Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes);
 size_t machine_reserved(const Machine *machine); // the bytes of all arenas
 
 // When the pool goes the memory is kept for reuse, so the driver is not asked again in the steady
 // state. Any thread may call this.
-void *host_buffer(Pool *pool, Machine *machine, HostKind kind, size_t bytes);
+void *host_buffer(RfPool *pool, Machine *machine, HostKind kind, size_t bytes);
 
 // Runs body(context) on the lane, again and again while its arena can grow. With `alone` it waits
 // for the other lanes and has the whole budget, otherwise its share.
-bool lane_attempt(Lane *lane, bool alone, void (*body)(void *), void *context, Failure *failure);
+bool lane_attempt(Lane *lane, bool alone, void (*body)(void *), void *context, RfFailure *failure);
 
 // Inside a body. These fail with STATUS_ARENA_FULL.
 void *lane_keep(Lane *lane, size_t bytes);

@@ -4,17 +4,17 @@
 #include "engine/run/batch.h"
 
 typedef struct {
-  Pool *pool; // until the try is over
+  RfPool *pool; // until the try is over
   Batch *batch;
   int branch;
   Lane *lane;
   int first, count;     // among the batch's events
   const Loaded *loaded; // by node
-  Table *products;      // by number, in the back end's memory
+  RfTable *products;    // by number, in the back end's memory
   // The nodes' counters, then the cutflows, then the tallies.
   int64_t *sums;
   size_t cutflow_at, tallies_at, n_sums;
-  Names steps;     // one for each of the stream's marks
+  RfNames steps;   // one for each of the stream's marks
   double finished; // when the stream was seen to be done
 } Piece;
 

@@ -1,8 +1,8 @@
 #include "engine/run/preload.h"
 
-const Loaded *const *preload(Pool *pool, Machine *machine, const Graph *graph, EventList events,
+const Loaded *const *preload(RfPool *pool, Machine *machine, const Graph *graph, EventList events,
                              int batch_size, size_t max_bytes) {
-  Pool *own = pool_new(pool);
+  RfPool *own = rf_pool_new(pool);
   const int64_t n_batches = (events.count + batch_size - 1) / batch_size;
   const Loaded **batches = NEW(own, const Loaded *, n_batches);
   size_t *size_hints = NEW(own, size_t, graph->n_nodes), bytes = 0;
@@ -13,35 +13,35 @@ const Loaded *const *preload(Pool *pool, Machine *machine, const Graph *graph, E
     for (int n = 0; n < graph->n_nodes; n++) {
       if (!graph->nodes[n]->module->source) continue;
       // The first load tells the size, so that the one we keep is in one piece as in a long run.
-      Pool *trial = pool_new(own);
+      RfPool *trial = rf_pool_new(own);
       if (b == 0) load_source(trial, machine, graph->nodes[n], batch, &size_hints[n]);
-      pool_free(trial);
+      rf_pool_free(trial);
       loaded[n] = load_source(own, machine, graph->nodes[n], batch, &size_hints[n]);
       bytes += loaded_bytes(&loaded[n]);
     }
     batches[b] = loaded;
     if ((double)bytes / (double)(b + 1) * (double)n_batches > (double)max_bytes) {
-      pool_free(own);
+      rf_pool_free(own);
       return NULL;
     }
   }
   return batches;
 }
 
-static bool same_params(Pool *pool, const BoundParams *a, const BoundParams *b) {
-  return !a->in_force || same_text(yaml_text(pool, a->in_force), yaml_text(pool, b->in_force));
+static bool same_params(RfPool *pool, const BoundParams *a, const BoundParams *b) {
+  return !a->in_force || rf_same_text(yaml_text(pool, a->in_force), yaml_text(pool, b->in_force));
 }
 
-static bool sources_alike(Pool *pool, const Node *source, const Node *other) {
+static bool sources_alike(RfPool *pool, const Node *source, const Node *other) {
   for (int p = 0; p < source->n_products; p++)
     if (source->products[p].wanted != other->products[p].wanted ||
         source->products[p].read != other->products[p].read)
       return false;
   return same_params(pool, &source->params, &other->params) &&
-         same_params(pool, &source->simulation, &other->simulation);
+         same_params(pool, &source->source->simulation, &other->source->simulation);
 }
 
-bool loads_alike(Pool *pool, const Graph *graph, const Graph *variant) {
+bool loads_alike(RfPool *pool, const Graph *graph, const Graph *variant) {
   for (int n = 0; n < graph->n_nodes; n++) {
     const Node *source = graph->nodes[n], *other = find_node(variant, source->name);
     if (source->module->source && (other->number != n || !sources_alike(pool, source, other)))

@@ -10,7 +10,7 @@ enum { IDLE_NANOSECONDS = 300000000 };
 
 typedef struct {
   const Job *job;
-  Pool *pool;
+  RfPool *pool;
   double began;
   int64_t n_batches; // in one round of the events
   int window;
@@ -22,7 +22,7 @@ typedef struct {
   int64_t n_taken;               // tasks, of which each batch has one for each branch
   bool closed, failed;
   int64_t failed_task;
-  Failure failure;
+  RfFailure failure;
 } Scheduler;
 
 typedef struct {
@@ -56,7 +56,7 @@ int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_even
   int64_t size = n_events / machine->n_lanes + 1;
   if (on_gpu && size < WORTH_A_LAUNCH) size = WORTH_A_LAUNCH;
   for (int i = 0; i < graph->n_nodes; i++) {
-    const Source *source = graph->nodes[i]->module->source;
+    const RfSource *source = graph->nodes[i]->module->source;
     const int liked = !source ? 0 : on_gpu ? source->gpu_batch : source->cpu_batch;
     if (liked > 0 && liked < size) size = liked;
   }
@@ -110,10 +110,10 @@ static void *work(void *context) {
   Worker *worker = context;
   Scheduler *scheduler = worker->scheduler;
   scheduler->job->machine->backend.enter_thread();
-  Failure failure;
+  RfFailure failure;
   int64_t task;
   do task = take_task(worker);
-  while (task >= 0 && attempt(do_task, worker, &failure));
+  while (task >= 0 && rf_attempt(do_task, worker, &failure));
   if (task < 0) return NULL;
   pthread_mutex_lock(&scheduler->lock);
   // The earliest failure is reported, so that the message does not depend on thread timing.
@@ -185,7 +185,7 @@ static void deliver_all(void *context) {
     Batch *batch = scheduler->n_delivered < scheduler->n_issued ? await_batch(scheduler) : NULL;
     if (!batch) return;
     going &= job->deliver(job->context, batch);
-    pool_free(batch->pool);
+    rf_pool_free(batch->pool);
   }
 }
 
@@ -198,7 +198,7 @@ static int count_lanes(const Job *job, int64_t n_batches) {
 bool run_job(const Job *job) {
   if (job->events.count == 0) return true;
   Scheduler scheduler = {.job = job,
-                         .pool = pool_new(job->graph->pool),
+                         .pool = rf_pool_new(job->graph->pool),
                          .began = seconds_now(),
                          .n_batches = (job->events.count + job->batch_size - 1) / job->batch_size,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -214,15 +214,15 @@ bool run_job(const Job *job) {
     workers[n_started] = (Worker){.scheduler = &scheduler, .lane = &job->machine->lanes[n_started]};
     if (pthread_create(&workers[n_started].thread, NULL, work, &workers[n_started]) != 0) break;
   }
-  Failure failure = {STATUS_FAILED, "cannot start a thread; try fewer --threads or --streams"};
-  const bool delivered = n_started == n_lanes && attempt(deliver_all, &scheduler, &failure);
+  RfFailure failure = {RF_FAILED, "cannot start a thread; try fewer --threads or --streams"};
+  const bool delivered = n_started == n_lanes && rf_attempt(deliver_all, &scheduler, &failure);
 
   pthread_mutex_lock(&scheduler.lock);
   close_queue(&scheduler);
   pthread_mutex_unlock(&scheduler.lock);
   for (int i = 0; i < n_started; i++) pthread_join(workers[i].thread, NULL);
-  pool_free(scheduler.pool);
-  if (scheduler.failed) fail(scheduler.failure.status, "%s", scheduler.failure.message);
-  if (!delivered) fail(failure.status, "%s", failure.message);
+  rf_pool_free(scheduler.pool);
+  if (scheduler.failed) rf_fail(scheduler.failure.status, "%s", scheduler.failure.message);
+  if (!delivered) rf_fail(failure.status, "%s", failure.message);
   return !interrupted || (!job->endless && scheduler.n_delivered == scheduler.n_batches);
 }

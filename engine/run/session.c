@@ -9,11 +9,12 @@ static Graph *prepared(const Session *session, Graph *graph) {
   return graph;
 }
 
-Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeline) {
+Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
+                      const Value *pipeline) {
   Session *session = NEW(pool, Session, 1);
-  *session = (Session){.options = *options, .pool = pool};
+  *session = (Session){.caller = caller, .options = *options, .pool = pool};
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
-  Graph *graph = graph_build(pool, pipeline, options->settings);
+  Graph *graph = graph_build(pool, caller->registry, pipeline, options->settings);
   EventOptions *events = &session->options.events;
   if (!events->simulate && events->inputs.count + events->geometries.count == 0)
     events->simulate = graph->simulate;
@@ -24,8 +25,17 @@ Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeli
   return session;
 }
 
-Graph *session_variant(Pool *pool, const Session *session, Names settings) {
-  Graph *variant = graph_build(pool, session->graph->pipeline, settings);
+Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
+  Graph *variant = graph_build(pool, session->caller->registry, session->graph->pipeline, settings);
   variant->quiet = true;
   return prepared(session, variant);
+}
+
+const Caller *default_caller(RfPool *pool) {
+  Registry *registry = NEW(pool, Registry, 1);
+  for (const RfModule *const *module = all_modules; *module; module++)
+    *APPEND(pool, registry->modules, registry->n_modules) = *module;
+  Caller *caller = NEW(pool, Caller, 1);
+  caller->registry = registry;
+  return caller;
 }

@@ -1,19 +1,22 @@
 // A pipeline with its inputs and its back end, ready to run once or, with changed cuts, many times.
 #pragma once
 
+#include "engine/run/caller.h"
 #include "engine/run/scheduler.h"
 
 typedef struct {
+  const Caller *caller;
   RunOptions options;
   Machine *machine;
   Feeds *feeds;
   Graph *graph;
   struct InputHashes *hashes; // started by the first recorded run
-  Pool *pool;
+  RfPool *pool;
 } Session;
 
 // Reads options->pipeline, unless the pipeline is given. Either way it applies the settings.
-Session *session_open(Pool *pool, const RunOptions *options, const Value *pipeline);
+Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
+                      const Value *pipeline);
 
 // The session's graph with further settings, on the same inputs.
-Graph *session_variant(Pool *pool, const Session *session, Names settings);
+Graph *session_variant(RfPool *pool, const Session *session, RfNames settings);

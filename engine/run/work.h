@@ -5,8 +5,8 @@
 #include "engine/run/machine.h"
 
 typedef struct {
-  Work work; // first, so that the module's Work leads back here
+  RfWork work; // first, so that the module's Work leads back here
   Lane *lane;
   const Node *node;
-  Table *products; // the batch's, by number
+  RfTable *products; // the batch's, by number
 } NodeWork;

@@ -13,38 +13,38 @@ static void pour(sqlite3_stmt *rows, sqlite3_stmt *insert) {
   }
 }
 
-static const char *columns_but_run(Pool *pool, sqlite3 *db, const char *table) {
+static const char *columns_but_run(RfPool *pool, sqlite3 *db, const char *table) {
   return db_quoted_names(
       pool,
       db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE name <> 'run'", table));
 }
 
 // The statement gives the new run's number and then the columns.
-static void insert_rows(Pool *pool, sqlite3 *db, const char *table, const char *columns,
+static void insert_rows(RfPool *pool, sqlite3 *db, const char *table, const char *columns,
                         sqlite3_stmt *rows, const char *on_conflict) {
   const char *places = db_placeholders(pool, sqlite3_column_count(rows));
   pour(rows, db_prepare(pool, db, "INSERT INTO \"%w\"(run, %s) VALUES%s %s", table, columns, places,
                         on_conflict));
 }
 
-static sqlite3_stmt *rows_of(Pool *pool, CopyTarget target, StoredRun source, const char *table,
+static sqlite3_stmt *rows_of(RfPool *pool, CopyTarget target, StoredRun source, const char *table,
                              const char *columns) {
   return db_prepare(pool, source.db, "SELECT %lld, %s FROM \"%w\" WHERE run = %lld", target.run,
                     columns, table, source.run);
 }
 
-static void copy_or_update(Pool *pool, CopyTarget target, StoredRun source, const char *table,
+static void copy_or_update(RfPool *pool, CopyTarget target, StoredRun source, const char *table,
                            const char *on_conflict) {
   const char *columns = columns_but_run(pool, source.db, table);
   insert_rows(pool, target.db, table, columns, rows_of(pool, target, source, table, columns),
               on_conflict);
 }
 
-void copy_table(Pool *pool, CopyTarget target, StoredRun source, const char *table) {
+void copy_table(RfPool *pool, CopyTarget target, StoredRun source, const char *table) {
   copy_or_update(pool, target, source, table, "");
 }
 
-CopyTarget copy_description(Pool *pool, sqlite3 *db, StoredRun source, bool unpack) {
+CopyTarget copy_description(RfPool *pool, sqlite3 *db, StoredRun source, bool unpack) {
   const CopyTarget target = {db, db_integer(db, "SELECT max(run) FROM runs") + 1, unpack};
   copy_table(pool, target, source, "runs");
   copy_table(pool, target, source, "nodes");
@@ -63,25 +63,26 @@ CopyTarget copy_description(Pool *pool, sqlite3 *db, StoredRun source, bool unpa
 }
 
 // Blocks get new numbers, after those that the target has.
-static void copy_packed(Pool *pool, CopyTarget target, StoredRun source) {
+static void copy_packed(RfPool *pool, CopyTarget target, StoredRun source) {
   const int64_t shift =
       db_integer(target.db, "SELECT max(block) FROM packed_blocks") + 1 -
       db_integer(source.db, "SELECT min(block) FROM packed_events WHERE run = %lld", source.run);
-  const char *block = text(pool, "block + %lld", (long long)shift);
+  const char *block = rf_text(pool, "block + %lld", (long long)shift);
   insert_rows(pool, target.db, "packed_blocks", "block, data",
-              rows_of(pool, target, source, "packed_blocks", text(pool, "%s, data", block)), "");
+              rows_of(pool, target, source, "packed_blocks", rf_text(pool, "%s, data", block)), "");
   const char *others = "table_name, node, event, rows, start";
-  insert_rows(pool, target.db, "packed_events", text(pool, "block, %s", others),
-              rows_of(pool, target, source, "packed_events", text(pool, "%s, %s", block, others)),
-              "");
+  insert_rows(
+      pool, target.db, "packed_events", rf_text(pool, "block, %s", others),
+      rows_of(pool, target, source, "packed_events", rf_text(pool, "%s, %s", block, others)), "");
 }
 
-static void copy_outputs(Pool *pool, CopyTarget target, StoredRun source) {
+static void copy_outputs(RfPool *pool, CopyTarget target, StoredRun source) {
   int n_layouts;
   const Layout *layouts = load_layouts(pool, source.db, source.run, &n_layouts);
   for (const Layout *layout = layouts; layout < layouts + n_layouts; layout++) {
     if (layout->packed && !target.unpack) continue;
-    const char *columns = text(pool, "node, event, %s", field_list(pool, layout, layout->n_fields));
+    const char *columns =
+        rf_text(pool, "node, event, %s", field_list(pool, layout, layout->n_fields));
     sqlite3_stmt *rows =
         db_prepare(pool, source.db, "SELECT %lld, %s FROM \"%w\" WHERE run = %lld AND node = %Q",
                    target.run, columns, layout->table, source.run, layout->node);
@@ -90,7 +91,7 @@ static void copy_outputs(Pool *pool, CopyTarget target, StoredRun source) {
   if (!target.unpack) copy_packed(pool, target, source);
 }
 
-void copy_events(Pool *pool, CopyTarget target, StoredRun source) {
+void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
   static const char *const plain[] = {"events", "counts", "node_hashes", "timings"};
   static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
   for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);

@@ -10,10 +10,10 @@ typedef struct {
 } CopyTarget;
 
 // Appends a run with the source's row of `runs`, graph, cuts and layouts, but no events.
-CopyTarget copy_description(Pool *pool, sqlite3 *db, StoredRun source, bool unpack);
+CopyTarget copy_description(RfPool *pool, sqlite3 *db, StoredRun source, bool unpack);
 
 // Adds the source's events with all that they hold, its inputs, timings, figures and sums.
-void copy_events(Pool *pool, CopyTarget target, StoredRun source);
+void copy_events(RfPool *pool, CopyTarget target, StoredRun source);
 
 // Adds the source's rows of a table that has a `run` column.
-void copy_table(Pool *pool, CopyTarget target, StoredRun source, const char *table);
+void copy_table(RfPool *pool, CopyTarget target, StoredRun source, const char *table);

@@ -1,4 +1,5 @@
 #include "engine/store/database.h"
+#include "engine/base/log.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -41,8 +42,8 @@ static bool try_lock(const Database *database, off_t byte, short type) {
   struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
   if (fcntl(database->file, F_OFD_SETLK, &lock) == 0) return true;
   if (errno == EAGAIN || errno == EACCES || errno == EINTR) return false;
-  fail(STATUS_FAILED, "%s: cannot lock: %s; keep the database on a file system with locks",
-       database->path, strerror(errno));
+  rf_fail(RF_FAILED, "%s: cannot lock: %s; keep the database on a file system with locks",
+          database->path, strerror(errno));
 }
 
 // Reads the header ourselves, since SQLite would recover another program's journal on opening.
@@ -52,55 +53,55 @@ static void refuse_foreign_file(const Database *database) {
     uint32_t before[11], user_version, between, application_id; // big-endian
   } header = {0};
   const ssize_t size = pread(database->file, &header, sizeof header, 0);
-  if (size < 0) fail(STATUS_USAGE, "%s: %s", database->path, strerror(errno));
+  if (size < 0) rf_fail(RF_USAGE, "%s: %s", database->path, strerror(errno));
   if (size == 0) return;
   if (memcmp(header.magic, SQLITE_MAGIC, sizeof header.magic) != 0 ||
       ntohl(header.application_id) != APPLICATION_ID)
-    fail(STATUS_USAGE, "%s: not a recoflow database; it is left as it is", database->path);
+    rf_fail(RF_USAGE, "%s: not a recoflow database; it is left as it is", database->path);
   if (ntohl(header.user_version) > FORMAT_VERSION)
-    fail(STATUS_USAGE, "%s: has format %u, newer than this program's %d; use a newer recoflow",
-         database->path, ntohl(header.user_version), FORMAT_VERSION);
+    rf_fail(RF_USAGE, "%s: has format %u, newer than this program's %d; use a newer recoflow",
+            database->path, ntohl(header.user_version), FORMAT_VERSION);
 }
 
 // Always for writing, if the file allows it: only then can a killed run's journal be recovered.
-static Database *open_database(Pool *pool, const char *path, int file_flags) {
+static Database *open_database(RfPool *pool, const char *path, int file_flags) {
   Database *database = NEW(pool, Database, 1);
-  database->path = text(pool, "%s", path);
+  database->path = rf_text(pool, "%s", path);
   database->file = open(path, file_flags | O_CLOEXEC | O_NONBLOCK, 0666);
-  if (database->file < 0) fail(STATUS_USAGE, "%s: %s", path, strerror(errno));
-  pool_defer(pool, close_file, database);
+  if (database->file < 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
+  rf_pool_defer(pool, close_file, database);
   struct stat status;
   if (fstat(database->file, &status) != 0 || !S_ISREG(status.st_mode))
-    fail(STATUS_USAGE, "%s: not a file, so it cannot be a database", path);
+    rf_fail(RF_USAGE, "%s: not a file, so it cannot be a database", path);
   refuse_foreign_file(database);
 
   // An absolute path is never taken for a URI or for ":memory:".
   const int code = sqlite3_open_v2(absolute_path(pool, path), &database->db,
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-  pool_defer(pool, close_connection, database->db);
-  if (code != SQLITE_OK) fail(STATUS_FAILED, "%s: %s", path, sqlite3_errstr(code));
+  rf_pool_defer(pool, close_connection, database->db);
+  if (code != SQLITE_OK) rf_fail(RF_FAILED, "%s: %s", path, sqlite3_errstr(code));
   sqlite3_busy_handler(database->db, wait_for_others, database);
   db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = %d", CACHE_PAGES);
   return database;
 }
 
-sqlite3 *database_read(Pool *pool, const char *path) {
+sqlite3 *database_read(RfPool *pool, const char *path) {
   sqlite3 *db = open_database(pool, path, O_RDONLY)->db;
-  if (!db_integer(db, "PRAGMA user_version")) fail(STATUS_USAGE, "%s: holds no runs yet", path);
+  if (!db_integer(db, "PRAGMA user_version")) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
   show_packed_tables(pool, db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
 
-void make_parent_folders(Pool *pool, const char *path) {
+void make_parent_folders(RfPool *pool, const char *path) {
   for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-    const char *folder = text(pool, "%.*s/", (int)(slash - path), path);
+    const char *folder = rf_text(pool, "%.*s/", (int)(slash - path), path);
     if (!is_folder(folder) && mkdir(folder, 0777) != 0 && errno != EEXIST)
-      fail(STATUS_USAGE, "%s: cannot create the folder %s: %s", path, folder, strerror(errno));
+      rf_fail(RF_USAGE, "%s: cannot create the folder %s: %s", path, folder, strerror(errno));
   }
 }
 
-Database *database_write(Pool *pool, const char *path) {
+Database *database_write(RfPool *pool, const char *path) {
   make_parent_folders(pool, path);
   Database *database = open_database(pool, path, O_RDWR | O_CREAT);
   db_execute(database->db, "PRAGMA page_size = 65536; PRAGMA secure_delete = OFF");
@@ -143,18 +144,18 @@ bool database_claim_run(Database *database, int64_t run) {
   return try_lock(database, TURNSTILE_BYTE + run, F_WRLCK);
 }
 
-int64_t find_run(Pool *pool, sqlite3 *db, const char *name) {
+int64_t find_run(RfPool *pool, sqlite3 *db, const char *name) {
   const char *path = sqlite3_db_filename(db, "main");
   const int64_t last = db_integer(db, "SELECT max(run) FROM runs");
-  if (!last) fail(STATUS_USAGE, "%s: holds no runs yet", path);
-  if (!name || same_text(name, "last")) return last;
+  if (!last) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
+  if (!name || rf_same_text(name, "last")) return last;
   int64_t run = db_integer(db, "SELECT run FROM runs WHERE CAST(run AS TEXT) = %Q", name);
   if (!run) run = db_integer(db, "SELECT max(run) FROM runs WHERE label = %Q", name);
   if (run) return run;
-  const Names labels = db_names(pool, db, "SELECT DISTINCT label FROM runs");
-  fail(STATUS_USAGE, "%s: no run '%s'; give a number up to %lld or `last`%s%s", path, name,
-       (long long)last, labels.count ? ", or a label: " : "",
-       labels.count ? suggest(pool, name, labels) : "");
+  const RfNames labels = db_names(pool, db, "SELECT DISTINCT label FROM runs");
+  rf_fail(RF_USAGE, "%s: no run '%s'; give a number up to %lld or `last`%s%s", path, name,
+          (long long)last, labels.count ? ", or a label: " : "",
+          labels.count ? rf_suggest(pool, name, labels) : "");
 }
 
 bool same_file(const char *a, const char *b) {
@@ -164,8 +165,8 @@ bool same_file(const char *a, const char *b) {
 }
 
 // Paths and labels may both hold colons, so the path is the longest beginning that is a file.
-StoredRun open_run_beside(Pool *pool, const char *reference, const Database *written) {
-  char *path = text(pool, "%s", reference);
+StoredRun open_run_beside(RfPool *pool, const char *reference, const Database *written) {
+  char *path = rf_text(pool, "%s", reference);
   const char *name = NULL;
   for (char *colon; !is_file(path) && (colon = strrchr(path, ':'));) {
     *colon = '\0';
@@ -175,11 +176,11 @@ StoredRun open_run_beside(Pool *pool, const char *reference, const Database *wri
   return (StoredRun){db, path, find_run(pool, db, name)};
 }
 
-StoredRun open_run(Pool *pool, const char *reference) {
+StoredRun open_run(RfPool *pool, const char *reference) {
   return open_run_beside(pool, reference, NULL);
 }
 
-FILE *open_output_but_no_database(Pool *pool, const char *path) {
+FILE *open_output_but_no_database(RfPool *pool, const char *path) {
   char magic[sizeof SQLITE_MAGIC] = "";
   struct stat status;
   FILE *old =
@@ -188,6 +189,6 @@ FILE *open_output_but_no_database(Pool *pool, const char *path) {
       old && fread(magic, sizeof magic, 1, old) && memcmp(magic, SQLITE_MAGIC, sizeof magic) == 0;
   if (old) fclose(old);
   if (is_database)
-    fail(STATUS_USAGE, "%s: a database, which -o would overwrite; name another file", path);
+    rf_fail(RF_USAGE, "%s: a database, which -o would overwrite; name another file", path);
   return open_output(pool, path);
 }

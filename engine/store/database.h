@@ -7,11 +7,12 @@
 #define DEFAULT_DATABASE "results/runs.db"
 
 // A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
-// Closing it drops this process's other locks on the file, so not while a Store is in mid-batch.
-sqlite3 *database_read(Pool *pool, const char *path);
+// Closing it drops this process's other locks on the file, so not while a RunWriter is in
+// mid-batch.
+sqlite3 *database_read(RfPool *pool, const char *path);
 
 // `name` is a number, a label (its latest run) or `last`, for which NULL stands too.
-int64_t find_run(Pool *pool, sqlite3 *db, const char *name);
+int64_t find_run(RfPool *pool, sqlite3 *db, const char *name);
 
 typedef struct {
   sqlite3 *db;
@@ -20,7 +21,7 @@ typedef struct {
 } StoredRun;
 
 // Opens "DB" or "DB:RUN" for reading.
-StoredRun open_run(Pool *pool, const char *reference);
+StoredRun open_run(RfPool *pool, const char *reference);
 
 typedef struct {
   sqlite3 *db;
@@ -31,7 +32,7 @@ typedef struct {
 } Database;
 
 // Creates the file and its folder if need be. What is not committed when the pool goes is undone.
-Database *database_write(Pool *pool, const char *path);
+Database *database_write(RfPool *pool, const char *path);
 
 // Starts a transaction unless one is open. Writers that wait take turns.
 void database_begin(Database *database);
@@ -46,10 +47,10 @@ void database_expect_blocks(Database *database, bool expected);
 bool database_claim_run(Database *database, int64_t run);
 
 // As open_run(), but a run in the database being written is read through that connection.
-StoredRun open_run_beside(Pool *pool, const char *reference, const Database *written);
+StoredRun open_run_beside(RfPool *pool, const char *reference, const Database *written);
 
 // As open_output(). Elsewhere -o names a database, so a slip of habit must not destroy one.
-FILE *open_output_but_no_database(Pool *pool, const char *path);
+FILE *open_output_but_no_database(RfPool *pool, const char *path);
 
 bool same_file(const char *a, const char *b);
-void make_parent_folders(Pool *pool, const char *path);
+void make_parent_folders(RfPool *pool, const char *path);

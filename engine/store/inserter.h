@@ -8,7 +8,7 @@
 typedef struct Inserter Inserter;
 
 // `columns` is SQL: names separated by commas.
-Inserter *inserter_new(Pool *pool, sqlite3 *db, const char *table, const char *columns);
+Inserter *inserter_new(RfPool *pool, sqlite3 *db, const char *table, const char *columns);
 
 // Room for the next row's values. Their text must last until the flush.
 SqlValue *inserter_row(Inserter *inserter);

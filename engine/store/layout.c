@@ -11,81 +11,82 @@ static const char *role_names[] = {[ROLE_ROW_NUMBER] = "row_number",
                                    [ROLE_VALUE] = "value",
                                    [ROLE_NULLABLE] = "nullable"};
 
-static void add_field(Pool *pool, Layout *layout, Field field) {
+static void add_field(RfPool *pool, Layout *layout, Field field) {
   *APPEND(pool, layout->fields, layout->n_fields) = field;
   layout->n_keys += field.role <= ROLE_KEY;
 }
 
-Layout layout_of_output(Pool *pool, const OutputRecord *output, bool packed) {
-  const TableType *type = output->type;
+Layout layout_of_output(RfPool *pool, const OutputRecord *output, bool packed) {
+  const RfTableType *type = output->type;
   Layout layout = {
       .table = type->name, .node = output->node, .meaning = type->meaning, .packed = packed};
-  const Names keys = split_text(pool, type->row_name ? NULL : type->key, " ");
+  const RfNames keys = rf_split_text(pool, type->row_name ? NULL : type->key, " ");
   if (keys.count == 0) {
-    const Column number = {type->row_name ? type->row_name : "row", TYPE_I32, sizeof(int32_t), "",
-                           "number of the row within its event, from 0"};
+    const RfColumn number = {type->row_name ? type->row_name : "row", TYPE_I32, sizeof(int32_t), "",
+                             "number of the row within its event, from 0"};
     add_field(pool, &layout, (Field){number, ROLE_ROW_NUMBER, -1});
   }
   for (int i = 0; i < keys.count; i++) {
-    const int column = find_column(type, keys.items[i]);
+    const int column = rf_find_column(type, keys.items[i]);
     add_field(pool, &layout, (Field){type->columns[column], ROLE_KEY, column});
   }
   FOR_COLUMNS (column, type, output->columns) {
     const char *name = type->columns[column].name;
-    const Role role = has_word(type->nullable, name) ? ROLE_NULLABLE : ROLE_VALUE;
-    if (find_name(keys, name) < 0)
+    const Role role = rf_has_word(type->nullable, name) ? ROLE_NULLABLE : ROLE_VALUE;
+    if (rf_find_name(keys, name) < 0)
       add_field(pool, &layout, (Field){type->columns[column], role, column});
   }
   return layout;
 }
 
-const char *field_list(Pool *pool, const Layout *layout, int count) {
-  Names names = {0};
-  for (int i = 0; i < count; i++) add_name(pool, &names, layout->fields[i].column.name);
+const char *field_list(RfPool *pool, const Layout *layout, int count) {
+  RfNames names = {0};
+  for (int i = 0; i < count; i++) rf_add_name(pool, &names, layout->fields[i].column.name);
   return db_quoted_names(pool, names);
 }
 
 int find_field(const Layout *layout, const char *name) {
   for (int i = 0; i < layout->n_fields; i++)
-    if (same_text(layout->fields[i].column.name, name)) return i;
+    if (rf_same_text(layout->fields[i].column.name, name)) return i;
   return -1;
 }
 
-static const char *declaration(Pool *pool, const Field *field) {
+static const char *declaration(RfPool *pool, const Field *field) {
   const char *name = field->column.name;
-  return text(pool, "%s %s", db_quoted_names(pool, (Names){1, &name}),
-              is_real(field->column.type) ? "REAL" : "INTEGER");
+  return rf_text(pool, "%s %s", db_quoted_names(pool, (RfNames){1, &name}),
+                 rf_is_real(field->column.type) ? "REAL" : "INTEGER");
 }
 
-static void create_table(Pool *pool, sqlite3 *db, const Layout *layout) {
-  Names columns = {0};
+static void create_table(RfPool *pool, sqlite3 *db, const Layout *layout) {
+  RfNames columns = {0};
   for (int i = 0; i < layout->n_fields; i++)
-    add_name(pool, &columns, declaration(pool, &layout->fields[i]));
+    rf_add_name(pool, &columns, declaration(pool, &layout->fields[i]));
   db_execute(db,
              "CREATE TABLE \"%w\"(run INTEGER, node TEXT, event INTEGER, %s,"
              " PRIMARY KEY(run, node, event, %s)) WITHOUT ROWID",
-             layout->table, join_names(pool, columns, ", "),
+             layout->table, rf_join_names(pool, columns, ", "),
              field_list(pool, layout, layout->n_keys));
   describe_output_key(pool, db, layout->table, layout->n_keys);
 }
 
-static void widen_table(Pool *pool, sqlite3 *db, const Layout *layout, Names columns) {
+static void widen_table(RfPool *pool, sqlite3 *db, const Layout *layout, RfNames columns) {
   const char *key = db_quoted_names(
       pool, db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE pk ORDER BY pk",
                      layout->table));
   const char *wanted =
-      text(pool, "\"run\", \"node\", \"event\", %s", field_list(pool, layout, layout->n_keys));
-  if (!same_text(key, wanted))
-    fail(STATUS_USAGE, "%s: its table %s is not keyed on %s; store this run in another database",
-         sqlite3_db_filename(db, "main"), layout->table, wanted);
+      rf_text(pool, "\"run\", \"node\", \"event\", %s", field_list(pool, layout, layout->n_keys));
+  if (!rf_same_text(key, wanted))
+    rf_fail(RF_USAGE, "%s: its table %s is not keyed on %s; store this run in another database",
+            sqlite3_db_filename(db, "main"), layout->table, wanted);
   for (int i = 0; i < layout->n_fields; i++)
-    if (find_name(columns, layout->fields[i].column.name) < 0)
+    if (rf_find_name(columns, layout->fields[i].column.name) < 0)
       db_execute(db, "ALTER TABLE \"%w\" ADD COLUMN %s", layout->table,
                  declaration(pool, &layout->fields[i]));
 }
 
-void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
-  const Names columns = db_names(pool, db, "SELECT name FROM pragma_table_info(%Q)", layout->table);
+void save_layout(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
+  const RfNames columns =
+      db_names(pool, db, "SELECT name FROM pragma_table_info(%Q)", layout->table);
   if (columns.count)
     widen_table(pool, db, layout, columns);
   else
@@ -97,7 +98,7 @@ void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
       db_prepare(pool, db, "INSERT INTO output_columns VALUES(%lld, %Q, %Q, ?, ?, ?, ?, ?, ?)", run,
                  layout->table, layout->node);
   for (int i = 0; i < layout->n_fields; i++) {
-    const Column *column = &layout->fields[i].column;
+    const RfColumn *column = &layout->fields[i].column;
     DB_RUN(insert, SQL_INT(i), SQL_TEXT(column->name), SQL_TEXT(type_names[column->type]),
            SQL_TEXT(role_names[layout->fields[i].role]), SQL_TEXT(column->unit ? column->unit : ""),
            SQL_TEXT(column->meaning));
@@ -105,13 +106,13 @@ void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
 }
 
 static _Noreturn void refuse_layout(sqlite3 *db, const char *table) {
-  fail(STATUS_USAGE, "%s: damaged: output_columns does not describe the table %s",
-       sqlite3_db_filename(db, "main"), table);
+  rf_fail(RF_USAGE, "%s: damaged: output_columns does not describe the table %s",
+          sqlite3_db_filename(db, "main"), table);
 }
 
-Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, const char *node) {
-  Layout layout = {.table = text(pool, "%s", table), .node = text(pool, "%s", node)};
-  Pool *scratch = pool_new(pool);
+Layout load_layout(RfPool *pool, sqlite3 *db, int64_t run, const char *table, const char *node) {
+  Layout layout = {.table = rf_text(pool, "%s", table), .node = rf_text(pool, "%s", node)};
+  RfPool *scratch = rf_pool_new(pool);
   sqlite3_stmt *rows =
       db_prepare(scratch, db,
                  "SELECT name, type, role, unit, output_columns.meaning, outputs.meaning, storage"
@@ -119,22 +120,22 @@ Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, cons
                  " WHERE run = %lld AND table_name = %Q AND node = %Q ORDER BY position",
                  run, table, node);
   while (db_step(rows)) {
-    const int type = find_name((Names){COUNT_OF(type_names), type_names}, db_column(rows, 1));
-    const int role = find_name((Names){COUNT_OF(role_names), role_names}, db_column(rows, 2));
+    const int type = rf_find_name((RfNames){COUNT_OF(type_names), type_names}, db_column(rows, 1));
+    const int role = rf_find_name((RfNames){COUNT_OF(role_names), role_names}, db_column(rows, 2));
     if (type < 0 || role < 0) refuse_layout(db, table);
-    const Column column = {db_column_copy(pool, rows, 0), (ValueType)type,
-                           value_size((ValueType)type), db_column_copy(pool, rows, 3),
-                           db_column_copy(pool, rows, 4)};
+    const RfColumn column = {db_column_copy(pool, rows, 0), (RfValueType)type,
+                             rf_value_size((RfValueType)type), db_column_copy(pool, rows, 3),
+                             db_column_copy(pool, rows, 4)};
     add_field(pool, &layout, (Field){column, (Role)role, -1});
     if (!layout.meaning) layout.meaning = db_column_copy(pool, rows, 5);
-    layout.packed = same_text(db_column(rows, 6), "packed");
+    layout.packed = rf_same_text(db_column(rows, 6), "packed");
   }
-  pool_free(scratch);
+  rf_pool_free(scratch);
   if (layout.n_keys == 0) refuse_layout(db, table);
   return layout;
 }
 
-Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count) {
+Layout *load_layouts(RfPool *pool, sqlite3 *db, int64_t run, int *count) {
   sqlite3_stmt *outputs = db_prepare(pool, db,
                                      "SELECT table_name, node FROM outputs"
                                      " LEFT JOIN nodes USING(run, node) WHERE run = %lld"

@@ -1,7 +1,7 @@
 // The columns with which one node's output is stored in one run, and the table that holds them.
 #pragma once
 
-#include "engine/store/record.h"
+#include "engine/base/record.h"
 #include "engine/store/sql.h"
 
 typedef enum {
@@ -12,9 +12,9 @@ typedef enum {
 } Role;
 
 typedef struct {
-  Column column;
+  RfColumn column;
   Role role;
-  int source; // its position in the TableType, if the layout was made from one
+  int source; // its position in the RfTableType, if the layout was made from one
 } Field;
 
 typedef struct {
@@ -24,23 +24,23 @@ typedef struct {
   Field *fields; // the keys first
 } Layout;
 
-Layout layout_of_output(Pool *pool, const OutputRecord *output, bool packed);
+Layout layout_of_output(RfPool *pool, const OutputRecord *output, bool packed);
 
 // Records the layout, and creates or widens its table.
-void save_layout(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout);
-Layout load_layout(Pool *pool, sqlite3 *db, int64_t run, const char *table, const char *node);
+void save_layout(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout);
+Layout load_layout(RfPool *pool, sqlite3 *db, int64_t run, const char *table, const char *node);
 // A run's layouts, upstream first.
-Layout *load_layouts(Pool *pool, sqlite3 *db, int64_t run, int *count);
+Layout *load_layouts(RfPool *pool, sqlite3 *db, int64_t run, int *count);
 
 // The first `count` fields' names as SQL.
-const char *field_list(Pool *pool, const Layout *layout, int count);
+const char *field_list(RfPool *pool, const Layout *layout, int count);
 int find_field(const Layout *layout, const char *name); // -1 if absent
 
 // What SQL sees of a value. Plain and packed tables both use it, and so agree.
 static inline SqlValue field_value(const Field *field, const void *values, int64_t row) {
-  const ValueType type = field->column.type;
+  const RfValueType type = field->column.type;
   // Adding zero turns -0 into 0, as a plain table does.
-  if (is_real(type)) return SQL_REAL(real_at(type, values, row) + 0.0);
-  const int64_t integer = integer_at(type, values, row);
+  if (rf_is_real(type)) return SQL_REAL(rf_real_at(type, values, row) + 0.0);
+  const int64_t integer = rf_integer_at(type, values, row);
   return field->role == ROLE_NULLABLE && integer == -1 ? SQL_NULL : SQL_INT(integer);
 }

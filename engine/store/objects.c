@@ -57,7 +57,8 @@ static int by_identity(const void *first, const void *second) {
 }
 
 // Returns a hash of the rows as they stand, numbers included.
-static uint64_t read_objects(Pool *pool, const Comparison *comparison, Side *side, int64_t event) {
+static uint64_t read_objects(RfPool *pool, const Comparison *comparison, Side *side,
+                             int64_t event) {
   uint64_t hash = 0;
   side->n_objects = 0;
   DB_BIND(side->rows, SQL_INT(event));
@@ -90,13 +91,13 @@ static void match_objects(Side sides[2], int64_t event, TableDifference *differe
   difference->gained += sides[1].n_objects - n_matched;
 }
 
-static const char *value_text(Pool *pool, sqlite3_stmt *row, int column) {
+static const char *value_text(RfPool *pool, sqlite3_stmt *row, int column) {
   if (sqlite3_column_type(row, column) == SQLITE_FLOAT)
-    return real_text(pool, sqlite3_column_double(row, column));
-  return db_column(row, column) ? text(pool, "%s", db_column(row, column)) : "NULL";
+    return rf_real_text(pool, sqlite3_column_double(row, column));
+  return db_column(row, column) ? rf_text(pool, "%s", db_column(row, column)) : "NULL";
 }
 
-static const char *describe_first_difference(Pool *pool, const Side sides[2], int64_t event) {
+static const char *describe_first_difference(RfPool *pool, const Side sides[2], int64_t event) {
   sqlite3_stmt *a = sides[0].rows, *b = sides[1].rows;
   DB_BIND(a, SQL_INT(event));
   DB_BIND(b, SQL_INT(event));
@@ -104,14 +105,14 @@ static const char *describe_first_difference(Pool *pool, const Side sides[2], in
   for (; db_step(a) && db_step(b); row++)
     for (int column = 0; column < sqlite3_column_count(a); column++)
       if (hash_columns(a, column, column + 1) != hash_columns(b, column, column + 1))
-        return text(pool, "row %d has %s %s against %s", row, sqlite3_column_name(a, column),
-                    value_text(pool, a, column), value_text(pool, b, column));
-  return text(pool, "row %d is in only one of them", row);
+        return rf_text(pool, "row %d has %s %s against %s", row, sqlite3_column_name(a, column),
+                       value_text(pool, a, column), value_text(pool, b, column));
+  return rf_text(pool, "row %d is in only one of them", row);
 }
 
-static void compare_event(Pool *pool, Comparison *comparison, int64_t event,
+static void compare_event(RfPool *pool, Comparison *comparison, int64_t event,
                           TableDifference *difference) {
-  Pool *scratch = pool_new(pool);
+  RfPool *scratch = rf_pool_new(pool);
   Side *sides = comparison->sides;
   const bool same = read_objects(scratch, comparison, &sides[0], event) ==
                     read_objects(scratch, comparison, &sides[1], event);
@@ -121,12 +122,13 @@ static void compare_event(Pool *pool, Comparison *comparison, int64_t event,
     difference->first_event = event;
     difference->first_difference = describe_first_difference(pool, sides, event);
   }
-  pool_free(scratch);
+  rf_pool_free(scratch);
 }
 
 static bool lists_members_of(const Layout *members, const Layout *objects) {
-  return objects->n_keys == 1 && members->n_keys > 1 && same_text(members->node, objects->node) &&
-         same_text(members->fields[0].column.name, objects->fields[0].column.name);
+  return objects->n_keys == 1 && members->n_keys > 1 &&
+         rf_same_text(members->node, objects->node) &&
+         rf_same_text(members->fields[0].column.name, objects->fields[0].column.name);
 }
 
 static const Layout *members_of(Layouts layouts, const Layout *objects) {
@@ -136,15 +138,15 @@ static const Layout *members_of(Layouts layouts, const Layout *objects) {
 }
 
 // The columns that both layouts have, keys first.
-static const char *common_columns(Pool *pool, const Layout *a, const Layout *b, bool with_reals) {
-  Names names = {0};
+static const char *common_columns(RfPool *pool, const Layout *a, const Layout *b, bool with_reals) {
+  RfNames names = {0};
   for (const Field *field = a->fields; field < a->fields + a->n_fields; field++)
-    if (find_field(b, field->column.name) >= 0 && (with_reals || !is_real(field->column.type)))
-      add_name(pool, &names, field->column.name);
+    if (find_field(b, field->column.name) >= 0 && (with_reals || !rf_is_real(field->column.type)))
+      rf_add_name(pool, &names, field->column.name);
   return db_quoted_names(pool, names);
 }
 
-static sqlite3_stmt *rows_of_event(Pool *pool, StoredRun run, const Layout *layout,
+static sqlite3_stmt *rows_of_event(RfPool *pool, StoredRun run, const Layout *layout,
                                    const char *columns) {
   return db_prepare(
       pool, run.db,
@@ -152,7 +154,7 @@ static sqlite3_stmt *rows_of_event(Pool *pool, StoredRun run, const Layout *layo
       layout->table, run.run, layout->node, field_list(pool, layout, layout->n_keys));
 }
 
-static TableDifference compare_table(Pool *pool, const StoredRun runs[2], const Layouts all[2],
+static TableDifference compare_table(RfPool *pool, const StoredRun runs[2], const Layouts all[2],
                                      const Layout *const pair[2], sqlite3_stmt *events) {
   TableDifference difference = {.table = pair[0]->table, .nodes = {pair[0]->node, pair[1]->node}};
   for (int i = 0; i < all[0].count; i++)
@@ -181,15 +183,15 @@ static const Layout *counterpart(const Layouts all[2], const Layout *layout) {
   for (int side = 0; side < 2; side++)
     for (int i = 0; i < all[side].count; i++) {
       const Layout *other = &all[side].items[i];
-      if (!same_text(other->table, layout->table)) continue;
+      if (!rf_same_text(other->table, layout->table)) continue;
       n_namesakes++;
-      if (side == 1 && same_text(other->node, layout->node)) return other;
+      if (side == 1 && rf_same_text(other->node, layout->node)) return other;
       if (side == 1) namesake = other;
     }
   return n_namesakes == 2 ? namesake : NULL;
 }
 
-TableDifference *compare_objects(Pool *pool, const StoredRun runs[2], sqlite3_stmt *events,
+TableDifference *compare_objects(RfPool *pool, const StoredRun runs[2], sqlite3_stmt *events,
                                  int *count) {
   Layouts all[2];
   for (int i = 0; i < 2; i++)

@@ -18,5 +18,5 @@ typedef struct {
 } TableDifference;
 
 // One for each table that both runs stored. `events` lists those that both finished, rising.
-TableDifference *compare_objects(Pool *pool, const StoredRun runs[2], sqlite3_stmt *events,
+TableDifference *compare_objects(RfPool *pool, const StoredRun runs[2], sqlite3_stmt *events,
                                  int *count);

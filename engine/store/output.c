@@ -15,14 +15,14 @@ struct OutputWriter {
   sqlite3_stmt *insert_block;
 };
 
-OutputWriter *output_writer_new(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout,
+OutputWriter *output_writer_new(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout,
                                 int output) {
   OutputWriter *writer = NEW(pool, OutputWriter, 1);
   *writer = (OutputWriter){.db = db, .run = run, .layout = *layout, .output = output};
   if (!layout->packed) {
     const char *fields = field_list(pool, layout, layout->n_fields);
     writer->rows =
-        inserter_new(pool, db, layout->table, text(pool, "run, node, event, %s", fields));
+        inserter_new(pool, db, layout->table, rf_text(pool, "run, node, event, %s", fields));
     return writer;
   }
   writer->rows =
@@ -79,8 +79,8 @@ static void add_block(OutputWriter *writer, const EventRecord *first, const Even
   }
   const int closed = sqlite3_blob_close(blob);
   if (code != SQLITE_OK || closed != SQLITE_OK)
-    fail(STATUS_FAILED, "%s: %s", sqlite3_db_filename(writer->db, "main"),
-         sqlite3_errstr(code != SQLITE_OK ? code : closed));
+    rf_fail(RF_FAILED, "%s: %s", sqlite3_db_filename(writer->db, "main"),
+            sqlite3_errstr(code != SQLITE_OK ? code : closed));
 
   start = 0;
   for (const EventRecord *event = first; event < end; event++) {

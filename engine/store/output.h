@@ -9,7 +9,7 @@
 typedef struct OutputWriter OutputWriter;
 
 // `output` is its position in EventRecord.outputs.
-OutputWriter *output_writer_new(Pool *pool, sqlite3 *db, int64_t run, const Layout *layout,
+OutputWriter *output_writer_new(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout,
                                 int output);
 // Fields find their values by Field.source. Nothing is read from the batch after the call.
 void output_writer_add(OutputWriter *writer, const BatchRecord *batch);

@@ -6,13 +6,13 @@
 // A table's widths come from its first rows, so that a long one needs little memory.
 enum { ROWS_MEASURED = 1000 };
 
-PrintFormat print_format(Pool *pool, const char *name) {
+PrintFormat print_format(RfPool *pool, const char *name) {
   static const char *names[] = {
       [PRINT_TABLE] = "table", [PRINT_CSV] = "csv", [PRINT_JSON] = "json"};
-  const Names formats = {COUNT_OF(names), names};
-  const int format = name ? find_name(formats, name) : PRINT_TABLE;
+  const RfNames formats = {COUNT_OF(names), names};
+  const int format = name ? rf_find_name(formats, name) : PRINT_TABLE;
   if (format < 0)
-    fail(STATUS_USAGE, "--format: unknown format '%s'; %s", name, suggest(pool, name, formats));
+    rf_fail(RF_USAGE, "--format: unknown format '%s'; %s", name, rf_suggest(pool, name, formats));
   return (PrintFormat)format;
 }
 
@@ -24,7 +24,7 @@ static int character_size(const unsigned char *at) {
   return at[0] > 0xF4 ? 0 : size;
 }
 
-const char *printable(Pool *pool, const char *string) {
+const char *printable(RfPool *pool, const char *string) {
   char *line = NEW(pool, char, 4 * strlen(string) + 1), *end = line;
   for (const unsigned char *at = (const unsigned char *)string; *at;) {
     const int size = character_size(at);
@@ -75,33 +75,33 @@ static bool is_number(sqlite3_stmt *row, int column) {
 }
 
 // Six digits for the eye, without an exponent for counts; every digit for programs.
-static const char *real_cell(Pool *pool, double value, PrintFormat format) {
+static const char *real_cell(RfPool *pool, double value, PrintFormat format) {
   if (format == PRINT_TABLE)
-    return text(pool, fabs(value) >= 999999.5 && fabs(value) < 1e15 ? "%.0f" : "%.6g", value);
-  return format == PRINT_JSON && isinf(value) ? NULL : real_text(pool, value);
+    return rf_text(pool, fabs(value) >= 999999.5 && fabs(value) < 1e15 ? "%.0f" : "%.6g", value);
+  return format == PRINT_JSON && isinf(value) ? NULL : rf_real_text(pool, value);
 }
 
-static const char *cell(Pool *pool, sqlite3_stmt *row, int column, PrintFormat format) {
+static const char *cell(RfPool *pool, sqlite3_stmt *row, int column, PrintFormat format) {
   const int type = sqlite3_column_type(row, column);
   if (type == SQLITE_FLOAT) return real_cell(pool, sqlite3_column_double(row, column), format);
-  if (type == SQLITE_BLOB) return text(pool, "(%d bytes)", sqlite3_column_bytes(row, column));
+  if (type == SQLITE_BLOB) return rf_text(pool, "(%d bytes)", sqlite3_column_bytes(row, column));
   return db_column(row, column);
 }
 
 static const char *heading(sqlite3_stmt *statement, int column) {
   const char *name = sqlite3_column_name(statement, column);
-  if (!name) fail(STATUS_FAILED, "out of host memory");
+  if (!name) rf_fail(RF_FAILED, "out of host memory");
   return name;
 }
 
-static int64_t print_csv(Pool *scratch, FILE *to, sqlite3_stmt *rows) {
+static int64_t print_csv(RfPool *scratch, FILE *to, sqlite3_stmt *rows) {
   const int n_columns = sqlite3_column_count(rows);
   for (int column = 0; column < n_columns; column++) {
     print_csv_text(to, heading(rows, column));
     putc(column + 1 < n_columns ? ',' : '\n', to);
   }
   int64_t n_rows = 0;
-  for (; db_step(rows); n_rows++, pool_clear(scratch))
+  for (; db_step(rows); n_rows++, rf_pool_clear(scratch))
     for (int column = 0; column < n_columns; column++) {
       const bool number = is_number(rows, column);
       const char *value = cell(scratch, rows, column, PRINT_CSV);
@@ -114,10 +114,10 @@ static int64_t print_csv(Pool *scratch, FILE *to, sqlite3_stmt *rows) {
   return n_rows;
 }
 
-static int64_t print_json(Pool *scratch, FILE *to, sqlite3_stmt *rows) {
+static int64_t print_json(RfPool *scratch, FILE *to, sqlite3_stmt *rows) {
   int64_t n_rows = 0;
   putc('[', to);
-  for (; db_step(rows); n_rows++, pool_clear(scratch)) {
+  for (; db_step(rows); n_rows++, rf_pool_clear(scratch)) {
     fputs(n_rows ? ",\n{" : "{", to);
     for (int column = 0; column < sqlite3_column_count(rows); column++) {
       if (column) putc(',', to);
@@ -151,17 +151,17 @@ static int width_of(const char *string) {
 }
 
 // Adds a row's cells to `cells`, and widens the grid to hold them.
-static void measure_row(Pool *pool, Grid *grid, sqlite3_stmt *row, Names *cells) {
+static void measure_row(RfPool *pool, Grid *grid, sqlite3_stmt *row, RfNames *cells) {
   for (int column = 0; column < grid->n_columns; column++) {
     grid->numeric[column] |= is_number(row, column);
     const char *value = cell(pool, row, column, PRINT_TABLE);
     value = value ? printable(pool, value) : "";
-    add_name(pool, cells, value);
+    rf_add_name(pool, cells, value);
     if (width_of(value) > grid->widths[column]) grid->widths[column] = width_of(value);
   }
 }
 
-static void print_cells(const Grid *grid, Names cells) {
+static void print_cells(const Grid *grid, RfNames cells) {
   int blanks = 0; // written only before something, so that no line ends in them
   for (int i = 0; i < cells.count; i++) {
     const int column = i % grid->n_columns;
@@ -177,14 +177,14 @@ static void print_cells(const Grid *grid, Names cells) {
   }
 }
 
-static int64_t print_table(Pool *pool, FILE *to, const char *title, sqlite3_stmt *rows) {
+static int64_t print_table(RfPool *pool, FILE *to, const char *title, sqlite3_stmt *rows) {
   const int n_columns = sqlite3_column_count(rows);
   Grid grid = {to, title ? "  " : "", n_columns, NEW(pool, int, n_columns),
                NEW(pool, bool, n_columns)};
-  Pool *scratch = pool_new(pool);
-  Names cells = {0};
+  RfPool *scratch = rf_pool_new(pool);
+  RfNames cells = {0};
   for (int column = 0; column < n_columns; column++) {
-    add_name(scratch, &cells, printable(scratch, heading(rows, column)));
+    rf_add_name(scratch, &cells, printable(scratch, heading(rows, column)));
     grid.widths[column] = width_of(cells.items[column]);
   }
   int64_t n_rows = 0;
@@ -193,18 +193,18 @@ static int64_t print_table(Pool *pool, FILE *to, const char *title, sqlite3_stmt
     measure_row(scratch, &grid, rows, &cells);
     if (++n_rows % ROWS_MEASURED) continue;
     print_cells(&grid, cells);
-    pool_clear(scratch);
-    cells = (Names){0};
+    rf_pool_clear(scratch);
+    cells = (RfNames){0};
   }
   if (n_rows || !title) print_cells(&grid, cells);
   return n_rows;
 }
 
-int64_t print_section(Pool *pool, FILE *to, const char *title, sqlite3_stmt *statement) {
+int64_t print_section(RfPool *pool, FILE *to, const char *title, sqlite3_stmt *statement) {
   return print_table(pool, to, title, statement);
 }
 
-int64_t print_rows(Pool *pool, FILE *to, sqlite3_stmt *statement, PrintFormat format) {
+int64_t print_rows(RfPool *pool, FILE *to, sqlite3_stmt *statement, PrintFormat format) {
   if (format == PRINT_TABLE) return print_table(pool, to, NULL, statement);
-  return (format == PRINT_CSV ? print_csv : print_json)(pool_new(pool), to, statement);
+  return (format == PRINT_CSV ? print_csv : print_json)(rf_pool_new(pool), to, statement);
 }

@@ -6,13 +6,13 @@
 
 typedef enum { PRINT_TABLE, PRINT_CSV, PRINT_JSON } PrintFormat;
 
-PrintFormat print_format(Pool *pool, const char *name); // "table" (or NULL), "csv" or "json"
+PrintFormat print_format(RfPool *pool, const char *name); // "table" (or NULL), "csv" or "json"
 
 // Steps the statement to its end and returns the number of rows. JSON is an array of objects.
-int64_t print_rows(Pool *pool, FILE *to, sqlite3_stmt *statement, PrintFormat format);
+int64_t print_rows(RfPool *pool, FILE *to, sqlite3_stmt *statement, PrintFormat format);
 // An indented table under a title, or nothing at all if there are no rows.
-int64_t print_section(Pool *pool, FILE *to, const char *title, sqlite3_stmt *statement);
+int64_t print_section(RfPool *pool, FILE *to, const char *title, sqlite3_stmt *statement);
 
 void print_json_text(FILE *to, const char *string);
 // One line, with control characters written as \n or \x1b.
-const char *printable(Pool *pool, const char *string);
+const char *printable(RfPool *pool, const char *string);

@@ -120,8 +120,8 @@ void create_schema(sqlite3 *db) {
 }
 
 // The figures are typical numbers of rows: in all, and per run, node, event and further key.
-void describe_output_key(Pool *pool, sqlite3 *db, const char *table, int n_keys) {
+void describe_output_key(RfPool *pool, sqlite3 *db, const char *table, int n_keys) {
   const char *rows = "1000000 500000 500000 1000";
-  for (int key = 1; key <= n_keys; key++) rows = text(pool, "%s %d", rows, key < n_keys ? 4 : 1);
+  for (int key = 1; key <= n_keys; key++) rows = rf_text(pool, "%s %d", rows, key < n_keys ? 4 : 1);
   db_execute(db, "INSERT INTO sqlite_stat1 VALUES(%Q, %Q, %Q)", table, table, rows);
 }

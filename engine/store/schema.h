@@ -9,4 +9,4 @@ void create_schema(sqlite3 *db);
 
 // Tells the query planner that a table keyed on (run, node, event, ...) has few runs and nodes, so
 // that it looks rows up by event even when a join leaves those out.
-void describe_output_key(Pool *pool, sqlite3 *db, const char *table, int n_keys);
+void describe_output_key(RfPool *pool, sqlite3 *db, const char *table, int n_keys);

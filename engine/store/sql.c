@@ -8,9 +8,9 @@ void db_fail(sqlite3 *db) {
   const int code = sqlite3_errcode(db);
   const char *path = sqlite3_db_filename(db, "main");
   if (code == SQLITE_IOERR && sqlite3_system_errno(db))
-    fail(STATUS_FAILED, "%s: %s: %s", path, sqlite3_errmsg(db), strerror(sqlite3_system_errno(db)));
+    rf_fail(RF_FAILED, "%s: %s: %s", path, sqlite3_errmsg(db), strerror(sqlite3_system_errno(db)));
   const bool bad_file = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_READONLY;
-  fail(bad_file ? STATUS_USAGE : STATUS_FAILED, "%s: %s", path, sqlite3_errmsg(db));
+  rf_fail(bad_file ? RF_USAGE : RF_FAILED, "%s: %s", path, sqlite3_errmsg(db));
 }
 
 // Declares `sql`, from the calling function's `format` and further arguments; sqlite3_free() it.
@@ -19,7 +19,7 @@ void db_fail(sqlite3 *db) {
   va_start(arguments, format); \
   char *sql = sqlite3_vmprintf(format, arguments); \
   va_end(arguments); \
-  if (!(sql)) fail(STATUS_FAILED, "out of host memory")
+  if (!(sql)) rf_fail(RF_FAILED, "out of host memory")
 
 void db_execute(sqlite3 *db, const char *format, ...) {
   FORMAT_SQL(sql);
@@ -64,26 +64,26 @@ double db_real(sqlite3 *db, const char *format, ...) {
 
 static void finalize(void *statement) { sqlite3_finalize(statement); }
 
-void db_keep(Pool *pool, sqlite3_stmt *statement) { pool_defer(pool, finalize, statement); }
+void db_keep(RfPool *pool, sqlite3_stmt *statement) { rf_pool_defer(pool, finalize, statement); }
 
-const char *db_text(Pool *pool, sqlite3 *db, const char *format, ...) {
+const char *db_text(RfPool *pool, sqlite3 *db, const char *format, ...) {
   FORMAT_SQL(sql);
   sqlite3_stmt *row = first_row(db, sql);
   db_keep(pool, row);
   const char *value = db_column(row, 0);
-  if (value) value = text(pool, "%s", value);
+  if (value) value = rf_text(pool, "%s", value);
   sqlite3_reset(row);
   return value;
 }
 
-sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...) {
+sqlite3_stmt *db_prepare(RfPool *pool, sqlite3 *db, const char *format, ...) {
   FORMAT_SQL(sql);
   sqlite3_stmt *statement = prepare_and_free(db, sql);
   db_keep(pool, statement);
   return statement;
 }
 
-sqlite3_stmt *db_prepare_if_stored(Pool *pool, sqlite3 *db, const char *sql) {
+sqlite3_stmt *db_prepare_if_stored(RfPool *pool, sqlite3 *db, const char *sql) {
   sqlite3_stmt *statement;
   if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK &&
       !strstr(sqlite3_errmsg(db), "no such table") && !strstr(sqlite3_errmsg(db), "no such column"))
@@ -92,13 +92,13 @@ sqlite3_stmt *db_prepare_if_stored(Pool *pool, sqlite3 *db, const char *sql) {
   return statement;
 }
 
-Names db_names(Pool *pool, sqlite3 *db, const char *format, ...) {
+RfNames db_names(RfPool *pool, sqlite3 *db, const char *format, ...) {
   FORMAT_SQL(sql);
   sqlite3_stmt *rows = prepare_and_free(db, sql);
   db_keep(pool, rows);
-  Names names = {0};
+  RfNames names = {0};
   while (db_step(rows))
-    if (db_column(rows, 0)) add_name(pool, &names, text(pool, "%s", db_column(rows, 0)));
+    if (db_column(rows, 0)) rf_add_name(pool, &names, rf_text(pool, "%s", db_column(rows, 0)));
   return names;
 }
 
@@ -131,27 +131,27 @@ const char *db_column(sqlite3_stmt *statement, int column) {
   if (sqlite3_column_type(statement, column) == SQLITE_NULL) return NULL;
   const char *value = (const char *)sqlite3_column_text(statement, column);
   if (!value && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
-    fail(STATUS_FAILED, "out of host memory");
+    rf_fail(RF_FAILED, "out of host memory");
   return value ? value : "";
 }
 
-const char *db_column_copy(Pool *pool, sqlite3_stmt *statement, int column) {
+const char *db_column_copy(RfPool *pool, sqlite3_stmt *statement, int column) {
   const char *value = db_column(statement, column);
-  return text(pool, "%s", value ? value : "");
+  return rf_text(pool, "%s", value ? value : "");
 }
 
-const char *db_quoted_names(Pool *pool, Names names) {
-  Names quoted = {0};
+const char *db_quoted_names(RfPool *pool, RfNames names) {
+  RfNames quoted = {0};
   for (int i = 0; i < names.count; i++) {
     const size_t size = 2 * strlen(names.items[i]) + 3;
     char *name = NEW(pool, char, size);
-    add_name(pool, &quoted, sqlite3_snprintf((int)size, name, "\"%w\"", names.items[i]));
+    rf_add_name(pool, &quoted, sqlite3_snprintf((int)size, name, "\"%w\"", names.items[i]));
   }
-  return join_names(pool, quoted, ", ");
+  return rf_join_names(pool, quoted, ", ");
 }
 
-const char *db_placeholders(Pool *pool, int count) {
-  Names marks = {0};
-  for (int i = 0; i < count; i++) add_name(pool, &marks, "?");
-  return text(pool, "(%s)", join_names(pool, marks, ", "));
+const char *db_placeholders(RfPool *pool, int count) {
+  RfNames marks = {0};
+  for (int i = 0; i < count; i++) rf_add_name(pool, &marks, "?");
+  return rf_text(pool, "(%s)", rf_join_names(pool, marks, ", "));
 }

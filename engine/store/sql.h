@@ -1,4 +1,4 @@
-// SQLite's calls, made to fail() with the file and the cause.
+// SQLite's calls, made to rf_fail() with the file and the cause.
 //
 // SQL is formatted as by sqlite3_mprintf: %Q is quoted text or NULL, "%w" a quoted name, %lld an
 // int64_t. Real numbers lose digits that way, so they go through db_bind().
@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 typedef struct {
   int type; // SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT or SQLITE_NULL
@@ -31,15 +31,15 @@ void db_execute(sqlite3 *db, const char *format, ...);
 // The first value of a query. NULL, or no row, gives 0, NaN or NULL.
 int64_t db_integer(sqlite3 *db, const char *format, ...);
 double db_real(sqlite3 *db, const char *format, ...);
-const char *db_text(Pool *pool, sqlite3 *db, const char *format, ...);
+const char *db_text(RfPool *pool, sqlite3 *db, const char *format, ...);
 // The first value of every row.
-Names db_names(Pool *pool, sqlite3 *db, const char *format, ...);
+RfNames db_names(RfPool *pool, sqlite3 *db, const char *format, ...);
 
 // A statement that goes with the pool, which must not outlive the connection.
-sqlite3_stmt *db_prepare(Pool *pool, sqlite3 *db, const char *format, ...);
+sqlite3_stmt *db_prepare(RfPool *pool, sqlite3 *db, const char *format, ...);
 // The first statement of `sql`; NULL if it names a table or a column that no run has stored.
-sqlite3_stmt *db_prepare_if_stored(Pool *pool, sqlite3 *db, const char *sql);
-void db_keep(Pool *pool, sqlite3_stmt *statement);
+sqlite3_stmt *db_prepare_if_stored(RfPool *pool, sqlite3 *db, const char *sql);
+void db_keep(RfPool *pool, sqlite3_stmt *statement);
 
 // Starts a statement afresh with these parameters. Text is not copied.
 void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values);
@@ -52,9 +52,9 @@ void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values);
 bool db_step(sqlite3_stmt *statement);
 // Valid until the next step; NULL for NULL.
 const char *db_column(sqlite3_stmt *statement, int column);
-const char *db_column_copy(Pool *pool, sqlite3_stmt *statement, int column); // "" for NULL
+const char *db_column_copy(RfPool *pool, sqlite3_stmt *statement, int column); // "" for NULL
 
 // Each name in double quotes, separated by commas.
-const char *db_quoted_names(Pool *pool, Names names);
+const char *db_quoted_names(RfPool *pool, RfNames names);
 // "(?, ?, ?)"
-const char *db_placeholders(Pool *pool, int count);
+const char *db_placeholders(RfPool *pool, int count);

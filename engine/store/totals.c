@@ -1,7 +1,7 @@
 #include "engine/store/totals.h"
 
 const char *adding_sums(const char *table) {
-  if (same_text(table, "cutflow"))
+  if (rf_same_text(table, "cutflow"))
     return "ON CONFLICT DO UPDATE SET tested = tested + excluded.tested,"
            " passed = passed + excluded.passed";
   return "ON CONFLICT DO UPDATE SET numerator = numerator + excluded.numerator,"
@@ -9,8 +9,9 @@ const char *adding_sums(const char *table) {
          " sum_squares = sum_squares + excluded.sum_squares";
 }
 
-static sqlite3_stmt *prepare_sum(Pool *pool, sqlite3 *db, const char *table, const char *columns) {
-  const char *places = db_placeholders(pool, split_text(pool, columns, ",").count);
+static sqlite3_stmt *prepare_sum(RfPool *pool, sqlite3 *db, const char *table,
+                                 const char *columns) {
+  const char *places = db_placeholders(pool, rf_split_text(pool, columns, ",").count);
   return db_prepare(pool, db, "INSERT INTO %s(%s) VALUES%s %s", table, columns, places,
                     adding_sums(table));
 }
@@ -28,7 +29,7 @@ static void add_cutflow(sqlite3_stmt *sum, int64_t run, const CutflowRecord *flo
   }
 }
 
-void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+void add_cutflows(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                   const int64_t *sums) {
   sqlite3_stmt *sum = prepare_sum(pool, db, "cutflow", "run, node, key, step, cut, tested, passed");
   for (int i = 0; i < record->n_cutflows; i++) {
@@ -41,7 +42,7 @@ void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
 
 #define SUM_COLUMNS "unit, kind, numerator, denominator, sum_squares, scale, position"
 
-void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+void add_metrics(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                  const int64_t *tallies) {
   static const char *const kinds[] = {
       [METRIC_RATIO] = "ratio", [METRIC_MEAN] = "mean", [METRIC_WIDTH] = "width"};
@@ -49,7 +50,7 @@ void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
   sqlite3_stmt *bin =
       prepare_sum(pool, db, "metric_bins", "run, node, name, axis, low, high, " SUM_COLUMNS);
   for (int i = 0; i < record->n_metrics; i++, tallies += TALLY_SIZE) {
-    const Metric *metric = &record->metrics[i].metric;
+    const RfMetric *metric = &record->metrics[i].metric;
 #define WHICH SQL_INT(run), SQL_TEXT(record->metrics[i].node), SQL_TEXT(metric->name)
 #define SUMS \
   SQL_TEXT(metric->unit ? metric->unit : ""), SQL_TEXT(kinds[metric->kind]), \
@@ -81,7 +82,7 @@ void update_metrics(sqlite3 *db, int64_t run) {
                tables[i], run);
 }
 
-const char *total_events(Pool *pool, sqlite3 *db, int64_t run) {
+const char *total_events(RfPool *pool, sqlite3 *db, int64_t run) {
   sqlite3_stmt *events = db_prepare(
       pool, db,
       "SELECT coalesce(hash, status), hash IS NULL FROM events WHERE run = %lld ORDER BY event",

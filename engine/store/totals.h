@@ -2,18 +2,18 @@
 // so batches, resumed runs and shards add up exactly.
 #pragma once
 
-#include "engine/store/record.h"
+#include "engine/base/record.h"
 #include "engine/store/sql.h"
 
 // The clause that makes an INSERT into cutflow, metrics or metric_bins add to the sums there.
 const char *adding_sums(const char *table);
 
-void add_cutflows(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+void add_cutflows(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                   const int64_t *sums);
-void add_metrics(Pool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
+void add_metrics(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                  const int64_t *tallies);
 // Derives values and errors from the sums.
 void update_metrics(sqlite3 *db, int64_t run);
 
 // Sets the run's numbers of events and its output hash from its stored events; returns the hash.
-const char *total_events(Pool *pool, sqlite3 *db, int64_t run);
+const char *total_events(RfPool *pool, sqlite3 *db, int64_t run);

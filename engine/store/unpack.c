@@ -39,7 +39,7 @@ void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *p
   const int64_t event = sqlite3_column_int64(place, 0), n_rows = sqlite3_column_int64(place, 1);
   const int64_t block = sqlite3_column_int64(place, 2);
   int64_t start = sqlite3_column_int64(place, 3);
-  pool_clear(unpacked->pool);
+  rf_pool_clear(unpacked->pool);
   *unpacked = (UnpackedEvent){.pool = unpacked->pool};
 
   const int code = *blob ? sqlite3_blob_reopen(*blob, block)
@@ -50,8 +50,8 @@ void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *p
     const int64_t size = (int64_t)packed_size(&layout->fields[field]);
     if (n_rows < 0 || n_rows > INT32_MAX || start < 0 ||
         start > sqlite3_blob_bytes(*blob) - n_rows * size)
-      fail(STATUS_USAGE, "damaged: event %lld of the packed table %s lies outside its block",
-           (long long)event, layout->table);
+      rf_fail(RF_USAGE, "damaged: event %lld of the packed table %s lies outside its block",
+              (long long)event, layout->table);
     values[field] = NEW(unpacked->pool, char, n_rows *size);
     if (sqlite3_blob_read(*blob, values[field], (int)(n_rows * size), (int)start) != SQLITE_OK)
       db_fail(db);

@@ -4,7 +4,7 @@
 #include "engine/store/layout.h"
 
 typedef struct {
-  Pool *pool; // its own: each unpacking clears it
+  RfPool *pool; // its own: each unpacking clears it
   const Layout *layout;
   int64_t event;
   int32_t n_rows;

@@ -13,10 +13,10 @@ typedef struct {
 } Part;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   sqlite3 *db;
   const char *name, *declaration;
-  Names columns;
+  RfNames columns;
   int n_parts;
   Part *parts;
   struct Cursor *idle; // closed cursors, kept since a subquery opens one for each outer row
@@ -52,7 +52,7 @@ typedef struct Cursor {
 static bool is_wanted(const Cursor *cursor, const Part *part) {
   return part->run >= cursor->run.low && part->run <= cursor->run.high &&
          (!cursor->node ||
-          same_text(part->layout.node, (const char *)sqlite3_value_text(cursor->node)));
+          rf_same_text(part->layout.node, (const char *)sqlite3_value_text(cursor->node)));
 }
 
 static bool find_rows_in_event(Cursor *cursor) {
@@ -105,11 +105,11 @@ static void advance(void *context) {
 
 // A failure must not jump through SQLite.
 static int guarded(sqlite3_vtab *table, void (*body)(void *), void *context) {
-  Failure failure;
-  if (attempt(body, context, &failure)) return SQLITE_OK;
+  RfFailure failure;
+  if (rf_attempt(body, context, &failure)) return SQLITE_OK;
   sqlite3_free(table->zErrMsg);
   table->zErrMsg = sqlite3_mprintf("%s", failure.message);
-  return failure.status == STATUS_USAGE ? SQLITE_CORRUPT : SQLITE_ERROR;
+  return failure.status == RF_USAGE ? SQLITE_CORRUPT : SQLITE_ERROR;
 }
 
 static int connect_table(sqlite3 *db, void *shown, int argc, const char *const *argv,
@@ -143,7 +143,7 @@ static bool is_in_key_order(const sqlite3_index_info *query, int n_key_columns) 
 static int plan_lookup(sqlite3_vtab *table, sqlite3_index_info *query) {
   static const double narrowing[N_LOOKUP_COLUMNS] = {2, 2, 1000, 250};
   const Layout *layout = &((VirtualTable *)table)->shown->parts[0].layout;
-  const int n_usable = is_real(layout->fields[0].column.type) ? COLUMN_KEY : N_LOOKUP_COLUMNS;
+  const int n_usable = rf_is_real(layout->fields[0].column.type) ? COLUMN_KEY : N_LOOKUP_COLUMNS;
   double rows = 1e6;
   for (int column = 0, n_fixed = 0; column < n_usable; column++)
     for (int i = 0; i < query->nConstraint && !(query->idxNum >> column & 1); i++) {
@@ -164,10 +164,10 @@ static int plan_lookup(sqlite3_vtab *table, sqlite3_index_info *query) {
 
 static void add_idle_cursor(void *context) {
   Shown *shown = context;
-  Pool *pool = shown->pool;
+  RfPool *pool = shown->pool;
   Cursor *cursor = NEW(pool, Cursor, 1);
   cursor->shown = shown;
-  cursor->unpacked.pool = pool_new(pool);
+  cursor->unpacked.pool = rf_pool_new(pool);
   cursor->packed_events =
       db_prepare(pool, shown->db,
                  "SELECT event, rows, block, start FROM main.packed_events WHERE table_name = %Q"
@@ -275,7 +275,7 @@ static const sqlite3_module callbacks = {.xCreate = connect_table,
 // ---- Declaring the tables ----
 
 static void load_parts(Shown *shown) {
-  Pool *pool = shown->pool;
+  RfPool *pool = shown->pool;
   sqlite3_stmt *outputs = db_prepare(
       pool, shown->db, "SELECT run, node FROM outputs WHERE table_name = %Q ORDER BY run, node",
       shown->name);
@@ -289,21 +289,21 @@ static void load_parts(Shown *shown) {
   }
 }
 
-static void show_table(Pool *pool, sqlite3 *db, const char *name) {
+static void show_table(RfPool *pool, sqlite3 *db, const char *name) {
   Shown *shown = NEW(pool, Shown, 1);
   *shown = (Shown){.pool = pool, .db = db, .name = name};
   shown->columns = db_names(pool, db, "SELECT name FROM pragma_table_info(%Q)", name);
   if (shown->columns.count < N_LOOKUP_COLUMNS) return; // its owner has dropped it
   shown->declaration = db_text(pool, db, "SELECT sql FROM sqlite_schema WHERE name = %Q", name);
   load_parts(shown);
-  const char *module = text(pool, "unpack_%s", name);
+  const char *module = rf_text(pool, "unpack_%s", name);
   if (sqlite3_create_module(db, module, &callbacks, shown) != SQLITE_OK) db_fail(db);
   db_execute(db, "CREATE VIRTUAL TABLE temp.\"%w\" USING \"%w\"", name, module);
 }
 
-void show_packed_tables(Pool *pool, sqlite3 *db) {
-  pool = pool_new(pool); // cursors are made later, but must outlive the statements that use them
-  const Names names =
+void show_packed_tables(RfPool *pool, sqlite3 *db) {
+  pool = rf_pool_new(pool); // cursors are made later, but must outlive the statements that use them
+  const RfNames names =
       db_names(pool, db, "SELECT DISTINCT table_name FROM outputs WHERE storage = 'packed'");
   for (int i = 0; i < names.count; i++) show_table(pool, db, names.items[i]);
 }

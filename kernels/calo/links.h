@@ -2,7 +2,7 @@
 // are regular, so many cells share one list of steps, and the lists stay in the cache.
 #pragma once
 
-#include "kernels/portable.h"
+#include "recoflow/portable.h"
 
 enum { SPARE_STEPS = 15 }; // after the last list, so that looking ahead stays within bounds
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/calo/readout.h"
-#include "kernels/maths.h"
+#include "recoflow/maths.h"
 
 enum { N_GAINS = 4 }; // the next number marks an absent cell
 

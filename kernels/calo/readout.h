@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 enum { SLOT_BITS = 26 }; // a batch has fewer than 2^SLOT_BITS slots
 

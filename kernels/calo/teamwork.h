@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/calo/links.h"
-#include "kernels/launch.h"
-#include "kernels/team.h"
+#include "recoflow/launch.h"
+#include "recoflow/team.h"
 
 // The threads of a warp, and the warps of a WARP_KERNEL's block. A walk along a cell's links waits
 // for memory at every step, so a GPU puts several threads on one cell.

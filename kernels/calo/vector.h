@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/calo/readout.h"
-#include "kernels/maths.h"
+#include "recoflow/maths.h"
 
 typedef struct {
   double x, y, z;

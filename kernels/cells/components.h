@@ -8,7 +8,7 @@
 // whatever the order of the threads.
 #pragma once
 
-#include "kernels/portable.h"
+#include "recoflow/portable.h"
 
 // Other threads move the entry meanwhile. A stale value is still an ancestor.
 STEP int32_t parent_of(const int32_t *parent, int32_t item) {

@@ -1,7 +1,7 @@
 #include "kernels/cells/matching.h"
 
-#include "kernels/maths.h"
-#include "kernels/tallies.h"
+#include "recoflow/maths.h"
+#include "recoflow/tallies.h"
 
 // In eta and phi, from a shower.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cells/showers.h"
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 #define SHOWER_MATCH_COLUMNS(COLUMN) \
   COLUMN(float, true_energy, "GeV", "Energy of the shower") \

@@ -1,7 +1,7 @@
 // Which cells of a calorimeter adjoin which.
 #pragma once
 
-#include "kernels/portable.h"
+#include "recoflow/portable.h"
 
 enum { MAX_NEIGHBOUR_KINDS = 16 };
 

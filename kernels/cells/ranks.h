@@ -1,7 +1,7 @@
 // A counting sort that keeps the rows' order, for putting the members of components side by side.
 #pragma once
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 // A warp counts rows begin to end - 1 into counts[keys[row]], which start at zero and are the
 // warp's alone. ranks[row] becomes the number of earlier rows with the same key.

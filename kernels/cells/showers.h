@@ -1,7 +1,7 @@
 // The truth of a simulated calorimeter event.
 #pragma once
 
-#include "kernels/portable.h"
+#include "recoflow/portable.h"
 
 #define SHOWER_COLUMNS(COLUMN) \
   COLUMN(float, energy, "GeV", "Energy of the particle") \

@@ -1,7 +1,7 @@
 // After the last iteration: the tables of clusters and kept fractions.
 #include "kernels/pf/octets.h"
 #include "kernels/pf/walk.h"
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 STEP void count_fractions(const ClusterArgs *args, int32_t seed) {
   int32_t count = 1;

@@ -6,8 +6,8 @@
 // and work follow the rechits near each cluster, and not the square of the topo cluster.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/pf/formulas.h"
+#include "recoflow/launch.h"
 
 enum { TILE_SIZE = 32 };
 

@@ -2,8 +2,8 @@
 // depth, and each tree of such links is a multi-depth cluster.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/pf/formulas.h"
+#include "recoflow/launch.h"
 
 // Parents are looked up by depth and in slices of eta. Their number affects only the speed.
 enum { ETA_SLICES = 64 };

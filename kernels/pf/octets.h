@@ -1,8 +1,8 @@
 // Eight threads for each item, for short lists that should still be read and written side by side.
-// As with the teams of kernels/team.h, on the CPU an octet is one thread.
+// As with the teams of recoflow/team.h, on the CPU an octet is one thread.
 #pragma once
 
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 #ifdef __CUDACC__
 

@@ -1,6 +1,6 @@
 #include "kernels/pf/rechits.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 enum { EVENT_THREADS = 512 };
 

@@ -1,8 +1,8 @@
 // From an event's hits, in any order, to its rechits by rising cell, each with its neighbours.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/pf/tables.h"
+#include "recoflow/launch.h"
 
 #define PF_HIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Row of the geometry's cells") \

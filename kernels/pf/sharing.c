@@ -1,7 +1,7 @@
 // The iterations of energy sharing. A block of threads takes a topo cluster from first to last,
 // and each of its warps one tile at a time. On the CPU the loops over a tile become vector code.
 #include "kernels/pf/positions.h"
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 // A candidate and its weights on a tile's sharers. The odd size spreads rows over the GPU's banks.
 typedef struct {

@@ -1,7 +1,7 @@
 // The geometry and the tables of the particle-flow chain. Units are GeV, cm, ns and radians.
 #pragma once
 
-#include "kernels/maths.h"
+#include "recoflow/maths.h"
 
 // Neighbours of kinds 0 to 3 are a cell's sides, and the others its corners.
 enum { N_SIDES = 4, N_AROUND = 8 };

@@ -1,8 +1,8 @@
 // Seeds, and topo clusters: the connected components of an event's rechits.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/pf/tables.h"
+#include "recoflow/launch.h"
 
 typedef enum { SEED_CUT_ENERGY, SEED_CUT_ET, SEED_CUT_MAXIMUM, N_SEED_CUTS } SeedCut;
 

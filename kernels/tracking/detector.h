@@ -2,7 +2,7 @@
 // Lengths are in cm, z runs along the beam, and in the plane a x b = a.x b.y - a.y b.x.
 #pragma once
 
-#include "kernels/portable.h"
+#include "recoflow/portable.h"
 
 typedef enum { SHAPE_BARREL, SHAPE_DISK } LayerShape;
 

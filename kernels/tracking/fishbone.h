@@ -2,8 +2,8 @@
 // that end on the same hit. The fishbone kills one of them.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/tables.h"
+#include "recoflow/launch.h"
 
 typedef enum { FISHBONE_V13, FISHBONE_V11_2 } FishboneRule;
 

@@ -1,9 +1,9 @@
 // Fits ntuplets: chooses and fetches their hits, and stores the result in single precision.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/broken_line.h"
 #include "kernels/tracking/track_fit.h"
+#include "recoflow/launch.h"
 
 typedef struct {
   FitParams params;

@@ -1,6 +1,6 @@
 // A block first sorts its ntuplets by length, so that the threads of a warp take the same steps.
-#include "kernels/team.h"
 #include "kernels/tracking/fit.h"
+#include "recoflow/team.h"
 
 enum { TILE = 128 };
 

@@ -1,6 +1,6 @@
 #include "kernels/tracking/hits.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 #define DERIVED(column) (args->hits.column && args->hits.column != args->given.column)
 

@@ -1,8 +1,8 @@
 // Completes the hit record from whatever the input gave.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/tables.h"
+#include "recoflow/launch.h"
 
 enum { CHARGE_BITS = 24, MAX_CHARGE = (1 << CHARGE_BITS) - 1 };
 enum { UNKNOWN_SIZE = -1 };

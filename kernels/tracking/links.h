@@ -2,9 +2,9 @@
 // bits, and all later nodes work on the short list that is made from those.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
+#include "recoflow/launch.h"
 
 enum { DOUBLETS_PER_TILE = 512, MARKS_PER_WORD = 32 };
 

@@ -7,7 +7,7 @@
 // need MATCH_PADDING initialised rows after their last.
 #pragma once
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 // INLINE_STEP is for a step that must be compiled anew for the constants of each call. And where a
 // GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.

@@ -1,6 +1,6 @@
 #include "kernels/tracking/ntuplets.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 FORMULA int32_t saturated(int64_t count) { return count < INT32_MAX ? (int32_t)count : INT32_MAX; }
 

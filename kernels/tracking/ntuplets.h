@@ -3,8 +3,8 @@
 // walked, and the nth path from a doublet is found without a stack.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/doublet_cuts.h"
+#include "recoflow/launch.h"
 
 typedef struct ALIGNED(8) {
   int32_t doublet; // the first

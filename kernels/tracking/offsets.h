@@ -1,7 +1,7 @@
 // The event offsets of a table whose rows come in groups: offsets[e] = starts[first group of e].
 #pragma once
 
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 typedef struct {
   const int32_t *starts;

@@ -1,9 +1,9 @@
 // Sorts each layer's hits into azimuth bins, so that a window in azimuth is a run of rows.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/layout.h"
+#include "recoflow/launch.h"
 
 enum { MAX_PHI_BINS = 1024 };
 

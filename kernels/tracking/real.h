@@ -2,7 +2,7 @@
 // fit serves every back end. Arithmetic works as written; functions and conditions go through here.
 #pragma once
 
-#include "kernels/maths.h"
+#include "recoflow/maths.h"
 
 #ifdef AVX2_VARIANT
 enum { LANES = 4 };

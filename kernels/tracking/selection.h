@@ -4,8 +4,8 @@
 // and an ntuplet then takes the lowest that any gave it, so no order of threads can show.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/cleaners.h"
+#include "recoflow/launch.h"
 
 typedef struct {
   int32_t cleaner; // a SelectionCut

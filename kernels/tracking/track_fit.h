@@ -1,8 +1,8 @@
 // The public columns that follow from a fit.
 #pragma once
 
-#include "kernels/maths.h"
 #include "kernels/tracking/tables.h"
+#include "recoflow/maths.h"
 
 #define FIT_FIELD(Type, name, unit, meaning) Type name;
 

@@ -1,6 +1,6 @@
 #include "kernels/tracking/usage.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 // Version 11_2 counts the hits of only those ntuplets that reach its last cleaner.
 STEP void note_uses(const UsageArgs *args, int32_t ntuplet) {

@@ -1,8 +1,8 @@
 // Counts how hits and doublets were used, as the statistics of CMSSW do.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/quality_cuts.h"
+#include "recoflow/launch.h"
 
 enum {
   USED_HITS_COUNTER,

@@ -2,7 +2,7 @@
 // A warp works on a vertex: its threads compute the terms, and all add them up in that order.
 #pragma once
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 typedef struct {
   float vertex_pt_min, vertex_pt_max;

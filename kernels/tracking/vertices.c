@@ -1,6 +1,6 @@
 #include "kernels/tracking/vertices.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 enum { THREADS = 512, SHARED_KEYS = 4096, SHARED_TRACKS = 1280 };
 

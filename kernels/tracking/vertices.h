@@ -2,9 +2,9 @@
 // at the event's first track.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/tables.h"
 #include "kernels/tracking/vertex_fit.h"
+#include "recoflow/launch.h"
 
 enum { SELECTED_COUNTER, UNUSABLE_COUNTER, SPLIT_COUNTER, N_VERTEX_COUNTERS };
 

@@ -1,6 +1,6 @@
 #include "kernels/trigger/filter.h"
 
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 FORMULA double value_at(Range range, const void *values, int32_t row) {
   if (range.is_real)

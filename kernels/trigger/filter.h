@@ -1,7 +1,7 @@
 // Counts each event's rows that lie inside ranges of any table's columns.
 #pragma once
 
-#include "kernels/launch.h"
+#include "recoflow/launch.h"
 
 #define DECISION_COLUMNS(COLUMN) \
   COLUMN(uint8_t, accepted, "", "1 if the event has enough rows inside the ranges") \

@@ -3,10 +3,10 @@
 // the path that gets furthest. If a path gets through, the ntuplets that match it tell the rest.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
 #include "kernels/validation/tables.h"
+#include "recoflow/launch.h"
 
 // In order of how far the particle got.
 typedef enum {

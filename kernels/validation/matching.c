@@ -1,7 +1,7 @@
 // Pairs tracks with true particles, by their hits or by their parameters.
-#include "kernels/maths.h"
-#include "kernels/team.h"
 #include "kernels/validation/validation.h"
+#include "recoflow/maths.h"
+#include "recoflow/team.h"
 
 STEP void sort_event_by_eta(const ValidationArgs *args, int32_t event) {
   const int32_t begin = args->particles.rows.offsets[event];

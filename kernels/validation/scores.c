@@ -1,7 +1,7 @@
 // Fills the tables of reference particles and of matches, and adds up the metrics.
-#include "kernels/maths.h"
-#include "kernels/tallies.h"
 #include "kernels/validation/validation.h"
+#include "recoflow/maths.h"
+#include "recoflow/tallies.h"
 
 // The first metric of each set that a track or particle counts in: all, and its bin on each axis.
 typedef struct {

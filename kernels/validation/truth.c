@@ -1,6 +1,6 @@
 // Finds each true particle's hits, and chooses the reference particles.
-#include "kernels/maths.h"
 #include "kernels/validation/validation.h"
+#include "recoflow/maths.h"
 
 // ---- From a particle's identifier to its row: one open hash table for each event ----
 

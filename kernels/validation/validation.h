@@ -2,8 +2,8 @@
 // reference particles, matching.c pairs tracks with particles, and scores.c adds up the metrics.
 #pragma once
 
-#include "kernels/launch.h"
 #include "kernels/validation/tables.h"
+#include "recoflow/launch.h"
 
 typedef struct {
   float reference_min_pt, reference_max_eta, reference_max_radius;

@@ -5,32 +5,32 @@
 #include "modules/cells/neighbours.h"
 #include "modules/cells/showers.h"
 
-const TableType calo_readout_type = {
+const RfTableType calo_readout_type = {
     .name = "calo_readout",
     .meaning = "The calorimeter cells that an event lists",
     COLUMNS(CALO_READOUT_COLUMNS),
     .key = "cell",
 };
 
-const TableType calo_signals_type = {
+const RfTableType calo_signals_type = {
     .name = "calo_signals",
     .meaning = "The same, laid out for look-up by cell",
     COLUMNS(CALO_SIGNAL_COLUMNS),
     .internal = "*",
 };
 
-const FileTable calo_readout_file = {
+const RfFileTable calo_readout_file = {
     .name = "cells", .kind = FILE_EVENTS, .type = &calo_readout_type, .required = "cell energy"};
 
 enum { READOUT, SIGNALS, SHOWERS };
 
-static const Param subcalorimeter_fields[] = {
+static const RfParam subcalorimeter_fields[] = {
     {PARAM(Subcalorimeter, tile, PARAM_BOOL, "false", "",
            "Its cells are scintillating tiles with two photomultipliers, not liquid argon")},
     {0},
 };
 
-static const Param sampling_fields[] = {
+static const RfParam sampling_fields[] = {
     {PARAM(Sampling, number, PARAM_INT, NULL, "", "Its value in the geometry's column `sampling`"),
      .max = 255},
     {PARAM(Sampling, subcalorimeter, PARAM_CHOICE, NULL, "", "Where it belongs"),
@@ -51,7 +51,7 @@ static const Param sampling_fields[] = {
     {0},
 };
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(CellsParams, subcalorimeters, PARAM_RECORDS, NULL, "", "The parts of the calorimeter"),
      .fields = subcalorimeter_fields, .record_size = sizeof(Subcalorimeter)},
     {PARAM(CellsParams, samplings, PARAM_RECORDS, NULL, "", "Its layers"),
@@ -75,28 +75,28 @@ static const Param params[] = {
     {0},
 };
 
-static void configure(Setup *setup) {
-  const Records records = ((const CellsParams *)setup->params)->samplings;
+static void configure(RfSetup *setup) {
+  const RfRecords records = ((const CellsParams *)setup->params)->samplings;
   const Sampling *samplings = records.items;
   for (int i = 0; i < records.count; i++)
     for (int earlier = 0; earlier < i; earlier++)
       if (samplings[earlier].number == samplings[i].number)
-        setup_reject(setup, "samplings", "%s and %s both have number %d", records.names[earlier],
-                     records.names[i], samplings[i].number);
+        rf_setup_reject(setup, "samplings", "%s and %s both have number %d", records.names[earlier],
+                        records.names[i], samplings[i].number);
 }
 
-static void omit_unless_read(Setup *setup, const char *column, bool from_signals) {
-  if (setup_events_have(setup, &calo_readout_file, column)) return;
-  setup_omit(setup, READOUT, column);
-  if (from_signals) setup_omit(setup, SIGNALS, column);
+static void omit_unless_read(RfSetup *setup, const char *column, bool from_signals) {
+  if (rf_setup_events_have(setup, &calo_readout_file, column)) return;
+  rf_setup_omit(setup, READOUT, column);
+  if (from_signals) rf_setup_omit(setup, SIGNALS, column);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   CaloGeometry *geometry = setup->state;
   geometry->params = setup->params;
   read_geometry(setup, geometry);
   read_noise(setup, geometry);
-  if (!geometry->by_gain) setup_omit(setup, SIGNALS, "noise");
+  if (!geometry->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
   omit_unless_read(setup, "time", false);
   omit_unless_read(setup, "quality", false);
   omit_unless_read(setup, "gain", true);
@@ -110,7 +110,7 @@ typedef struct {
   Showers showers;
 } Loaded;
 
-static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
+static void place_cells(RfLoad *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
   const CaloSignals *signals = &((Loaded *)load->loaded)->signals;
   const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
   for (int32_t row = begin; row < end; row++) {
@@ -118,11 +118,11 @@ static void place_cells(Load *load, const ReadoutTable *listed, int32_t event, i
     check_cell_in_event(load, &calo_readout_file, event, row - begin, cell, n_cells);
     const int32_t slot = event * n_cells + cell;
     if (is_present(signals->energy[slot]))
-      load_reject(load, &calo_readout_file, event, row - begin, "cell %d is listed twice", cell);
+      rf_load_reject(load, &calo_readout_file, event, row - begin, "cell %d is listed twice", cell);
     if (listed->gain && listed->gain[row] > N_GAINS)
-      load_reject(load, &calo_readout_file, event, row - begin,
-                  "gain is %d; the gains are 0 to %d, and %d marks an absent cell",
-                  listed->gain[row], N_GAINS - 1, N_GAINS);
+      rf_load_reject(load, &calo_readout_file, event, row - begin,
+                     "gain is %d; the gains are 0 to %d, and %d marks an absent cell",
+                     listed->gain[row], N_GAINS - 1, N_GAINS);
     signals->energy[slot] = listed->energy[row];
   }
   for (int32_t row = begin; row < end && (listed->gain || listed->provenance); row++) {
@@ -153,7 +153,7 @@ static int32_t find_pulses(const ReadoutTable *listed, int32_t n_cells, PulseSou
   return count;
 }
 
-static void load_pulses(Load *load, const ReadoutTable *listed, int32_t n_cells) {
+static void load_pulses(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
   CaloSignals *signals = &((Loaded *)load->loaded)->signals;
   PulseSource *sources = NEW(load->pool, PulseSource, listed->rows.count);
   const int32_t n_pulses = find_pulses(listed, n_cells, sources);
@@ -163,8 +163,8 @@ static void load_pulses(Load *load, const ReadoutTable *listed, int32_t n_cells)
     signals->pulse_index[word].first = first;
     first += count_bits(signals->pulse_index[word].present);
   }
-  load_buffer(load, &signals->time, n_pulses, sizeof(float));
-  load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
+  rf_load_buffer(load, &signals->time, n_pulses, sizeof(float));
+  rf_load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
   for (int32_t i = 0; i < n_pulses; i++) {
     const int32_t pulse = pulse_row(signals, sources[i].slot), row = sources[i].row;
     signals->time[pulse] = listed->time ? listed->time[row] : 0;
@@ -172,11 +172,11 @@ static void load_pulses(Load *load, const ReadoutTable *listed, int32_t n_cells)
   }
 }
 
-static void load_filled(Load *load, void *member, int64_t count, size_t size, int byte) {
-  memset(load_buffer(load, member, count, size), byte, (size_t)count * size);
+static void load_filled(RfLoad *load, void *member, int64_t count, size_t size, int byte) {
+  memset(rf_load_buffer(load, member, count, size), byte, (size_t)count * size);
 }
 
-static void load_signals(Load *load, const ReadoutTable *listed, int32_t n_cells) {
+static void load_signals(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
   CaloSignals *signals = &((Loaded *)load->loaded)->signals;
   const int32_t n_slots = load->n_events * n_cells, n_words = (n_slots + 31) / 32;
   signals->rows = (Rows){.count = n_slots, .n_events = load->n_events};
@@ -189,34 +189,34 @@ static void load_signals(Load *load, const ReadoutTable *listed, int32_t n_cells
   load_pulses(load, listed, n_cells);
 }
 
-static void load(Load *load) {
+static void load(RfLoad *load) {
   const CaloGeometry *geometry = load->state;
   Loaded *loaded = load->loaded;
   check_slot_count(load, geometry->readout.n_cells);
   ReadoutTable listed;
-  load_table_aside(load, &calo_readout_file, "*", &listed);
+  rf_load_table_aside(load, &calo_readout_file, "*", &listed);
   load_signals(load, &listed, geometry->readout.n_cells);
-  load_table(load, &calo_readout_file, load_wants(load, READOUT, "*") ? "*" : NULL,
-             &loaded->readout);
+  rf_load_table(load, &calo_readout_file, rf_load_wants(load, READOUT, "*") ? "*" : NULL,
+                &loaded->readout);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const CaloGeometry *geometry = work->state;
   const Loaded *loaded = work->loaded;
   ReadoutTable listed = loaded->readout;
-  work_output(work, READOUT, &listed);
+  rf_work_output(work, READOUT, &listed);
   NoiseArgs args = {geometry->readout, geometry->by_gain,
                     (PileupNoise)geometry->params->pileup_noise, geometry->params->luminosity};
   args.readout.signals = loaded->signals;
-  work_output(work, SIGNALS, &args.readout.signals);
+  rf_work_output(work, SIGNALS, &args.readout.signals);
   if (args.by_gain) find_noise(work->on, args.readout.signals.rows.count, &args);
   publish_showers(work, SHOWERS, &loaded->showers);
 }
 
-static const Source source = {
-    .tables = (const FileTable *const[]){&calo_readout_file, &calo_geometry_file, &neighbours_file,
-                                         &calo_noise_file, &showers_file, NULL},
+static const RfSource source = {
+    .tables = (const RfFileTable *const[]){&calo_readout_file, &calo_geometry_file,
+                                           &neighbours_file, &calo_noise_file, &showers_file, NULL},
     .loaded_size = sizeof(Loaded),
     .load = load,
     .simulator = &calo_simulator,
@@ -224,13 +224,13 @@ static const Source source = {
     .cpu_batch = 1,
 };
 
-const Module cells_module = {
+const RfModule cells_module = {
     .name = "cells",
     .summary = "Reads the cells of a calorimeter, with their geometry and noise",
-    .outputs = (const Output[]){[READOUT] = {&calo_readout_type, .on_demand = "*"},
-                                [SIGNALS] = {&calo_signals_type, "*"},
-                                [SHOWERS] = {&showers_type, "*"},
-                                {0}},
+    .outputs = (const RfOutput[]){[READOUT] = {&calo_readout_type, .on_demand = "*"},
+                                  [SIGNALS] = {&calo_signals_type, "*"},
+                                  [SHOWERS] = {&showers_type, "*"},
+                                  {0}},
     .params = params,
     .params_size = sizeof(CellsParams),
     .state_size = sizeof(CaloGeometry),

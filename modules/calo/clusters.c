@@ -1,6 +1,6 @@
 #include "modules/calo/clusters.h"
 
-static const Column cluster_columns[] = {CALO_CLUSTER_COLUMNS(COLUMN_ROW)
+static const RfColumn cluster_columns[] = {CALO_CLUSTER_COLUMNS(COLUMN_ROW)
 #define KINEMATIC(Type, name, unit, meaning, formula) COLUMN_ROW(Type, name, unit, meaning)
 #define MOMENT KINEMATIC
 #include "kernels/calo/moments.def"
@@ -8,7 +8,7 @@ static const Column cluster_columns[] = {CALO_CLUSTER_COLUMNS(COLUMN_ROW)
 
 _Static_assert(COUNT_OF(cluster_columns) <= MAX_COLUMNS, "too many moments for one table");
 
-const TableType calo_clusters_type = {
+const RfTableType calo_clusters_type = {
     .name = "calo_clusters",
     .meaning = "Topological clusters of calorimeter cells",
     .columns = cluster_columns,
@@ -17,7 +17,7 @@ const TableType calo_clusters_type = {
     .internal = "first_member",
 };
 
-const TableType calo_cells_type = {
+const RfTableType calo_cells_type = {
     .name = "calo_cells",
     .meaning = "The cells of those clusters; a shared cell has a row for each",
     COLUMNS(CALO_MEMBER_COLUMNS),
@@ -25,37 +25,37 @@ const TableType calo_cells_type = {
     .internal = "owned slot cluster_row",
 };
 
-const Output cluster_outputs[] = {
+const RfOutput cluster_outputs[] = {
     [CLUSTERS] = {&calo_clusters_type, CLUSTER_COLUMN_NAMES},
     [MEMBERS] = {&calo_cells_type, "*"},
     {0},
 };
 
-const Input cluster_inputs[] = {
+const RfInput cluster_inputs[] = {
     [CLUSTERS] = {"clusters", &calo_clusters_type, CLUSTER_COLUMN_NAMES},
     [MEMBERS] = {"members", &calo_cells_type, "*", .carried = true},
     [SIGNALS] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES, .carried = true},
     {0},
 };
 
-ClusteredEvents clustered_events(Work *work, const CaloGeometry *geometry) {
+ClusteredEvents clustered_events(RfWork *work, const CaloGeometry *geometry) {
   ClusteredEvents events = {.readout = readout_of(work, geometry, SIGNALS)};
-  work_input(work, CLUSTERS, &events.clusters);
-  work_input(work, MEMBERS, &events.members);
+  rf_work_input(work, CLUSTERS, &events.clusters);
+  rf_work_input(work, MEMBERS, &events.members);
   return events;
 }
 
-void find_owners(Work *work, ClusteredEvents *events) {
+void find_owners(RfWork *work, ClusteredEvents *events) {
   const int32_t n_slots = events->readout.signals.rows.count;
   events->owners = SCRATCH(work, int32_t, n_slots);
-  work_fill(work, events->owners, 0xff, (size_t)n_slots * sizeof(int32_t)); // NO_OWNER
+  rf_work_fill(work, events->owners, 0xff, (size_t)n_slots * sizeof(int32_t)); // NO_OWNER
   mark_owners(work->on, events->members.rows.count, events);
 }
 
-EventSizes new_event_sizes(Work *work) {
+EventSizes new_event_sizes(RfWork *work) {
   const int32_t n_starts = work->n_events + 1, count = 2 * n_starts + 2;
   int32_t *room = KEEP(work, int32_t, count);
-  work_fill(work, room, 0, (size_t)count * sizeof *room);
+  rf_work_fill(work, room, 0, (size_t)count * sizeof *room);
   return (EventSizes){work->n_events, room, room + n_starts, room + 2 * n_starts};
 }
 
@@ -63,14 +63,14 @@ typedef struct {
   int32_t clusters, members;
 } Totals;
 
-static Totals total_sizes(Work *work, const EventSizes *sizes) {
+static Totals total_sizes(RfWork *work, const EventSizes *sizes) {
   Totals totals;
   scan_event_sizes(work->on, 1, sizes);
-  work_read(work, &totals, sizes->totals, sizeof totals);
+  rf_work_read(work, &totals, sizes->totals, sizeof totals);
   return totals;
 }
 
-Drafts start_drafts(Work *work, const EventSizes *sizes) {
+Drafts start_drafts(RfWork *work, const EventSizes *sizes) {
   const Totals totals = total_sizes(work, sizes);
   return (Drafts){.rows = {totals.clusters, work->n_events, sizes->clusters},
                   .n_members = totals.members,
@@ -78,22 +78,22 @@ Drafts start_drafts(Work *work, const EventSizes *sizes) {
                   .first = SCRATCH(work, int32_t, totals.clusters + 1)};
 }
 
-Gathering start_gathering(Work *work, const Drafts *drafts, int32_t n_entries) {
-  work_fill(work, drafts->first, 0, (size_t)drafts->rows.count * sizeof(int32_t));
+Gathering start_gathering(RfWork *work, const Drafts *drafts, int32_t n_entries) {
+  rf_work_fill(work, drafts->first, 0, (size_t)drafts->rows.count * sizeof(int32_t));
   return (Gathering){.entries = SCRATCH(work, Entry, n_entries),
                      .first = drafts->first,
                      .unsorted = SCRATCH(work, uint64_t, drafts->n_members),
                      .items = SCRATCH(work, int32_t, drafts->n_members)};
 }
 
-void finish_gathering(Work *work, const Gathering *gathering, const Drafts *drafts,
+void finish_gathering(RfWork *work, const Gathering *gathering, const Drafts *drafts,
                       int32_t n_entries) {
-  work_scan(work, gathering->first, drafts->rows.count);
+  rf_work_scan(work, gathering->first, drafts->rows.count);
   place_entries(work->on, n_entries, gathering);
   sort_items(work->on, drafts->rows.count, gathering);
 }
 
-void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts,
+void publish_drafts(RfWork *work, const Readout *readout, const Drafts *drafts,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters) {
   const int32_t n_drafts = drafts->rows.count;
   PublishArgs args = {.readout = *readout,
@@ -114,7 +114,7 @@ void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts,
       cut.applies ? total_sizes(work, &args.kept) : (Totals){n_drafts, drafts->n_members};
   args.clusters.rows = (Rows){totals.clusters, work->n_events, args.kept.clusters};
   args.members.rows = (Rows){totals.members, work->n_events, args.kept.members};
-  work_output(work, CLUSTERS, &args.clusters);
-  work_output(work, MEMBERS, &args.members);
+  rf_work_output(work, CLUSTERS, &args.clusters);
+  rf_work_output(work, MEMBERS, &args.members);
   write_clusters(work->on, n_drafts, &args);
 }

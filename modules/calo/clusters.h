@@ -4,31 +4,31 @@
 #include "kernels/calo/clusters.h"
 #include "modules/calo/geometry.h"
 
-extern const TableType calo_clusters_type, calo_cells_type;
-extern const Module grow_module, split_module;
+extern const RfTableType calo_clusters_type, calo_cells_type;
+extern const RfModule grow_module, split_module;
 
 // The first outputs of a node that makes clusters, and the inputs of one that works on them.
 enum { CLUSTERS, MEMBERS, SIGNALS };
 
 #define CLUSTER_COLUMN_NAMES "cluster seed_cell n_cells energy et eta phi first_member"
-extern const Output cluster_outputs[];
-extern const Input cluster_inputs[];
+extern const RfOutput cluster_outputs[];
+extern const RfInput cluster_inputs[];
 
 // The inputs of such a node, without owners.
-ClusteredEvents clustered_events(Work *work, const CaloGeometry *geometry);
-void find_owners(Work *work, ClusteredEvents *events);
+ClusteredEvents clustered_events(RfWork *work, const CaloGeometry *geometry);
+void find_owners(RfWork *work, ClusteredEvents *events);
 
 // Zeroed room for a kernel to give each event's sizes.
-EventSizes new_event_sizes(Work *work);
+EventSizes new_event_sizes(RfWork *work);
 
 // Waits for that kernel. The drafts get their numbers of rows and members, and room for seeds.
-Drafts start_drafts(Work *work, const EventSizes *sizes);
+Drafts start_drafts(RfWork *work, const EventSizes *sizes);
 
 // Room for a kernel to add this many entries; and then the items, draft by draft.
-Gathering start_gathering(Work *work, const Drafts *drafts, int32_t n_entries);
-void finish_gathering(Work *work, const Gathering *gathering, const Drafts *drafts,
+Gathering start_gathering(RfWork *work, const Drafts *drafts, int32_t n_entries);
+void finish_gathering(RfWork *work, const Gathering *gathering, const Drafts *drafts,
                       int32_t n_entries);
 
 // Writes the drafts that pass the cut to the outputs CLUSTERS and MEMBERS.
-void publish_drafts(Work *work, const Readout *readout, const Drafts *drafts,
+void publish_drafts(RfWork *work, const Readout *readout, const Drafts *drafts,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters);

@@ -32,7 +32,8 @@ static FaceSlice slice_of(const FrontCell *cells, int32_t begin, int32_t end) {
   return (FaceSlice){begin, end, (float)((low + high) / 2), (float)((high - low) / 2 + rounding)};
 }
 
-static void slice_face(Setup *setup, Pool *pool, FrontFace *face, FrontCell *cells, int32_t count) {
+static void slice_face(RfSetup *setup, RfPool *pool, FrontFace *face, FrontCell *cells,
+                       int32_t count) {
   face->n_slices = (int32_t)sqrt(count);
   SlicedCell *sliced = NEW(pool, SlicedCell, count);
   for (int32_t i = 0; i < count; i++)
@@ -44,15 +45,15 @@ static void slice_face(Setup *setup, Pool *pool, FrontFace *face, FrontCell *cel
     for (; end < count && sliced[end].slice == slice; end++) cells[end] = sliced[end].cell;
     slices[slice] = slice_of(cells, begin, end);
   }
-  face->slices = setup_constant(setup, slices, (size_t)face->n_slices * sizeof *slices);
-  face->cells = setup_constant(setup, cells, (size_t)count * sizeof *cells);
+  face->slices = rf_setup_constant(setup, slices, (size_t)face->n_slices * sizeof *slices);
+  face->cells = rf_setup_constant(setup, cells, (size_t)count * sizeof *cells);
 }
 
 // False if the sampling has no cells on that side.
-static bool find_face(Setup *setup, const CaloGeometry *geometry, int32_t record, int side,
+static bool find_face(RfSetup *setup, const CaloGeometry *geometry, int32_t record, int side,
                       FrontFace *face) {
   const GeometryTable *table = &geometry->table;
-  Pool *scratch = pool_new(setup->pool);
+  RfPool *scratch = rf_pool_new(setup->pool);
   FrontCell *cells = NEW(scratch, FrontCell, table->rows.count);
   int32_t count = 0;
   *face = (FrontFace){.side = side, .eta_low = INFINITY_F64, .eta_high = -INFINITY_F64};
@@ -60,20 +61,20 @@ static bool find_face(Setup *setup, const CaloGeometry *geometry, int32_t record
     const double eta = (double)table->eta[cell];
     if (sampling_record(geometry, cell) != record || side == (eta < 0 ? 1 : -1)) continue;
     if (!table->deta || !(side ? table->dz : table->dr))
-      setup_reject_row(setup, &calo_geometry_file, -1,
-                       "the moment center_lambda needs the columns 'deta' and '%s'",
-                       side ? "dz" : "dr");
+      rf_setup_reject_row(setup, &calo_geometry_file, -1,
+                          "the moment center_lambda needs the columns 'deta' and '%s'",
+                          side ? "dz" : "dr");
     const double half_width = 0.5 * fabs((double)table->deta[cell]);
     face->eta_low = fmin(face->eta_low, eta - half_width);
     face->eta_high = fmax(face->eta_high, eta + half_width);
     cells[count++] = front_cell(table, cell, side == 0);
   }
   if (count > 0) slice_face(setup, scratch, face, cells, count);
-  pool_free(scratch);
+  rf_pool_free(scratch);
   return count > 0;
 }
 
-Entrances find_entrances(Setup *setup, const CaloGeometry *geometry, List samplings) {
+Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfList samplings) {
   const Sampling *all = geometry->params->samplings.items;
   const int32_t *records = samplings.items;
   FrontFace *faces = NEW(setup->pool, FrontFace, 2 * samplings.count);
@@ -82,5 +83,5 @@ Entrances find_entrances(Setup *setup, const CaloGeometry *geometry, List sampli
     for (int side = -1; side <= 1; side++)
       if (all[records[i]].barrel == (side == 0))
         count += find_face(setup, geometry, records[i], side, &faces[count]);
-  return (Entrances){count, setup_constant(setup, faces, (size_t)count * sizeof *faces)};
+  return (Entrances){count, rf_setup_constant(setup, faces, (size_t)count * sizeof *faces)};
 }

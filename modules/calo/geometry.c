@@ -2,20 +2,20 @@
 
 #include "modules/cells/cell_numbers.h"
 
-static const TableType geometry_type = {
+static const RfTableType geometry_type = {
     .name = "geometry",
     .meaning = "The cells of a calorimeter",
     COLUMNS(CALO_GEOMETRY_COLUMNS),
 };
 
-const FileTable calo_geometry_file = {.name = "geometry",
-                                      .file = "cells",
-                                      .kind = FILE_GEOMETRY,
-                                      .type = &geometry_type,
-                                      .required = "sampling x y z eta phi"};
+const RfFileTable calo_geometry_file = {.name = "geometry",
+                                        .file = "cells",
+                                        .kind = FILE_GEOMETRY,
+                                        .type = &geometry_type,
+                                        .required = "sampling x y z eta phi"};
 
-static void number_samplings(Setup *setup, CaloGeometry *geometry) {
-  const Records records = geometry->params->samplings;
+static void number_samplings(RfSetup *setup, CaloGeometry *geometry) {
+  const RfRecords records = geometry->params->samplings;
   const Sampling *samplings = records.items;
   int32_t count = 0;
   for (int i = 0; i < records.count; i++) count = max_i32(count, samplings[i].number + 1);
@@ -35,17 +35,17 @@ static int groups_of(const CellsParams *params, const Sampling *sampling, float 
          (sampling->has_inner_wheel ? CELL_INNER_WHEEL_SAMPLING : 0);
 }
 
-static CaloCell checked_cell(Setup *setup, const CaloGeometry *geometry, int32_t row) {
+static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry, int32_t row) {
   const GeometryTable *table = &geometry->table;
   const int32_t number = table->sampling[row];
   if (number < 0 || number >= geometry->readout.n_samplings || geometry->record_of[number] < 0)
-    setup_reject_row(setup, &calo_geometry_file, row,
-                     "cell %d is in sampling %d, but none of the `samplings` has that number", row,
-                     number);
+    rf_setup_reject_row(setup, &calo_geometry_file, row,
+                        "cell %d is in sampling %d, but none of the `samplings` has that number",
+                        row, number);
   if (fabsf(table->phi[row]) > 2 * PI_F32)
-    setup_reject_row(setup, &calo_geometry_file, row,
-                     "phi of cell %d is %g, which is more than a turn: give it in radians", row,
-                     (double)table->phi[row]);
+    rf_setup_reject_row(setup, &calo_geometry_file, row,
+                        "phi of cell %d is %g, which is more than a turn: give it in radians", row,
+                        (double)table->phi[row]);
   const Sampling *samplings = geometry->params->samplings.items;
   const Sampling *sampling = &samplings[geometry->record_of[number]];
   return (CaloCell){.x = table->x[row],
@@ -59,19 +59,20 @@ static CaloCell checked_cell(Setup *setup, const CaloGeometry *geometry, int32_t
                     .groups = (uint16_t)groups_of(geometry->params, sampling, table->eta[row])};
 }
 
-FileTable *with_noise_column(Setup *setup, const FileTable *table) {
+RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
   const char *column = ((const CellsParams *)setup->params)->noise_column;
-  FileTable *file = pool_copy(setup->pool, table, sizeof *table);
-  if (!same_text(column, "noise")) file->aliases = text(setup->pool, "other_noise=%s", column);
+  RfFileTable *file = rf_pool_copy(setup->pool, table, sizeof *table);
+  if (!rf_same_text(column, "noise"))
+    file->aliases = rf_text(setup->pool, "other_noise=%s", column);
   return file;
 }
 
-void read_geometry(Setup *setup, CaloGeometry *geometry) {
-  const FileTable *file = with_noise_column(setup, &calo_geometry_file);
-  setup_table(setup, file, &geometry->table);
+void read_geometry(RfSetup *setup, CaloGeometry *geometry) {
+  const RfFileTable *file = with_noise_column(setup, &calo_geometry_file);
+  rf_setup_table(setup, file, &geometry->table);
   if (file->aliases) geometry->table.noise = geometry->table.other_noise;
   const int32_t n_cells = geometry->table.rows.count;
-  if (n_cells == 0) setup_reject_row(setup, file, -1, "the geometry has no cells");
+  if (n_cells == 0) rf_setup_reject_row(setup, file, -1, "the geometry has no cells");
   if (geometry->table.cell) check_cell_numbers(setup, file, geometry->table.cell, n_cells);
 
   number_samplings(setup, geometry);
@@ -83,41 +84,41 @@ void read_geometry(Setup *setup, CaloGeometry *geometry) {
   }
   geometry->cells = cells;
   geometry->readout.n_cells = n_cells;
-  geometry->readout.cells = setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
-  geometry->readout.samplings = setup_constant(setup, samplings, (size_t)n_cells);
+  geometry->readout.cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
+  geometry->readout.samplings = rf_setup_constant(setup, samplings, (size_t)n_cells);
   geometry->readout.predicted_is_good = geometry->params->predicted_is_good;
 }
 
-const CaloGeometry *geometry_above(Setup *setup) {
-  return setup_upstream(setup, &cells_module)->state;
+const CaloGeometry *geometry_above(RfSetup *setup) {
+  return rf_setup_upstream(setup, &cells_module)->state;
 }
 
-void need_noise(Setup *setup, const char *for_what) {
+void need_noise(RfSetup *setup, const char *for_what) {
   if (!geometry_above(setup)->has_noise)
-    setup_reject_row(setup, &calo_geometry_file, -1,
-                     "%s needs the cells' noise: add a column 'noise', or a table of that name",
-                     for_what);
+    rf_setup_reject_row(setup, &calo_geometry_file, -1,
+                        "%s needs the cells' noise: add a column 'noise', or a table of that name",
+                        for_what);
 }
 
 int32_t sampling_record(const CaloGeometry *geometry, int32_t cell) {
   return geometry->record_of[geometry->cells[cell].sampling];
 }
 
-bool list_holds(List list, int32_t record) {
+bool list_holds(RfList list, int32_t record) {
   const int32_t *records = list.items;
   for (int i = 0; i < list.count; i++)
     if (records[i] == record) return true;
   return false;
 }
 
-void check_slot_count(const Load *load, int32_t n_cells) {
+void check_slot_count(const RfLoad *load, int32_t n_cells) {
   enum { MOST_SLOTS = (1 << SLOT_BITS) - 1 };
   if ((int64_t)load->n_events * n_cells > MOST_SLOTS)
-    fail(STATUS_TOO_MUCH_WORK, "a batch holds at most %d calorimeter cells", MOST_SLOTS);
+    rf_fail(STATUS_TOO_MUCH_WORK, "a batch holds at most %d calorimeter cells", MOST_SLOTS);
 }
 
-Readout readout_of(Work *work, const CaloGeometry *geometry, int signals_input) {
+Readout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input) {
   Readout readout = geometry->readout;
-  work_input(work, signals_input, &readout.signals);
+  rf_work_input(work, signals_input, &readout.signals);
   return readout;
 }

@@ -1,9 +1,9 @@
 // The calorimeter that the `cells` node reads, as the nodes below it see it.
 #pragma once
 
-#include "engine/module.h"
 #include "kernels/calo/noise.h"
 #include "kernels/cells/neighbours.h"
+#include "recoflow/module.h"
 
 // PARAM for a field of a member struct, such as the cuts that go to a kernel whole.
 #define PARAM_IN(Struct, member, field, param_type, default_yaml, param_unit, param_meaning) \
@@ -21,7 +21,7 @@ typedef struct {
 } Sampling;
 
 typedef struct {
-  Records subcalorimeters, samplings;
+  RfRecords subcalorimeters, samplings;
   const char *noise_table, *noise_column;
   float noise_fallback;
   bool two_gaussian_noise;
@@ -64,12 +64,12 @@ typedef struct {
   CALO_READOUT_COLUMNS(COLUMN_POINTER)
 } ReadoutTable;
 
-extern const FileTable calo_geometry_file, calo_noise_file, calo_readout_file;
-extern const TableType calo_readout_type, calo_signals_type;
+extern const RfFileTable calo_geometry_file, calo_noise_file, calo_readout_file;
+extern const RfTableType calo_readout_type, calo_signals_type;
 // What every input has. Readers also get the others, where they are present.
 #define SIGNAL_COLUMN_NAMES "energy pulse_index time quality"
-extern const Simulator calo_simulator;
-extern const Module cells_module;
+extern const RfSimulator calo_simulator;
+extern const RfModule cells_module;
 
 // The state of a `cells` node.
 typedef struct {
@@ -85,22 +85,22 @@ typedef struct {
 } CaloGeometry;
 
 // For the `cells` node's prepare().
-void read_geometry(Setup *setup, CaloGeometry *geometry);
-void read_noise(Setup *setup, CaloGeometry *geometry);
+void read_geometry(RfSetup *setup, CaloGeometry *geometry);
+void read_noise(RfSetup *setup, CaloGeometry *geometry);
 
 // A copy of a table's description that reads noise_column, if there is one, as `other_noise`.
-FileTable *with_noise_column(Setup *setup, const FileTable *table);
+RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table);
 
 // For the prepare() of a node below.
-const CaloGeometry *geometry_above(Setup *setup);
-void need_noise(Setup *setup, const char *for_what);
+const CaloGeometry *geometry_above(RfSetup *setup);
+void need_noise(RfSetup *setup, const char *for_what);
 // The place of a cell's sampling among `samplings`.
 int32_t sampling_record(const CaloGeometry *geometry, int32_t cell);
 // For a list parameter that has `names_of`.
-bool list_holds(List list, int32_t record);
+bool list_holds(RfList list, int32_t record);
 
 // For load(): has the batch split if its slots are too many to number.
-void check_slot_count(const Load *load, int32_t n_cells);
+void check_slot_count(const RfLoad *load, int32_t n_cells);
 
 // For run(): the geometry with the batch's signals, which are one of the node's inputs.
-Readout readout_of(Work *work, const CaloGeometry *geometry, int signals_input);
+Readout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input);

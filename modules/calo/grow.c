@@ -8,14 +8,14 @@
 typedef struct {
   LinkParams links;
   GrowCuts cuts;
-  List calorimeters, seed_samplings;
+  RfList calorimeters, seed_samplings;
   float et_cut;
   bool abs_et_cut;
 } GrowParams;
 
 #define CUT(field, ...) PARAM_IN(GrowParams, cuts, field, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {CUT(seed_threshold, PARAM_FLOAT, "4", "", "A seed's energy is more than this times its noise"),
      .min = -1e6, .max = 1e6},
     {CUT(grow_threshold, PARAM_FLOAT, "2", "", "The same for a cell that spreads its cluster"),
@@ -56,14 +56,14 @@ typedef struct {
   Links spreading, in_phi;
 } GrowState;
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   static const char *const cuts[N_SEED_CUTS] = {"calorimeters", "seed_threshold", "time_cut",
                                                 "seed_samplings"};
   static const char *const keys[] = {"seed"};
-  setup_cutflow(setup, 1, keys, N_SEED_CUTS, cuts);
+  rf_setup_cutflow(setup, 1, keys, N_SEED_CUTS, cuts);
 }
 
-static const uint8_t *cell_roles(Setup *setup, const CaloGeometry *geometry) {
+static const uint8_t *cell_roles(RfSetup *setup, const CaloGeometry *geometry) {
   const GrowParams *chosen = setup->params;
   const Sampling *samplings = geometry->params->samplings.items;
   uint8_t *roles = NEW(setup->pool, uint8_t, geometry->readout.n_cells);
@@ -72,25 +72,26 @@ static const uint8_t *cell_roles(Setup *setup, const CaloGeometry *geometry) {
     if (list_holds(chosen->calorimeters, samplings[record].subcalorimeter))
       roles[cell] = MAY_CLUSTER | (list_holds(chosen->seed_samplings, record) ? MAY_SEED : 0);
   }
-  return setup_constant(setup, roles, (size_t)geometry->readout.n_cells);
+  return rf_setup_constant(setup, roles, (size_t)geometry->readout.n_cells);
 }
 
 enum { GROW_CELLS, GROW_SIGNALS };
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const GrowParams *chosen = setup->params;
   GrowState *state = setup->state;
   state->geometry = geometry_above(setup);
   need_noise(setup, "growing clusters");
-  if (chosen->cuts.time_cut && !setup_has(setup, GROW_CELLS, "time"))
-    setup_warn(setup, "time_cut is on, but the events have no column 'time', so no cell is late");
+  if (chosen->cuts.time_cut && !rf_setup_has(setup, GROW_CELLS, "time"))
+    rf_setup_warn(setup,
+                  "time_cut is on, but the events have no column 'time', so no cell is late");
   state->roles = cell_roles(setup, state->geometry);
   state->spreading = spreading_links(setup, &chosen->links);
   if (chosen->cuts.time_cut && chosen->cuts.crosstalk)
     state->in_phi = links_of_kinds(setup, IN_PHI);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const GrowParams *chosen = work->params;
   const GrowState *state = work->state;
   const Readout readout = readout_of(work, state->geometry, GROW_SIGNALS);
@@ -108,10 +109,10 @@ static void run(Work *work) {
                    .queue = SCRATCH(work, int32_t, n_slots),
                    .queued = SCRATCH(work, Queued, n_events),
                    .sizes = new_event_sizes(work)};
-  work_fill(work, args.queued, 0, (size_t)n_events * sizeof(Queued));
+  rf_work_fill(work, args.queued, 0, (size_t)n_events * sizeof(Queued));
   classify_cells(work->on, n_events * strips_in(readout.n_cells), &args);
   for (args.level = 0; args.level < WIDE_LEVELS; args.level++)
-    spread_level(work->on, work_count(work, (int64_t)n_events * WIDE_TEAMS), &args);
+    spread_level(work->on, rf_work_count(work, (int64_t)n_events * WIDE_TEAMS), &args);
   finish_spreading(work->on, n_events, &args);
 
   Drafts drafts = start_drafts(work, &args.sizes);
@@ -125,13 +126,13 @@ static void run(Work *work) {
   publish_drafts(work, &readout, &drafts, &args.sizes, cut, N_GROW_COUNTERS);
 }
 
-const Module grow_module = {
+const RfModule grow_module = {
     .name = "grow",
     .summary = "Grows topological clusters from calorimeter cells that stand out of the noise",
-    .inputs = (const Input[]){[GROW_CELLS] = {"cells", .type = &calo_readout_type},
-                              [GROW_SIGNALS] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES,
-                                                .carried = true},
-                              {0}},
+    .inputs = (const RfInput[]){[GROW_CELLS] = {"cells", .type = &calo_readout_type},
+                                [GROW_SIGNALS] = {"signals", &calo_signals_type,
+                                                  SIGNAL_COLUMN_NAMES, .carried = true},
+                                {0}},
     .outputs = cluster_outputs,
     .params = params,
     .params_size = sizeof(GrowParams),

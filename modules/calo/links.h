@@ -34,7 +34,7 @@ enum {
 
 // The parameters that choose links. A node's parameter struct begins with one of these.
 typedef struct {
-  List neighbours;
+  RfList neighbours;
   bool restrict_ps, restrict_forward;
 } LinkParams;
 
@@ -55,10 +55,10 @@ typedef struct {
 uint32_t chosen_kinds(const LinkParams *params);
 
 // These are for prepare(). All links are on the host, and the others where kernels read them.
-const Neighbours *all_links(Setup *setup);
-bool links_run_both_ways(Setup *setup, uint32_t kinds);
-Links constant_links(Setup *setup, const Neighbours *host);
-Links links_of_kinds(Setup *setup, uint32_t kinds);
-Links links_into_cells(Setup *setup, uint32_t kinds);
+const Neighbours *all_links(RfSetup *setup);
+bool links_run_both_ways(RfSetup *setup, uint32_t kinds);
+Links constant_links(RfSetup *setup, const Neighbours *host);
+Links links_of_kinds(RfSetup *setup, uint32_t kinds);
+Links links_into_cells(RfSetup *setup, uint32_t kinds);
 // The chosen kinds, less what the restrictions forbid.
-Links spreading_links(Setup *setup, const LinkParams *params);
+Links spreading_links(RfSetup *setup, const LinkParams *params);

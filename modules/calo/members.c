@@ -1,9 +1,9 @@
 // The source for clusters that the user brings: it reads which cells they have.
 #include "modules/calo/members.h"
 
-#include "kernels/team.h"
 #include "modules/calo/clusters.h"
 #include "modules/cells/cell_numbers.h"
+#include "recoflow/team.h"
 
 #define GIVEN_MEMBER_COLUMNS(COLUMN) \
   COLUMN(int32_t, cluster, "", "Any number, which the results keep") \
@@ -17,18 +17,18 @@ typedef struct {
   GIVEN_MEMBER_COLUMNS(COLUMN_POINTER)
 } GivenMembers;
 
-static const TableType given_type = {
+static const RfTableType given_type = {
     .name = "members",
     .meaning = "The cells of clusters that were made elsewhere",
     COLUMNS(GIVEN_MEMBER_COLUMNS),
 };
 
-static const FileTable members_file = {
+static const RfFileTable members_file = {
     .name = "members", .kind = FILE_EVENTS, .type = &given_type, .required = "cluster cell"};
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   GeometryTable table;
-  setup_table(setup, &calo_geometry_file, &table);
+  rf_setup_table(setup, &calo_geometry_file, &table);
   ((MembersState *)setup->state)->n_cells = table.rows.count;
 }
 
@@ -38,7 +38,7 @@ typedef struct {
 } Loaded;
 
 typedef struct {
-  Load *load;
+  RfLoad *load;
   int32_t n_cells;
   GivenMembers given;
   int32_t event, begin, end; // the event in hand, and its rows
@@ -48,8 +48,8 @@ typedef struct {
 static int32_t checked_cell(const Reader *reader, int32_t row, const int32_t *column,
                             const char *name) {
   if (column[row] < 0 || column[row] >= reader->n_cells)
-    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                "%s %d " NOT_IN_GEOMETRY, name, column[row], reader->n_cells - 1);
+    rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                   "%s %d " NOT_IN_GEOMETRY, name, column[row], reader->n_cells - 1);
   return column[row];
 }
 
@@ -57,7 +57,7 @@ static int32_t checked_cell(const Reader *reader, int32_t row, const int32_t *co
 static void sort_rows_by(const Reader *reader, const int32_t *column) {
   const int32_t count = reader->end - reader->begin;
   int32_t *order = reader->order + reader->begin;
-  const int32_t *before = pool_copy(reader->load->pool, order, (size_t)count * sizeof *order);
+  const int32_t *before = rf_pool_copy(reader->load->pool, order, (size_t)count * sizeof *order);
   uint64_t *keys = NEW(reader->load->pool, uint64_t, count);
   for (int32_t i = 0; i < count; i++)
     keys[i] = (uint64_t)((int64_t)column[before[i]] - INT32_MIN) << 32 | (uint32_t)i;
@@ -72,8 +72,9 @@ static void take_seed(const Reader *reader, int32_t row, int32_t *seed_cell) {
   const int32_t seed =
       is_marked ? given->cell[row] : checked_cell(reader, row, given->seed_cell, "seed_cell");
   if (*seed_cell >= 0 && *seed_cell != seed)
-    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                "cluster %d has two seed cells, %d and %d", given->cluster[row], *seed_cell, seed);
+    rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                   "cluster %d has two seed cells, %d and %d", given->cluster[row], *seed_cell,
+                   seed);
   *seed_cell = seed;
 }
 
@@ -85,8 +86,8 @@ static void take_member(const Reader *reader, int32_t at) {
   const int32_t cell = checked_cell(reader, row, reader->given.cell, "cell");
   const float weight = reader->given.weight ? reader->given.weight[row] : 1;
   if (weight < 0)
-    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                "cell %d has the negative weight %g", cell, (double)weight);
+    rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                   "cell %d has the negative weight %g", cell, (double)weight);
   if (at == reader->begin || number != members->cluster[at - 1]) {
     const int32_t added = clusters->rows.count++;
     clusters->cluster[added] = number;
@@ -94,8 +95,8 @@ static void take_member(const Reader *reader, int32_t at) {
     clusters->n_cells[added] = 0;
     clusters->first_member[added] = at;
   } else if (cell == members->cell[at - 1]) {
-    load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                "cell %d is listed twice in cluster %d", cell, number);
+    rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
+                   "cell %d is listed twice in cluster %d", cell, number);
   }
   const int32_t cluster = clusters->rows.count - 1;
   clusters->n_cells[cluster]++;
@@ -118,10 +119,10 @@ static void choose_owners(const Reader *reader, const CaloMembers *members, int3
     members->owned[at] = owners[members->cell[at]] == at;
 }
 
-#define LOAD_COLUMN(column, count) load_buffer(load, &(column), count, sizeof *(column))
+#define LOAD_COLUMN(column, count) rf_load_buffer(load, &(column), count, sizeof *(column))
 
 // There is room for a cluster in every row, and what is left over is zero.
-static void make_room(Load *load, Loaded *loaded, int32_t n_rows) {
+static void make_room(RfLoad *load, Loaded *loaded, int32_t n_rows) {
   CaloClusters *clusters = &loaded->clusters;
   int32_t **cluster_columns[] = {&clusters->cluster, &clusters->seed_cell, &clusters->n_cells,
                                  &clusters->first_member};
@@ -138,11 +139,11 @@ static void make_room(Load *load, Loaded *loaded, int32_t n_rows) {
   members->rows.n_events = clusters->rows.n_events = load->n_events;
 }
 
-static void load(Load *load) {
+static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
   Reader reader = {.load = load, .n_cells = ((const MembersState *)load->state)->n_cells};
   check_slot_count(load, reader.n_cells);
-  load_table_aside(load, &members_file, "*", &reader.given);
+  rf_load_table_aside(load, &members_file, "*", &reader.given);
   const int32_t n_rows = reader.given.rows.count;
   make_room(load, loaded, n_rows);
   int32_t *cluster_offsets = LOAD_COLUMN(loaded->clusters.rows.offsets, load->n_events + 1);
@@ -163,22 +164,22 @@ static void load(Load *load) {
   }
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   Loaded loaded = *(const Loaded *)work->loaded;
-  work_output(work, CLUSTERS, &loaded.clusters);
-  work_output(work, MEMBERS, &loaded.members);
+  rf_work_output(work, CLUSTERS, &loaded.clusters);
+  rf_work_output(work, MEMBERS, &loaded.members);
 }
 
-const Module members_module = {
+const RfModule members_module = {
     .name = "members",
     .summary = "Reads the cells of calorimeter clusters that were made elsewhere",
-    .outputs = (const Output[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES},
-                                {&calo_cells_type, .columns = "*"},
-                                {0}},
+    .outputs = (const RfOutput[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES},
+                                  {&calo_cells_type, .columns = "*"},
+                                  {0}},
     .state_size = sizeof(MembersState),
     .source =
-        &(const Source){
-            .tables = (const FileTable *const[]){&members_file, &calo_geometry_file, NULL},
+        &(const RfSource){
+            .tables = (const RfFileTable *const[]){&members_file, &calo_geometry_file, NULL},
             .loaded_size = sizeof(Loaded),
             .load = load,
             .gpu_batch = 32,

@@ -1,9 +1,9 @@
 // What `kinematics` takes from the `members` node above it.
 #pragma once
 
-#include "engine/module.h"
+#include "recoflow/module.h"
 
-extern const Module members_module;
+extern const RfModule members_module;
 
 typedef struct {
   int32_t n_cells; // of the geometry that it was given

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 typedef struct {
   const char *name; // as formulas spell it
@@ -57,8 +57,8 @@ static void check_names_its_fields(const char *formula, const char *name, const 
        at = next_mention(formula, at + 1, name)) {
     const char *after = at + strlen(name);
     if (strncmp(after, accessor, strlen(accessor)) != 0 || !is_name_letter(after[strlen(accessor)]))
-      fail(STATUS_FAILED, "moments.def: '%s' hides what it needs; write each value as %s%sNAME",
-           formula, name, accessor);
+      rf_fail(RF_FAILED, "moments.def: '%s' hides what it needs; write each value as %s%sNAME",
+              formula, name, accessor);
   }
 }
 
@@ -72,13 +72,13 @@ static int add_needs(MomentPlan *plan, const char *formula, int count) {
     const Definition *used = &definitions[i];
     if (!next_mention(formula, formula, used->name)) continue;
     if (i >= count)
-      fail(STATUS_FAILED, "moments.def: %s must be defined above '%s'", used->name, formula);
+      rf_fail(RF_FAILED, "moments.def: %s must be defined above '%s'", used->name, formula);
     ((bool *)plan)[used->flag] = true;
     const int ready = add_needs(plan, used->formula, i);
     const bool is_sum = used->stage % 2;
     if (used->stage > END_OF(N_PASSES) || (used->stage && ready > used->stage - is_sum))
-      fail(STATUS_FAILED, "moments.def: %s needs pass %d or later, and the last is %d", used->name,
-           (ready + 1) / 2 + is_sum, N_PASSES);
+      rf_fail(RF_FAILED, "moments.def: %s needs pass %d or later, and the last is %d", used->name,
+              (ready + 1) / 2 + is_sum, N_PASSES);
     latest = max_i32(latest, max_i32(used->stage, ready));
   }
   return latest;
@@ -97,5 +97,5 @@ MomentPlan basic_moment_plan(void) {
 
 void add_moment_to_plan(MomentPlan *plan, const char *name) {
   for (int i = 0; i < COUNT_OF(moments); i++)
-    if (same_text(moments[i].name, name)) add_formula_to_plan(plan, moments[i].formula);
+    if (rf_same_text(moments[i].name, name)) add_formula_to_plan(plan, moments[i].formula);
 }

@@ -4,7 +4,7 @@
 #include "modules/calo/links.h"
 #include "modules/calo/moment_plan.h"
 
-static const TableType calo_samplings_type = {
+static const RfTableType calo_samplings_type = {
     .name = "calo_samplings",
     .meaning = "The part of a cluster in each sampling where it has cells",
     COLUMNS(CALO_SAMPLING_COLUMNS),
@@ -30,13 +30,13 @@ static const char every_moment[] = "["
                                    "]";
 
 typedef struct {
-  List moments, entrance_samplings;
+  RfList moments, entrance_samplings;
   MomentOptions options;
 } MomentParams;
 
 #define OPTION(field, ...) PARAM_IN(MomentParams, options, field, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(MomentParams, moments, PARAM_CHOICE, every_moment, "", "The moments to compute"),
      .list = true, .choices = moment_names},
     {OPTION(
@@ -72,35 +72,35 @@ typedef struct {
   Links in_layer, into_layer;
 } MomentState;
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const MomentParams *chosen = setup->params;
   MomentPlan *plan = &((MomentState *)setup->state)->plan;
-  const Names names = split_text(setup->pool, moment_names, " ");
+  const RfNames names = rf_split_text(setup->pool, moment_names, " ");
   *plan = basic_moment_plan();
   for (int moment = 0; moment < names.count; moment++)
     if (list_holds(chosen->moments, moment))
       add_moment_to_plan(plan, names.items[moment]);
     else
-      setup_omit(setup, CLUSTERS, names.items[moment]);
+      rf_setup_omit(setup, CLUSTERS, names.items[moment]);
   if (plan->entrances && chosen->entrance_samplings.count == 0)
-    setup_reject(setup, "entrance_samplings",
-                 "center_lambda needs at least one; or leave it out of `moments`");
+    rf_setup_reject(setup, "entrance_samplings",
+                    "center_lambda needs at least one; or leave it out of `moments`");
 }
 
-static void check_geometry_serves(Setup *setup, const char *moment) {
+static void check_geometry_serves(RfSetup *setup, const char *moment) {
   MomentPlan plan = basic_moment_plan();
   add_moment_to_plan(&plan, moment);
-  if (plan.cell.noise) need_noise(setup, text(setup->pool, "the moment %s", moment));
+  if (plan.cell.noise) need_noise(setup, rf_text(setup->pool, "the moment %s", moment));
   if (plan.cell.volume && !geometry_above(setup)->table.volume)
-    setup_reject_row(setup, &calo_geometry_file, -1, "the moment %s needs a column 'volume'",
-                     moment);
+    rf_setup_reject_row(setup, &calo_geometry_file, -1, "the moment %s needs a column 'volume'",
+                        moment);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const MomentParams *chosen = setup->params;
   MomentState *state = setup->state;
   state->geometry = geometry_above(setup);
-  const Names names = split_text(setup->pool, moment_names, " ");
+  const RfNames names = rf_split_text(setup->pool, moment_names, " ");
   for (int moment = 0; moment < names.count; moment++)
     if (list_holds(chosen->moments, moment)) check_geometry_serves(setup, names.items[moment]);
   if (state->plan.entrances)
@@ -112,32 +112,32 @@ static void prepare(Setup *setup) {
   }
 }
 
-static void find_rims(Work *work, MomentArgs *args) {
+static void find_rims(RfWork *work, MomentArgs *args) {
   const int64_t n_rims =
       (int64_t)args->events.clusters.rows.count * args->events.readout.n_samplings;
   args->rims = SCRATCH(work, int64_t, n_rims);
-  work_fill(work, args->rims, 0, (size_t)n_rims * sizeof *args->rims);
+  rf_work_fill(work, args->rims, 0, (size_t)n_rims * sizeof *args->rims);
   const int32_t n_members = args->events.members.rows.count;
   args->stamps = SCRATCH(work, int32_t, n_members);
-  work_fill(work, args->stamps, 0xff, (size_t)n_members * sizeof *args->stamps);
+  rf_work_fill(work, args->stamps, 0xff, (size_t)n_members * sizeof *args->stamps);
   find_owners(work, &args->events);
   count_rims(work->on, n_members, args);
 }
 
-static void publish_samplings(Work *work, const ClusteredEvents *events) {
+static void publish_samplings(RfWork *work, const ClusteredEvents *events) {
   const int32_t n_clusters = events->clusters.rows.count;
   SamplingArgs args = {.events = *events,
                        .first_row = SCRATCH(work, int32_t, n_clusters + 1),
                        .offsets = KEEP(work, int32_t, work->n_events + 1)};
   count_samplings(work->on, n_clusters, &args);
   args.table.rows =
-      (Rows){work_total(work, args.first_row, n_clusters), work->n_events, args.offsets};
+      (Rows){rf_work_total(work, args.first_row, n_clusters), work->n_events, args.offsets};
   find_sampling_offsets(work->on, work->n_events + 1, &args);
-  work_output(work, SAMPLINGS, &args.table);
+  rf_work_output(work, SAMPLINGS, &args.table);
   write_samplings(work->on, n_clusters, &args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   static const struct {
     KERNEL_SIGNATURE((*sum), MomentArgs);
     KERNEL_SIGNATURE((*end), MomentArgs);
@@ -151,8 +151,8 @@ static void run(Work *work) {
                      .entrances = state->entrances,
                      .in_layer = state->in_layer,
                      .into_layer = state->into_layer};
-  work_annotate(work, CLUSTERS, &args.events.clusters);
-  work_annotate(work, MEMBERS, &args.events.members);
+  rf_work_annotate(work, CLUSTERS, &args.events.clusters);
+  rf_work_annotate(work, MEMBERS, &args.events.members);
   const int32_t n_clusters = args.events.clusters.rows.count;
   args.values = SCRATCH(work, ClusterValues, n_clusters);
 
@@ -162,18 +162,18 @@ static void run(Work *work) {
     passes[pass].sum(work->on, n_clusters, &args);
     passes[pass].end(work->on, n_clusters, &args);
   }
-  if (work_wants(work, SAMPLINGS)) publish_samplings(work, &args.events);
+  if (rf_work_wants(work, SAMPLINGS)) publish_samplings(work, &args.events);
 }
 
-const Module moments_module = {
+const RfModule moments_module = {
     .name = "moments",
     .summary = "Adds times, shapes and other moments to calorimeter clusters",
     .inputs = cluster_inputs,
-    .outputs = (const Output[]){[CLUSTERS] = {&calo_clusters_type, column_names_written,
-                                              .annotates = true},
-                                [MEMBERS] = {&calo_cells_type, .annotates = true},
-                                [SAMPLINGS] = {&calo_samplings_type, "*"},
-                                {0}},
+    .outputs = (const RfOutput[]){[CLUSTERS] = {&calo_clusters_type, column_names_written,
+                                                .annotates = true},
+                                  [MEMBERS] = {&calo_cells_type, .annotates = true},
+                                  [SAMPLINGS] = {&calo_samplings_type, "*"},
+                                  {0}},
     .params = params,
     .params_size = sizeof(MomentParams),
     .state_size = sizeof(MomentState),

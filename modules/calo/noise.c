@@ -17,22 +17,22 @@ typedef struct {
   NOISE_COLUMNS(COLUMN_POINTER)
 } NoiseTable;
 
-static const TableType noise_type = {
+static const RfTableType noise_type = {
     .name = "noise",
     .meaning = "Noise of calorimeter cells, in place of the geometry's",
     COLUMNS(NOISE_COLUMNS),
 };
 
-const FileTable calo_noise_file = {.name = "noise",
-                                   .kind = FILE_CONDITIONS,
-                                   .type = &noise_type,
-                                   .required = "cell",
-                                   .optional = true};
+const RfFileTable calo_noise_file = {.name = "noise",
+                                     .kind = FILE_CONDITIONS,
+                                     .type = &noise_type,
+                                     .required = "cell",
+                                     .optional = true};
 
 typedef struct {
-  Setup *setup;
+  RfSetup *setup;
   const CaloGeometry *geometry;
-  FileTable *file;
+  RfFileTable *file;
   NoiseTable table;
   bool two_gaussian;
   GainNoise *by_gain;
@@ -40,26 +40,27 @@ typedef struct {
 } NoiseReader;
 
 static void open_noise_table(NoiseReader *reader) {
-  Setup *setup = reader->setup;
+  RfSetup *setup = reader->setup;
   const CellsParams *params = reader->geometry->params;
   const NoiseTable *table = &reader->table;
-  FileTable *file = reader->file = with_noise_column(setup, &calo_noise_file);
+  RfFileTable *file = reader->file = with_noise_column(setup, &calo_noise_file);
   file->file = params->noise_table;
-  file->optional = same_text(params->noise_table, calo_noise_file.name);
-  const bool found = setup_table(setup, file, &reader->table);
+  file->optional = rf_same_text(params->noise_table, calo_noise_file.name);
+  const bool found = rf_setup_table(setup, file, &reader->table);
   if (file->aliases) reader->table.noise = table->other_noise;
 
   const int n_constants = !!table->sigma1 + !!table->sigma2 + !!table->ratio;
   if (n_constants != 0 && n_constants != 3)
-    setup_reject_row(setup, file, -1,
-                     "two-Gaussian noise needs all of the columns sigma1, sigma2 and ratio");
+    rf_setup_reject_row(setup, file, -1,
+                        "two-Gaussian noise needs all of the columns sigma1, sigma2 and ratio");
   reader->two_gaussian = n_constants && params->two_gaussian_noise;
   if (!file->aliases) {
     if (found && !table->noise && !n_constants)
-      setup_reject_row(setup, file, -1, "it has no column 'noise'; noise_column names another");
+      rf_setup_reject_row(setup, file, -1, "it has no column 'noise'; noise_column names another");
   } else if (!table->noise && !reader->geometry->table.noise) {
-    setup_reject(setup, "noise_column", "neither the geometry nor a table '%s' has a column '%s'",
-                 params->noise_table, params->noise_column);
+    rf_setup_reject(setup, "noise_column",
+                    "neither the geometry nor a table '%s' has a column '%s'", params->noise_table,
+                    params->noise_column);
   }
 }
 
@@ -71,8 +72,8 @@ static void set_two_gaussian(const NoiseReader *reader, int32_t row, GainNoise *
   noise->ratio = table->ratio[row];
   noise->pileup = table->pileup ? table->pileup[row] : 0;
   if (noise->sigma1 < 0 || noise->sigma2 < 0 || noise->ratio < 0 || noise->pileup < 0)
-    setup_reject_row(reader->setup, reader->file, row,
-                     "cell %d has a negative constant of two-Gaussian noise", table->cell[row]);
+    rf_setup_reject_row(reader->setup, reader->file, row,
+                        "cell %d has a negative constant of two-Gaussian noise", table->cell[row]);
 }
 
 static void apply_noise_row(const NoiseReader *reader, int32_t row) {
@@ -81,11 +82,11 @@ static void apply_noise_row(const NoiseReader *reader, int32_t row) {
   check_cell_in_table(reader->setup, reader->file, row, cell, n_cells);
   const int low = table->gain ? table->gain[row] : 0, high = table->gain ? low : N_GAINS - 1;
   if (high >= N_GAINS)
-    setup_reject_row(reader->setup, reader->file, row, "gain is %d; the gains are 0 to %d", high,
-                     N_GAINS - 1);
+    rf_setup_reject_row(reader->setup, reader->file, row, "gain is %d; the gains are 0 to %d", high,
+                        N_GAINS - 1);
   for (int32_t at = cell * N_GAINS + low; at <= cell * N_GAINS + high; at++) {
     if (reader->listed[at])
-      setup_reject_row(reader->setup, reader->file, row, "cell %d is listed twice", cell);
+      rf_setup_reject_row(reader->setup, reader->file, row, "cell %d is listed twice", cell);
     reader->listed[at] = true;
     if (table->noise) reader->by_gain[at].plain = table->noise[row];
     if (reader->two_gaussian && (reader->geometry->cells[cell].groups & CELL_TILE))
@@ -105,20 +106,21 @@ static void mend_noise(const NoiseReader *reader) {
     if (n_bad++ == 0) first_bad = at / N_GAINS;
   }
   if (n_bad && reader->geometry->has_noise)
-    setup_warn(reader->setup,
-               "cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
-               "bad_noise_cells; noise_fallback would give them a noise",
-               first_bad, n_bad);
+    rf_setup_warn(
+        reader->setup,
+        "cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
+        "bad_noise_cells; noise_fallback would give them a noise",
+        first_bad, n_bad);
 }
 
-void read_noise(Setup *setup, CaloGeometry *geometry) {
+void read_noise(RfSetup *setup, CaloGeometry *geometry) {
   const int32_t n_cells = geometry->readout.n_cells;
   NoiseReader reader = {.setup = setup, .geometry = geometry};
   open_noise_table(&reader);
   geometry->has_noise = geometry->table.noise || reader.table.noise || reader.two_gaussian ||
                         geometry->params->noise_fallback > 0;
 
-  Pool *scratch = pool_new(setup->pool);
+  RfPool *scratch = rf_pool_new(setup->pool);
   const size_t n_entries = (size_t)n_cells * N_GAINS;
   reader.by_gain = NEW(scratch, GainNoise, n_entries);
   reader.listed = NEW(scratch, bool, n_entries);
@@ -130,12 +132,13 @@ void read_noise(Setup *setup, CaloGeometry *geometry) {
   float *plain = NEW(scratch, float, n_cells);
   for (size_t cell = 0; cell < (size_t)n_cells; cell++)
     plain[cell] = reader.by_gain[cell * N_GAINS].plain;
-  geometry->readout.noise = setup_constant(setup, plain, (size_t)n_cells * sizeof *plain);
-  const bool events_have_gain = setup_events_have(setup, &calo_readout_file, "gain");
+  geometry->readout.noise = rf_setup_constant(setup, plain, (size_t)n_cells * sizeof *plain);
+  const bool events_have_gain = rf_setup_events_have(setup, &calo_readout_file, "gain");
   if (reader.table.gain && !events_have_gain)
-    setup_warn(setup, "the noise is given by gain, but the events have no column 'gain', so every "
-                      "cell has the noise of gain 0");
+    rf_setup_warn(setup,
+                  "the noise is given by gain, but the events have no column 'gain', so every "
+                  "cell has the noise of gain 0");
   if (reader.two_gaussian || (reader.table.gain && events_have_gain))
-    geometry->by_gain = setup_constant(setup, reader.by_gain, n_entries * sizeof(GainNoise));
-  pool_free(scratch);
+    geometry->by_gain = rf_setup_constant(setup, reader.by_gain, n_entries * sizeof(GainNoise));
+  rf_pool_free(scratch);
 }

@@ -22,11 +22,11 @@ static const int8_t link_kinds[N_LINK_DIRECTIONS] = {
     [LINK_CONTINUED_OUTWARDS] = NEXT_SUB_DET,
 };
 
-static void simulate_geometry(Simulation *simulation) {
+static void simulate_geometry(RfSimulation *simulation) {
   const Calorimeter *calorimeter = simulate_calorimeter(simulation, link_kinds);
   GeometryTable table;
-  allocate_view(simulation->pool, calo_geometry_file.type,
-                "sampling x y z eta phi deta dr dz volume noise", calorimeter->n_cells, &table);
+  rf_allocate_view(simulation->pool, calo_geometry_file.type,
+                   "sampling x y z eta phi deta dr dz volume noise", calorimeter->n_cells, &table);
   for (int32_t row = 0; row < calorimeter->n_cells; row++) {
     const SimulatedCell *cell = &calorimeter->cells[row];
     float *half_depth = cell->layer->shape == LAYER_BARREL ? table.dr : table.dz;
@@ -41,18 +41,18 @@ static void simulate_geometry(Simulation *simulation) {
     table.volume[row] = cell->volume * MM_PER_CM * MM_PER_CM * MM_PER_CM;
     table.noise[row] = cell->layer->noise * MEV_PER_GEV;
   }
-  simulation_put(simulation, &calo_geometry_file, &table);
+  rf_simulation_put(simulation, &calo_geometry_file, &table);
 }
 
-static void simulate_event(Simulation *simulation, uint64_t seed, int64_t number) {
+static void simulate_event(RfSimulation *simulation, uint64_t seed, int64_t number) {
   const SimulatedHits hits = simulate_hits(simulation, seed, number);
   for (int32_t i = 0; i < hits.count; i++) hits.energy[i] *= MEV_PER_GEV;
   const ReadoutTable table = {
       .rows.count = hits.count, .cell = hits.cell, .energy = hits.energy, .time = hits.time};
-  simulation_put(simulation, &calo_readout_file, &table);
+  rf_simulation_put(simulation, &calo_readout_file, &table);
 }
 
-const Simulator calo_simulator = {
+const RfSimulator calo_simulator = {
     .params = calo_simulation_params,
     .params_size = sizeof(CaloSimulationParams),
     .state_size = sizeof(Calorimeter),

@@ -9,12 +9,12 @@
 typedef struct {
   LinkParams links;
   SplitCuts cuts;
-  List primary_samplings, secondary_samplings;
+  RfList primary_samplings, secondary_samplings;
 } SplitParams;
 
 #define CUT(field, ...) PARAM_IN(SplitParams, cuts, field, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {CUT(min_energy, PARAM_FLOAT, "500", "MeV", "Least energy of a local maximum"), .max = 1e12},
     {CUT(min_neighbours, PARAM_INT, "4", "", "Least number of its neighbours in its cluster"),
      .max = 1e6},
@@ -40,16 +40,16 @@ typedef struct {
   bool links_span_parents;
 } SplitState;
 
-static void configure(Setup *setup) {
-  if (!setup_upstream(setup, &grow_module) || setup_upstream(setup, &split_module))
-    setup_reject(setup, NULL, "it takes clusters that share no cells: wire it to a `grow` node");
+static void configure(RfSetup *setup) {
+  if (!rf_setup_upstream(setup, &grow_module) || rf_setup_upstream(setup, &split_module))
+    rf_setup_reject(setup, NULL, "it takes clusters that share no cells: wire it to a `grow` node");
   static const char *const keys[] = {[TIER_PRIMARY] = "primary", [TIER_SECONDARY] = "secondary"};
   static const char *const cuts[N_MAXIMUM_CUTS] = {"min_energy", "local_maximum", "min_neighbours",
                                                    "overlap"};
-  setup_cutflow(setup, COUNT_OF(keys), keys, N_MAXIMUM_CUTS, cuts);
+  rf_setup_cutflow(setup, COUNT_OF(keys), keys, N_MAXIMUM_CUTS, cuts);
 }
 
-static uint8_t *cell_tiers(Setup *setup, const CaloGeometry *geometry) {
+static uint8_t *cell_tiers(RfSetup *setup, const CaloGeometry *geometry) {
   const SplitParams *chosen = setup->params;
   uint8_t *tiers = NEW(setup->pool, uint8_t, geometry->readout.n_cells);
   for (int32_t cell = 0; cell < geometry->readout.n_cells; cell++) {
@@ -63,7 +63,7 @@ static uint8_t *cell_tiers(Setup *setup, const CaloGeometry *geometry) {
 
 // Lists, for one cell after another, what chains of links lead to.
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const uint8_t *tiers;
   int32_t walk;            // counts the walks
   int32_t *seen_in, *todo; // by cell: the last walk that met it; and the cells yet to leave
@@ -88,11 +88,11 @@ static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
 }
 
 // For each secondary cell, those that lie before or behind it. A chain never changes direction.
-static Links tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t kinds) {
+static Links tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, uint32_t kinds) {
   enum { MOST_OVERLAPS = 1 << 29 };
   const Neighbours *links = all_links(setup);
   const int32_t n_cells = links->n_cells;
-  Pool *scratch = pool_new(setup->pool);
+  RfPool *scratch = rf_pool_new(setup->pool);
   const Neighbours inwards =
       select_neighbours(scratch, links, kinds & (1 << PREV_IN_SAMP | 1 << PREV_SUPER_CALO));
   const Neighbours outwards =
@@ -108,49 +108,49 @@ static Links tabulate_overlaps(Setup *setup, const uint8_t *tiers, uint32_t kind
       walk_from(&walker, &outwards, cell);
     }
     if (walker.n_reached > MOST_OVERLAPS)
-      setup_reject_row(setup, &neighbours_file, -1,
-                       "chains of links between samplings join over %d pairs of cells: see that "
-                       "they lead only inwards or outwards, as their kinds say",
-                       MOST_OVERLAPS);
+      rf_setup_reject_row(setup, &neighbours_file, -1,
+                          "chains of links between samplings join over %d pairs of cells: see that "
+                          "they lead only inwards or outwards, as their kinds say",
+                          MOST_OVERLAPS);
     starts[cell + 1] = walker.n_reached;
   }
   const Neighbours reached = {
       .n_cells = n_cells, .n_links = walker.n_reached, .starts = starts, .cells = walker.reached};
   const Links overlaps = constant_links(setup, &reached);
-  pool_free(scratch);
+  rf_pool_free(scratch);
   return overlaps;
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const LinkParams *links = &((const SplitParams *)setup->params)->links;
   SplitState *state = setup->state;
   state->geometry = geometry_above(setup);
   const uint8_t *tiers = cell_tiers(setup, state->geometry);
-  state->tiers = setup_constant(setup, tiers, (size_t)state->geometry->readout.n_cells);
+  state->tiers = rf_setup_constant(setup, tiers, (size_t)state->geometry->readout.n_cells);
   state->neighbours = links_of_kinds(setup, chosen_kinds(links));
   const bool restricted = links->restrict_ps || links->restrict_forward;
   state->spreading = restricted ? spreading_links(setup, links) : state->neighbours;
   state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(links));
-  const uint32_t grown_along = chosen_kinds(setup_upstream(setup, &grow_module)->params);
+  const uint32_t grown_along = chosen_kinds(rf_setup_upstream(setup, &grow_module)->params);
   state->links_span_parents = !restricted && !(grown_along & ~chosen_kinds(links)) &&
                               links_run_both_ways(setup, chosen_kinds(links));
 }
 
-static void prepare_plans(Work *work, SplitArgs *args) {
+static void prepare_plans(RfWork *work, SplitArgs *args) {
   enum { ROWS_PER_TEAM = 256 }; // about one item for each team in ordinary events
   const int32_t n_rows = args->parents.members.rows.count;
   const int32_t n_parents = args->parents.clusters.rows.count;
   const int32_t n_teams = (n_rows + ROWS_PER_TEAM - 1) / ROWS_PER_TEAM;
   int32_t *counts = SCRATCH(work, int32_t, 2);
-  work_fill(work, counts, 0, 2 * sizeof *counts);
+  rf_work_fill(work, counts, 0, 2 * sizeof *counts);
   args->secondary_rows = (WorkList){&counts[0], SCRATCH(work, int32_t, n_rows), n_teams};
   args->regrown_parents = (WorkList){&counts[1], SCRATCH(work, int32_t, n_parents), n_teams};
   args->plans = SCRATCH(work, ParentPlan, n_parents);
-  work_fill(work, args->plans, 0, (size_t)n_parents * sizeof(ParentPlan));
+  rf_work_fill(work, args->plans, 0, (size_t)n_parents * sizeof(ParentPlan));
 }
 
 // A row has an entry for each of the two parts that may share it.
-static void draft_parts(Work *work, SplitArgs *args) {
+static void draft_parts(RfWork *work, SplitArgs *args) {
   const int32_t n_rows = args->parents.members.rows.count, n_entries = 2 * n_rows;
   Drafts *drafts = &args->drafts;
   *drafts = start_drafts(work, &args->sizes);
@@ -166,7 +166,7 @@ static void draft_parts(Work *work, SplitArgs *args) {
   weigh_shares(work->on, n_parts, args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const SplitState *state = work->state;
   const ClusteredEvents parents = clustered_events(work, state->geometry);
   const int32_t n_rows = parents.members.rows.count, n_parents = parents.clusters.rows.count;
@@ -196,7 +196,7 @@ static void run(Work *work) {
                  N_SPLIT_COUNTERS);
 }
 
-const Module split_module = {
+const RfModule split_module = {
     .name = "split",
     .summary = "Splits calorimeter clusters around their local maxima, and shares the borders",
     .inputs = cluster_inputs,

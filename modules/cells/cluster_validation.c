@@ -4,7 +4,7 @@
 
 enum { CLUSTERS_IN, SHOWERS_IN };
 
-static const TableType matches_type = {
+static const RfTableType matches_type = {
     .name = "shower_matches",
     .meaning = "Each true shower, with the clusters that match it",
     COLUMNS(SHOWER_MATCH_COLUMNS),
@@ -16,7 +16,7 @@ typedef struct {
   int32_t shower_kinds;
   float match_radius;
   int32_t match_rule;
-  List shower_energy_bins, shower_eta_bins;
+  RfList shower_energy_bins, shower_eta_bins;
 } ValidationParams;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 } ValidationState;
 
 #define SETTING(...) PARAM(ValidationParams, __VA_ARGS__)
-static const Param params[] = {
+static const RfParam params[] = {
     {SETTING(shower_above_energy, PARAM_FLOAT, "1", "GeV", "A reference shower has more energy"),
      .max = 1e6},
     {SETTING(shower_within_eta, PARAM_FLOAT, "2.5", "", "A reference shower has a smaller |eta|"),
@@ -50,8 +50,8 @@ static const Param params[] = {
     {0},
 };
 
-static void declare_metrics(Setup *setup, const char *axis, float low, float high) {
-  static const Metric metrics[N_SHOWER_METRICS] = {
+static void declare_metrics(RfSetup *setup, const char *axis, float low, float high) {
+  static const RfMetric metrics[N_SHOWER_METRICS] = {
       [SHOWER_EFFICIENCY] = {.name = "shower_efficiency", .kind = METRIC_RATIO},
       [SHOWER_RESPONSE] = {.name = "response", .kind = METRIC_MEAN},
       [SHOWER_RESOLUTION] = {.name = "resolution", .kind = METRIC_WIDTH},
@@ -61,92 +61,93 @@ static void declare_metrics(Setup *setup, const char *axis, float low, float hig
                                  .unit = "rad"},
   };
   for (int i = 0; i < N_SHOWER_METRICS; i++) {
-    Metric metric = metrics[i];
+    RfMetric metric = metrics[i];
     metric.scale = metric.kind == METRIC_RATIO ? 1 : SHOWER_TALLY_SCALE;
     if (!metric.unit) metric.unit = "";
     metric.axis = axis;
     metric.low = (double)low;
     metric.high = (double)high;
-    setup_metric(setup, metric);
+    rf_setup_metric(setup, metric);
   }
 }
 
-static void check_edges(Setup *setup, const char *param, List list) {
+static void check_edges(RfSetup *setup, const char *param, RfList list) {
   const float *edges = list.items;
   for (int32_t i = 1; i < list.count; i++)
     if (!(edges[i] > edges[i - 1]))
-      setup_reject(setup, param, "the edges must rise, but %g follows %g", (double)edges[i],
-                   (double)edges[i - 1]);
+      rf_setup_reject(setup, param, "the edges must rise, but %g follows %g", (double)edges[i],
+                      (double)edges[i - 1]);
 }
 
-static ShowerBins declare_bins(Setup *setup, const char *axis, List list) {
+static ShowerBins declare_bins(RfSetup *setup, const char *axis, RfList list) {
   const float *edges = list.items;
   if (list.count < 2) return (ShowerBins){0};
   for (int32_t i = 1; i < list.count; i++) declare_metrics(setup, axis, edges[i - 1], edges[i]);
   return (ShowerBins){list.count - 1,
-                      setup_constant(setup, edges, (size_t)list.count * sizeof *edges)};
+                      rf_setup_constant(setup, edges, (size_t)list.count * sizeof *edges)};
 }
 
-static int float_column(Setup *setup, const char *name) {
-  const TableType *type = setup_input_type(setup, CLUSTERS_IN);
-  const int column = find_column(type, name);
+static int float_column(RfSetup *setup, const char *name) {
+  const RfTableType *type = rf_setup_input_type(setup, CLUSTERS_IN);
+  const int column = rf_find_column(type, name);
   if (column < 0 || type->columns[column].type != TYPE_F32)
-    setup_reject(setup, NULL,
-                 "its input, %s, is not a table of clusters: it has no float column %s", type->name,
-                 name);
-  setup_need(setup, CLUSTERS_IN, name);
+    rf_setup_reject(setup, NULL,
+                    "its input, %s, is not a table of clusters: it has no float column %s",
+                    type->name, name);
+  rf_setup_need(setup, CLUSTERS_IN, name);
   return column;
 }
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const ValidationParams *own = setup->params;
   check_edges(setup, "shower_energy_bins", own->shower_energy_bins);
   check_edges(setup, "shower_eta_bins", own->shower_eta_bins);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const ValidationParams *own = setup->params;
   ValidationState *state = setup->state;
   state->energy = float_column(setup, "energy");
   state->eta = float_column(setup, "eta");
   state->phi = float_column(setup, "phi");
-  const char *unit = setup_input_type(setup, CLUSTERS_IN)->columns[state->energy].unit;
+  const char *unit = rf_setup_input_type(setup, CLUSTERS_IN)->columns[state->energy].unit;
   state->constant = (ShowerMatchArgs){.min_energy = own->shower_above_energy,
                                       .max_eta = own->shower_within_eta,
                                       .isolation = own->shower_isolation,
                                       .kinds = own->shower_kinds,
                                       .radius = own->match_radius,
                                       .rule = own->match_rule,
-                                      .gev_per_unit = same_text(unit, "MeV") ? 1e-3f : 1.0f};
+                                      .gev_per_unit = rf_same_text(unit, "MeV") ? 1e-3f : 1.0f};
   declare_metrics(setup, NULL, 0, 0);
   state->constant.energy_bins = declare_bins(setup, "energy", own->shower_energy_bins);
   state->constant.eta_bins = declare_bins(setup, "eta", own->shower_eta_bins);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const ValidationState *state = work->state;
   ShowerMatchArgs args = state->constant;
-  Table clusters;
-  work_input(work, CLUSTERS_IN, &clusters);
+  RfTable clusters;
+  rf_work_input(work, CLUSTERS_IN, &clusters);
   args.clusters = clusters.rows;
   args.energy = clusters.columns[state->energy];
   args.eta = clusters.columns[state->eta];
   args.phi = clusters.columns[state->phi];
   args.tallies = work->tallies;
-  work_input(work, SHOWERS_IN, &args.showers);
+  rf_work_input(work, SHOWERS_IN, &args.showers);
   args.matches.rows = args.showers.rows;
-  work_output(work, 0, &args.matches);
+  rf_work_output(work, 0, &args.matches);
   match_showers(work->on, args.showers.rows.count, &args);
 }
 
-const Module cluster_validation_module = {
+const RfModule cluster_validation_module = {
     .name = "cluster_validation",
     .summary = "Scores calorimeter clusters against true showers: response and resolution",
     .inputs =
-        (const Input[]){{.name = "clusters"},
-                        {.name = "showers", .type = &showers_type, .columns = "*", .carried = true},
-                        {0}},
-    .outputs = (const Output[]){{.type = &matches_type, .columns = "*"}, {0}},
+        (const RfInput[]){
+            {.name = "clusters"},
+            {.name = "showers", .type = &showers_type, .columns = "*", .carried = true},
+            {0}},
+    .outputs = (const RfOutput[]){{.type = &matches_type, .columns = "*"}, {0}},
     .params = params,
     .params_size = sizeof(ValidationParams),
     .state_size = sizeof(ValidationState),

@@ -1,34 +1,34 @@
 #include "modules/cells/neighbours.h"
 
-#include "kernels/team.h"
 #include "modules/cells/cell_numbers.h"
+#include "recoflow/team.h"
 
-static const TableType link_type = {
+static const RfTableType link_type = {
     .name = "neighbours",
     .meaning = "Directed links between adjoining calorimeter cells",
     COLUMNS(LINK_COLUMNS),
 };
 
-const FileTable neighbours_file = {
+const RfFileTable neighbours_file = {
     .name = "neighbours", .kind = FILE_GEOMETRY, .type = &link_type, .required = "cell kind"};
 
 static int64_t link_target(const LinkTable *links, int32_t row) {
   return links->neighbour ? links->neighbour[row] : (int64_t)links->cell[row] + links->offset[row];
 }
 
-static void check_link(Setup *setup, const LinkTable *links, int32_t row, int32_t n_cells,
+static void check_link(RfSetup *setup, const LinkTable *links, int32_t row, int32_t n_cells,
                        int n_kinds) {
   const int32_t cell = links->cell[row];
   const long long target = link_target(links, row);
   check_cell_in_table(setup, &neighbours_file, row, cell, n_cells);
   if (target < 0 || target >= n_cells)
-    setup_reject_row(setup, &neighbours_file, row, "neighbour %lld of cell %d " NOT_IN_GEOMETRY,
-                     target, cell, n_cells - 1);
+    rf_setup_reject_row(setup, &neighbours_file, row, "neighbour %lld of cell %d " NOT_IN_GEOMETRY,
+                        target, cell, n_cells - 1);
   if (target == cell)
-    setup_reject_row(setup, &neighbours_file, row, "cell %d is its own neighbour", cell);
+    rf_setup_reject_row(setup, &neighbours_file, row, "cell %d is its own neighbour", cell);
   if (links->kind[row] >= n_kinds)
-    setup_reject_row(setup, &neighbours_file, row, "kind %d is unknown; the kinds are 0 to %d",
-                     links->kind[row], n_kinds - 1);
+    rf_setup_reject_row(setup, &neighbours_file, row, "kind %d is unknown; the kinds are 0 to %d",
+                        links->kind[row], n_kinds - 1);
 }
 
 // Lists under construction, filled cell by cell.
@@ -38,7 +38,7 @@ typedef struct {
   uint16_t *kinds;
 } Builder;
 
-static Builder new_builder(Pool *pool, int32_t n_cells, int32_t room) {
+static Builder new_builder(RfPool *pool, int32_t n_cells, int32_t room) {
   Builder builder = {.starts = NEW(pool, int32_t, n_cells + 1),
                      .cells = NEW(pool, int32_t, room),
                      .kinds = NEW(pool, uint16_t, room)};
@@ -68,15 +68,15 @@ static void add_sorted_links(Builder *builder, uint64_t *keys, int32_t count) {
   }
 }
 
-Neighbours read_neighbours(Setup *setup, int32_t n_cells, int n_kinds) {
+Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds) {
   LinkTable links;
-  setup_table(setup, &neighbours_file, &links);
+  rf_setup_table(setup, &neighbours_file, &links);
   const int32_t count = links.rows.count;
   if (count > 0 && !links.neighbour && !links.offset)
-    setup_reject_row(setup, &neighbours_file, -1,
-                     "it needs a column 'neighbour', or 'offset' for neighbour minus cell");
+    rf_setup_reject_row(setup, &neighbours_file, -1,
+                        "it needs a column 'neighbour', or 'offset' for neighbour minus cell");
 
-  Pool *scratch = pool_new(setup->pool);
+  RfPool *scratch = rf_pool_new(setup->pool);
   int32_t *next = NEW(scratch, int32_t, n_cells);
   for (int32_t row = 0; row < count; row++) {
     check_link(setup, &links, row, n_cells, n_kinds);
@@ -93,11 +93,11 @@ Neighbours read_neighbours(Setup *setup, int32_t n_cells, int n_kinds) {
     add_sorted_links(&builder, keys + begin, next[cell] - begin);
     end_cell(&builder, cell);
   }
-  pool_free(scratch);
+  rf_pool_free(scratch);
   return builder.lists;
 }
 
-Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds) {
+Neighbours select_neighbours(RfPool *pool, const Neighbours *all, uint32_t kinds) {
   int32_t count = 0;
   for (int32_t link = 0; link < all->n_links; link++) count += (all->kinds[link] & kinds) != 0;
   Builder builder = new_builder(pool, all->n_cells, count);
@@ -109,7 +109,7 @@ Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds) 
   return builder.lists;
 }
 
-Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward) {
+Neighbours reverse_neighbours(RfPool *pool, const Neighbours *forward) {
   Builder builder = new_builder(pool, forward->n_cells, forward->n_links);
   builder.lists.n_links = forward->n_links;
   // While the lists fill, starts[c + 1] moves from the beginning of c's list to its end.

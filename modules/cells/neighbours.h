@@ -1,8 +1,8 @@
 // The geometry table `neighbours` of both calorimeter chains, and per-cell lists made from it.
 #pragma once
 
-#include "engine/module.h"
 #include "kernels/cells/neighbours.h"
+#include "recoflow/module.h"
 
 #define LINK_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "The cell from which the link starts") \
@@ -15,14 +15,14 @@ typedef struct {
   LINK_COLUMNS(COLUMN_POINTER)
 } LinkTable;
 
-extern const FileTable neighbours_file;
+extern const RfFileTable neighbours_file;
 
 // prepare() only. Reads and checks the table; its rows may be in any order. Kinds are 0 to
 // n_kinds - 1. The lists are in host memory.
-Neighbours read_neighbours(Setup *setup, int32_t n_cells, int n_kinds);
+Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds);
 
 // The links that have any of these kinds (a mask of bits).
-Neighbours select_neighbours(Pool *pool, const Neighbours *all, uint32_t kinds);
+Neighbours select_neighbours(RfPool *pool, const Neighbours *all, uint32_t kinds);
 
 // For each cell, the cells that link to it, with the kinds of those links.
-Neighbours reverse_neighbours(Pool *pool, const Neighbours *forward);
+Neighbours reverse_neighbours(RfPool *pool, const Neighbours *forward);

@@ -1,7 +1,7 @@
 // The cells of the toy calorimeter and the links between them.
-#include "kernels/maths.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/simulation.h"
+#include "recoflow/maths.h"
 
 // Keeps cell and link numbers far inside 32 bits.
 enum { MOST_CELLS = 4000000 };
@@ -66,12 +66,12 @@ static SimulatedCell make_cell(const CellLayer *layer, int32_t ring, int32_t ste
 
 static void check_layer(const CellLayer *layer, const char *name) {
   if (!(layer->eta_min < layer->eta_max))
-    fail(STATUS_USAGE, "simulation.cell_layers.%s: eta_min must be below eta_max", name);
+    rf_fail(RF_USAGE, "simulation.cell_layers.%s: eta_min must be below eta_max", name);
   if (layer->shape == LAYER_ENDCAP && layer->eta_min == 0)
-    fail(STATUS_USAGE, "simulation.cell_layers.%s: an endcap needs an eta_min above 0", name);
+    rf_fail(RF_USAGE, "simulation.cell_layers.%s: an endcap needs an eta_min above 0", name);
 }
 
-static void make_cells(Pool *pool, Calorimeter *calorimeter) {
+static void make_cells(RfPool *pool, Calorimeter *calorimeter) {
   const int n_layers = calorimeter->layers.count;
   int32_t *first_cell = NEW(pool, int32_t, n_layers + 1);
   for (int i = 0; i < n_layers; i++) {
@@ -79,8 +79,8 @@ static void make_cells(Pool *pool, Calorimeter *calorimeter) {
     check_layer(layer, calorimeter->layers.names[i]);
     const int64_t end = first_cell[i] + (int64_t)2 * layer->n_eta * layer->n_phi;
     if (end > MOST_CELLS)
-      fail(STATUS_USAGE, "simulation.cell_layers: more than %s cells; lower n_eta or n_phi",
-           count_text(pool, MOST_CELLS));
+      rf_fail(RF_USAGE, "simulation.cell_layers: more than %s cells; lower n_eta or n_phi",
+              rf_count_text(pool, MOST_CELLS));
     first_cell[i + 1] = (int32_t)end;
   }
   SimulatedCell *cells = NEW(pool, SimulatedCell, first_cell[n_layers]);
@@ -95,7 +95,7 @@ static void make_cells(Pool *pool, Calorimeter *calorimeter) {
 }
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const Calorimeter *calorimeter;
   const int8_t *kinds;
   LinkTable links; // only counted while it has no columns
@@ -105,7 +105,7 @@ static void add_link(Linker *linker, int32_t from, int32_t to, LinkDirection dir
   LinkTable *links = &linker->links;
   if (linker->kinds[direction] < 0) return;
   if (links->rows.count == INT32_MAX)
-    fail(STATUS_USAGE, "simulation.cell_layers: too many links; lower n_eta or n_phi");
+    rf_fail(RF_USAGE, "simulation.cell_layers: too many links; lower n_eta or n_phi");
   const int32_t row = links->rows.count++;
   if (!links->cell) return;
   links->cell[row] = from;
@@ -172,14 +172,15 @@ static void link_to_layer_behind(Linker *linker, int layer, int32_t ring) {
 }
 
 static void link_to_continued_layer(Linker *linker, int layer) {
-  const Records *layers = &linker->calorimeter->layers;
+  const RfRecords *layers = &linker->calorimeter->layers;
   const CellLayer *outer = layer_at(linker->calorimeter, layer);
   if (!*outer->continues) return;
-  const Names names = {layers->count, layers->names};
-  const int continued = find_name(names, outer->continues);
+  const RfNames names = {layers->count, layers->names};
+  const int continued = rf_find_name(names, outer->continues);
   if (continued < 0 || continued == layer)
-    fail(STATUS_USAGE, "simulation.cell_layers.%s.continues: '%s' is not another layer; %s",
-         layers->names[layer], outer->continues, suggest(linker->pool, outer->continues, names));
+    rf_fail(RF_USAGE, "simulation.cell_layers.%s.continues: '%s' is not another layer; %s",
+            layers->names[layer], outer->continues,
+            rf_suggest(linker->pool, outer->continues, names));
   const int32_t last_ring = 2 * layer_at(linker->calorimeter, continued)->n_eta - 1;
   link_rings(linker, (Ring){continued, 0}, (Ring){layer, outer->n_eta - 1}, LINK_CONTINUED_OUTWARDS,
              LINK_CONTINUED_INWARDS);
@@ -198,22 +199,22 @@ static void link_all(Linker *linker) {
   }
 }
 
-const Calorimeter *simulate_calorimeter(Simulation *simulation,
+const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
                                         const int8_t kinds[N_LINK_DIRECTIONS]) {
   const CaloSimulationParams *params = simulation->params;
   Calorimeter *calorimeter = simulation->state;
   if (params->cell_layers.count == 0)
-    fail(STATUS_USAGE, "simulation.cell_layers is empty: describe the calorimeter to simulate");
+    rf_fail(RF_USAGE, "simulation.cell_layers is empty: describe the calorimeter to simulate");
   if (params->shower_min_energy > params->shower_max_energy)
-    fail(STATUS_USAGE, "simulation.shower_min_energy is above shower_max_energy");
+    rf_fail(RF_USAGE, "simulation.shower_min_energy is above shower_max_energy");
   calorimeter->layers = params->cell_layers;
   make_cells(simulation->pool, calorimeter);
 
   Linker linker = {.pool = simulation->pool, .calorimeter = calorimeter, .kinds = kinds};
   link_all(&linker);
-  allocate_view(simulation->pool, neighbours_file.type, "cell neighbour kind",
-                linker.links.rows.count, &linker.links);
+  rf_allocate_view(simulation->pool, neighbours_file.type, "cell neighbour kind",
+                   linker.links.rows.count, &linker.links);
   link_all(&linker);
-  simulation_put(simulation, &neighbours_file, &linker.links);
+  rf_simulation_put(simulation, &neighbours_file, &linker.links);
   return calorimeter;
 }

@@ -1,11 +1,11 @@
 // Events of the toy calorimeter. A shower is a cloud of energy spots about a line from the origin.
 #include "modules/cells/simulation.h"
 
-#include "kernels/random.h"
 #include "modules/cells/showers.h"
+#include "recoflow/random.h"
 
 #define FIELD(...) PARAM(CellLayer, __VA_ARGS__)
-static const Param layer_fields[] = {
+static const RfParam layer_fields[] = {
     {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder, or a disc at each end"),
      .choices = "barrel endcap"},
     {FIELD(detector, PARAM_INT, "0", "",
@@ -30,7 +30,7 @@ static const Param layer_fields[] = {
 };
 
 #define SETTING(...) PARAM(CaloSimulationParams, __VA_ARGS__)
-const Param calo_simulation_params[] = {
+const RfParam calo_simulation_params[] = {
     {SETTING(cell_layers, PARAM_RECORDS, "{}", "", "The layers of cells, from the inside out"),
      .fields = layer_fields, .record_size = sizeof(CellLayer)},
     {SETTING(hard_showers, PARAM_INT, "10", "", "Showers with truth in each event"), .max = 1e5},
@@ -128,10 +128,10 @@ static void deposit(const Event *event, Random *random, Shower shower) {
       deposit_in_layer(event, random, shower, i, measured * event->shares[i] / total);
 }
 
-static Showers add_hard_showers(const Event *event, Random *random, Pool *pool) {
+static Showers add_hard_showers(const Event *event, Random *random, RfPool *pool) {
   const CaloSimulationParams *params = event->params;
   Showers truth;
-  allocate_view(pool, &showers_type, "*", params->hard_showers, &truth);
+  rf_allocate_view(pool, &showers_type, "*", params->hard_showers, &truth);
   for (int32_t i = 0; i < params->hard_showers; i++) {
     Shower shower = random_shower(params, random, (double)params->shower_max_eta);
     shower.energy = exp_f64(random_between(random, log_f64((double)params->shower_min_energy),
@@ -159,7 +159,7 @@ static void add_soft_showers(const Event *event, Random *random) {
   }
 }
 
-static SimulatedHits read_out(const Event *event, Random *random, Pool *pool) {
+static SimulatedHits read_out(const Event *event, Random *random, RfPool *pool) {
   const int32_t n_cells = event->calorimeter->n_cells;
   SimulatedHits hits = {.cell = NEW(pool, int32_t, n_cells),
                         .energy = NEW(pool, float, n_cells),
@@ -176,8 +176,8 @@ static SimulatedHits read_out(const Event *event, Random *random, Pool *pool) {
   return hits;
 }
 
-SimulatedHits simulate_hits(Simulation *simulation, uint64_t seed, int64_t number) {
-  Pool *pool = simulation->pool;
+SimulatedHits simulate_hits(RfSimulation *simulation, uint64_t seed, int64_t number) {
+  RfPool *pool = simulation->pool;
   const Calorimeter *calorimeter = simulation->state;
   const Event event = {.params = simulation->params,
                        .calorimeter = calorimeter,
@@ -187,7 +187,7 @@ SimulatedHits simulate_hits(Simulation *simulation, uint64_t seed, int64_t numbe
   Random soft = random_stream(seed, (uint64_t)number, SOFT_STREAM);
   Random readout = random_stream(seed, (uint64_t)number, READOUT_STREAM);
   const Showers truth = add_hard_showers(&event, &hard, pool);
-  simulation_put(simulation, &showers_file, &truth);
+  rf_simulation_put(simulation, &showers_file, &truth);
   add_soft_showers(&event, &soft);
   return read_out(&event, &readout, pool);
 }

@@ -3,7 +3,7 @@
 // Units are GeV, cm and ns.
 #pragma once
 
-#include "engine/module.h"
+#include "recoflow/module.h"
 
 typedef enum { LAYER_BARREL, LAYER_ENDCAP } LayerShape;
 
@@ -20,7 +20,7 @@ typedef struct {
 } CellLayer;
 
 typedef struct {
-  Records cell_layers; // of CellLayer, from the inside out
+  RfRecords cell_layers; // of CellLayer, from the inside out
   int32_t hard_showers;
   float shower_min_energy, shower_max_energy, shower_max_eta;
   float soft_showers, soft_shower_et;
@@ -33,7 +33,7 @@ typedef struct {
 } CaloSimulationParams;
 
 // A Simulator's `params`, for CaloSimulationParams.
-extern const Param calo_simulation_params[];
+extern const RfParam calo_simulation_params[];
 
 typedef struct {
   const CellLayer *layer;
@@ -44,7 +44,7 @@ typedef struct {
 
 // A Simulator's state. Cells are numbered by layer, then by rising eta, then by rising phi.
 typedef struct {
-  Records layers;
+  RfRecords layers;
   const int32_t *first_cell; // of each layer
   int32_t n_cells;
   const SimulatedCell *cells;
@@ -75,7 +75,7 @@ typedef enum {
 
 // For geometry(): checks the layers, fills the state and hands over the table `neighbours`.
 // `kinds` gives the chain's kind for each direction, or -1 to leave those links out.
-const Calorimeter *simulate_calorimeter(Simulation *simulation,
+const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
                                         const int8_t kinds[N_LINK_DIRECTIONS]);
 
 // By rising cell. Without zero suppression every cell is there.
@@ -86,4 +86,4 @@ typedef struct {
 } SimulatedHits;
 
 // For event(): hands over the table `showers` and returns the hits, in the simulation's pool.
-SimulatedHits simulate_hits(Simulation *simulation, uint64_t seed, int64_t number);
+SimulatedHits simulate_hits(RfSimulation *simulation, uint64_t seed, int64_t number);

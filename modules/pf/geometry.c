@@ -3,15 +3,15 @@
 #include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 
-const RechitParams *upstream_rechit_params(Setup *setup) {
-  return setup_upstream(setup, &rechits_module)->params;
+const RechitParams *upstream_rechit_params(RfSetup *setup) {
+  return rf_setup_upstream(setup, &rechits_module)->params;
 }
 
-const PfGeometry *upstream_pf_geometry(Setup *setup) {
-  return setup_upstream(setup, &rechits_module)->state;
+const PfGeometry *upstream_pf_geometry(RfSetup *setup) {
+  return rf_setup_upstream(setup, &rechits_module)->state;
 }
 
-float *values_by_cell(Pool *pool, const PfGeometry *geometry, const float *by_layer,
+float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,
                       const float *column) {
   float *values = NEW(pool, float, geometry->n_cells);
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)
@@ -21,23 +21,23 @@ float *values_by_cell(Pool *pool, const PfGeometry *geometry, const float *by_la
   return values;
 }
 
-static int32_t layer_of_cell(Setup *setup, const PfCellTable *table, int32_t cell) {
-  const Records *layers = &((const RechitParams *)setup->params)->pf_layers;
+static int32_t layer_of_cell(RfSetup *setup, const PfCellTable *table, int32_t cell) {
+  const RfRecords *layers = &((const RechitParams *)setup->params)->pf_layers;
   const PfLayer *layer = layers->items;
   for (int32_t i = 0; i < layers->count; i++)
     if (layer[i].detector == table->detector[cell] && layer[i].depth == table->depth[cell])
       return i;
-  setup_reject_row(setup, &pf_cells_file, cell,
-                   "cell %d has detector %d and depth %d, which none of pf_layers has; add that "
-                   "layer, or choose the pipeline of this calorimeter",
-                   cell, table->detector[cell], table->depth[cell]);
+  rf_setup_reject_row(setup, &pf_cells_file, cell,
+                      "cell %d has detector %d and depth %d, which none of pf_layers has; add that "
+                      "layer, or choose the pipeline of this calorimeter",
+                      cell, table->detector[cell], table->depth[cell]);
 }
 
-static PfCell make_cell(Setup *setup, const PfCellTable *table, int32_t cell) {
+static PfCell make_cell(RfSetup *setup, const PfCellTable *table, int32_t cell) {
   const float x = table->x[cell], y = table->y[cell], z = table->z[cell];
   if ((double)max_f32(fabsf(x), max_f32(fabsf(y), fabsf(z))) > PF_MAX_LENGTH)
-    setup_reject_row(setup, &pf_cells_file, cell, "cell %d has a coordinate beyond %g cm", cell,
-                     PF_MAX_LENGTH);
+    rf_setup_reject_row(setup, &pf_cells_file, cell, "cell %d has a coordinate beyond %g cm", cell,
+                        PF_MAX_LENGTH);
   return (PfCell){.x = x,
                   .y = y,
                   .z = z,
@@ -53,53 +53,54 @@ static bool lists(const Neighbours *links, int32_t cell, int32_t other) {
 }
 
 // A neighbour that is listed under several kinds counts once, under the lowest.
-static Around neighbours_by_kind(Setup *setup, const Neighbours *links, int32_t cell) {
+static Around neighbours_by_kind(RfSetup *setup, const Neighbours *links, int32_t cell) {
   Around around;
   memset(&around, -1, sizeof around);
   for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
     const int32_t other = links->cells[link], kind = lowest_bit(links->kinds[link]);
     if (around.of_kind[kind] >= 0)
-      setup_reject_row(setup, &neighbours_file, -1,
-                       "cell %d has two neighbours of kind %d, %d and %d; it may have one of each",
-                       cell, kind, around.of_kind[kind], other);
+      rf_setup_reject_row(
+          setup, &neighbours_file, -1,
+          "cell %d has two neighbours of kind %d, %d and %d; it may have one of each", cell, kind,
+          around.of_kind[kind], other);
     if (!lists(links, other, cell))
-      setup_reject_row(setup, &neighbours_file, -1,
-                       "cell %d lists %d, which does not list it; give each link both ways", cell,
-                       other);
+      rf_setup_reject_row(setup, &neighbours_file, -1,
+                          "cell %d lists %d, which does not list it; give each link both ways",
+                          cell, other);
     around.of_kind[kind] = other;
   }
   return around;
 }
 
-static void read_thresholds(Setup *setup, PfGeometry *geometry) {
+static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
   const PfThresholdTable *table = &geometry->thresholds;
-  if (!setup_table(setup, &pf_thresholds_file, &geometry->thresholds))
-    setup_reject(setup, "per_cell_thresholds",
-                 "there is no table 'thresholds' in the input or the geometry folder");
+  if (!rf_setup_table(setup, &pf_thresholds_file, &geometry->thresholds))
+    rf_setup_reject(setup, "per_cell_thresholds",
+                    "there is no table 'thresholds' in the input or the geometry folder");
   if (!table->rechit_threshold && !table->seed_energy && !table->seed_et && !table->position_scale)
-    setup_reject_row(setup, &pf_thresholds_file, -1,
-                     "it has none of the columns rechit_threshold, seed_energy, seed_et and "
-                     "position_scale");
+    rf_setup_reject_row(setup, &pf_thresholds_file, -1,
+                        "it has none of the columns rechit_threshold, seed_energy, seed_et and "
+                        "position_scale");
   bool *listed = NEW(setup->pool, bool, geometry->n_cells);
   for (int32_t row = 0; row < table->rows.count; row++) {
     const int32_t cell = table->cell[row];
     check_cell_in_table(setup, &pf_thresholds_file, row, cell, geometry->n_cells);
     if (listed[cell])
-      setup_reject_row(setup, &pf_thresholds_file, row, "cell %d is repeated", cell);
+      rf_setup_reject_row(setup, &pf_thresholds_file, row, "cell %d is repeated", cell);
     listed[cell] = true;
     if (table->rechit_threshold && table->rechit_threshold[row] < (float)PF_MIN_ENERGY)
-      setup_reject_row(setup, &pf_thresholds_file, row,
-                       "cell %d has rechit_threshold %g; it must be at least %g GeV", cell,
-                       (double)table->rechit_threshold[row], PF_MIN_ENERGY);
+      rf_setup_reject_row(setup, &pf_thresholds_file, row,
+                          "cell %d has rechit_threshold %g; it must be at least %g GeV", cell,
+                          (double)table->rechit_threshold[row], PF_MIN_ENERGY);
   }
 }
 
-void read_pf_geometry(Setup *setup) {
+void read_pf_geometry(RfSetup *setup) {
   const RechitParams *params = setup->params;
   PfGeometry *geometry = setup->state;
-  setup_table(setup, &pf_cells_file, &geometry->table);
+  rf_setup_table(setup, &pf_cells_file, &geometry->table);
   const int32_t n_cells = geometry->n_cells = geometry->table.rows.count;
-  if (n_cells == 0) setup_reject_row(setup, &pf_cells_file, -1, "it has no cells");
+  if (n_cells == 0) rf_setup_reject_row(setup, &pf_cells_file, -1, "it has no cells");
   check_cell_numbers(setup, &pf_cells_file, geometry->table.cell, n_cells);
   PfCell *cells = NEW(setup->pool, PfCell, n_cells);
   geometry->host_cells = cells;
@@ -115,6 +116,6 @@ void read_pf_geometry(Setup *setup) {
     cells[cell].threshold = thresholds[cell];
     around[cell] = neighbours_by_kind(setup, &links, cell);
   }
-  geometry->cells = setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
-  geometry->around = setup_constant(setup, around, (size_t)n_cells * sizeof *around);
+  geometry->cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
+  geometry->around = rf_setup_constant(setup, around, (size_t)n_cells * sizeof *around);
 }

@@ -8,7 +8,7 @@ typedef struct {
 } PfLayer;
 
 typedef struct {
-  Records pf_layers; // of PfLayer
+  RfRecords pf_layers; // of PfLayer
   const float *rechit_threshold;
   bool per_cell_thresholds;
 } RechitParams;
@@ -23,8 +23,8 @@ typedef struct {
   const Around *around;
 } PfGeometry;
 
-extern const Module rechits_module;
-extern const Simulator pf_simulator;
+extern const RfModule rechits_module;
+extern const RfSimulator pf_simulator;
 
 // Energies and lengths above these would overflow float32 in energy sharing, whose largest product
 // is PULL_SCALE * a cluster's energy * a rechit's energy / its position scale.
@@ -38,12 +38,12 @@ extern const Simulator pf_simulator;
 static inline int32_t kinds_of_choice(int32_t choice) { return choice == 0 ? N_SIDES : N_AROUND; }
 
 // The source's prepare(): reads and checks the tables, and fills its state.
-void read_pf_geometry(Setup *setup);
+void read_pf_geometry(RfSetup *setup);
 
 // For the nodes below it; the second in prepare() only.
-const RechitParams *upstream_rechit_params(Setup *setup);
-const PfGeometry *upstream_pf_geometry(Setup *setup);
+const RechitParams *upstream_rechit_params(RfSetup *setup);
+const PfGeometry *upstream_pf_geometry(RfSetup *setup);
 
 // A value for each cell: from `column` of the thresholds table (or NULL), else from its layer.
-float *values_by_cell(Pool *pool, const PfGeometry *geometry, const float *by_layer,
+float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,
                       const float *column);

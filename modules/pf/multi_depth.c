@@ -13,7 +13,7 @@ typedef struct {
   float tie_band;
 } LinkParams;
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(LinkParams, eta_sigmas, PARAM_FLOAT, "2", "",
            "A parent is closer in eta than this many of the two clusters' combined widths"),
      .max = 1e3},
@@ -29,7 +29,7 @@ static const Param params[] = {
 };
 
 // The state is the part of the kernels' arguments that never changes.
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const LinkParams *own = setup->params;
   const PfGeometry *geometry = upstream_pf_geometry(setup);
   float min_eta = INFINITY, max_eta = -INFINITY;
@@ -53,9 +53,9 @@ static void prepare(Setup *setup) {
   };
 }
 
-static void link_clusters(Work *work, MultiDepthArgs *args) {
+static void link_clusters(RfWork *work, MultiDepthArgs *args) {
   const int32_t n = args->clusters.rows.count;
-  const int32_t n_bins = work_count(work, (int64_t)work->n_events * args->n_depths * ETA_SLICES);
+  const int32_t n_bins = rf_work_count(work, (int64_t)work->n_events * args->n_depths * ETA_SLICES);
   const int32_t n_shelves = n_bins / ETA_SLICES;
   args->footprints = SCRATCH(work, Footprint, n);
   args->sums = SCRATCH(work, FractionSums, n);
@@ -67,64 +67,64 @@ static void link_clusters(Work *work, MultiDepthArgs *args) {
   args->binned_rows = SCRATCH(work, int32_t, n);
   args->parent = SCRATCH(work, int32_t, n);
   args->tree_starts = SCRATCH(work, int32_t, n + 1);
-  work_fill(work, args->widest, 0, (size_t)n_shelves * sizeof(int32_t));
-  work_fill(work, args->bin_starts, 0, (size_t)n_bins * sizeof(int32_t));
+  rf_work_fill(work, args->widest, 0, (size_t)n_shelves * sizeof(int32_t));
+  rf_work_fill(work, args->bin_starts, 0, (size_t)n_bins * sizeof(int32_t));
   measure_pf_clusters(work->on, n, args);
-  work_scan(work, args->bin_starts, n_bins);
+  rf_work_scan(work, args->bin_starts, n_bins);
   bin_pf_clusters(work->on, n, args);
   link_pf_clusters(work->on, n, args);
 }
 
-static void merge_trees(Work *work, MultiDepthArgs *args) {
+static void merge_trees(RfWork *work, MultiDepthArgs *args) {
   const int32_t n = args->clusters.rows.count;
   args->label = SCRATCH(work, int32_t, n);
   args->rank_in_tree = SCRATCH(work, int32_t, n);
   args->trees_before = SCRATCH(work, int32_t, n + 1);
   label_pf_clusters(work->on, n, args);
   rank_pf_clusters(work->on, work->n_events, args);
-  work_scan(work, args->tree_starts, n);
-  const int32_t n_trees = work_total(work, args->trees_before, n);
+  rf_work_scan(work, args->tree_starts, n);
+  const int32_t n_trees = rf_work_total(work, args->trees_before, n);
 
   args->members = SCRATCH(work, int32_t, n);
   args->labels = SCRATCH(work, int32_t, n_trees);
   args->offsets = KEEP(work, int32_t, work->n_events + 1);
   args->joined.rows = (Rows){n_trees, work->n_events, args->offsets};
-  work_output(work, JOINED, &args->joined);
+  rf_work_output(work, JOINED, &args->joined);
   gather_pf_clusters(work->on, n, args);
   write_multi_depths(work->on, n_trees, args);
   summarise_multi_depths(work->on, work->n_events, args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   MultiDepthArgs args = *(const MultiDepthArgs *)work->state;
   args.counters = work->counters;
-  work_input(work, RECHITS_IN, &args.rechits);
-  work_annotate(work, CLUSTERS, &args.clusters);
-  work_annotate(work, FRACTIONS, &args.fractions);
+  rf_work_input(work, RECHITS_IN, &args.rechits);
+  rf_work_annotate(work, CLUSTERS, &args.clusters);
+  rf_work_annotate(work, FRACTIONS, &args.fractions);
   link_clusters(work, &args);
   merge_trees(work, &args);
 }
 
-const Module multi_depth_module = {
+const RfModule multi_depth_module = {
     .name = "multi_depth",
     .summary = "Joins the particle-flow clusters of different depths that line up",
-    .inputs = (const Input[]){{.name = "clusters",
-                               .type = &pf_clusters_type,
-                               .columns = "depth energy x y z eta phi time first_fraction"},
-                              {.name = "fractions",
-                               .type = &pf_fractions_type,
-                               .columns = "cell fraction rechit",
-                               .carried = true},
-                              {.name = "rechits",
-                               .type = &pf_rechits_type,
-                               .columns = "cell energy time",
-                               .carried = true},
-                              {0}},
+    .inputs = (const RfInput[]){{.name = "clusters",
+                                 .type = &pf_clusters_type,
+                                 .columns = "depth energy x y z eta phi time first_fraction"},
+                                {.name = "fractions",
+                                 .type = &pf_fractions_type,
+                                 .columns = "cell fraction rechit",
+                                 .carried = true},
+                                {.name = "rechits",
+                                 .type = &pf_rechits_type,
+                                 .columns = "cell energy time",
+                                 .carried = true},
+                                {0}},
     .outputs =
-        (const Output[]){{.type = &pf_multi_depth_type, .columns = "*"},
-                         {.type = &pf_clusters_type, .columns = "multi_depth", .annotates = true},
-                         {.type = &pf_fractions_type, .annotates = true},
-                         {0}},
+        (const RfOutput[]){{.type = &pf_multi_depth_type, .columns = "*"},
+                           {.type = &pf_clusters_type, .columns = "multi_depth", .annotates = true},
+                           {.type = &pf_fractions_type, .annotates = true},
+                           {0}},
     .params = params,
     .params_size = sizeof(LinkParams),
     .state_size = sizeof(MultiDepthArgs),

@@ -22,7 +22,7 @@ typedef struct {
 } ClusterParams;
 
 #define SETTING(...) PARAM(ClusterParams, __VA_ARGS__)
-static const Param params[] = {
+static const RfParam params[] = {
     {SETTING(shower_sigma, PARAM_FLOAT, NULL, "cm", "Width of a shower's Gaussian profile"),
      .min = 0.01, .max = 1e4},
     {SETTING(max_iterations, PARAM_INT, "50", "", "Most rounds of sharing in a topo cluster"),
@@ -69,26 +69,27 @@ static const Param params[] = {
 };
 
 // The node's state is a ClusterArgs with only the fields that never change.
-const float *upstream_position_scales(Setup *setup) {
-  return ((const ClusterArgs *)setup_upstream(setup, &pf_clusters_module)->state)->position_scales;
+const float *upstream_position_scales(RfSetup *setup) {
+  return ((const ClusterArgs *)rf_setup_upstream(setup, &pf_clusters_module)->state)
+      ->position_scales;
 }
 
 static bool is_valid_scale(float scale, float threshold) {
   return scale == 0 || (scale >= (float)PF_MIN_ENERGY && scale <= threshold);
 }
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   static const char *const cuts[N_SLOT_CUTS] = {"reach", "min_total_weight", "far_distance",
                                                 "min_fraction"};
   const ClusterParams *own = setup->params;
   const RechitParams *rechits = upstream_rechit_params(setup);
   for (int i = 0; i < rechits->pf_layers.count; i++)
     if (!is_valid_scale(own->position_scale[i], rechits->rechit_threshold[i]))
-      setup_reject(setup, "position_scale",
-                   "in layer %s it is %g; it must be 0, or between %g and rechit_threshold, %g",
-                   rechits->pf_layers.names[i], (double)own->position_scale[i], PF_MIN_ENERGY,
-                   (double)rechits->rechit_threshold[i]);
-  setup_cutflow(setup, 1, NULL, N_SLOT_CUTS, cuts);
+      rf_setup_reject(setup, "position_scale",
+                      "in layer %s it is %g; it must be 0, or between %g and rechit_threshold, %g",
+                      rechits->pf_layers.names[i], (double)own->position_scale[i], PF_MIN_ENERGY,
+                      (double)rechits->rechit_threshold[i]);
+  rf_setup_cutflow(setup, 1, NULL, N_SLOT_CUTS, cuts);
 
   const double per_cm = sqrt(0.5 / LN2_F64) / (double)own->shower_sigma;
   ((ClusterArgs *)setup->state)->rules = (SharingRules){
@@ -106,7 +107,7 @@ static void configure(Setup *setup) {
   };
 }
 
-static const float *make_position_scales(Setup *setup, const PfGeometry *geometry) {
+static const float *make_position_scales(RfSetup *setup, const PfGeometry *geometry) {
   const ClusterParams *own = setup->params;
   const PfThresholdTable *table = &geometry->thresholds;
   float *scales = values_by_cell(setup->pool, geometry, own->position_scale, table->position_scale);
@@ -114,38 +115,38 @@ static const float *make_position_scales(Setup *setup, const PfGeometry *geometr
     const int32_t cell = table->cell[row];
     const float threshold = geometry->host_cells[cell].threshold;
     if (!is_valid_scale(scales[cell], threshold))
-      setup_reject_row(
+      rf_setup_reject_row(
           setup, &pf_thresholds_file, row,
           "cell %d has position_scale %g; it must be 0, or between %g and its rechit_threshold, %g",
           cell, (double)scales[cell], PF_MIN_ENERGY, (double)threshold);
   }
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)
     if (scales[cell] == 0) scales[cell] = geometry->host_cells[cell].threshold;
-  return setup_constant(setup, scales, (size_t)geometry->n_cells * sizeof *scales);
+  return rf_setup_constant(setup, scales, (size_t)geometry->n_cells * sizeof *scales);
 }
 
-static const Crystal *make_crystals(Setup *setup, const PfGeometry *geometry) {
+static const Crystal *make_crystals(RfSetup *setup, const PfGeometry *geometry) {
   const ClusterParams *own = setup->params;
   const PfCellTable *table = &geometry->table;
   if (!table->axis_x || !table->axis_y || !table->axis_z)
-    setup_reject_row(setup, &pf_cells_file, -1,
-                     "depth_correction needs the columns axis_x, axis_y and axis_z");
+    rf_setup_reject_row(setup, &pf_cells_file, -1,
+                        "depth_correction needs the columns axis_x, axis_y and axis_z");
   Crystal *crystals = NEW(setup->pool, Crystal, geometry->n_cells);
   for (int32_t row = 0; row < geometry->n_cells; row++) {
     const PfCell *cell = &geometry->host_cells[row];
     const Vector axis = {table->axis_x[row], table->axis_y[row], table->axis_z[row]};
     if (fabsf(length2(axis) - 1) > 0.01f)
-      setup_reject_row(setup, &pf_cells_file, row, "the axis of cell %d has length %g, not 1", row,
-                       (double)sqrtf(length2(axis)));
+      rf_setup_reject_row(setup, &pf_cells_file, row, "the axis of cell %d has length %g, not 1",
+                          row, (double)sqrtf(length2(axis)));
     const bool preshower =
         fabsf(cell->eta) > own->preshower_min_eta && fabsf(cell->eta) < own->preshower_max_eta;
     crystals[row] = (Crystal){axis, sqrtf(length2(cell_position(cell))),
                               preshower ? own->preshower_start : own->shower_start[cell->layer]};
   }
-  return setup_constant(setup, crystals, (size_t)geometry->n_cells * sizeof *crystals);
+  return rf_setup_constant(setup, crystals, (size_t)geometry->n_cells * sizeof *crystals);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const ClusterParams *own = setup->params;
   const PfGeometry *geometry = upstream_pf_geometry(setup);
   ClusterArgs *constant = setup->state;
@@ -154,7 +155,7 @@ static void prepare(Setup *setup) {
   if (own->depth_correction) constant->crystals = make_crystals(setup, geometry);
 }
 
-static SharingPlan plan_sharing(Work *work, ClusterArgs *args) {
+static SharingPlan plan_sharing(RfWork *work, ClusterArgs *args) {
   const int32_t n_rechits = args->rechits.rows.count, n_seeds = args->seeds.rows.count;
   const int32_t n_topos = args->topos.rows.count;
   args->points = SCRATCH(work, Point, n_rechits);
@@ -170,23 +171,23 @@ static SharingPlan plan_sharing(Work *work, ClusterArgs *args) {
   args->tiles = SCRATCH(work, Tile, n_topos + n_rechits / TILE_SIZE);
 
   SharingPlan plan;
-  work_fill(work, args->plan, 0, sizeof plan);
+  rf_work_fill(work, args->plan, 0, sizeof plan);
   place_pf_rechits(work->on, n_rechits, args);
   start_pf_clusters(work->on, n_seeds, args);
   plan_pf_topos(work->on, n_topos, args);
-  work_read(work, &plan, args->plan, sizeof plan);
+  rf_work_read(work, &plan, args->plan, sizeof plan);
   return plan;
 }
 
-static void pair_clusters_with_tiles(Work *work, ClusterArgs *args, int32_t n_tiles) {
+static void pair_clusters_with_tiles(RfWork *work, ClusterArgs *args, int32_t n_tiles) {
   const int32_t n_seeds = args->seeds.rows.count;
   args->first_candidate = SCRATCH(work, int32_t, n_tiles + 1);
   args->first_pair = SCRATCH(work, int32_t, n_seeds + 1);
   bound_pf_tiles(work->on, n_tiles, args);
   count_pf_pairs(work->on, n_seeds, args);
-  work_scan(work, args->first_candidate, n_tiles);
-  const int32_t n_pairs = work_total(work, args->first_pair, n_seeds);
-  work_limit(work, (int64_t)n_pairs * TILE_SIZE, "weights of clusters on rechits");
+  rf_work_scan(work, args->first_candidate, n_tiles);
+  const int32_t n_pairs = rf_work_total(work, args->first_pair, n_seeds);
+  rf_work_limit(work, (int64_t)n_pairs * TILE_SIZE, "weights of clusters on rechits");
 
   args->candidates = SCRATCH(work, Candidate, n_pairs);
   args->pair_places = SCRATCH(work, int32_t, n_pairs);
@@ -195,29 +196,29 @@ static void pair_clusters_with_tiles(Work *work, ClusterArgs *args, int32_t n_ti
   list_pf_candidates(work->on, n_tiles, args);
 }
 
-static void write_tables(Work *work, ClusterArgs *args) {
+static void write_tables(RfWork *work, ClusterArgs *args) {
   const int32_t n_seeds = args->seeds.rows.count;
   args->clusters.rows = args->seeds.rows;
   args->clusters.first_fraction = KEEP(work, int32_t, n_seeds + 1);
   args->fraction_offsets = KEEP(work, int32_t, work->n_events + 1);
   count_pf_fractions(work->on, n_seeds, args);
-  args->fractions.rows = (Rows){work_total(work, args->clusters.first_fraction, n_seeds),
+  args->fractions.rows = (Rows){rf_work_total(work, args->clusters.first_fraction, n_seeds),
                                 work->n_events, args->fraction_offsets};
-  work_output(work, CLUSTERS, &args->clusters);
-  work_output(work, FRACTIONS, &args->fractions);
+  rf_work_output(work, CLUSTERS, &args->clusters);
+  rf_work_output(work, FRACTIONS, &args->fractions);
   write_pf_fractions(work->on, n_seeds, args);
   write_pf_clusters(work->on, n_seeds, args);
   summarise_pf_clusters(work->on, work->n_events, args);
   if (args->cutflow) explain_pf_slots(work->on, n_seeds, args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   ClusterArgs args = *(const ClusterArgs *)work->state;
   args.counters = work->counters;
   args.cutflow = work->cutflow;
-  work_input(work, TOPOS, &args.topos);
-  work_input(work, RECHITS, &args.rechits);
-  work_input(work, SEEDS, &args.seeds);
+  rf_work_input(work, TOPOS, &args.topos);
+  rf_work_input(work, RECHITS, &args.rechits);
+  rf_work_input(work, SEEDS, &args.seeds);
 
   const SharingPlan plan = plan_sharing(work, &args);
   pair_clusters_with_tiles(work, &args, plan.n_tiles);
@@ -226,17 +227,17 @@ static void run(Work *work) {
   write_tables(work, &args);
 }
 
-const Module pf_clusters_module = {
+const RfModule pf_clusters_module = {
     .name = "pf_clusters",
     .summary = "Makes a cluster of each seed, and shares the other rechits' energy among them",
     .inputs =
-        (const Input[]){
+        (const RfInput[]){
             {.name = "topos", .type = &pf_topos_type, .columns = "*"},
             {.name = "rechits", .type = &pf_rechits_type, .columns = "*", .carried = true},
             {.name = "seeds", .type = &pf_seeds_type, .columns = "*", .carried = true},
             {0}},
     .outputs =
-        (const Output[]){
+        (const RfOutput[]){
             {.type = &pf_clusters_type,
              .columns = "seed_cell depth topo iterations energy x y z eta phi time first_fraction"},
             {.type = &pf_fractions_type, .columns = "*"},

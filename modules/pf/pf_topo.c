@@ -14,7 +14,7 @@ typedef struct {
   const SeedThresholds *thresholds;
 } TopoState;
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(TopoParams, seed_energy, PARAM_FLOAT, NULL, "GeV",
            "A seed has more energy than this, which is at least rechit_threshold"),
      .keyed_by = "pf_layers", .min = PF_MIN_ENERGY, .max = 1e6},
@@ -29,20 +29,20 @@ static const Param params[] = {
     {0},
 };
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   static const char *const cuts[N_SEED_CUTS] = {"seed_energy", "seed_et", "veto_neighbours"};
   const TopoParams *own = setup->params;
   const RechitParams *rechits = upstream_rechit_params(setup);
-  const Records *layers = &rechits->pf_layers;
+  const RfRecords *layers = &rechits->pf_layers;
   for (int i = 0; i < layers->count; i++)
     if (own->seed_energy[i] < rechits->rechit_threshold[i])
-      setup_reject(setup, "seed_energy", "in layer %s it is %g, below rechit_threshold, %g",
-                   layers->names[i], (double)own->seed_energy[i],
-                   (double)rechits->rechit_threshold[i]);
-  setup_cutflow(setup, layers->count, layers->names, N_SEED_CUTS, cuts);
+      rf_setup_reject(setup, "seed_energy", "in layer %s it is %g, below rechit_threshold, %g",
+                      layers->names[i], (double)own->seed_energy[i],
+                      (double)rechits->rechit_threshold[i]);
+  rf_setup_cutflow(setup, layers->count, layers->names, N_SEED_CUTS, cuts);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const TopoParams *own = setup->params;
   const PfGeometry *geometry = upstream_pf_geometry(setup);
   const PfThresholdTable *table = &geometry->thresholds;
@@ -51,21 +51,22 @@ static void prepare(Setup *setup) {
   for (int32_t row = 0; row < table->rows.count; row++) {
     const int32_t cell = table->cell[row];
     if (energy[cell] < geometry->host_cells[cell].threshold)
-      setup_reject_row(setup, &pf_thresholds_file, row,
-                       "cell %d has seed_energy %g, below its rechit_threshold, %g; raise it in a "
-                       "column 'seed_energy' of this table",
-                       cell, (double)energy[cell], (double)geometry->host_cells[cell].threshold);
+      rf_setup_reject_row(
+          setup, &pf_thresholds_file, row,
+          "cell %d has seed_energy %g, below its rechit_threshold, %g; raise it in a "
+          "column 'seed_energy' of this table",
+          cell, (double)energy[cell], (double)geometry->host_cells[cell].threshold);
   }
   SeedThresholds *thresholds = NEW(setup->pool, SeedThresholds, geometry->n_cells);
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)
     thresholds[cell] = (SeedThresholds){
         energy[cell], et[cell], (float)(1 / cosh_f64((double)geometry->host_cells[cell].eta))};
-  *(TopoState *)setup->state =
-      (TopoState){geometry->cells, setup_constant(setup, thresholds,
-                                                  (size_t)geometry->n_cells * sizeof *thresholds)};
+  *(TopoState *)setup->state = (TopoState){
+      geometry->cells,
+      rf_setup_constant(setup, thresholds, (size_t)geometry->n_cells * sizeof *thresholds)};
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const TopoParams *own = work->params;
   const TopoState *state = work->state;
   TopoArgs args = {.cells = state->cells,
@@ -74,9 +75,9 @@ static void run(Work *work) {
                    .n_joining = kinds_of_choice(own->topo_neighbours),
                    .counters = work->counters,
                    .cutflow = work->cutflow};
-  work_annotate(work, RECHITS, &args.rechits);
+  rf_work_annotate(work, RECHITS, &args.rechits);
   const int32_t n_events = work->n_events, n = args.rechits.rows.count;
-  const int32_t n_bins = work_count(work, 2 * (int64_t)n);
+  const int32_t n_bins = rf_work_count(work, 2 * (int64_t)n);
   args.parent = SCRATCH(work, int32_t, n);
   args.bin = SCRATCH(work, int32_t, n);
   args.rank = SCRATCH(work, int32_t, n);
@@ -90,23 +91,23 @@ static void run(Work *work) {
   join_pf_rechits(work->on, n, &args);
   bin_pf_rechits(work->on, n, &args);
   rank_pf_rechits(work->on, n_events, &args);
-  work_scan(work, args.bin_starts, n_bins);
-  args.topos.rows = (Rows){work_total(work, args.roots_before, n), n_events, args.topo_offsets};
-  args.seeds.rows = (Rows){work_total(work, args.seeds_before, n), n_events, args.seed_offsets};
-  work_output(work, TOPOS, &args.topos);
-  work_output(work, SEEDS, &args.seeds);
+  rf_work_scan(work, args.bin_starts, n_bins);
+  args.topos.rows = (Rows){rf_work_total(work, args.roots_before, n), n_events, args.topo_offsets};
+  args.seeds.rows = (Rows){rf_work_total(work, args.seeds_before, n), n_events, args.seed_offsets};
+  rf_work_output(work, TOPOS, &args.topos);
+  rf_work_output(work, SEEDS, &args.seeds);
   write_pf_topos(work->on, n, &args);
   summarise_pf_topos(work->on, n_events, &args);
 }
 
-const Module pf_topo_module = {
+const RfModule pf_topo_module = {
     .name = "pf_topo",
     .summary = "Finds the seeds among the rechits, and joins adjoining rechits into topo clusters",
     .inputs =
-        (const Input[]){
+        (const RfInput[]){
             {.name = "rechits", .type = &pf_rechits_type, .columns = "cell energy around"}, {0}},
     .outputs =
-        (const Output[]){
+        (const RfOutput[]){
             {.type = &pf_topos_type, .columns = "*"},
             {.type = &pf_rechits_type, .columns = "is_seed topo topo_row place", .annotates = true},
             {.type = &pf_seeds_type, .columns = "*"},

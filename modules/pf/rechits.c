@@ -11,13 +11,13 @@ typedef struct {
   Showers showers;
 } Loaded;
 
-static const Param layer_fields[] = {
+static const RfParam layer_fields[] = {
     {PARAM(PfLayer, detector, PARAM_INT, NULL, "", "`detector` of its cells"), .max = INT8_MAX},
     {PARAM(PfLayer, depth, PARAM_INT, "1", "", "`depth` of its cells"), .max = INT8_MAX},
     {0},
 };
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(RechitParams, pf_layers, PARAM_RECORDS, NULL, "",
            "Names for the cells of one detector and depth, by which thresholds are given"),
      .fields = layer_fields, .record_size = sizeof(PfLayer)},
@@ -28,51 +28,53 @@ static const Param params[] = {
     {0},
 };
 
-static void configure(Setup *setup) {
-  const Records *layers = &((const RechitParams *)setup->params)->pf_layers;
+static void configure(RfSetup *setup) {
+  const RfRecords *layers = &((const RechitParams *)setup->params)->pf_layers;
   const PfLayer *layer = layers->items;
-  if (layers->count == 0) setup_reject(setup, "pf_layers", "it needs at least one layer");
+  if (layers->count == 0) rf_setup_reject(setup, "pf_layers", "it needs at least one layer");
   for (int i = 0; i < layers->count; i++)
     for (int earlier = 0; earlier < i; earlier++)
       if (layer[i].detector == layer[earlier].detector && layer[i].depth == layer[earlier].depth)
-        setup_reject(setup, "pf_layers", "%s and %s have the same detector and depth",
-                     layers->names[earlier], layers->names[i]);
-  setup_cutflow(setup, layers->count, layers->names, 1, (const char *const[]){"rechit_threshold"});
+        rf_setup_reject(setup, "pf_layers", "%s and %s have the same detector and depth",
+                        layers->names[earlier], layers->names[i]);
+  rf_setup_cutflow(setup, layers->count, layers->names, 1,
+                   (const char *const[]){"rechit_threshold"});
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   read_pf_geometry(setup);
   prepare_showers(setup, SHOWERS);
 }
 
 // `rows_by_cell` holds, for each cell, one more than the batch's latest row in it.
-static void check_event(Load *load, const PfHits *hits, int32_t event, int32_t *rows_by_cell) {
+static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t *rows_by_cell) {
   const int32_t n_cells = ((const PfGeometry *)load->state)->n_cells;
   const int32_t first = hits->rows.offsets[event];
   for (int32_t row = first; row < hits->rows.offsets[event + 1]; row++) {
     const int32_t cell = hits->cell[row];
     check_cell_in_event(load, &pf_hits_file, event, row - first, cell, n_cells);
     if (rows_by_cell[cell] > first)
-      load_reject(load, &pf_hits_file, event, row - first,
-                  "cell %d is repeated: row %d has it too, and a cell has one hit at most", cell,
-                  rows_by_cell[cell] - 1 - first);
+      rf_load_reject(load, &pf_hits_file, event, row - first,
+                     "cell %d is repeated: row %d has it too, and a cell has one hit at most", cell,
+                     rows_by_cell[cell] - 1 - first);
     if ((double)hits->energy[row] > PF_MAX_ENERGY)
-      load_reject(load, &pf_hits_file, event, row - first, "energy %g of cell %d is above %g GeV",
-                  (double)hits->energy[row], cell, PF_MAX_ENERGY);
+      rf_load_reject(load, &pf_hits_file, event, row - first,
+                     "energy %g of cell %d is above %g GeV", (double)hits->energy[row], cell,
+                     PF_MAX_ENERGY);
     rows_by_cell[cell] = row + 1;
   }
 }
 
-static void load(Load *load) {
+static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
-  load_table(load, &pf_hits_file, "*", &loaded->hits);
+  rf_load_table(load, &pf_hits_file, "*", &loaded->hits);
   int32_t *rows_by_cell = NEW(load->pool, int32_t, ((const PfGeometry *)load->state)->n_cells);
   for (int32_t event = 0; event < load->n_events; event++)
     check_event(load, &loaded->hits, event, rows_by_cell);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const PfGeometry *geometry = work->state;
   const Loaded *loaded = work->loaded;
   const int32_t n_events = work->n_events, n_words = (geometry->n_cells + 31) / 32;
@@ -88,15 +90,15 @@ static void run(Work *work) {
       .cutflow = work->cutflow,
   };
   mark_rechits(work->on, n_events, &args);
-  args.rechits.rows = (Rows){work_total(work, args.counts, n_events), n_events, args.counts};
-  work_output(work, RECHITS, &args.rechits);
+  args.rechits.rows = (Rows){rf_work_total(work, args.counts, n_events), n_events, args.counts};
+  rf_work_output(work, RECHITS, &args.rechits);
   write_rechits(work->on, n_events, &args);
   publish_showers(work, SHOWERS, &loaded->showers);
 }
 
-static const Source source = {
-    .tables = (const FileTable *const[]){&pf_hits_file, &showers_file, &pf_cells_file,
-                                         &neighbours_file, &pf_thresholds_file, NULL},
+static const RfSource source = {
+    .tables = (const RfFileTable *const[]){&pf_hits_file, &showers_file, &pf_cells_file,
+                                           &neighbours_file, &pf_thresholds_file, NULL},
     .loaded_size = sizeof(Loaded),
     .load = load,
     .simulator = &pf_simulator,
@@ -104,13 +106,13 @@ static const Source source = {
     .cpu_batch = 1,
 };
 
-const Module rechits_module = {
+const RfModule rechits_module = {
     .name = "rechits",
     .summary = "Reads calorimeter hits, and keeps those at or above their cell's threshold",
-    .inputs = (const Input[]){{0}},
-    .outputs = (const Output[]){{.type = &pf_rechits_type, .columns = "cell energy time around"},
-                                {.type = &showers_type, .columns = "*"},
-                                {0}},
+    .inputs = (const RfInput[]){{0}},
+    .outputs = (const RfOutput[]){{.type = &pf_rechits_type, .columns = "cell energy time around"},
+                                  {.type = &showers_type, .columns = "*"},
+                                  {0}},
     .params = params,
     .params_size = sizeof(RechitParams),
     .state_size = sizeof(PfGeometry),

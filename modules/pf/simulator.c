@@ -20,10 +20,10 @@ static const int8_t kinds[N_LINK_DIRECTIONS] = {
     [LINK_CONTINUED_OUTWARDS] = -1,
 };
 
-static void geometry(Simulation *simulation) {
+static void geometry(RfSimulation *simulation) {
   const Calorimeter *calorimeter = simulate_calorimeter(simulation, kinds);
   PfCellTable table;
-  allocate_view(simulation->pool, pf_cells_file.type, "*", calorimeter->n_cells, &table);
+  rf_allocate_view(simulation->pool, pf_cells_file.type, "*", calorimeter->n_cells, &table);
   for (int32_t row = 0; row < calorimeter->n_cells; row++) {
     const SimulatedCell *cell = &calorimeter->cells[row];
     const float x = cell->front[0], y = cell->front[1], z = cell->front[2];
@@ -38,17 +38,17 @@ static void geometry(Simulation *simulation) {
     table.axis_y[row] = y / distance;
     table.axis_z[row] = z / distance;
   }
-  simulation_put(simulation, &pf_cells_file, &table);
+  rf_simulation_put(simulation, &pf_cells_file, &table);
 }
 
-static void event(Simulation *simulation, uint64_t seed, int64_t number) {
+static void event(RfSimulation *simulation, uint64_t seed, int64_t number) {
   const SimulatedHits made = simulate_hits(simulation, seed, number);
   const PfHits hits = {
       .rows.count = made.count, .cell = made.cell, .energy = made.energy, .time = made.time};
-  simulation_put(simulation, &pf_hits_file, &hits);
+  rf_simulation_put(simulation, &pf_hits_file, &hits);
 }
 
-const Simulator pf_simulator = {
+const RfSimulator pf_simulator = {
     .params = calo_simulation_params,
     .params_size = sizeof(CaloSimulationParams),
     .state_size = sizeof(Calorimeter),

@@ -1,31 +1,31 @@
 #include "modules/pf/tables.h"
 
-static const TableType cell_type = {
+static const RfTableType cell_type = {
     .name = "cells", .meaning = "The cells of a calorimeter", COLUMNS(PF_CELL_COLUMNS)};
 
-static const TableType threshold_type = {
+static const RfTableType threshold_type = {
     .name = "thresholds", .meaning = "Thresholds of single cells", COLUMNS(PF_THRESHOLD_COLUMNS)};
 
-static const TableType hit_type = {
+static const RfTableType hit_type = {
     .name = "rechits",
     .meaning = "Hits before the threshold, at most one in a cell, in any order",
     COLUMNS(PF_HIT_COLUMNS)};
 
-const FileTable pf_cells_file = {.name = "cells",
-                                 .kind = FILE_GEOMETRY,
-                                 .type = &cell_type,
-                                 .required = "cell detector depth x y z"};
+const RfFileTable pf_cells_file = {.name = "cells",
+                                   .kind = FILE_GEOMETRY,
+                                   .type = &cell_type,
+                                   .required = "cell detector depth x y z"};
 
-const FileTable pf_thresholds_file = {.name = "thresholds",
-                                      .kind = FILE_CONDITIONS,
-                                      .type = &threshold_type,
-                                      .required = "cell",
-                                      .optional = true};
+const RfFileTable pf_thresholds_file = {.name = "thresholds",
+                                        .kind = FILE_CONDITIONS,
+                                        .type = &threshold_type,
+                                        .required = "cell",
+                                        .optional = true};
 
-const FileTable pf_hits_file = {
+const RfFileTable pf_hits_file = {
     .name = "rechits", .kind = FILE_EVENTS, .type = &hit_type, .required = "cell energy"};
 
-const TableType pf_rechits_type = {
+const RfTableType pf_rechits_type = {
     .name = "pf_rechits",
     .meaning = "Calorimeter hits at or above their threshold",
     COLUMNS(PF_RECHIT_COLUMNS),
@@ -33,7 +33,7 @@ const TableType pf_rechits_type = {
     .internal = "around topo_row place",
 };
 
-const TableType pf_topos_type = {
+const RfTableType pf_topos_type = {
     .name = "pf_topos",
     .meaning = "Topo clusters: connected groups of rechits, with or without a seed",
     COLUMNS(PF_TOPO_COLUMNS),
@@ -41,7 +41,7 @@ const TableType pf_topos_type = {
     .internal = "first_seed first_sharer",
 };
 
-const TableType pf_seeds_type = {
+const RfTableType pf_seeds_type = {
     .name = "pf_seeds",
     .meaning = "The rechits that start a cluster, by rising cell",
     COLUMNS(PF_SEED_COLUMNS),
@@ -49,7 +49,7 @@ const TableType pf_seeds_type = {
     .internal = "rechit",
 };
 
-const TableType pf_clusters_type = {
+const RfTableType pf_clusters_type = {
     .name = "pf_clusters",
     .meaning = "Particle-flow clusters, by rising seed cell",
     COLUMNS(PF_CLUSTER_COLUMNS),
@@ -57,7 +57,7 @@ const TableType pf_clusters_type = {
     .internal = "first_fraction",
 };
 
-const TableType pf_fractions_type = {
+const RfTableType pf_fractions_type = {
     .name = "pf_fractions",
     .meaning = "The shares that particle-flow clusters have of rechits",
     COLUMNS(PF_FRACTION_COLUMNS),
@@ -65,7 +65,7 @@ const TableType pf_fractions_type = {
     .internal = "rechit",
 };
 
-const TableType pf_multi_depth_type = {
+const RfTableType pf_multi_depth_type = {
     .name = "pf_multi_depth",
     .meaning = "Particle-flow clusters joined across depths",
     COLUMNS(PF_MULTI_DEPTH_COLUMNS),

@@ -1,8 +1,8 @@
 // The files that the particle-flow chain reads, and the tables between its nodes.
 #pragma once
 
-#include "engine/module.h"
 #include "kernels/pf/rechits.h"
+#include "recoflow/module.h"
 
 #define PF_CELL_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Its number: 0, 1, 2, ...") \
@@ -32,6 +32,6 @@ typedef struct {
   PF_THRESHOLD_COLUMNS(COLUMN_POINTER)
 } PfThresholdTable;
 
-extern const FileTable pf_cells_file, pf_thresholds_file, pf_hits_file;
-extern const TableType pf_rechits_type, pf_topos_type, pf_seeds_type, pf_clusters_type,
+extern const RfFileTable pf_cells_file, pf_thresholds_file, pf_hits_file;
+extern const RfTableType pf_rechits_type, pf_topos_type, pf_seeds_type, pf_clusters_type,
     pf_fractions_type, pf_multi_depth_type;

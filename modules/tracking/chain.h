@@ -1,4 +1,4 @@
-// What the tracking nodes know of those before them, through setup_upstream().
+// What the tracking nodes know of those before them, through rf_setup_upstream().
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"
@@ -6,8 +6,8 @@
 #include "kernels/tracking/quality_cuts.h"
 #include "modules/tracking/hits.h"
 
-extern const Module phi_bins_module, doublets_module, links_module, fishbone_module;
-extern const Module ntuplets_module, fit_module, selection_module, vertices_module;
+extern const RfModule phi_bins_module, doublets_module, links_module, fishbone_module;
+extern const RfModule ntuplets_module, fit_module, selection_module, vertices_module;
 
 // The parameters of phi_bins.
 typedef struct {
@@ -35,18 +35,19 @@ typedef struct {
 } NtupletParams;
 
 // The state of the nearest node of a module upstream, which the ports' types guarantee.
-static inline const void *state_above(Setup *setup, const Module *module) {
-  return setup_upstream(setup, module)->state;
+static inline const void *state_above(RfSetup *setup, const RfModule *module) {
+  return rf_setup_upstream(setup, module)->state;
 }
 
 // A copy of a host array for kernels.
 #define CONSTANT_ARRAY(setup, array, count) \
-  setup_constant(setup, array, (size_t)(count) * sizeof *(array))
+  rf_setup_constant(setup, array, (size_t)(count) * sizeof *(array))
 
 // Declares a cutflow whose cuts are named in one string.
-static inline void name_cuts(Setup *setup, int n_keys, const char *const *keys, const char *cuts) {
-  const Names names = split_text(setup->pool, cuts, " ");
-  setup_cutflow(setup, n_keys, keys, names.count, names.items);
+static inline void name_cuts(RfSetup *setup, int n_keys, const char *const *keys,
+                             const char *cuts) {
+  const RfNames names = rf_split_text(setup->pool, cuts, " ");
+  rf_setup_cutflow(setup, n_keys, keys, names.count, names.items);
 }
 
 // Parameters that several nodes have, and that therefore belong in `shared`.

@@ -12,7 +12,7 @@ typedef struct {
 } Pair;
 
 typedef struct {
-  Records pairs;
+  RfRecords pairs;
   int32_t min_hits;
   bool jump_forward, far_forward;
   float b_field;
@@ -22,7 +22,7 @@ typedef struct {
   const bool *do_z0_cut, *do_pt_cut, *do_cluster_cut, *ideal_conditions;
 } DoubletParams;
 
-static const Param pair_fields[] = {
+static const RfParam pair_fields[] = {
     {PARAM(Pair, inner, PARAM_CHOICE, NULL, "", "The inner layer"), .names_of = "layers"},
     {PARAM(Pair, outer, PARAM_CHOICE, NULL, "", "The outer layer"), .names_of = "layers"},
     {PARAM(Pair, use, PARAM_CHOICE, "always", "",
@@ -38,7 +38,7 @@ static const Param pair_fields[] = {
 #define CUT(...) PARAM(DoubletParams, __VA_ARGS__), .keyed_by = "pairs"
 #define SIZE_RANGE .max = UINT16_MAX
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(DoubletParams, pairs, PARAM_RECORDS, NULL, "", "Layer pairs, numbered from 0 as listed"),
      .fields = pair_fields, .record_size = sizeof(Pair)},
     {MIN_HITS_PARAM(DoubletParams)},
@@ -120,23 +120,23 @@ static PairCuts cuts_of_pair(const DoubletParams *chosen, const Layer *layers, i
 }
 
 // Adds an active pair to `between` and `reaches`. Tracks are paths of pairs, so a loop is refused.
-static void connect_layers(Setup *setup, int32_t p, int32_t *between, bool *reaches) {
+static void connect_layers(RfSetup *setup, int32_t p, int32_t *between, bool *reaches) {
   const DoubletsState *state = setup->state;
   const int32_t n = state->host.n_layers;
   const int32_t inner = state->host.pairs[p].inner, outer = state->host.pairs[p].outer;
-  const char *param = text(setup->pool, "pairs.%s", state->pair_names[p]);
+  const char *param = rf_text(setup->pool, "pairs.%s", state->pair_names[p]);
   if (inner == outer || reaches[outer * n + inner])
-    setup_reject(setup, param, "it closes a loop of layers; pairs must lead outwards");
+    rf_setup_reject(setup, param, "it closes a loop of layers; pairs must lead outwards");
   if (between[inner * n + outer] >= 0)
-    setup_reject(setup, param, "it has the same layers as %s",
-                 state->pair_names[between[inner * n + outer]]);
+    rf_setup_reject(setup, param, "it has the same layers as %s",
+                    state->pair_names[between[inner * n + outer]]);
   between[inner * n + outer] = p;
   for (int32_t from = 0; from < n; from++)
     for (int32_t to = 0; to < n && (from == inner || reaches[from * n + inner]); to++)
       reaches[from * n + to] |= to == outer || reaches[outer * n + to];
 }
 
-static void list_leaving_pairs(Pool *pool, PairCuts *pairs, LayerGraph *graph) {
+static void list_leaving_pairs(RfPool *pool, PairCuts *pairs, LayerGraph *graph) {
   int32_t *starts = NEW(pool, int32_t, graph->n_layers + 1);
   int32_t *leaving = NEW(pool, int32_t, graph->n_pairs), count = 0;
   bool *entered = NEW(pool, bool, graph->n_layers);
@@ -153,9 +153,10 @@ static void list_leaving_pairs(Pool *pool, PairCuts *pairs, LayerGraph *graph) {
   graph->leaving = leaving;
 }
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const DoubletParams *chosen = setup->params;
-  const Records layers = ((const HitsParams *)setup_upstream(setup, &hits_module)->params)->layers;
+  const RfRecords layers =
+      ((const HitsParams *)rf_setup_upstream(setup, &hits_module)->params)->layers;
   DoubletsState *state = setup->state;
   const int32_t n_pairs = chosen->pairs.count, n_couples = layers.count * layers.count;
   PairCuts *pairs = NEW(setup->pool, PairCuts, n_pairs);
@@ -166,18 +167,18 @@ static void configure(Setup *setup) {
   state->pair_names = chosen->pairs.names;
   state->reaches = reaches;
   state->n_bins =
-      ((const PhiBinsParams *)setup_upstream(setup, &phi_bins_module)->params)->phi_bins;
-  if (!n_pairs) setup_reject(setup, "pairs", "there must be at least one layer pair");
+      ((const PhiBinsParams *)rf_setup_upstream(setup, &phi_bins_module)->params)->phi_bins;
+  if (!n_pairs) rf_setup_reject(setup, "pairs", "there must be at least one layer pair");
   for (int32_t p = 0; p < n_pairs; p++) {
     pairs[p] = cuts_of_pair(chosen, layers.items, p);
     if (pairs[p].active) connect_layers(setup, p, between, reaches);
   }
   list_leaving_pairs(setup->pool, pairs, &state->host);
-  setup_labels(setup, 0, "pair", (Names){n_pairs, state->pair_names});
+  rf_setup_labels(setup, 0, "pair", (RfNames){n_pairs, state->pair_names});
   name_cuts(setup, n_pairs, state->pair_names, DOUBLET_CUT_NAMES);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   DoubletsState *state = setup->state;
   const LayerGraph *host = &state->host;
   state->graph =
@@ -198,31 +199,31 @@ enum { DOUBLETS_OUT, DOUBLET_STARTS_OUT };
 enum { FEW_TILES = 512 };
 
 // Returns the number of doublets.
-static int32_t search(Work *work, DoubletArgs *args) {
+static int32_t search(RfWork *work, DoubletArgs *args) {
   const int32_t n_hits = args->hits.rows.count, n_tiles = tiles_of(n_hits, HITS_PER_TILE);
   args->run_starts = SCRATCH(work, int32_t, (int64_t)n_hits + 1);
   args->earlier_runs = SCRATCH(work, int32_t, (int64_t)args->graph.n_ranks * n_hits);
   count_candidate_runs(work->on, n_tiles, args);
-  args->n_runs = work_total(work, args->run_starts, n_hits);
-  work_limit(work, (int64_t)args->n_runs * MATCH_RUN, "candidates for doublets");
+  args->n_runs = rf_work_total(work, args->run_starts, n_hits);
+  rf_work_limit(work, (int64_t)args->n_runs * MATCH_RUN, "candidates for doublets");
 
   args->runs = SCRATCH(work, CandidateRun, args->n_runs);
   args->first_doublets = SCRATCH(work, int32_t, (int64_t)args->n_runs + 1);
   args->n_shares = n_tiles < FEW_TILES ? max_i32(args->graph.n_ranks, 1) : 1;
   (work->cutflow ? test_candidates_cut_by_cut : test_candidates)(work->on, n_tiles * args->n_shares,
                                                                  args);
-  return work_total(work, args->first_doublets, args->n_runs);
+  return rf_work_total(work, args->first_doublets, args->n_runs);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const DoubletsState *state = work->state;
   DoubletArgs args = {.graph = state->graph,
                       .layer_starts = input_starts(work, LAYER_STARTS_IN),
                       .bin_starts = input_starts(work, BIN_STARTS_IN),
                       .n_bins = state->n_bins,
                       .cutflow = work->cutflow};
-  work_input(work, BINNED_IN, &args.binned);
-  work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, BINNED_IN, &args.binned);
+  rf_work_input(work, HITS_IN, &args.hits);
   const int32_t n_hits = args.hits.rows.count;
   args.continuations = SCRATCH(work, int64_t, 1);
 
@@ -237,31 +238,31 @@ static void run(Work *work) {
       (Doublets){grouped_rows(work, count, by_hit),
                  .ends = KEEP(work, DoubletEnds, (int64_t)count + MATCH_PADDING),
                  .outer_point = KEEP(work, RadialPoint, (int64_t)count + MATCH_PADDING)};
-  work_output(work, DOUBLETS_OUT, &args.doublets);
-  args.counts_continuations = !work_allows(work, (int64_t)count * n_hits);
+  rf_work_output(work, DOUBLETS_OUT, &args.doublets);
+  args.counts_continuations = !rf_work_allows(work, (int64_t)count * n_hits);
   list_doublets(work->on, args.n_runs, &args);
   if (args.counts_continuations) {
     int64_t continuations;
-    work_read(work, &continuations, args.continuations, sizeof continuations);
-    work_limit(work, continuations, "candidates for links");
+    rf_work_read(work, &continuations, args.continuations, sizeof continuations);
+    rf_work_limit(work, continuations, "candidates for links");
   }
   if (args.doublets.pair || args.doublets.inner || args.doublets.outer)
     name_doublets(work->on, count, &args);
 }
 
-const Module doublets_module = {
+const RfModule doublets_module = {
     .name = "doublets",
     .summary = "Pairs hits of two layers that may lie on a track from the beam",
     .inputs =
-        (const Input[]){{"hits", &binned_hits_type, .columns = "hit_row searched point"},
-                        {"bin_starts", &bin_starts_type, "start", .carried = true},
-                        {"all_hits", &hits_type, "hit layer module event_row", .carried = true},
-                        {"layer_starts", &layer_starts_type, "start", .carried = true},
-                        {0}},
+        (const RfInput[]){{"hits", &binned_hits_type, .columns = "hit_row searched point"},
+                          {"bin_starts", &bin_starts_type, "start", .carried = true},
+                          {"all_hits", &hits_type, "hit layer module event_row", .carried = true},
+                          {"layer_starts", &layer_starts_type, "start", .carried = true},
+                          {0}},
     .outputs =
-        (const Output[]){{&doublets_type, "ends outer_point", .on_demand = "pair inner outer"},
-                         {&doublet_starts_type, .columns = "start"},
-                         {0}},
+        (const RfOutput[]){{&doublets_type, "ends outer_point", .on_demand = "pair inner outer"},
+                           {&doublet_starts_type, .columns = "start"},
+                           {0}},
     .params = params,
     .params_size = sizeof(DoubletParams),
     .state_size = sizeof(DoubletsState),

@@ -8,7 +8,7 @@ typedef struct {
   float fishbone_cos2;
 } FishboneParams;
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(
          FishboneParams, fishbone_rule, PARAM_CHOICE, "v13", "",
          "v13 keeps a second hit of a layer for the track; v11_2 always kills the longer doublet"),
@@ -28,44 +28,44 @@ enum { HITS_IN = 1, ARRIVALS_IN, ARRIVAL_STARTS_IN, LATE_LINKED_IN, LATE_NTUPLET
   }
 #define LINKED_COLUMNS "pair inner_row outer_row"
 
-static FishboneArgs common_args(Work *work) {
+static FishboneArgs common_args(RfWork *work) {
   const FishboneParams *chosen = work->params;
   FishboneArgs args = {.rule = chosen->fishbone_rule,
                        .min_cos2 = chosen->fishbone_cos2,
                        .arrival_starts = input_starts(work, ARRIVAL_STARTS_IN),
                        .counters = work->counters};
-  work_input(work, HITS_IN, &args.hits);
-  work_input(work, ARRIVALS_IN, &args.arrivals);
+  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, ARRIVALS_IN, &args.arrivals);
   return args;
 }
 
-static void run_early(Work *work) {
+static void run_early(RfWork *work) {
   FishboneArgs args = common_args(work);
-  work_annotate(work, 0, &args.linked);
+  rf_work_annotate(work, 0, &args.linked);
   args.killed = args.linked.killed;
   args.fishbone_row = args.linked.fishbone_row;
   judge_doublets(work->on, args.linked.rows.count, &args);
 }
 
-const Module fishbone_module = {
+const RfModule fishbone_module = {
     .name = "fishbone",
     .summary = "Kills one of two nearly equal doublets, as overlapping modules make them",
-    .inputs = (const Input[]){{"doublets", &linked_doublets_type, .columns = LINKED_COLUMNS},
-                              COMMON_INPUTS,
-                              {0}},
+    .inputs = (const RfInput[]){{"doublets", &linked_doublets_type, .columns = LINKED_COLUMNS},
+                                COMMON_INPUTS,
+                                {0}},
     .outputs =
-        (const Output[]){{&linked_doublets_type, "killed fishbone_row", .annotates = true}, {0}},
+        (const RfOutput[]){{&linked_doublets_type, "killed fishbone_row", .annotates = true}, {0}},
     .params = params,
     .params_size = sizeof(FishboneParams),
     .counters = "killed extra_hits",
     .run = run_early,
 };
 
-static void run_late(Work *work) {
+static void run_late(RfWork *work) {
   FishboneArgs args = common_args(work);
-  work_input(work, LATE_LINKED_IN, &args.linked);
-  work_annotate(work, 0, &args.ntuplets);
-  work_annotate(work, 1, &args.ntuplet_hits);
+  rf_work_input(work, LATE_LINKED_IN, &args.linked);
+  rf_work_annotate(work, 0, &args.ntuplets);
+  rf_work_annotate(work, 1, &args.ntuplet_hits);
   args.on_ntuplet = ZEROED(work, uint8_t, args.linked.rows.count);
   args.killed = SCRATCH(work, uint8_t, args.linked.rows.count);
   mark_ntuplet_doublets(work->on, args.ntuplet_hits.rows.count, &args);
@@ -73,17 +73,18 @@ static void run_late(Work *work) {
   mark_killed_ntuplets(work->on, args.ntuplets.rows.count, &args);
 }
 
-const Module late_fishbone_module = {
+const RfModule late_fishbone_module = {
     .name = "late_fishbone",
     .summary = "The fishbone on the doublets of ntuplets; the selection rejects those it hits",
-    .inputs = (const Input[]){{"ntuplets", &ntuplets_type, .columns = "n_hits first_hit"},
-                              COMMON_INPUTS,
-                              {"doublets", &linked_doublets_type, LINKED_COLUMNS, .carried = true},
-                              {"ntuplet_hits", &ntuplet_hits_type, "doublet_row", .carried = true},
-                              {0}},
-    .outputs = (const Output[]){{&ntuplets_type, "killed", .annotates = true},
-                                {&ntuplet_hits_type, .annotates = true},
-                                {0}},
+    .inputs =
+        (const RfInput[]){{"ntuplets", &ntuplets_type, .columns = "n_hits first_hit"},
+                          COMMON_INPUTS,
+                          {"doublets", &linked_doublets_type, LINKED_COLUMNS, .carried = true},
+                          {"ntuplet_hits", &ntuplet_hits_type, "doublet_row", .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&ntuplets_type, "killed", .annotates = true},
+                                  {&ntuplet_hits_type, .annotates = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(FishboneParams),
     .counters = "killed extra_hits",

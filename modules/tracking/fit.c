@@ -4,7 +4,7 @@
 
 #define FIT(...) PARAM(FitParams, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {B_FIELD_PARAM(FitParams)},
     {FIT(max_fit_hits, PARAM_INT, "6", "", "Most hits of a track that are fitted"), .min = TRIPLET,
      .max = 1000},
@@ -25,7 +25,7 @@ static const Param params[] = {
     {0},
 };
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const HitsState *hits = state_above(setup, &hits_module);
   *(FitArgs *)setup->state = (FitArgs){
       .params = *(const FitParams *)setup->params, .layers = hits->layers, .frames = hits->frames};
@@ -34,28 +34,29 @@ static void prepare(Setup *setup) {
 enum { NTUPLETS_IN, NTUPLET_HITS_IN, HITS_IN };
 enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   FitArgs args = *(const FitArgs *)work->state;
-  work_input(work, HITS_IN, &args.hits);
-  work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
-  work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
+  rf_work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
   fit_ntuplets(work->on, args.ntuplets.rows.count, &args);
 #define OR_IS_WANTED(Type, name, unit, meaning) || args.ntuplets.name
   if (false FIT_COLUMNS(OR_IS_WANTED)) spell_out_fits(work->on, args.ntuplets.rows.count, &args);
 }
 
-const Module fit_module = {
+const RfModule fit_module = {
     .name = "fit",
     .summary = "Fits a helix with multiple scattering to each ntuplet (Broken Line)",
     .inputs =
-        (const Input[]){{"ntuplets", &ntuplets_type, .columns = "n_hits first_hit early_duplicate"},
-                        {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
-                        {"hits", &hits_type, "layer x y z r var_x var_y sensor", .carried = true},
-                        {0}},
-    .outputs =
-        (const Output[]){{&ntuplets_type, "fit", .on_demand = FIT_COLUMN_NAMES, .annotates = true},
-                         {&ntuplet_hits_type, .annotates = true},
-                         {0}},
+        (const RfInput[]){
+            {"ntuplets", &ntuplets_type, .columns = "n_hits first_hit early_duplicate"},
+            {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
+            {"hits", &hits_type, "layer x y z r var_x var_y sensor", .carried = true},
+            {0}},
+    .outputs = (const RfOutput[]){{&ntuplets_type, "fit", .on_demand = FIT_COLUMN_NAMES,
+                                   .annotates = true},
+                                  {&ntuplet_hits_type, .annotates = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(FitParams),
     .state_size = sizeof(FitArgs),

@@ -1,21 +1,22 @@
 // The files of a pixel data set.
 #include "modules/tracking/hits.h"
 
-static const TableType hit_file_type = {"hits", "Pixel hits, in any order",
-                                        COLUMNS(HIT_FILE_COLUMNS)};
-static const TableType module_file_type = {"modules", "Sensor modules",
-                                           COLUMNS(MODULE_FILE_COLUMNS)};
+static const RfTableType hit_file_type = {"hits", "Pixel hits, in any order",
+                                          COLUMNS(HIT_FILE_COLUMNS)};
+static const RfTableType module_file_type = {"modules", "Sensor modules",
+                                             COLUMNS(MODULE_FILE_COLUMNS)};
 
-const FileTable hits_file = {"hits", FILE_EVENTS, &hit_file_type, .row_column = "input_row"};
+const RfFileTable hits_file = {"hits", FILE_EVENTS, &hit_file_type, .row_column = "input_row"};
 
-const FileTable modules_file = {"modules", FILE_GEOMETRY, &module_file_type, .required = "module",
-                                .optional = true};
-
-const FileTable truth_file = {"truth", FILE_EVENTS, &truth_type, .required = "hit_id particle",
-                              .optional = true};
-
-const FileTable particles_file = {"particles", FILE_EVENTS, &particles_type, .required = "particle",
+const RfFileTable modules_file = {"modules", FILE_GEOMETRY, &module_file_type, .required = "module",
                                   .optional = true};
 
-const FileTable true_vertices_file = {"true_vertices",        FILE_EVENTS,      &true_vertices_type,
-                                      .required = "vertex z", .optional = true, .file = "vertices"};
+const RfFileTable truth_file = {"truth", FILE_EVENTS, &truth_type, .required = "hit_id particle",
+                                .optional = true};
+
+const RfFileTable particles_file = {"particles", FILE_EVENTS, &particles_type,
+                                    .required = "particle", .optional = true};
+
+const RfFileTable true_vertices_file = {"true_vertices",     FILE_EVENTS,
+                                        &true_vertices_type, .required = "vertex z",
+                                        .optional = true,    .file = "vertices"};

@@ -9,20 +9,20 @@ bool allows(Identifiers identifiers, int32_t value) {
   return identifiers.count == 0;
 }
 
-bool uses_identifiers(Setup *setup, const FileTable *table, bool has_volume_id, bool has_layer_id,
-                      bool has_layer) {
+bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_id,
+                      bool has_layer_id, bool has_layer) {
   const HitsState *state = setup->state;
   const char *missing = state->has_layer_ids && !has_layer_id     ? "layer_id"
                         : state->has_volume_ids && !has_volume_id ? "volume_id"
                                                                   : NULL;
   if (!missing) return has_identifiers(state);
   if (has_volume_id || has_layer_id || !has_layer)
-    setup_reject_row(
+    rf_setup_reject_row(
         setup, table, -1,
         "no column '%s', by which `layers` tells layers apart; name it in the source's "
         "tables.%s.columns",
         missing, table->name);
-  setup_warn(
+  rf_setup_warn(
       setup,
       "the %s have no column '%s', so their `layer` is taken as the position in `layers`, from 0",
       table->name, missing);
@@ -59,7 +59,7 @@ int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module) {
 }
 
 // Modules whose identifiers match no layer belong to other parts of the detector.
-static void list_modules(Setup *setup, const ModuleFile *file) {
+static void list_modules(RfSetup *setup, const ModuleFile *file) {
   const HitsParams *params = setup->params;
   HitsState *state = setup->state;
   const bool by_ids =
@@ -70,17 +70,17 @@ static void list_modules(Setup *setup, const ModuleFile *file) {
     if (by_ids) layer = layer_with_ids(params, file->volume_id, file->layer_id, row);
     if (by_ids && layer < 0) continue;
     if (file->layer && (layer < 0 || layer >= state->n_layers))
-      setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`", layer,
-                       state->n_layers);
+      rf_setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`",
+                          layer, state->n_layers);
     modules[state->n_modules++] =
         (KnownModule){module_key(state, layer, file->module[row]), layer, row};
   }
-  if (!state->n_modules) setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
+  if (!state->n_modules) rf_setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
   qsort(modules, (size_t)state->n_modules, sizeof *modules, by_key);
   for (int32_t i = 1; i < state->n_modules; i++)
     if (modules[i].key == modules[i - 1].key)
-      setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
-                       "module %d is listed twice", file->module[modules[i].row]);
+      rf_setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
+                          "module %d is listed twice", file->module[modules[i].row]);
   state->modules = modules;
   state->modules_in_order = true;
   for (int32_t i = 0; i < state->n_modules; i++)
@@ -90,7 +90,7 @@ static void list_modules(Setup *setup, const ModuleFile *file) {
 
 static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
-static ModuleFrame frame_at(Setup *setup, const ModuleFile *file, int32_t row) {
+static ModuleFrame frame_at(RfSetup *setup, const ModuleFile *file, int32_t row) {
   const ModuleFrame frame = {{file->x[row], file->y[row], file->z[row]},
                              {file->r_xx[row], file->r_xy[row], file->r_xz[row]},
                              {file->r_yx[row], file->r_yy[row], file->r_yz[row]}};
@@ -98,32 +98,34 @@ static ModuleFrame frame_at(Setup *setup, const ModuleFile *file, int32_t row) {
   if (!(fabsf(dot(frame.axis_x, frame.axis_x) - 1) < rounding &&
         fabsf(dot(frame.axis_y, frame.axis_y) - 1) < rounding &&
         fabsf(dot(frame.axis_x, frame.axis_y)) < rounding))
-    setup_reject_row(setup, &modules_file, row,
-                     "the axes of module %d are not perpendicular unit vectors", file->module[row]);
+    rf_setup_reject_row(setup, &modules_file, row,
+                        "the axes of module %d are not perpendicular unit vectors",
+                        file->module[row]);
   return frame;
 }
 
-static bool has_frames(Setup *setup, const ModuleFile *file) {
+static bool has_frames(RfSetup *setup, const ModuleFile *file) {
   const int axes =
       !!file->r_xx + !!file->r_xy + !!file->r_xz + !!file->r_yx + !!file->r_yy + !!file->r_yz;
   if (axes > 0 && !(axes == 6 && file->x && file->y && file->z))
-    setup_reject_row(setup, &modules_file, -1,
-                     "module frames need all of the columns x, y, z, r_xx, r_xy, r_xz, r_yx, r_yy "
-                     "and r_yz");
+    rf_setup_reject_row(
+        setup, &modules_file, -1,
+        "module frames need all of the columns x, y, z, r_xx, r_xy, r_xz, r_yx, r_yy "
+        "and r_yz");
   return axes > 0;
 }
 
-void read_modules(Setup *setup) {
+void read_modules(RfSetup *setup) {
   HitsState *state = setup->state;
   ModuleFile file;
-  if (!setup_table(setup, &modules_file, &file)) return;
+  if (!rf_setup_table(setup, &modules_file, &file)) return;
   list_modules(setup, &file);
   const size_t count = (size_t)state->n_modules;
   int32_t *numbers = NEW(setup->pool, int32_t, count);
   for (size_t i = 0; i < count; i++) numbers[i] = file.module[state->modules[i].row];
-  state->module_numbers = setup_constant(setup, numbers, count * sizeof *numbers);
+  state->module_numbers = rf_setup_constant(setup, numbers, count * sizeof *numbers);
   if (!has_frames(setup, &file)) return;
   ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
   for (size_t i = 0; i < count; i++) frames[i] = frame_at(setup, &file, state->modules[i].row);
-  state->frames = setup_constant(setup, frames, count * sizeof *frames);
+  state->frames = rf_setup_constant(setup, frames, count * sizeof *frames);
 }

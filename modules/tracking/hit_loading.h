@@ -23,19 +23,19 @@ static inline bool has_identifiers(const HitsState *state) {
 
 bool allows(Identifiers identifiers, int32_t value);
 // Whether a table with these columns names its layers by identifiers. Refuses one that has too few.
-bool uses_identifiers(Setup *setup, const FileTable *table, bool has_volume_id, bool has_layer_id,
-                      bool has_layer);
+bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_id,
+                      bool has_layer_id, bool has_layer);
 // The layer with a row's identifiers, or -1. A column that no layer asks for may be NULL.
 int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
                        const int32_t *layer_ids, int32_t row);
 
-void read_modules(Setup *setup);
+void read_modules(RfSetup *setup);
 // The position in HitsState.modules, or -1.
 int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module);
 
 // ---- hit_loading.c, hit_order.c and hit_truth.c: a batch of events ----
 
-void load_hits(Load *load);
+void load_hits(RfLoad *load);
 
 typedef struct {
   Rows rows;
@@ -45,9 +45,9 @@ typedef struct {
 } HitOrder;
 
 // Also fills in where each layer of each event begins, and where the last one ends.
-HitOrder order_hits(Load *load, int32_t *layer_starts);
+HitOrder order_hits(RfLoad *load, int32_t *layer_starts);
 
 // The particle of each hit in the input's order, from the table `truth`; -1 where it has none.
-void find_owners_in_truth(Load *load, int64_t *owners);
+void find_owners_in_truth(RfLoad *load, int64_t *owners);
 // Loads those of the tables of truth that something reads or stores.
-void load_truth(Load *load, LoadedHits *loaded);
+void load_truth(RfLoad *load, LoadedHits *loaded);

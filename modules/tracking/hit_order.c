@@ -1,10 +1,10 @@
 // Finds each hit's layer and module, and the order in which hits travel: by layer, then by module,
 // and then by position or by row.
-#include "kernels/team.h"
 #include "modules/tracking/hit_loading.h"
+#include "recoflow/team.h"
 
 typedef struct {
-  Load *load;
+  RfLoad *load;
   const HitsParams *params;
   const HitsState *state;
   HitFile ids; // the columns that decide the order
@@ -68,8 +68,8 @@ static bool is_in_order(const Sorter *sorter, int32_t *layer_starts) {
 // ---- Any other hits ----
 
 #define REJECT_HIT(sorter, event, row, ...) \
-  load_reject((sorter)->load, &hits_file, event, (row) - (sorter)->ids.rows.offsets[event], \
-              __VA_ARGS__)
+  rf_load_reject((sorter)->load, &hits_file, event, (row) - (sorter)->ids.rows.offsets[event], \
+                 __VA_ARGS__)
 
 // -1 if only the module can tell.
 static int32_t stated_layer(const Sorter *sorter, int32_t event, int32_t row) {
@@ -77,13 +77,14 @@ static int32_t stated_layer(const Sorter *sorter, int32_t event, int32_t row) {
   if (sorter->state->by_identifiers) {
     const int32_t layer = layer_with_ids(sorter->params, ids->volume_id, ids->layer_id, row);
     if (layer >= 0) return layer;
-    Pool *pool = sorter->load->pool;
-    Names stated = {0};
-    if (ids->volume_id) add_name(pool, &stated, text(pool, "volume_id %d", ids->volume_id[row]));
-    if (ids->layer_id) add_name(pool, &stated, text(pool, "layer_id %d", ids->layer_id[row]));
+    RfPool *pool = sorter->load->pool;
+    RfNames stated = {0};
+    if (ids->volume_id)
+      rf_add_name(pool, &stated, rf_text(pool, "volume_id %d", ids->volume_id[row]));
+    if (ids->layer_id) rf_add_name(pool, &stated, rf_text(pool, "layer_id %d", ids->layer_id[row]));
     REJECT_HIT(sorter, event, row,
                "no layer has %s; add one to `layers`, or leave such hits out with `where`",
-               join_names(pool, stated, " and "));
+               rf_join_names(pool, stated, " and "));
   }
   if (!ids->layer) return -1;
   if (ids->layer[row] < 0 || ids->layer[row] >= sorter->state->n_layers)
@@ -141,7 +142,7 @@ static void sort_rows(const Sorter *sorter, uint64_t *keys, int32_t count, int c
 static HitOrder sort_hits(Sorter *sorter, int32_t *layer_starts) {
   const Rows all = sorter->ids.rows;
   const int32_t n_layers = sorter->state->n_layers;
-  Pool *pool = sorter->load->pool;
+  RfPool *pool = sorter->load->pool;
   sorter->layers = NEW(pool, int32_t, all.count);
   sorter->sensors = NEW(pool, int32_t, all.count);
   int32_t *rows = NEW(pool, int32_t, all.count), *sensors = NEW(pool, int32_t, all.count);
@@ -166,14 +167,14 @@ static HitOrder sort_hits(Sorter *sorter, int32_t *layer_starts) {
                     sorter->ids.module ? sensors : NULL, sorter->ids.input_row};
 }
 
-HitOrder order_hits(Load *load, int32_t *layer_starts) {
+HitOrder order_hits(RfLoad *load, int32_t *layer_starts) {
   Sorter sorter = {load, load->params, .state = load->state};
   const HitFile *ids = &sorter.ids;
   const bool local = sorter.state->needs_local;
   const char *position = sorter.params->keep_order ? "" : local ? "x_local y_local" : "x y z";
-  load_table_aside(load, &hits_file,
-                   text(load->pool, "layer volume_id layer_id module input_row %s", position),
-                   &sorter.ids);
+  rf_load_table_aside(load, &hits_file,
+                      rf_text(load->pool, "layer volume_id layer_id module input_row %s", position),
+                      &sorter.ids);
   if (is_in_order(&sorter, layer_starts))
     return (HitOrder){ids->rows, NULL, ids->module, ids->input_row};
   sorter.positions[0] = local ? ids->x_local : ids->x;

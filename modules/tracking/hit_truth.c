@@ -14,7 +14,7 @@ static int by_identifier(const void *first, const void *second) {
 }
 
 // One event's rows, sorted by a column that must not repeat a value.
-static const Entry *index_by(Load *load, const FileTable *table, const char *name,
+static const Entry *index_by(RfLoad *load, const RfFileTable *table, const char *name,
                              const int64_t *column, Rows rows, int32_t event) {
   const int32_t begin = rows.offsets[event], count = rows.offsets[event + 1] - begin;
   Entry *entries = NEW(load->pool, Entry, count);
@@ -27,16 +27,16 @@ static const Entry *index_by(Load *load, const FileTable *table, const char *nam
   qsort(entries, (size_t)count, sizeof *entries, by_identifier);
   for (int32_t i = 1; i < count; i++)
     if (entries[i].identifier == entries[i - 1].identifier)
-      load_reject(load, table, event, max_i32(entries[i].row, entries[i - 1].row) - begin,
-                  "%s %lld is listed twice", name, (long long)entries[i].identifier);
+      rf_load_reject(load, table, event, max_i32(entries[i].row, entries[i - 1].row) - begin,
+                     "%s %lld is listed twice", name, (long long)entries[i].identifier);
   return entries;
 }
 
-void find_owners_in_truth(Load *load, int64_t *owners) {
+void find_owners_in_truth(RfLoad *load, int64_t *owners) {
   HitFile hits;
   Truth truth;
-  load_table_aside(load, &hits_file, "hit_id", &hits);
-  load_table_aside(load, &truth_file, "hit_id particle", &truth);
+  rf_load_table_aside(load, &hits_file, "hit_id", &hits);
+  rf_load_table_aside(load, &truth_file, "hit_id particle", &truth);
   for (int32_t event = 0; event < load->n_events; event++) {
     const Entry *index = index_by(load, &truth_file, "hit_id", truth.hit_id, truth.rows, event);
     const size_t count = (size_t)(truth.rows.offsets[event + 1] - truth.rows.offsets[event]);
@@ -48,29 +48,30 @@ void find_owners_in_truth(Load *load, int64_t *owners) {
   }
 }
 
-static void check_particles(Load *load, const Particles *particles) {
+static void check_particles(RfLoad *load, const Particles *particles) {
   const int32_t *offsets = particles->rows.offsets;
   for (int32_t event = 0; particles->particle && event < load->n_events; event++) {
     if (offsets[event] == offsets[event + 1]) continue;
     const Entry lowest =
         *index_by(load, &particles_file, "particle", particles->particle, particles->rows, event);
     if (lowest.identifier < 0)
-      load_reject(load, &particles_file, event, lowest.row - offsets[event],
-                  "particle %lld is negative, which is the mark of noise; renumber it, or leave it "
-                  "out with `where`",
-                  (long long)lowest.identifier);
+      rf_load_reject(
+          load, &particles_file, event, lowest.row - offsets[event],
+          "particle %lld is negative, which is the mark of noise; renumber it, or leave it "
+          "out with `where`",
+          (long long)lowest.identifier);
   }
 }
 
-static void load_if_wanted(Load *load, int output, const FileTable *table, void *view) {
-  if (load_wants(load, output, "*")) load_table(load, table, "*", view);
+static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, void *view) {
+  if (rf_load_wants(load, output, "*")) rf_load_table(load, table, "*", view);
 }
 
 static void subtract(float *values, Rows rows, float origin) {
   for (int32_t row = 0; values && origin != 0 && row < rows.count; row++) values[row] -= origin;
 }
 
-void load_truth(Load *load, LoadedHits *loaded) {
+void load_truth(RfLoad *load, LoadedHits *loaded) {
   Particles *particles = &loaded->particles;
   TrueVertices *vertices = &loaded->true_vertices;
   load_if_wanted(load, PARTICLES_OUT, &particles_file, particles);

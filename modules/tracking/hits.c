@@ -6,7 +6,7 @@
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
 
-static const Param layer_fields[] = {
+static const RfParam layer_fields[] = {
     {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder around the beam, or a plane across it"),
      .choices = "barrel disk"},
     {FIELD(volume_id, PARAM_INT, "[]", "", "The volume_id of its hits, or several; [] is any"),
@@ -27,7 +27,7 @@ static const Param layer_fields[] = {
     {0},
 };
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(HitsParams, layers, PARAM_RECORDS, NULL, "", "The layers, numbered from 0 as listed"),
      .fields = layer_fields, .record_size = sizeof(Layer)},
     {PARAM(HitsParams, beam_spot, PARAM_FLOAT, "[0, 0, 0]", "cm",
@@ -47,26 +47,26 @@ static bool overlap(Identifiers a, Identifiers b) {
   return a.count == 0;
 }
 
-static void check_identifiers(Setup *setup, Records records) {
+static void check_identifiers(RfSetup *setup, RfRecords records) {
   const Layer *layers = records.items;
   for (int32_t i = 0; i < records.count; i++)
     for (int32_t j = 0; j < i; j++)
       if (overlap(layers[i].volume_id, layers[j].volume_id) &&
           overlap(layers[i].layer_id, layers[j].layer_id))
-        setup_reject(setup, text(setup->pool, "layers.%s", records.names[i]),
-                     "its volume_id and layer_id do not tell it from %s", records.names[j]);
+        rf_setup_reject(setup, rf_text(setup->pool, "layers.%s", records.names[i]),
+                        "its volume_id and layer_id do not tell it from %s", records.names[j]);
 }
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
   const Layer *layers = chosen->layers.items;
   state->n_layers = chosen->layers.count;
   if (state->n_layers < 1 || state->n_layers > INT16_MAX / 2)
-    setup_reject(setup, "layers", "there must be from 1 to %d layers", INT16_MAX / 2);
-  if (chosen->beam_spot.count != 3) setup_reject(setup, "beam_spot", "expected [x, y, z]");
+    rf_setup_reject(setup, "layers", "there must be from 1 to %d layers", INT16_MAX / 2);
+  if (chosen->beam_spot.count != 3) rf_setup_reject(setup, "beam_spot", "expected [x, y, z]");
   const float *spot = chosen->beam_spot.items;
-  setup_labels(setup, HITS_OUT, "layer", (Names){state->n_layers, chosen->layers.names});
+  rf_setup_labels(setup, HITS_OUT, "layer", (RfNames){state->n_layers, chosen->layers.names});
   state->beam_spot = (Vector){spot[0], spot[1], spot[2]};
   if (!chosen->relative_to_beam) state->origin = state->beam_spot;
   for (int32_t i = 0; i < state->n_layers; i++) {
@@ -76,61 +76,62 @@ static void configure(Setup *setup) {
   if (has_identifiers(state)) check_identifiers(setup, chosen->layers);
 }
 
-static bool hits_have(Setup *setup, const char *columns) {
-  return setup_events_have(setup, &hits_file, columns);
+static bool hits_have(RfSetup *setup, const char *columns) {
+  return rf_setup_events_have(setup, &hits_file, columns);
 }
 
-static void check_layer_columns(Setup *setup) {
+static void check_layer_columns(RfSetup *setup) {
   HitsState *state = setup->state;
   state->by_identifiers = uses_identifiers(setup, &hits_file, hits_have(setup, "volume_id"),
                                            hits_have(setup, "layer_id"), hits_have(setup, "layer"));
   const bool by_module =
       state->n_modules && state->modules[0].layer >= 0 && hits_have(setup, "module");
   if (!state->by_identifiers && !by_module && !hits_have(setup, "layer"))
-    setup_reject_row(setup, &hits_file, -1,
-                     "no column 'layer'; hits need that, or the volume_id and layer_id that "
-                     "`layers` gives, or module and a geometry (-g) with the modules' layers");
+    rf_setup_reject_row(setup, &hits_file, -1,
+                        "no column 'layer'; hits need that, or the volume_id and layer_id that "
+                        "`layers` gives, or module and a geometry (-g) with the modules' layers");
 }
 
-static void check_position_columns(Setup *setup) {
+static void check_position_columns(RfSetup *setup) {
   HitsState *state = setup->state;
   const bool has_frames = state->frames && hits_have(setup, "module");
   state->needs_local = !hits_have(setup, "x y z");
   if (state->needs_local && !(has_frames && hits_have(setup, "x_local y_local")))
-    setup_reject_row(setup, &hits_file, -1,
-                     "no column '%s'; hits need x, y and z, or else x_local, y_local, module and "
-                     "a geometry (-g) with the modules' frames",
-                     !hits_have(setup, "x")   ? "x"
-                     : !hits_have(setup, "y") ? "y"
-                                              : "z");
+    rf_setup_reject_row(
+        setup, &hits_file, -1,
+        "no column '%s'; hits need x, y and z, or else x_local, y_local, module and "
+        "a geometry (-g) with the modules' frames",
+        !hits_have(setup, "x")   ? "x"
+        : !hits_have(setup, "y") ? "y"
+                                 : "z");
   if (!has_frames && hits_have(setup, "module x_local y_local"))
-    setup_warn(setup,
-               "the hits have local positions, but no geometry (-g) gives the modules' frames; "
-               "the fit takes each module to lie flat in its layer");
+    rf_setup_warn(setup,
+                  "the hits have local positions, but no geometry (-g) gives the modules' frames; "
+                  "the fit takes each module to lie flat in its layer");
   if (!has_frames) state->frames = NULL;
   if (!has_frames && !hits_have(setup, "x_local y_local"))
-    setup_omit(setup, HITS_OUT, "x_local y_local");
+    rf_setup_omit(setup, HITS_OUT, "x_local y_local");
 }
 
-static void omit_what_is_missing(Setup *setup, int output, const FileTable *table) {
-  if (!setup_events_have(setup, table, NULL)) setup_omit(setup, output, NULL);
+static void omit_what_is_missing(RfSetup *setup, int output, const RfFileTable *table) {
+  if (!rf_setup_events_have(setup, table, NULL)) rf_setup_omit(setup, output, NULL);
   for (int column = 0; column < table->type->n_columns; column++)
-    if (!setup_events_have(setup, table, table->type->columns[column].name))
-      setup_omit(setup, output, table->type->columns[column].name);
+    if (!rf_setup_events_have(setup, table, table->type->columns[column].name))
+      rf_setup_omit(setup, output, table->type->columns[column].name);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
   state->layers =
-      setup_constant(setup, chosen->layers.items, (size_t)state->n_layers * sizeof(Layer));
+      rf_setup_constant(setup, chosen->layers.items, (size_t)state->n_layers * sizeof(Layer));
   read_modules(setup);
   check_position_columns(setup);
   check_layer_columns(setup);
-  if (!hits_have(setup, "hit_id")) setup_omit(setup, HITS_OUT, "hit_id");
+  if (!hits_have(setup, "hit_id")) rf_setup_omit(setup, HITS_OUT, "hit_id");
   if (!hits_have(setup, "particle") &&
-      !(hits_have(setup, "hit_id") && setup_events_have(setup, &truth_file, NULL)))
-    setup_omit(setup, HITS_OUT, "particle");
+      !(hits_have(setup, "hit_id") && rf_setup_events_have(setup, &truth_file, NULL)))
+    rf_setup_omit(setup, HITS_OUT, "particle");
   omit_what_is_missing(setup, PARTICLES_OUT, &particles_file);
   omit_what_is_missing(setup, TRUTH_OUT, &truth_file);
   omit_what_is_missing(setup, TRUE_VERTICES_OUT, &true_vertices_file);
@@ -156,7 +157,7 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
                 .particle = file->particle ? file->particle : loaded->joined_particle};
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const HitsState *state = work->state;
   LoadedHits loaded = *(const LoadedHits *)work->loaded;
   HitsArgs args = {.given = given_columns(&loaded, state),
@@ -173,19 +174,19 @@ static void run(Work *work) {
   args.hits = args.given;
   if (state->needs_local || args.origin.x != 0 || args.origin.y != 0 || args.origin.z != 0)
     args.hits.x = args.hits.y = args.hits.z = NULL;
-  work_output(work, HITS_OUT, &args.hits);
-  const int32_t n_layers = work_count(work, (int64_t)work->n_events * state->n_layers);
+  rf_work_output(work, HITS_OUT, &args.hits);
+  const int32_t n_layers = rf_work_count(work, (int64_t)work->n_events * state->n_layers);
   complete_hits(work->on, n_layers, &args);
   output_starts(work, LAYER_STARTS_OUT, loaded.layer_starts, n_layers);
-  if (loaded.particles.rows.offsets) work_output(work, PARTICLES_OUT, &loaded.particles);
-  if (loaded.truth.rows.offsets) work_output(work, TRUTH_OUT, &loaded.truth);
+  if (loaded.particles.rows.offsets) rf_work_output(work, PARTICLES_OUT, &loaded.particles);
+  if (loaded.truth.rows.offsets) rf_work_output(work, TRUTH_OUT, &loaded.truth);
   if (loaded.true_vertices.rows.offsets)
-    work_output(work, TRUE_VERTICES_OUT, &loaded.true_vertices);
+    rf_work_output(work, TRUE_VERTICES_OUT, &loaded.true_vertices);
 }
 
-static const Source source = {
-    .tables = (const FileTable *const[]){&hits_file, &modules_file, &truth_file, &particles_file,
-                                         &true_vertices_file, NULL},
+static const RfSource source = {
+    .tables = (const RfFileTable *const[]){&hits_file, &modules_file, &truth_file, &particles_file,
+                                           &true_vertices_file, NULL},
     .loaded_size = sizeof(LoadedHits),
     .load = load_hits,
     .simulator = &pixel_simulator,
@@ -193,11 +194,11 @@ static const Source source = {
     .cpu_batch = 1,
 };
 
-const Module hits_module = {
+const RfModule hits_module = {
     .name = "hits",
     .summary = "Reads or simulates pixel hits, and derives what the input leaves out",
     .outputs =
-        (const Output[]){
+        (const RfOutput[]){
             [HITS_OUT] = {&hits_type,
                           "hit layer module x y z r iphi var_x var_y size_y sensor event_row",
                           .on_demand = "x_local y_local size_x charge status hit_id particle"},

@@ -52,11 +52,11 @@ typedef struct { Rows rows; MODULE_FILE_COLUMNS(COLUMN_POINTER) } ModuleFile;
 // clang-format on
 
 // Their views are HitFile, ModuleFile, Truth, Particles and TrueVertices. Only hits are required.
-extern const FileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
+extern const RfFileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
 
 typedef struct {
-  Records layers;        // of Layer
-  List beam_spot;        // three floats
+  RfRecords layers;      // of Layer
+  RfList beam_spot;      // three floats
   bool relative_to_beam; // the files' hits and truth already have the beam spot subtracted
   bool keep_order;
 } HitsParams;
@@ -83,7 +83,7 @@ typedef struct {
   const ModuleFrame *frames;
 } HitsState;
 
-extern const Module hits_module;
+extern const RfModule hits_module;
 
 // The output `hits` has `particle` if the file has that column, or `hit_id` and a table `truth`.
 // Truth travels to the back end only if a node reads it or it is stored.

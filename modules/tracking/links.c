@@ -11,7 +11,7 @@ typedef struct {
 
 #define BY_LAYER(...) PARAM(LinkParams, __VA_ARGS__), .keyed_by = "layers"
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(LinkParams, align_pt, PARAM_FLOAT, "0.9", "GeV", "The pt that the theta cuts are for"),
      .min = 1e-3, .max = 1e3},
     {BY_LAYER(theta_cut_barrel, PARAM_FLOAT, "0.002", "", "Largest kink in r-z at a barrel hit"),
@@ -32,14 +32,15 @@ static const Param params[] = {
     {0},
 };
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const DoubletsState *doublets = state_above(setup, &doublets_module);
   name_cuts(setup, doublets->host.n_pairs, doublets->pair_names, LINK_CUT_NAMES);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const LinkParams *chosen = setup->params;
-  const Records layers = ((const HitsParams *)setup_upstream(setup, &hits_module)->params)->layers;
+  const RfRecords layers =
+      ((const HitsParams *)rf_setup_upstream(setup, &hits_module)->params)->layers;
   LinksState *state = setup->state;
   float *theta = NEW(setup->pool, float, layers.count),
         *dca = NEW(setup->pool, float, layers.count);
@@ -63,14 +64,14 @@ enum { DOUBLETS_IN, DOUBLET_STARTS_IN, BINNED_IN, HITS_IN };
 enum { LINKED_OUT, LINKS_OUT, ARRIVALS_OUT, ARRIVAL_STARTS_OUT };
 
 // All that must start at zero is cleared in one piece. Returns the number of counts in `starts`.
-static int32_t allocate_marks(Work *work, LinkArgs *args) {
+static int32_t allocate_marks(RfWork *work, LinkArgs *args) {
   const int32_t n_hits = args->hits.rows.count;
   args->n_words = args->doublets.rows.count / MARKS_PER_WORD + 1;
-  const int32_t n_counts = work_count(work, (int64_t)n_hits + 2 * (int64_t)args->n_words);
+  const int32_t n_counts = rf_work_count(work, (int64_t)n_hits + 2 * (int64_t)args->n_words);
   const size_t bytes = sizeof(LinkTotals) + (size_t)args->n_words * sizeof(LinkMarks) +
                        ((size_t)n_counts + 1 + (size_t)n_hits) * sizeof(int32_t);
-  args->totals = work_keep(work, (int64_t)bytes, 1);
-  work_fill(work, args->totals, 0, bytes);
+  args->totals = rf_work_keep(work, (int64_t)bytes, 1);
+  rf_work_fill(work, args->totals, 0, bytes);
   args->marks = (LinkMarks *)(args->totals + 1);
   args->starts = (int32_t *)(args->marks + args->n_words);
   args->arrived = args->starts + n_counts + 1;
@@ -78,7 +79,7 @@ static int32_t allocate_marks(Work *work, LinkArgs *args) {
   return n_counts;
 }
 
-static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
+static void list_linked(RfWork *work, LinkArgs *args, LinkTotals totals) {
   const int32_t n_events = work->n_events;
   args->linked.rows = (Rows){totals.n_linked, n_events, args->linked_offsets};
   args->links.rows = (Rows){totals.n_links, n_events, NULL};
@@ -87,16 +88,16 @@ static void list_linked(Work *work, LinkArgs *args, LinkTotals totals) {
                                  .dx = KEEP(work, float, padded),
                                  .dy = KEEP(work, float, padded),
                                  .dz = KEEP(work, float, padded)};
-  work_output(work, LINKED_OUT, &args->linked);
-  work_output(work, LINKS_OUT, &args->links);
-  work_output(work, ARRIVALS_OUT, &args->arrivals);
+  rf_work_output(work, LINKED_OUT, &args->linked);
+  rf_work_output(work, LINKS_OUT, &args->links);
+  rf_work_output(work, ARRIVALS_OUT, &args->arrivals);
   output_starts(work, ARRIVAL_STARTS_OUT, args->starts, args->hits.rows.count);
   args->sources = SCRATCH(work, int32_t, totals.n_linked);
   list_marked(work->on, args->n_words, args);
   describe_linked(work->on, totals.n_linked, args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const LinksState *state = work->state;
   const int32_t n_events = work->n_events;
   LinkArgs args = {.graph = state->graph,
@@ -105,38 +106,39 @@ static void run(Work *work) {
                    .linked_offsets = KEEP(work, int32_t, n_events + 1),
                    .counters = work->counters,
                    .cutflow = work->cutflow};
-  work_input(work, DOUBLETS_IN, &args.doublets);
-  work_input(work, BINNED_IN, &args.binned);
-  work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, DOUBLETS_IN, &args.doublets);
+  rf_work_input(work, BINNED_IN, &args.binned);
+  rf_work_input(work, HITS_IN, &args.hits);
   const int32_t n_counts = allocate_marks(work, &args);
 
   mark_links(work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
-  work_scan(work, args.starts, n_counts);
+  rf_work_scan(work, args.starts, n_counts);
   sum_up_links(work->on, n_events, &args);
   LinkTotals totals;
-  work_read(work, &totals, args.totals, sizeof totals);
-  work_count(work, totals.n_counted); // the scan has not saturated
+  rf_work_read(work, &totals, args.totals, sizeof totals);
+  rf_work_count(work, totals.n_counted); // the scan has not saturated
   // This is the work of the fishbone, which so need not wait for a figure of its own.
-  work_limit(work, totals.arrival_couples, "couples of linked doublets that end on one hit");
+  rf_work_limit(work, totals.arrival_couples, "couples of linked doublets that end on one hit");
 
   list_linked(work, &args, totals);
 }
 
-const Module links_module = {
+const RfModule links_module = {
     .name = "links",
     .summary = "Links doublets that share a hit and lie on one helix",
-    .inputs = (const Input[]){{"doublets", &doublets_type, .columns = "ends outer_point"},
-                              {"doublet_starts", &doublet_starts_type, "start", .carried = true},
-                              {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
-                              {"hits", &hits_type, "hit layer", .carried = true},
-                              {0}},
+    .inputs =
+        (const RfInput[]){{"doublets", &doublets_type, .columns = "ends outer_point"},
+                          {"doublet_starts", &doublet_starts_type, "start", .carried = true},
+                          {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
+                          {"hits", &hits_type, "hit layer", .carried = true},
+                          {0}},
     .outputs =
-        (const Output[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
-                          .on_demand = "inner outer"},
-                         {&links_type, .columns = "doublet_row"},
-                         {&arrivals_type, .columns = "*"},
-                         {&arrival_starts_type, .columns = "start"},
-                         {0}},
+        (const RfOutput[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
+                            .on_demand = "inner outer"},
+                           {&links_type, .columns = "doublet_row"},
+                           {&arrivals_type, .columns = "*"},
+                           {&arrival_starts_type, .columns = "start"},
+                           {0}},
     .params = params,
     .params_size = sizeof(LinkParams),
     .state_size = sizeof(LinksState),

@@ -2,7 +2,7 @@
 
 #include "modules/tracking/chain.h"
 
-static const Param params[] = {
+static const RfParam params[] = {
     {MIN_HITS_PARAM(NtupletParams)},
     {PARAM(NtupletParams, max_fishbone_hits, PARAM_INT, "2", "",
            "Most hits that a track takes from the fishbone"),
@@ -25,7 +25,7 @@ enum { COST_OF_NTUPLET = 256 };
 
 // For each pair, the most pairs that can follow any that leaves its inner layer. They form no
 // loop, so this settles.
-static int32_t *levels_of_pairs(Pool *pool, const LayerGraph *graph) {
+static int32_t *levels_of_pairs(RfPool *pool, const LayerGraph *graph) {
   int32_t *depths = NEW(pool, int32_t, graph->n_layers),
           *levels = NEW(pool, int32_t, graph->n_pairs);
   for (bool changed = true; changed;) {
@@ -40,7 +40,7 @@ static int32_t *levels_of_pairs(Pool *pool, const LayerGraph *graph) {
   return levels;
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const DoubletsState *doublets = state_above(setup, &doublets_module);
   NtupletState *state = setup->state;
   const int32_t *levels = levels_of_pairs(setup->pool, &doublets->host);
@@ -48,14 +48,14 @@ static void prepare(Setup *setup) {
     state->n_levels = max_i32(state->n_levels, levels[p] + 1);
   state->graph = doublets->graph;
   state->levels = CONSTANT_ARRAY(setup, levels, doublets->host.n_pairs);
-  state->has_fishbone = setup_has(setup, LINKED_IN, "killed fishbone_row");
-  if (state->has_fishbone) setup_need(setup, LINKED_IN, "killed fishbone_row");
+  state->has_fishbone = rf_setup_has(setup, LINKED_IN, "killed fishbone_row");
+  if (state->has_fishbone) rf_setup_need(setup, LINKED_IN, "killed fishbone_row");
 }
 
-static int32_t count_ntuplets(Work *work, NtupletArgs *args) {
+static int32_t count_ntuplets(RfWork *work, NtupletArgs *args) {
   const NtupletState *state = work->state;
   const int32_t n_linked = args->linked.rows.count;
-  const int32_t n_pairs = work_count(work, (int64_t)work->n_events * args->graph.n_pairs);
+  const int32_t n_pairs = rf_work_count(work, (int64_t)work->n_events * args->graph.n_pairs);
   args->paths = SCRATCH(work, int32_t, (int64_t)(args->min_followers + 1) * n_linked);
   args->longest = SCRATCH(work, int32_t, n_linked);
   args->pair_starts = SCRATCH(work, int32_t, (int64_t)n_pairs + 1);
@@ -65,10 +65,10 @@ static int32_t count_ntuplets(Work *work, NtupletArgs *args) {
     count_paths(work->on, n_linked, args);
   number_paths_by_hit(work->on, n_linked, args);
   number_paths_by_pair(work->on, n_pairs, args);
-  return work_total(work, args->pair_starts, n_pairs);
+  return rf_work_total(work, args->pair_starts, n_pairs);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const NtupletParams *chosen = work->params;
   const NtupletState *state = work->state;
   NtupletArgs args = {.graph = state->graph,
@@ -76,39 +76,39 @@ static void run(Work *work) {
                       .min_followers = chosen->min_hits - 2,
                       .max_fishbone_hits = state->has_fishbone ? chosen->max_fishbone_hits : 0,
                       .layer_starts = input_starts(work, LAYER_STARTS_IN)};
-  work_input(work, LINKED_IN, &args.linked);
-  work_input(work, LINKS_IN, &args.links);
-  work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, LINKED_IN, &args.linked);
+  rf_work_input(work, LINKS_IN, &args.links);
+  rf_work_input(work, HITS_IN, &args.hits);
   const int32_t count = count_ntuplets(work, &args);
-  work_limit(work, (int64_t)count * COST_OF_NTUPLET, "steps to build and fit the ntuplets");
+  rf_work_limit(work, (int64_t)count * COST_OF_NTUPLET, "steps to build and fit the ntuplets");
 
   const OffsetsArgs by_pair = {args.pair_starts, .groups_per_event = args.graph.n_pairs};
   args.ntuplets = (Ntuplets){grouped_rows(work, count, by_pair),
                              .first_hit = KEEP(work, int32_t, (int64_t)count + 1)};
-  work_output(work, NTUPLETS_OUT, &args.ntuplets);
+  rf_work_output(work, NTUPLETS_OUT, &args.ntuplets);
   args.origins = SCRATCH(work, PathOrigin, count);
   list_origins(work->on, args.linked.rows.count, &args);
   measure_ntuplets(work->on, count, &args);
 
-  const int32_t n_hits = work_total(work, args.ntuplets.first_hit, count);
+  const int32_t n_hits = rf_work_total(work, args.ntuplets.first_hit, count);
   const OffsetsArgs by_ntuplet = {args.ntuplets.first_hit,
                                   .first_groups = args.ntuplets.rows.offsets};
   args.ntuplet_hits.rows = grouped_rows(work, n_hits, by_ntuplet);
-  work_output(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_output(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
   list_ntuplet_hits(work->on, count, &args);
 }
 
-const Module ntuplets_module = {
+const RfModule ntuplets_module = {
     .name = "ntuplets",
     .summary = "Follows the links to every track candidate, and marks the tails of longer ones",
-    .inputs = (const Input[]){{"doublets", &linked_doublets_type,
-                               .columns = "pair n_links inner_row outer_row first_link"},
-                              {"links", &links_type, "doublet_row", .carried = true},
-                              {"hits", &hits_type, "hit event_row", .carried = true},
-                              {"layer_starts", &layer_starts_type, "start", .carried = true},
-                              {0}},
+    .inputs = (const RfInput[]){{"doublets", &linked_doublets_type,
+                                 .columns = "pair n_links inner_row outer_row first_link"},
+                                {"links", &links_type, "doublet_row", .carried = true},
+                                {"hits", &hits_type, "hit event_row", .carried = true},
+                                {"layer_starts", &layer_starts_type, "start", .carried = true},
+                                {0}},
     .outputs =
-        (const Output[]){
+        (const RfOutput[]){
             {&ntuplets_type, .columns = "n_hits n_layers first_hit early_duplicate event_row"},
             {&ntuplet_hits_type, "hit_row doublet_row", .on_demand = "track position hit"},
             {0}},

@@ -1,12 +1,12 @@
 #include "kernels/tracking/selection.h"
 
-#include "kernels/maths.h"
 #include "modules/tracking/chain.h"
+#include "recoflow/maths.h"
 
 typedef struct {
   int32_t selection_rule, min_quality;
   int32_t chi2_form;
-  List chi2_coeff;
+  RfList chi2_coeff;
   float chi2_scale, chi2_max_pt;
   float triplet_min_pt, triplet_max_tip, triplet_max_zip;
   float quadruplet_min_pt, quadruplet_max_tip, quadruplet_max_zip;
@@ -17,7 +17,7 @@ typedef struct {
 
 #define CUT(...) PARAM(SelectionParams, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {CUT(selection_rule, PARAM_CHOICE, "v13", "",
          "v13 has seven qualities; v11_2 has bad, dup and high_purity, and cleaners of its own"),
      .choices = "v13 v11_2"},
@@ -55,13 +55,13 @@ static const Param params[] = {
     {0},
 };
 
-static QualityCuts quality_cuts(Setup *setup) {
+static QualityCuts quality_cuts(RfSetup *setup) {
   const SelectionParams *chosen = setup->params;
   static const int n_coefficients[] = {[CHI2_CONSTANT] = 1, [CHI2_LOG] = 2, [CHI2_CUBIC] = 4};
   const int count = n_coefficients[chosen->chi2_form];
   if (chosen->chi2_coeff.count != count)
-    setup_reject(setup, "chi2_coeff", "this chi2_form needs %d of them, not %d", count,
-                 chosen->chi2_coeff.count);
+    rf_setup_reject(setup, "chi2_coeff", "this chi2_form needs %d of them, not %d", count,
+                    chosen->chi2_coeff.count);
   QualityCuts cuts = {
       chosen->chi2_form,
       {0},
@@ -75,7 +75,7 @@ static QualityCuts quality_cuts(Setup *setup) {
   return cuts;
 }
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const SelectionParams *chosen = setup->params;
   *(SelectionArgs *)setup->state =
       (SelectionArgs){.cuts = quality_cuts(setup),
@@ -84,7 +84,7 @@ static void configure(Setup *setup) {
                                    chosen->duplicate_nsigma2, chosen->sharing_max_layers,
                                    chosen->simple_triplet_cleaner},
                       .min_quality = chosen->min_quality};
-  setup_labels(setup, 0, "quality", split_text(setup->pool, QUALITY_NAMES, " "));
+  rf_setup_labels(setup, 0, "quality", rf_split_text(setup->pool, QUALITY_NAMES, " "));
   name_cuts(setup, 1, NULL, SELECTION_CUT_NAMES);
 }
 
@@ -126,7 +126,7 @@ static int32_t schedule_layers(const DoubletsState *doublets, int32_t first, boo
   return end;
 }
 
-static Schedule make_schedule(Setup *setup) {
+static Schedule make_schedule(RfSetup *setup) {
   const SelectionParams *chosen = setup->params;
   const DoubletsState *doublets = state_above(setup, &doublets_module);
   const int32_t n_pairs = doublets->host.n_pairs, n_layers = doublets->host.n_layers;
@@ -157,21 +157,21 @@ static Schedule make_schedule(Setup *setup) {
 enum { NTUPLETS_IN, NTUPLET_HITS_IN, LINKED_IN, HITS_IN };
 enum { TRACKS_OUT, TRACK_HITS_OUT, NTUPLETS_OUT, NTUPLET_HITS_OUT };
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   SelectionArgs *args = setup->state;
   args->schedule = make_schedule(setup);
   args->layers = ((const HitsState *)state_above(setup, &hits_module))->layers;
-  if (setup_has(setup, NTUPLETS_IN, "killed")) setup_need(setup, NTUPLETS_IN, "killed");
+  if (rf_setup_has(setup, NTUPLETS_IN, "killed")) rf_setup_need(setup, NTUPLETS_IN, "killed");
 }
 
-static void form_groups(Work *work, SelectionArgs *args) {
+static void form_groups(RfWork *work, SelectionArgs *args) {
   const int32_t count = args->ntuplets.rows.count;
   const int32_t n_groups =
-      work_count(work, (int64_t)args->linked.rows.count + args->hits.rows.count +
-                           (int64_t)work->n_events * args->schedule.n_lists * LIST_SPACING);
+      rf_work_count(work, (int64_t)args->linked.rows.count + args->hits.rows.count +
+                              (int64_t)work->n_events * args->schedule.n_lists * LIST_SPACING);
   // Each hit of an ntuplet is in two groups at most, and a listed group has two members at least.
   const int64_t n_entries = args->ntuplet_hits.rows.count;
-  work_count(work, 3 * n_entries);
+  rf_work_count(work, 3 * n_entries);
   args->totals = zeroed_scratch(
       work, (int64_t)(sizeof(SelectionTotals) + (2 * (size_t)n_groups + 1) * sizeof(int32_t)), 1);
   args->group_filled = (int32_t *)(args->totals + 1);
@@ -182,14 +182,14 @@ static void form_groups(Work *work, SelectionArgs *args) {
   args->failed_cuts = SCRATCH(work, int32_t, count);
   args->qualities = SCRATCH(work, int32_t, count);
   classify_ntuplets(work->on, tiles_of(count, NTUPLETS_PER_TILE), args);
-  work_scan(work, args->group_starts, n_groups);
+  rf_work_scan(work, args->group_starts, n_groups);
   fill_groups(work->on, count, args);
 }
 
 // From so many ntuplets in an event on, one team takes longer for a round than two launches do.
 enum { MANY_NTUPLETS = 20000, PARTS_OF_LARGE_EVENT = 64 };
 
-static void play_rounds_in_parts(Work *work, SelectionArgs *args) {
+static void play_rounds_in_parts(RfWork *work, SelectionArgs *args) {
   for (; args->rounds_played < args->schedule.n_rounds; args->rounds_played++)
     for (int half = 0; half < 2; half++) {
       args->judged = half;
@@ -197,25 +197,25 @@ static void play_rounds_in_parts(Work *work, SelectionArgs *args) {
     }
 }
 
-static SelectionTotals read_totals(Work *work, const SelectionArgs *args) {
+static SelectionTotals read_totals(RfWork *work, const SelectionArgs *args) {
   SelectionTotals totals;
-  work_read(work, &totals, args->totals, sizeof totals);
+  rf_work_read(work, &totals, args->totals, sizeof totals);
   return totals;
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   SelectionArgs args = *(const SelectionArgs *)work->state;
   const int32_t n_events = work->n_events;
   args.counters = work->counters;
   args.cutflow = work->cutflow;
-  work_input(work, LINKED_IN, &args.linked);
-  work_input(work, HITS_IN, &args.hits);
-  work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
-  work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_input(work, LINKED_IN, &args.linked);
+  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
+  rf_work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
   form_groups(work, &args);
   const int64_t most_duels = (int64_t)args.ntuplet_hits.rows.count * args.ntuplets.rows.count;
-  if (args.cleaners.rule == SELECTION_V13 && !work_allows(work, most_duels))
-    work_limit(work, read_totals(work, &args).duels, "couples of ntuplets that share a hit");
+  if (args.cleaners.rule == SELECTION_V13 && !rf_work_allows(work, most_duels))
+    rf_work_limit(work, read_totals(work, &args).duels, "couples of ntuplets that share a hit");
 
   args.track_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
   args.hit_rows = SCRATCH(work, int32_t, args.ntuplets.rows.count);
@@ -231,16 +231,16 @@ static void run(Work *work) {
   args.track_hit_offsets = KEEP(work, int32_t, n_events + 1);
   args.tracks.rows = (Rows){kept.n_tracks, n_events, args.track_offsets};
   args.track_hits.rows = (Rows){kept.n_hits, n_events, args.track_hit_offsets};
-  work_output(work, TRACKS_OUT, &args.tracks);
-  work_output(work, TRACK_HITS_OUT, &args.track_hits);
+  rf_work_output(work, TRACKS_OUT, &args.tracks);
+  rf_work_output(work, TRACK_HITS_OUT, &args.track_hits);
   copy_tracks(work->on, n_segments * COPIERS_PER_SEGMENT, &args);
 }
 
-const Module selection_module = {
+const RfModule selection_module = {
     .name = "selection",
     .summary = "Grades the fitted ntuplets, removes duplicates and keeps the rest as tracks",
     .inputs =
-        (const Input[]){
+        (const RfInput[]){
             {"ntuplets", &ntuplets_type,
              .columns = "n_hits n_layers first_hit early_duplicate event_row fit"},
             {"ntuplet_hits", &ntuplet_hits_type, "hit_row doublet_row", .carried = true},
@@ -248,7 +248,7 @@ const Module selection_module = {
             {"hits", &hits_type, "hit layer", .carried = true},
             {0}},
     .outputs =
-        (const Output[]){
+        (const RfOutput[]){
             {&tracks_type,
              .columns = "track quality n_hits n_layers first_hit var_zip" FIT_COLUMN_NAMES},
             {&track_hits_type, .columns = "track position hit hit_row"},

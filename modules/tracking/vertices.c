@@ -4,7 +4,7 @@
 
 #define VERTEX(...) PARAM(VertexParams, __VA_ARGS__)
 
-static const Param params[] = {
+static const RfParam params[] = {
     {VERTEX(vertex_min_layers, PARAM_INT, "4", "",
             "Least layers of a high-purity track to be used"),
      .min = TRIPLET, .max = 100},
@@ -36,29 +36,29 @@ static const Param params[] = {
 
 enum { VERTICES_OUT, TRACKS_OUT, TRACK_HITS_OUT };
 
-static int64_t sum_over_events(Work *work, const int64_t *values) {
+static int64_t sum_over_events(RfWork *work, const int64_t *values) {
   int64_t part[256], sum = 0;
   for (int32_t first = 0; first < work->n_events; first += COUNT_OF(part)) {
     const int32_t count = min_i32(COUNT_OF(part), work->n_events - first);
-    work_read(work, part, values + first, (size_t)count * sizeof *part);
+    rf_work_read(work, part, values + first, (size_t)count * sizeof *part);
     for (int32_t i = 0; i < count; i++) sum += part[i];
   }
   return sum;
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const int32_t n_events = work->n_events;
   VertexArgs args = {.params = *(const VertexParams *)work->params, .counters = work->counters};
   PathHits track_hits;
-  work_annotate(work, TRACKS_OUT, &args.tracks);
-  work_annotate(work, TRACK_HITS_OUT, &track_hits);
+  rf_work_annotate(work, TRACKS_OUT, &args.tracks);
+  rf_work_annotate(work, TRACK_HITS_OUT, &track_hits);
   const int32_t n_tracks = args.tracks.rows.count;
   args.keys = SCRATCH(work, uint64_t, n_tracks);
   args.by_z = SCRATCH(work, BeamTrack, n_tracks);
   args.couples = SCRATCH(work, int64_t, n_events);
   sort_tracks_by_z(work->on, n_events, &args);
-  if (!work_allows(work, (int64_t)n_tracks * n_tracks / 2))
-    work_limit(work, sum_over_events(work, args.couples), "couples of tracks close in z");
+  if (!rf_work_allows(work, (int64_t)n_tracks * n_tracks / 2))
+    rf_work_limit(work, sum_over_events(work, args.couples), "couples of tracks close in z");
 
   args.parents = SCRATCH(work, int32_t, n_tracks);
   args.by_cluster = SCRATCH(work, VertexTrack, n_tracks);
@@ -71,23 +71,23 @@ static void run(Work *work) {
   args.vertex_offsets = KEEP(work, int32_t, n_events + 1);
   find_vertices(work->on, n_events, &args);
 
-  const int32_t count = work_total(work, args.vertex_offsets, n_events);
+  const int32_t count = rf_work_total(work, args.vertex_offsets, n_events);
   args.vertices.rows = (Rows){count, n_events, args.vertex_offsets};
-  work_output(work, VERTICES_OUT, &args.vertices);
+  rf_work_output(work, VERTICES_OUT, &args.vertices);
   list_vertices(work->on, n_events, &args);
 }
 
-const Module vertices_module = {
+const RfModule vertices_module = {
     .name = "vertices",
     .summary = "Clusters tracks along the beam, and fits the collision points",
     .inputs =
-        (const Input[]){{"tracks", &tracks_type, .columns = "quality n_layers pt zip var_zip"},
-                        {"track_hits", &track_hits_type, .carried = true},
-                        {0}},
-    .outputs = (const Output[]){{&vertices_type, .columns = "*"},
-                                {&tracks_type, "vertex", .annotates = true},
-                                {&track_hits_type, .annotates = true},
-                                {0}},
+        (const RfInput[]){{"tracks", &tracks_type, .columns = "quality n_layers pt zip var_zip"},
+                          {"track_hits", &track_hits_type, .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&vertices_type, .columns = "*"},
+                                  {&tracks_type, "vertex", .annotates = true},
+                                  {&track_hits_type, .annotates = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(VertexParams),
     .counters = "selected_tracks unusable_tracks splits",

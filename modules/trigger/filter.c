@@ -1,9 +1,9 @@
 // A trigger decision on any table.
 #include "kernels/trigger/filter.h"
-#include "engine/module.h"
+#include "recoflow/module.h"
 
 typedef struct {
-  Records ranges;
+  RfRecords ranges;
   int32_t min_rows;
 } FilterParams;
 
@@ -12,11 +12,11 @@ typedef struct {
   int *columns;
 } FilterState;
 
-static const TableType decisions_type = {.name = "decisions",
-                                         .meaning = "Whether a filter accepted the event",
-                                         COLUMNS(DECISION_COLUMNS)};
+static const RfTableType decisions_type = {.name = "decisions",
+                                           .meaning = "Whether a filter accepted the event",
+                                           COLUMNS(DECISION_COLUMNS)};
 
-static const Param range_fields[] = {
+static const RfParam range_fields[] = {
     {PARAM(Range, min, PARAM_DOUBLE, "-.inf", "", "Least value, included"), .min = -HUGE_VAL,
      .max = HUGE_VAL},
     {PARAM(Range, max, PARAM_DOUBLE, ".inf", "", "Greatest value, included"), .min = -HUGE_VAL,
@@ -24,7 +24,7 @@ static const Param range_fields[] = {
     {PARAM(Range, absolute, PARAM_BOOL, "false", "", "Whether the range is on the absolute value")},
     {0}};
 
-static const Param params[] = {
+static const RfParam params[] = {
     {PARAM(FilterParams, ranges, PARAM_RECORDS, "{}", "",
            "By column: the range in which a row must lie"),
      .fields = range_fields, .record_size = sizeof(Range)},
@@ -32,59 +32,59 @@ static const Param params[] = {
      .max = INT32_MAX},
     {0}};
 
-static void configure(Setup *setup) {
-  const Records *given = &((const FilterParams *)setup->params)->ranges;
-  const TableType *type = setup_input_type(setup, 0);
-  const Names known = column_names(setup->pool, type, public_columns(type));
+static void configure(RfSetup *setup) {
+  const RfRecords *given = &((const FilterParams *)setup->params)->ranges;
+  const RfTableType *type = rf_setup_input_type(setup, 0);
+  const RfNames known = rf_column_names(setup->pool, type, rf_public_columns(type));
   if (known.count == 0)
-    setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
+    rf_setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
   FilterState *state = setup->state;
-  state->ranges = pool_copy(setup->pool, given->items, (size_t)given->count * sizeof(Range));
+  state->ranges = rf_pool_copy(setup->pool, given->items, (size_t)given->count * sizeof(Range));
   state->columns = NEW(setup->pool, int, given->count);
   for (int i = 0; i < given->count; i++) {
-    const char *name = given->names[i], *param = text(setup->pool, "ranges.%s", name);
+    const char *name = given->names[i], *param = rf_text(setup->pool, "ranges.%s", name);
     Range *range = &state->ranges[i];
-    if (find_name(known, name) < 0)
-      setup_reject(setup, param, "%s has no such column; %s", type->name,
-                   suggest(setup->pool, name, known));
-    if (range->min > range->max) setup_reject(setup, param, "min is above max");
-    state->columns[i] = find_column(type, name);
-    const Column *column = &type->columns[state->columns[i]];
-    range->is_real = is_real(column->type);
+    if (rf_find_name(known, name) < 0)
+      rf_setup_reject(setup, param, "%s has no such column; %s", type->name,
+                      rf_suggest(setup->pool, name, known));
+    if (range->min > range->max) rf_setup_reject(setup, param, "min is above max");
+    state->columns[i] = rf_find_column(type, name);
+    const RfColumn *column = &type->columns[state->columns[i]];
+    range->is_real = rf_is_real(column->type);
     range->is_signed = column->type == TYPE_I8 || column->type == TYPE_I16 ||
                        column->type == TYPE_I32 || column->type == TYPE_I64;
-    range->nullable = has_word(type->nullable, name);
+    range->nullable = rf_has_word(type->nullable, name);
     range->size = (int32_t)column->size;
-    setup_need(setup, 0, name);
+    rf_setup_need(setup, 0, name);
   }
-  setup_cutflow(setup, 1, NULL, given->count, given->names);
+  rf_setup_cutflow(setup, 1, NULL, given->count, given->names);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const FilterParams *given = work->params;
   const FilterState *state = work->state;
-  Table table;
-  work_input(work, 0, &table);
+  RfTable table;
+  rf_work_input(work, 0, &table);
   int32_t *first_failed = SCRATCH(work, int32_t, table.rows.count);
-  work_fill(work, first_failed, 0xff, (size_t)table.rows.count * sizeof *first_failed);
+  rf_work_fill(work, first_failed, 0xff, (size_t)table.rows.count * sizeof *first_failed);
   for (int i = given->ranges.count - 1; i >= 0; i--)
     apply_range(work->on, table.rows.count,
                 &(RangeArgs){state->ranges[i], table.columns[state->columns[i]], i, first_failed});
 
   int32_t *offsets = KEEP(work, int32_t, work->n_events + 1);
   Decisions decisions = {.rows = {work->n_events, work->n_events, offsets}};
-  work_output(work, 0, &decisions);
+  rf_work_output(work, 0, &decisions);
   decide_events(work->on, work->n_events,
                 &(DecideArgs){table.rows, first_failed, given->ranges.count, given->min_rows,
                               decisions, offsets, work->counters, work->cutflow});
 }
 
-const Module filter_module = {
+const RfModule filter_module = {
     .name = "filter",
     .summary = "Accepts events that have enough rows inside ranges of columns",
-    .inputs = (const Input[]){{.name = "rows"}, {0}},
+    .inputs = (const RfInput[]){{.name = "rows"}, {0}},
     .outputs =
-        (const Output[]){{.type = &decisions_type, .columns = "*", .always_stored = true}, {0}},
+        (const RfOutput[]){{.type = &decisions_type, .columns = "*", .always_stored = true}, {0}},
     .params = params,
     .params_size = sizeof(FilterParams),
     .state_size = sizeof(FilterState),

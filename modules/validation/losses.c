@@ -5,7 +5,7 @@
 #include "modules/tracking/chain.h"
 #include "modules/validation/validation.h"
 
-static const TableType lost_particles_type = {
+static const RfTableType lost_particles_type = {
     "lost_particles", "Why each missed reference particle was lost", COLUMNS(LOST_PARTICLE_COLUMNS),
     .key = "particle", .nullable = "pair"};
 
@@ -20,7 +20,7 @@ enum {
   NTUPLETS_IN,
   NTUPLET_HITS_IN,
 };
-static const Input inputs[] = {
+static const RfInput inputs[] = {
     {"particles", &references_type, .columns = "particle n_layers track first_hit n_hits"},
     {"particle_hits", &particle_hits_type, "hit_row", .carried = true},
     {"hit_owners", &hit_owners_type, "reference_row", .carried = true},
@@ -45,69 +45,70 @@ static const struct {
 };
 
 // Returns each Loss's node, for kernels.
-static const int8_t *label_causes(Setup *setup) {
-  Names nodes = {0}, cuts = {0};
+static const int8_t *label_causes(RfSetup *setup) {
+  RfNames nodes = {0}, cuts = {0};
   int8_t *node_of_cut = NEW(setup->pool, int8_t, LOSS_SELECTION_CUTS + SELECTION_PASSED);
   for (int i = 0; i < COUNT_OF(causes); i++) {
-    if (find_name(nodes, causes[i].node) < 0) add_name(setup->pool, &nodes, causes[i].node);
-    const Names own = split_text(setup->pool, causes[i].cuts, " ");
+    if (rf_find_name(nodes, causes[i].node) < 0) rf_add_name(setup->pool, &nodes, causes[i].node);
+    const RfNames own = rf_split_text(setup->pool, causes[i].cuts, " ");
     for (int cut = 0; cut < own.count; cut++) {
-      node_of_cut[cuts.count] = (int8_t)find_name(nodes, causes[i].node);
-      add_name(setup->pool, &cuts, own.items[cut]);
+      node_of_cut[cuts.count] = (int8_t)rf_find_name(nodes, causes[i].node);
+      rf_add_name(setup->pool, &cuts, own.items[cut]);
     }
   }
-  setup_labels(setup, 0, "lost_in", nodes);
-  setup_labels(setup, 0, "cut", cuts);
+  rf_setup_labels(setup, 0, "lost_in", nodes);
+  rf_setup_labels(setup, 0, "cut", cuts);
   return CONSTANT_ARRAY(setup, node_of_cut, cuts.count);
 }
 
 // The keys are the pairs, and then each pair with each that can follow it. Returns where those of
 // each pair begin, for kernels.
-static const int32_t *declare_cutflow(Setup *setup, const DoubletsState *doublets) {
+static const int32_t *declare_cutflow(RfSetup *setup, const DoubletsState *doublets) {
   const LayerGraph *graph = &doublets->host;
   const char **names = doublets->pair_names;
   int32_t *triplet_keys = NEW(setup->pool, int32_t, graph->n_pairs);
-  Names keys = {0};
-  for (int32_t pair = 0; pair < graph->n_pairs; pair++) add_name(setup->pool, &keys, names[pair]);
+  RfNames keys = {0};
+  for (int32_t pair = 0; pair < graph->n_pairs; pair++)
+    rf_add_name(setup->pool, &keys, names[pair]);
   for (int32_t pair = 0; pair < graph->n_pairs; pair++) {
     const int32_t *next = graph->leaving_starts + graph->pairs[pair].outer;
     triplet_keys[pair] = keys.count;
     for (int32_t i = next[0]; i < next[1] && graph->pairs[pair].active; i++)
-      add_name(setup->pool, &keys,
-               text(setup->pool, "%s + %s", names[pair], names[graph->leaving[i]]));
+      rf_add_name(setup->pool, &keys,
+                  rf_text(setup->pool, "%s + %s", names[pair], names[graph->leaving[i]]));
   }
   name_cuts(setup, keys.count, keys.items, DOUBLET_CUT_NAMES " " LINK_CUT_NAMES);
   return CONSTANT_ARRAY(setup, triplet_keys, graph->n_pairs);
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   const DoubletsState *doublets = state_above(setup, &doublets_module);
   const LinksState *links = state_above(setup, &links_module);
-  const NtupletParams *ntuplets = setup_upstream(setup, &ntuplets_module)->params;
-  const ValidationParams *validation = setup_upstream(setup, &validation_module)->params;
+  const NtupletParams *ntuplets = rf_setup_upstream(setup, &ntuplets_module)->params;
+  const ValidationParams *validation = rf_setup_upstream(setup, &validation_module)->params;
   *(LossArgs *)setup->state = (LossArgs){.graph = doublets->graph,
                                          .link_cuts = links->cuts,
                                          .min_hits = ntuplets->min_hits,
                                          .min_share = validation->cuts.match_min_share,
                                          .nodes = label_causes(setup),
                                          .triplet_keys = declare_cutflow(setup, doublets)};
-  setup_labels(setup, 0, "pair", (Names){doublets->host.n_pairs, doublets->pair_names});
-  if (setup_has(setup, LINKED_IN, "killed")) setup_need(setup, LINKED_IN, "killed");
+  rf_setup_labels(setup, 0, "pair", (RfNames){doublets->host.n_pairs, doublets->pair_names});
+  if (rf_setup_has(setup, LINKED_IN, "killed")) rf_setup_need(setup, LINKED_IN, "killed");
 }
 
-static void read_inputs(Work *work, LossArgs *args) {
-  work_input(work, REFERENCES_IN, &args->references);
-  work_input(work, PARTICLE_HITS_IN, &args->particle_hits);
-  work_input(work, OWNERS_IN, &args->owners);
-  work_input(work, HITS_IN, &args->hits);
-  work_input(work, LINKED_IN, &args->linked);
-  work_input(work, ARRIVALS_IN, &args->arrivals);
-  work_input(work, NTUPLETS_IN, &args->ntuplets);
-  work_input(work, NTUPLET_HITS_IN, &args->ntuplet_hits);
+static void read_inputs(RfWork *work, LossArgs *args) {
+  rf_work_input(work, REFERENCES_IN, &args->references);
+  rf_work_input(work, PARTICLE_HITS_IN, &args->particle_hits);
+  rf_work_input(work, OWNERS_IN, &args->owners);
+  rf_work_input(work, HITS_IN, &args->hits);
+  rf_work_input(work, LINKED_IN, &args->linked);
+  rf_work_input(work, ARRIVALS_IN, &args->arrivals);
+  rf_work_input(work, NTUPLETS_IN, &args->ntuplets);
+  rf_work_input(work, NTUPLET_HITS_IN, &args->ntuplet_hits);
   args->arrival_starts = input_starts(work, ARRIVAL_STARTS_IN);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   LossArgs args = *(const LossArgs *)work->state;
   read_inputs(work, &args);
   const int32_t n_particles = args.references.rows.count;
@@ -120,20 +121,21 @@ static void run(Work *work) {
   match_ntuplets(work->on, args.ntuplets.rows.count, &args);
 
   int64_t couples;
-  work_read(work, &couples, args.couples, sizeof couples);
-  work_limit(work, couples, "couples of doublets of one true particle");
-  args.doublets = SCRATCH(work, TrueDoublet, work_total(work, args.doublet_starts, n_particles));
+  rf_work_read(work, &couples, args.couples, sizeof couples);
+  rf_work_limit(work, couples, "couples of doublets of one true particle");
+  args.doublets = SCRATCH(work, TrueDoublet, rf_work_total(work, args.doublet_starts, n_particles));
   const OffsetsArgs by_particle = {args.lost_starts, .first_groups = args.references.rows.offsets};
-  args.lost.rows = grouped_rows(work, work_total(work, args.lost_starts, n_particles), by_particle);
-  work_output(work, 0, &args.lost);
+  args.lost.rows =
+      grouped_rows(work, rf_work_total(work, args.lost_starts, n_particles), by_particle);
+  rf_work_output(work, 0, &args.lost);
   explain_losses(work->on, n_particles, &args);
 }
 
-const Module losses_module = {
+const RfModule losses_module = {
     .name = "losses",
     .summary = "Names the node, cut and layer pair that lost each missed reference particle",
     .inputs = inputs,
-    .outputs = (const Output[]){{&lost_particles_type, .columns = "*"}, {0}},
+    .outputs = (const RfOutput[]){{&lost_particles_type, .columns = "*"}, {0}},
     .state_size = sizeof(LossArgs),
     .diagnostic = true,
     .prepare = prepare,

@@ -54,7 +54,7 @@ static ProposedPair *pair_between(Proposal *proposal, int32_t inner, int32_t out
 }
 
 // The formulas are those of kernels/tracking/doublet_cuts.h, solved for the limits.
-static void measure_doublet(Pool *pool, ProposedPair *pair, const Hits *hits, int32_t inner,
+static void measure_doublet(RfPool *pool, ProposedPair *pair, const Hits *hits, int32_t inner,
                             int32_t outer) {
   const float r_inner = hits->r[inner], r_outer = hits->r[outer], dr = r_outer - r_inner;
   if (!(dr > 0)) return;
@@ -91,7 +91,7 @@ static void follow_particle(Proposal *proposal, const Hits *hits, const TrueHit 
 
 void learn_from_event(Proposal *proposal, const Hits *hits, int32_t first_hit, int32_t n_hits,
                       const Particles *particles, int32_t first_particle, int32_t n_particles) {
-  Pool *pool = pool_new(proposal->pool);
+  RfPool *pool = rf_pool_new(proposal->pool);
   Origin *origins = NEW(pool, Origin, n_particles);
   TrueHit *true_hits = NEW(pool, TrueHit, n_hits);
   size_t n_origins = 0, count = 0;
@@ -112,7 +112,7 @@ void learn_from_event(Proposal *proposal, const Hits *hits, int32_t first_hit, i
     while (end < count && true_hits[end].particle == true_hits[begin].particle) end++;
     follow_particle(proposal, hits, true_hits + begin, true_hits + end);
   }
-  pool_free(pool);
+  rf_pool_free(pool);
 }
 
 // ---- Choosing pairs ----
@@ -170,7 +170,7 @@ static int rising(const void *a, const void *b) {
 // The value that this share of the pairs' doublets do not exceed, or (sign -1) do not fall below.
 static double quantile(const Proposal *proposal, const ProposedPair *pairs, int n_pairs,
                        int quantity, float sign) {
-  Pool *pool = pool_new(proposal->pool);
+  RfPool *pool = rf_pool_new(proposal->pool);
   size_t count = 0;
   for (int i = 0; i < n_pairs; i++) count += (size_t)pairs[i].n_doublets;
   float *values = NEW(pool, float, count), *next = values;
@@ -178,7 +178,7 @@ static double quantile(const Proposal *proposal, const ProposedPair *pairs, int 
     for (int i = 0; i < pair->n_doublets; i++) *next++ = sign * pair->doublets[i].values[quantity];
   qsort(values, count, sizeof *values, rising);
   const float value = sign * values[(size_t)ceil(proposal->rules.coverage * (double)(count - 1))];
-  pool_free(pool);
+  rf_pool_free(pool);
   return (double)value;
 }
 

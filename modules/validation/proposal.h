@@ -1,8 +1,8 @@
 // Proposes layer pairs and their windows from the way true particles go through the layers.
 #pragma once
 
-#include "engine/base/pool.h"
 #include "kernels/tracking/tables.h"
+#include "recoflow/pool.h"
 
 typedef struct {
   double min_pt, max_radius; // of the particles to learn from
@@ -20,7 +20,7 @@ typedef struct {
 } ProposedPair;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   ProposalRules rules;
   int64_t n_particles;
   int n_pairs;

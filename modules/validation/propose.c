@@ -1,8 +1,10 @@
 // `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs.
 #include <limits.h>
 
+#include "engine/base/log.h"
 #include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
+#include "engine/run/caller.h"
 #include "engine/run/session.h"
 #include "modules/tracking/hits.h"
 #include "modules/validation/proposal.h"
@@ -27,14 +29,14 @@ static double real_option(const char *option, const char *given, double min, dou
   const Value value = {.kind = VALUE_SCALAR, .place = "option", .text = given};
   const double number = expect_number(&value, option);
   if (!(number >= min && number <= max))
-    fail(STATUS_USAGE, "%s %s: must be from %g to %g", option, given, min, max);
+    rf_fail(RF_USAGE, "%s %s: must be from %g to %g", option, given, min, max);
   return number;
 }
 
 // ---- Reading the events ----
 
 // The other nodes are left out, since they would ask for the pairs.
-static const Value *hits_alone(Pool *pool, const Value *pipeline) {
+static const Value *hits_alone(RfPool *pool, const Value *pipeline) {
   const Value *hits = member(member(pipeline, "nodes"), "hits");
   Value *alone = new_value(pool, VALUE_MAP, pipeline->place);
   Value *nodes = new_value(pool, VALUE_MAP, pipeline->place);
@@ -48,30 +50,30 @@ static const Value *hits_alone(Pool *pool, const Value *pipeline) {
 enum { STORED_HITS, STORED_PARTICLES, N_STORED }; // stored tables are in the order of their names
 
 static bool stores(const Graph *graph, int table, const char *columns) {
-  const Stored *stored = &graph->stored[table];
-  return !(column_set(stored->product->port->type, columns) & ~stored->columns);
+  const KeptTable *stored = &graph->stored[table];
+  return !(rf_column_set(stored->product->port->type, columns) & ~stored->columns);
 }
 
 static void require_truth(const Graph *graph) {
   if (graph->n_stored < N_STORED || !stores(graph, STORED_HITS, "particle"))
-    fail(STATUS_USAGE, "the events have no truth: propose needs a table `particles`, and either "
-                       "the hits' column `particle` or a table `truth`");
+    rf_fail(RF_USAGE, "the events have no truth: propose needs a table `particles`, and either "
+                      "the hits' column `particle` or a table `truth`");
   if (!stores(graph, STORED_PARTICLES, "pt") && !stores(graph, STORED_PARTICLES, "px py"))
-    fail(STATUS_USAGE, "the table `particles` has no column pt, nor px and py");
+    rf_fail(RF_USAGE, "the table `particles` has no column pt, nor px and py");
 }
 
 static bool learn_from_batch(void *proposal, Batch *batch) {
   for (int i = 0; i < batch->record.n_events; i++) {
     const EventRecord *event = &batch->record.events[i];
     if (event->failure)
-      fail(STATUS_FAILED, "event %lld: %s", (long long)event->number, event->failure);
+      rf_fail(RF_FAILED, "event %lld: %s", (long long)event->number, event->failure);
     const Slice of_hits = event->outputs[STORED_HITS];
     const Slice of_particles = event->outputs[STORED_PARTICLES];
     if (of_hits.count == 0 || of_particles.count == 0) continue;
     Hits hits;
     Particles particles;
-    table_to_view(of_hits.table, &hits_type, &hits);
-    table_to_view(of_particles.table, &particles_type, &particles);
+    rf_table_to_view(of_hits.table, &hits_type, &hits);
+    rf_table_to_view(of_particles.table, &particles_type, &particles);
     learn_from_event(proposal, &hits, of_hits.first, of_hits.count, &particles, of_particles.first,
                      of_particles.count);
   }
@@ -80,35 +82,35 @@ static bool learn_from_batch(void *proposal, Batch *batch) {
 
 // ---- Writing the pipeline ----
 
-static const Value *plain(Pool *pool, const char *word) {
+static const Value *plain(RfPool *pool, const char *word) {
   return new_scalar(pool, word, "propose");
 }
 
 // To three significant digits, by ceil() or floor(), so that rounding never tightens a limit.
-static const Value *rounded(Pool *pool, double value, double (*outwards)(double)) {
+static const Value *rounded(RfPool *pool, double value, double (*outwards)(double)) {
   const double step = value != 0 ? pow(10, floor(log10(fabs(value))) - 2) : 1;
-  return plain(pool, text(pool, "%g", outwards(value / step) * step));
+  return plain(pool, rf_text(pool, "%g", outwards(value / step) * step));
 }
 
-static Value *new_map_in(Pool *pool, Value *parent, const char *key) {
+static Value *new_map_in(RfPool *pool, Value *parent, const char *key) {
   Value *map = new_value(pool, VALUE_MAP, "propose");
   put_member(pool, parent, key, map);
   return map;
 }
 
 // A pair that the pipeline already has keeps its name, and with it its other cuts.
-static const char *pair_name(Pool *pool, const Value *old_pairs, const char *inner,
+static const char *pair_name(RfPool *pool, const Value *old_pairs, const char *inner,
                              const char *outer) {
   for (int i = 0; i < count_of(old_pairs); i++) {
     const Value *from = member(old_pairs->members[i].value, "inner");
     const Value *to = member(old_pairs->members[i].value, "outer");
-    if (from && to && same_text(from->text, inner) && same_text(to->text, outer))
+    if (from && to && rf_same_text(from->text, inner) && rf_same_text(to->text, outer))
       return old_pairs->members[i].key;
   }
-  return text(pool, "%s_%s", inner, outer);
+  return rf_text(pool, "%s_%s", inner, outer);
 }
 
-static void put_pairs(Pool *pool, Value *shared, const Proposal *proposal, const char **layers,
+static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal, const char **layers,
                       const Value *old_pairs) {
   Value *pairs = new_map_in(pool, shared, "pairs"), *phi_cut = new_map_in(pool, shared, "phi_cut");
   Value *z_min = new_map_in(pool, shared, "z_min"), *z_max = new_map_in(pool, shared, "z_max");
@@ -125,7 +127,7 @@ static void put_pairs(Pool *pool, Value *shared, const Proposal *proposal, const
     if (member(member(old_pairs, name), "group"))
       put_member(pool, record, "group", plain(pool, "base"));
     const int iphi = (int)fmin(ceil(pair->phi_cut), IPHI_TURN / 2.0);
-    put_member(pool, phi_cut, name, plain(pool, text(pool, "%d", iphi)));
+    put_member(pool, phi_cut, name, plain(pool, rf_text(pool, "%d", iphi)));
     put_member(pool, z_min, name, rounded(pool, pair->z_min, floor));
     put_member(pool, z_max, name, rounded(pool, pair->z_max, ceil));
     put_member(pool, dr_max, name, rounded(pool, pair->dr_max, ceil));
@@ -134,19 +136,19 @@ static void put_pairs(Pool *pool, Value *shared, const Proposal *proposal, const
            100.0 * (double)pair->n_starting / (double)proposal->n_particles);
   }
   for (int i = 0; i < count_of(old_pairs); i++) {
-    const Member *old = &old_pairs->members[i];
+    const MapEntry *old = &old_pairs->members[i];
     if (old->value->kind == VALUE_MAP && !member(pairs, old->key))
       put_member(pool, new_map_in(pool, pairs, old->key), "use", plain(pool, "never"));
   }
 }
 
-static const Value *proposed_pipeline(Pool *pool, const Session *session, const Value *original,
+static const Value *proposed_pipeline(RfPool *pool, const Session *session, const Value *original,
                                       const Proposal *proposal, double b_field) {
   Value *file = new_value(pool, VALUE_MAP, "propose");
-  put_member(
-      pool, file, "description",
-      new_string(pool, text(pool, "Layer pairs proposed from %s particles above %g GeV",
-                            count_text(pool, proposal->n_particles), proposal->rules.min_pt)));
+  put_member(pool, file, "description",
+             new_string(pool, rf_text(pool, "Layer pairs proposed from %s particles above %g GeV",
+                                      rf_count_text(pool, proposal->n_particles),
+                                      proposal->rules.min_pt)));
   Value *extends = new_value(pool, VALUE_LIST, "propose");
   add_item(pool, extends, new_string(pool, session->options.pipeline));
   if (!member(member(original, "nodes"), "doublets"))
@@ -156,7 +158,8 @@ static const Value *proposed_pipeline(Pool *pool, const Session *session, const 
   const HitsParams *hits = find_node(session->graph, "hits")->setup.params;
   put_pairs(pool, shared, proposal, hits->layers.names,
             expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
-  const Names beam_windows = split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
+  const RfNames beam_windows =
+      rf_split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
   for (int i = 0; i < beam_windows.count; i++)
     put_member(pool, shared, beam_windows.items[i], rounded(pool, proposal->z0_cut, ceil));
   const double least_pt = fmin(b_field * proposal->min_radius, proposal->rules.min_pt);
@@ -164,7 +167,7 @@ static const Value *proposed_pipeline(Pool *pool, const Session *session, const 
   return file;
 }
 
-static Status propose(Pool *pool, Names arguments) {
+static RfStatus propose(RfPool *pool, RfNames arguments) {
   RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
   Proposal proposal = {pool, .rules = {real_option("--min-pt", min_pt, 0, 1e4, 0.9),
                                        real_option("--max-radius", max_radius, 0, 1e4, 0.1),
@@ -173,11 +176,11 @@ static Status propose(Pool *pool, Names arguments) {
   const Value *original =
       apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
   const Value *b_field = member(member(original, "shared"), "b_field");
-  if (!b_field)
-    fail(STATUS_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
+  if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
   const double field = expect_number(b_field, "shared.b_field");
-  chosen.settings = (Names){0};
-  const Session *session = session_open(pool, &chosen, hits_alone(pool, original));
+  chosen.settings = (RfNames){0};
+  const Session *session =
+      session_open(pool, default_caller(pool), &chosen, hits_alone(pool, original));
   require_truth(session->graph);
   const EventList events = session->feeds->events;
   run_job(&(Job){.graph = session->graph,
@@ -188,12 +191,12 @@ static Status propose(Pool *pool, Names arguments) {
                  .context = &proposal});
   finish_proposal(&proposal);
   if (proposal.n_pairs == 0)
-    fail(STATUS_USAGE,
-         "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
-         "--max-radius; loosen those or --min-share, or give more events",
-         count_text(pool, proposal.n_particles));
+    rf_fail(RF_USAGE,
+            "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
+            "--max-radius; loosen those or --min-share, or give more events",
+            rf_count_text(pool, proposal.n_particles));
   fputs(yaml_text(pool, proposed_pipeline(pool, session, original, &proposal, field)), stdout);
-  return STATUS_DONE;
+  return RF_OK;
 }
 
 const Command propose_command = {

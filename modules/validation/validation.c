@@ -5,20 +5,20 @@
 
 #include "modules/tracking/chain.h"
 
-const TableType references_type = {
+const RfTableType references_type = {
     "reference_particles",        "The true particles that count for the efficiency",
     COLUMNS(REFERENCE_COLUMNS),   .key = "particle",
     .nullable = "n_layers track", .internal = "first_hit n_hits"};
-static const TableType track_matches_type = {"track_matches", "Each track's true particle",
-                                             COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
-                                             .nullable = "particle"};
-const TableType particle_hits_type = {"particle_hits", "The hits of each reference particle",
-                                      COLUMNS(PARTICLE_HIT_COLUMNS), .internal = "*"};
-const TableType hit_owners_type = {"hit_owners", "Each hit's reference particle",
-                                   COLUMNS(HIT_OWNER_COLUMNS), .internal = "*"};
+static const RfTableType track_matches_type = {"track_matches", "Each track's true particle",
+                                               COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
+                                               .nullable = "particle"};
+const RfTableType particle_hits_type = {"particle_hits", "The hits of each reference particle",
+                                        COLUMNS(PARTICLE_HIT_COLUMNS), .internal = "*"};
+const RfTableType hit_owners_type = {"hit_owners", "Each hit's reference particle",
+                                     COLUMNS(HIT_OWNER_COLUMNS), .internal = "*"};
 
 enum { TRACKS_IN, TRACK_HITS_IN, HITS_IN, PARTICLES_IN, VERTICES_IN, TRUE_VERTICES_IN };
-static const Input inputs[] = {
+static const RfInput inputs[] = {
     {"tracks", &tracks_type,
      .columns =
          "track quality n_hits first_hit pt eta phi tip zip charge q_over_pt cot_theta err_phi "
@@ -32,7 +32,7 @@ static const Input inputs[] = {
 };
 
 enum { REFERENCES_OUT, MATCHES_OUT, PARTICLE_HITS_OUT, OWNERS_OUT };
-static const Output outputs[] = {
+static const RfOutput outputs[] = {
     {&references_type, .columns = "*"},
     {&track_matches_type, .columns = "*"},
     {&particle_hits_type, .columns = "*"},
@@ -48,7 +48,7 @@ static const Output outputs[] = {
         axis_unit, "Edges of the bins in " axis_name "; [] for none", .list = true \
   }
 
-static const Param params[] = {
+static const RfParam params[] = {
     {CUT(reference_min_pt, PARAM_FLOAT, "0.9", "GeV", "A reference particle's pt is above this"),
      .max = 1e4},
     {CUT(reference_max_eta, PARAM_FLOAT, "2.5", "", "Its |eta| is below this"), .max = 10},
@@ -98,7 +98,7 @@ static const Param params[] = {
 
 #define METRIC_OF(figure, figure_kind, figure_scale, figure_unit) \
   {#figure, METRIC_##figure_kind, figure_scale, figure_unit, .axis = NULL},
-static const Metric figures[] = {TRACK_FIGURES(METRIC_OF) VERTEX_FIGURES(METRIC_OF)};
+static const RfMetric figures[] = {TRACK_FIGURES(METRIC_OF) VERTEX_FIGURES(METRIC_OF)};
 _Static_assert(COUNT_OF(figures) == N_FIGURES, "the figures and their numbers differ");
 
 static const char *const axis_names[N_AXES] = {"pt", "eta", "phi"};
@@ -108,56 +108,58 @@ typedef struct {
   Axis axes[N_AXES];
 } State;
 
-static void configure(Setup *setup) {
+static void configure(RfSetup *setup) {
   const ValidationParams *given = setup->params;
   for (int axis = 0; axis < N_AXES; axis++) {
     const float *edges = given->edges[axis].items;
-    const char *name = text(setup->pool, "%s_edges", axis_names[axis]);
-    if (given->edges[axis].count == 1) setup_reject(setup, name, "a bin needs two edges");
+    const char *name = rf_text(setup->pool, "%s_edges", axis_names[axis]);
+    if (given->edges[axis].count == 1) rf_setup_reject(setup, name, "a bin needs two edges");
     for (int32_t i = 1; i < given->edges[axis].count; i++)
       if (edges[i] <= edges[i - 1])
-        setup_reject(setup, name, "the edges must rise, but %g follows %g", (double)edges[i],
-                     (double)edges[i - 1]);
+        rf_setup_reject(setup, name, "the edges must rise, but %g follows %g", (double)edges[i],
+                        (double)edges[i - 1]);
   }
 }
 
 // Returns what the particles lack to be of use, or NULL.
-static const char *need_particle_columns(Setup *setup) {
+static const char *need_particle_columns(RfSetup *setup) {
   static const char *const optional[] = {"vx", "vy", "secondary", "vertex", "n_hits"};
-  const char *momentum = setup_has(setup, PARTICLES_IN, "pt eta phi") ? "pt eta phi" : "px py pz";
-  if (!setup_has(setup, PARTICLES_IN, momentum)) return "pt, eta and phi (or px, py and pz)";
-  if (!setup_has(setup, PARTICLES_IN, "charge vz")) return "charge or vz";
-  setup_need(setup, PARTICLES_IN, text(setup->pool, "charge vz %s", momentum));
+  const char *momentum =
+      rf_setup_has(setup, PARTICLES_IN, "pt eta phi") ? "pt eta phi" : "px py pz";
+  if (!rf_setup_has(setup, PARTICLES_IN, momentum)) return "pt, eta and phi (or px, py and pz)";
+  if (!rf_setup_has(setup, PARTICLES_IN, "charge vz")) return "charge or vz";
+  rf_setup_need(setup, PARTICLES_IN, rf_text(setup->pool, "charge vz %s", momentum));
   for (int i = 0; i < COUNT_OF(optional); i++)
-    if (setup_has(setup, PARTICLES_IN, optional[i])) setup_need(setup, PARTICLES_IN, optional[i]);
+    if (rf_setup_has(setup, PARTICLES_IN, optional[i]))
+      rf_setup_need(setup, PARTICLES_IN, optional[i]);
   return NULL;
 }
 
-static void choose_matching(Setup *setup) {
+static void choose_matching(RfSetup *setup) {
   const ValidationParams *given = setup->params;
   State *state = setup->state;
-  state->hits_have_truth = setup_has(setup, HITS_IN, "particle");
+  state->hits_have_truth = rf_setup_has(setup, HITS_IN, "particle");
   state->by_hits = state->hits_have_truth && given->matching != MATCH_PARAMETERS;
   if (state->hits_have_truth) {
-    setup_need(setup, HITS_IN, "particle");
+    rf_setup_need(setup, HITS_IN, "particle");
     return;
   }
   if (given->matching == MATCH_HITS)
-    setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
-  setup_omit(setup, PARTICLE_HITS_OUT, NULL);
-  setup_omit(setup, OWNERS_OUT, NULL);
+    rf_setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
+  rf_setup_omit(setup, PARTICLE_HITS_OUT, NULL);
+  rf_setup_omit(setup, OWNERS_OUT, NULL);
 }
 
 // The shortest decimal that stands for this float, so that the database shows 0.9 as 0.9.
-static double as_written(Pool *pool, float value) {
-  return strtod(text(pool, "%.7g", (double)value), NULL);
+static double as_written(RfPool *pool, float value) {
+  return strtod(rf_text(pool, "%.7g", (double)value), NULL);
 }
 
-static void declare_metrics(Setup *setup) {
+static void declare_metrics(RfSetup *setup) {
   const ValidationParams *given = setup->params;
   State *state = setup->state;
   int32_t n_metrics = state->scores_vertices ? N_FIGURES : N_TRACK_FIGURES;
-  for (int figure = 0; figure < n_metrics; figure++) setup_metric(setup, figures[figure]);
+  for (int figure = 0; figure < n_metrics; figure++) rf_setup_metric(setup, figures[figure]);
   for (int axis = 0; axis < N_AXES; axis++) {
     const float *edges = given->edges[axis].items;
     const int32_t n_bins = given->edges[axis].count - 1;
@@ -167,41 +169,41 @@ static void declare_metrics(Setup *setup) {
       const double low = as_written(setup->pool, edges[bin]);
       const double high = as_written(setup->pool, edges[bin + 1]);
       for (int figure = 0; figure < N_TRACK_FIGURES; figure++) {
-        Metric metric = figures[figure];
+        RfMetric metric = figures[figure];
         metric.axis = axis_names[axis], metric.low = low, metric.high = high;
-        n_metrics = setup_metric(setup, metric) + 1;
+        n_metrics = rf_setup_metric(setup, metric) + 1;
       }
     }
   }
 }
 
-static void prepare(Setup *setup) {
+static void prepare(RfSetup *setup) {
   State *state = setup->state;
-  const bool has_particles = setup_has(setup, PARTICLES_IN, NULL);
+  const bool has_particles = rf_setup_has(setup, PARTICLES_IN, NULL);
   const char *lacking = has_particles ? need_particle_columns(setup) : NULL;
   if (lacking)
-    setup_warn(setup, "the tracks are not validated: the table `particles` lacks %s", lacking);
+    rf_setup_warn(setup, "the tracks are not validated: the table `particles` lacks %s", lacking);
   if (!has_particles || lacking) {
-    setup_skip(setup);
+    rf_setup_skip(setup);
     return;
   }
   choose_matching(setup);
-  state->scores_vertices = setup_has(setup, VERTICES_IN, NULL) &&
-                           setup_has(setup, TRUE_VERTICES_IN, NULL) &&
-                           setup_has(setup, PARTICLES_IN, "vertex");
+  state->scores_vertices = rf_setup_has(setup, VERTICES_IN, NULL) &&
+                           rf_setup_has(setup, TRUE_VERTICES_IN, NULL) &&
+                           rf_setup_has(setup, PARTICLES_IN, "vertex");
   declare_metrics(setup);
 }
 
-static void find_particle_hits(Work *work, ValidationArgs *args) {
+static void find_particle_hits(RfWork *work, ValidationArgs *args) {
   const int32_t n_hits = args->hits.rows.count;
   find_hit_owners(work->on, n_hits, args);
-  args->particle_hits.rows =
-      (Rows){work_total(work, args->hit_starts, args->particles.rows.count), work->n_events, NULL};
-  work_output(work, PARTICLE_HITS_OUT, &args->particle_hits);
+  args->particle_hits.rows = (Rows){
+      rf_work_total(work, args->hit_starts, args->particles.rows.count), work->n_events, NULL};
+  rf_work_output(work, PARTICLE_HITS_OUT, &args->particle_hits);
   list_particle_hits(work->on, n_hits, args);
 }
 
-static void choose_particles(Work *work, ValidationArgs *args) {
+static void choose_particles(RfWork *work, ValidationArgs *args) {
   const State *state = work->state;
   const int32_t n_particles = args->particles.rows.count;
   args->facts = SCRATCH(work, ParticleFacts, n_particles);
@@ -210,7 +212,7 @@ static void choose_particles(Work *work, ValidationArgs *args) {
   if (state->hits_have_truth) {
     args->hit_owners = SCRATCH(work, int32_t, args->hits.rows.count + 1);
     args->slots = SCRATCH(work, int32_t, 2 * (int64_t)n_particles);
-    work_fill(work, args->slots, 0xff, 2 * sizeof(int32_t) * (size_t)n_particles);
+    rf_work_fill(work, args->slots, 0xff, 2 * sizeof(int32_t) * (size_t)n_particles);
   }
   describe_particles(work->on, n_particles, args);
   if (state->hits_have_truth) find_particle_hits(work, args);
@@ -218,15 +220,15 @@ static void choose_particles(Work *work, ValidationArgs *args) {
   const OffsetsArgs by_particle = {args->reference_starts,
                                    .first_groups = args->particles.rows.offsets};
   args->references.rows =
-      grouped_rows(work, work_total(work, args->reference_starts, n_particles), by_particle);
-  work_output(work, REFERENCES_OUT, &args->references);
+      grouped_rows(work, rf_work_total(work, args->reference_starts, n_particles), by_particle);
+  rf_work_output(work, REFERENCES_OUT, &args->references);
   if (!state->hits_have_truth) return;
   args->owners.rows = args->hits.rows;
-  work_output(work, OWNERS_OUT, &args->owners);
+  rf_work_output(work, OWNERS_OUT, &args->owners);
   mark_reference_hits(work->on, args->hits.rows.count, args);
 }
 
-static void match(Work *work, ValidationArgs *args) {
+static void match(RfWork *work, ValidationArgs *args) {
   if (!args->by_hits) {
     args->by_eta = SCRATCH(work, uint64_t, args->particles.rows.count);
     sort_particles_by_eta(work->on, work->n_events, args);
@@ -235,38 +237,38 @@ static void match(Work *work, ValidationArgs *args) {
   match_tracks(work->on, args->tracks.rows.count, args);
 }
 
-static void score(Work *work, ValidationArgs *args) {
+static void score(RfWork *work, ValidationArgs *args) {
   const State *state = work->state;
   if (state->scores_vertices) {
-    work_input(work, VERTICES_IN, &args->vertices);
-    work_input(work, TRUE_VERTICES_IN, &args->true_vertices);
+    rf_work_input(work, VERTICES_IN, &args->vertices);
+    rf_work_input(work, TRUE_VERTICES_IN, &args->true_vertices);
     args->vertex_sizes = ZEROED(work, int32_t, args->true_vertices.rows.count);
   }
   args->matches.rows = args->tracks.rows;
-  work_output(work, MATCHES_OUT, &args->matches);
+  rf_work_output(work, MATCHES_OUT, &args->matches);
   score_tracks(work->on, args->tracks.rows.count, args);
   score_particles(work->on, args->particles.rows.count, args);
   score_true_vertices(work->on, args->true_vertices.rows.count, args);
   score_found_vertices(work->on, args->vertices.rows.count, args);
 }
 
-static void run(Work *work) {
+static void run(RfWork *work) {
   const ValidationParams *given = work->params;
   const State *state = work->state;
   ValidationArgs args = {.cuts = given->cuts, .by_hits = state->by_hits, .tallies = work->tallies};
   memcpy(args.axes, state->axes, sizeof args.axes);
   for (int figure = 0; figure < N_FIGURES; figure++)
     args.scales[figure] = (float)figures[figure].scale;
-  work_input(work, TRACKS_IN, &args.tracks);
-  work_input(work, TRACK_HITS_IN, &args.track_hits);
-  work_input(work, HITS_IN, &args.hits);
-  work_input(work, PARTICLES_IN, &args.particles);
+  rf_work_input(work, TRACKS_IN, &args.tracks);
+  rf_work_input(work, TRACK_HITS_IN, &args.track_hits);
+  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, PARTICLES_IN, &args.particles);
   choose_particles(work, &args);
   match(work, &args);
   score(work, &args);
 }
 
-const Module validation_module = {
+const RfModule validation_module = {
     .name = "validation",
     .summary = "Efficiency, fake and duplicate rates, resolutions and pulls against truth",
     .inputs = inputs,

@@ -43,7 +43,7 @@ void write_grid(Grid grid) {
             remainder(0.1 * column + grid.phi_shift, 2 * M_PI));
     if (!grid.only_more_links) write_links_of(links, grid, cell);
   }
-  const Names more = split_text(test_pool, grid.more_links, " ");
+  const RfNames more = rf_split_text(test_pool, grid.more_links, " ");
   for (int i = 0; i < more.count; i++) fprintf(links, "%s\n", more.items[i]);
   assert_int_equal(fclose(cells) | fclose(links), 0);
 }
@@ -51,9 +51,9 @@ void write_grid(Grid grid) {
 void write_rows(const char *table, const char *columns, const char *rows) {
   const bool has_event = strncmp(columns, "event", strlen("event")) == 0;
   const char *lines =
-      join_names(test_pool, split_text(test_pool, rows, " "), has_event ? "\n" : "\n0,");
-  write_file(text(test_pool, "in/%s.csv", table),
-             text(test_pool, has_event ? "%s\n%s\n" : "event,%s\n0,%s\n", columns, lines));
+      rf_join_names(test_pool, rf_split_text(test_pool, rows, " "), has_event ? "\n" : "\n0,");
+  write_file(rf_text(test_pool, "in/%s.csv", table),
+             rf_text(test_pool, has_event ? "%s\n%s\n" : "event,%s\n0,%s\n", columns, lines));
 }
 
 void run_on_grid(const char *pipeline_and_options) {
@@ -64,20 +64,20 @@ void run_on_grid(const char *pipeline_and_options) {
 
 void split_cells(const char *columns, const char *rows, const char *options) {
   write_rows("cells", columns, rows);
-  run_on_grid(text(test_pool, "atlas-calo %s", options));
+  run_on_grid(rf_text(test_pool, "atlas-calo %s", options));
 }
 
 void grow_cells(const char *columns, const char *rows, const char *options) {
   write_file("unsplit.yaml", "extends: atlas-calo\nnodes: {split: null}\n");
   write_rows("cells", columns, rows);
-  run_on_grid(text(test_pool, "unsplit.yaml %s", options));
+  run_on_grid(rf_text(test_pool, "unsplit.yaml %s", options));
 }
 
 void measure_cells(const char *columns, const char *rows, const char *options) {
   write_rows("cells", columns, rows);
   assert_int_equal(shell("sed '1s/$/,cluster/; 2,$s/$/,0/' in/cells.csv > in/members.csv").status,
                    0);
-  run_on_grid(text(test_pool, "atlas-calo-moments %s", options));
+  run_on_grid(rf_text(test_pool, "atlas-calo-moments %s", options));
 }
 
 const char *clusters_found(void) {

@@ -90,7 +90,7 @@ TEST_CASE(erfc_and_its_inverse_agree_with_libm) {
 }
 
 static double significance_of(double energy, const char *options) {
-  measure_cells(PLAIN, text(test_pool, "455,%g", energy), options);
+  measure_cells(PLAIN, rf_text(test_pool, "455,%g", energy), options);
   return sql_real(GRID_DB, "SELECT cell_significance FROM calo_clusters");
 }
 

@@ -21,7 +21,7 @@ TEST_CASE(empty_and_quiet_events_pass_anywhere_in_a_batch) {
   write_rows("cells", "event,cell,energy", "1,255,500 2,255,300 2,256,50 4,255,900 4,256,50");
   const char *hash = NULL;
   for (int batch = 1; batch <= 10; batch += 3) {
-    run_on_grid(text(test_pool, "all.yaml --batch %d --debug poison", batch));
+    run_on_grid(rf_text(test_pool, "all.yaml --batch %d --debug poison", batch));
     assert_int_equal(sql_int(GRID_DB, "SELECT count(*) FROM events WHERE status = 'done'"), 10);
     assert_string_equal(sql_text(GRID_DB, "SELECT group_concat(value, '') FROM counts"
                                           " WHERE node = 'moments' AND name = 'rows'"),
@@ -99,8 +99,8 @@ TEST_CASE(a_snake_is_followed_to_its_tail) {
 TEST_CASE(a_cell_may_have_hundreds_of_links) {
   const char *links = "", *cells = "255,900";
   for (int cell = 300; cell < 600; cell++) {
-    links = text(test_pool, "%s 255,%d,8 %d,255,7", links, cell, cell);
-    cells = text(test_pool, "%s %d,10", cells, cell);
+    links = rf_text(test_pool, "%s 255,%d,8 %d,255,7", links, cell, cell);
+    cells = rf_text(test_pool, "%s %d,10", cells, cell);
   }
   write_grid((Grid){.more_links = links});
   split_cells(PLAIN, cells, "");
@@ -143,7 +143,7 @@ TEST_CASE(extreme_values_give_no_nan_or_infinity) {
               "--set split.min_neighbours=0");
   assert_value("count(*)", 4);
   for (int i = 0; i < COUNT_OF(columns); i++)
-    assert_value(text(test_pool, "sum(abs(%s) < 3.5e38)", columns[i]), 4);
+    assert_value(rf_text(test_pool, "sum(abs(%s) < 3.5e38)", columns[i]), 4);
 }
 
 // Many exact ties.

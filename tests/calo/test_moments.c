@@ -177,13 +177,13 @@ TEST_CASE(each_sampling_has_a_row) {
 TEST_CASE(a_moment_does_not_depend_on_which_others_are_chosen) {
   const char *yaml = "extends: atlas-calo\nnodes:\n", *stored = "moments";
   for (int i = 0; i < COUNT_OF(every_moment); i++) {
-    yaml =
-        text(test_pool,
-             "%s  only_%s: {module: moments, inputs: {clusters: split}, params: {moments: %s}}\n",
-             yaml, every_moment[i], every_moment[i]);
-    stored = text(test_pool, "%s, only_%s", stored, every_moment[i]);
+    yaml = rf_text(
+        test_pool,
+        "%s  only_%s: {module: moments, inputs: {clusters: split}, params: {moments: %s}}\n", yaml,
+        every_moment[i], every_moment[i]);
+    stored = rf_text(test_pool, "%s, only_%s", stored, every_moment[i]);
   }
-  write_file("each.yaml", text(test_pool, "%sstore: [%s]\n", yaml, stored));
+  write_file("each.yaml", rf_text(test_pool, "%sstore: [%s]\n", yaml, stored));
   recoflow("run each.yaml --simulate 1 --debug poison -o each.db");
   const int64_t n_clusters =
       sql_int("each.db", "SELECT count(*) FROM calo_clusters WHERE node = 'moments'");
@@ -227,10 +227,10 @@ static void plan_formula(void *formula) {
 TEST_CASE(a_formula_that_hides_its_needs_is_refused) {
   char hiding[][20] = {"width_of(cluster)", "cluster -> xx", "cluster-> xx", "depth_of(&cell)"};
   char plain[] = "width_of(cluster->xx, cluster->axis.direction)";
-  Failure failure;
-  assert_true(attempt(plan_formula, plain, &failure));
+  RfFailure failure;
+  assert_true(rf_attempt(plan_formula, plain, &failure));
   for (int i = 0; i < COUNT_OF(hiding); i++) {
-    assert_false(attempt(plan_formula, hiding[i], &failure));
+    assert_false(rf_attempt(plan_formula, hiding[i], &failure));
     assert_contains(failure.message, hiding[i]);
   }
 }

@@ -28,14 +28,14 @@ static const char cpu_columns[] = "seed_cell mass second_time delta_phi delta_th
 
 static void import_expected(const char *folder, const char *file, const char *table) {
   import_table(DB, table,
-               text(test_pool, "%s/atlas-calo/%s/%s", need_reference_data(), folder, file));
+               rf_text(test_pool, "%s/atlas-calo/%s/%s", need_reference_data(), folder, file));
 }
 
 static void import_clusters(const char *folder) {
   import_expected(folder, "clusters.npz", "expected");
   import_expected(folder, "clusters_cpu.npz", "cpu");
   sql_run(DB, "CREATE INDEX by_cluster ON cpu(event, cluster)");
-  const char *list = join_names(test_pool, split_text(test_pool, cpu_columns, " "), ", ");
+  const char *list = rf_join_names(test_pool, rf_split_text(test_pool, cpu_columns, " "), ", ");
   sql_run(DB,
           "UPDATE expected AS e SET (%s) = (SELECT %s FROM cpu"
           " WHERE cpu.event = e.event AND cpu.cluster = e.cluster)",
@@ -70,13 +70,13 @@ static void assert_within(const char *expected, const char *column, const char *
 static void assert_like_atlas(const char *node, const char *expected, int64_t count) {
   match_clusters(node, expected, count);
   for (int i = 0; i < COUNT_OF(floors); i++) {
-    const Names columns = split_text(test_pool, floors[i].columns, " ");
+    const RfNames columns = rf_split_text(test_pool, floors[i].columns, " ");
     for (int c = 0; c < columns.count; c++)
       assert_within(
           expected, columns.items[c],
-          text(test_pool, "1e-3 * max(abs(e.%s), %s)", columns.items[c], floors[i].floor));
+          rf_text(test_pool, "1e-3 * max(abs(e.%s), %s)", columns.items[c], floors[i].floor));
   }
-  const Names exact = split_text(test_pool, exact_columns, " ");
+  const RfNames exact = rf_split_text(test_pool, exact_columns, " ");
   for (int c = 0; c < exact.count; c++) assert_within(expected, exact.items[c], "0");
   assert_within(expected, "mass", "5e-4 * e.eng_pos");
 }

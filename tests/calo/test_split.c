@@ -115,14 +115,14 @@ TEST_CASE(a_secondary_maximum_yields_to_one_before_or_behind_it_in_any_cluster) 
   const char *whole = "157: 151 152 153 154 155 156 157";
   split_cells(PLAIN, line, LINE);
   assert_clusters(split);
-  split_cells(PLAIN, text(test_pool, "%s 351,500", line), LINE);
+  split_cells(PLAIN, rf_text(test_pool, "%s 351,500", line), LINE);
   assert_contains(clusters_found(), whole);
-  split_cells(PLAIN, text(test_pool, "%s 451,900", line), LINE);
+  split_cells(PLAIN, rf_text(test_pool, "%s 451,900", line), LINE);
   assert_contains(clusters_found(), whole);
-  split_cells(PLAIN, text(test_pool, "%s 451,-9000", line), LINE);
+  split_cells(PLAIN, rf_text(test_pool, "%s 451,-9000", line), LINE);
   assert_contains(clusters_found(), split);
   assert_int_equal(counter("split", "maxima"), 2);
-  split_cells(PLAIN, text(test_pool, "%s 451,9000", line), LINE "--set split.neighbours=all3D");
+  split_cells(PLAIN, rf_text(test_pool, "%s 451,9000", line), LINE "--set split.neighbours=all3D");
   assert_contains(clusters_found(), split);
 }
 

@@ -33,7 +33,7 @@ TEST_CASE(pandas_reads_the_last_run) {
   const int64_t tracks = sql_int("my runs?.db", "SELECT count(*) FROM tracks WHERE run = 2");
   assert_true(tracks > 0);
   assert_contains(python("examples/python/results_to_pandas.py 'my runs?.db'"),
-                  text(test_pool, "%lld tracks in 2 events", (long long)tracks));
+                  rf_text(test_pool, "%lld tracks in 2 events", (long long)tracks));
 }
 
 int main(void) {

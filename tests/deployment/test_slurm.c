@@ -6,8 +6,8 @@
 enum { NO_SLURM = 77, EVENTS = 400 };
 
 TEST_CASE(a_requeued_shard_resumes_and_the_merge_is_the_unsharded_run) {
-  const char *run =
-      text(test_pool, "atlas-calo --simulate %d --backend cpu --threads 1 --storage none", EVENTS);
+  const char *run = rf_text(
+      test_pool, "atlas-calo --simulate %d --backend cpu --threads 1 --storage none", EVENTS);
   const Outcome outcome = shell("tests=\"$RECOFLOW_SOURCE/tests/deployment\"; "
                                 "\"$tests/with-slurm\" \"$tests/requeue-a-shard\" %s --label 'a b'",
                                 run);

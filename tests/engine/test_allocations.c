@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "engine/run/recording.h"
+#include "engine/sink/recording.h"
 
 // A run repeats most of its allocations thousands of times, so they are told apart by their
 // innermost callers, and each run fails the first that no earlier run has failed.
@@ -51,41 +51,41 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   RunOptions options;
   RunOutcome outcome;
 } Trial;
 
 static void run_trial(void *context) {
   Trial *trial = context;
-  Session *session = session_open(trial->pool, &trial->options, NULL);
-  const Recording recording = whole_session(session, store_open(trial->pool, "out.db"));
+  Session *session = session_open(trial->pool, default_caller(trial->pool), &trial->options, NULL);
+  const Recording recording = whole_session(session, run_writer_open(trial->pool, "out.db"));
   trial->outcome = record_run(trial->pool, &recording);
 }
 
-static void fail_each_allocation(const char *pipeline, const char *settings, Storage storage) {
+static void fail_each_allocation(const char *pipeline, const char *settings, StorageMode storage) {
   recoflow("export %s --simulate 2 -o events --format npz %s", pipeline, settings);
   recoflow("run %s -g events/geometry -i events -o out.db", pipeline);
   const char *expected = sql_text("out.db", "SELECT output_hash FROM runs");
   Trial trial = {.options = {.pipeline = pipeline,
-                             .events = {split_text(test_pool, "events", " "),
-                                        split_text(test_pool, "events/geometry", " ")},
+                             .events = {rf_split_text(test_pool, "events", " "),
+                                        rf_split_text(test_pool, "events/geometry", " ")},
                              .machine = {.backend = "cpu", .threads = 1},
                              .storage = storage,
                              .cutflow = true,
                              .diagnostics = true}};
   int n_failures = 0;
   for (bool injected = true; injected;) {
-    trial.pool = pool_new(NULL);
-    Failure failure;
+    trial.pool = rf_pool_new(NULL);
+    RfFailure failure;
     armed = true;
-    const bool done = attempt(run_trial, &trial, &failure);
+    const bool done = rf_attempt(run_trial, &trial, &failure);
     injected = !armed;
     armed = false;
     if (done) assert_string_equal(trial.outcome.output_hash, expected);
     if (!done) assert_contains(failure.message, "memory");
     n_failures += !done;
-    pool_free(trial.pool);
+    rf_pool_free(trial.pool);
   }
   assert_true(n_failures > 50);
   assert_string_equal(sql_text("out.db", "PRAGMA integrity_check"), "ok");

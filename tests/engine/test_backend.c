@@ -3,20 +3,21 @@
 
 #include <stdlib.h>
 
-#include "engine/run/comparison.h"
-#include "engine/run/recording.h"
+#include "engine/run/caller.h"
+#include "engine/sink/recording.h"
+#include "engine/tools/comparison.h"
 
 static Session *open_demo(const char *settings, bool plain) {
   const RunOptions options = {
       .pipeline = "demo",
-      .settings =
-          split_text(test_pool, text(test_pool, "hits.simulation.pileup=5 %s", settings), " "),
+      .settings = rf_split_text(test_pool,
+                                rf_text(test_pool, "hits.simulation.pileup=5 %s", settings), " "),
       .events = {.simulate = 4, .seed = 1},
       .machine = {.backend = "cpu", .threads = 1, .plain = plain, .poison = true},
       .cutflow = true,
       .diagnostics = true,
       .hash_nodes = true};
-  return session_open(test_pool, &options, NULL);
+  return session_open(test_pool, default_caller(test_pool), &options, NULL);
 }
 
 static int64_t n_compared;
@@ -37,19 +38,19 @@ static void upload_and_spoil(Stream *stream, void *memory, const void *host, siz
 TEST_CASE(every_node_gives_the_same_bits_from_uploaded_input_and_without_avx2) {
   Session *sessions[] = {open_demo("", false), open_demo("", true)};
   Machine *machine = sessions[1]->machine;
-  Failure failure;
+  RfFailure failure;
   // A first pass lets the arena grow, which would upload a batch twice.
-  if (!attempt(compare, sessions, &failure)) fail_msg("%s", failure.message);
+  if (!rf_attempt(compare, sessions, &failure)) fail_msg("%s", failure.message);
   machine->backend.shares_host_memory = false;
   machine->backend.upload = upload_and_spoil;
-  if (!attempt(compare, sessions, &failure)) fail_msg("%s", failure.message);
+  if (!rf_attempt(compare, sessions, &failure)) fail_msg("%s", failure.message);
   assert_true(n_compared > 100000);
 }
 
 TEST_CASE(a_difference_is_named_by_node_event_column_and_row) {
   Session *sessions[] = {open_demo("", false), open_demo("fit.scattering_factor=0.71", false)};
-  Failure failure;
-  assert_false(attempt(compare, sessions, &failure));
+  RfFailure failure;
+  assert_false(rf_attempt(compare, sessions, &failure));
   assert_contains(failure.message, "node fit, event 0, ntuplets.");
   assert_contains(failure.message, ", row ");
 }
@@ -65,12 +66,12 @@ TEST_CASE(a_device_error_ends_the_run_with_its_cause_and_whole_events) {
   Session *session = open_demo("", false);
   checks_left = 100;
   session->machine->backend.error = error_after_a_while;
-  Pool *writing = pool_new(test_pool);
-  Recording recording = whole_session(session, store_open(writing, "out.db"));
-  Failure failure;
-  assert_false(attempt(record, &recording, &failure));
-  pool_free(writing);
-  assert_int_equal(failure.status, STATUS_FAILED);
+  RfPool *writing = rf_pool_new(test_pool);
+  Recording recording = whole_session(session, run_writer_open(writing, "out.db"));
+  RfFailure failure;
+  assert_false(rf_attempt(record, &recording, &failure));
+  rf_pool_free(writing);
+  assert_int_equal(failure.status, RF_FAILED);
   assert_contains(failure.message, "an illegal memory access");
   assert_string_equal(sql_text("out.db", "SELECT status FROM runs"), "failed");
   assert_contains(sql_text("out.db", "SELECT message FROM runs"), "an illegal memory access");
@@ -94,7 +95,7 @@ TEST_CASE(asking_for_a_gpu_never_gives_a_cpu_run) {
   const char *const commands[] = {"run demo --backend cuda", "run demo --device 1", "verify demo"};
   for (int i = 0; i < COUNT_OF(commands); i++) {
     const Outcome outcome = shell("\"$RECOFLOW\" %s", commands[i]);
-    assert_int_equal(outcome.status, STATUS_FAILED);
+    assert_int_equal(outcome.status, RF_FAILED);
     assert_contains(outcome.err, "cannot use GPU");
   }
   assert_contains(recoflow("run cms-pf-hcal --simulate 1"), "cpu back end");

@@ -35,7 +35,7 @@ TEST_CASE(scans_give_the_sums_of_the_cpu) {
 
 TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
   need_gpu();
-  const Names pipelines = split_text(
+  const RfNames pipelines = rf_split_text(
       test_pool,
       "demo cms-pixel-hlt cms-pixel-11_2 cms-pixel-phase2 cms-pixel-hion atlas-calo-offline "
       "atlas-calo-trigger cms-pf-hcal-trigger cms-pf-hcal-run1 cms-pf-ecal",

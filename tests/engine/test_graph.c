@@ -8,7 +8,7 @@ static int64_t rows(int run, const char *node) {
 }
 
 static void run_file(const char *yaml) {
-  write_file("mine.yaml", text(test_pool, "extends: cms-pixel-hlt\n%s", yaml));
+  write_file("mine.yaml", rf_text(test_pool, "extends: cms-pixel-hlt\n%s", yaml));
   recoflow("run mine.yaml --simulate 2 --set hits.simulation.pileup=10 -o out.db");
 }
 
@@ -62,10 +62,10 @@ TEST_CASE(order_in_the_file_means_nothing) {
   const char *head = "extends: detectors/cms-hcal\nnodes:\n";
   const char *topo = "  pf_topo: {inputs: {rechits: rechits}}\n",
              *clusters = "  pf_clusters: {inputs: {topos: pf_topo}}\n";
-  write_file("a.yaml",
-             text(test_pool, "%s%s%sstore: [pf_clusters, pf_fractions]\n", head, topo, clusters));
-  write_file("b.yaml",
-             text(test_pool, "%s%s%sstore: [pf_fractions, pf_clusters]\n", head, clusters, topo));
+  write_file("a.yaml", rf_text(test_pool, "%s%s%sstore: [pf_clusters, pf_fractions]\n", head, topo,
+                               clusters));
+  write_file("b.yaml", rf_text(test_pool, "%s%s%sstore: [pf_fractions, pf_clusters]\n", head,
+                               clusters, topo));
   assert_string_equal(output_hash("a.yaml --simulate 2"), output_hash("b.yaml --simulate 2"));
 }
 
@@ -111,7 +111,7 @@ TEST_CASE(mistakes_name_place_and_cause_and_harm_no_earlier_run) {
   run_file("");
   const char *before = shell("cksum out.db").out;
   for (int i = 0; i < COUNT_OF(mistakes); i++) {
-    write_file("bad.yaml", text(test_pool, "extends: cms-pixel-hlt\n%s\n", mistakes[i][0]));
+    write_file("bad.yaml", rf_text(test_pool, "extends: cms-pixel-hlt\n%s\n", mistakes[i][0]));
     assert_refused(mistakes[i][1], "run bad.yaml --simulate 1 -o out.db");
   }
   assert_string_equal(shell("cksum out.db").out, before);
@@ -165,7 +165,7 @@ TEST_CASE(closed_standard_streams_do_not_harm_the_database) {
             "\"$RECOFLOW\" run mine.yaml --simulate 1 --set hits.simulation.pileup=0 -o out.db %s",
             closings[i])
             .status,
-        STATUS_FAILED);
+        RF_FAILED);
   assert_string_equal(sql_text("out.db", "PRAGMA integrity_check"), "ok");
   assert_int_equal(sql_int("out.db", "SELECT count(*) FROM runs WHERE status = 'done'"), 3);
 }

@@ -19,12 +19,12 @@ TEST_CASE(the_module_reference_is_up_to_date) {
 }
 
 TEST_CASE(every_command_has_help) {
-  const Names commands =
-      split_text(test_pool, shell("\"$RECOFLOW\" --help | awk '/^  [a-z]/ {print $1}'").out, "\n");
+  const RfNames commands = rf_split_text(
+      test_pool, shell("\"$RECOFLOW\" --help | awk '/^  [a-z]/ {print $1}'").out, "\n");
   assert_true(commands.count >= 16);
   for (int i = 0; i < commands.count; i++)
     assert_contains(recoflow("%s --help", commands.items[i]),
-                    text(test_pool, "Usage: recoflow %s", commands.items[i]));
+                    rf_text(test_pool, "Usage: recoflow %s", commands.items[i]));
   assert_contains(recoflow("modules doublets"), "z0_cut");
 }
 

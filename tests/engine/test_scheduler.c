@@ -23,7 +23,7 @@ TEST_CASE(batches_threads_memory_and_debugging_change_nothing) {
       "--threads 5", "--threads 2 --batch 3", "--threads 3 --batch 7 --debug poison,reverse",
       "--threads 2 --debug plain,separate",
       // Batches must be halved, and the largest event needs every lane's share.
-      text(test_pool, "--threads 3 --batch 7 --memory %lld", (long long)one_event)};
+      rf_text(test_pool, "--threads 3 --batch 7 --memory %lld", (long long)one_event)};
   for (int i = 0; i < COUNT_OF(ways); i++) {
     assert_string_equal(output_hash(SMALL_DEMO " %s", ways[i]), expected);
     assert_string_equal(sums_of(i + 2), sums_of(1));
@@ -39,7 +39,7 @@ TEST_CASE(batches_threads_memory_and_debugging_change_nothing) {
 static void assert_only_some_fail(const char *option, const char *reason) {
   const Outcome outcome =
       shell("\"$RECOFLOW\" run " SMALL_DEMO " --batch 4 --threads 2 %s -o out.db", option);
-  assert_int_equal(outcome.status, STATUS_FAILED_EVENTS);
+  assert_int_equal(outcome.status, RF_FAILED_EVENTS);
   assert_contains(outcome.err, reason);
   const int64_t n_failed = sql_int(
       "out.db",
@@ -60,7 +60,7 @@ TEST_CASE(an_event_too_large_for_the_memory_fails_alone) {
   recoflow("run " SMALL_DEMO " --batch 1 -o out.db");
   const long long largest =
       sql_int("out.db", "SELECT value FROM figures WHERE name = 'peak_memory'");
-  assert_only_some_fail(text(test_pool, "--memory %lld", largest - 1), "--memory");
+  assert_only_some_fail(rf_text(test_pool, "--memory %lld", largest - 1), "--memory");
 }
 
 TEST_CASE(an_event_over_the_work_limit_fails_alone) {
@@ -73,7 +73,7 @@ TEST_CASE(an_event_over_the_work_limit_fails_alone) {
       sql_int("probe.db", "SELECT failed_events FROM runs ORDER BY run DESC") == 7)
     limit = sql_int("probe.db", "SELECT min(0 + substr(message, instr(message, ' '))) FROM events"
                                 " WHERE run = (SELECT max(run) FROM runs)");
-  assert_only_some_fail(text(test_pool, "--set work_limit=%lld", limit), "work_limit");
+  assert_only_some_fail(rf_text(test_pool, "--set work_limit=%lld", limit), "work_limit");
 }
 
 TEST_CASE(each_chain_in_the_combined_graph_equals_the_chain_alone) {
@@ -85,12 +85,12 @@ TEST_CASE(each_chain_in_the_combined_graph_equals_the_chain_alone) {
   recoflow("run all-chains --simulate 2 --threads 3 -o all.db");
   for (int c = 0; c < COUNT_OF(chains); c++) {
     recoflow("run %s --simulate 2 -o %d.db", chains[c][0], c);
-    const Names tables = split_text(test_pool, chains[c][1], " ");
+    const RfNames tables = rf_split_text(test_pool, chains[c][1], " ");
     for (int t = 0; t < tables.count; t++) {
       const char *alone =
           recoflow("query %d.db 'SELECT * FROM %s' --format csv", c, tables.items[t]);
-      assert_true(split_text(test_pool, alone, "\n").count > 10);
-      assert_true(same_text(
+      assert_true(rf_split_text(test_pool, alone, "\n").count > 10);
+      assert_true(rf_same_text(
           recoflow("query all.db 'SELECT * FROM %s' --format csv", tables.items[t]), alone));
     }
   }
@@ -100,7 +100,7 @@ TEST_CASE(sources_are_matched_by_event_number) {
   write_file("two.yaml",
              "extends: [atlas-calo, cms-pf-hcal]\nstore: [calo_clusters, pf_clusters]\n");
   const char *command = recoflow("export two.yaml --simulate 3 -o events --format npz");
-  const char *bindings = split_text(test_pool, strstr(command, "-g"), "\n").items[0];
+  const char *bindings = rf_split_text(test_pool, strstr(command, "-g"), "\n").items[0];
   assert_string_equal(output_hash("two.yaml %s", bindings), output_hash("two.yaml --simulate 3"));
 
   recoflow("export cms-pf-hcal --simulate 2 -o events/rechits --format npz");

@@ -55,7 +55,7 @@ TEST_CASE(a_warning_is_given_once_for_all_points) {
   const Outcome outcome = shell("\"$RECOFLOW\" scan cms-pixel -i in --vary doublets.z0_cut=5,6,7");
   assert_int_equal(outcome.status, 0);
   assert_contains(outcome.err, "no geometry (-g)");
-  assert_int_equal(split_text(test_pool, outcome.err, "\n").count, 1);
+  assert_int_equal(rf_split_text(test_pool, outcome.err, "\n").count, 1);
 }
 
 TEST_CASE(a_search_is_seeded_and_its_front_is_scored_on_other_events) {
@@ -90,11 +90,11 @@ TEST_CASE(a_search_that_makes_no_sense_is_refused) {
   assert_refused("fit.fit_rule|not a number", TUNE " --vary fit.fit_rule");
   assert_refused("--write out.db|database", TUNE " -o out.db --write out.db");
   const Outcome unscored = shell("\"$RECOFLOW\" " TUNE " --points 2 --set work_limit=1");
-  assert_int_equal(unscored.status, STATUS_FAILED);
+  assert_int_equal(unscored.status, RF_FAILED);
   assert_contains(unscored.err, "no point has a value of efficiency: events failed");
   assert_refused("links.align_pt|must be from", TUNE " --vary links.align_pt=-1:1");
   assert_int_equal(shell("\"$RECOFLOW\" " TUNE " --points 2 --require 'efficiency>=2'").status,
-                   STATUS_FAILED);
+                   RF_FAILED);
 }
 
 TEST_CASE(a_run_is_repeated_from_the_database_alone) {
@@ -115,7 +115,7 @@ TEST_CASE(a_run_is_repeated_from_the_database_alone) {
 
   recoflow("export cms-pf-hcal --simulate 3 --seed 2 -o events");
   const Outcome changed = shell("\"$RECOFLOW\" rerun out.db:1");
-  assert_int_equal(changed.status, STATUS_FAILED);
+  assert_int_equal(changed.status, RF_FAILED);
   assert_contains(changed.err, "rechits.csv has changed");
   assert_contains(changed.out, "output hash differs");
 }

@@ -15,7 +15,7 @@ static const char triggers[] =
     "  hot: {module: filter, inputs: {rows: pf_clusters}, params: {ranges: {energy: {min: 60}}}}\n";
 
 TEST_CASE(decisions_are_those_of_the_same_cuts_in_sql) {
-  write_file("mine.yaml", text(test_pool, "%sstore: [tracks]\n", triggers));
+  write_file("mine.yaml", rf_text(test_pool, "%sstore: [tracks]\n", triggers));
   recoflow("run mine.yaml --simulate 12 --batch 5 -o out.db");
   assert_int_equal(
       sql_int(
@@ -31,13 +31,14 @@ TEST_CASE(decisions_are_those_of_the_same_cuts_in_sql) {
       sql_int("out.db", "SELECT passed FROM cutflow WHERE node = 'stiff' AND cut = 'pt'"),
       sql_int("out.db", "SELECT count(*) FROM tracks WHERE pt >= 5"));
   assert_contains(recoflow("query out.db trigger_rates --format csv"),
-                  text(test_pool, "stiff,12,%lld,", (long long)accepted));
+                  rf_text(test_pool, "stiff,12,%lld,", (long long)accepted));
   assert_contains(recoflow("query out.db trigger_overlaps --format csv"), "hot,stiff,");
 }
 
 TEST_CASE(a_table_of_any_branch_can_be_limited_to_accepted_events) {
-  write_file("mine.yaml",
-             text(test_pool, "%sstore: [tracks, {table: pf_clusters, when: stiff}]\n", triggers));
+  write_file(
+      "mine.yaml",
+      rf_text(test_pool, "%sstore: [tracks, {table: pf_clusters, when: stiff}]\n", triggers));
   recoflow("run mine.yaml --simulate 12 -o out.db");
   assert_string_equal(
       sql_text("out.db", "SELECT group_concat(DISTINCT event) FROM pf_clusters"),

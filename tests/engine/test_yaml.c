@@ -5,6 +5,7 @@
 
 #include "engine/config/pipeline.h"
 #include "engine/graph/graph.h"
+#include "engine/run/caller.h"
 
 static const char *cuts_of(const char *yaml) {
   write_file("mine.yaml", yaml);
@@ -58,18 +59,18 @@ TEST_CASE(faults_of_form_name_the_line_and_the_cause) {
 TEST_CASE(monsters_are_refused_at_stated_limits) {
   const char *laughs = "x-0: &a0 [a, a, a, a, a, a, a, a, a]\n", *deep = "1";
   for (int i = 1; i < 12; i++)
-    laughs = text(test_pool, "%sx-%d: &a%d [*a%d, *a%d, *a%d, *a%d, *a%d]\n", laughs, i, i, i - 1,
-                  i - 1, i - 1, i - 1, i - 1);
-  for (int i = 0; i < 1000; i++) deep = text(test_pool, "[%s]", deep);
+    laughs = rf_text(test_pool, "%sx-%d: &a%d [*a%d, *a%d, *a%d, *a%d, *a%d]\n", laughs, i, i,
+                     i - 1, i - 1, i - 1, i - 1, i - 1);
+  for (int i = 0; i < 1000; i++) deep = rf_text(test_pool, "[%s]", deep);
   assert_file_refused(laughs, "limit of 100000 values");
-  assert_file_refused(text(test_pool, "x-deep: %s\n", deep), "limit of 32 levels");
+  assert_file_refused(rf_text(test_pool, "x-deep: %s\n", deep), "limit of 32 levels");
   assert_file_refused("x-loop: &loop [*loop]\n", "bad.yaml:1|*loop");
-  assert_file_refused(text(test_pool, "#%2000000s\n", ""), "larger than the limit of 1 MB");
+  assert_file_refused(rf_text(test_pool, "#%2000000s\n", ""), "larger than the limit of 1 MB");
   write_file("other.yaml", "extends: bad.yaml\n");
   assert_file_refused("extends: other.yaml\n", "other.yaml:1|cycle");
   for (int i = 0; i < 8; i++)
-    write_file(text(test_pool, "%d.yaml", i),
-               text(test_pool, "extends: [%d.yaml, %d.yaml]\n", i + 1, i + 1));
+    write_file(rf_text(test_pool, "%d.yaml", i),
+               rf_text(test_pool, "extends: [%d.yaml, %d.yaml]\n", i + 1, i + 1));
   write_file("8.yaml", "description: the end\n");
   assert_refused("limit of 64 files", "check 0.yaml");
 }
@@ -90,7 +91,8 @@ TEST_CASE(extends_merges_maps_and_replaces_lists_relative_to_the_file) {
 }
 
 TEST_CASE(the_resolved_yaml_of_every_pipeline_resolves_to_itself) {
-  const Names names = split_text(test_pool, shell("\"$RECOFLOW\" list | cut -d' ' -f1").out, "\n");
+  const RfNames names =
+      rf_split_text(test_pool, shell("\"$RECOFLOW\" list | cut -d' ' -f1").out, "\n");
   assert_true(names.count >= 16);
   for (int i = 0; i < names.count; i++) {
     const char *resolved = recoflow("check %s", names.items[i]);
@@ -106,22 +108,23 @@ TEST_CASE(the_resolved_yaml_of_every_pipeline_resolves_to_itself) {
 }
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const char *yaml;
 } Mutant;
 
 static void build_and_write(void *context) {
   const Mutant *mutant = context;
-  const Graph *graph =
-      graph_build(mutant->pool, parse_yaml(mutant->pool, mutant->yaml, "mutant", true), (Names){0});
-  graph_build(mutant->pool,
+  const Registry *registry = default_caller(mutant->pool)->registry;
+  const Graph *graph = graph_build(
+      mutant->pool, registry, parse_yaml(mutant->pool, mutant->yaml, "mutant", true), (RfNames){0});
+  graph_build(mutant->pool, registry,
               parse_yaml(mutant->pool,
                          yaml_text(mutant->pool, resolved_pipeline(mutant->pool, graph)), "again",
                          true),
-              (Names){0});
+              (RfNames){0});
 }
 
-static char *mutated(Pool *pool, const char *yaml, unsigned *seed) {
+static char *mutated(RfPool *pool, const char *yaml, unsigned *seed) {
   static const char *const junk[] = {
       "null", "{}", "[]", "&a ", "*a",          "<<: ", "-1",    "1e99", "0",
       ": ",   "\n", "  ", "\"",  "{a: {b: 1}}", "hits", "[[1]]", ".",    "''"};
@@ -129,9 +132,9 @@ static char *mutated(Pool *pool, const char *yaml, unsigned *seed) {
   const char *rest = yaml + at + strcspn(yaml + at, ":\n");
   // Mostly a whole value is replaced, which gets past the parser to the graph.
   if (*rest == ':' && rand_r(seed) % 4)
-    return text(pool, "%.*s: %s%s", (int)(rest - yaml), yaml, junk[rand_r(seed) % COUNT_OF(junk)],
-                rest + 1 + strcspn(rest + 1, ",}\n"));
-  return text(pool, "%.*s%s%s", (int)at, yaml, junk[rand_r(seed) % COUNT_OF(junk)], rest);
+    return rf_text(pool, "%.*s: %s%s", (int)(rest - yaml), yaml,
+                   junk[rand_r(seed) % COUNT_OF(junk)], rest + 1 + strcspn(rest + 1, ",}\n"));
+  return rf_text(pool, "%.*s%s%s", (int)at, yaml, junk[rand_r(seed) % COUNT_OF(junk)], rest);
 }
 
 TEST_CASE(seeded_mutations_build_or_are_refused_with_a_place) {
@@ -141,15 +144,15 @@ TEST_CASE(seeded_mutations_build_or_are_refused_with_a_place) {
   unsigned seed = 1;
   int n_refused = 0;
   for (int i = 0; i < rounds; i++) {
-    Mutant mutant = {pool_new(test_pool), NULL};
+    Mutant mutant = {rf_pool_new(test_pool), NULL};
     mutant.yaml = mutated(mutant.pool, yaml, &seed);
-    Failure failure;
-    if (!attempt(build_and_write, &mutant, &failure)) {
-      assert_int_equal(failure.status, STATUS_USAGE);
+    RfFailure failure;
+    if (!rf_attempt(build_and_write, &mutant, &failure)) {
+      assert_int_equal(failure.status, RF_USAGE);
       assert_contains(failure.message, "mutant:");
       n_refused++;
     }
-    pool_free(mutant.pool);
+    rf_pool_free(mutant.pool);
   }
   assert_in_range(n_refused, rounds / 2, rounds - 1);
 }

@@ -3,18 +3,18 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-const TableType sample_type = {.name = "sample", COLUMNS(SAMPLE_COLUMNS)};
-const FileTable sample_hits = {.name = "hits",
-                               .type = &sample_type,
-                               .required = "x module",
-                               .aliases = "particle=particle_id",
-                               .row_column = "row"};
-const FileTable sample_truth = {
+const RfTableType sample_type = {.name = "sample", COLUMNS(SAMPLE_COLUMNS)};
+const RfFileTable sample_hits = {.name = "hits",
+                                 .type = &sample_type,
+                                 .required = "x module",
+                                 .aliases = "particle=particle_id",
+                                 .row_column = "row"};
+const RfFileTable sample_truth = {
     .name = "truth", .type = &sample_type, .required = "particle", .optional = true};
 
 DatasetRequest sample_request(const char *inputs) {
   static const TableRequest tables[] = {{.table = &sample_hits}, {.table = &sample_truth}};
-  return (DatasetRequest){.inputs = split_text(test_pool, inputs, " "),
+  return (DatasetRequest){.inputs = rf_split_text(test_pool, inputs, " "),
                           .n_tables = COUNT_OF(tables),
                           .tables = tables,
                           .threads = 3};
@@ -22,25 +22,25 @@ DatasetRequest sample_request(const char *inputs) {
 
 typedef struct {
   DatasetRequest request;
-  Pool *pool;
+  RfPool *pool;
   FILE *text;
 } Description;
 
 static void describe_event(const Description *description, const Dataset *dataset, int64_t event) {
   const int32_t n_rows = dataset_rows(dataset, 0, event);
-  Table table = {0};
+  RfTable table = {0};
   FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {
     table.columns[column] = NEW(description->pool, int64_t, n_rows);
     dataset_read(dataset, 0, event, column, table.columns[column]);
   }
   for (int32_t row = 0; row < n_rows; row++)
     FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {
-      const ValueType type = sample_type.columns[column].type;
+      const RfValueType type = sample_type.columns[column].type;
       fputc(column ? '/' : ' ', description->text);
-      if (is_real(type))
-        fprintf(description->text, "%.9g", real_at(type, table.columns[column], row));
+      if (rf_is_real(type))
+        fprintf(description->text, "%.9g", rf_real_at(type, table.columns[column], row));
       else
-        fprintf(description->text, "%" PRId64, integer_at(type, table.columns[column], row));
+        fprintf(description->text, "%" PRId64, rf_integer_at(type, table.columns[column], row));
     }
 }
 
@@ -58,22 +58,22 @@ static void describe_events(void *context) {
 const char *describe_request(DatasetRequest request) {
   char *result = NULL;
   size_t size = 0;
-  Description description = {request, pool_new(test_pool), open_memstream(&result, &size)};
-  Failure failure;
-  const bool read = attempt(describe_events, &description, &failure);
-  pool_free(description.pool);
+  Description description = {request, rf_pool_new(test_pool), open_memstream(&result, &size)};
+  RfFailure failure;
+  const bool read = rf_attempt(describe_events, &description, &failure);
+  rf_pool_free(description.pool);
   fclose(description.text);
-  pool_defer(test_pool, free, result);
+  rf_pool_defer(test_pool, free, result);
   if (read) return result;
-  return text(test_pool, "%s: %s", failure.status == STATUS_USAGE ? "refused" : "failed",
-              failure.message);
+  return rf_text(test_pool, "%s: %s", failure.status == RF_USAGE ? "refused" : "failed",
+                 failure.message);
 }
 
 const char *describe(const char *inputs) { return describe_request(sample_request(inputs)); }
 
 void assert_refusal(const char *description, const char *pieces) {
   assert_contains(description, "refused: ");
-  const Names wanted = split_text(test_pool, pieces, "|");
+  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
   for (int i = 0; i < wanted.count; i++) assert_contains(description, wanted.items[i]);
 }
 
@@ -93,11 +93,11 @@ void assert_damage_is_noticed(const char *path) {
   fclose(file);
   for (size_t at = 0; at < size; at++) {
     const char *result = describe_bytes(path, bytes, at);
-    if (!strstr(result, "refused: ") && !same_text(result, whole))
+    if (!strstr(result, "refused: ") && !rf_same_text(result, whole))
       fail_msg("cut at %zu: %s", at, result);
     bytes[at] ^= 0x10;
     result = describe_bytes(path, bytes, size);
-    if (!strstr(result, "refused: ") && !same_text(result, whole))
+    if (!strstr(result, "refused: ") && !rf_same_text(result, whole))
       fail_msg("changed at %zu: %s", at, result);
     bytes[at] ^= 0x10;
   }

@@ -1,7 +1,7 @@
 // Small data sets of two made-up tables, `hits` and an optional `truth`, opened in this process.
 #pragma once
 
-#include "engine/input/dataset.h"
+#include "engine/source/files/dataset.h"
 #include "tests/support/support.h"
 
 #define SAMPLE_COLUMNS(COLUMN) \
@@ -13,8 +13,8 @@
 
 enum { SAMPLE_X, SAMPLE_MODULE, SAMPLE_PARTICLE, SAMPLE_WEIGHT, SAMPLE_ROW };
 
-extern const TableType sample_type;
-extern const FileTable sample_hits, sample_truth;
+extern const RfTableType sample_type;
+extern const RfFileTable sample_hits, sample_truth;
 
 // A request for these paths, separated by spaces, and both tables.
 DatasetRequest sample_request(const char *inputs);

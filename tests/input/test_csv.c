@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "engine/input/number.h"
+#include "engine/source/files/number.h"
 #include "tests/input/sample.h"
 
 static const char clean[] = "event,x,module\n1,0.5,7\n1,-1.25,8\n2,1000,9\n";
@@ -44,7 +44,7 @@ TEST_CASE(other_spellings_give_the_same_result) {
       "# event x module\n1.000000000000000000e+00 5e-01 7.0\n1. -1.25 +8\n02 1E3 9.00\n",
   };
   for (int i = 0; i < COUNT_OF(forms); i++)
-    if (!same_text(describe_text(forms[i]), clean_result))
+    if (!rf_same_text(describe_text(forms[i]), clean_result))
       fail_msg("%s\ngave %s", forms[i], describe("hits.csv"));
 }
 
@@ -155,7 +155,8 @@ TEST_CASE(integers_are_exact_to_the_ends_of_their_range) {
   int64_t value = 0;
   for (int trial = 0; trial < 1000; trial++) {
     const int64_t expected = (int64_t)sample_random(trial) >> (trial % 64);
-    assert_true(parse_number(text(test_pool, "%" PRId64, expected), TYPE_I64, &value, &spelling));
+    assert_true(
+        parse_number(rf_text(test_pool, "%" PRId64, expected), TYPE_I64, &value, &spelling));
     assert_true(value == expected);
   }
   assert_true(parse_number("-9223372036854775808", TYPE_I64, &value, &spelling));
@@ -173,7 +174,7 @@ TEST_CASE(integers_are_exact_to_the_ends_of_their_range) {
 TEST_CASE(mangled_text_is_read_or_refused_with_its_place) {
   static const char alphabet[] = ",;\t \"\r\n#.-e019x";
   for (int trial = 0; trial < 500; trial++) {
-    char *mangled = text(test_pool, "%s", clean);
+    char *mangled = rf_text(test_pool, "%s", clean);
     for (int change = 0; change <= trial % 4; change++) {
       const uint64_t random = sample_random(4 * trial + change);
       mangled[random % strlen(clean)] = alphabet[(random >> 32) % strlen(alphabet)];

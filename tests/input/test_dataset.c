@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 
 #include "engine/base/system.h"
-#include "engine/input/writer.h"
+#include "engine/tools/table_writer.h"
 #include "tests/input/sample.h"
 
 TEST_CASE(events_rise_and_their_rows_keep_their_order) {
@@ -108,10 +108,10 @@ TEST_CASE(shards_take_whole_files_where_there_are_enough) {
 
 static void write_hits(const char *path, int64_t n_rows, const int64_t *events, const float *x,
                        const uint16_t *modules) {
-  const Column columns[] = {{.name = "event", .type = TYPE_I64},
-                            {.name = "x", .type = TYPE_F32},
-                            {.name = "module", .type = TYPE_U16}};
-  Pool *pool = pool_new(test_pool);
+  const RfColumn columns[] = {{.name = "event", .type = TYPE_I64},
+                              {.name = "x", .type = TYPE_F32},
+                              {.name = "module", .type = TYPE_U16}};
+  RfPool *pool = rf_pool_new(test_pool);
   TableWriter *writer = table_writer_open(pool, path, COUNT_OF(columns), columns);
   const int64_t half = n_rows / 2;
   table_writer_add(writer, half, (const void *[]){events, x, modules});
@@ -119,7 +119,7 @@ static void write_hits(const char *path, int64_t n_rows, const int64_t *events, 
                    (const void *[]){events + half, x + half, modules + half});
   assert_false(is_file(path));
   table_writer_finish(writer);
-  pool_free(pool);
+  rf_pool_free(pool);
 }
 
 TEST_CASE(many_shuffled_rows_come_back_by_event_from_both_formats) {
@@ -149,17 +149,18 @@ TEST_CASE(many_shuffled_rows_come_back_by_event_from_both_formats) {
 
 TEST_CASE(more_files_than_descriptors) {
   enum { N_FILES = 200 };
-  Names expected = {0};
+  RfNames expected = {0};
   for (int64_t i = 0; i < N_FILES; i++) {
-    write_hits(text(test_pool, "hits_%d.npz", (int)i), 1, &i, &(float){(float)i}, &(uint16_t){1});
-    add_name(test_pool, &expected, text(test_pool, "%d: %d/1", (int)i, (int)i));
+    write_hits(rf_text(test_pool, "hits_%d.npz", (int)i), 1, &i, &(float){(float)i},
+               &(uint16_t){1});
+    rf_add_name(test_pool, &expected, rf_text(test_pool, "%d: %d/1", (int)i, (int)i));
   }
   struct rlimit before;
   getrlimit(RLIMIT_NOFILE, &before);
   assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, before.rlim_max}), 0);
   const char *description = describe(".");
   setrlimit(RLIMIT_NOFILE, &before);
-  assert_string_equal(description, join_names(test_pool, expected, "; "));
+  assert_string_equal(description, rf_join_names(test_pool, expected, "; "));
 }
 
 static void read_first_event(void *dataset) {
@@ -172,17 +173,17 @@ TEST_CASE(a_file_that_changes_during_a_run_is_noticed) {
   const DatasetRequest request = sample_request(".");
   Dataset *dataset = dataset_open(test_pool, &request);
   assert_int_equal(shell("echo more >> hits.npz").status, 0);
-  Failure failure;
-  assert_false(attempt(read_first_event, dataset, &failure));
+  RfFailure failure;
+  assert_false(rf_attempt(read_first_event, dataset, &failure));
   assert_contains(failure.message, "hits.npz: the file changed");
 }
 
 static const StaticTable *conditions;
 
 static void read_conditions(void *inputs) {
-  static const FileTable noise = {.name = "noise", .kind = FILE_CONDITIONS, .type = &sample_type};
+  static const RfFileTable noise = {.name = "noise", .kind = FILE_CONDITIONS, .type = &sample_type};
   conditions = read_static_table(test_pool, &(TableRequest){.table = &noise},
-                                 split_text(test_pool, inputs, " "), "geometry");
+                                 rf_split_text(test_pool, inputs, " "), "geometry");
 }
 
 TEST_CASE(conditions_come_from_the_inputs_or_else_the_geometry) {
@@ -192,24 +193,26 @@ TEST_CASE(conditions_come_from_the_inputs_or_else_the_geometry) {
   write_file("c/noise.csv", "x\n3\n");
   write_file("none/hits.csv", "");
   read_conditions("none");
-  assert_true(real_at(TYPE_F32, conditions->table.columns[SAMPLE_X], 0) == 1);
+  assert_true(rf_real_at(TYPE_F32, conditions->table.columns[SAMPLE_X], 0) == 1);
   read_conditions("a b/noise.csv");
-  assert_true(real_at(TYPE_F32, conditions->table.columns[SAMPLE_X], 0) == 2);
+  assert_true(rf_real_at(TYPE_F32, conditions->table.columns[SAMPLE_X], 0) == 2);
   assert_string_equal(static_table_place(test_pool, conditions, 0), "a/noise.csv:3");
-  Failure failure;
-  assert_false(attempt(read_conditions, "a c", &failure));
+  RfFailure failure;
+  assert_false(rf_attempt(read_conditions, "a c", &failure));
   assert_contains(failure.message, "a and c do not have the same table 'noise'");
-  assert_false(attempt(read_conditions, "none a", &failure));
+  assert_false(rf_attempt(read_conditions, "none a", &failure));
 }
 
 TEST_CASE(reference_tables_are_read_whole) {
   const char *data = need_reference_data();
-  import_table("a.db", "hits", text(test_pool, "%s/cms-phase1/opendata/hits.csv.gz", data));
-  import_table("a.db", "vertices", text(test_pool, "%s/cms-phase1/ttbar-pu50/vertices.npz", data));
+  import_table("a.db", "hits", rf_text(test_pool, "%s/cms-phase1/opendata/hits.csv.gz", data));
+  import_table("a.db", "vertices",
+               rf_text(test_pool, "%s/cms-phase1/ttbar-pu50/vertices.npz", data));
   assert_int_equal(sql_int("a.db", "SELECT count(*) FROM hits"), 14642);
   assert_int_equal(sql_int("a.db", "SELECT count(*) FROM vertices WHERE abs(z) < 30"), 816);
 
-  const DatasetRequest request = sample_request(text(test_pool, "%s/cms-phase1/ttbar-pu50", data));
+  const DatasetRequest request =
+      sample_request(rf_text(test_pool, "%s/cms-phase1/ttbar-pu50", data));
   const Dataset *dataset = dataset_open(test_pool, &request);
   int64_t n_events = 0, n_hits = 0;
   dataset_events(dataset, &n_events);

@@ -15,12 +15,12 @@ typedef struct {
 static void write_arrays(zipFile zip, int method, int count, const Array *arrays) {
   for (const Array *array = arrays; array < arrays + count; array++) {
     const char *dictionary =
-        text(test_pool, "{'descr': %s, 'fortran_order': False, 'shape': %s, }\n", array->type,
-             array->shape);
+        rf_text(test_pool, "{'descr': %s, 'fortran_order': False, 'shape': %s, }\n", array->type,
+                array->shape);
     const uint16_t length = (uint16_t)strlen(dictionary);
     // NumPy too writes zip64 headers, however small the array.
-    zipOpenNewFileInZip64(zip, text(test_pool, "%s.npy", array->name), NULL, NULL, 0, NULL, 0, NULL,
-                          method, method ? Z_BEST_SPEED : 0, true);
+    zipOpenNewFileInZip64(zip, rf_text(test_pool, "%s.npy", array->name), NULL, NULL, 0, NULL, 0,
+                          NULL, method, method ? Z_BEST_SPEED : 0, true);
     zipWriteInFileInZip(zip, "\x93NUMPY\1\0", 8);
     zipWriteInFileInZip(zip, &length, sizeof length);
     zipWriteInFileInZip(zip, dictionary, length);

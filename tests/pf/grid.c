@@ -42,7 +42,7 @@ void write_grid(Grid grid) {
 }
 
 void write_hits(const char *lines) {
-  write_file("hits/rechits.csv", text(test_pool, "event,cell,energy,time\n%s", lines));
+  write_file("hits/rechits.csv", rf_text(test_pool, "event,cell,energy,time\n%s", lines));
 }
 
 void write_hit_map(Grid grid, double (*energy)(int column, int row)) {

@@ -1,8 +1,8 @@
 // The parts that both cell chains use, and the exponential of energy sharing.
 #include "kernels/cells/components.h"
 #include "kernels/pf/formulas.h"
-#include "kernels/random.h"
 #include "modules/cells/neighbours.h"
+#include "recoflow/random.h"
 #include "tests/pf/grid.h"
 
 // Links join items that are equal modulo 7, in a random order and direction.
@@ -28,9 +28,9 @@ static const char *described(const Neighbours *links) {
   const char *description = "";
   for (int32_t cell = 0; cell < links->n_cells; cell++)
     for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++)
-      description =
-          text(test_pool, "%s%d>%d:%d ", description, cell, links->cells[link], links->kinds[link]);
-  return text(test_pool, "%sof %d", description, links->n_links);
+      description = rf_text(test_pool, "%s%d>%d:%d ", description, cell, links->cells[link],
+                            links->kinds[link]);
+  return rf_text(test_pool, "%sof %d", description, links->n_links);
 }
 
 TEST_CASE(links_are_selected_by_kind_and_reversed) {

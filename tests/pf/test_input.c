@@ -12,7 +12,7 @@ static void assert_table_refused(const char *path, const char *content, const ch
                                  const char *options) {
   write_good_input();
   write_file(path, content);
-  assert_refused(text(test_pool, "%s|%s", path, pieces), RUN " %s", options);
+  assert_refused(rf_text(test_pool, "%s|%s", path, pieces), RUN " %s", options);
 }
 
 TEST_CASE(bad_hits) {
@@ -24,8 +24,9 @@ TEST_CASE(bad_hits) {
       {"0,1,1e30\n", ":2|energy 1e+30 of cell 1"},
   };
   for (int i = 0; i < COUNT_OF(cases); i++)
-    assert_table_refused("hits/rechits.csv", text(test_pool, "event,cell,energy\n%s", cases[i][0]),
-                         cases[i][1], "--batch 2");
+    assert_table_refused("hits/rechits.csv",
+                         rf_text(test_pool, "event,cell,energy\n%s", cases[i][0]), cases[i][1],
+                         "--batch 2");
 }
 
 TEST_CASE(bad_cells) {
@@ -37,8 +38,8 @@ TEST_CASE(bad_cells) {
   };
   for (int i = 0; i < COUNT_OF(cases); i++)
     assert_table_refused("grid/cells.csv",
-                         text(test_pool, "cell,detector,depth,x,y,z\n%s", cases[i][0]), cases[i][1],
-                         "");
+                         rf_text(test_pool, "cell,detector,depth,x,y,z\n%s", cases[i][0]),
+                         cases[i][1], "");
 }
 
 TEST_CASE(bad_neighbours) {

@@ -49,10 +49,10 @@ static void compare_kinematics(const char *expected, const char *ours, const cha
 
 static void compare_clusters(bool with_multi_depth) {
   compare_kinematics("expected_clusters", "pf_clusters", "cluster",
-                     text(test_pool,
-                          "o.seed_cell = e.seed_cell AND o.depth = e.depth AND o.topo = e.topo "
-                          "AS same_seed, %s AS same_tree",
-                          with_multi_depth ? "o.multi_depth = e.multi_depth" : "1"));
+                     rf_text(test_pool,
+                             "o.seed_cell = e.seed_cell AND o.depth = e.depth AND o.topo = e.topo "
+                             "AS same_seed, %s AS same_tree",
+                             with_multi_depth ? "o.multi_depth = e.multi_depth" : "1"));
   assert_share(1, "same_seed");
   assert_share(0.995, "same_tree");
   assert_near(sql_real(DB, "SELECT max(abs(total / energy_sum - 1)) FROM expected_counts JOIN "
@@ -81,21 +81,21 @@ static void compare_multi_depth(void) {
 }
 
 static bool import_expected(const char *folder, const char *name, const char *ending) {
-  const char *path = text(test_pool, "%s/%s.%s", folder, name, ending);
-  if (is_file(path)) import_table(DB, text(test_pool, "expected_%s", name), path);
+  const char *path = rf_text(test_pool, "%s/%s.%s", folder, name, ending);
+  if (is_file(path)) import_table(DB, rf_text(test_pool, "expected_%s", name), path);
   return is_file(path);
 }
 
 // Returns how many of the optional tables, fractions and multi_depth, were compared.
 static int compare(const char *pipeline, const char *geometry, const char *events,
                    const char *expected) {
-  const char *data = text(test_pool, "%s/cms-hcal", need_reference_data());
-  const char *folder = text(test_pool, "%s/%s/%s", data, events, expected);
+  const char *data = rf_text(test_pool, "%s/cms-hcal", need_reference_data());
+  const char *folder = rf_text(test_pool, "%s/%s/%s", data, events, expected);
   recoflow("run %s -g '%s/%s' -i '%s/%s' -o " DB, pipeline, data, geometry, data, events);
   assert_true(import_expected(folder, "counts", "csv"));
   assert_true(import_expected(folder, "clusters", "npz"));
   assert_counts_equal();
-  compare_clusters(!same_text(pipeline, "cms-pf-ecal"));
+  compare_clusters(!rf_same_text(pipeline, "cms-pf-ecal"));
   const bool has_fractions = import_expected(folder, "fractions", "npz");
   const bool has_multi_depth = import_expected(folder, "multi_depth", "npz");
   if (has_fractions) compare_fractions();

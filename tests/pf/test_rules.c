@@ -8,7 +8,7 @@ static const Grid square = {.columns = 5, .rows = 5};
 
 static const char *seeds(int event) {
   return listed("seed_cell",
-                text(test_pool, "pf_clusters WHERE event = %d ORDER BY cluster", event));
+                rf_text(test_pool, "pf_clusters WHERE event = %d ORDER BY cluster", event));
 }
 
 static double of_cluster(const char *column, int cluster) {
@@ -23,7 +23,7 @@ static double fraction(int cluster, int cell) {
 static const char *cutflow(const char *node, const char *key) {
   return listed(
       "cut || ' ' || passed || '/' || tested",
-      text(test_pool, "cutflow WHERE node = '%s' AND key = '%s' ORDER BY step", node, key));
+      rf_text(test_pool, "cutflow WHERE node = '%s' AND key = '%s' ORDER BY step", node, key));
 }
 
 TEST_CASE(a_rechit_may_be_on_its_threshold_but_a_seed_must_be_above) {
@@ -170,8 +170,8 @@ enum { DEPTH = 72 * 3 }; // from a cell to the one behind it
 
 TEST_CASE(clusters_that_line_up_are_merged_and_a_lone_one_is_unchanged) {
   write_grid(barrel);
-  write_hits(text(test_pool, "0,10,2,1\n0,%d,4,3\n0,%d,1,0\n0,%d,0.7,0\n", 10 + DEPTH, 40 + DEPTH,
-                  41 + DEPTH));
+  write_hits(rf_text(test_pool, "0,10,2,1\n0,%d,4,3\n0,%d,1,0\n0,%d,0.7,0\n", 10 + DEPTH,
+                     40 + DEPTH, 41 + DEPTH));
   run_on_grid("");
   assert_string_equal(listed("multi_depth", "pf_clusters"), "0 0 2");
   assert_int_equal(counted(0, "multi_depth", "links"), 1);
@@ -189,13 +189,13 @@ TEST_CASE(clusters_that_line_up_are_merged_and_a_lone_one_is_unchanged) {
 TEST_CASE(the_parent_is_the_deepest_then_the_nearest_then_the_most_energetic) {
   write_grid(barrel);
   const int child = 10 + 2 * DEPTH;
-  write_hits(text(test_pool,
-                  "0,7,9,0\n0,%d,1,0\n0,%d,1,0\n"
-                  "1,7,9,0\n1,12,1,0\n1,%d,1,0\n"
-                  "2,8,1,0\n2,12,2,0\n2,%d,1,0\n"
-                  "3,8,1,0\n3,12,1,0\n3,%d,1,0\n"
-                  "4,6,1,0\n4,%d,1,0\n",
-                  13 + DEPTH, child, child, child, child, child));
+  write_hits(rf_text(test_pool,
+                     "0,7,9,0\n0,%d,1,0\n0,%d,1,0\n"
+                     "1,7,9,0\n1,12,1,0\n1,%d,1,0\n"
+                     "2,8,1,0\n2,12,2,0\n2,%d,1,0\n"
+                     "3,8,1,0\n3,12,1,0\n3,%d,1,0\n"
+                     "4,6,1,0\n4,%d,1,0\n",
+                     13 + DEPTH, child, child, child, child, child));
   run_on_grid("");
   assert_string_equal(listed("group_concat(multi_depth, '')", "pf_clusters GROUP BY event"),
                       "011 011 011 010 01");
@@ -210,8 +210,8 @@ TEST_CASE(the_seam_in_phi_changes_nothing) {
   const char *lines = "";
   for (int event = 0; event < 8; event++)
     for (int i = 0; i < COUNT_OF(hits); i++)
-      lines = text(test_pool, "%s%d,%d,%g,0\n", lines, event,
-                   (66 + event + hits[i].column) % 72 + hits[i].beyond, hits[i].energy);
+      lines = rf_text(test_pool, "%s%d,%d,%g,0\n", lines, event,
+                      (66 + event + hits[i].column) % 72 + hits[i].beyond, hits[i].energy);
   write_grid(barrel);
   write_hits(lines);
   run_on_grid("");

@@ -81,7 +81,7 @@ TEST_CASE(an_event_over_a_limit_fails_alone) {
     const Outcome outcome = shell("\"$RECOFLOW\" run %s -g grid -i hits --backend cpu --threads 1 "
                                   "--batch 3 -o " DB,
                                   limited[i]);
-    assert_int_equal(outcome.status, STATUS_FAILED_EVENTS);
+    assert_int_equal(outcome.status, RF_FAILED_EVENTS);
     assert_string_equal(listed("status", "events ORDER BY event"), "done failed done");
     assert_string_equal(listed("event", "pf_clusters"), "0 0 2 2");
   }
@@ -107,10 +107,10 @@ TEST_CASE(empty_events_pass_anywhere_in_a_batch) {
   run_on_grid("--batch 8");
   assert_int_equal(sql_int(DB, "SELECT count(*) FROM events WHERE status = 'done'"), 8);
   const char *rows = "counts WHERE node = '%s' AND name = 'rows' ORDER BY event";
-  assert_string_equal(listed("value", text(test_pool, rows, "rechits")), "0 0 4 0 2 1 2 0");
-  assert_string_equal(listed("value", text(test_pool, rows, "pf_topo")), "0 0 2 0 1 1 1 0");
-  assert_string_equal(listed("value", text(test_pool, rows, "pf_clusters")), "0 0 3 0 0 1 1 0");
-  assert_string_equal(listed("value", text(test_pool, rows, "multi_depth")), "0 0 2 0 0 1 1 0");
+  assert_string_equal(listed("value", rf_text(test_pool, rows, "rechits")), "0 0 4 0 2 1 2 0");
+  assert_string_equal(listed("value", rf_text(test_pool, rows, "pf_topo")), "0 0 2 0 1 1 1 0");
+  assert_string_equal(listed("value", rf_text(test_pool, rows, "pf_clusters")), "0 0 3 0 0 1 1 0");
+  assert_string_equal(listed("value", rf_text(test_pool, rows, "multi_depth")), "0 0 2 0 0 1 1 0");
 }
 
 // Few distinct energies, so that ties are everywhere.
@@ -148,11 +148,11 @@ TEST_CASE(extreme_values_give_finite_clusters) {
   write_file("grid/cells.csv", "cell,detector,depth,x,y,z\n0,1,2,0,0,400\n1,1,2,16,0,400\n"
                                "2,1,2,32,0,400\n3,1,3,0,0,0\n4,1,3,0,0,440\n");
   write_file("grid/neighbours.csv", "cell,neighbour,kind\n0,1,0\n1,0,1\n1,2,0\n2,1,1\n");
-  write_hits(text(test_pool,
-                  "0,0,%g,3e38\n0,1,0.2,-3e38\n0,2,0.3,0\n0,3,1,0\n0,4,1,0\n"
-                  "1,0,%g,0\n1,1,%g,0\n1,2,%g,0\n",
-                  PF_MAX_ENERGY, PF_MAX_ENERGY, 0.9 * PF_MAX_ENERGY, PF_MAX_ENERGY));
-  run_on_grid(text(test_pool, "--set pf_clusters.position_scale=%g", PF_MIN_ENERGY));
+  write_hits(rf_text(test_pool,
+                     "0,0,%g,3e38\n0,1,0.2,-3e38\n0,2,0.3,0\n0,3,1,0\n0,4,1,0\n"
+                     "1,0,%g,0\n1,1,%g,0\n1,2,%g,0\n",
+                     PF_MAX_ENERGY, PF_MAX_ENERGY, 0.9 * PF_MAX_ENERGY, PF_MAX_ENERGY));
+  run_on_grid(rf_text(test_pool, "--set pf_clusters.position_scale=%g", PF_MIN_ENERGY));
   const char *finite =
       "SELECT min(coalesce(abs(energy + x + y + z + eta + phi + time) < 1e39, 0)) FROM %s";
   assert_int_equal(sql_int(DB, finite, "pf_clusters"), 1);

@@ -6,20 +6,21 @@
 #include "tests/support/support.h"
 
 static const char *released(const char *name) {
-  return text(test_pool, "%s/tests/released/%s", getenv("RECOFLOW_SOURCE"), name);
+  return rf_text(test_pool, "%s/tests/released/%s", getenv("RECOFLOW_SOURCE"), name);
 }
 
 // Each line is a hash, a pipeline and options. `spelling` makes the pipeline's argument of its
 // name.
 static void check_hashes(const char *list, const char *spelling) {
-  const Names lines =
-      split_text(test_pool, read_text_file(test_pool, released(list), 1 << 20), "\n");
+  const RfNames lines =
+      rf_split_text(test_pool, read_text_file(test_pool, released(list), 1 << 20), "\n");
   assert_true(lines.count > 0);
   for (int i = 0; i < lines.count; i++) {
-    const Names words = split_text(test_pool, lines.items[i], " ");
-    const char *options = join_names(test_pool, (Names){words.count - 2, words.items + 2}, " ");
-    const char *hash = output_hash("%s %s", text(test_pool, spelling, words.items[1]), options);
-    if (!same_text(hash, words.items[0])) fail_msg("%s is now %s", lines.items[i], hash);
+    const RfNames words = rf_split_text(test_pool, lines.items[i], " ");
+    const char *options =
+        rf_join_names(test_pool, (RfNames){words.count - 2, words.items + 2}, " ");
+    const char *hash = output_hash("%s %s", rf_text(test_pool, spelling, words.items[1]), options);
+    if (!rf_same_text(hash, words.items[0])) fail_msg("%s is now %s", lines.items[i], hash);
   }
 }
 

@@ -12,11 +12,11 @@ typedef struct {
   Rows rows;
   BLOB_COLUMNS(COLUMN_POINTER)
 } Blobs;
-static const TableType blobs_type = {.name = "blobs",
-                                     .meaning = "made-up objects",
-                                     COLUMNS(BLOB_COLUMNS),
-                                     .row_name = "blob",
-                                     .nullable = "parent"};
+static const RfTableType blobs_type = {.name = "blobs",
+                                       .meaning = "made-up objects",
+                                       COLUMNS(BLOB_COLUMNS),
+                                       .row_name = "blob",
+                                       .nullable = "parent"};
 
 #define PART_COLUMNS(COLUMN) \
   COLUMN(float, weight, "", "its share") \
@@ -27,10 +27,10 @@ typedef struct {
   Rows rows;
   PART_COLUMNS(COLUMN_POINTER)
 } Parts;
-static const TableType parts_type = {
+static const RfTableType parts_type = {
     .name = "blob_parts", .meaning = "two to a blob", COLUMNS(PART_COLUMNS), .key = "blob index"};
 
-static const RunRecord *describe(Pool *pool, Sample sample) {
+static const RunRecord *describe(RfPool *pool, Sample sample) {
   static const char *const cut_names[] = {"exists", "min_energy"};
   static const char *indices[] = {"light", "heavy"};
   static LabelRecord labels = {"find", "blob_parts", "index", {2, indices}};
@@ -44,11 +44,11 @@ static const RunRecord *describe(Pool *pool, Sample sample) {
   const CutRecord cuts[] = {{"find", "min_energy", "", NULL, sample.min_energy, "GeV"},
                             {"find", "rule", "a.b", "v13", 0, ""}};
   const char *columns = sample.narrow ? "energy parent charge code" : "*";
-  const OutputRecord outputs[] = {{"find", &blobs_type, column_set(&blobs_type, columns), false},
-                                  {"find", &parts_type, column_set(&parts_type, "*"), false}};
+  const OutputRecord outputs[] = {{"find", &blobs_type, rf_column_set(&blobs_type, columns), false},
+                                  {"find", &parts_type, rf_column_set(&parts_type, "*"), false}};
   const RunRecord run = {.pipeline = "sample",
                          .label = sample.label,
-                         .config = text(pool, "min_energy: %g\n", sample.min_energy),
+                         .config = rf_text(pool, "min_energy: %g\n", sample.min_energy),
                          .options = "seed: 1\n",
                          .backend = "cpu",
                          .device = "none",
@@ -63,20 +63,20 @@ static const RunRecord *describe(Pool *pool, Sample sample) {
                          .n_labels = 1,
                          .labels = &labels,
                          .n_metrics = COUNT_OF(metrics),
-                         .cuts = pool_copy(pool, cuts, sizeof cuts),
+                         .cuts = rf_pool_copy(pool, cuts, sizeof cuts),
                          .nodes = nodes,
-                         .outputs = pool_copy(pool, outputs, sizeof outputs),
+                         .outputs = rf_pool_copy(pool, outputs, sizeof outputs),
                          .counts = counts,
                          .cutflows = cutflows,
                          .metrics = metrics,
                          .cutflow_size = 3};
-  return pool_copy(pool, &run, sizeof run);
+  return rf_pool_copy(pool, &run, sizeof run);
 }
 
 // Candidate i has the energy i + 0.25.
-static Blobs make_blobs(Pool *pool, Sample sample, int event, int n_candidates) {
+static Blobs make_blobs(RfPool *pool, Sample sample, int event, int n_candidates) {
   Blobs blobs;
-  allocate_view(pool, &blobs_type, "*", n_candidates, &blobs);
+  rf_allocate_view(pool, &blobs_type, "*", n_candidates, &blobs);
   blobs.rows.count = 0;
   for (int i = 0; i < n_candidates; i++) {
     if (i + 0.25 < sample.min_energy) continue;
@@ -90,10 +90,10 @@ static Blobs make_blobs(Pool *pool, Sample sample, int event, int n_candidates) 
   return blobs;
 }
 
-static Parts make_parts(Pool *pool, Blobs blobs) {
+static Parts make_parts(RfPool *pool, Blobs blobs) {
   const int n_blobs = blobs.rows.count;
   Parts parts;
-  allocate_view(pool, &parts_type, "*", 2 * n_blobs, &parts);
+  rf_allocate_view(pool, &parts_type, "*", 2 * n_blobs, &parts);
   for (int row = 0; row < 2 * n_blobs; row++) {
     parts.blob[row] = n_blobs - 1 - row % n_blobs;
     parts.index[row] = row < n_blobs;
@@ -103,13 +103,13 @@ static Parts make_parts(Pool *pool, Blobs blobs) {
   return parts;
 }
 
-static Slice whole(Pool *pool, const TableType *type, const void *view) {
-  Table *table = NEW(pool, Table, 1);
-  table_from_view(table, type, view);
+static Slice whole(RfPool *pool, const RfTableType *type, const void *view) {
+  RfTable *table = NEW(pool, RfTable, 1);
+  rf_table_from_view(table, type, view);
   return (Slice){table, 0, table->rows.count};
 }
 
-static void store_event(Pool *pool, Store *store, Sample sample, int number) {
+static void store_event(RfPool *pool, RunWriter *store, Sample sample, int number) {
   const int n_candidates = number == 102 ? 0 : sample.rows_per_event ? sample.rows_per_event : 5;
   const Blobs blobs = make_blobs(pool, sample, number, n_candidates);
   const Parts parts = make_parts(pool, blobs);
@@ -130,24 +130,24 @@ static void store_event(Pool *pool, Store *store, Sample sample, int number) {
                        .counts = &kept,
                        .outputs = outputs};
   Span spans[] = {{"find", 0, number, 0.5}, {"write", -1, number + 0.5, 0.25}};
-  store_batch(store, &(BatchRecord){number, 1, COUNT_OF(spans), &event, spans,
-                                    fails ? NULL : cutflow, fails ? NULL : tallies});
+  run_writer_add_batch(store, &(BatchRecord){number, 1, COUNT_OF(spans), &event, spans,
+                                             fails ? NULL : cutflow, fails ? NULL : tallies});
 }
 
 const char *store_sample(const char *path, Sample sample) {
-  Pool *pool = pool_new(test_pool);
-  Store *store = store_open(pool, path);
-  store_begin_run(store, describe(pool, sample));
-  store_input(store, "events.csv", 7, NULL);
-  store_input(store, "events.csv", 7, &(Hash){1, 2});
+  RfPool *pool = rf_pool_new(test_pool);
+  RunWriter *store = run_writer_open(pool, path);
+  run_writer_begin(store, describe(pool, sample));
+  run_writer_add_input(store, "events.csv", 7, NULL);
+  run_writer_add_input(store, "events.csv", 7, &(Hash){1, 2});
   for (int i = 0; i < sample.n_events; i++) {
     const int event = sample.backwards ? sample.n_events - 1 - i : i;
     if (!sample.n_shards || event % sample.n_shards == sample.shard)
       store_event(pool, store, sample, 100 + event);
-    if (i == 1) store_commit(store);
+    if (i == 1) run_writer_commit(store);
   }
-  store_figure(store, "peak_memory", 1e6, "bytes");
-  const char *hash = text(test_pool, "%s", store_end_run(store, (RunEnd){"done", NULL, 2, 0}));
-  pool_free(pool);
+  run_writer_add_figure(store, "peak_memory", 1e6, "bytes");
+  const char *hash = rf_text(test_pool, "%s", run_writer_end(store, (RunEnd){"done", NULL, 2, 0}));
+  rf_pool_free(pool);
   return hash;
 }

@@ -1,10 +1,10 @@
 // A made-up run with every kind of column, stored without the engine.
 #pragma once
 
-#include "engine/store/store.h"
+#include "engine/store/run_writer.h"
 
 typedef struct {
-  Storage storage;
+  StorageMode storage;
   const char *label;
   int n_events;      // numbered 100, 101, ...; event 102 is empty
   int failing_event; // 0 for none

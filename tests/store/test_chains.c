@@ -21,16 +21,16 @@ TEST_CASE(named_queries_answer_alike_for_rows_and_merged_packed_shards) {
   recoflow("merge -o packed.db s1.db s0.db");
   assert_contains(recoflow("diff rows.db packed.db"), "The outputs are equal.");
 
-  const Names listed = split_text(test_pool, recoflow("query --list"), "\n");
+  const RfNames listed = rf_split_text(test_pool, recoflow("query --list"), "\n");
   assert_true(listed.count > 20);
   for (int i = 0; i < listed.count; i++) {
-    const Names words = split_text(test_pool, listed.items[i], " ");
+    const RfNames words = rf_split_text(test_pool, listed.items[i], " ");
     const char *name = words.items[0];
     assert_true(words.count > 2);
     const char *answer = recoflow("query packed.db %s", name);
-    if (!has_word("failed_events inputs scan tune", name) && !strchr(answer, '\n')[1])
+    if (!rf_has_word("failed_events inputs scan tune", name) && !strchr(answer, '\n')[1])
       fail_msg("%s has no rows", name);
-    if (!has_word("runs shards timing", name))
+    if (!rf_has_word("runs shards timing", name))
       assert_string_equal(answer, recoflow("query rows.db %s", name));
   }
   assert_contains(recoflow("query packed.db trigger_rates --format csv"),
@@ -46,7 +46,7 @@ TEST_CASE(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost) {
   assert_contains(outcome.out, "First difference: node doublets, event 0");
   const char *tracks =
       "SELECT event, group_concat(hit) FROM track_hits WHERE run = %d GROUP BY event, track";
-  const char *before = text(test_pool, tracks, 1), *after = text(test_pool, tracks, 2);
+  const char *before = rf_text(test_pool, tracks, 1), *after = rf_text(test_pool, tracks, 2);
   assert_contains(
       outcome.out,
       sql_text("a.db",

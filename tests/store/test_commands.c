@@ -6,7 +6,7 @@
 static const char *differences(const char *arguments) {
   const Outcome outcome =
       shell("\"$RECOFLOW\" diff %s >diff.txt; s=$?; tr -s ' ' <diff.txt; exit $s", arguments);
-  assert_int_equal(outcome.status, STATUS_FAILED);
+  assert_int_equal(outcome.status, RF_FAILED);
   return outcome.out;
 }
 
@@ -51,9 +51,9 @@ TEST_CASE(diff_notices_missing_and_failed_events) {
                   "Events that failed in only one run: 1, first event 101.");
 }
 
-static void store_shards(Storage storage) {
+static void store_shards(StorageMode storage) {
   for (int shard = 0; shard < 3; shard++)
-    store_sample(text(test_pool, "s%d.db", shard),
+    store_sample(rf_text(test_pool, "s%d.db", shard),
                  (Sample){storage, .n_events = 8, .min_energy = 1, .shard = shard, .n_shards = 3});
 }
 
@@ -64,14 +64,14 @@ static void assert_same_run(const char *database) {
     const char *command = "\"$RECOFLOW\" query %s 'SELECT * FROM %s WHERE run = :run' --format csv"
                           " | cut -d, -f2-";
     const char *whole = shell(command, "whole.db", tables[i]).out;
-    assert_true(split_text(test_pool, whole, "\n").count > 1);
+    assert_true(rf_split_text(test_pool, whole, "\n").count > 1);
     assert_string_equal(shell(command, database, tables[i]).out, whole);
   }
 }
 
 TEST_CASE(merge_gives_the_unsharded_run) {
   const char *hash = store_sample("whole.db", (Sample){.n_events = 8, .min_energy = 1});
-  for (Storage storage = STORAGE_ROWS; storage <= STORAGE_PACKED; storage++) {
+  for (StorageMode storage = STORAGE_ROWS; storage <= STORAGE_PACKED; storage++) {
     store_shards(storage);
     assert_contains(recoflow("merge -o all.db s2.db s0.db s1.db"), hash);
     assert_same_run("all.db");

@@ -16,7 +16,7 @@
 enum { N_KILLS = 50 };
 
 static pid_t start(const char *arguments) {
-  const char *line = text(test_pool, "exec \"$RECOFLOW\" %s >/dev/null 2>>messages", arguments);
+  const char *line = rf_text(test_pool, "exec \"$RECOFLOW\" %s >/dev/null 2>>messages", arguments);
   const pid_t child = fork();
   assert_true(child >= 0);
   if (child) return child;
@@ -47,7 +47,7 @@ static void await_change(int watcher, pid_t child, uint32_t change, const char *
     const ssize_t size = read(watcher, buffer, sizeof buffer);
     for (ssize_t at = 0; at < size;) {
       const struct inotify_event *event = (const struct inotify_event *)(buffer + at);
-      if ((event->mask & change) && event->len && same_text(event->name, name)) return;
+      if ((event->mask & change) && event->len && rf_same_text(event->name, name)) return;
       at += (ssize_t)(sizeof *event + event->len);
     }
   }
@@ -114,7 +114,7 @@ static const char *uninterrupted_results(void) {
 }
 
 static void survive_kills(const char *storage, unsigned seed) {
-  const char *resume = text(test_pool, RUN " --storage %s --resume -o a.db", storage);
+  const char *resume = rf_text(test_pool, RUN " --storage %s --resume -o a.db", storage);
   int n_in_transaction = 0, n_with_events = 0;
   for (int n_kills = 0; n_kills < N_KILLS / 2;) {
     recoflow("run cms-pf-hcal --simulate 3 --seed 9 -o a.db");
@@ -206,13 +206,13 @@ TEST_CASE(runs_that_create_one_database_at_once_all_succeed) {
 static void survive_full_disk(const char *confined, const char *storage, const char *cause) {
   recoflow("run cms-pf-hcal --simulate 3 --seed 9 -o a.db");
   const char *earlier = results("a.db", 1);
-  const char *job = text(test_pool, RUN " --storage %s", storage);
+  const char *job = rf_text(test_pool, RUN " --storage %s", storage);
   const Outcome outcome = shell(
       "mkdir -p disk; export ROOM=$(($(wc -c <a.db) / 1024 + 700));"
       " export JOB='cp a.db disk; \"$RECOFLOW\" %s -o disk/a.db; s=$?; mv disk/* .; exit $s'; %s",
       job, confined);
   assert_contains(outcome.err, cause);
-  assert_int_equal(outcome.status, STATUS_FAILED);
+  assert_int_equal(outcome.status, RF_FAILED);
   assert_sound("a.db");
   assert_string_equal(results("a.db", 1), earlier);
   recoflow("%s -o a.db --resume", job);

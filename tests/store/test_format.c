@@ -14,7 +14,7 @@ static void assert_refused_untouched(const char *path, const char *cause) {
                                          "export good.db --format sqlite -o %s"};
   const char *before = shell("cksum *").out;
   for (int i = 0; i < COUNT_OF(commands); i++)
-    assert_refused(text(test_pool, "%s|%s", path, cause), commands[i], path);
+    assert_refused(rf_text(test_pool, "%s|%s", path, cause), commands[i], path);
   assert_string_equal(shell("cksum *").out, before);
 }
 
@@ -40,7 +40,8 @@ TEST_CASE(a_truncated_database_is_not_read_silently) {
 
 // format_1.sql is never edited: a release that cannot read it has broken users' files.
 TEST_CASE(format_1_keeps_opening_whole) {
-  const char *fixture = text(test_pool, "%s/tests/store/format_1.sql", getenv("RECOFLOW_SOURCE"));
+  const char *fixture =
+      rf_text(test_pool, "%s/tests/store/format_1.sql", getenv("RECOFLOW_SOURCE"));
   sql_run("old.db", "%s", read_text_file(test_pool, fixture, 1 << 20));
   const char *blobs = "'SELECT event, blob, energy, mass, parent, charge, code FROM blobs WHERE "
                       "run = :run' --format csv";
@@ -67,8 +68,8 @@ TEST_CASE(format_1_keeps_opening_whole) {
 TEST_CASE(the_manual_names_every_table_and_column) {
   store_sample("a.db", (Sample){STORAGE_NONE, .n_events = 1});
   const char *manual = read_text_file(
-      test_pool, text(test_pool, "%s/docs/database.md", getenv("RECOFLOW_SOURCE")), 1 << 20);
-  const Names names = split_text(
+      test_pool, rf_text(test_pool, "%s/docs/database.md", getenv("RECOFLOW_SOURCE")), 1 << 20);
+  const RfNames names = rf_split_text(
       test_pool,
       sql_text(
           "a.db",
@@ -76,7 +77,7 @@ TEST_CASE(the_manual_names_every_table_and_column) {
           " FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.name NOT LIKE 'sqlite%%'"),
       ",");
   for (int i = 0; i < names.count; i++)
-    assert_contains(manual, text(test_pool, "`%s`", names.items[i]));
+    assert_contains(manual, rf_text(test_pool, "`%s`", names.items[i]));
 }
 
 int main(void) {

@@ -22,7 +22,8 @@ static const char *const questions[] = {
     " WHERE p.run = b.run AND p.event = b.event AND p.blob = b.blob) FROM blobs b",
     "SELECT * FROM counts JOIN events USING(run, event)"};
 
-static void store_three(const char *path, Storage first, Storage second, Storage third) {
+static void store_three(const char *path, StorageMode first, StorageMode second,
+                        StorageMode third) {
   store_sample(path, (Sample){first, .n_events = 4, .narrow = true});
   store_sample(path, (Sample){second, .n_events = 5, .backwards = true});
   store_sample(path, (Sample){third, .n_events = 5, .failing_event = 101, .min_energy = 1});

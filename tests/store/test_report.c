@@ -26,7 +26,7 @@ static const char *browse(void) {
 }
 
 static void assert_lines(const char *found, const char *lines) {
-  const Names wanted = split_text(test_pool, lines, "\n");
+  const RfNames wanted = rf_split_text(test_pool, lines, "\n");
   for (int i = 0; i < wanted.count; i++) assert_contains(found, wanted.items[i]);
 }
 

@@ -60,14 +60,15 @@ TEST_CASE(output_hash_ignores_order_and_storage) {
 
 TEST_CASE(grouped_runs_are_all_there_in_the_end) {
   const RunRecord run = {.pipeline = "short", .config = ""};
-  Store *store = store_open(test_pool, "a.db");
-  store_group_runs(store, true);
+  RunWriter *store = run_writer_open(test_pool, "a.db");
+  run_writer_group(store, true);
   for (int number = 1; number <= 20; number++) {
-    assert_int_equal(store_begin_run(store, &run), number);
-    store_batch(store, &(BatchRecord){.n_events = 1, .events = &(EventRecord){.number = 7}});
-    store_end_run(store, (RunEnd){.status = "done"});
+    assert_int_equal(run_writer_begin(store, &run), number);
+    run_writer_add_batch(store,
+                         &(BatchRecord){.n_events = 1, .events = &(EventRecord){.number = 7}});
+    run_writer_end(store, (RunEnd){.status = "done"});
   }
-  store_group_runs(store, false);
+  run_writer_group(store, false);
   assert_int_equal(sql_int("a.db", "SELECT sum(events) FROM runs WHERE status = 'done'"), 20);
 }
 

@@ -7,7 +7,7 @@
 
 // A sanitizer would keep freed memory.
 static long peak_kilobytes(const char *arguments) {
-  const char *line = text(
+  const char *line = rf_text(
       test_pool, "ASAN_OPTIONS=quarantine_size_mb=0 exec \"$RECOFLOW\" %s >/dev/null", arguments);
   const pid_t child = fork();
   assert_true(child >= 0);
@@ -25,8 +25,8 @@ TEST_CASE(memory_does_not_grow_with_input_or_output) {
   assert_int_equal(shell("for i in $(seq 60); do mkdir $i; ln one/hits.npz $i; done").status, 0);
   const char *run = "run copy.yaml -g one/geometry --renumber --storage packed --backend cpu"
                     " --threads 1 -o %s.db -i $(seq %d)";
-  const long few = peak_kilobytes(text(test_pool, run, "few", 10));
-  const long many = peak_kilobytes(text(test_pool, run, "many", 60));
+  const long few = peak_kilobytes(rf_text(test_pool, run, "few", 10));
+  const long many = peak_kilobytes(rf_text(test_pool, run, "many", 60));
   assert_true(sql_int("many.db", "SELECT sum(length(data)) FROM packed_blocks") > 100000000);
   assert_in_range(many, 0, few + 20000);
 }

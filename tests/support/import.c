@@ -4,9 +4,9 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "engine/input/csv.h"
-#include "engine/input/number.h"
-#include "engine/input/stored_table.h"
+#include "engine/source/files/csv.h"
+#include "engine/source/files/number.h"
+#include "engine/source/files/stored_table.h"
 
 static void execute(sqlite3 *connection, const char *sql) {
   if (sqlite3_exec(connection, sql, NULL, NULL, NULL) != SQLITE_OK)
@@ -14,19 +14,19 @@ static void execute(sqlite3 *connection, const char *sql) {
 }
 
 // Joins with a results table can use an index only if the columns have a numeric affinity.
-static sqlite3_stmt *create_table(sqlite3 *connection, const char *table, Names names,
+static sqlite3_stmt *create_table(sqlite3 *connection, const char *table, RfNames names,
                                   const bool *real) {
-  Names columns = {0}, marks = {0};
+  RfNames columns = {0}, marks = {0};
   for (int i = 0; i < names.count; i++) {
-    add_name(test_pool, &columns,
-             text(test_pool, "\"%s\" %s", names.items[i], real[i] ? "REAL" : "INTEGER"));
-    add_name(test_pool, &marks, "?");
+    rf_add_name(test_pool, &columns,
+                rf_text(test_pool, "\"%s\" %s", names.items[i], real[i] ? "REAL" : "INTEGER"));
+    rf_add_name(test_pool, &marks, "?");
   }
-  execute(connection,
-          text(test_pool, "CREATE TABLE %s (%s)", table, join_names(test_pool, columns, ",")));
+  execute(connection, rf_text(test_pool, "CREATE TABLE %s (%s)", table,
+                              rf_join_names(test_pool, columns, ",")));
   sqlite3_stmt *insert = NULL;
   const char *sql =
-      text(test_pool, "INSERT INTO %s VALUES (%s)", table, join_names(test_pool, marks, ","));
+      rf_text(test_pool, "INSERT INTO %s VALUES (%s)", table, rf_join_names(test_pool, marks, ","));
   assert_int_equal(sqlite3_prepare_v2(connection, sql, -1, &insert, NULL), SQLITE_OK);
   return insert;
 }
@@ -57,7 +57,7 @@ static const bool *find_real_columns(const FileStamp *file) {
   const int n_columns = csv_fields(reader, ',').count;
   bool *real = NEW(test_pool, bool, n_columns);
   while (csv_next_line(reader)) {
-    const Names fields = csv_fields(reader, ',');
+    const RfNames fields = csv_fields(reader, ',');
     assert_int_equal(fields.count, n_columns);
     for (int i = 0; i < n_columns; i++) real[i] |= strchr(fields.items[i], '.') != NULL;
   }
@@ -71,7 +71,7 @@ static void import_csv(sqlite3 *connection, const char *table, const char *path)
   csv_next_line(reader);
   sqlite3_stmt *insert = create_table(connection, table, csv_fields(reader, ','), real);
   while (csv_next_line(reader)) {
-    const Names fields = csv_fields(reader, ',');
+    const RfNames fields = csv_fields(reader, ',');
     for (int i = 0; i < fields.count; i++) bind_field(insert, i + 1, fields.items[i]);
     insert_row(insert);
   }
@@ -79,11 +79,11 @@ static void import_csv(sqlite3 *connection, const char *table, const char *path)
 }
 
 static void import_npz(sqlite3 *connection, const char *table, const char *path) {
-  Storage *storage = storage_new(test_pool, NULL);
-  const Names names = store_table(test_pool, storage, path, 0, NULL)->names;
+  FileCache *cache = cache_new(test_pool, NULL);
+  const RfNames names = read_table_file(test_pool, cache, path, 0, NULL)->names;
   WantedColumn *wanted = NEW(test_pool, WantedColumn, names.count);
-  for (int i = 0; i < names.count; i++) add_name(test_pool, &wanted[i].names, names.items[i]);
-  const StoredTable *stored = store_table(test_pool, storage, path, names.count, wanted);
+  for (int i = 0; i < names.count; i++) rf_add_name(test_pool, &wanted[i].names, names.items[i]);
+  const StoredTable *stored = read_table_file(test_pool, cache, path, names.count, wanted);
 
   bool *real = NEW(test_pool, bool, names.count);
   void **values = NEW(test_pool, void *, names.count);
@@ -98,9 +98,9 @@ static void import_npz(sqlite3 *connection, const char *table, const char *path)
   for (int64_t row = 0; row < stored->n_rows; row++) {
     for (int i = 0; i < names.count; i++)
       if (real[i])
-        sqlite3_bind_double(insert, i + 1, real_at(TYPE_F64, values[i], row));
+        sqlite3_bind_double(insert, i + 1, rf_real_at(TYPE_F64, values[i], row));
       else
-        sqlite3_bind_int64(insert, i + 1, integer_at(TYPE_I64, values[i], row));
+        sqlite3_bind_int64(insert, i + 1, rf_integer_at(TYPE_I64, values[i], row));
     insert_row(insert);
   }
   sqlite3_finalize(insert);
@@ -110,7 +110,7 @@ void import_table(const char *database, const char *table, const char *path) {
   sqlite3 *connection = NULL;
   assert_int_equal(sqlite3_open(database, &connection), SQLITE_OK);
   execute(connection, "BEGIN");
-  (ends_with(path, ".npz") ? import_npz : import_csv)(connection, table, path);
+  (rf_ends_with(path, ".npz") ? import_npz : import_csv)(connection, table, path);
   execute(connection, "COMMIT");
   sqlite3_close(connection);
 }

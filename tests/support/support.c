@@ -11,7 +11,7 @@
 
 enum { MAX_OUTPUT = 64 << 20 };
 
-Pool *test_pool;
+RfPool *test_pool;
 static const char *scratch;
 
 // The formatted arguments of the calling function, whose last named one is `format`.
@@ -22,7 +22,7 @@ static const char *scratch;
     va_start(arguments, format); \
     assert_true(vasprintf(&(result), format, arguments) >= 0); \
     va_end(arguments); \
-    pool_defer(test_pool, free, result); \
+    rf_pool_defer(test_pool, free, result); \
   }
 
 void fail_test(const char *file, int line, const char *format, ...) {
@@ -34,23 +34,23 @@ void fail_test(const char *file, int line, const char *format, ...) {
 
 int enter_scratch(void **state) {
   (void)state;
-  test_pool = pool_new(NULL);
-  scratch = mkdtemp(text(test_pool, "%s/recoflow-test-XXXXXX", P_tmpdir));
+  test_pool = rf_pool_new(NULL);
+  scratch = mkdtemp(rf_text(test_pool, "%s/recoflow-test-XXXXXX", P_tmpdir));
   return scratch ? chdir(scratch) : -1;
 }
 
 int leave_scratch(void **state) {
   (void)state;
-  const int status = chdir("/") || system(text(test_pool, "rm -rf '%s'", scratch));
-  pool_free(test_pool);
+  const int status = chdir("/") || system(rf_text(test_pool, "rm -rf '%s'", scratch));
+  rf_pool_free(test_pool);
   return status;
 }
 
 Outcome shell(const char *format, ...) {
   FORMATTED(line)
-  const char *out = text(test_pool, "%s/.stdout", scratch);
-  const char *err = text(test_pool, "%s/.stderr", scratch);
-  const int status = system(text(test_pool, "(%s\n) </dev/null >'%s' 2>'%s'", line, out, err));
+  const char *out = rf_text(test_pool, "%s/.stdout", scratch);
+  const char *err = rf_text(test_pool, "%s/.stderr", scratch);
+  const int status = system(rf_text(test_pool, "(%s\n) </dev/null >'%s' 2>'%s'", line, out, err));
   return (Outcome){WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                    read_text_file(test_pool, out, MAX_OUTPUT),
                    read_text_file(test_pool, err, MAX_OUTPUT)};
@@ -87,9 +87,9 @@ void assert_contains(const char *string, const char *piece) {
 void assert_refused(const char *pieces, const char *format, ...) {
   FORMATTED(line)
   const Outcome outcome = shell("\"$RECOFLOW\" %s", line);
-  if (outcome.status != STATUS_USAGE)
+  if (outcome.status != RF_USAGE)
     fail_msg("recoflow %s: status %d, not 2\n%s", line, outcome.status, outcome.err);
-  const Names wanted = split_text(test_pool, pieces, "|");
+  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
   for (int i = 0; i < wanted.count; i++) assert_contains(outcome.err, wanted.items[i]);
 }
 
@@ -115,9 +115,9 @@ static const char *first_value(const char *database, const char *sql, bool expec
     if (statement && sqlite3_step(statement) == SQLITE_ROW && !found) {
       found = true;
       if (sqlite3_column_type(statement, 0) == SQLITE_FLOAT)
-        value = real_text(test_pool, sqlite3_column_double(statement, 0));
+        value = rf_real_text(test_pool, sqlite3_column_double(statement, 0));
       else if (sqlite3_column_type(statement, 0) != SQLITE_NULL)
-        value = text(test_pool, "%s", sqlite3_column_text(statement, 0));
+        value = rf_text(test_pool, "%s", sqlite3_column_text(statement, 0));
     }
     if (sqlite3_finalize(statement) != SQLITE_OK)
       fail_msg("%s: %s", sql, sqlite3_errmsg(connection));
@@ -159,7 +159,7 @@ const char *output_hash(const char *format, ...) {
 
 const char *need_reference_data(void) {
   const char *folder = getenv("RECOFLOW_REFERENCE_DATA");
-  if (!folder) folder = text(test_pool, "%s/../shared/data", getenv("RECOFLOW_SOURCE"));
+  if (!folder) folder = rf_text(test_pool, "%s/../shared/data", getenv("RECOFLOW_SOURCE"));
   if (!is_folder(folder)) {
     if (getenv("RECOFLOW_REQUIRE_DATA")) fail_msg("no reference data in %s", folder);
     skip();

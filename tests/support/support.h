@@ -7,9 +7,8 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#undef fail // the engine has its own; tests use fail_msg
 
-#include "engine/base/text.h"
+#include "recoflow/text.h"
 
 #undef fail_msg
 #define fail_msg(...) fail_test(__FILE__, __LINE__, __VA_ARGS__)
@@ -20,7 +19,7 @@ _Noreturn void fail_test(const char *file, int line, const char *format, ...) PR
 #define TEST_CASE(name) static void name(void **state __attribute__((unused)))
 int enter_scratch(void **state);
 int leave_scratch(void **state);
-extern Pool *test_pool;
+extern RfPool *test_pool;
 
 // A setting that leaves the simulated calorimeter an eighth of its cells.
 #define SMALL_CALORIMETER \

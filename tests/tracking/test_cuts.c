@@ -5,7 +5,7 @@
   "--simulate 2 --set hits.simulation.pileup=15 --set validation=null --set losses=null -o " DB
 
 static void run_edited(const char *pipeline, const char *edits) {
-  write_file("mine.yaml", text(test_pool, "extends: %s\n%s\n", pipeline, edits));
+  write_file("mine.yaml", rf_text(test_pool, "extends: %s\n%s\n", pipeline, edits));
   recoflow("run mine.yaml " SMALL);
 }
 
@@ -72,10 +72,10 @@ TEST_CASE(a_second_doublets_node_has_its_own_cuts_and_rows) {
   run_edited("cms-pixel", "store: [tracks, doublets]");
   run_edited("cms-pixel", "store: [doublets]\nshared: {z0_cut: 15}");
   const char *doublets = "SELECT event, \"inner\", \"outer\" FROM doublets WHERE";
-  assert_same_rows(text(test_pool, "%s run = 1 AND node = 'wide'", doublets),
-                   text(test_pool, "%s run = 3", doublets));
-  assert_same_rows(text(test_pool, "%s run = 1 AND node = 'doublets'", doublets),
-                   text(test_pool, "%s run = 2", doublets));
+  assert_same_rows(rf_text(test_pool, "%s run = 1 AND node = 'wide'", doublets),
+                   rf_text(test_pool, "%s run = 3", doublets));
+  assert_same_rows(rf_text(test_pool, "%s run = 1 AND node = 'doublets'", doublets),
+                   rf_text(test_pool, "%s run = 2", doublets));
   assert_same_rows("SELECT event, track, pt FROM tracks WHERE run = 1",
                    "SELECT event, track, pt FROM tracks WHERE run = 2");
   assert_same_rows("SELECT DISTINCT node, value FROM cuts WHERE run = 1 AND name = 'z0_cut'",
@@ -138,7 +138,7 @@ TEST_CASE(mistakes_are_named_and_harm_no_earlier_run) {
   run_edited("cms-pixel", "");
   assert_int_equal(shell("cp " DB " before.db").status, 0);
   for (int i = 0; i < COUNT_OF(mistakes); i++) {
-    write_file("bad.yaml", text(test_pool, "extends: cms-pixel\n%s\n", mistakes[i].edit));
+    write_file("bad.yaml", rf_text(test_pool, "extends: cms-pixel\n%s\n", mistakes[i].edit));
     assert_refused(mistakes[i].message, "run bad.yaml " SMALL);
   }
   write_file("in/hits.csv", "event,layer,x,y\n0,0,3,0\n");

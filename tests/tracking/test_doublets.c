@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/random.h"
+#include "recoflow/random.h"
 #include "tests/tracking/toy.h"
 
 #define STORED "cms-pixel-hlt --set 'store=[doublets, linked_doublets, ntuplets]' "
@@ -133,11 +133,11 @@ static void import_found(const ToyHits *hits, const Found *found) {
 }
 
 static void assert_cutflow(const char *node, int pair, const char *cuts, const int64_t *reached) {
-  const Names names = split_text(test_pool, cuts, " ");
+  const RfNames names = rf_split_text(test_pool, cuts, " ");
   const char *expected = "";
   for (int i = 0; i < names.count; i++)
-    expected = text(test_pool, "%s%s %lld %lld; ", expected, names.items[i], (long long)reached[i],
-                    (long long)reached[i + 1]);
+    expected = rf_text(test_pool, "%s%s %lld %lld; ", expected, names.items[i],
+                       (long long)reached[i], (long long)reached[i + 1]);
   assert_string_equal(
       sql_text(DB,
                "SELECT group_concat(printf('%%s %%d %%d; ', cut, tested, passed), '')"
@@ -150,7 +150,7 @@ static void assert_cutflow(const char *node, int pair, const char *cuts, const i
 static void compare_with_brute_force(const ToyHits *hits, Variant variant) {
   Found found = {0};
   try_all(hits, &variant, &found);
-  run_toy(text(test_pool, STORED "--debug poison %s", variant.options));
+  run_toy(rf_text(test_pool, STORED "--debug poison %s", variant.options));
   import_found(hits, &found);
   assert_same_rows("SELECT event, pair, \"inner\", \"outer\" FROM doublets",
                    "SELECT event, pair, \"inner\", \"outer\" FROM found");

@@ -20,16 +20,16 @@ TEST_CASE(a_chain_of_40_layers_is_one_track_fitted_on_some_of_its_hits) {
   const char *layers = "", *pairs = "";
   for (int i = 0; i < 40; i++) {
     add_crossing(&hits, (ToyTrack){.pt = 3, .cot_theta = 0.3}, i, 3 + 2 * i);
-    layers = text(test_pool, "%s l%d: {shape: barrel},", layers, i);
-    if (i) pairs = text(test_pool, "%s to%d: {inner: l%d, outer: l%d},", pairs, i, i - 1, i);
+    layers = rf_text(test_pool, "%s l%d: {shape: barrel},", layers, i);
+    if (i) pairs = rf_text(test_pool, "%s to%d: {inner: l%d, outer: l%d},", pairs, i, i - 1, i);
   }
   write_hits(&hits, 1);
-  write_file("long.yaml", text(test_pool,
-                               "extends: chains/pixel-tracking\n"
-                               "shared: {b_field: 0.0114257, layers: {%s}, pairs: {%s}}\n",
-                               layers, pairs));
+  write_file("long.yaml", rf_text(test_pool,
+                                  "extends: chains/pixel-tracking\n"
+                                  "shared: {b_field: 0.0114257, layers: {%s}, pairs: {%s}}\n",
+                                  layers, pairs));
   for (int fitted = 3; fitted < 50; fitted += 19) {
-    run_toy(text(test_pool, "long.yaml --set fit.max_fit_hits=%d", fitted));
+    run_toy(rf_text(test_pool, "long.yaml --set fit.max_fit_hits=%d", fitted));
     assert_same_rows("SELECT n_hits, quality, round(pt, 2) FROM tracks", "VALUES (40, 6, 3)");
   }
 }
@@ -42,7 +42,7 @@ TEST_CASE(empty_events_pass_first_between_last_and_as_a_whole_batch) {
   write_hits(&hits, 9);
   for (int p = 0; p < COUNT_OF(pipelines); p++)
     for (int batch = 1; batch <= 9; batch += 4) {
-      run_toy(text(test_pool, "%s --batch %d --debug poison,separate", pipelines[p], batch));
+      run_toy(rf_text(test_pool, "%s --batch %d --debug poison,separate", pipelines[p], batch));
       assert_int_equal(sql_int(DB, "SELECT count(*) FROM events WHERE status = 'done'"), 9);
       assert_string_equal(by_event("selection", "high_purity"), "0 0 15 0 0 0 0 0 0");
       assert_string_equal(by_event("vertices", "rows"), "0 0 5 0 0 0 0 0 0");
@@ -55,7 +55,7 @@ TEST_CASE(hits_in_one_layer_only_give_nothing_for_each_layer) {
     for (int i = 0; i < 20; i++) add_toy_hit(&hits, layer, layer, 5, 0.01 * i, i);
   write_hits(&hits, TOY_LAYERS);
   for (int batch = 1; batch <= TOY_LAYERS; batch += 9) {
-    run_toy(text(test_pool, "cms-pixel-hlt --batch %d --debug poison,separate", batch));
+    run_toy(rf_text(test_pool, "cms-pixel-hlt --batch %d --debug poison,separate", batch));
     assert_int_equal(counter("hits", "rows"), 200);
     assert_int_equal(counter("doublets", "rows"), 0);
   }
@@ -68,7 +68,7 @@ TEST_CASE(each_stage_may_be_the_last_to_find_anything) {
   add_track(&hits, (ToyTrack){.event = 2, .pt = 2}, "0123");
   write_hits(&hits, 3);
   for (int batch = 1; batch <= 3; batch += 2) {
-    run_toy(text(test_pool, "cms-pixel --batch %d --debug poison,separate", batch));
+    run_toy(rf_text(test_pool, "cms-pixel --batch %d --debug poison,separate", batch));
     assert_string_equal(by_event("doublets", "rows"), "1 2 3");
     assert_string_equal(by_event("links", "links"), "0 1 2");
     assert_string_equal(by_event("selection", "rows"), "0 0 1");
@@ -95,7 +95,7 @@ TEST_CASE(duplicated_hits_tie_exactly_and_leave_one_track_whatever_the_order_of_
   for (int i = 0; i < 80; i++) hits.items[80 + i].module = hits.items[i].module;
   write_hits(&hits, 1);
   for (int p = 0; p < COUNT_OF(pipelines); p++) {
-    run_toy(text(test_pool, "%s --hash-nodes", pipelines[p]));
+    run_toy(rf_text(test_pool, "%s --hash-nodes", pipelines[p]));
     assert_int_equal(
         sql_int(DB, "SELECT count(DISTINCT round(phi, 3)) FROM tracks WHERE quality = 6"), 20);
     recoflow("run %s -i in --hash-nodes --debug reverse,plain -o " DB, pipelines[p]);
@@ -145,10 +145,10 @@ TEST_CASE(an_event_turned_onto_either_seam_keeps_its_tracks) {
   for (int event = 1; event < 4; event++)
     assert_same_rows("SELECT hit, round(pt, 2) FROM tracks JOIN track_hits USING (event, track)"
                      " WHERE event = 0",
-                     text(test_pool,
-                          "SELECT hit, round(pt, 2) FROM tracks JOIN track_hits"
-                          " USING (event, track) WHERE event = %d",
-                          event));
+                     rf_text(test_pool,
+                             "SELECT hit, round(pt, 2) FROM tracks JOIN track_hits"
+                             " USING (event, track) WHERE event = %d",
+                             event));
 }
 
 TEST_CASE(hits_at_exactly_plus_and_minus_pi_are_neighbours) {

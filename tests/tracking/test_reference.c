@@ -5,7 +5,7 @@
 
 static void import_expected(const char *folder, const char *file, const char *table) {
   import_table(DB, table,
-               text(test_pool, "%s/cms-phase1/%s/%s", need_reference_data(), folder, file));
+               rf_text(test_pool, "%s/cms-phase1/%s/%s", need_reference_data(), folder, file));
 }
 
 // The tables `ours` and `theirs` have every ntuplet, with its hits as text and one scale of
@@ -13,7 +13,7 @@ static void import_expected(const char *folder, const char *file, const char *ta
 static void run_beside(const char *pipeline, const char *input, const char *expected, bool v11_2) {
   need_reference_data();
   recoflow("run %s " PHASE1 "%s --set selection.min_quality=bad -o " DB, pipeline, input);
-  const char *folder = text(test_pool, "%s/%s", input, expected);
+  const char *folder = rf_text(test_pool, "%s/%s", input, expected);
   import_expected(folder, "tracks.npz", "their_tracks");
   import_expected(folder, "vertices.npz", "their_vertices");
   import_expected(folder, "counts.csv", "their_counts");
@@ -30,18 +30,18 @@ static void run_beside(const char *pipeline, const char *input, const char *expe
 }
 
 static void assert_counter(const char *node, const char *name, const char *theirs) {
-  assert_same_rows(text(test_pool,
-                        "SELECT event, value FROM counts WHERE node = '%s' AND name = '%s'", node,
-                        name),
-                   text(test_pool, "SELECT event, %s FROM their_counts", theirs));
+  assert_same_rows(rf_text(test_pool,
+                           "SELECT event, value FROM counts WHERE node = '%s' AND name = '%s'",
+                           node, name),
+                   rf_text(test_pool, "SELECT event, %s FROM their_counts", theirs));
 }
 
 // A NULL is a difference.
 static void assert_accepted_tracks(const char *condition) {
-  assert_no_rows(text(test_pool,
-                      "SELECT 1 FROM ours o JOIN theirs t USING (event, hits)"
-                      " WHERE o.quality = 6 AND (%s) IS NOT 1",
-                      condition));
+  assert_no_rows(rf_text(test_pool,
+                         "SELECT 1 FROM ours o JOIN theirs t USING (event, hits)"
+                         " WHERE o.quality = 6 AND (%s) IS NOT 1",
+                         condition));
 }
 
 static void assert_agreement(void) {
@@ -75,7 +75,7 @@ static void assert_agreement_with_11_2(void) {
   static const char *const errors[] = {"phi", "tip", "q_over_pt", "cot_theta", "zip"};
   for (int i = 0; i < COUNT_OF(errors); i++)
     assert_accepted_tracks(
-        text(test_pool, "abs(o.err_%s / t.err_%s - 1) < 1e-4", errors[i], errors[i]));
+        rf_text(test_pool, "abs(o.err_%s / t.err_%s - 1) < 1e-4", errors[i], errors[i]));
 }
 
 static void assert_totals(int doublets, int ntuplets, int accepted, int vertices) {

@@ -37,7 +37,7 @@ TEST_CASE(all_of_40000_tracks_come_out_or_the_event_is_flagged) {
                    40000);
   assert_int_equal(sql_int(DB, "SELECT count(DISTINCT hit) FROM track_hits WHERE event = 1"),
                    160000);
-  assert_only_event_1_fails(text(test_pool, "%s --memory 10M --batch 3", narrow), "--memory");
+  assert_only_event_1_fails(rf_text(test_pool, "%s --memory 10M --batch 3", narrow), "--memory");
 }
 
 TEST_CASE(a_module_may_have_2000_hits_and_every_hit_of_a_track_exists) {
@@ -77,7 +77,7 @@ TEST_CASE(a_large_event_is_cleaned_alike_in_any_batch) {
   add_random_tracks(&hits, 0, 3000);
   write_hits(&hits, 16);
   for (int p = 1; p < COUNT_OF(pipelines); p++) {
-    run_toy(text(test_pool, "%s --batch 1 --debug reverse", pipelines[p]));
+    run_toy(rf_text(test_pool, "%s --batch 1 --debug reverse", pipelines[p]));
     assert_in_range(counter("ntuplets", "rows"), 20000, 16 * 20000 - 1);
     assert_string_equal(output_hash("%s -i in --batch 16", pipelines[p]),
                         sql_text(DB, "SELECT output_hash FROM runs"));

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/random.h"
+#include "recoflow/random.h"
 
 #define LAST_RUN "run = (SELECT max(run) FROM runs)"
 
@@ -104,6 +104,6 @@ void assert_same_rows(const char *query, const char *other) {
   const int64_t count = sql_int(DB, "SELECT count(*) FROM (%s)", query);
   if (!count) fail_msg("no rows in: %s", query);
   assert_int_equal(sql_int(DB, "SELECT count(*) FROM (%s)", other), count);
-  assert_no_rows(text(test_pool, "SELECT * FROM (%s) EXCEPT SELECT * FROM (%s)", query, other));
-  assert_no_rows(text(test_pool, "SELECT * FROM (%s) EXCEPT SELECT * FROM (%s)", other, query));
+  assert_no_rows(rf_text(test_pool, "SELECT * FROM (%s) EXCEPT SELECT * FROM (%s)", query, other));
+  assert_no_rows(rf_text(test_pool, "SELECT * FROM (%s) EXCEPT SELECT * FROM (%s)", other, query));
 }

@@ -28,7 +28,7 @@ int64_t rows_of(const char *node) {
 void run_quickly(const char *format, ...) {
   va_list list;
   va_start(list, format);
-  const char *arguments = text_of_list(test_pool, format, list);
+  const char *arguments = rf_text_of_list(test_pool, format, list);
   va_end(list);
   recoflow("run %s -o t.db --no-cutflow", arguments);
 }

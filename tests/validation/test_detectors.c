@@ -13,7 +13,7 @@ TEST_CASE(trackml_reaches_its_targets_on_the_full_event) {
   // The same rule again, straight from the files: in mm, and with rows of the whole hits table.
   import_table(
       "t.db", "file",
-      text(test_pool, "%s/trackml/full/event000001005-particles.csv.gz", need_reference_data()));
+      rf_text(test_pool, "%s/trackml/full/event000001005-particles.csv.gz", need_reference_data()));
   sql_run("t.db", "CREATE TABLE truth AS SELECT q, vz / 10 AS z,"
                   " sqrt(px * px + py * py) AS pt, atan2(py, px) AS phi,"
                   " asinh(pz / sqrt(px * px + py * py)) AS eta,"

@@ -25,7 +25,7 @@ TEST_CASE(every_missed_particle_has_one_cause) {
                            " JOIN reference_particles USING (event, particle) WHERE track IS NULL"),
                    missed());
   assert_int_equal(
-      split_text(test_pool, recoflow("query t.db lost_particles --format csv"), "\n").count,
+      rf_split_text(test_pool, recoflow("query t.db lost_particles --format csv"), "\n").count,
       1 + missed());
   assert_int_equal(
       lost_to("hits", "too_few_layers", ""),

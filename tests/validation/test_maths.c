@@ -1,5 +1,5 @@
 // The elementary functions against the C library's long double ones.
-#include "kernels/random.h"
+#include "recoflow/random.h"
 #include "tests/support/support.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 // The fit's errors are right for tracks that follow its model: helices with a kink at each hit but
 // the last, on modules that are tilted and turned so that their errors in r-phi and z correlate.
-#include "kernels/random.h"
+#include "recoflow/random.h"
 #include "tests/validation/checks.h"
 
 enum { N_EVENTS = 250, TRACKS_PER_EVENT = 16, MAX_LAYERS = 6 };
@@ -95,18 +95,18 @@ static void fit_sample(int n_layers, int charge, const char *settings) {
   // No cut may trim the tails.
   write_file(
       "loose.yaml",
-      text(test_pool,
-           "extends: chains/pixel-tracking\n"
-           "shared:\n"
-           "  {b_field: %g, material_per_cm: %g, min_hits: %d,\n"
-           "   layers: {a: {}, b: {}, c: {}, d: {}, e: {}, f: {}},\n"
-           "   pairs: {ab: {inner: a, outer: b}, bc: {inner: b, outer: c},\n"
-           "           cd: {inner: c, outer: d}, de: {inner: d, outer: e},\n"
-           "           ef: {inner: e, outer: f}},\n"
-           "   phi_cut: 800, do_pt_cut: false, theta_cut_barrel: 1, dca_cut_outer: 100,\n"
-           "   chi2_form: constant, chi2_coeff: 1e6, triplet_min_pt: 0, outlier_pull: 1000}\n"
-           "store: [{table: tracks, columns: chi2}]\n",
-           b_field, material_per_cm, n_layers));
+      rf_text(test_pool,
+              "extends: chains/pixel-tracking\n"
+              "shared:\n"
+              "  {b_field: %g, material_per_cm: %g, min_hits: %d,\n"
+              "   layers: {a: {}, b: {}, c: {}, d: {}, e: {}, f: {}},\n"
+              "   pairs: {ab: {inner: a, outer: b}, bc: {inner: b, outer: c},\n"
+              "           cd: {inner: c, outer: d}, de: {inner: d, outer: e},\n"
+              "           ef: {inner: e, outer: f}},\n"
+              "   phi_cut: 800, do_pt_cut: false, theta_cut_barrel: 1, dca_cut_outer: 100,\n"
+              "   chi2_form: constant, chi2_coeff: 1e6, triplet_min_pt: 0, outlier_pull: 1000}\n"
+              "store: [{table: tracks, columns: chi2}]\n",
+              b_field, material_per_cm, n_layers));
   run_quickly("loose.yaml -g in -i in --batch 50 %s", settings);
   assert_int_equal(denominator("phi_pull_width"), N_EVENTS * TRACKS_PER_EVENT);
 }
@@ -114,7 +114,7 @@ static void fit_sample(int n_layers, int charge, const char *settings) {
 static const char *const parameters[] = {"phi", "tip", "q_over_pt", "cot_theta", "zip"};
 
 static double pull(const char *parameter, const char *moment) {
-  return metric(text(test_pool, "%s_pull_%s", parameter, moment));
+  return metric(rf_text(test_pool, "%s_pull_%s", parameter, moment));
 }
 
 TEST_CASE(the_corrected_fit_has_unit_pulls) {

@@ -1,5 +1,5 @@
 // The random numbers have the right distributions, and streams are independent and repeatable.
-#include "kernels/random.h"
+#include "recoflow/random.h"
 #include "tests/support/support.h"
 
 enum { SAMPLES = 200000 };

@@ -22,7 +22,7 @@ static void make_events(const char *columns) {
   sql_run("t.db", "CREATE TABLE firsts AS SELECT event, min(rowid) AS first FROM h GROUP BY event;"
                   "ALTER TABLE h ADD hit;"
                   "UPDATE h SET hit = h.rowid - first FROM firsts WHERE firsts.event = h.event");
-  save("plain/hits.csv", text(test_pool, "SELECT %s FROM h", columns));
+  save("plain/hits.csv", rf_text(test_pool, "SELECT %s FROM h", columns));
   run_quickly("toy.yaml -g plain/geometry -i plain");
   assert_between(metric("efficiency"), 0.95, 1);
 }
@@ -56,7 +56,7 @@ static void assert_scores_of_run(int run) {
   const char *ratios = "SELECT group_concat(numerator || '/' || denominator) FROM metrics"
                        " WHERE kind = 'ratio' AND %s";
   assert_string_equal(sql_text("t.db", ratios, LAST_RUN),
-                      sql_text("t.db", ratios, text(test_pool, "run = %d", run)));
+                      sql_text("t.db", ratios, rf_text(test_pool, "run = %d", run)));
 }
 
 TEST_CASE(x_y_z_and_the_layer_are_enough) {
@@ -116,9 +116,9 @@ TEST_CASE(one_file_per_event_with_a_truth_table_and_64_bit_identifiers) {
                                 " vertex FROM p"},
                                {"vertices", "vertex, z FROM v"}};
     for (int i = 0; i < COUNT_OF(tables); i++)
-      save(text(test_pool, "each/event00000000%d-%s.csv", event, tables[i][0]),
-           text(test_pool, "SELECT %s WHERE event = %d ORDER BY rowid %s", tables[i][1], event,
-                i ? "DESC" : ""));
+      save(rf_text(test_pool, "each/event00000000%d-%s.csv", event, tables[i][0]),
+           rf_text(test_pool, "SELECT %s WHERE event = %d ORDER BY rowid %s", tables[i][1], event,
+                   i ? "DESC" : ""));
   }
   assert_int_equal(shell("gzip each/*").status, 0);
   run_quickly("toy.yaml -i each");

@@ -36,11 +36,11 @@ TEST_CASE(the_trigger_pipeline_has_its_figures) {
 
 static void run_with_truth_stored(const char *params) {
   write_file("all.yaml",
-             text(test_pool,
-                  "extends: cms-pixel-hlt\n"
-                  "nodes: {validation: {params: {%s}}}\n"
-                  "store: [hits, particles, true_vertices, tracks, track_hits, vertices]\n",
-                  params));
+             rf_text(test_pool,
+                     "extends: cms-pixel-hlt\n"
+                     "nodes: {validation: {params: {%s}}}\n"
+                     "store: [hits, particles, true_vertices, tracks, track_hits, vertices]\n",
+                     params));
   run_quickly("all.yaml --simulate 3 --set hits.simulation.pileup=20");
   sql_run("t.db",
           "CREATE TABLE wanted AS SELECT event, particle, vertex, pt, eta FROM particles"
@@ -123,10 +123,10 @@ TEST_CASE(resolutions_and_vertices_equal_sql) {
 TEST_CASE(scheduling_changes_no_score) {
   const char *matchings[] = {"hits", "parameters"};
   for (int i = 0; i < COUNT_OF(matchings); i++) {
-    const char *run = text(test_pool,
-                           "run cms-pixel-hlt --simulate 5 --set hits.simulation.pileup=8"
-                           " --set validation.matching=%s -o %s.db",
-                           matchings[i], matchings[i]);
+    const char *run = rf_text(test_pool,
+                              "run cms-pixel-hlt --simulate 5 --set hits.simulation.pileup=8"
+                              " --set validation.matching=%s -o %s.db",
+                              matchings[i], matchings[i]);
     recoflow("%s --batch 1", run);
     recoflow("%s --batch 3 --debug poison,separate,reverse,plain", run);
     const char *tables[] = {"metrics",       "metric_bins",   "cutflow", "reference_particles",
@@ -135,7 +135,7 @@ TEST_CASE(scheduling_changes_no_score) {
       const char *rows =
           "query %s.db 'SELECT * FROM %s WHERE run = %d' --format csv | cut -d, -f2-";
       const char *first = recoflow(rows, matchings[i], tables[t], 1);
-      assert_true(split_text(test_pool, first, "\n").count > 2);
+      assert_true(rf_split_text(test_pool, first, "\n").count > 2);
       assert_string_equal(first, recoflow(rows, matchings[i], tables[t], 2));
     }
   }

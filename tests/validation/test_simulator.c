@@ -4,11 +4,11 @@
 #include "tests/validation/checks.h"
 
 static void simulate_hits(int n_events, const char *simulation) {
-  write_file("hits.yaml", text(test_pool,
-                               "extends: detectors/cms-phase1\n"
-                               "nodes: {hits: {simulation: {%s}}}\n"
-                               "store: [hits, particles, true_vertices]\n",
-                               simulation));
+  write_file("hits.yaml", rf_text(test_pool,
+                                  "extends: detectors/cms-phase1\n"
+                                  "nodes: {hits: {simulation: {%s}}}\n"
+                                  "store: [hits, particles, true_vertices]\n",
+                                  simulation));
   run_quickly("hits.yaml --simulate %d", n_events);
 }
 
@@ -69,18 +69,19 @@ TEST_CASE(without_material_hits_lie_on_their_particles_helices) {
 static void simulate_closed_detector(const char *simulation) {
   write_file(
       "closed.yaml",
-      text(test_pool,
-           "shared: {b_field: 0.006, layers: {in: {}, out: {}, end: {shape: disk}}}\n"
-           "nodes:\n  hits:\n    simulation: {%s, " NO_DISTURBANCE ",\n"
-           "      pileup: 0, jets: 0, secondaries_per_hit: 0, beam_sigma_z: 0, barrels: {\n"
-           "        in: {radius: 5, ladders: 40, modules: 4, spacing: 10, \n"
-           "             width: 0.787017, length: 10},\n"
-           "        out: {radius: 15, ladders: 60, modules: 4, spacing: 10, \n"
-           "              width: 1.572233, length: 10}},\n"
-           "      rings: {only: {radius: 10, modules: 40, stagger: 0.2, width: 3, length: 14}},\n"
-           "      disks: {end: {z: 30, rings: only}}}\n"
-           "store: [hits, particles]\n",
-           simulation));
+      rf_text(
+          test_pool,
+          "shared: {b_field: 0.006, layers: {in: {}, out: {}, end: {shape: disk}}}\n"
+          "nodes:\n  hits:\n    simulation: {%s, " NO_DISTURBANCE ",\n"
+          "      pileup: 0, jets: 0, secondaries_per_hit: 0, beam_sigma_z: 0, barrels: {\n"
+          "        in: {radius: 5, ladders: 40, modules: 4, spacing: 10, \n"
+          "             width: 0.787017, length: 10},\n"
+          "        out: {radius: 15, ladders: 60, modules: 4, spacing: 10, \n"
+          "              width: 1.572233, length: 10}},\n"
+          "      rings: {only: {radius: 10, modules: 40, stagger: 0.2, width: 3, length: 14}},\n"
+          "      disks: {end: {z: 30, rings: only}}}\n"
+          "store: [hits, particles]\n",
+          simulation));
   run_quickly("closed.yaml --simulate 1");
 }
 

@@ -13,7 +13,7 @@ static Triple turned(Triple vector, double sine, double cosine) {
 }
 
 // Takes a sensor that is described at azimuth 0 to the given place of `count` around the beam.
-static void add_sensor(Pool *pool, SimulatedDetector *detector, Sensor sensor, int32_t place,
+static void add_sensor(RfPool *pool, SimulatedDetector *detector, Sensor sensor, int32_t place,
                        int32_t count) {
   double sine, cosine;
   sincos_f64(2 * PI_F64 * place / count, &sine, &cosine);
@@ -24,7 +24,7 @@ static void add_sensor(Pool *pool, SimulatedDetector *detector, Sensor sensor, i
   *APPEND(pool, detector->sensors, detector->n_sensors) = sensor;
 }
 
-static void add_ring(Pool *pool, SimulatedDetector *detector, int32_t first, int32_t stride,
+static void add_ring(RfPool *pool, SimulatedDetector *detector, int32_t first, int32_t stride,
                      int32_t count) {
   double r_low = INFINITY_F64, r_high = 0, z_low = INFINITY_F64, z_high = -INFINITY_F64;
   for (int32_t place = 0; place < count; place++) {
@@ -51,7 +51,7 @@ static void add_ring(Pool *pool, SimulatedDetector *detector, int32_t first, int
 }
 
 // Modules are numbered ladder by ladder, and the odd ladders are the inner ones.
-static void add_barrel(Pool *pool, SimulatedDetector *detector, int32_t layer,
+static void add_barrel(RfPool *pool, SimulatedDetector *detector, int32_t layer,
                        const BarrelDesign *barrel) {
   const int32_t first = detector->n_sensors;
   for (int32_t ladder = 0; ladder < barrel->ladders; ladder++)
@@ -70,7 +70,7 @@ static void add_barrel(Pool *pool, SimulatedDetector *detector, int32_t layer,
 }
 
 // A disk at negative z is the mirror image of one at positive z.
-static void add_disk_ring(Pool *pool, SimulatedDetector *detector, int32_t layer, double disk_z,
+static void add_disk_ring(RfPool *pool, SimulatedDetector *detector, int32_t layer, double disk_z,
                           const RingDesign *ring) {
   const int32_t first = detector->n_sensors;
   const double side = disk_z < 0 ? -1 : 1, degree = PI_F64 / 180;
@@ -91,25 +91,25 @@ static void add_disk_ring(Pool *pool, SimulatedDetector *detector, int32_t layer
   add_ring(pool, detector, first, 1, ring->modules);
 }
 
-static Names names_of(Records records) { return (Names){records.count, records.names}; }
+static RfNames names_of(RfRecords records) { return (RfNames){records.count, records.names}; }
 
-static void check_names(Pool *pool, const char *param, Records designs, Records layers,
+static void check_names(RfPool *pool, const char *param, RfRecords designs, RfRecords layers,
                         LayerShape shape) {
   for (int32_t i = 0; i < designs.count; i++) {
     const char *name = designs.names[i];
-    const int layer = find_name(names_of(layers), name);
+    const int layer = rf_find_name(names_of(layers), name);
     if (layer < 0)
-      fail(STATUS_USAGE, "simulation.%s.%s: no layer has this name; %s", param, name,
-           suggest(pool, name, names_of(layers)));
+      rf_fail(RF_USAGE, "simulation.%s.%s: no layer has this name; %s", param, name,
+              rf_suggest(pool, name, names_of(layers)));
     if (((const Layer *)layers.items)[layer].shape != (int32_t)shape)
-      fail(STATUS_USAGE, "simulation.%s.%s: `layers` gives this layer another shape", param, name);
+      rf_fail(RF_USAGE, "simulation.%s.%s: `layers` gives this layer another shape", param, name);
   }
 }
 
-static void add_layer(Pool *pool, SimulatedDetector *detector, const SimulatorParams *params,
+static void add_layer(RfPool *pool, SimulatedDetector *detector, const SimulatorParams *params,
                       int32_t layer, const char *name) {
-  const int barrel = find_name(names_of(params->barrels), name);
-  const int disk = find_name(names_of(params->disks), name);
+  const int barrel = rf_find_name(names_of(params->barrels), name);
+  const int disk = rf_find_name(names_of(params->disks), name);
   if (barrel < 0 && disk < 0) return;
   Surface *surface = barrel >= 0 ? APPEND(pool, detector->barrels, detector->n_barrels)
                                  : APPEND(pool, detector->disks, detector->n_disks);
@@ -136,15 +136,15 @@ static int by_position(const void *first, const void *second) {
   return a->first_sensor - b->first_sensor;
 }
 
-void build_detector(Pool *pool, const SimulatorParams *params, Records layers,
+void build_detector(RfPool *pool, const SimulatorParams *params, RfRecords layers,
                     SimulatedDetector *detector) {
   check_names(pool, "barrels", params->barrels, layers, SHAPE_BARREL);
   check_names(pool, "disks", params->disks, layers, SHAPE_DISK);
   for (int32_t layer = 0; layer < layers.count; layer++)
     add_layer(pool, detector, params, layer, layers.names[layer]);
   if (detector->n_sensors == 0)
-    fail(STATUS_USAGE, "the pixel simulator has no sensors: describe them under the source's "
-                       "`simulation` key, in `barrels` or `disks`");
+    rf_fail(RF_USAGE, "the pixel simulator has no sensors: describe them under the source's "
+                      "`simulation` key, in `barrels` or `disks`");
   if (detector->n_barrels)
     qsort(detector->barrels, (size_t)detector->n_barrels, sizeof(Surface), by_position);
   if (detector->n_disks)

@@ -6,7 +6,7 @@
 #define REAL(field, ...) PARAM(SimulatorParams, field, PARAM_DOUBLE, __VA_ARGS__)
 #define LENGTH .min = 1e-3, .max = 1e4
 
-static const Param barrel_fields[] = {
+static const RfParam barrel_fields[] = {
     {BARREL(radius, PARAM_DOUBLE, NULL, "cm", "Mean distance of its ladders from the beam"),
      LENGTH},
     {BARREL(ladders, PARAM_INT, NULL, "", "Ladders around the beam"), .min = 1, .max = 1000},
@@ -19,7 +19,7 @@ static const Param barrel_fields[] = {
     {0},
 };
 
-static const Param ring_fields[] = {
+static const RfParam ring_fields[] = {
     {RING(radius, PARAM_DOUBLE, NULL, "cm", "Distance of its modules' centres from the beam"),
      LENGTH},
     {RING(modules, PARAM_INT, NULL, "", "Modules around the beam"), .min = 1, .max = 1000},
@@ -36,7 +36,7 @@ static const Param ring_fields[] = {
     {0},
 };
 
-static const Param disk_fields[] = {
+static const RfParam disk_fields[] = {
     {PARAM(DiskDesign, z, PARAM_DOUBLE, NULL, "cm", "Position along the beam"), .min = -1e4,
      .max = 1e4},
     {PARAM(DiskDesign, rings, PARAM_CHOICE, NULL, "", "Its rings"), .names_of = "rings",
@@ -44,7 +44,7 @@ static const Param disk_fields[] = {
     {0},
 };
 
-const Param pixel_simulator_params[] = {
+const RfParam pixel_simulator_params[] = {
     {PARAM(SimulatorParams, barrels, PARAM_RECORDS, "{}", "", "Barrels, by their layers' names"),
      .fields = barrel_fields, .record_size = sizeof(BarrelDesign)},
     {PARAM(SimulatorParams, rings, PARAM_RECORDS, "{}", "", "The rings that disks are made of"),

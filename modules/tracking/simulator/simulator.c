@@ -1,45 +1,45 @@
 // Hands the simulated detector and events to the hits source, as the tables that it reads.
 #include "modules/tracking/simulator/simulator.h"
-#include "kernels/team.h"
+#include "recoflow/team.h"
 
 enum { PIXEL_STREAM = 0x706978 }; // apart from the other simulators' random numbers
 
-static const Layer *layer_of(const Simulation *simulation, const Sensor *sensor) {
+static const Layer *layer_of(const RfSimulation *simulation, const Sensor *sensor) {
   const HitsParams *source = simulation->source_params;
   return (const Layer *)source->layers.items + sensor->layer;
 }
 
 // `columns`, and the identifiers too if the source finds layers by them.
-static const char *with_layer_ids(const Simulation *simulation, const char *columns) {
+static const char *with_layer_ids(const RfSimulation *simulation, const char *columns) {
   const SimulatedDetector *detector = simulation->state;
   const Layer *layer = layer_of(simulation, &detector->sensors[0]);
   if (!layer->volume_id.count && !layer->layer_id.count) return columns;
-  return text(simulation->pool, "%s volume_id layer_id", columns);
+  return rf_text(simulation->pool, "%s volume_id layer_id", columns);
 }
 
 static int32_t one_of(Identifiers identifiers) {
   return identifiers.count ? identifiers.items[0] : 0;
 }
 
-static Triple beam_spot(const Simulation *simulation) {
+static Triple beam_spot(const RfSimulation *simulation) {
   const HitsParams *source = simulation->source_params;
   const float *position = source->beam_spot.items;
   return (Triple){(double)position[0], (double)position[1], (double)position[2]};
 }
 
 // A position of a hit or of the truth, as the source expects it in files.
-static Triple in_files(const Simulation *simulation, Triple at) {
+static Triple in_files(const RfSimulation *simulation, Triple at) {
   const HitsParams *source = simulation->source_params;
   return source->relative_to_beam ? at : plus(at, 1, beam_spot(simulation));
 }
 
 // The sensors are centred on the beam spot, wherever that is.
-static void put_modules(Simulation *simulation) {
+static void put_modules(RfSimulation *simulation) {
   const SimulatedDetector *detector = simulation->state;
   ModuleFile table;
-  allocate_view(simulation->pool, modules_file.type,
-                with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
-                detector->n_sensors, &table);
+  rf_allocate_view(simulation->pool, modules_file.type,
+                   with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
+                   detector->n_sensors, &table);
   for (int32_t row = 0; row < detector->n_sensors; row++) {
     const Sensor *sensor = &detector->sensors[row];
     const Triple centre = plus(sensor->centre, 1, beam_spot(simulation));
@@ -58,18 +58,18 @@ static void put_modules(Simulation *simulation) {
     table.volume_id[row] = one_of(layer_of(simulation, sensor)->volume_id);
     table.layer_id[row] = one_of(layer_of(simulation, sensor)->layer_id);
   }
-  simulation_put(simulation, &modules_file, &table);
+  rf_simulation_put(simulation, &modules_file, &table);
 }
 
-static void make_geometry(Simulation *simulation) {
+static void make_geometry(RfSimulation *simulation) {
   const HitsParams *source = simulation->source_params;
   build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
   put_modules(simulation);
 }
 
-static void put_vertices(Simulation *simulation, const SimulatedEvent *event) {
+static void put_vertices(RfSimulation *simulation, const SimulatedEvent *event) {
   TrueVertices table;
-  allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices, &table);
+  rf_allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices, &table);
   for (int32_t row = 0; row < event->n_vertices; row++) {
     const Triple at = in_files(simulation, event->vertices[row]);
     table.vertex[row] = row;
@@ -77,7 +77,7 @@ static void put_vertices(Simulation *simulation, const SimulatedEvent *event) {
     table.y[row] = (float)at.y;
     table.z[row] = (float)at.z;
   }
-  simulation_put(simulation, &true_vertices_file, &table);
+  rf_simulation_put(simulation, &true_vertices_file, &table);
 }
 
 // Keeps the particles that left a hit, and numbers them afresh.
@@ -92,10 +92,11 @@ static void drop_unseen_particles(SimulatedEvent *event) {
     if (event->hits[i].particle >= 0) event->hits[i].particle = numbers[event->hits[i].particle];
 }
 
-static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
+static void put_particles(RfSimulation *simulation, const SimulatedEvent *event) {
   Particles table;
-  allocate_view(simulation->pool, particles_file.type,
-                "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles, &table);
+  rf_allocate_view(simulation->pool, particles_file.type,
+                   "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles,
+                   &table);
   for (int32_t row = 0; row < event->n_particles; row++) {
     const SimulatedParticle *particle = &event->particles[row];
     const Triple origin = in_files(simulation, particle->origin);
@@ -110,10 +111,10 @@ static void put_particles(Simulation *simulation, const SimulatedEvent *event) {
     table.secondary[row] = particle->secondary;
     table.vertex[row] = particle->vertex;
   }
-  simulation_put(simulation, &particles_file, &table);
+  rf_simulation_put(simulation, &particles_file, &table);
 }
 
-static void fill_hit(const Simulation *simulation, const SimulatedHit *hit, const HitFile *table,
+static void fill_hit(const RfSimulation *simulation, const SimulatedHit *hit, const HitFile *table,
                      int32_t row) {
   const SimulatorParams *params = simulation->params;
   const Sensor *sensor = &((const SimulatedDetector *)simulation->state)->sensors[hit->sensor];
@@ -138,21 +139,21 @@ static void fill_hit(const Simulation *simulation, const SimulatedHit *hit, cons
 }
 
 // In the order of their modules, as a detector is read out.
-static void put_hits(Simulation *simulation, const SimulatedEvent *event) {
+static void put_hits(RfSimulation *simulation, const SimulatedEvent *event) {
   int32_t *next_row = NEW(event->pool, int32_t, event->detector->n_sensors);
   for (int32_t i = 0; i < event->n_hits; i++) next_row[event->hits[i].sensor]++;
   group_scan(next_row, event->detector->n_sensors, 0);
   HitFile table;
-  allocate_view(simulation->pool, hits_file.type,
-                with_layer_ids(simulation, "x y z layer module x_local y_local var_x var_y "
-                                           "size_x size_y charge particle"),
-                event->n_hits, &table);
+  rf_allocate_view(simulation->pool, hits_file.type,
+                   with_layer_ids(simulation, "x y z layer module x_local y_local var_x var_y "
+                                              "size_x size_y charge particle"),
+                   event->n_hits, &table);
   for (int32_t i = 0; i < event->n_hits; i++)
     fill_hit(simulation, &event->hits[i], &table, next_row[event->hits[i].sensor]++);
-  simulation_put(simulation, &hits_file, &table);
+  rf_simulation_put(simulation, &hits_file, &table);
 }
 
-static void make_event(Simulation *simulation, uint64_t seed, int64_t number) {
+static void make_event(RfSimulation *simulation, uint64_t seed, int64_t number) {
   SimulatedEvent event = {simulation->pool, simulation->params, simulation->state,
                           .random = random_stream(seed, (uint64_t)number, PIXEL_STREAM)};
   generate_collisions(&event);
@@ -163,5 +164,5 @@ static void make_event(Simulation *simulation, uint64_t seed, int64_t number) {
   put_hits(simulation, &event);
 }
 
-const Simulator pixel_simulator = {pixel_simulator_params, sizeof(SimulatorParams),
-                                   sizeof(SimulatedDetector), make_geometry, make_event};
+const RfSimulator pixel_simulator = {pixel_simulator_params, sizeof(SimulatorParams),
+                                     sizeof(SimulatedDetector), make_geometry, make_event};

@@ -3,10 +3,10 @@
 // simulator.c hands all of it over as tables. Positions are relative to the beam spot.
 #pragma once
 
-#include "kernels/random.h"
 #include "modules/tracking/hits.h"
+#include "recoflow/random.h"
 
-extern const Simulator pixel_simulator;
+extern const RfSimulator pixel_simulator;
 
 // ---- Parameters ----
 
@@ -22,11 +22,11 @@ typedef struct {
 
 typedef struct {
   double z;
-  List rings; // positions in SimulatorParams.rings
+  RfList rings; // positions in SimulatorParams.rings
 } DiskDesign;
 
 typedef struct {
-  Records barrels, rings, disks;
+  RfRecords barrels, rings, disks;
   double b_field;
   double sensor_material, beam_pipe_radius, beam_pipe_material;
   double sensor_thickness, pitch_x, pitch_y, charge_per_cm, resolution_x, resolution_y;
@@ -37,7 +37,7 @@ typedef struct {
   double jet_particles, jet_particle_pt, jet_width, jet_max_eta;
 } SimulatorParams;
 
-extern const Param pixel_simulator_params[];
+extern const RfParam pixel_simulator_params[];
 
 // ---- Geometry ----
 
@@ -78,7 +78,7 @@ typedef struct {
   Surface *barrels, *disks; // by rising position
 } SimulatedDetector;
 
-void build_detector(Pool *pool, const SimulatorParams *params, Records layers,
+void build_detector(RfPool *pool, const SimulatorParams *params, RfRecords layers,
                     SimulatedDetector *detector);
 
 // ---- An event ----
@@ -99,7 +99,7 @@ typedef struct {
 } SimulatedHit;
 
 typedef struct {
-  Pool *pool;
+  RfPool *pool;
   const SimulatorParams *params;
   const SimulatedDetector *detector;
   Random random;

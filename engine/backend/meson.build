@@ -1,0 +1,4 @@
+sources += files(
+  'cpu.c',
+)
+cuda_sources += files('cuda.cu')

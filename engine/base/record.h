@@ -1,0 +1,103 @@
+// What a run hands to the database: its description once, then its batches.
+#pragma once
+
+#include "engine/base/hash.h"
+#include "recoflow/module.h"
+
+typedef enum { STORAGE_ROWS, STORAGE_PACKED, STORAGE_NONE } StorageMode;
+
+// One value of a parameter in force: a number, or text if that is not NULL.
+typedef struct {
+  const char *node, *name;
+  const char *key; // "" for a lone value; a list's position; a record's name, then ".field"
+  const char *text;
+  double number;
+  const char *unit;
+} CutRecord;
+
+typedef struct {
+  const char *node, *module;
+  const char *inputs; // the nodes that feed it, separated by spaces
+} NodeRecord;
+
+typedef struct {
+  const char *node;
+  const RfTableType *type;
+  RfColumnSet columns; // with the key's
+  bool always;         // small, and written as rows whatever the storage
+} OutputRecord;
+
+typedef struct {
+  const char *node, *name;
+} CountRecord;
+
+// Its sums are cutflow[first + key * (n_cuts + 1) + the first cut failed, or n_cuts].
+typedef struct {
+  const char *node;
+  int n_keys, n_cuts;
+  const char *const *keys; // NULL for one key, ""
+  const char *const *cuts;
+  int first;
+} CutflowRecord;
+
+// The sums of the m-th are tallies[m * TALLY_SIZE + ...].
+typedef struct {
+  const char *node;
+  RfMetric metric;
+} MetricRecord;
+
+// What the values 0, 1, ... of an integer column stand for.
+typedef struct {
+  const char *node, *table, *column;
+  RfNames labels;
+} LabelRecord;
+
+typedef struct {
+  const char *pipeline, *label; // label may be NULL
+  const char *config;           // resolved YAML
+  const char *options;          // YAML: the inputs, geometry, seed and so on, for `rerun`
+  const char *backend, *device;
+  StorageMode storage;
+  int shard, n_shards; // 0 and 0 without --shard
+  int n_cuts, n_nodes, n_outputs, n_counts, n_cutflows, n_metrics, n_labels;
+  CutRecord *cuts;
+  NodeRecord *nodes; // upstream first
+  OutputRecord *outputs;
+  CountRecord *counts;
+  CutflowRecord *cutflows;
+  MetricRecord *metrics;
+  LabelRecord *labels;
+  int cutflow_size;
+  bool hash_nodes;
+} RunRecord;
+
+// One event's rows of a host table.
+typedef struct {
+  const RfTable *table; // may be NULL if count is 0
+  int32_t first, count;
+} Slice;
+
+typedef struct {
+  int64_t number;
+  const char *input;
+  const char *failure; // NULL if it is done; otherwise nothing below is stored
+  Hash hash;
+  int64_t *counts;   // as RunRecord.counts
+  Slice *outputs;    // as RunRecord.outputs
+  Hash *node_hashes; // as RunRecord.nodes, with hash_nodes
+} EventRecord;
+
+// `node` may also be "read", "upload", "download", "hash" or "write"; `stream` -1 is the writer.
+typedef struct {
+  const char *node;
+  int stream;
+  double start_ms, duration_ms;
+} Span;
+
+typedef struct {
+  int64_t number;
+  int n_events, n_spans;
+  EventRecord *events;
+  Span *spans;
+  int64_t *cutflow, *tallies; // of this batch alone
+} BatchRecord;

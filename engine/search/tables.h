@@ -1,9 +1,0 @@
-// The tables that `scan` and `tune` print when they are done.
-#pragma once
-
-#include "engine/search/goals.h"
-
-// Each point's parameters, and the counts and metrics that they changed.
-void print_scan(Pool *pool, const Series *series);
-// The objectives of the points that were tested, on both samples.
-void print_front(Pool *pool, const Series *series, const Goals *goals);

@@ -1,0 +1,66 @@
+#include "engine/sink/input_hashes.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "engine/base/file_hash.h"
+
+struct InputHashes {
+  RfPool *pool;
+  const Feeds *feeds;
+  // The thread has the files that were known at its start; a later scan point may open more.
+  int count;
+  const InputFile *files;
+  Hash *hashes;
+  atomic_int n_done;
+  atomic_bool stop;
+  pthread_t thread;
+  bool running;
+};
+
+static void hash_all(void *context) {
+  InputHashes *hashes = context;
+  for (int i = 0; i < hashes->count; i++) {
+    if (!hash_file(hashes->files[i].path, &hashes->stop, &hashes->hashes[i])) return;
+    hashes->n_done = i + 1;
+  }
+}
+
+// A file that cannot be read is tried again by whoever waits for it, and fails there.
+static void *hash_in_background(void *hashes) {
+  RfFailure ignored;
+  rf_attempt(hash_all, hashes, &ignored);
+  return NULL;
+}
+
+static void join(InputHashes *hashes) {
+  if (hashes->running) pthread_join(hashes->thread, NULL);
+  hashes->running = false;
+}
+
+static void stop_hashing(void *context) {
+  InputHashes *hashes = context;
+  hashes->stop = true;
+  join(hashes);
+}
+
+InputHashes *start_hashing(RfPool *pool, const Feeds *feeds) {
+  InputHashes *hashes = NEW(pool, InputHashes, 1);
+  hashes->pool = pool;
+  hashes->feeds = feeds;
+  hashes->count = feeds->n_files;
+  hashes->files = rf_pool_copy(pool, feeds->files, (size_t)feeds->n_files * sizeof *feeds->files);
+  hashes->hashes = NEW(pool, Hash, feeds->n_files);
+  rf_pool_defer(pool, stop_hashing, hashes);
+  hashes->running = pthread_create(&hashes->thread, NULL, hash_in_background, hashes) == 0;
+  return hashes;
+}
+
+const Hash *input_hash(InputHashes *hashes, int file, bool wait) {
+  if (wait) join(hashes);
+  if (file < hashes->n_done) return &hashes->hashes[file];
+  if (!wait) return NULL;
+  Hash *hash = NEW(hashes->pool, Hash, 1);
+  hash_file(hashes->feeds->files[file].path, &hashes->stop, hash);
+  return hash;
+}

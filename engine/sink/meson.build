@@ -1,0 +1,5 @@
+sources += files(
+  'description.c',
+  'input_hashes.c',
+  'recording.c',
+)

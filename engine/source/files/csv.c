@@ -1,0 +1,177 @@
+#include "engine/source/files/csv.h"
+
+#include <errno.h>
+#include <zlib.h>
+
+#include "engine/source/files/stored_table.h"
+
+enum { MAX_LINE = 1 << 20, MAX_FIELDS = 1 << 14, PIECE_SIZE = 1 << 17 };
+
+struct CsvReader {
+  const FileStamp *file;
+  gzFile stream;
+  double decoded_bytes;
+  char *next, *end; // what is left of `piece`
+  bool after_cr, ended;
+  int64_t lines_read, line_number; // they differ once a quoted field took further lines
+  size_t length;
+  char *piece, *line, *field_text;
+  const char **fields;
+};
+
+static _Noreturn void fail_at(const CsvReader *reader, const char *cause) {
+  rf_fail(RF_USAGE, "%s:%lld: %s", reader->file->path, (long long)reader->line_number, cause);
+}
+
+static bool read_piece(CsvReader *reader) {
+  const int got = gzread(reader->stream, reader->piece, PIECE_SIZE);
+  int status = Z_OK;
+  gzerror(reader->stream, &status);
+  if (status == Z_ERRNO) rf_fail(RF_FAILED, "%s: %s", reader->file->path, strerror(errno));
+  if (status == Z_MEM_ERROR) rf_fail(RF_FAILED, "out of host memory");
+  if (got < 0 || status != Z_OK)
+    rf_fail(RF_USAGE, "%s: the compressed file is %s", reader->file->path,
+            status == Z_BUF_ERROR ? "cut short" : "damaged");
+  reader->decoded_bytes += got;
+  check_expansion(reader->file, reader->decoded_bytes);
+  reader->next = reader->piece;
+  reader->end = reader->piece + got;
+  *reader->end = 0;
+  return got > 0;
+}
+
+static void start_at_top(CsvReader *reader) {
+  gzrewind(reader->stream);
+  reader->decoded_bytes = 0;
+  reader->lines_read = reader->line_number = 0;
+  reader->after_cr = false;
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  if (read_piece(reader) && strncmp(reader->next, byte_order_mark, strlen(byte_order_mark)) == 0)
+    reader->next += strlen(byte_order_mark);
+}
+
+static void close_stream(void *stream) { gzclose(stream); }
+
+CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
+  CsvReader *reader = NEW(pool, CsvReader, 1);
+  *reader = (CsvReader){.file = file,
+                        .piece = NEW(pool, char, PIECE_SIZE + 1),
+                        .line = NEW(pool, char, MAX_LINE + 2),
+                        .field_text = NEW(pool, char, MAX_LINE + 2),
+                        .fields = NEW(pool, const char *, MAX_FIELDS)};
+  reader->stream = gzopen(file->path, "rbe");
+  if (!reader->stream) rf_fail(RF_FAILED, "%s: %s", file->path, strerror(errno));
+  rf_pool_defer(pool, close_stream, reader->stream);
+  start_at_top(reader);
+  return reader;
+}
+
+// Adds the file's next line to the current one; false if there is none.
+static bool append_line(CsvReader *reader) {
+  bool any = false;
+  while (reader->next < reader->end || read_piece(reader)) {
+    if (reader->after_cr && *reader->next == '\n') reader->next++;
+    reader->after_cr = false;
+    const size_t length = strcspn(reader->next, "\r\n");
+    if (reader->length + length > MAX_LINE)
+      fail_at(reader, "the line is longer than the limit of 1 MiB, or a quote is never closed");
+    memcpy(reader->line + reader->length, reader->next, length);
+    reader->length += length;
+    reader->line[reader->length] = 0;
+    reader->next += length;
+    any |= length > 0;
+    if (reader->next == reader->end) continue;
+    if (!*reader->next)
+      fail_at(reader, "zero bytes: the file is damaged, binary or UTF-16; save it as CSV in UTF-8");
+    reader->after_cr = *reader->next++ == '\r';
+    reader->lines_read++;
+    reader->ended = true;
+    return true;
+  }
+  if (any) reader->ended = false;
+  return any;
+}
+
+const char *csv_next_line(CsvReader *reader) {
+  reader->length = 0;
+  reader->line_number = reader->lines_read + 1;
+  return append_line(reader) ? reader->line : NULL;
+}
+
+void csv_skip_to(CsvReader *reader, int64_t line) {
+  start_at_top(reader);
+  while (reader->line_number < line) csv_next_line(reader);
+}
+
+int64_t csv_line_number(const CsvReader *reader) { return reader->line_number; }
+bool csv_line_was_ended(const CsvReader *reader) { return reader->ended; }
+
+typedef struct {
+  CsvReader *reader;
+  bool peeking;
+  char separator;
+  const char *from;
+  char *to;
+} Splitter;
+
+static bool is_padding(char c, char separator) {
+  return c == ' ' || (c == '\t' && separator != '\t');
+}
+
+static void skip_padding(Splitter *split) {
+  while (is_padding(*split->from, split->separator)) split->from++;
+}
+
+static void copy_quoted(Splitter *split) {
+  CsvReader *reader = split->reader;
+  split->from++;
+  for (skip_padding(split);; split->from++) {
+    if (!*split->from) {
+      if (split->peeking) return;
+      reader->line[reader->length++] = '\n';
+      if (!append_line(reader)) fail_at(reader, "a quote is never closed");
+    }
+    if (*split->from == '"' && *++split->from != '"') return;
+    *split->to++ = *split->from;
+  }
+}
+
+// Returns whether another field follows.
+static bool copy_field(Splitter *split) {
+  const char separator = split->separator;
+  skip_padding(split);
+  const char *start = split->to;
+  if (*split->from == '"') copy_quoted(split);
+  const char *from = split->from;
+  char *to = split->to;
+  while (*from && *from != separator) *to++ = *from++;
+  while (to > start && is_padding(to[-1], separator)) to--;
+  *to = 0;
+  split->to = to + 1;
+  split->from = from;
+  if (separator == ' ') skip_padding(split);
+  if (!*split->from) return false;
+  if (separator != ' ') split->from++;
+  return true;
+}
+
+static RfNames split_line(Splitter split) {
+  RfNames fields = {.items = split.reader->fields};
+  split.to = split.reader->field_text;
+  bool more = true;
+  while (more && fields.count < MAX_FIELDS) {
+    fields.items[fields.count++] = split.to;
+    more = copy_field(&split);
+  }
+  if (more && !split.peeking) fail_at(split.reader, "more fields than the limit of 16,384");
+  return fields;
+}
+
+RfNames csv_fields(CsvReader *reader, char separator) {
+  return split_line((Splitter){.reader = reader, .separator = separator, .from = reader->line});
+}
+
+RfNames csv_peek_fields(CsvReader *reader, size_t start, char separator) {
+  return split_line((Splitter){
+      .reader = reader, .peeking = true, .separator = separator, .from = reader->line + start});
+}

@@ -1,0 +1,293 @@
+#include "engine/source/files/dataset.h"
+#include "engine/base/log.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "engine/source/files/locate.h"
+#include "engine/source/files/table_file.h"
+
+static const int64_t renumbering_step = 1000000000;
+
+static const RfTableType no_columns = {.name = "events"};
+static const RfFileTable events_table = {
+    .name = "events", .type = &no_columns, .required = "event", .optional = true};
+
+// A set of files, opened.
+typedef struct {
+  const FileSet *set;
+  RfPool *pool;
+  const Dataset *dataset;
+  const TableFile **tables; // NULL where an optional one is missing
+  int64_t n_events;
+  int64_t *numbers;   // the union over its tables, rising
+  const char *path;   // of its first table
+  RfFailure *failure; // if it could not be opened
+} Part;
+
+typedef struct {
+  const Part *part;
+  int64_t number; // in the files
+} Origin;
+
+struct Dataset {
+  FileCache *cache;
+  int n_tables; // with `events`, which is the last
+  TableRequest *tables;
+  int n_parts;
+  Part *parts;
+  int64_t n_events;
+  DatasetEvent *events;
+  Origin *origins;
+  int n_files;
+  InputFile *files;
+};
+
+// ---- Opening the files ----
+
+static int by_value(const void *a, const void *b) {
+  const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+  return (left > right) - (left < right);
+}
+
+static void list_numbers(Part *part) {
+  int64_t count = 0;
+  for (int table = 0; table < part->dataset->n_tables; table++) {
+    const TableFile *file = part->tables[table];
+    for (int64_t i = 0; file && i < file->index.count; i++)
+      *APPEND(part->pool, part->numbers, count) = file->index.events[i].number;
+  }
+  if (count) qsort(part->numbers, (size_t)count, sizeof *part->numbers, by_value);
+  for (int64_t i = 0; i < count; i++)
+    if (i == 0 || part->numbers[i] != part->numbers[i - 1])
+      part->numbers[part->n_events++] = part->numbers[i];
+}
+
+static void open_part(void *context) {
+  Part *part = context;
+  const Dataset *dataset = part->dataset;
+  part->tables = NEW(part->pool, const TableFile *, dataset->n_tables);
+  for (int table = 0; table < dataset->n_tables; table++) {
+    const char *path = part->set->paths[table];
+    if (!path) continue;
+    if (!part->path) part->path = path;
+    part->tables[table] = open_table_file(part->pool, dataset->cache, &dataset->tables[table], path,
+                                          part->set->number);
+  }
+  list_numbers(part);
+}
+
+typedef struct {
+  Part *parts;
+  _Atomic int next;
+  int end;
+} Queue;
+
+typedef struct {
+  Queue *queue;
+  pthread_t thread;
+  RfFailure failure;
+} Opener;
+
+// After a failure no further part is begun, but every earlier one is finished, so the failure that
+// is reported does not depend on timing.
+static void *open_queued_parts(void *context) {
+  Opener *opener = context;
+  Queue *queue = opener->queue;
+  for (int i; (i = queue->next++) < queue->end;) {
+    if (rf_attempt(open_part, &queue->parts[i], &opener->failure)) continue;
+    queue->parts[i].failure = &opener->failure;
+    queue->next = queue->end;
+  }
+  return NULL;
+}
+
+static void open_side_by_side(RfPool *pool, Part *parts, int count, int threads) {
+  Queue queue = {.parts = parts, .end = count};
+  threads = max_i32(1, min_i32(threads, count));
+  Opener *openers = NEW(pool, Opener, threads);
+  for (int i = 0; i < threads; i++) openers[i].queue = &queue;
+  int started = 1;
+  while (started < threads &&
+         pthread_create(&openers[started].thread, NULL, open_queued_parts, &openers[started]) == 0)
+    started++;
+  open_queued_parts(&openers[0]);
+  for (int i = 1; i < started; i++) pthread_join(openers[i].thread, NULL);
+}
+
+// Opens the parts that hold the first max_events events, and forgets the others.
+static void open_parts(RfPool *pool, Dataset *dataset, int threads, int64_t max_events) {
+  int64_t n_events = 0;
+  int done = 0, opened = 0;
+  for (; done < dataset->n_parts && n_events < max_events; done++) {
+    if (done == opened) {
+      int64_t count = dataset->n_parts - done;
+      // With a limit, as many as should reach it, going by those so far.
+      const int64_t enough =
+          n_events ? 1 + (max_events - n_events - 1) / (1 + (n_events - 1) / done) : 1;
+      if (max_events < INT64_MAX && enough < count) count = enough;
+      open_side_by_side(pool, &dataset->parts[done], (int)count, threads);
+      opened += (int)count;
+    }
+    const Part *part = &dataset->parts[done];
+    if (part->failure) rf_fail(part->failure->status, "%s", part->failure->message);
+    n_events += part->n_events;
+  }
+  dataset->n_parts = done;
+}
+
+static void check_same_columns(RfPool *pool, const Dataset *dataset, const Part *part, int table) {
+  const Part *first = &dataset->parts[0];
+  const TableFile *expected = first->tables[table], *file = part->tables[table];
+  if (!expected != !file)
+    rf_fail(RF_USAGE, "%s has no table '%s' beside it, unlike %s; run them separately",
+            file ? first->path : part->path, table_stem(&dataset->tables[table]),
+            file ? part->path : first->path);
+  if (file && file->columns != expected->columns) {
+    const RfNames differing =
+        rf_column_names(pool, file->request->table->type, file->columns ^ expected->columns);
+    rf_fail(RF_USAGE, "%s and %s have different columns: only one has %s; run them separately",
+            expected->input.path, file->input.path, rf_join_names(pool, differing, ", "));
+  }
+}
+
+// ---- Listing the events ----
+
+static void add_events(RfPool *pool, Dataset *dataset, const Part *part, bool renumber) {
+  for (int64_t i = 0; i < part->n_events; i++) {
+    const Origin origin = {part, part->numbers[i]};
+    DatasetEvent event = {origin.number, part->path};
+    if (renumber &&
+        __builtin_add_overflow(origin.number, renumbering_step * part->set->input, &event.number))
+      rf_fail(RF_USAGE, "%s: event %lld is too large for --renumber", part->path,
+              (long long)origin.number);
+    int64_t count = dataset->n_events;
+    *APPEND(pool, dataset->origins, count) = origin;
+    *APPEND(pool, dataset->events, dataset->n_events) = event;
+  }
+}
+
+static _Noreturn void fail_repeated(const Dataset *dataset, int64_t number, bool renumbered) {
+  int64_t first = 0;
+  while (dataset->events[first].number != number) first++;
+  int64_t second = first + 1;
+  while (dataset->events[second].number != number) second++;
+  const Part *a = dataset->origins[first].part, *b = dataset->origins[second].part;
+  const char *advice = renumbered ? "--renumber needs numbers from 0 to 999,999,999"
+                                  : "add --renumber if they are different events";
+  if (a->set->input == b->set->input)
+    advice = "if they are different events, give the files one by one and add --renumber";
+  rf_fail(RF_USAGE, "event %lld is in both %s and %s; %s", (long long)number, a->path, b->path,
+          advice);
+}
+
+static void check_unique(RfPool *pool, const Dataset *dataset, bool renumbered) {
+  RfPool *scratch = rf_pool_new(pool);
+  int64_t *numbers = NEW(scratch, int64_t, dataset->n_events);
+  for (int64_t i = 0; i < dataset->n_events; i++) numbers[i] = dataset->events[i].number;
+  qsort(numbers, (size_t)dataset->n_events, sizeof *numbers, by_value);
+  for (int64_t i = 1; i < dataset->n_events; i++)
+    if (numbers[i] == numbers[i - 1]) fail_repeated(dataset, numbers[i], renumbered);
+  rf_pool_free(scratch);
+}
+
+static int64_t shard_start(int64_t count, int shard, int n_shards) {
+  return count / n_shards * shard + (shard < count % n_shards ? shard : count % n_shards);
+}
+
+static void keep_shard_of_events(Dataset *dataset, int shard, int n_shards) {
+  if (dataset->n_events == 0) return;
+  const int64_t first = shard_start(dataset->n_events, shard, n_shards);
+  dataset->n_events = shard_start(dataset->n_events, shard + 1, n_shards) - first;
+  dataset->events += first;
+  dataset->origins += first;
+}
+
+static void add_parts(RfPool *pool, Dataset *dataset, const FileSet *sets, int64_t first,
+                      int64_t end) {
+  for (int64_t i = first; i < end; i++)
+    *APPEND(pool, dataset->parts, dataset->n_parts) =
+        (Part){.set = &sets[i], .pool = rf_pool_new(pool), .dataset = dataset};
+}
+
+Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
+  Dataset *dataset = NEW(pool, Dataset, 1);
+  dataset->cache = cache_new(pool, NULL);
+  for (int i = 0; i < request->n_tables; i++)
+    *APPEND(pool, dataset->tables, dataset->n_tables) = request->tables[i];
+  *APPEND(pool, dataset->tables, dataset->n_tables) = (TableRequest){.table = &events_table};
+
+  int n_sets = 0;
+  const FileSet *sets =
+      locate_file_sets(pool, request->inputs, dataset->n_tables, dataset->tables, &n_sets);
+  // With a limit, a shard must count the events before its own, so it cannot leave files out.
+  const int shard = request->shard, n_shards = request->n_shards;
+  const bool by_files = n_shards > 0 && n_sets >= n_shards && request->max_events == 0;
+  if (by_files)
+    add_parts(pool, dataset, sets, shard_start(n_sets, shard, n_shards),
+              shard_start(n_sets, shard + 1, n_shards));
+  else
+    add_parts(pool, dataset, sets, 0, n_sets);
+  const int64_t max_events = request->max_events ? request->max_events : INT64_MAX;
+  open_parts(pool, dataset, request->threads, max_events);
+
+  for (const Part *part = dataset->parts; part < dataset->parts + dataset->n_parts; part++) {
+    for (int table = 0; table < dataset->n_tables; table++) {
+      if (table < request->n_tables) check_same_columns(pool, dataset, part, table);
+      if (part->tables[table])
+        *APPEND(pool, dataset->files, dataset->n_files) = part->tables[table]->input;
+    }
+    add_events(pool, dataset, part, request->renumber);
+  }
+  if (dataset->n_events == 0)
+    notice("%s: there are no rows, and so no events", dataset->parts[0].path);
+  if (dataset->n_events > max_events) dataset->n_events = max_events;
+  check_unique(pool, dataset, request->renumber);
+  if (n_shards > 0 && !by_files) keep_shard_of_events(dataset, shard, n_shards);
+  return dataset;
+}
+
+// ---- Reading ----
+
+const DatasetEvent *dataset_events(const Dataset *dataset, int64_t *count) {
+  *count = dataset->n_events;
+  return dataset->events;
+}
+
+const InputFile *dataset_files(const Dataset *dataset, int *count) {
+  *count = dataset->n_files;
+  return dataset->files;
+}
+
+bool dataset_has_table(const Dataset *dataset, int table) {
+  return dataset->parts[0].tables[table] != NULL;
+}
+
+RfColumnSet dataset_columns(const Dataset *dataset, int table) {
+  return dataset_has_table(dataset, table) ? dataset->parts[0].tables[table]->columns : 0;
+}
+
+static EventRows rows_of(const Origin *origin, int table) {
+  const TableFile *file = origin->part->tables[table];
+  const EventRows *rows = file ? find_event(&file->index, origin->number) : NULL;
+  return rows ? *rows : (EventRows){.number = origin->number};
+}
+
+int32_t dataset_rows(const Dataset *dataset, int table, int64_t event) {
+  return (int32_t)rows_of(&dataset->origins[event], table).count;
+}
+
+void dataset_read(const Dataset *dataset, int table, int64_t event, int column, void *values) {
+  const Origin *origin = &dataset->origins[event];
+  const EventRows rows = rows_of(origin, table);
+  if (rows.count) table_file_read(origin->part->tables[table], &rows, column, values);
+}
+
+const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,
+                          int32_t row) {
+  const Origin *origin = &dataset->origins[event];
+  const TableFile *file = origin->part->tables[table];
+  const EventRows rows = rows_of(origin, table);
+  return file ? table_file_place(pool, file, &rows, row) : origin->part->path;
+}

@@ -1,0 +1,64 @@
+// Data sets: folders of CSV, CSV.gz and npz tables. Opening one checks every file and indexes its
+// events; after that any thread reads any event, and memory does not grow with the files.
+#pragma once
+
+#include "engine/base/hash.h"
+#include "engine/graph/table_request.h"
+
+// A file that was opened, for the database's `inputs`.
+typedef struct {
+  const char *path;
+  const char *table;
+  int64_t rows;
+} InputFile;
+
+// ---- Tables without events ----
+
+typedef struct {
+  InputFile file;
+  RfTable table;
+  const struct RowPlaces *places;
+} StaticTable;
+
+// Looks in `inputs` (conditions only; they must agree), then in `geometry`, which may be NULL.
+// NULL if an optional table is missing.
+const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
+                                     const char *geometry);
+// "PATH:LINE" or "PATH, row N".
+const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t row);
+
+// ---- Events ----
+
+typedef struct {
+  RfNames inputs; // folders or files, as the user gave them
+  int n_tables;   // the FILE_EVENTS tables; the first is the one that a lone file stands for
+  const TableRequest *tables;
+  bool renumber;       // add 10^9 times the input's position to its event numbers
+  int64_t max_events;  // 0 is all. Files past the one that reaches it are not opened
+  int shard, n_shards; // n_shards 0 is all. Whole files where there are enough, else events
+  int threads;         // for decoding files side by side
+} DatasetRequest;
+
+typedef struct {
+  int64_t number;
+  const char *input; // the path of its first table's file
+} DatasetEvent;
+
+typedef struct Dataset Dataset;
+
+Dataset *dataset_open(RfPool *pool, const DatasetRequest *request);
+
+// By input, and by rising number within one. An optional table `events` adds events without rows.
+const DatasetEvent *dataset_events(const Dataset *dataset, int64_t *count);
+const InputFile *dataset_files(const Dataset *dataset, int *count);
+
+// `table` is a position in the request, and `event` one in dataset_events().
+bool dataset_has_table(const Dataset *dataset, int table);
+RfColumnSet dataset_columns(const Dataset *dataset, int table);
+int32_t dataset_rows(const Dataset *dataset, int table, int64_t event);
+// Converts to the column's type; fails, naming the place, on a value that is not finite or too
+// large.
+void dataset_read(const Dataset *dataset, int table, int64_t event, int column, void *values);
+// "PATH:LINE (event E, row R)", without the line for npz.
+const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,
+                          int32_t row);

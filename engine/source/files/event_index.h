@@ -1,0 +1,31 @@
+// Which rows of a stored table belong to which event.
+#pragma once
+
+#include "engine/source/files/dataset.h"
+#include "engine/source/files/stored_table.h"
+
+typedef struct {
+  int64_t number;
+  int64_t first, count;
+} EventRows;
+
+typedef struct {
+  int64_t count;
+  EventRows *events;    // by rising number
+  StoredColumn own_row; // if rows were filtered: each one's number within its event in the file
+} EventIndex;
+
+typedef struct {
+  const StoredColumn *event; // if it is absent, all rows are of event `number`
+  int64_t number;
+  int n_filters;
+  const RowFilter *filters;
+  const StoredColumn *filtered; // the column of each filter
+} Grouping;
+
+// Where an event's rows are not adjacent, or rows are filtered, it rewrites the table's columns so
+// that they are. Rows keep their order within an event.
+EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping);
+
+// NULL if the table has no such event.
+const EventRows *find_event(const EventIndex *index, int64_t number);

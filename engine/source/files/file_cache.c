@@ -1,0 +1,166 @@
+#include "engine/source/files/file_cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { KEPT_OPEN = 32 };
+
+typedef struct {
+  const FileStamp *file; // NULL while the slot is free
+  int descriptor;
+  int readers;
+} OpenFile;
+
+struct FileCache {
+  const char *folder;
+  _Atomic int temporary; // its descriptor, or -1
+  _Atomic int64_t reserved;
+  pthread_mutex_t lock; // guards what follows
+  OpenFile open[KEPT_OPEN];
+  int next_to_close;
+};
+
+const FileStamp *stamp_file(RfPool *pool, const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+    rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
+  if (!S_ISREG(status.st_mode))
+    rf_fail(RF_USAGE, "%s: not a plain file; a table cannot come from a pipe or a device", path);
+  const FileStamp stamp = {rf_text(pool, "%s", path), status.st_size, status.st_mtim};
+  return rf_pool_copy(pool, &stamp, sizeof stamp);
+}
+
+static void close_cache(void *resource) {
+  FileCache *cache = resource;
+  if (cache->temporary >= 0) close(cache->temporary);
+  for (int i = 0; i < KEPT_OPEN; i++)
+    if (cache->open[i].file) close(cache->open[i].descriptor);
+  pthread_mutex_destroy(&cache->lock);
+}
+
+FileCache *cache_new(RfPool *pool, const char *folder) {
+  if (!folder) folder = getenv("TMPDIR");
+  FileCache *cache = NEW(pool, FileCache, 1);
+  cache->folder = rf_text(pool, "%s", folder && *folder ? folder : P_tmpdir);
+  cache->temporary = -1;
+  pthread_mutex_init(&cache->lock, NULL);
+  rf_pool_defer(pool, close_cache, cache);
+  return cache;
+}
+
+static _Noreturn void fail_to_write(const FileCache *cache) {
+  rf_fail(RF_FAILED,
+          "%s: cannot write a temporary file: %s; make room there or, for input, set TMPDIR",
+          cache->folder, strerror(errno));
+}
+
+static int temporary_file(FileCache *cache) {
+  if (cache->temporary >= 0) return cache->temporary;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/recoflow-XXXXXX", cache->folder);
+  const int descriptor = mkostemp(path, O_CLOEXEC);
+  if (descriptor < 0) fail_to_write(cache);
+  unlink(path);
+  int none = -1;
+  if (!atomic_compare_exchange_strong(&cache->temporary, &none, descriptor)) close(descriptor);
+  return cache->temporary;
+}
+
+int64_t cache_reserve(FileCache *cache, int64_t size) {
+  return atomic_fetch_add(&cache->reserved, size);
+}
+
+void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t written = pwrite(temporary_file(cache), (const char *)bytes + done, size - done,
+                                   offset + (int64_t)done);
+    if (written < 0 && errno != EINTR) fail_to_write(cache);
+    if (written > 0) done += (size_t)written;
+  }
+}
+
+int64_t cache_append(FileCache *cache, const void *bytes, size_t size) {
+  const int64_t offset = cache_reserve(cache, (int64_t)size);
+  cache_write(cache, offset, bytes, size);
+  return offset;
+}
+
+static const char *const changed = "the file changed while it was being read";
+
+// These return what went wrong, or NULL: their callers have a descriptor to give back first.
+static const char *read_fully(int descriptor, int64_t offset, char *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t got = pread(descriptor, bytes + done, size - done, offset + (int64_t)done);
+    if (got == 0) return changed;
+    if (got < 0 && errno != EINTR) return strerror(errno);
+    if (got > 0) done += (size_t)got;
+  }
+  return NULL;
+}
+
+static const char *read_unchanged(int descriptor, const FileStamp *file, int64_t offset,
+                                  void *bytes, size_t size) {
+  const char *problem = read_fully(descriptor, offset, bytes, size);
+  if (problem) return problem;
+  struct stat now;
+  if (fstat(descriptor, &now) != 0) return strerror(errno);
+  const bool same = now.st_size == file->size && now.st_mtim.tv_sec == file->modified.tv_sec &&
+                    now.st_mtim.tv_nsec == file->modified.tv_nsec;
+  return same ? NULL : changed;
+}
+
+static OpenFile *borrow(FileCache *cache, const FileStamp *file) {
+  OpenFile *found = NULL;
+  pthread_mutex_lock(&cache->lock);
+  for (int i = 0; i < KEPT_OPEN && !found; i++)
+    if (cache->open[i].file == file) found = &cache->open[i];
+  if (found) found->readers++;
+  pthread_mutex_unlock(&cache->lock);
+  return found;
+}
+
+static void give_back(FileCache *cache, OpenFile *slot) {
+  pthread_mutex_lock(&cache->lock);
+  slot->readers--;
+  pthread_mutex_unlock(&cache->lock);
+}
+
+// Keeps a descriptor in place of the oldest, unless that is in use.
+static void keep_open(FileCache *cache, const FileStamp *file, int descriptor) {
+  int spare = descriptor;
+  pthread_mutex_lock(&cache->lock);
+  OpenFile *slot = &cache->open[cache->next_to_close];
+  cache->next_to_close = (cache->next_to_close + 1) % KEPT_OPEN;
+  if (slot->readers == 0) {
+    spare = slot->file ? slot->descriptor : -1;
+    *slot = (OpenFile){file, descriptor, 0};
+  }
+  pthread_mutex_unlock(&cache->lock);
+  if (spare >= 0) close(spare);
+}
+
+static const char *read_in_place(FileCache *cache, const FileStamp *file, int64_t offset,
+                                 void *bytes, size_t size) {
+  OpenFile *slot = borrow(cache, file);
+  const int descriptor = slot ? slot->descriptor : open(file->path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return strerror(errno);
+  const char *problem = read_unchanged(descriptor, file, offset, bytes, size);
+  if (slot)
+    give_back(cache, slot);
+  else
+    keep_open(cache, file, descriptor);
+  return problem;
+}
+
+void cache_read(FileCache *cache, const FileStamp *file, int64_t offset, void *bytes, size_t size) {
+  const char *problem = file ? read_in_place(cache, file, offset, bytes, size)
+                             : read_fully(cache->temporary, offset, bytes, size);
+  if (problem) rf_fail(RF_FAILED, "%s: %s", file ? file->path : cache->folder, problem);
+}

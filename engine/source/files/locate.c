@@ -1,0 +1,243 @@
+#include "engine/source/files/locate.h"
+#include "engine/base/log.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "engine/base/system.h"
+
+static const char *const endings[] = {".csv", ".csv.gz", ".npz"};
+static const char digits[] = "0123456789";
+
+const char *table_stem(const TableRequest *request) {
+  if (request->file) return request->file;
+  return request->table->file ? request->table->file : request->table->name;
+}
+
+const char *folder_of(RfPool *pool, const char *path) {
+  return is_folder(path) ? path : dirname(rf_text(pool, "%s", path));
+}
+
+static size_t stem_length(const char *name) {
+  for (int i = 0; i < COUNT_OF(endings); i++)
+    if (rf_ends_with(name, endings[i])) return strlen(name) - strlen(endings[i]);
+  const char *dot = strrchr(name, '.');
+  return dot ? (size_t)(dot - name) : strlen(name);
+}
+
+const char *locate_table(RfPool *pool, const char *folder, const char *stem) {
+  RfPool *scratch = rf_pool_new(pool);
+  const char *base = rf_text(scratch, "%s%s%s", folder, rf_ends_with(folder, "/") ? "" : "/", stem);
+  const char *found = NULL;
+  for (int i = 0; i < COUNT_OF(endings); i++) {
+    // YAML may name a file with its ending.
+    const char *path =
+        rf_ends_with(stem, endings[i]) ? base : rf_text(scratch, "%s%s", base, endings[i]);
+    if (!is_file(path)) continue;
+    if (found) rf_fail(RF_USAGE, "both %s and %s are there; keep one of them", found, path);
+    found = rf_text(pool, "%s", path);
+  }
+  rf_pool_free(scratch);
+  return found;
+}
+
+void fail_no_table(const char *folder, const char *stem, const char *advice) {
+  rf_fail(RF_USAGE, "%s: no table '%s' (%s.csv, %s.csv.gz or %s.npz)%s", folder, stem, stem, stem,
+          stem, advice);
+}
+
+// The files of a set are FOLDER/PREFIX TABLE SUFFIX.ENDING.
+typedef struct {
+  int input;
+  const char *folder, *prefix, *suffix;
+  bool lone;          // one file, whose name does not say what table it is
+  const char **paths; // those that the user named
+} Pattern;
+
+typedef struct {
+  RfPool *pool;
+  int n_tables;
+  const TableRequest *tables;
+  int n_inputs, n_patterns;
+  Pattern *patterns;
+} Locator;
+
+static bool is_joint(char c) { return c == '-' || c == '_' || c == '.'; }
+
+// Whether a file's name has this word in it; sets what stands around it.
+static bool split_name(RfPool *pool, const char *name, const char *word, Pattern *pattern) {
+  const char *stem = rf_text(pool, "%.*s", (int)stem_length(name), name);
+  for (const char *at = stem; *word && (at = strstr(at, word)); at++) {
+    const char *after = at + strlen(word);
+    if ((at > stem && !is_joint(at[-1])) || (*after && !is_joint(*after))) continue;
+    pattern->prefix = rf_text(pool, "%.*s", (int)(at - stem), stem);
+    pattern->suffix = after;
+    return true;
+  }
+  return false;
+}
+
+// The length of "event000001005" or "7" at the start of a string, or 0.
+static size_t numbered_word(const char *string) {
+  size_t letters = 0;
+  while (isalpha((unsigned char)string[letters])) letters++;
+  if (letters && is_joint(string[letters])) letters++;
+  const size_t n_digits = strspn(string + letters, digits);
+  return n_digits ? letters + n_digits : 0;
+}
+
+// As event000001005-hits or hits_7.
+static bool is_numbered(const Pattern *pattern) {
+  const char *prefix = pattern->prefix, *suffix = pattern->suffix;
+  if (*prefix) return !*suffix && numbered_word(prefix) && !prefix[numbered_word(prefix) + 1];
+  return *suffix && numbered_word(suffix + 1) && !suffix[1 + numbered_word(suffix + 1)];
+}
+
+static int64_t last_number(const char *string) {
+  int64_t number = 0;
+  while (*(string += strcspn(string, digits))) {
+    number = strtoll(string, NULL, 10);
+    string += strspn(string, digits);
+  }
+  return number;
+}
+
+static Pattern *add_pattern(Locator *locator, Pattern pattern) {
+  pattern.input = locator->n_inputs;
+  pattern.paths = NEW(locator->pool, const char *, locator->n_tables);
+  Pattern *added = APPEND(locator->pool, locator->patterns, locator->n_patterns);
+  *added = pattern;
+  return added;
+}
+
+static int by_version(const void *a, const void *b) {
+  return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_numbered_files(Locator *locator, const char *folder, const char *stem) {
+  const RfNames names = list_folder(locator->pool, folder, "");
+  if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
+  for (int i = 0; i < names.count; i++) {
+    const char *name = names.items[i];
+    Pattern pattern = {.folder = folder};
+    if (rf_has_word(".csv .csv.gz .npz", name + stem_length(name)) &&
+        split_name(locator->pool, name, stem, &pattern) && is_numbered(&pattern))
+      add_pattern(locator, pattern);
+  }
+}
+
+static void add_folder(Locator *locator, const char *folder) {
+  const char *stem = table_stem(&locator->tables[0]);
+  const int before = locator->n_patterns;
+  if (!locate_table(locator->pool, folder, stem)) add_numbered_files(locator, folder, stem);
+  if (locator->n_patterns == before)
+    add_pattern(locator, (Pattern){.folder = folder, .prefix = "", .suffix = ""});
+  locator->n_inputs++;
+}
+
+// The table with the longest name that is a word of the file's name, or -1.
+static int named_table(const Locator *locator, const char *name, Pattern *pattern) {
+  int found = -1;
+  for (int table = 0; table < locator->n_tables - 1; table++) {
+    const char *stem = table_stem(&locator->tables[table]);
+    if ((found < 0 || strlen(stem) > strlen(table_stem(&locator->tables[found]))) &&
+        split_name(locator->pool, name, stem, pattern))
+      found = table;
+  }
+  return found;
+}
+
+static const char *file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// A glob such as event0001* also brings tables that no source reads: event0001-cells.csv beside
+// event0001-hits.csv.
+static bool is_unread_sibling(const Locator *locator, const char *path) {
+  const char *name = file_name(path);
+  const size_t length = numbered_word(name);
+  if (!length || !is_joint(name[length]) || stem_length(name) <= length + 1) return false;
+  const char *stem =
+      rf_text(locator->pool, "%.*s%s", (int)length + 1, name, table_stem(&locator->tables[0]));
+  return locate_table(locator->pool, folder_of(locator->pool, path), stem) != NULL;
+}
+
+// The set to which a file of this table belongs, if one of its other files was named before.
+static Pattern *find_pattern(const Locator *locator, const Pattern *like, int table) {
+  for (int i = locator->n_patterns - 1; i >= 0; i--) {
+    Pattern *pattern = &locator->patterns[i];
+    if (!pattern->lone && !pattern->paths[table] && rf_same_text(pattern->prefix, like->prefix) &&
+        rf_same_text(pattern->suffix, like->suffix) && rf_same_text(pattern->folder, like->folder))
+      return pattern;
+  }
+  return NULL;
+}
+
+static void add_file(Locator *locator, const char *path, bool among_others) {
+  const char *name = file_name(path);
+  Pattern like = {.folder = folder_of(locator->pool, path)};
+  int table = named_table(locator, name, &like);
+  if (table < 0) {
+    if (among_others && is_unread_sibling(locator, path)) return;
+    table = 0;
+    like.lone = true;
+    like.prefix = rf_text(locator->pool, "%.*s", (int)stem_length(name), name);
+    like.suffix = "";
+  }
+  Pattern *pattern = like.lone ? NULL : find_pattern(locator, &like, table);
+  if (!pattern) {
+    pattern = add_pattern(locator, like);
+    locator->n_inputs++;
+  }
+  pattern->paths[table] = path;
+}
+
+static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern *pattern) {
+  FileSet set = {.input = pattern->input,
+                 .number =
+                     last_number(rf_text(locator->pool, "%s %s", pattern->prefix, pattern->suffix)),
+                 .paths = NEW(pool, const char *, locator->n_tables)};
+  for (int table = 0; table < locator->n_tables; table++) {
+    const TableRequest *request = &locator->tables[table];
+    const char *stem =
+        rf_text(locator->pool, "%s%s%s", pattern->prefix, table_stem(request), pattern->suffix);
+    const char *path = pattern->paths[table];
+    if (!path && !pattern->lone) path = locate_table(pool, pattern->folder, stem);
+    set.paths[table] = path;
+    if (path || request->table->optional) continue;
+    if (pattern->lone)
+      rf_fail(RF_USAGE, "%s: table '%s' is needed too; give a folder that has both",
+              pattern->paths[0], table_stem(request));
+    fail_no_table(pattern->folder, stem, "");
+  }
+  return set;
+}
+
+const FileSet *locate_file_sets(RfPool *pool, RfNames inputs, int n_tables,
+                                const TableRequest *tables, int *count) {
+  Locator locator = {.pool = rf_pool_new(pool), .n_tables = n_tables, .tables = tables};
+  for (int i = 0; i < inputs.count; i++) {
+    const char *path = inputs.items[i];
+    if (access(path, F_OK) != 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
+    if (is_folder(path))
+      add_folder(&locator, path);
+    else
+      add_file(&locator, path, inputs.count > 1);
+  }
+  if (locator.n_patterns == 0)
+    rf_fail(RF_USAGE, "no input has the table '%s'; give it with -i", table_stem(&tables[0]));
+  FileSet *sets = NEW(pool, FileSet, locator.n_patterns);
+  for (int i = 0; i < locator.n_patterns; i++)
+    sets[i] = complete_set(pool, &locator, &locator.patterns[i]);
+  for (int table = 0; table < n_tables; table++)
+    if (tables[table].file && !sets[0].paths[table])
+      notice("%s has no table '%s'; going on without `%s`", inputs.items[sets[0].input],
+             tables[table].file, tables[table].table->name);
+  *count = locator.n_patterns;
+  rf_pool_free(locator.pool);
+  return sets;
+}

@@ -1,0 +1,73 @@
+// Geometry and conditions: tables without events, read whole.
+#include "engine/base/file_hash.h"
+#include "engine/base/system.h"
+#include "engine/source/files/locate.h"
+#include "engine/source/files/table_file.h"
+
+struct RowPlaces {
+  const TableFile *file;
+};
+
+static bool same_content(const char *a, const char *b) {
+  Hash first, second;
+  hash_file(a, NULL, &first);
+  hash_file(b, NULL, &second);
+  return first.low == second.low && first.high == second.high;
+}
+
+// One run has one set of conditions, so every input has the same file or none has any.
+static const char *locate_conditions(RfPool *pool, RfNames inputs, const char *stem) {
+  const char *first = NULL, *previous_folder = NULL;
+  for (int i = 0; i < inputs.count; i++) {
+    const char *folder = folder_of(pool, inputs.items[i]);
+    if (rf_same_text(folder, previous_folder)) continue;
+    previous_folder = folder;
+    const char *path = locate_table(pool, folder, stem);
+    if (i == 0)
+      first = path;
+    else if (first && path ? !same_content(first, path) : first != path)
+      rf_fail(RF_USAGE, "%s and %s do not have the same table '%s'; run them separately",
+              inputs.items[0], inputs.items[i], stem);
+  }
+  return first;
+}
+
+static const char *locate_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
+                                       const char *geometry) {
+  const char *stem = table_stem(request);
+  const char *path =
+      request->table->kind == FILE_CONDITIONS ? locate_conditions(pool, inputs, stem) : NULL;
+  if (geometry && !is_folder(geometry))
+    rf_fail(RF_USAGE, "%s: no such folder; -g takes the folder of the geometry's tables", geometry);
+  if (!path && geometry) path = locate_table(pool, geometry, stem);
+  if (path || request->table->optional) return path;
+  if (geometry) fail_no_table(geometry, stem, "; -g takes the folder of the geometry's tables");
+  rf_fail(RF_USAGE, "the geometry table '%s' is needed; give its folder with -g", stem);
+}
+
+const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
+                                     const char *geometry) {
+  const char *path = locate_static_table(pool, request, inputs, geometry);
+  if (!path) return NULL;
+  const struct RowPlaces places = {open_table_file(
+      pool, cache_new(pool, NULL), rf_pool_copy(pool, request, sizeof *request), path, 0)};
+  const TableFile *file = places.file;
+  const EventRows *rows = &file->index.events[0];
+
+  StaticTable *table = NEW(pool, StaticTable, 1);
+  table->file = file->input;
+  table->places = rf_pool_copy(pool, &places, sizeof places);
+  table->table.rows.count = (int32_t)rows->count;
+  const RfTableType *type = request->table->type;
+  FOR_COLUMNS (column, type, file->columns) {
+    table->table.columns[column] =
+        rf_pool_alloc(pool, (size_t)rows->count, type->columns[column].size);
+    table_file_read(file, rows, column, table->table.columns[column]);
+  }
+  return table;
+}
+
+const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t row) {
+  const TableFile *file = table->places->file;
+  return table_file_place(pool, file, &file->index.events[0], row);
+}

@@ -1,0 +1,143 @@
+#include "engine/source/files/stored_table.h"
+
+#include <ctype.h>
+
+enum { MAX_EXPANSION = 200, ALWAYS_DECODED_MB = 64 };
+
+static bool is_zip(const StoredTable *table) {
+  char magic[4] = {0};
+  if (table->file->size >= (int64_t)sizeof magic)
+    cache_read(table->cache, table->file, 0, magic, sizeof magic);
+  return memcmp(magic, "PK\3\4", sizeof magic) == 0;
+}
+
+StoredTable *read_table_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted,
+                             const WantedColumn *wanted) {
+  StoredTable *table = NEW(pool, StoredTable, 1);
+  *table = (StoredTable){.cache = cache,
+                         .file = stamp_file(pool, path),
+                         .n_columns = n_wanted,
+                         .columns = NEW(pool, StoredColumn, n_wanted)};
+  if (table->file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", path);
+  if (rf_ends_with(path, ".npz") || is_zip(table))
+    store_npz(pool, table, wanted);
+  else
+    store_csv(pool, table, wanted);
+  return table;
+}
+
+StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset) {
+  return (StoredColumn){
+      .name = name, .encoding = encoding, .blocks = rf_pool_copy(pool, &offset, sizeof offset)};
+}
+
+void read_raw(const StoredTable *table, const StoredColumn *column, int64_t first, int64_t count,
+              void *bytes) {
+  const int64_t block_rows = column->block_rows ? column->block_rows : INT64_MAX;
+  const int64_t size = column->encoding.size;
+  for (int64_t done = 0; done < count;) {
+    const int64_t block = (first + done) / block_rows, within = (first + done) % block_rows;
+    const int64_t rows = count - done < block_rows - within ? count - done : block_rows - within;
+    cache_read(table->cache, column->in_place, column->blocks[block] + within * size,
+               (char *)bytes + done * size, (size_t)(rows * size));
+    done += rows;
+  }
+}
+
+int64_t read_converted(const StoredTable *table, const StoredColumn *column, int64_t first,
+                       int64_t count, RfValueType type, void *values) {
+  if (is_native(column->encoding, type)) {
+    read_raw(table, column, first, count, values);
+    return count;
+  }
+  _Alignas(int64_t) char raw[MAX_CONVERTED * sizeof(int64_t)];
+  for (int64_t done = 0; done < count; done += MAX_CONVERTED) {
+    const int rows = count - done < MAX_CONVERTED ? (int)(count - done) : MAX_CONVERTED;
+    read_raw(table, column, first + done, rows, raw);
+    char *to = (char *)values + (size_t)done * rf_value_size(type);
+    const int good = convert_values(column->encoding, raw, rows, type, to);
+    if (good < rows) return done + good;
+  }
+  return count;
+}
+
+const char *stored_place(RfPool *pool, const StoredTable *table, int64_t row) {
+  if (!table->lines.name || row < 0 || row >= table->n_rows) return table->file->path;
+  int64_t line = 0;
+  read_raw(table, &table->lines, row, 1, &line);
+  return rf_text(pool, "%s:%lld", table->file->path, (long long)line);
+}
+
+void reject_value(const StoredTable *table, const StoredColumn *column, int64_t row,
+                  RfValueType type, const char *place) {
+  double value = 0;
+  read_converted(table, column, row, 1, TYPE_F64, &value);
+  rf_fail(RF_USAGE, "%s: column '%s' is %.15g, which is not %s", place, column->name, value,
+          type_description(type));
+}
+
+// What follows `name` in a heading, or NULL. "Var X", "varX" and "var-x" all spell var_x.
+static const char *after_name(const char *heading, const char *name) {
+  for (;; heading++, name++) {
+    heading += strspn(heading, " _-");
+    name += strspn(name, " _-");
+    if (!*name) return heading;
+    if (tolower((unsigned char)*heading) != tolower((unsigned char)*name)) return NULL;
+  }
+}
+
+// A sign or an underscore in front makes another name.
+static bool spells(const char *heading, const char *name) {
+  const char *rest = after_name(heading, name);
+  return rest && !*rest && tolower((unsigned char)*heading) == tolower((unsigned char)*name);
+}
+
+// An optional column would otherwise be passed over in silence.
+static void refuse_units(RfNames names, const WantedColumn *wanted, const char *place) {
+  for (int choice = 0; choice < wanted->names.count; choice++)
+    for (int i = 0; i < names.count; i++) {
+      const char *rest = after_name(names.items[i], wanted->names.items[choice]);
+      if (rest && (*rest == '[' || *rest == '('))
+        rf_fail(RF_USAGE,
+                "%s: column '%.60s' has a unit in its name; call it '%s' if that is the pipeline's "
+                "unit, or map and scale it with the source's `tables` key in YAML",
+                place, names.items[i], wanted->names.items[choice]);
+    }
+}
+
+int find_wanted(RfNames names, const WantedColumn *wanted) {
+  for (int choice = 0; choice < wanted->names.count; choice++) {
+    const char *name = wanted->names.items[choice];
+    const int exact = rf_find_name(names, name);
+    if (exact >= 0) return exact;
+    for (int i = 0; i < names.count; i++)
+      if (spells(names.items[i], name)) return i;
+  }
+  return -1;
+}
+
+int choose_column(RfPool *pool, RfNames names, const WantedColumn *wanted, const char *place) {
+  const int found = find_wanted(names, wanted);
+  if (found < 0) refuse_units(names, wanted, place);
+  if (found < 0 && wanted->required)
+    rf_fail(RF_USAGE,
+            "%s: no column '%s'; it has %.500s. A source's `tables` key in YAML maps other names",
+            place, rf_join_names(pool, wanted->names, "' or '"),
+            names.count ? rf_join_names(pool, names, ", ") : "none");
+  if (found < 0) return found;
+  const char *name = names.items[found];
+  const bool exact = rf_find_name(wanted->names, name) >= 0;
+  for (int i = found + 1; i < names.count; i++)
+    if (exact ? rf_same_text(names.items[i], name) : spells(names.items[i], name))
+      rf_fail(RF_USAGE, "%s: column '%s' is there twice; rename one", place, name);
+  return found;
+}
+
+void check_expansion(const FileStamp *file, double decoded_bytes) {
+  if (decoded_bytes > ALWAYS_DECODED_MB * 1e6 && decoded_bytes > MAX_EXPANSION * (double)file->size)
+    rf_fail(
+        RF_USAGE,
+        "%s: it expands to over %d MB and over %d times its size, which is the limit; if that is "
+        "right, save it uncompressed",
+        file->path, ALWAYS_DECODED_MB, MAX_EXPANSION);
+}

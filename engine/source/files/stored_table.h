@@ -1,0 +1,61 @@
+// What the reader of each format makes of a file: columns of which any thread can read any part.
+#pragma once
+
+#include "engine/source/files/file_cache.h"
+#include "engine/source/files/values.h"
+
+typedef struct {
+  RfNames names; // what the file may call it, the preferred name first; none if it is not wanted
+  RfValueType type;
+  bool required;
+} WantedColumn;
+
+typedef struct {
+  const char *name; // in the file; NULL if the column is absent
+  Encoding encoding;
+  const FileStamp *in_place; // NULL: it is in the temporary file
+  int64_t block_rows;        // 0: one block holds all rows
+  int64_t *blocks;           // their offsets
+} StoredColumn;
+
+typedef struct {
+  FileCache *cache;
+  const FileStamp *file;
+  RfNames names; // of all the file's columns
+  int64_t n_rows;
+  int n_columns;
+  StoredColumn *columns; // one for each wanted column
+  StoredColumn lines;    // CSV only: each row's line number, an int64_t
+} StoredTable;
+
+// Fails, naming the place, if the file is damaged or lacks a required column.
+StoredTable *read_table_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted,
+                             const WantedColumn *wanted);
+
+// A column of one block, at this offset.
+StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset);
+
+void read_raw(const StoredTable *table, const StoredColumn *column, int64_t first, int64_t count,
+              void *bytes);
+// Returns how many values come before the first that the type cannot hold, as convert_values().
+int64_t read_converted(const StoredTable *table, const StoredColumn *column, int64_t first,
+                       int64_t count, RfValueType type, void *values);
+
+// "PATH:LINE", or the path alone for a format without lines.
+const char *stored_place(RfPool *pool, const StoredTable *table, int64_t row);
+// Says why a value is no good for this type, and fails.
+_Noreturn void reject_value(const StoredTable *table, const StoredColumn *column, int64_t row,
+                            RfValueType type, const char *place);
+
+// ---- For the formats ----
+
+void store_csv(RfPool *pool, StoredTable *table, const WantedColumn *wanted);
+void store_npz(RfPool *pool, StoredTable *table, const WantedColumn *wanted);
+
+// A wanted column's position among the file's, or -1. Letter case matters only to break a tie.
+int find_wanted(RfNames names, const WantedColumn *wanted);
+// The same, but fails if the column is required and missing, or is there twice.
+int choose_column(RfPool *pool, RfNames names, const WantedColumn *wanted, const char *place);
+
+// Refuses a compressed file that has grown beyond reason.
+void check_expansion(const FileStamp *file, double decoded_bytes);

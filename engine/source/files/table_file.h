@@ -1,0 +1,22 @@
+// One file, read as the table that a source asked for: its names, scales and filters applied.
+#pragma once
+
+#include "engine/source/files/event_index.h"
+
+typedef struct {
+  const TableRequest *request;
+  InputFile input;
+  RfColumnSet columns;
+  EventIndex index;    // a table without events has a single entry
+  StoredTable *stored; // its first columns are those of the table's type
+  double *scales;
+} TableFile;
+
+// All rows of a file without an `event` column are of event `number`.
+const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
+                                 const char *path, int64_t number);
+
+// Fails on a value that is not finite or does not fit the column's type.
+void table_file_read(const TableFile *file, const EventRows *event, int column, void *values);
+const char *table_file_place(RfPool *pool, const TableFile *file, const EventRows *event,
+                             int64_t row);

@@ -1,0 +1,28 @@
+// Numbers as files hold them, and their checked conversion to a column's type.
+#pragma once
+
+#include "recoflow/table.h"
+
+typedef enum { KIND_SIGNED, KIND_UNSIGNED, KIND_REAL } NumberKind;
+
+typedef struct {
+  NumberKind kind;
+  int size;     // in bytes: 1, 2, 4 or 8
+  bool swapped; // its byte order is not this machine's
+} Encoding;
+
+enum { MAX_CONVERTED = 4096 };
+
+Encoding encoding_of(RfValueType type);
+bool is_native(Encoding encoding, RfValueType type);
+
+// Converts up to MAX_CONVERTED values, and may change `raw`. Returns how many come before the first
+// that an integer type cannot hold exactly. Reals are rounded, and may come out infinite.
+int convert_values(Encoding from, void *raw, int count, RfValueType to, void *values);
+
+// How many values come before the first NaN or infinity.
+int64_t count_finite(RfValueType type, const void *values, int64_t count);
+void scale_values(RfValueType type, void *values, int64_t count, double scale);
+
+// "a whole number from 0 to 255", for messages.
+const char *type_description(RfValueType type);

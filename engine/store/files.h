@@ -1,9 +1,0 @@
-// Writes what a run stored as a data set: a folder with one file for each table.
-#pragma once
-
-#include "engine/store/database.h"
-
-// `format` is csv or npz. A file is named TABLE, or NODE.TABLE if several nodes stored that table;
-// `events` lists the finished events, empty ones too. Writes those `chosen`, or all if none is, and
-// prints their paths. NULL becomes NaN, or -1 in an integer column.
-void export_files(Pool *pool, StoredRun run, const char *folder, const char *format, Names chosen);

@@ -1,0 +1,48 @@
+// Appends runs to a results database. One thread uses a RunWriter.
+#pragma once
+
+#include "engine/base/record.h"
+
+typedef struct RunWriter RunWriter;
+
+// Creates the file and its folder if need be. What is not committed when the pool goes is undone.
+RunWriter *run_writer_open(RfPool *pool, const char *path);
+
+// Commits a new run with status `running`, and returns its number. The record must outlive it.
+int64_t run_writer_begin(RunWriter *writer, const RunRecord *run);
+
+// Goes on with the latest unfinished run that has this configuration and these options and that no
+// live process is writing. Returns its number and its stored events, sorted; 0 if there is none.
+// If the latest such run is finished, *finished is set and nothing more may be written.
+int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t **stored_events,
+                          int64_t *n_stored, bool *finished);
+
+// Records an input, or adds its hash (NULL while it is not known). Fails if a resumed run knew the
+// file with another hash or another number of rows.
+void run_writer_add_input(RunWriter *writer, const char *path, int64_t rows, const Hash *hash);
+
+// Stores a batch whole. Batches are committed together, at least twice a second.
+void run_writer_add_batch(RunWriter *writer, const BatchRecord *batch);
+// Commits now, so that others can use the database while no batch is ready.
+void run_writer_commit(RunWriter *writer);
+
+typedef struct {
+  const char *status;  // done, interrupted or failed
+  const char *message; // why it failed, or NULL
+  double wall_s;       // added to that of a resumed run
+  int64_t events;      // 0: those stored. A benchmark gives the number that it timed
+} RunEnd;
+
+// Commits the run's end with its metrics and output hash, and returns that hash as text. After a
+// failure inside store_batch it first undoes what is uncommitted.
+const char *run_writer_end(RunWriter *writer, RunEnd end);
+
+// While this is on, a run's beginning and its end as `done` wait for the next regular commit, so
+// that many short runs do not each wait for the disk. Turning it off commits.
+void run_writer_group(RunWriter *writer, bool on);
+
+// A figure about the run that is not physics, such as a benchmark's latency or the peak memory.
+void run_writer_add_figure(RunWriter *writer, const char *name, double value, const char *unit);
+
+// The connection, for commands that keep tables of their own.
+struct sqlite3 *run_writer_database(RunWriter *writer);

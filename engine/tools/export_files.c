@@ -1,0 +1,94 @@
+#include "engine/tools/export_files.h"
+
+#include "engine/base/system.h"
+#include "engine/store/layout.h"
+#include "engine/tools/table_writer.h"
+
+enum { ROWS_AT_ONCE = 16384 };
+
+static const RfColumn event_column = {"event", TYPE_I64, sizeof(int64_t), "", "the event's number"};
+
+static void put_value(const RfColumn *column, void *values, int row, sqlite3_stmt *from,
+                      int source) {
+  const bool missing = sqlite3_column_type(from, source) == SQLITE_NULL;
+  const double real = missing ? (double)NAN : sqlite3_column_double(from, source);
+  const int64_t integer = missing ? -1 : sqlite3_column_int64(from, source);
+  if (column->type == TYPE_F32)
+    ((float *)values)[row] = (float)real;
+  else if (column->type == TYPE_F64)
+    ((double *)values)[row] = real;
+  else // little-endian, so a narrower integer is the first bytes
+    memcpy((char *)values + (size_t)row * column->size, &integer, column->size);
+}
+
+static void write_file(RfPool *pool, const char *path, const RfColumn *columns,
+                       sqlite3_stmt *rows) {
+  const int n_columns = sqlite3_column_count(rows);
+  TableWriter *writer = table_writer_open(pool, path, n_columns, columns);
+  void **values = NEW(pool, void *, n_columns);
+  for (int i = 0; i < n_columns; i++)
+    values[i] = rf_pool_alloc(pool, ROWS_AT_ONCE, columns[i].size);
+  for (int n_rows = ROWS_AT_ONCE; n_rows == ROWS_AT_ONCE;) {
+    for (n_rows = 0; n_rows < ROWS_AT_ONCE && db_step(rows); n_rows++)
+      for (int i = 0; i < n_columns; i++) put_value(&columns[i], values[i], n_rows, rows, i);
+    table_writer_add(writer, n_rows, (const void *const *)values);
+  }
+  table_writer_finish(writer);
+  puts(path);
+}
+
+static void write_output(RfPool *pool, StoredRun run, const Layout *layout, const char *path) {
+  RfColumn *columns = NEW(pool, RfColumn, 1 + layout->n_fields);
+  columns[0] = event_column;
+  for (int i = 0; i < layout->n_fields; i++) columns[1 + i] = layout->fields[i].column;
+  write_file(
+      pool, path, columns,
+      db_prepare(pool, run.db,
+                 "SELECT event, %s FROM \"%w\" WHERE run = %lld AND node = %Q ORDER BY event, %s",
+                 field_list(pool, layout, layout->n_fields), layout->table, run.run, layout->node,
+                 field_list(pool, layout, layout->n_keys)));
+}
+
+static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) {
+  const int64_t n_nodes =
+      db_integer(run.db, "SELECT count(*) FROM outputs WHERE run = %lld AND table_name = %Q",
+                 run.run, layout->table);
+  const char *name =
+      n_nodes > 1 ? rf_text(pool, "%s.%s", layout->node, layout->table) : layout->table;
+  if (strchr(name, '/')) rf_fail(RF_USAGE, "%s: '%s' cannot be a file's name", run.path, name);
+  return name;
+}
+
+void export_files(RfPool *pool, StoredRun run, const char *folder, const char *format,
+                  RfNames chosen) {
+  int n_layouts;
+  const Layout *layouts = load_layouts(pool, run.db, run.run, &n_layouts);
+  if (n_layouts == 0)
+    rf_fail(RF_USAGE, "%s: run %lld stored no tables; see its --storage and `store`", run.path,
+            (long long)run.run);
+  RfNames names = {0};
+  for (int i = 0; i < n_layouts; i++) rf_add_name(pool, &names, file_name(pool, run, &layouts[i]));
+  rf_add_name(pool, &names, "events");
+  for (int i = 0; i < chosen.count; i++)
+    if (rf_find_name(names, chosen.items[i]) < 0)
+      rf_fail(RF_USAGE, "--tables: run %lld stored no '%s'; %s", (long long)run.run,
+              chosen.items[i], rf_suggest(pool, chosen.items[i], names));
+
+  for (int i = 0; i < names.count; i++) {
+    if (chosen.count && rf_find_name(chosen, names.items[i]) < 0) continue;
+    const char *path = rf_text(pool, "%s/%s.%s", folder, names.items[i], format);
+    if (db_integer(run.db, "SELECT count(*) FROM inputs WHERE path = %Q",
+                   absolute_path(pool, path)))
+      rf_fail(RF_USAGE, "%s: a run's input, which the export would replace; name another folder",
+              path);
+    make_parent_folders(pool, path);
+    if (i < n_layouts)
+      write_output(pool, run, &layouts[i], path);
+    else
+      write_file(
+          pool, path, &event_column,
+          db_prepare(pool, run.db,
+                     "SELECT event FROM events WHERE run = %lld AND status = 'done' ORDER BY event",
+                     run.run));
+  }
+}

@@ -1,0 +1,115 @@
+#include "engine/tools/search/points.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "engine/run/preload.h"
+#include "engine/store/sql.h"
+
+static const size_t MAX_SAMPLE_BYTES = 2000000000;
+
+static bool covers(const char *name, const char *path) {
+  const size_t length = strlen(name);
+  return strncmp(name, path, length) == 0 && (!path[length] || path[length] == '.');
+}
+
+static void collect(RfPool *pool, const BoundParams *params, const char *name, Settings *found,
+                    RfNames *known) {
+  for (int i = 0; i < params->n_settings; i++) {
+    const CutRecord *cut = &params->settings[i].cut;
+    const char *owner = covers("shared", name) ? "shared" : cut->node;
+    const char *path = rf_text(pool, "%s.%s%s%s", owner, cut->name, *cut->key ? "." : "", cut->key);
+    if (i == 0 || cut->name != params->settings[i - 1].cut.name)
+      rf_add_name(pool, known, rf_text(pool, "%s.%s", owner, cut->name));
+    rf_add_name(pool, known, path);
+    if (strlen(name) > strlen(owner) && covers(name, path))
+      *APPEND(pool, found->items, found->count) = &params->settings[i];
+  }
+}
+
+Settings find_settings(RfPool *pool, const Graph *graph, const char *name, const char *option) {
+  Settings found = {0};
+  RfNames known = {0};
+  for (int n = 0; n < graph->n_nodes; n++) {
+    collect(pool, &graph->nodes[n]->params, name, &found, &known);
+    if (graph->nodes[n]->source && graph->nodes[n]->source->simulated)
+      collect(pool, &graph->nodes[n]->source->simulation, name, &found, &known);
+  }
+  if (found.count == 0)
+    rf_fail(RF_USAGE, "%s: no parameter '%s'; %s", option, name, rf_suggest(pool, name, known));
+  return found;
+}
+
+RfNames point_settings(RfPool *pool, Point point) {
+  RfNames settings = {0};
+  for (int i = 0; i < point.names.count; i++)
+    rf_add_name(pool, &settings,
+                rf_text(pool, "%s=%s", point.names.items[i], point.values.items[i]));
+  return settings;
+}
+
+static void store_point(RfPool *pool, const Series *series, int64_t run, int number, Point point) {
+  sqlite3_stmt *insert = db_prepare(pool, run_writer_database(series->writer),
+                                    "INSERT INTO scan_points VALUES(?, ?, ?, ?, ?)");
+  for (int i = 0; i < point.names.count; i++) {
+    char *end;
+    const double real = strtod(point.values.items[i], &end);
+    DB_RUN(insert, SQL_INT(run), SQL_INT(series->first_run), SQL_INT(number),
+           SQL_TEXT(point.names.items[i]), *end ? SQL_TEXT(point.values.items[i]) : SQL_REAL(real));
+  }
+}
+
+Series open_series(RfPool *pool, Session *session) {
+  const Series series = {.session = session,
+                         .writer = run_writer_open(pool, session->options.output)};
+  run_writer_group(series.writer, true);
+  return series;
+}
+
+void close_series(const Series *series) {
+  run_writer_commit(series->writer);
+  show_series_progress(NULL, 0, 0);
+}
+
+static void choose_sample(Sample *sample, const Session *session, const char *select) {
+  if (sample->pool && select == sample->select) return;
+  rf_pool_free(sample->pool);
+  *sample = (Sample){rf_pool_new(session->pool), select, session->feeds->events, NULL};
+  if (select) sample->events = select_events(sample->pool, sample->events, select, "--select");
+  sample->loaded = preload(
+      sample->pool, session->machine, session->graph, sample->events,
+      choose_batch_size(session->graph, session->machine, sample->events.count), MAX_SAMPLE_BYTES);
+}
+
+int64_t run_point(Series *series, int number, Point point, const char *select) {
+  if (was_interrupted()) return 0;
+  Session *session = series->session;
+  RfPool *pool = rf_pool_new(session->pool);
+  RunOptions options = session->options;
+  options.cutflow = options.names_cutflow;
+  if (select) {
+    options.events.select = select;
+    options.events.shard = options.events.n_shards = 0; // `select` has only the shard's events
+  }
+  choose_sample(&series->sample, session, select);
+  const Graph *graph = session_variant(pool, session, point_settings(pool, point));
+  const Recording recording = {
+      .session = session,
+      .graph = graph,
+      .writer = series->writer,
+      .options = &options,
+      .events = series->sample.events,
+      .loaded = loads_alike(pool, session->graph, graph) ? series->sample.loaded : NULL};
+  const RunOutcome outcome = record_run(pool, &recording);
+  if (!series->first_run) series->first_run = outcome.run;
+  series->had_failed_events |= outcome.n_failed > 0;
+  store_point(pool, series, outcome.run, number, point);
+  rf_pool_free(pool);
+  return outcome.status == RF_FAILED ? 0 : outcome.run;
+}
+
+void show_series_progress(const char *what, int done, int count) {
+  if (!isatty(2)) return;
+  fputs("\r\033[K", stderr);
+  if (what) fprintf(stderr, "%s %d of %d", what, done, count);
+}

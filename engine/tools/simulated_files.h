@@ -1,0 +1,9 @@
+// Saves simulated events as a data set that -i and -g read.
+#pragma once
+
+#include "engine/config/options.h"
+
+// Events go to FOLDER and the geometry to FOLDER/geometry; with several sources, to FOLDER/NODE.
+// Returns the options that read them back.
+const char *export_simulation(RfPool *pool, const RunOptions *options, const char *folder,
+                              const char *format);

@@ -1,0 +1,141 @@
+#include "engine/tools/table_writer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include "engine/source/files/file_cache.h"
+#include "engine/source/files/npy.h"
+
+enum { COPIED_AT_ONCE = 1 << 20 };
+
+// Rows that wait in the temporary file, one column after the other.
+typedef struct {
+  int64_t offset, n_rows;
+} Piece;
+
+struct TableWriter {
+  RfPool *pool;
+  const char *path, *unfinished_path;
+  int n_columns;
+  RfColumn *columns;
+  FILE *csv;
+  // An npz archive holds one whole column after the other, so it is written at the end.
+  zipFile zip;
+  FileCache *cache;
+  int64_t n_rows, n_pieces;
+  Piece *pieces;
+};
+
+static void check_written(const TableWriter *writer, bool written) {
+  if (!written) rf_fail(RF_FAILED, "%s: cannot write: %s", writer->path, strerror(errno));
+}
+
+static void abandon(void *resource) {
+  const TableWriter *writer = resource;
+  if (writer->csv) fclose(writer->csv);
+  if (writer->zip) zipClose(writer->zip, NULL);
+  unlink(writer->unfinished_path);
+}
+
+TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
+                               const RfColumn *columns) {
+  const bool is_csv = rf_ends_with(path, ".csv");
+  if (!is_csv && !rf_ends_with(path, ".npz"))
+    rf_fail(RF_USAGE, "%s: the name must end in .csv or .npz", path);
+  TableWriter *writer = NEW(pool, TableWriter, 1);
+  *writer =
+      (TableWriter){.pool = pool,
+                    .path = rf_text(pool, "%s", path),
+                    .unfinished_path = rf_text(pool, "%s.%d.unfinished", path, (int)getpid()),
+                    .n_columns = n_columns,
+                    .columns = rf_pool_copy(pool, columns, (size_t)n_columns * sizeof *columns),
+                    .cache = cache_new(pool, dirname(rf_text(pool, "%s", path)))};
+  rf_pool_defer(pool, abandon, writer);
+  if (is_csv)
+    writer->csv = fopen(writer->unfinished_path, "wbe");
+  else
+    writer->zip = zipOpen64(writer->unfinished_path, APPEND_STATUS_CREATE);
+  if (!writer->csv && !writer->zip)
+    rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
+  for (int i = 0; is_csv && i < n_columns; i++)
+    fprintf(writer->csv, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
+  return writer;
+}
+
+// With the fewest digits, from 7 or 15 on, that read back the same. NaN is an empty field.
+static void print_real(FILE *file, RfValueType type, double value) {
+  if (isnan(value)) return;
+  char digits[32];
+  for (int precision = type == TYPE_F32 ? 7 : 15; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, value);
+    if ((type == TYPE_F32 ? (double)strtof(digits, NULL) : strtod(digits, NULL)) == value) break;
+  }
+  fputs(digits, file);
+}
+
+static void add_to_csv(const TableWriter *writer, int64_t n_rows, const void *const *values) {
+  for (int64_t row = 0; row < n_rows; row++)
+    for (int i = 0; i < writer->n_columns; i++) {
+      const RfValueType type = writer->columns[i].type;
+      if (rf_is_real(type))
+        print_real(writer->csv, type, rf_real_at(type, values[i], row));
+      else if (type == TYPE_U64)
+        fprintf(writer->csv, "%" PRIu64, (uint64_t)rf_integer_at(type, values[i], row));
+      else
+        fprintf(writer->csv, "%" PRId64, rf_integer_at(type, values[i], row));
+      fputc(i + 1 < writer->n_columns ? ',' : '\n', writer->csv);
+    }
+  check_written(writer, !ferror(writer->csv));
+}
+
+static void add_to_npz(TableWriter *writer, int64_t n_rows, const void *const *values) {
+  *APPEND(writer->pool, writer->pieces, writer->n_pieces) =
+      (Piece){cache_reserve(writer->cache, 0), n_rows};
+  for (int i = 0; i < writer->n_columns; i++)
+    cache_append(writer->cache, values[i], (size_t)n_rows * rf_value_size(writer->columns[i].type));
+  writer->n_rows += n_rows;
+}
+
+void table_writer_add(TableWriter *writer, int64_t n_rows, const void *const *values) {
+  if (writer->csv)
+    add_to_csv(writer, n_rows, values);
+  else if (n_rows > 0)
+    add_to_npz(writer, n_rows, values);
+}
+
+// Copies the next column of each piece, and moves the pieces on past it.
+static void write_array(const TableWriter *writer, const RfColumn *column, char *buffer) {
+  const zip_fileinfo dated = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
+  const int64_t size = (int64_t)rf_value_size(column->type);
+  const bool zip64 = writer->n_rows * size >= INT32_MAX;
+  npy_format(buffer, column->type, writer->n_rows);
+  check_written(writer,
+                zipOpenNewFileInZip64(writer->zip, rf_text(writer->pool, "%s.npy", column->name),
+                                      &dated, NULL, 0, NULL, 0, NULL, 0, 0, zip64) == ZIP_OK);
+  check_written(writer, zipWriteInFileInZip(writer->zip, buffer, NPY_WRITTEN_HEADER) == ZIP_OK);
+  for (int64_t i = 0; i < writer->n_pieces; i++) {
+    Piece *piece = &writer->pieces[i];
+    for (int64_t left = piece->n_rows * size; left > 0; left -= COPIED_AT_ONCE) {
+      const unsigned count = left < COPIED_AT_ONCE ? (unsigned)left : COPIED_AT_ONCE;
+      cache_read(writer->cache, NULL, piece->offset, buffer, count);
+      check_written(writer, zipWriteInFileInZip(writer->zip, buffer, count) == ZIP_OK);
+      piece->offset += count;
+    }
+  }
+  check_written(writer, zipCloseFileInZip(writer->zip) == ZIP_OK);
+}
+
+void table_writer_finish(TableWriter *writer) {
+  if (writer->zip) {
+    char *buffer = NEW(writer->pool, char, COPIED_AT_ONCE);
+    for (int i = 0; i < writer->n_columns; i++) write_array(writer, &writer->columns[i], buffer);
+  }
+  const bool closed =
+      writer->zip ? zipClose(writer->zip, NULL) == ZIP_OK : fclose(writer->csv) == 0;
+  writer->zip = writer->csv = NULL;
+  check_written(writer, closed && rename(writer->unfinished_path, writer->path) == 0);
+}

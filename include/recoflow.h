@@ -1,0 +1,106 @@
+// recoflow as a library: pipelines on files or on the caller's own batches, and the commands.
+// docs/library.md has examples. Link with `pkg-config --cflags --libs recoflow`.
+//
+// No call prints, exits or installs a signal handler, and each leaves the thread's locale,
+// floating-point mode and CUDA device as it found them. A handle must outlive those made from it,
+// and is used by one thread at a time; but once its plug-ins and callbacks are set a context may be
+// shared, and so may a pipeline. Each _free takes NULL.
+#ifndef RECOFLOW_H
+#define RECOFLOW_H
+
+#include <stdint.h>
+
+#include "recoflow/arrow.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The first four are the command line's exit statuses.
+typedef enum {
+  RF_OK,
+  RF_FAILED,        // the run or the machine failed, or it was cancelled
+  RF_USAGE,         // wrong usage, configuration or input
+  RF_FAILED_EVENTS, // finished, but not every event could be processed
+  RF_AGAIN,         // a push must wait for a pull, or a pull for a push
+  RF_END,           // there is nothing more to pull or to read
+} RfStatus;
+
+const char *rf_version(void);
+// The message of this thread's latest call that returned a status; "" if it had none.
+const char *rf_error(void);
+
+// ---- Contexts: the modules, and where messages go ----
+
+typedef struct RfContext RfContext;
+
+RfStatus rf_context_new(RfContext **context);
+void rf_context_free(RfContext *context);
+
+// Adds a plug-in's modules. This is the only way in which code is ever loaded.
+RfStatus rf_context_load(RfContext *context, const char *plugin_path);
+
+typedef enum { RF_NOTE, RF_WARNING } RfLevel;
+
+// Receives the messages that stop nothing, on any thread. Without a callback they are dropped.
+typedef void RfLog(void *user, RfLevel level, const char *message);
+void rf_context_log(RfContext *context, RfLog *log, void *user);
+
+// Called on the caller's thread while a long call goes on. `what` names what is counted, such as
+// "events"; it is NULL once that work is over. The callback may cancel, but make no other call.
+typedef void RfProgress(void *user, const char *what, int64_t done, int64_t total);
+void rf_context_progress(RfContext *context, RfProgress *progress, void *user);
+
+// ---- Pipelines: checked YAML ----
+
+typedef struct RfPipeline RfPipeline;
+
+// `settings` is NULL, or a list of NODE.PARAM=VALUE, as --set takes them, that ends with NULL.
+RfStatus rf_pipeline_open(RfContext *context, const char *name_or_path, const char *const *settings,
+                          RfPipeline **pipeline);
+void rf_pipeline_free(RfPipeline *pipeline);
+
+// ---- Runs: a pipeline at work ----
+
+typedef struct RfRun RfRun;
+typedef struct RfResult RfResult;
+
+RfStatus rf_run_new(RfPipeline *pipeline, RfRun **run);
+// A recorded run that has not ended is marked as interrupted. Pulled batches stay valid.
+void rf_run_free(RfRun *run);
+
+// An option of `recoflow run`, by its long name, before the first event: "backend", "cpu". A switch
+// takes NULL. Without "output" nothing is recorded.
+RfStatus rf_run_set(RfRun *run, const char *option, const char *value);
+
+// A geometry or conditions table, before the first event: a struct array with a child for each
+// column. It is for one source node, or for all if `source` is NULL, and hides a file of its name.
+// With RF_OK the run has taken the array over; the schema always stays the caller's.
+RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
+                      const struct ArrowSchema *schema, struct ArrowArray *array);
+
+// Hands over a batch: a struct array with a row for each event, an integer `event`, and each table
+// as a list of structs. NULL for `events` says that no more will come. Ownership is as for
+// rf_run_table(). RF_AGAIN asks for a pull first. A refused batch leaves the run as it was.
+RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowDeviceArray *events);
+
+// Waits for the next events, in order, of those pushed or of the options "input" or "simulate".
+// They come as a struct array with `event`, `status`, `message`, `hash` and each stored table as a
+// list of structs; a push may come back in several parts. The caller releases the array, and the
+// schema unless that is NULL. RF_AGAIN asks for a push first, and RF_END follows the last event.
+RfStatus rf_run_pull(RfRun *run, struct ArrowSchema *schema, struct ArrowDeviceArray *events);
+
+// Takes all remaining events from the input to the output, as `recoflow run` does.
+RfStatus rf_run_all(RfRun *run);
+
+// Ends the run after the batches under way, with RF_FAILED. Any thread or signal handler may call.
+void rf_run_cancel(RfRun *run);
+
+// What a recorded run found, once it has ended; otherwise NULL. It goes with the run.
+RfResult *rf_run_result(RfRun *run);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,222 @@
+// All that a module sees of the engine. A module is one constant descriptor; a node is an instance
+// of it in a graph. Any function here may rf_fail() and so not return; nothing needs freeing.
+#pragma once
+
+#include "recoflow/launch.h"
+#include "recoflow/param.h"
+#include "recoflow/table.h"
+
+typedef struct RfModule RfModule;
+
+// ---- Before the first event ----
+
+typedef struct {
+  RfPool *pool; // lives as long as the run
+  const void *params;
+  void *state; // state_size zeroed bytes; read-only once events flow
+} RfSetup;
+
+// Refuses a parameter's value; the engine adds the file, line and node.
+_Noreturn void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...)
+    PRINTF_LIKE(3);
+
+// Tells the user of something that may be a mistake; once, however many points a scan has.
+void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
+
+// Whether an input has all these columns (NULL: whether it is there at all).
+bool rf_setup_has(RfSetup *setup, int input, const char *columns);
+// Reads these columns of an input as well as those that its port lists.
+void rf_setup_need(RfSetup *setup, int input, const char *columns);
+// The type that is wired to a port that takes any.
+const RfTableType *rf_setup_input_type(RfSetup *setup, int input);
+// Leaves these columns out of an output (NULL: the whole table).
+void rf_setup_omit(RfSetup *setup, int output, const char *columns);
+// The node does not run, and has no outputs.
+void rf_setup_skip(RfSetup *setup);
+
+// The nearest node of this module upstream (first inputs first), or NULL.
+const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module);
+
+// prepare() only. Whether the source's events have this table with these columns (or NULL).
+bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *columns);
+// prepare() only. Fills a view of host memory with a geometry or conditions table of the node's
+// source, from files or its simulator. False if an optional table is missing.
+bool rf_setup_table(RfSetup *setup, const RfFileTable *table, void *view);
+// Refuses a row of such a table (-1: all of it); the engine adds the file and the row.
+_Noreturn void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int64_t row,
+                                   const char *format, ...) PRINTF_LIKE(4);
+// prepare() only. A copy that kernels can read, on either back end.
+const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes);
+
+// The node's cutflow: for each key (one unnamed key if keys is NULL) the cuts in their order.
+void rf_setup_cutflow(RfSetup *setup, int n_keys, const char *const *keys, int n_cuts,
+                      const char *const *cuts);
+
+// Names the values 0, 1, ... of an integer column of an output, for the database's `labels`.
+void rf_setup_labels(RfSetup *setup, int output, const char *column, RfNames labels);
+
+// A figure that is summed over events in integers, so that batches and shards add up exactly.
+typedef enum {
+  METRIC_RATIO, // sum / count, with a binomial error
+  METRIC_MEAN,  // of values that were multiplied by `scale` and rounded
+  METRIC_WIDTH, // their standard deviation
+} RfMetricKind;
+
+typedef struct {
+  const char *name;
+  RfMetricKind kind;
+  double scale; // 0 is 1
+  const char *unit;
+  const char *axis; // NULL for a headline figure, else the quantity of which this is one bin
+  double low, high;
+} RfMetric;
+
+enum { TALLY_COUNT, TALLY_SUM, TALLY_SQUARES, TALLY_SIZE };
+
+// Returns the metric's number m, from 0; its sums are Work.tallies[m * TALLY_SIZE + ...].
+int rf_setup_metric(RfSetup *setup, RfMetric metric);
+
+// ---- For each batch ----
+
+// Pointers to rows and sums are in the back end's memory, which only kernels touch.
+typedef struct {
+  const Launcher *on;
+  const void *params;
+  const void *state;
+  const void *loaded; // a source's: what load() filled. Kernels must not change it
+  int32_t n_events;
+  // These start at zero.
+  int64_t *counters; // [event * n_counters + counter]
+  int64_t *cutflow;  // [key * (n_cuts + 1) + first cut failed, or n_cuts]; NULL when it is off
+  int64_t *tallies;
+} RfWork;
+
+// Fills a view with an input; false, and an empty view, if an optional one is absent.
+bool rf_work_input(RfWork *work, int input, void *view);
+
+// Whether anything reads or stores an output. If not, the node need not publish it.
+bool rf_work_wants(RfWork *work, int output);
+
+// Publishes a new table whose rows the view gives; the offsets must outlive the node, and may be
+// NULL if every column is internal and it is not the first output. Columns that the view already
+// points to are kept, the port's other columns are allocated (not zeroed), for kernels to fill.
+void rf_work_output(RfWork *work, int output, void *view);
+// Publishes an output that annotates an input: the view gets the input's rows and columns, and
+// fresh memory for the port's own.
+void rf_work_annotate(RfWork *work, int output, void *view);
+
+// Memory until the node returns, or until the batch is done. It is not zeroed; 256-byte aligned.
+#define SCRATCH(work, Type, count) ((Type *)rf_work_scratch(work, count, sizeof(Type)))
+#define KEEP(work, Type, count) ((Type *)rf_work_keep(work, count, sizeof(Type)))
+void *rf_work_scratch(RfWork *work, int64_t count, size_t size);
+void *rf_work_keep(RfWork *work, int64_t count, size_t size);
+void rf_work_fill(RfWork *work, void *memory, int byte, size_t bytes);
+
+// Turns n counts (0 to INT32_MAX) into n + 1 starts, in place, without waiting. Sums saturate.
+void rf_work_scan(RfWork *work, int32_t *counts, int32_t n);
+// The same, then waits and returns the total. A batch whose total saturates is split.
+int32_t rf_work_total(RfWork *work, int32_t *counts, int32_t n);
+// Waits for the kernels so far and copies a few values to the host (about 10 microseconds).
+void rf_work_read(RfWork *work, void *host, const void *memory, size_t bytes);
+// A number of rows or work items as an int32_t; a batch in which it is too large is split.
+int32_t rf_work_count(RfWork *work, int64_t count);
+// Call before a combinatorial step, with the batch's number of candidates: the sum of a figure per
+// event that is the same on both back ends. Above the pipeline's work_limit the batch is split, and
+// an event that exceeds it alone fails.
+void rf_work_limit(RfWork *work, int64_t candidates, const char *what);
+// Whether so many are within that limit. If an upper bound is, the figure need not be read back.
+bool rf_work_allows(RfWork *work, int64_t candidates);
+
+// ---- Sources: from files to the back end ----
+
+// load() runs on the host. It checks the input and may choose a lossless layout, but does none of
+// the algorithm. It fills `loaded`, whose buffers then travel to the back end in one piece.
+typedef struct {
+  const void *params;
+  const void *state;
+  void *loaded; // loaded_size zeroed bytes
+  int32_t n_events;
+  RfPool *pool; // until load() returns
+} RfLoad;
+
+// Reads the batch's rows of a table into a view that is a member of `loaded`. Listed columns that
+// the input lacks stay NULL; a missing optional table has no rows. Values are finite.
+void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, void *view);
+// The same into any view, for the host's use only.
+void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns, void *view);
+// Points a pointer member of `loaded` to fresh memory (not zeroed) that travels, and returns it.
+void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size);
+// Whether anything reads or stores any of these columns of an output.
+bool rf_load_wants(RfLoad *load, int output, const char *columns);
+// Refuses a row (within its event); the engine adds the file, event and row. Exit status 2.
+_Noreturn void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32_t row,
+                              const char *format, ...) PRINTF_LIKE(5);
+
+// A simulator makes the tables that its source would read from files.
+typedef struct {
+  RfPool *pool; // geometry(): as long as the run. event(): until the event is loaded
+  const void *params;
+  const void *source_params;
+  void *state; // read-only in event(), which several threads call at once
+} RfSimulation;
+
+// Hands over a table in the simulation's pool. Every event has the same tables and columns.
+void rf_simulation_put(RfSimulation *simulation, const RfFileTable *table, const void *view);
+
+typedef struct {
+  const RfParam *params; // set under the node's `simulation` key, or in `shared`
+  size_t params_size, state_size;
+  void (*geometry)(RfSimulation *simulation);
+  void (*event)(RfSimulation *simulation, uint64_t seed, int64_t number);
+} RfSimulator;
+
+typedef struct {
+  const RfFileTable *const *tables; // all that it or nodes below it read; ends with NULL
+  size_t loaded_size;
+  void (*load)(RfLoad *load);
+  const RfSimulator *simulator;
+  int gpu_batch, cpu_batch; // the default numbers of events in a batch
+} RfSource;
+
+// ---- The descriptor ----
+
+typedef struct {
+  const char *name;
+  const RfTableType *type; // NULL takes any table, and its view is a Table
+  const char *columns;     // those that it reads
+  // Not wired in YAML: it is the latest table of this type on the way to the node's first input,
+  // so row numbers in one always fit the other.
+  bool carried;
+  bool optional;
+} RfInput;
+
+typedef struct {
+  const RfTableType *type; // whose name is the port's
+  const char *columns;     // those that it writes
+  const char *on_demand;   // further columns, which are NULL unless something reads or stores them
+  // It has the rows and columns of the node's input of the same type, plus its own.
+  bool annotates;
+  bool always_stored; // a small table that is written whatever `store` and --storage say
+} RfOutput;
+
+// Lists end with a zeroed entry. The first output is the node's main one.
+struct RfModule {
+  const char *name;
+  const char *summary;
+  const RfInput *inputs;
+  const RfOutput *outputs;
+  const RfParam *params;
+  size_t params_size, state_size;
+  const char *counters; // names, separated by spaces
+  const RfSource *source;
+  // It judges the reconstruction and is no part of it: `bench` and the output hash leave it out.
+  bool diagnostic;
+  // Both are optional, and run upstream first. configure() has only the parameters, so `check`
+  // runs it too; prepare() also has the input's columns, the geometry and the back end.
+  void (*configure)(RfSetup *setup);
+  void (*prepare)(RfSetup *setup);
+  void (*run)(RfWork *work);
+};
+
+// Every module of the program (modules/registry.c); ends with NULL.
+extern const RfModule *const all_modules[];
