@@ -6,6 +6,7 @@ sources += files(
   'files/dataset.c',
   'files/event_index.c',
   'files/file_cache.c',
+  'files/formats.c',
   'files/locate.c',
   'files/npy.c',
   'files/npz_table.c',

@@ -1,8 +1,8 @@
-// CSV as people save it: finds the header and the separator, then decodes the wanted columns.
+#include "engine/source/files/csv_table.h"
+
 #include "engine/base/log.h"
 #include "engine/source/files/csv.h"
 #include "engine/source/files/number.h"
-#include "engine/source/files/stored_table.h"
 
 enum { BLOCK_ROWS = 1 << 14, MAX_TITLE_LINES = 100 };
 
@@ -229,7 +229,7 @@ static void decode_rows(Decoder *decoder) {
         decoder->marked);
 }
 
-void store_csv(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
+void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
   RfPool *scratch = rf_pool_new(pool);
   Decoder decoder = {.pool = pool, .table = table, .reader = csv_open(scratch, table->file)};
   decoder.header = find_header(scratch, decoder.reader, table->n_columns, wanted);

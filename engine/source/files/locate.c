@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "engine/base/system.h"
+#include "engine/source/files/formats.h"
 
-static const char *const endings[] = {".csv", ".csv.gz", ".npz"};
 static const char digits[] = "0123456789";
 
 const char *table_stem(const TableRequest *request) {
@@ -22,8 +22,8 @@ const char *folder_of(RfPool *pool, const char *path) {
 }
 
 static size_t stem_length(const char *name) {
-  for (int i = 0; i < COUNT_OF(endings); i++)
-    if (rf_ends_with(name, endings[i])) return strlen(name) - strlen(endings[i]);
+  const char *ending = format_ending(name);
+  if (ending) return strlen(name) - strlen(ending);
   const char *dot = strrchr(name, '.');
   return dot ? (size_t)(dot - name) : strlen(name);
 }
@@ -32,10 +32,11 @@ const char *locate_table(RfPool *pool, const char *folder, const char *stem) {
   RfPool *scratch = rf_pool_new(pool);
   const char *base = rf_text(scratch, "%s%s%s", folder, rf_ends_with(folder, "/") ? "" : "/", stem);
   const char *found = NULL;
-  for (int i = 0; i < COUNT_OF(endings); i++) {
+  const RfNames endings = format_endings(scratch);
+  for (int i = 0; i < endings.count; i++) {
+    const char *ending = endings.items[i];
     // YAML may name a file with its ending.
-    const char *path =
-        rf_ends_with(stem, endings[i]) ? base : rf_text(scratch, "%s%s", base, endings[i]);
+    const char *path = rf_ends_with(stem, ending) ? base : rf_text(scratch, "%s%s", base, ending);
     if (!is_file(path)) continue;
     if (found) rf_fail(RF_USAGE, "both %s and %s are there; keep one of them", found, path);
     found = rf_text(pool, "%s", path);
@@ -44,9 +45,11 @@ const char *locate_table(RfPool *pool, const char *folder, const char *stem) {
   return found;
 }
 
-void fail_no_table(const char *folder, const char *stem, const char *advice) {
-  rf_fail(RF_USAGE, "%s: no table '%s' (%s.csv, %s.csv.gz or %s.npz)%s", folder, stem, stem, stem,
-          stem, advice);
+void fail_no_table(RfPool *pool, const char *folder, const char *stem, const char *advice) {
+  RfNames endings = format_endings(pool);
+  const char *last = endings.items[--endings.count];
+  rf_fail(RF_USAGE, "%s: no table '%s' (%s%s or %s%s)%s", folder, stem, stem,
+          rf_join_names(pool, endings, rf_text(pool, ", %s", stem)), stem, last, advice);
 }
 
 // The files of a set are FOLDER/PREFIX TABLE SUFFIX.ENDING.
@@ -123,8 +126,8 @@ static void add_numbered_files(Locator *locator, const char *folder, const char 
   for (int i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     Pattern pattern = {.folder = folder};
-    if (rf_has_word(".csv .csv.gz .npz", name + stem_length(name)) &&
-        split_name(locator->pool, name, stem, &pattern) && is_numbered(&pattern))
+    if (format_ending(name) && split_name(locator->pool, name, stem, &pattern) &&
+        is_numbered(&pattern))
       add_pattern(locator, pattern);
   }
 }
@@ -212,7 +215,7 @@ static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern 
     if (pattern->lone)
       rf_fail(RF_USAGE, "%s: table '%s' is needed too; give a folder that has both",
               pattern->paths[0], table_stem(request));
-    fail_no_table(pattern->folder, stem, "");
+    fail_no_table(pool, pattern->folder, stem, "");
   }
   return set;
 }

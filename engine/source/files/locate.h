@@ -17,8 +17,9 @@ const FileSet *locate_file_sets(RfPool *pool, RfNames inputs, int n_tables,
 
 // A table's name in file names.
 const char *table_stem(const TableRequest *request);
-// The file FOLDER/STEM.csv, .csv.gz or .npz; NULL if there is none.
+// The file FOLDER/STEM with the ending of any format; NULL if there is none.
 const char *locate_table(RfPool *pool, const char *folder, const char *stem);
-_Noreturn void fail_no_table(const char *folder, const char *stem, const char *advice);
+_Noreturn void fail_no_table(RfPool *pool, const char *folder, const char *stem,
+                             const char *advice);
 // A path if it is a folder, or else the folder that it is in.
 const char *folder_of(RfPool *pool, const char *path);

@@ -1,7 +1,7 @@
-// npz: a zip archive with one NumPy array for each column. Uncompressed arrays stay where they are.
+#include "engine/source/files/npz_table.h"
+
 #include "engine/source/files/archive.h"
 #include "engine/source/files/npy.h"
-#include "engine/source/files/stored_table.h"
 
 enum {
   PIECE_SIZE = 1 << 18,
@@ -56,7 +56,7 @@ static StoredColumn store_array(RfPool *pool, const StoredTable *table, const ch
   return column;
 }
 
-void store_npz(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
+void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
   const char *path = table->file->path;
   RfPool *scratch = rf_pool_new(pool);
   const ArchiveEntry *arrays = list_arrays(pool, scratch, table);

@@ -41,7 +41,8 @@ static const char *locate_static_table(RfPool *pool, const TableRequest *request
     rf_fail(RF_USAGE, "%s: no such folder; -g takes the folder of the geometry's tables", geometry);
   if (!path && geometry) path = locate_table(pool, geometry, stem);
   if (path || request->table->optional) return path;
-  if (geometry) fail_no_table(geometry, stem, "; -g takes the folder of the geometry's tables");
+  if (geometry)
+    fail_no_table(pool, geometry, stem, "; -g takes the folder of the geometry's tables");
   rf_fail(RF_USAGE, "the geometry table '%s' is needed; give its folder with -g", stem);
 }
 

@@ -4,28 +4,6 @@
 
 enum { MAX_EXPANSION = 200, ALWAYS_DECODED_MB = 64 };
 
-static bool is_zip(const StoredTable *table) {
-  char magic[4] = {0};
-  if (table->file->size >= (int64_t)sizeof magic)
-    cache_read(table->cache, table->file, 0, magic, sizeof magic);
-  return memcmp(magic, "PK\3\4", sizeof magic) == 0;
-}
-
-StoredTable *read_table_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted,
-                             const WantedColumn *wanted) {
-  StoredTable *table = NEW(pool, StoredTable, 1);
-  *table = (StoredTable){.cache = cache,
-                         .file = stamp_file(pool, path),
-                         .n_columns = n_wanted,
-                         .columns = NEW(pool, StoredColumn, n_wanted)};
-  if (table->file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", path);
-  if (rf_ends_with(path, ".npz") || is_zip(table))
-    store_npz(pool, table, wanted);
-  else
-    store_csv(pool, table, wanted);
-  return table;
-}
-
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset) {
   return (StoredColumn){
       .name = name, .encoding = encoding, .blocks = rf_pool_copy(pool, &offset, sizeof offset)};

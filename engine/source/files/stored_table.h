@@ -28,10 +28,6 @@ typedef struct {
   StoredColumn lines;    // CSV only: each row's line number, an int64_t
 } StoredTable;
 
-// Fails, naming the place, if the file is damaged or lacks a required column.
-StoredTable *read_table_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted,
-                             const WantedColumn *wanted);
-
 // A column of one block, at this offset.
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset);
 
@@ -48,9 +44,6 @@ _Noreturn void reject_value(const StoredTable *table, const StoredColumn *column
                             RfValueType type, const char *place);
 
 // ---- For the formats ----
-
-void store_csv(RfPool *pool, StoredTable *table, const WantedColumn *wanted);
-void store_npz(RfPool *pool, StoredTable *table, const WantedColumn *wanted);
 
 // A wanted column's position among the file's, or -1. Letter case matters only to break a tie.
 int find_wanted(RfNames names, const WantedColumn *wanted);

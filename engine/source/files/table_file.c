@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "engine/source/files/formats.h"
+
 static const ColumnMapping *find_mapping(const TableRequest *request, const char *column) {
   for (int i = 0; i < request->n_columns; i++)
     if (rf_same_text(request->columns[i].column, column)) return &request->columns[i];
