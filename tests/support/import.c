@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "engine/source/files/csv.h"
+#include "engine/source/files/formats.h"
 #include "engine/source/files/number.h"
-#include "engine/source/files/stored_table.h"
 
 static void execute(sqlite3 *connection, const char *sql) {
   if (sqlite3_exec(connection, sql, NULL, NULL, NULL) != SQLITE_OK)
