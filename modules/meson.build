@@ -1,5 +1,6 @@
 sources += files('registry.c')
 subdir('tracking')
+subdir('simulation/tracker')
 subdir('cells')
 subdir('calo')
 subdir('pf')

@@ -1,8 +1,8 @@
 // The source of pixel hits.
 #include "kernels/tracking/hits.h"
 
+#include "modules/simulation/tracker/simulator.h"
 #include "modules/tracking/hit_loading.h"
-#include "modules/tracking/simulator/simulator.h"
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
 

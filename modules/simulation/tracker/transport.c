@@ -1,7 +1,7 @@
 // Takes particles along helices through the sensors, which scatter them. A particle is followed
 // for half a turn, by when it is as far from the beam as it will get. Paths are measured across
 // the beam, in cm.
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 
 typedef struct {
   Triple at;

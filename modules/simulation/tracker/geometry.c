@@ -1,7 +1,7 @@
 // Places the sensors that the simulator's `barrels`, `disks` and `rings` describe.
 #include <stdlib.h>
 
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 
 static Triple cross(Triple a, Triple b) {
   return (Triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

@@ -1,5 +1,5 @@
 // Turns a crossing into a hit: a smeared position, and the size and charge of its pixel cluster.
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 
 // The cluster's length along one axis, in eighths of a pixel: 8 for each pixel that the path
 // touches, less 8 |first - last| / (first + last) for the path's lengths in the two end pixels.

@@ -1,5 +1,5 @@
 // The pixel simulator's parameters.
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 
 #define BARREL(...) PARAM(BarrelDesign, __VA_ARGS__)
 #define RING(...) PARAM(RingDesign, __VA_ARGS__)

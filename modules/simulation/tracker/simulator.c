@@ -1,5 +1,5 @@
 // Hands the simulated detector and events to the hits source, as the tables that it reads.
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 #include "recoflow/team.h"
 
 enum { PIXEL_STREAM = 0x706978 }; // apart from the other simulators' random numbers

@@ -1,5 +1,5 @@
 // Makes the charged particles of an event: a signal collision with jets, and pile-up.
-#include "modules/tracking/simulator/simulator.h"
+#include "modules/simulation/tracker/simulator.h"
 
 // The spectrum is pt (1 + pt / scale)^-(falloff + 2), whose mean is 2 scale / (falloff - 1). It is
 // that of the ratio of two gamma variates, each a sum of exponential ones.
