@@ -4,9 +4,9 @@
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
 #include "kernels/tracking/quality_cuts.h"
-#include "modules/tracking/hits.h"
+#include "modules/tracking/hit_geometry.h"
 
-extern const RfModule phi_bins_module, doublets_module, links_module, fishbone_module;
+extern const RfModule hits_module, phi_bins_module, doublets_module, links_module, fishbone_module;
 extern const RfModule ntuplets_module, fit_module, selection_module, vertices_module;
 
 // The parameters of phi_bins.

@@ -1,5 +1,5 @@
-// The files of a pixel data set.
-#include "modules/tracking/hits.h"
+// The tables that the hits source looks for in a data set.
+#include "modules/tracking/hit_files.h"
 
 static const RfTableType hit_file_type = {"hits", "Pixel hits, in any order",
                                           COLUMNS(HIT_FILE_COLUMNS)};

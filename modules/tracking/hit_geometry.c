@@ -1,7 +1,7 @@
 // Finds layers by their identifiers, and reads the optional table of modules.
-#include <stdlib.h>
+#include "modules/tracking/hit_geometry.h"
 
-#include "modules/tracking/hit_loading.h"
+#include <stdlib.h>
 
 bool allows(Identifiers identifiers, int32_t value) {
   for (int32_t i = 0; i < identifiers.count; i++)

@@ -2,6 +2,9 @@
 #include "modules/tracking/hit_loading.h"
 
 #include "kernels/tracking/hits.h"
+#include "modules/tracking/hit_geometry.h"
+#include "modules/tracking/hit_order.h"
+#include "modules/tracking/hit_truth.h"
 
 static void load_input_rows(RfLoad *load, const HitOrder *order, LoadedHits *loaded) {
   if (!order->sources && !order->file_rows) return;
@@ -70,6 +73,20 @@ static void load_measurements(RfLoad *load, const HitOrder *order, HitFile *file
   rf_table_from_view(&table, hits_file.type, file);
   for (int column = 0; column < hits_file.type->n_columns; column++)
     reorder(load, order, table.columns[column], hits_file.type->columns[column].size);
+}
+
+static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, void *view) {
+  if (rf_load_wants(load, output, "*")) rf_load_table(load, table, "*", view);
+}
+
+static void load_truth(RfLoad *load, LoadedHits *loaded) {
+  Particles *particles = &loaded->particles;
+  TrueVertices *vertices = &loaded->true_vertices;
+  load_if_wanted(load, PARTICLES_OUT, &particles_file, particles);
+  load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
+  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, vertices);
+  check_particles(load, particles);
+  centre_truth(particles, vertices, ((const HitsState *)load->state)->origin);
 }
 
 void load_hits(RfLoad *load) {

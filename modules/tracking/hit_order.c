@@ -1,6 +1,8 @@
 // Finds each hit's layer and module, and the order in which hits travel: by layer, then by module,
 // and then by position or by row.
-#include "modules/tracking/hit_loading.h"
+#include "modules/tracking/hit_order.h"
+
+#include "modules/tracking/hit_geometry.h"
 #include "recoflow/team.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
-// Checks and loads the truth that may come with hits: their owners, particles and vertices.
-#include <stdlib.h>
+// Checks the truth that may come with hits: their owners, particles and vertices.
+#include "modules/tracking/hit_truth.h"
 
-#include "modules/tracking/hit_loading.h"
+#include <stdlib.h>
 
 typedef struct {
   int64_t identifier;
@@ -48,7 +48,7 @@ void find_owners_in_truth(RfLoad *load, int64_t *owners) {
   }
 }
 
-static void check_particles(RfLoad *load, const Particles *particles) {
+void check_particles(RfLoad *load, const Particles *particles) {
   const int32_t *offsets = particles->rows.offsets;
   for (int32_t event = 0; particles->particle && event < load->n_events; event++) {
     if (offsets[event] == offsets[event + 1]) continue;
@@ -63,23 +63,11 @@ static void check_particles(RfLoad *load, const Particles *particles) {
   }
 }
 
-static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, void *view) {
-  if (rf_load_wants(load, output, "*")) rf_load_table(load, table, "*", view);
-}
-
 static void subtract(float *values, Rows rows, float origin) {
   for (int32_t row = 0; values && origin != 0 && row < rows.count; row++) values[row] -= origin;
 }
 
-void load_truth(RfLoad *load, LoadedHits *loaded) {
-  Particles *particles = &loaded->particles;
-  TrueVertices *vertices = &loaded->true_vertices;
-  load_if_wanted(load, PARTICLES_OUT, &particles_file, particles);
-  load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
-  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, vertices);
-  check_particles(load, particles);
-
-  const Vector origin = ((const HitsState *)load->state)->origin;
+void centre_truth(Particles *particles, TrueVertices *vertices, Vector origin) {
   subtract(particles->vx, particles->rows, origin.x);
   subtract(particles->vy, particles->rows, origin.y);
   subtract(particles->vz, particles->rows, origin.z);

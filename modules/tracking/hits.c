@@ -2,6 +2,7 @@
 #include "kernels/tracking/hits.h"
 
 #include "modules/simulation/tracker/simulator.h"
+#include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/hit_loading.h"
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)

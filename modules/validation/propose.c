@@ -6,7 +6,7 @@
 #include "engine/config/pipeline.h"
 #include "engine/run/caller.h"
 #include "engine/run/session.h"
-#include "modules/tracking/hits.h"
+#include "modules/tracking/hit_files.h"
 #include "modules/validation/proposal.h"
 
 static const char *min_pt, *max_radius, *min_share, *coverage;

@@ -3,7 +3,7 @@
 // simulator.c hands all of it over as tables. Positions are relative to the beam spot.
 #pragma once
 
-#include "modules/tracking/hits.h"
+#include "modules/tracking/hit_files.h"
 #include "recoflow/random.h"
 
 extern const RfSimulator pixel_simulator;

@@ -1,5 +1,4 @@
-// The source of pixel hits: the files that it reads, its parameters and what it knows of the
-// detector.
+// The files of a pixel data set, and the parameters that say how to read them.
 #pragma once
 
 #include "modules/tracking/tables.h"
@@ -60,31 +59,3 @@ typedef struct {
   bool relative_to_beam; // the files' hits and truth already have the beam spot subtracted
   bool keep_order;
 } HitsParams;
-
-typedef struct {
-  int64_t key;
-  int32_t layer; // -1 if the geometry does not say
-  int32_t row;   // in the file
-} KnownModule;
-
-typedef struct {
-  int32_t n_layers;
-  Vector beam_spot;
-  Vector origin;                      // what is subtracted from the events' global positions
-  bool has_volume_ids, has_layer_ids; // some layer gives them
-  bool by_identifiers;                // and the hits have those columns
-  bool needs_local;                   // the input has no global positions
-  int32_t n_modules;                  // 0 without a geometry
-  const KnownModule *modules;         // on the host, sorted by key
-  bool modules_in_order;              // they are numbered from 0, layer by layer
-  // For kernels. The last two are in the order of `modules`, and NULL if the geometry lacks them.
-  const Layer *layers;
-  const int32_t *module_numbers;
-  const ModuleFrame *frames;
-} HitsState;
-
-extern const RfModule hits_module;
-
-// The output `hits` has `particle` if the file has that column, or `hit_id` and a table `truth`.
-// Truth travels to the back end only if a node reads it or it is stored.
-enum { HITS_OUT, LAYER_STARTS_OUT, PARTICLES_OUT, TRUTH_OUT, TRUE_VERTICES_OUT };
