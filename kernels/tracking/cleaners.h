@@ -17,22 +17,23 @@ typedef struct ALIGNED(16) {
   float tip;      // its absolute value
   int32_t length; // its layers, or in version 11_2 its hits
   int32_t lost;   // a duel
-} Member;
+} GroupedNtuplet;
 
 // Ntuplets that share a doublet are listed by rising number, those that share a hit by falling
 // number. Only duels need them to be stored in that order.
 typedef struct {
-  Member *members;
+  GroupedNtuplet *members;
   int32_t size;
   bool of_hit;
   const int32_t *qualities; // by ntuplet
 } Group;
 
-FORMULA int32_t quality_of(const Group *group, const Member *member) {
+FORMULA int32_t quality_of(const Group *group, const GroupedNtuplet *member) {
   return group->qualities[member->ntuplet];
 }
 
-FORMULA bool is_listed_before(const Group *group, const Member *a, const Member *b) {
+FORMULA bool is_listed_before(const Group *group, const GroupedNtuplet *a,
+                              const GroupedNtuplet *b) {
   return (a->ntuplet < b->ntuplet) != group->of_hit;
 }
 
@@ -40,7 +41,7 @@ FORMULA bool is_listed_before(const Group *group, const Member *a, const Member 
 
 FORMULA void sort_group(const Group *group) {
   for (int32_t i = 1, j; i < group->size; i++) {
-    const Member member = group->members[i];
+    const GroupedNtuplet member = group->members[i];
     for (j = i; j > 0 && is_listed_before(group, &member, &group->members[j - 1]); j--)
       group->members[j] = group->members[j - 1];
     group->members[j] = member;
@@ -53,7 +54,7 @@ FORMULA bool agree(const TrackFit *a, const TrackFit *b, float nsigma2) {
          !(bend * bend > nsigma2 * (a->var_q_over_pt + b->var_q_over_pt));
 }
 
-FORMULA bool ranks_higher(const Group *group, const Member *a, const Member *b) {
+FORMULA bool ranks_higher(const Group *group, const GroupedNtuplet *a, const GroupedNtuplet *b) {
   if (group->of_hit && a->length != b->length) return a->length > b->length;
   const int32_t lead = quality_of(group, a) - quality_of(group, b);
   return lead ? lead > 0 : a->tip < b->tip;
@@ -61,10 +62,10 @@ FORMULA bool ranks_higher(const Group *group, const Member *a, const Member *b) 
 
 FORMULA void hold_duels(const CleanerParams *params, const TrackFit *fits, const Group *group) {
   sort_group(group);
-  const Member *end = group->members + group->size;
-  for (Member *a = group->members; a < end; a++) {
+  const GroupedNtuplet *end = group->members + group->size;
+  for (GroupedNtuplet *a = group->members; a < end; a++) {
     if (quality_of(group, a) <= params->reject) continue;
-    for (Member *b = a + 1; b < end && !a->lost; b++)
+    for (GroupedNtuplet *b = a + 1; b < end && !a->lost; b++)
       if (!b->lost && quality_of(group, b) > params->reject &&
           agree(&fits[a->ntuplet], &fits[b->ntuplet], params->duplicate_nsigma2))
         (ranks_higher(group, a, b) ? b : a)->lost = true;
@@ -95,7 +96,7 @@ FORMULA Survey survey(const Group *group, int32_t least_quality) {
   uint64_t best = UINT64_MAX;
   const uint32_t flip = group->of_hit ? UINT32_MAX : 0;
   for (int32_t i = 0; i < group->size; i++) {
-    const Member member = group->members[i];
+    const GroupedNtuplet member = group->members[i];
     const int32_t quality = quality_of(group, &member), counts = quality >= least_quality;
     const uint64_t rank =
         ((uint64_t)float_bits(member.tip) << 32 | ((uint32_t)member.ntuplet ^ flip)) |

@@ -170,7 +170,8 @@ INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool pre
   }
 }
 
-// Hits outside the window fail the azimuth cut, so the counts are those of a search of all couples.
+// Hits outside the window fail the azimuth cut, so the counts are those of a search of all hit
+// pairs.
 STEP void add_to_cutflow(const DoubletArgs *args, const Tile *tile, int32_t n_in_z_window,
                          const int64_t *passed) {
   const int64_t n_outer = tile->outer_bins[args->n_bins] - tile->outer_bins[0];

@@ -1,6 +1,6 @@
 // Marks the doublets that are linked, and notes the successors of each.
-#include "kernels/tracking/link_stems.h"
-#include "kernels/tracking/link_trials.h"
+#include "kernels/tracking/inner_doublet.h"
+#include "kernels/tracking/triplet_batch.h"
 
 // Whoever sets the mark first counts the doublet.
 STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
@@ -12,40 +12,40 @@ STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
 }
 
 // Candidates are counted under the pair of their inner doublet.
-STEP int64_t *cutflow_of(const LinkArgs *args, const Stem *stem) {
+STEP int64_t *cutflow_of(const LinkArgs *args, const InnerDoublet *inner) {
   return args->cutflow +
-         (int64_t)pair_of(&args->graph, &args->hits, stem->ends) * (LINK_PASSED + 1);
+         (int64_t)pair_of(&args->graph, &args->hits, inner->ends) * (LINK_PASSED + 1);
 }
 
-// Puts the stem's nearly aligned candidates from `first` on up for the full test. Once the trials
-// have been held, only the links are left of them.
-INLINE_STEP void add_trials(const LinkArgs *args, const Stem *stem, int32_t first,
-                            uint32_t *candidates, Trials *trials) {
+// Puts a doublet's nearly aligned candidates from `first` on up for the full test. Once the batch
+// has been tested, only the links are left of them.
+INLINE_STEP void add_triplets(const LinkArgs *args, const InnerDoublet *inner, int32_t first,
+                              uint32_t *candidates, TripletBatch *batch) {
   const HitPoint *points = args->binned.point;
   uint32_t waiting = *candidates;
   FOR_BITS (bit, waiting) {
-    const int32_t i = TRIALS_AT_ONCE > 1 ? trials->count : 0;
-    set_trial_point(&trials->first, i, points[stem->ends.inner]);
-    set_trial_point(&trials->middle, i, points[stem->ends.outer]);
-    set_trial_point(&trials->last, i, points[args->doublets.ends[first + bit].outer]);
-    trials->theta_cut[i] = args->cuts.theta_cuts[args->hits.layer[stem->ends.outer]];
-    trials->dca_cut[i] = args->cuts.dca_cuts[args->hits.layer[stem->ends.inner]];
-    trials->mask[i] = candidates;
-    trials->bit[i] = 1u << bit;
-    trials->cutflow[i] = args->cutflow ? cutflow_of(args, stem) : NULL;
-    trials->count = i + 1;
-    if (trials->count == TRIALS_AT_ONCE) hold_trials(&args->cuts, trials);
+    const int32_t i = TRIPLETS_AT_ONCE > 1 ? batch->count : 0;
+    set_batch_point(&batch->first, i, points[inner->ends.inner]);
+    set_batch_point(&batch->middle, i, points[inner->ends.outer]);
+    set_batch_point(&batch->last, i, points[args->doublets.ends[first + bit].outer]);
+    batch->theta_cut[i] = args->cuts.theta_cuts[args->hits.layer[inner->ends.outer]];
+    batch->dca_cut[i] = args->cuts.dca_cuts[args->hits.layer[inner->ends.inner]];
+    batch->mask[i] = candidates;
+    batch->bit[i] = 1u << bit;
+    batch->cutflow[i] = args->cutflow ? cutflow_of(args, inner) : NULL;
+    batch->count = i + 1;
+    if (batch->count == TRIPLETS_AT_ONCE) test_triplets(&args->cuts, batch);
   }
 }
 
-// For the few stems with more than one run of candidates.
-STEP uint32_t later_links(const LinkArgs *args, const Stem *stem, int32_t first) {
-  uint32_t candidates = nearly_aligned(args, stem, first);
+// For the few doublets with more than one run of candidates.
+STEP uint32_t later_links(const LinkArgs *args, const InnerDoublet *inner, int32_t first) {
+  uint32_t candidates = nearly_aligned(args, inner, first);
   if (!candidates) return 0;
-  Trials trials;
-  trials.count = 0;
-  add_trials(args, stem, first, &candidates, &trials);
-  hold_trials(&args->cuts, &trials);
+  TripletBatch batch;
+  batch.count = 0;
+  add_triplets(args, inner, first, &candidates, &batch);
+  test_triplets(&args->cuts, &batch);
   return candidates;
 }
 
@@ -57,11 +57,11 @@ typedef struct ALIGNED(8) {
 
 // The first run has had its full test.
 STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
-  const Stem stem = stem_at(args, prospect.doublet);
+  const InnerDoublet inner = inner_doublet_at(args, prospect.doublet);
   Successors found = {0, 0, 0, 0};
   uint32_t links = prospect.candidates;
-  for (int32_t first = stem.begin; first < stem.end; first += MATCH_RUN) {
-    if (first > stem.begin) links = later_links(args, &stem, first);
+  for (int32_t first = inner.begin; first < inner.end; first += MATCH_RUN) {
+    if (first > inner.begin) links = later_links(args, &inner, first);
     FOR_BITS (bit, links) {
       found.last = first + bit;
       found.first = found.count++ ? found.first : found.last;
@@ -80,12 +80,12 @@ STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
 STEP void find_prospects(const LinkArgs *args, int32_t begin, int32_t end, Prospect *prospects,
                          int32_t *count) {
   FOR_GROUP (doublet, begin, end) {
-    const Stem stem = stem_at(args, doublet);
-    if (stem.begin == stem.end) continue;
+    const InnerDoublet inner = inner_doublet_at(args, doublet);
+    if (inner.begin == inner.end) continue;
     if (args->cutflow)
-      add_to_busy_sum(&cutflow_of(args, &stem)[LINK_ALIGNMENT], stem.end - stem.begin);
-    const Prospect prospect = {doublet, nearly_aligned(args, &stem, stem.begin)};
-    GROUP_KEEP_IF((prospect.candidates != 0) | (stem.end - stem.begin > MATCH_RUN), prospects,
+      add_to_busy_sum(&cutflow_of(args, &inner)[LINK_ALIGNMENT], inner.end - inner.begin);
+    const Prospect prospect = {doublet, nearly_aligned(args, &inner, inner.begin)};
+    GROUP_KEEP_IF((prospect.candidates != 0) | (inner.end - inner.begin > MATCH_RUN), prospects,
                   *count, prospect);
   }
 }
@@ -103,16 +103,16 @@ STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
   // Only a CPU gains from asking for the candidates early.
   FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
     const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
-    prefetch(args->doublets.ends + stem_at(args, prospects[i].doublet).begin + nth);
+    prefetch(args->doublets.ends + inner_doublet_at(args, prospects[i].doublet).begin + nth);
   }
-  Trials trials;
-  trials.count = 0;
+  TripletBatch batch;
+  batch.count = 0;
   FOR_GROUP (i, 0, n_prospects) {
-    const Stem stem = stem_at(args, prospects[i].doublet);
-    add_trials(args, &stem, stem.begin, &prospects[i].candidates, &trials);
+    const InnerDoublet inner = inner_doublet_at(args, prospects[i].doublet);
+    add_triplets(args, &inner, inner.begin, &prospects[i].candidates, &batch);
     prefetch(args->successors + prospects[i].doublet);
   }
-  hold_trials(&args->cuts, &trials);
+  test_triplets(&args->cuts, &batch);
   FOR_GROUP (i, 0, n_prospects) follow_prospect(args, prospects[i]);
 }
 

@@ -1,9 +1,9 @@
 // Makes the lists of linked doublets, links and arrivals from the marks.
-#include "kernels/tracking/link_stems.h"
+#include "kernels/tracking/inner_doublet.h"
 
-STEP LinkCut test_link(const LinkArgs *args, const Stem *stem, int32_t doublet) {
+STEP LinkCut test_link(const LinkArgs *args, const InnerDoublet *inner, int32_t doublet) {
   const HitPoint *points = args->binned.point;
-  const DoubletEnds ends = stem->ends;
+  const DoubletEnds ends = inner->ends;
   return first_failed_cut_of_points(
       &args->cuts, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
       args->cuts.dca_cuts[args->hits.layer[ends.inner]], points[ends.inner], points[ends.outer],
@@ -30,14 +30,14 @@ STEP int64_t links_before(const LinkArgs *args, int32_t doublet) {
 
 STEP void sum_up_event(const LinkArgs *args, int32_t event) {
   const Rows hits = args->hits.rows, doublets = args->doublets.rows;
-  int64_t couples = 0;
+  int64_t arrival_pairs = 0;
   FOR_GROUP (row, hits.offsets[event], hits.offsets[event + 1]) {
     const int64_t arrivals = args->starts[row + 1] - args->starts[row];
-    couples += arrivals * arrivals;
+    arrival_pairs += arrivals * arrivals;
   }
-  couples = group_sum_i64(couples);
+  arrival_pairs = group_sum_i64(arrival_pairs);
   if (!group_leader()) return;
-  atomic_add_i64(&args->totals->arrival_couples, couples);
+  atomic_add_i64(&args->totals->arrival_pairs, arrival_pairs);
   const int64_t links_through = links_before(args, doublets.offsets[event + 1]);
   args->counters[event * N_LINK_COUNTERS + LINKS_COUNTER] =
       links_through - links_before(args, doublets.offsets[event]);
@@ -61,15 +61,16 @@ STEP void list_word(const LinkArgs *args, int32_t word) {
 ITEM_KERNEL(list_marked, LinkArgs, list_word)
 
 // Few doublets have more than two successors; only those are searched again.
-STEP void list_successors(const LinkArgs *args, Stem stem, Successors successors, int32_t *list) {
+STEP void list_successors(const LinkArgs *args, InnerDoublet inner, Successors successors,
+                          int32_t *list) {
   list[successors.count - 1] = linked_before(args, successors.last);
   *list++ = linked_before(args, successors.first);
   if (successors.count <= 2) return;
-  stem.end = successors.last;
-  for (int32_t first = successors.first + 1; first < stem.end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, &stem, first);
+  inner.end = successors.last;
+  for (int32_t first = successors.first + 1; first < inner.end; first += MATCH_RUN) {
+    uint32_t candidates = nearly_aligned(args, &inner, first);
     FOR_BITS (bit, candidates)
-      if (test_link(args, &stem, first + bit) == LINK_PASSED)
+      if (test_link(args, &inner, first + bit) == LINK_PASSED)
         *list++ = linked_before(args, first + bit);
   }
 }
@@ -107,9 +108,9 @@ INLINE_STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   linked->n_links[row] = successors.count;
   if (linked->inner) linked->inner[row] = args->hits.hit[inner_row];
   if (linked->outer) linked->outer[row] = args->hits.hit[outer_row];
-  const Stem stem = {ends, 0, 0};
+  const InnerDoublet continued = {ends, 0, 0};
   if (successors.count)
-    list_successors(args, stem, successors, args->links.doublet_row + first_link);
+    list_successors(args, continued, successors, args->links.doublet_row + first_link);
 }
 
 ITEM_KERNEL(describe_linked, LinkArgs, describe_linked_doublet)

@@ -20,7 +20,7 @@ typedef struct ALIGNED(16) {
 } Successors;
 
 typedef struct {
-  int64_t arrival_couples; // over all hits, the squared number of linked doublets that end there
+  int64_t arrival_pairs; // over all hits, the squared number of linked doublets that end there
   int32_t n_linked, n_links;
   int32_t n_counted; // the sum of all of `starts`
 } LinkTotals;

@@ -71,7 +71,7 @@ STEP void classify_tile(const SelectionArgs *args, int32_t tile) {
 
 GROUP_KERNEL(classify_ntuplets, SelectionArgs, classify_tile, NTUPLETS_PER_TILE)
 
-STEP void join_group(const SelectionArgs *args, Member member, int32_t group) {
+STEP void join_group(const SelectionArgs *args, GroupedNtuplet member, int32_t group) {
   const int32_t *starts = args->group_starts;
   if (group < 0 || starts[group + 1] - starts[group] < 2) return;
   const int32_t place = atomic_add_i32(&args->group_filled[group], 1);
@@ -88,7 +88,7 @@ STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
   const Ntuplets *ntuplets = &args->ntuplets;
   if (args->qualities[ntuplet] < QUALITY_LOOSE) return;
   const int32_t first = ntuplets->first_hit[ntuplet], n_hits = ntuplets->n_hits[ntuplet];
-  const Member member = {
+  const GroupedNtuplet member = {
       ntuplet, fabsf(ntuplets->fit[ntuplet].tip),
       args->cleaners.rule == SELECTION_V13 ? ntuplets->n_layers[ntuplet] : n_hits, false};
   for (int32_t entry = first; entry < first + n_hits; entry++) {
@@ -119,7 +119,7 @@ STEP void sentence_group(const SelectionArgs *args, Round round, int32_t number)
   const Ruling ruling =
       round.duels ? ruling_of(0, -1, args->cleaners.reject) : args->rulings[number];
   for (int32_t i = 0; i < listed.size; i++) {
-    const Member member = args->members[listed.first_member + i];
+    const GroupedNtuplet member = args->members[listed.first_member + i];
     const bool lowered = round.duels
                              ? member.lost
                              : (member.length < ruling.length) & (member.ntuplet != ruling.kept);

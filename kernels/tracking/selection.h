@@ -33,7 +33,7 @@ typedef struct {
 } KeptRows;
 
 typedef struct {
-  int64_t duels; // the couples in all groups
+  int64_t duels; // the pairs of ntuplets in all groups
   KeptRows kept;
 } SelectionTotals;
 
@@ -61,7 +61,7 @@ typedef struct {
   // There is a group for each linked doublet, then one for each hit. The lists of each event come
   // last, and are laid out as groups whose members are the groups with two ntuplets or more.
   int32_t *group_starts, *group_filled; // zeroed
-  Member *members;
+  GroupedNtuplet *members;
   ListedGroup *listed_groups;
   Ruling *rulings;                  // by listed group
   int32_t *qualities, *failed_cuts; // by ntuplet

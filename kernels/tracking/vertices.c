@@ -88,10 +88,12 @@ STEP void sort_event_by_z(const VertexArgs *args, int32_t number) {
     event.by_z[i] = selected;
   }
   group_sync();
-  int64_t couples = 0;
-  FOR_GROUP (i, 0, count) couples += count_followers(event.by_z, count, i, args->params.vertex_eps);
-  couples = group_sum_i64(couples);
-  if (group_leader()) args->couples[number] = couples, event.counters[SELECTED_COUNTER] = count;
+  int64_t close_pairs = 0;
+  FOR_GROUP (i, 0, count)
+    close_pairs += count_followers(event.by_z, count, i, args->params.vertex_eps);
+  close_pairs = group_sum_i64(close_pairs);
+  if (group_leader())
+    args->close_pairs[number] = close_pairs, event.counters[SELECTED_COUNTER] = count;
 }
 
 GROUP_KERNEL(sort_tracks_by_z, VertexArgs, sort_event_by_z, THREADS)

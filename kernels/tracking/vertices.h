@@ -27,7 +27,7 @@ typedef struct {
   VertexFit *fits;                // at a cluster's first track, and for side 1 at its second
   int32_t *numbers;               // of those vertices
   int32_t *ranked;                // the vertices' places in `fits`, by number
-  int64_t *couples;               // by event: of tracks within vertex_eps
+  int64_t *close_pairs;           // by event: of tracks within vertex_eps
   int32_t *vertex_offsets;        // first counts
   Vertices vertices;
   int64_t *counters;

@@ -44,7 +44,7 @@ STEP void count_doublets_of(const LossArgs *args, int32_t particle) {
   args->doublet_starts[particle] = count;
   args->lost_starts[particle] = args->references.track[particle] < 0;
   args->best_ntuplets[particle] = -1;
-  atomic_add_i64(args->couples, bounded * bounded);
+  atomic_add_i64(args->doublet_pairs, bounded * bounded);
 }
 ITEM_KERNEL(count_true_doublets, LossArgs, count_doublets_of)
 

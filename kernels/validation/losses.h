@@ -52,7 +52,7 @@ typedef struct {
   int32_t *doublet_starts; // by reference particle
   int32_t *lost_starts;    // likewise
   int32_t *best_ntuplets;  // likewise: quality and failed cut, in one number; -1 if none matches
-  int64_t *couples;        // one sum: of the squares of the particles' numbers of doublets
+  int64_t *doublet_pairs;  // one sum: of the squares of the particles' numbers of doublets
   TrueDoublet *doublets;
   LostParticles lost;
 } LossArgs;

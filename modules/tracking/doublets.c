@@ -1,3 +1,4 @@
+// Pairs hits of two layers. It also turns `pairs` into the graph of layers that later nodes follow.
 #include "kernels/tracking/doublets.h"
 
 #include "kernels/tracking/matches.h"
@@ -158,11 +159,11 @@ static void configure(RfSetup *setup) {
   const RfRecords layers =
       ((const HitsParams *)rf_setup_upstream(setup, &hits_module)->params)->layers;
   DoubletsState *state = setup->state;
-  const int32_t n_pairs = chosen->pairs.count, n_couples = layers.count * layers.count;
+  const int32_t n_pairs = chosen->pairs.count, n_entries = layers.count * layers.count;
   PairCuts *pairs = NEW(setup->pool, PairCuts, n_pairs);
-  int32_t *between = NEW(setup->pool, int32_t, n_couples);
-  bool *reaches = NEW(setup->pool, bool, n_couples);
-  memset(between, -1, (size_t)n_couples * sizeof *between);
+  int32_t *between = NEW(setup->pool, int32_t, n_entries);
+  bool *reaches = NEW(setup->pool, bool, n_entries);
+  memset(between, -1, (size_t)n_entries * sizeof *between);
   state->host = (LayerGraph){layers.count, n_pairs, .pairs = pairs, .pair_between = between};
   state->pair_names = chosen->pairs.names;
   state->reaches = reaches;

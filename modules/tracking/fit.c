@@ -1,3 +1,4 @@
+// Fits a helix to each ntuplet, by the Broken Line method.
 #include "kernels/tracking/fit.h"
 
 #include "modules/tracking/chain.h"

@@ -1,3 +1,4 @@
+// Links two doublets if they share a hit and their three hits may lie on one helix.
 #include "kernels/tracking/links.h"
 
 #include "kernels/tracking/matches.h"
@@ -118,7 +119,7 @@ static void run(RfWork *work) {
   rf_work_read(work, &totals, args.totals, sizeof totals);
   rf_work_count(work, totals.n_counted); // the scan has not saturated
   // This is the work of the fishbone, which so need not wait for a figure of its own.
-  rf_work_limit(work, totals.arrival_couples, "couples of linked doublets that end on one hit");
+  rf_work_limit(work, totals.arrival_pairs, "couples of linked doublets that end on one hit");
 
   list_linked(work, &args, totals);
 }

@@ -1,3 +1,4 @@
+// Lists the track candidates: the paths of linked doublets, with their hits.
 #include "kernels/tracking/ntuplets.h"
 
 #include "modules/tracking/chain.h"

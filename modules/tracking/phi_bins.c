@@ -1,3 +1,4 @@
+// Sorts each layer's hits by azimuth, so that the doublet search reads only those in its window.
 #include "kernels/tracking/phi_bins.h"
 
 #include "kernels/tracking/matches.h"

@@ -1,3 +1,4 @@
+// Turns ntuplets into tracks: cuts on the fit, then rounds of cleaners that remove duplicates.
 #include "kernels/tracking/selection.h"
 
 #include "modules/tracking/chain.h"
@@ -176,7 +177,7 @@ static void form_groups(RfWork *work, SelectionArgs *args) {
       work, (int64_t)(sizeof(SelectionTotals) + (2 * (size_t)n_groups + 1) * sizeof(int32_t)), 1);
   args->group_filled = (int32_t *)(args->totals + 1);
   args->group_starts = args->group_filled + n_groups;
-  args->members = SCRATCH(work, Member, 2 * n_entries);
+  args->members = SCRATCH(work, GroupedNtuplet, 2 * n_entries);
   args->listed_groups = SCRATCH(work, ListedGroup, n_entries);
   args->rulings = SCRATCH(work, Ruling, n_entries);
   args->failed_cuts = SCRATCH(work, int32_t, count);

@@ -1,3 +1,4 @@
+// The types of the tracking tables, and helpers for those that index another.
 #include "modules/tracking/tables.h"
 
 const RfTableType hits_type = {"hits", "Pixel hits", COLUMNS(HIT_COLUMNS), .key = "hit",

@@ -1,3 +1,4 @@
+// Counts how many hits and doublets ended on ntuplets, to compare with the statistics of CMSSW.
 #include "kernels/tracking/usage.h"
 
 #include "kernels/tracking/selection.h"

@@ -1,3 +1,4 @@
+// Finds the collision points: clusters of tracks along the beam.
 #include "kernels/tracking/vertices.h"
 
 #include "modules/tracking/chain.h"
@@ -55,10 +56,10 @@ static void run(RfWork *work) {
   const int32_t n_tracks = args.tracks.rows.count;
   args.keys = SCRATCH(work, uint64_t, n_tracks);
   args.by_z = SCRATCH(work, BeamTrack, n_tracks);
-  args.couples = SCRATCH(work, int64_t, n_events);
+  args.close_pairs = SCRATCH(work, int64_t, n_events);
   sort_tracks_by_z(work->on, n_events, &args);
   if (!rf_work_allows(work, (int64_t)n_tracks * n_tracks / 2))
-    rf_work_limit(work, sum_over_events(work, args.couples), "couples of tracks close in z");
+    rf_work_limit(work, sum_over_events(work, args.close_pairs), "couples of tracks close in z");
 
   args.parents = SCRATCH(work, int32_t, n_tracks);
   args.by_cluster = SCRATCH(work, VertexTrack, n_tracks);

@@ -116,13 +116,13 @@ static void run(RfWork *work) {
   args.doublet_starts = SCRATCH(work, int32_t, n_particles + 1);
   args.lost_starts = SCRATCH(work, int32_t, n_particles + 1);
   args.best_ntuplets = SCRATCH(work, int32_t, n_particles);
-  args.couples = ZEROED(work, int64_t, 1);
+  args.doublet_pairs = ZEROED(work, int64_t, 1);
   count_true_doublets(work->on, n_particles, &args);
   match_ntuplets(work->on, args.ntuplets.rows.count, &args);
 
-  int64_t couples;
-  rf_work_read(work, &couples, args.couples, sizeof couples);
-  rf_work_limit(work, couples, "couples of doublets of one true particle");
+  int64_t doublet_pairs;
+  rf_work_read(work, &doublet_pairs, args.doublet_pairs, sizeof doublet_pairs);
+  rf_work_limit(work, doublet_pairs, "couples of doublets of one true particle");
   args.doublets = SCRATCH(work, TrueDoublet, rf_work_total(work, args.doublet_starts, n_particles));
   const OffsetsArgs by_particle = {args.lost_starts, .first_groups = args.references.rows.offsets};
   args.lost.rows =
