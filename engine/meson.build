@@ -1,3 +1,4 @@
-foreach folder : ['base', 'config', 'graph', 'backend', 'source', 'run', 'store', 'sink', 'tools', 'cli']
+foreach folder : ['base', 'config', 'graph', 'backend', 'source', 'run', 'store', 'sink', 'tools', 'api',
+  'cli']
   subdir(folder)
 endforeach

@@ -1,5 +1,4 @@
 #include "recoflow/fail.h"
-#include "engine/base/log.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -21,10 +20,7 @@ void rf_fail(int status, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(failure.message, sizeof failure.message, format, arguments);
   va_end(arguments);
-  if (!innermost) {
-    notice("%s", failure.message);
-    abort();
-  }
+  if (!innermost) abort(); // a fault of the program: every way in is an attempt
   *innermost->failure = failure;
   longjmp(innermost->resume, 1);
 }
@@ -39,13 +35,4 @@ bool rf_attempt(void (*body)(void *context), void *context, RfFailure *failure) 
   body(context);
   innermost = here.outer;
   return true;
-}
-
-void notice(const char *format, ...) {
-  char message[2048];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
-  fprintf(stderr, "recoflow: %s\n", message);
 }

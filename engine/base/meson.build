@@ -2,8 +2,10 @@ sources += files(
   'fail.c',
   'file_hash.c',
   'hash.c',
+  'log.c',
   'pool.c',
   'system.c',
   'table.c',
   'text.c',
+  'threads.c',
 )

@@ -141,8 +141,14 @@ static void occupy_closed_streams(void) {
     if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) exit(RF_FAILED);
 }
 
+static void print_message(void *user, RfLevel level, const char *message) {
+  (void)user;
+  fprintf(stderr, "recoflow: %s%s\n", level == RF_WARNING ? "warning: " : "", message);
+}
+
 int main(int argc, const char **argv) {
   occupy_closed_streams();
+  use_log((Log){print_message, NULL});
   Invocation call = {.argc = argc, .argv = argv};
   RfFailure failure;
   if (!rf_attempt(dispatch, &call, &failure)) {

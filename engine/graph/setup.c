@@ -10,7 +10,7 @@ void rf_setup_warn(RfSetup *setup, const char *format, ...) {
   va_start(arguments, format);
   const char *message = rf_text_of_list(setup->pool, format, arguments);
   va_end(arguments);
-  if (!node->graph->quiet) notice("warning: %s: %s", node->name, message);
+  if (!node->graph->quiet) warning("%s: %s", node->name, message);
 }
 
 void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...) {

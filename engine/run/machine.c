@@ -1,6 +1,5 @@
 #include "engine/run/machine.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 enum {
@@ -15,11 +14,6 @@ typedef struct HostBuffer {
   void *memory;
   struct HostBuffer *next;
 } HostBuffer;
-
-int usable_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 static void release_arena(Lane *lane) {
   if (lane->arena) lane->machine->backend.release(lane->arena);

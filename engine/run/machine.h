@@ -1,9 +1,8 @@
 // A back end at work: lanes, each a host thread's stream and arena, under one memory budget.
 #pragma once
 
-#include <pthread.h>
-
 #include "engine/backend/backend.h"
+#include "engine/base/threads.h"
 #include "engine/config/options.h"
 
 typedef struct Machine Machine;
@@ -37,7 +36,6 @@ struct Machine {
   struct HostBuffer *free_buffers[N_HOST_KINDS][SIZE_CLASSES];
 };
 
-int usable_cores(void);
 Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes);
 size_t machine_reserved(const Machine *machine); // the bytes of all arenas
 

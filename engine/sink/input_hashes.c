@@ -1,9 +1,9 @@
 #include "engine/sink/input_hashes.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "engine/base/file_hash.h"
+#include "engine/base/threads.h"
 
 struct InputHashes {
   RfPool *pool;
@@ -14,8 +14,7 @@ struct InputHashes {
   Hash *hashes;
   atomic_int n_done;
   atomic_bool stop;
-  pthread_t thread;
-  bool running;
+  Thread thread;
 };
 
 static void hash_all(void *context) {
@@ -27,21 +26,15 @@ static void hash_all(void *context) {
 }
 
 // A file that cannot be read is tried again by whoever waits for it, and fails there.
-static void *hash_in_background(void *hashes) {
+static void hash_in_background(void *hashes) {
   RfFailure ignored;
   rf_attempt(hash_all, hashes, &ignored);
-  return NULL;
-}
-
-static void join(InputHashes *hashes) {
-  if (hashes->running) pthread_join(hashes->thread, NULL);
-  hashes->running = false;
 }
 
 static void stop_hashing(void *context) {
   InputHashes *hashes = context;
   hashes->stop = true;
-  join(hashes);
+  thread_join(&hashes->thread);
 }
 
 InputHashes *start_hashing(RfPool *pool, const Feeds *feeds) {
@@ -52,12 +45,12 @@ InputHashes *start_hashing(RfPool *pool, const Feeds *feeds) {
   hashes->files = rf_pool_copy(pool, feeds->files, (size_t)feeds->n_files * sizeof *feeds->files);
   hashes->hashes = NEW(pool, Hash, feeds->n_files);
   rf_pool_defer(pool, stop_hashing, hashes);
-  hashes->running = pthread_create(&hashes->thread, NULL, hash_in_background, hashes) == 0;
+  thread_start(&hashes->thread, hash_in_background, hashes);
   return hashes;
 }
 
 const Hash *input_hash(InputHashes *hashes, int file, bool wait) {
-  if (wait) join(hashes);
+  if (wait) thread_join(&hashes->thread);
   if (file < hashes->n_done) return &hashes->hashes[file];
   if (!wait) return NULL;
   Hash *hash = NEW(hashes->pool, Hash, 1);

@@ -1,0 +1,49 @@
+#include "engine/api/call.h"
+
+#include "engine/base/thread_mode.h"
+
+typedef struct {
+  RfStatus (*body)(void *arguments);
+  void *arguments;
+  RfStatus status;
+} Call;
+
+static _Thread_local RfFailure latest;
+static _Thread_local ThreadMode *host_mode; // NULL outside a call, and on the library's threads
+
+const char *rf_version(void) { return RECOFLOW_VERSION; }
+const char *rf_error(void) { return latest.message; }
+
+static void make_call(void *context) {
+  Call *call = context;
+  call->status = call->body(call->arguments);
+}
+
+RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments),
+                      void *arguments) {
+  ThreadMode mode = enter_standard_mode(), *outer = host_mode;
+  host_mode = &mode;
+  const Log log = use_log(context ? context_log(context) : (Log){0});
+  Call call = {body, arguments, RF_OK};
+  if (rf_attempt(make_call, &call, &latest))
+    latest.message[0] = '\0';
+  else
+    call.status = latest.status <= RF_END ? (RfStatus)latest.status : RF_FAILED;
+  use_log(log);
+  host_mode = outer;
+  restore_mode(&mode);
+  return call.status;
+}
+
+RfStatus refuse_null(const char *function) {
+  snprintf(latest.message, sizeof latest.message, "%s: an argument is NULL", function);
+  return RF_USAGE;
+}
+
+void enter_host(void) {
+  if (host_mode) restore_mode(host_mode);
+}
+
+void leave_host(void) {
+  if (host_mode) *host_mode = enter_standard_mode();
+}

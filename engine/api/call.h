@@ -1,0 +1,15 @@
+// The border between a host program and the engine, which every rf_ call of recoflow.h crosses.
+#pragma once
+
+#include "engine/api/context.h"
+
+// Runs body(arguments) in the standard mode and with the context's log (`context` may be NULL).
+// A failure becomes its status, and its message that of rf_error().
+RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments), void *arguments);
+
+// For a call that was given NULL where it needs something: sets the message, and returns RF_USAGE.
+RfStatus refuse_null(const char *function);
+
+// Host code that the engine calls runs between these, in the mode that its thread came with.
+void enter_host(void);
+void leave_host(void);

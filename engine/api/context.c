@@ -1,0 +1,63 @@
+#include "engine/api/call.h"
+
+typedef struct {
+  RfPool *pool;
+  RfContext *context;
+} Creation;
+
+static RfStatus create(void *arguments) {
+  Creation *creation = arguments;
+  RfPool *pool = creation->pool = rf_pool_new(NULL);
+  RfContext *context = NEW(pool, RfContext, 1);
+  context->pool = pool;
+  for (const RfModule *const *module = all_modules; *module; module++)
+    *APPEND(pool, context->registry.modules, context->registry.n_modules) = *module;
+  creation->context = context;
+  return RF_OK;
+}
+
+RfStatus rf_context_new(RfContext **context) {
+  if (!context) return refuse_null(__func__);
+  Creation creation = {0};
+  const RfStatus status = library_call(NULL, create, &creation);
+  if (status != RF_OK) rf_pool_free(creation.pool);
+  *context = creation.context;
+  return status;
+}
+
+void rf_context_free(RfContext *context) {
+  if (context) rf_pool_free(context->pool);
+}
+
+void rf_context_log(RfContext *context, RfLog *log, void *user) { context->log = (Log){log, user}; }
+
+void rf_context_progress(RfContext *context, RfProgress *progress, void *user) {
+  context->progress = progress;
+  context->progress_user = user;
+}
+
+static void pass_message(void *user, RfLevel level, const char *message) {
+  const RfContext *context = user;
+  if (!context->log.write) return;
+  enter_host();
+  context->log.write(context->log.user, level, message);
+  leave_host();
+}
+
+Log context_log(const RfContext *context) { return (Log){pass_message, (void *)context}; }
+
+static void pass_progress(void *user, const char *what, int64_t done, int64_t total) {
+  const RfContext *context = user;
+  if (!context->progress) return;
+  enter_host();
+  context->progress(context->progress_user, what, done, total);
+  leave_host();
+}
+
+Caller *context_caller(RfPool *pool, const RfContext *context) {
+  Caller *caller = NEW(pool, Caller, 1);
+  caller->registry = &context->registry;
+  caller->progress = pass_progress;
+  caller->user = (void *)context;
+  return caller;
+}

@@ -1,0 +1,17 @@
+// What a context holds, for the files of this folder.
+#pragma once
+
+#include "engine/base/log.h"
+#include "engine/run/caller.h"
+
+struct RfContext {
+  RfPool *pool;
+  Registry registry;
+  Log log;
+  RfProgress *progress;
+  void *progress_user;
+};
+
+// These reach the host's callbacks in the host's mode.
+Log context_log(const RfContext *context);
+Caller *context_caller(RfPool *pool, const RfContext *context);

@@ -1,0 +1,4 @@
+sources += files(
+  'call.c',
+  'context.c',
+)
