@@ -206,3 +206,8 @@ FORMULA double wrap_angle_f64(double angle) {
   const double near = fabs(angle) <= PI_F64 ? angle : angle - turns * (2 * PI_F64);
   return fabs(near) > PI_F64 ? near - copysign(2 * PI_F64, near) : near;
 }
+
+// A point or a direction in space.
+typedef struct {
+  float x, y, z;
+} Vector;

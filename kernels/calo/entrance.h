@@ -99,7 +99,7 @@ FORMULA FrontCell entrance_cell(const FrontFace *face, double eta, double phi) {
 }
 
 // The nearer root t of |(point + t axis) in x and y| = radius, or 0 if the line misses.
-FORMULA double distance_to_cylinder(Vector point, Vector axis, double radius) {
+FORMULA double distance_to_cylinder(Vector64 point, Vector64 axis, double radius) {
   const double a = square(axis.x) + square(axis.y);
   if (a == 0) return 0;
   const double b = (axis.x * point.x + axis.y * point.y) / a;
@@ -108,7 +108,7 @@ FORMULA double distance_to_cylinder(Vector point, Vector axis, double radius) {
 }
 
 // Along the axis, to the first face that covers the point's eta; 0 if none does.
-FORMULA double depth_behind(const Entrances *entrances, Vector point, Vector axis) {
+FORMULA double depth_behind(const Entrances *entrances, Vector64 point, Vector64 axis) {
   if (radius_of(point) == 0) return 0;
   const double eta = asinh_f64(point.z / radius_of(point));
   const int side = eta < 0 ? -1 : 1;

@@ -27,7 +27,7 @@ STEP void measure_core(const SplitArgs *args, int32_t part) {
   FOR_WARP (i, first, args->drafts.first[part + 1]) {
     const int32_t row = args->gathering.items[i];
     if (args->regrowth[row].other >= 0) continue;
-    const Vector at = position_of(args->parents.readout.cells[args->parents.members.cell[row]]);
+    const Vector64 at = position_of(args->parents.readout.cells[args->parents.members.cell[row]]);
     const double own = (double)args->regrowth[row].energy;
     const int slot = warp_slot(i - first);
     energy[slot] += own;
@@ -52,10 +52,11 @@ typedef struct {
 
 // w_A = U_A / (U_A + rho U_B), where rho = exp((d_A - d_B) / shower_scale) for distances d to the
 // centroids. The smaller share comes from its formula, so that it keeps its precision.
-FORMULA Shares shares_of(Vector at, const PartCore *a, const PartCore *b, float shower_scale) {
+FORMULA Shares shares_of(Vector64 at, const PartCore *a, const PartCore *b, float shower_scale) {
   const double largest_exponent = 10;
-  const double exponent = (length_of(minus(at, a->centroid)) - length_of(minus(at, b->centroid))) /
-                          (double)shower_scale;
+  const double exponent =
+      (length_of(difference(at, a->centroid)) - length_of(difference(at, b->centroid))) /
+      (double)shower_scale;
   const double rho =
       exp_f64(fabs(exponent) < largest_exponent ? exponent : copysign(largest_exponent, exponent));
   const double pull_a = a->energy, pull_b = rho * b->energy;

@@ -7,7 +7,7 @@
 // Of a symmetric matrix, on its way to the eigenvalues. off[k] joins the two rows other than k.
 typedef struct {
   double diagonal[3], off[3];
-  Vector vectors[3];
+  Vector64 vectors[3];
 } Eigensystem;
 
 // One Jacobi rotation, which makes off[k] zero.
@@ -25,13 +25,13 @@ FORMULA void rotate_away(Eigensystem *system, int k) {
   const double with_p = system->off[q], with_q = system->off[p];
   system->off[q] = cosine * with_p - sine * with_q;
   system->off[p] = sine * with_p + cosine * with_q;
-  const Vector along_p = system->vectors[p], along_q = system->vectors[q];
-  system->vectors[p] = minus(scaled(along_p, cosine), scaled(along_q, sine));
-  system->vectors[q] = minus(scaled(along_q, cosine), scaled(along_p, -sine));
+  const Vector64 along_p = system->vectors[p], along_q = system->vectors[q];
+  system->vectors[p] = difference(scaled(along_p, cosine), scaled(along_q, sine));
+  system->vectors[q] = difference(scaled(along_q, cosine), scaled(along_p, -sine));
 }
 
 // `diagonal` is xx, yy, zz and `off` is yz, zx, xy.
-FORMULA Eigensystem eigensystem_of(Vector diagonal, Vector off) {
+FORMULA Eigensystem eigensystem_of(Vector64 diagonal, Vector64 off) {
   enum { MOST_SWEEPS = 12 }; // four or five reach the last digit
   Eigensystem system = {{diagonal.x, diagonal.y, diagonal.z},
                         {off.x, off.y, off.z},
@@ -47,21 +47,21 @@ FORMULA Eigensystem eigensystem_of(Vector diagonal, Vector off) {
 }
 
 typedef struct {
-  Vector direction;
+  Vector64 direction;
   double delta_phi, delta_theta, delta_alpha; // of the principal axis, used or not
 } ShowerAxis;
 
 // The axis stays the direction from the origin if the cells lie in a plane, or if the principal
 // axis is max_angle (in degrees) or more away from that.
-FORMULA ShowerAxis shower_axis(Vector centre, double n_cells, Vector diagonal, Vector off,
+FORMULA ShowerAxis shower_axis(Vector64 centre, double n_cells, Vector64 diagonal, Vector64 off,
                                float max_angle) {
   const double flat = 1e-6; // mm^2
-  const Vector outwards = direction_of(centre);
+  const Vector64 outwards = direction_of(centre);
   ShowerAxis axis = {outwards, 0, 0, 0};
   if (n_cells < 3) return axis;
   const Eigensystem system = eigensystem_of(diagonal, off);
 
-  Vector principal = outwards;
+  Vector64 principal = outwards;
   double best_cosine = -1, its_value = 0;
   for (int k = 0; k < 3; k++) {
     const double value = system.diagonal[k], cosine = dot(system.vectors[k], outwards);

@@ -61,7 +61,7 @@ typedef struct ALIGNED(16) {
 
 // Of the cells that a part does not share.
 typedef struct {
-  Vector centroid;
+  Vector64 centroid;
   double energy;
 } PartCore;
 

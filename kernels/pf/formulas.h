@@ -3,10 +3,6 @@
 
 #include "kernels/pf/tables.h"
 
-typedef struct {
-  float x, y, z;
-} Vector;
-
 FORMULA Vector vector_of(float x, float y, float z) {
   const Vector vector = {x, y, z};
   return vector;

@@ -2,7 +2,7 @@
 // Lengths are in cm, z runs along the beam, and in the plane a x b = a.x b.y - a.y b.x.
 #pragma once
 
-#include "recoflow/portable.h"
+#include "recoflow/maths.h"
 
 typedef enum { SHAPE_BARREL, SHAPE_DISK } LayerShape;
 
@@ -25,10 +25,6 @@ typedef struct {
 FORMULA bool is_cut_as_barrel(const Layer *layer) {
   return layer->shape == SHAPE_BARREL && layer->barrel_cuts;
 }
-
-typedef struct {
-  float x, y, z;
-} Vector;
 
 // A sensor's centre, in the detector's frame, and its two measuring directions.
 typedef struct {

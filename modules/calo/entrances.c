@@ -4,7 +4,7 @@
 
 static FrontCell front_cell(const GeometryTable *table, int32_t cell, bool barrel) {
   const double z = (double)table->z[cell];
-  const Vector centre = {(double)table->x[cell], (double)table->y[cell], z};
+  const Vector64 centre = {(double)table->x[cell], (double)table->y[cell], z};
   const double front = barrel ? radius_of(centre) - (double)table->dr[cell]
                               : z - ((z > 0) - (z < 0)) * (double)table->dz[cell];
   return (FrontCell){table->eta[cell], table->phi[cell], finite_float(front), cell};
