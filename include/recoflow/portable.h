@@ -33,9 +33,6 @@ STEP uint32_t atomic_or_u32(uint32_t *at, uint32_t value) { return atomicOr(at, 
 STEP int64_t atomic_add_i64(int64_t *at, int64_t value) {
   return (int64_t)atomicAdd((unsigned long long *)at, (unsigned long long)value);
 }
-STEP uint64_t atomic_min_u64(uint64_t *at, uint64_t value) {
-  return atomicMin((unsigned long long *)at, (unsigned long long)value);
-}
 STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
   return atomicMax((unsigned long long *)at, (unsigned long long)value);
 }
@@ -82,9 +79,6 @@ STEP int32_t atomic_swap_if_i32(int32_t *at, int32_t expected, int32_t value) {
 }
 STEP uint32_t atomic_or_u32(uint32_t *at, uint32_t value) { PLAIN_UPDATE(uint32_t, old | value); }
 STEP int64_t atomic_add_i64(int64_t *at, int64_t value) { PLAIN_UPDATE(int64_t, old + value); }
-STEP uint64_t atomic_min_u64(uint64_t *at, uint64_t value) {
-  PLAIN_UPDATE(uint64_t, value < old ? value : old);
-}
 STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
   PLAIN_UPDATE(uint64_t, value > old ? value : old);
 }
@@ -101,6 +95,13 @@ FORMULA int32_t max_i32(int32_t a, int32_t b) { return a > b ? a : b; }
 // fminf and fmaxf treat NaN and signed zeros differently on the two back ends.
 FORMULA float min_f32(float a, float b) { return a < b ? a : b; }
 FORMULA float max_f32(float a, float b) { return a > b ? a : b; }
+
+// A loop whose rows point all over a large array may prefetch for the row this far ahead.
+enum { ROWS_AHEAD = 16 };
+
+FORMULA int32_t row_ahead(int32_t row, int32_t distance, int32_t n_rows) {
+  return min_i32(row + distance, n_rows - 1);
+}
 
 FORMULA uint32_t float_bits(float value) {
   uint32_t bits;

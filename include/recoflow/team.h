@@ -3,7 +3,7 @@
 // that returns something returns the same to all of them.
 #pragma once
 
-#include "recoflow/portable.h"
+#include "recoflow/launch.h"
 
 #ifdef __CUDACC__
 
@@ -18,7 +18,7 @@
   if (condition) (list)[atomic_add_i32(&(count), 1)] = (value)
 
 #define WHOLE_WARP 0xffffffffu
-enum { WARP_SLOTS = 1 };
+enum { WARP_WIDTH = 32, WARP_SLOTS = 1, BLOCK_WARPS = WARP_THREADS / 32 };
 
 STEP int warp_lane(void) { return (int)threadIdx.x & 31; }
 STEP int warp_slot(int32_t) { return 0; }
@@ -118,8 +118,8 @@ STEP void group_sort(uint64_t *keys, int32_t count) {
   __syncthreads();
   for (uint32_t span = 2; span / 2 < (uint32_t)count; span *= 2)
     for (uint32_t gap = span / 2; gap; gap /= 2) {
-      for (uint32_t couple = threadIdx.x;; couple += blockDim.x) {
-        const uint32_t low = 2 * couple - (couple & (gap - 1));
+      for (uint32_t pair = threadIdx.x;; pair += blockDim.x) {
+        const uint32_t low = 2 * pair - (pair & (gap - 1));
         if (low >= (uint32_t)count) break;
         const uint32_t high = gap == span / 2 ? low ^ (span - 1) : low + gap;
         if (high >= (uint32_t)count) continue;
@@ -140,7 +140,8 @@ STEP void group_sort(uint64_t *keys, int32_t count) {
 #define GROUP_KEEP_IF(condition, list, count, value) \
   (list)[count] = (value), (count) += (condition) != 0
 
-enum { WARP_SLOTS = 32 };
+// The threads of a warp, the partial sums that each keeps, and the warps of a WARP_KERNEL's block.
+enum { WARP_WIDTH = 1, WARP_SLOTS = 32, BLOCK_WARPS = 1 };
 
 STEP int warp_lane(void) { return 0; }
 STEP int warp_slot(int32_t nth) { return nth & 31; }

@@ -1,7 +1,7 @@
 #include "kernels/calo/clusters.h"
 
-#include "kernels/calo/teamwork.h"
 #include "kernels/calo/vector.h"
+#include "recoflow/team.h"
 
 // ---- Gathering ----
 

@@ -2,8 +2,8 @@
 // event advance together, one link at a time.
 #include "kernels/calo/grow.h"
 
-#include "kernels/calo/teamwork.h"
 #include "kernels/cells/components.h"
+#include "recoflow/strips.h"
 
 // ---- Cell classes ----
 
@@ -93,10 +93,10 @@ STEP void plant_seed(const GrowArgs *args, int32_t event, int32_t cell, float si
   args->queue[first_slot + atomic_add_i32(&args->queued[event].core[0], 1)] = cell;
 }
 
-FORMULA Counters one_cell(int counter) { return one_in(counter - COUNT_SEED_CELLS); }
+FORMULA StripCounters one_cell(int counter) { return one_in(counter - COUNT_SEED_CELLS); }
 
 typedef struct {
-  Counters cells, cutflow;
+  StripCounters cells, cutflow;
   int32_t n_open; // among the thread's own cells
 } Census;
 
@@ -171,8 +171,9 @@ STEP void classify_strip(const GrowArgs *args, int32_t strip) {
     classify_cell(args, event, cell, &census);
     if (--census.n_open == 0) break;
   }
-  add_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS, census.cells);
-  if (args->cutflow) add_counters(args->cutflow, census.cutflow);
+  add_strip_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS,
+                     census.cells);
+  if (args->cutflow) add_strip_counters(args->cutflow, census.cutflow);
 }
 
 GROUP_KERNEL(classify_cells, GrowArgs, classify_strip, STRIP_THREADS)

@@ -2,7 +2,7 @@
 // are regular, so many cells share one list of steps, and the lists stay in the cache.
 #pragma once
 
-#include "recoflow/portable.h"
+#include "recoflow/team.h"
 
 enum { SPARE_STEPS = 15 }; // after the last list, so that looking ahead stays within bounds
 
@@ -33,3 +33,13 @@ FORMULA void prefetch_list(Links links, int32_t cell) {
   for (const int32_t *step##_list = (links).lists + (links).list_of[cell], \
                      *step = step##_list + 1 + (lane), *step##_last = step##_list + *step##_list; \
        (step) <= step##_last; (step) += (lanes))
+
+// A walk along a cell's neighbours waits for memory at every step, so a GPU puts several threads on
+// one cell.
+enum { LINK_LANES = WARP_WIDTH > 1 ? 8 : 1 };
+
+// For a loop that is at `row` of a list of cells, and will visit the neighbours of each.
+FORMULA void prefetch_links(Links links, const int32_t *cells, int32_t row, int32_t n_rows) {
+  prefetch(&links.list_of[cells[row_ahead(row, ROWS_AHEAD, n_rows)]]);
+  prefetch_list(links, cells[row_ahead(row, ROWS_AHEAD / 2, n_rows)]);
+}

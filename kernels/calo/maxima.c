@@ -1,6 +1,6 @@
 // The first step of splitting: the local maxima, and which parents they divide.
 #include "kernels/calo/split.h"
-#include "kernels/calo/teamwork.h"
+#include "recoflow/strips.h"
 
 STEP void add_work(const WorkList *list, int32_t item) {
   list->items[atomic_count(list->count)] = item;
@@ -91,14 +91,14 @@ GROUP_KERNEL(check_overlaps, SplitArgs, check_overlaps_in_turn, 128)
 
 STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
   const CaloMembers *members = &args->parents.members;
-  Counters primary = 0, secondary = 0;
+  StripCounters primary = 0, secondary = 0;
   FOR_GROUP (row, strip * STRIP, min_i32((strip + 1) * STRIP, members->rows.count)) {
     const int tier = args->tiers[members->cell[row]];
     if (tier == TIER_PRIMARY) primary += one_in(args->failed[row]);
     if (tier == TIER_SECONDARY) secondary += one_in(args->failed[row]);
   }
-  add_counters(args->cutflow, primary);
-  add_counters(args->cutflow + N_MAXIMUM_CUTS + 1, secondary);
+  add_strip_counters(args->cutflow, primary);
+  add_strip_counters(args->cutflow + N_MAXIMUM_CUTS + 1, secondary);
 }
 
 GROUP_KERNEL(count_maximum_cuts, SplitArgs, count_cuts_of_strip, STRIP_THREADS)

@@ -5,7 +5,7 @@
 // thread does the arithmetic that follows a pass.
 #include "kernels/calo/moments.h"
 
-#include "kernels/calo/teamwork.h"
+#include "recoflow/team.h"
 
 // `member` in the definitions.
 typedef struct {

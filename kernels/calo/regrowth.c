@@ -1,6 +1,6 @@
 // The second step of splitting: a team grows the parts of a parent from its maxima.
 #include "kernels/calo/split.h"
-#include "kernels/calo/teamwork.h"
+#include "recoflow/team.h"
 
 // What the team shares.
 typedef struct {

@@ -1,6 +1,6 @@
 // Counts the cells around each cluster, for its isolation.
 #include "kernels/calo/moments.h"
-#include "kernels/calo/teamwork.h"
+#include "recoflow/team.h"
 
 // A member that looks at the cells around it.
 typedef struct {

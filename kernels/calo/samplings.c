@@ -1,6 +1,6 @@
 // A cluster sampling by sampling: the SAMPLING_SUM rows of moments.def, and calo_samplings.
 #include "kernels/calo/moments.h"
-#include "kernels/calo/teamwork.h"
+#include "recoflow/team.h"
 
 // ---- Sums over the samplings of a cluster ----
 

@@ -1,6 +1,6 @@
 // The last step of splitting: the members of each part, and the weights of the shared ones.
 #include "kernels/calo/split.h"
-#include "kernels/calo/teamwork.h"
+#include "recoflow/team.h"
 
 STEP void list_shares_of_row(const SplitArgs *args, int32_t row) {
   const ParentPlan plan = args->plans[args->parents.members.cluster_row[row]];

@@ -1,6 +1,6 @@
 // After the last iteration: the tables of clusters and kept fractions.
-#include "kernels/pf/octets.h"
 #include "kernels/pf/walk.h"
+#include "recoflow/subwarp.h"
 #include "recoflow/team.h"
 
 STEP void count_fractions(const ClusterArgs *args, int32_t seed) {
@@ -12,7 +12,7 @@ STEP void count_fractions(const ClusterArgs *args, int32_t seed) {
 
 // Sums of f E, f E^2 and f E^2 T, in double so that they cannot overflow.
 typedef struct {
-  double energy[OCTET_SLOTS], squares[OCTET_SLOTS], timed_squares[OCTET_SLOTS];
+  double energy[SUBWARP_SLOTS], squares[SUBWARP_SLOTS], timed_squares[SUBWARP_SLOTS];
 } EnergySums;
 
 STEP void write_fraction(const ClusterArgs *args, int32_t row, int32_t cluster, int32_t place,
@@ -34,21 +34,21 @@ STEP void write_fractions(const ClusterArgs *args, int32_t seed) {
   const Point pull = args->fits[seed].pull;
   EnergySums sums = {{0}, {0}, {0}};
   int32_t next = args->clusters.first_fraction[row];
-  if (octet_lane() == 0) write_fraction(args, next, cluster, seed, 1.0f, &sums, 0);
+  if (subwarp_lane() == 0) write_fraction(args, next, cluster, seed, 1.0f, &sums, 0);
   next++;
   for (int32_t pair = args->first_pair[seed]; pair < args->first_pair[seed + 1]; pair++) {
     const uint32_t kept = args->shares[pair].kept;
-    for (uint32_t own = kept & octet_bits(); own; own &= own - 1) {
+    for (uint32_t own = kept & subwarp_bits(); own; own &= own - 1) {
       const int bit = lowest_bit(own);
       const int32_t place = args->pair_places[pair] + bit;
       write_fraction(args, next + count_bits(kept & ((1u << bit) - 1)), cluster, place,
-                     fraction_at(args, pull, place), &sums, bit % OCTET_SLOTS);
+                     fraction_at(args, pull, place), &sums, bit % SUBWARP_SLOTS);
     }
     next += count_bits(kept);
   }
-  const double energy = octet_sum_f64(sums.energy), squares = octet_sum_f64(sums.squares);
-  const double timed_squares = octet_sum_f64(sums.timed_squares);
-  if (octet_lane() != 0) return;
+  const double energy = subwarp_sum_f64(sums.energy), squares = subwarp_sum_f64(sums.squares);
+  const double timed_squares = subwarp_sum_f64(sums.timed_squares);
+  if (subwarp_lane() != 0) return;
   args->clusters.energy[row] = (float)energy;
   args->clusters.time[row] = (float)(timed_squares / squares);
 }
@@ -119,7 +119,7 @@ STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
 }
 
 ITEM_KERNEL(count_pf_fractions, ClusterArgs, count_fractions)
-OCTET_KERNEL(write_pf_fractions, ClusterArgs, write_fractions)
+SUBWARP_KERNEL(write_pf_fractions, ClusterArgs, write_fractions)
 ITEM_KERNEL(write_pf_clusters, ClusterArgs, write_cluster)
 GROUP_KERNEL(summarise_pf_clusters, ClusterArgs, summarise_event, 256)
 ITEM_KERNEL(explain_pf_slots, ClusterArgs, explain_slots)

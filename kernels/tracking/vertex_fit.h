@@ -25,8 +25,6 @@ typedef struct {
   int32_t ndof; // -1 if no track is left
 } VertexFit;
 
-enum { WARP_WIDTH = 32 / WARP_SLOTS };
-
 // Every thread takes each turn. Past the last track, track_at() gives an outlier.
 #define FOR_TRACKS(i, count) \
   for (int32_t i = warp_lane(); i - warp_lane() < (count); i += WARP_WIDTH)

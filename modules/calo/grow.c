@@ -1,9 +1,9 @@
 // Grows topological clusters from significant cells, as ATLAS does (Eur. Phys. J. C 77 (2017) 490).
 #include "kernels/calo/grow.h"
 
-#include "kernels/calo/teamwork.h"
 #include "modules/calo/clusters.h"
 #include "modules/calo/links.h"
+#include "recoflow/strips.h"
 
 typedef struct {
   LinkParams links;

@@ -1,10 +1,10 @@
 // Splits grown clusters around their local maxima, as ATLAS does.
 #include "kernels/calo/split.h"
 
-#include "kernels/calo/teamwork.h"
 #include "modules/calo/clusters.h"
 #include "modules/calo/links.h"
 #include "modules/cells/neighbours.h"
+#include "recoflow/strips.h"
 
 typedef struct {
   LinkParams links;
