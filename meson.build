@@ -1,22 +1,54 @@
 project('recoflow', 'c', version: '0.1.0', meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'])
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release', 'libdir=lib'])
 
 cc = meson.get_compiler('c')
 fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 has_avx2 = get_option('avx2') and host_machine.cpu_family() == 'x86_64'
 
-# Multiply-add fusion is off for both compilers: it is what would make their results differ.
-add_project_arguments('-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.format(meson.project_version()),
-  '-I' + meson.project_source_root() / 'include', '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-Wdouble-promotion', '-Wshadow',
-  nvcc.found() ? ['-DHAVE_CUDA'] : [], has_avx2 ? ['-DHAVE_AVX2'] : [], language: 'c')
+# Plug-ins get these flags through recoflow.pc. Multiply-add fusion is off for both compilers: it is
+# what would make their results differ. Without interposition, calls within a library can be inlined.
+c_flags = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition']
+avx2_flags = has_avx2 ? ['-DAVX2_VARIANT', '-mavx2', '-mbmi', '-mbmi2', '-mpopcnt'] : []
+gpu_archs = nvcc.found() ? get_option('gpu_archs') : []
+nvcc_flags = []
+if nvcc.found()
+  nvcc_flags += ['-x', 'cu', '-std=c++20', '-O3', '--fmad=false', '-lineinfo', '-DHAVE_CUDA',
+    '-Xcompiler=-fPIC,-Wall,-ffp-contract=off,-fno-semantic-interposition']
+  foreach arch : gpu_archs
+    nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endforeach
+  nvcc_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
+endif
 
-libraries = [dependency('threads'), cc.find_library('m')]
-foreach name : ['sqlite3', 'yaml-0.1', 'minizip', 'zlib', 'libdeflate', 'libxxhash', 'popt']
+add_project_arguments(c_flags, '-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.format(meson.project_version()),
+  '-I' + meson.project_source_root() / 'include', '-Wdouble-promotion', '-Wshadow',
+  nvcc.found() ? ['-DHAVE_CUDA'] : [], has_avx2 ? ['-DHAVE_AVX2'] : [], language: 'c')
+add_project_link_arguments('-Wl,--build-id', language: 'c')
+
+libraries = [dependency('threads'), cc.find_library('m'), cc.find_library('dl')]
+foreach name : ['sqlite3', 'yaml-0.1', 'minizip', 'zlib', 'libdeflate', 'libxxhash']
   libraries += dependency(name, static: get_option('static'), include_type: 'system')
 endforeach
+popt = dependency('popt', static: get_option('static'), include_type: 'system')
 
-sources = []      # host code
+# The installed files find each other by relative paths, so the tree may be moved.
+shipped = get_option('bindir') / '..' / 'share' / 'recoflow'
+paths = {}
+foreach name, ends : {
+  'LIBRARY_TO_SHIPPED': [get_option('libdir'), shipped],
+  'LIBRARY_TO_HEADERS': [get_option('libdir'), get_option('includedir')],
+  'LIBRARY_TO_PROGRAM': [get_option('libdir'), get_option('bindir')],
+  'PROGRAM_TO_LIBRARY': [get_option('bindir'), get_option('libdir')],
+}
+  paths += {name: run_command('realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to',
+    get_option('prefix') / ends[0], get_option('prefix') / ends[1], check: true).stdout().strip()}
+endforeach
+configure_file(output: 'install_paths.h',
+  configuration: {'LIBRARY_TO_SHIPPED': '"@0@"'.format(paths['LIBRARY_TO_SHIPPED'])})
+
+sources = []      # the library's host code
+cli_sources = []  # the program's own
 kernels = []      # compiled for every target
 cpu_kernels = []  # compiled as plain C and with AVX2
 cuda_sources = [] # compiled by nvcc
@@ -26,19 +58,13 @@ subdir('modules')
 
 variants = []
 if has_avx2 and (kernels + cpu_kernels).length() > 0
-  variants += static_library('avx2', kernels, cpu_kernels,
-    c_args: ['-DAVX2_VARIANT', '-mavx2', '-mbmi', '-mbmi2', '-mpopcnt'])
+  variants += static_library('avx2', kernels, cpu_kernels, c_args: avx2_flags)
 endif
 
 # Meson's own CUDA support misses header changes and cannot link the runtime statically.
 if nvcc.found()
   toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
-  nvcc_arguments = ['-x', 'cu', '-std=c++20', '-O3', '--fmad=false', '-lineinfo', '-DHAVE_CUDA',
-    '-I', meson.project_source_root(), '-I', meson.project_source_root() / 'include', '-Xcompiler=-fPIC,-Wall,-ffp-contract=off']
-  foreach arch : get_option('gpu_archs')
-    nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
-  endforeach
-  nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+  nvcc_arguments = [nvcc_flags, '-I', meson.project_source_root(), '-I', meson.project_source_root() / 'include']
   if get_option('werror')
     nvcc_arguments += ['-Werror=all-warnings', '-Xcompiler=-Werror']
   endif
@@ -48,31 +74,47 @@ if nvcc.found()
       command: [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
   libraries += [cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib']),
-    cc.find_library('stdc++', static: get_option('static')), cc.find_library('dl'), cc.find_library('rt')]
+    cc.find_library('stdc++', static: get_option('static')), cc.find_library('rt')]
 endif
 
-core = declare_dependency(include_directories: '.', dependencies: libraries,
-  link_with: static_library('recoflow', sources, kernels, cpu_kernels, link_whole: variants,
-    dependencies: libraries))
-# The C++ runtime that CUB brings refers to two functions newer than glibc 2.34. They serve only to
-# catch exceptions and for std::random_device, and nothing here does either.
-# They are wrapped, since a definition would replace them in the driver and in NVIDIA's tools too.
-static_link_args = ['-static-libgcc', '-Wl,--wrap=_dl_find_object,--wrap=arc4random',
-  '-Wl,--defsym=__wrap__dl_find_object=abort,--defsym=__wrap_arc4random=abort']
-recoflow = executable('recoflow', 'engine/cli/main.c', dependencies: core, install: true,
-  link_args: get_option('static') ? static_link_args : [])
+# Tests of the internals link this archive. The shared library is made of the same objects.
+archive = static_library('recoflow', sources, kernels, cpu_kernels, link_whole: variants,
+  dependencies: libraries)
+old_glibc = []
+if get_option('static')
+  old_glibc = declare_dependency(sources: 'packaging/old_glibc.c',
+    link_args: ['-static-libgcc', '-Wl,--wrap=_dl_find_object,--wrap=arc4random'])
+endif
+# A program that holds the archive offers plug-ins what the shared library would.
+core = declare_dependency(include_directories: '.', link_whole: archive,
+  dependencies: [libraries, old_glibc], link_args: '-Wl,--export-dynamic-symbol=rf_*')
 
-# The program finds its pipelines and queries through this link until it is installed.
+exports = 'engine/exports.map'
+library = shared_library('recoflow', link_whole: archive, dependencies: [libraries, old_glibc],
+  link_args: ['-Wl,--version-script=' + meson.project_source_root() / exports, '-Wl,-Bsymbolic-functions'],
+  link_depends: exports, version: meson.project_version(), install: true)
+client = declare_dependency(link_with: library)
+
+recoflow = executable('recoflow', 'engine/cli/main.c', cli_sources,
+  dependencies: [core, popt],
+  install: true, install_rpath: '$ORIGIN' / paths['PROGRAM_TO_LIBRARY'])
+
+install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+configure_file(input: 'packaging/recoflow.pc.in', output: 'recoflow.pc',
+  install_dir: get_option('libdir') / 'pkgconfig',
+  configuration: paths + {'VERSION': meson.project_version(), 'C_FLAGS': ' '.join(c_flags),
+    'AVX2_FLAGS': ' '.join(avx2_flags), 'NVCC_FLAGS': ' '.join(nvcc_flags), 'GPU_ARCHS': ' '.join(gpu_archs)})
+
+# The library finds its pipelines and queries through this link until it is installed.
 run_command('ln', '-sfn', meson.project_source_root(), meson.project_build_root() / 'recoflow-data',
   check: true)
 
-# Where shipped_path() looks, whatever the prefix is.
-shipped = get_option('bindir') / '..' / 'share' / 'recoflow'
 install_subdir('configs', install_dir: shipped)
 install_subdir('results/queries', install_dir: shipped / 'results')
 install_subdir('results/report', install_dir: shipped / 'results')
-custom_target(output: 'pipeline.schema.json', command: [recoflow, 'modules', '--format', 'json-schema'],
-  capture: true, install: true, install_dir: shipped)
+schema = custom_target(output: 'pipeline.schema.json',
+  command: [recoflow, 'modules', '--format', 'json-schema'], capture: true,
+  install: true, install_dir: shipped)
 install_subdir('examples', install_dir: shipped, exclude_directories: 'python/__pycache__')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'recoflow', strip_directory: true)
 install_data('packaging/completion.bash', rename: 'recoflow',

@@ -2,9 +2,14 @@ support = declare_dependency(dependencies: [core, cmocka],
   link_with: static_library('support', 'support/support.c', 'support/import.c',
     include_directories: '..', dependencies: [libraries, cmocka]))
 
+sanitizers = get_option('b_sanitize')
 test_environment = {
   'RECOFLOW': recoflow.full_path(),
   'RECOFLOW_SOURCE': meson.project_source_root(),
+  'RECOFLOW_BUILD': meson.project_build_root(),
+  'RECOFLOW_PREFIX': get_option('prefix'),
+  'RECOFLOW_LIBDIR': get_option('libdir'),
+  'RECOFLOW_FLAGS': ' '.join(get_option('c_args') + (sanitizers == 'none' ? [] : ['-fsanitize=' + sanitizers])),
   # Meson would have glibc fill every allocation, even untouched arenas, at ten times the cost.
   'MALLOC_PERTURB_': '0',
 }
@@ -24,7 +29,7 @@ foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validat
   foreach name : programs
     program = executable(folder + '_' + name, folder / 'test_' + name + '.c', helpers,
       dependencies: support, link_args: link_arguments.get(name, []))
-    test(name, run_test, args: program, suite: folder, depends: recoflow, env: test_environment,
-      protocol: 'tap', timeout: 600)
+    test(name, run_test, args: program, suite: folder, depends: [recoflow, library, schema],
+      env: test_environment, protocol: 'tap', timeout: 600)
   endforeach
 endforeach

@@ -1,14 +1,18 @@
 #include "engine/base/system.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "install_paths.h"
 
 double seconds_now(void) {
   struct timespec now;
@@ -86,14 +90,33 @@ RfNames list_folder(RfPool *pool, const char *folder, const char *ending) {
   return names;
 }
 
+// The loader noted the folder when it loaded the library, so a later chdir() does no harm.
+static char *library_file(RfPool *pool, struct link_map *library) {
+  char folder[PATH_MAX];
+  if (dlinfo(library, RTLD_DI_ORIGIN, folder) != 0) rf_fail(RF_FAILED, "%s", dlerror());
+  const char *name = basename(rf_text(pool, "%s", library->l_name));
+  return rf_text(pool, "%s", absolute_path(pool, rf_text(pool, "%s/%s", folder, name)));
+}
+
+// Unlike realpath, readlink still answers after a rebuild has replaced the running program.
+static char *program_file(RfPool *pool) {
+  char *path = NEW(pool, char, PATH_MAX);
+  if (readlink("/proc/self/exe", path, PATH_MAX - 1) < 0)
+    rf_fail(RF_FAILED, "/proc/self/exe: %s", strerror(errno));
+  return path;
+}
+
 // The build folder has a link `recoflow-data` to the source tree.
 const char *shipped_path(RfPool *pool, const char *relative) {
-  // Unlike realpath, readlink still answers after a rebuild has replaced the running program.
-  char program[PATH_MAX] = "";
-  if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
-    rf_fail(RF_FAILED, "/proc/self/exe: %s", strerror(errno));
-  const char *folder = dirname(program);
+  static const char from_library[] = LIBRARY_TO_SHIPPED;
+  Dl_info symbol;
+  struct link_map *holder = NULL; // of this code; it has no name if that is the program itself
+  if (!dladdr1(from_library, &symbol, (void **)&holder, RTLD_DL_LINKMAP))
+    rf_fail(RF_FAILED, "the loader does not know where the library is");
+  const bool is_library = *holder->l_name;
+  const char *folder = dirname(is_library ? library_file(pool, holder) : program_file(pool));
   const char *root = rf_text(pool, "%s/recoflow-data", folder);
-  if (!is_folder(root)) root = rf_text(pool, "%s/../share/recoflow", folder);
+  if (!is_folder(root))
+    root = rf_text(pool, "%s/%s", folder, is_library ? from_library : "../share/recoflow");
   return absolute_path(pool, rf_text(pool, "%s/%s", root, relative));
 }

@@ -1,4 +1,4 @@
-sources += files(
+cli_sources += files(
   'bench.c',
   'diff.c',
   'export.c',

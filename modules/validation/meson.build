@@ -1,1 +1,2 @@
-sources += files('losses.c', 'proposal.c', 'propose.c', 'validation.c')
+sources += files('losses.c', 'proposal.c', 'validation.c')
+cli_sources += files('propose.c')

@@ -157,6 +157,20 @@ const char *output_hash(const char *format, ...) {
   return hash;
 }
 
+const char *install_build(void) {
+  const char *prefix = rf_text(test_pool, "%s/installed", scratch);
+  const Outcome outcome =
+      shell("meson install -C \"$RECOFLOW_BUILD\" --no-rebuild --quiet --destdir '%s/staged' &&"
+            " mv '%s/staged'\"$RECOFLOW_PREFIX\" '%s'",
+            scratch, scratch, prefix);
+  if (outcome.status != 0) fail_msg("meson install: %s%s", outcome.out, outcome.err);
+  setenv("PKG_CONFIG_PATH",
+         rf_text(test_pool, "%s/%s/pkgconfig", prefix, getenv("RECOFLOW_LIBDIR")), 1);
+  return prefix;
+}
+
+const char *build_flags(void) { return getenv("RECOFLOW_FLAGS"); }
+
 const char *need_reference_data(void) {
   const char *folder = getenv("RECOFLOW_REFERENCE_DATA");
   if (!folder) folder = rf_text(test_pool, "%s/../shared/data", getenv("RECOFLOW_SOURCE"));
