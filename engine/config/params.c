@@ -9,6 +9,8 @@ typedef struct {
   BoundParams bound;
 } Binder;
 
+typedef LIST_OF(void) AnyList;
+
 // Where a value sits: its top-level parameter, and the path below that.
 typedef struct {
   const char *name, *key;
@@ -105,11 +107,11 @@ static void bind_records(Binder *binder, const RfParam *param, const Value *map,
     rf_add_name(pool, map->members[i].value->kind == VALUE_NULL ? &known->removed : &known->names,
                 map->members[i].key);
   binder->bound.records = known;
-  char *items = rf_pool_alloc(pool, (size_t)known->names.count, param->record_size);
+  const size_t size = param->fields ? param->fields->struct_size : 0;
+  char *items = rf_pool_alloc(pool, (size_t)known->names.count, size);
   for (int i = 0; i < known->names.count; i++) {
     const MapEntry *record = find_member(map, known->names.items[i]);
-    bind_record(binder, param, record, below(binder, path, record->key),
-                items + (size_t)i * param->record_size);
+    bind_record(binder, param, record, below(binder, path, record->key), items + (size_t)i * size);
   }
   *records = (RfRecords){known->names.count, known->names.items, items};
 }
@@ -164,7 +166,7 @@ static void bind_one_or_list(Binder *binder, const RfParam *param, const Value *
              below(binder, path, rf_text(binder->pool, "%d", i)),
              items + (size_t)i * field_size(param));
   if (list->count == 0) record_setting(binder, param, path, "[]", 0);
-  *(RfList *)field = (RfList){list->count, items};
+  memcpy(field, &(AnyList){list->count, items}, sizeof(AnyList));
 }
 
 static void bind_keyed(Binder *binder, const RfParam *param, const Value *value, Path path,
@@ -178,7 +180,7 @@ static void bind_keyed(Binder *binder, const RfParam *param, const Value *value,
     rf_add_name(pool, &keys, records->removed.items[i]);
   expect_keys(pool, by_name, path_text(binder, path), keys);
 
-  const size_t size = param->list ? sizeof(RfList) : field_size(param);
+  const size_t size = param->list ? sizeof(AnyList) : field_size(param);
   char *items = *field = rf_pool_alloc(pool, (size_t)records->names.count, size);
   for (int i = 0; i < records->names.count; i++) {
     const Path inner = below(binder, path, records->names.items[i]);

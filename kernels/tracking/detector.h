@@ -3,20 +3,15 @@
 #pragma once
 
 #include "recoflow/maths.h"
+#include "recoflow/param.h"
 
 typedef enum { SHAPE_BARREL, SHAPE_DISK } LayerShape;
-
-// A list of a parameter, which only the host can read. An empty one allows any value.
-typedef struct {
-  int32_t count;
-  const int32_t *items;
-} Identifiers;
 
 // One record of the `layers` parameter. A layer's number is its position there.
 typedef struct {
   int32_t shape;
-  Identifiers volume_id, layer_id; // what files call it
-  float sigma_x, sigma_y;          // resolutions, for hits that bring no variances
+  RfInts volume_id, layer_id; // what files call it
+  float sigma_x, sigma_y;     // resolutions, for hits that bring no variances
   int32_t modules_per_ladder;
   bool innermost;
   bool barrel_cuts;

@@ -74,7 +74,7 @@ static bool find_face(RfSetup *setup, const CaloGeometry *geometry, int32_t reco
   return count > 0;
 }
 
-Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfList samplings) {
+Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfInts samplings) {
   const Sampling *all = geometry->params->samplings.items;
   const int32_t *records = samplings.items;
   FrontFace *faces = NEW(setup->pool, FrontFace, 2 * samplings.count);

@@ -5,4 +5,4 @@
 #include "modules/calo/geometry.h"
 
 // prepare() only. `samplings` lists records of the geometry's; one without cells has no face.
-Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfList samplings);
+Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfInts samplings);

@@ -104,7 +104,7 @@ int32_t sampling_record(const CaloGeometry *geometry, int32_t cell) {
   return geometry->record_of[geometry->cells[cell].sampling];
 }
 
-bool list_holds(RfList list, int32_t record) {
+bool list_holds(RfInts list, int32_t record) {
   const int32_t *records = list.items;
   for (int i = 0; i < list.count; i++)
     if (records[i] == record) return true;

@@ -5,11 +5,6 @@
 #include "kernels/cells/neighbours.h"
 #include "recoflow/module.h"
 
-// PARAM for a field of a member struct, such as the cuts that go to a kernel whole.
-#define PARAM_IN(Struct, member, field, param_type, default_yaml, param_unit, param_meaning) \
-  .name = #field, .offset = offsetof(Struct, member.field), .type = (param_type), \
-  .fallback = (default_yaml), .unit = (param_unit), .meaning = (param_meaning)
-
 typedef struct {
   bool tile;
 } Subcalorimeter;
@@ -97,7 +92,7 @@ void need_noise(RfSetup *setup, const char *for_what);
 // The place of a cell's sampling among `samplings`.
 int32_t sampling_record(const CaloGeometry *geometry, int32_t cell);
 // For a list parameter that has `names_of`.
-bool list_holds(RfList list, int32_t record);
+bool list_holds(RfInts list, int32_t record);
 
 // For load(): has the batch split if its slots are too many to number.
 void check_slot_count(const RfLoad *load, int32_t n_cells);

@@ -8,7 +8,7 @@
 typedef struct {
   LinkParams links;
   GrowCuts cuts;
-  RfList calorimeters, seed_samplings;
+  RfInts calorimeters, seed_samplings;
   float et_cut;
   bool abs_et_cut;
 } GrowParams;
@@ -16,37 +16,34 @@ typedef struct {
 #define CUT(field, ...) PARAM_IN(GrowParams, cuts, field, __VA_ARGS__)
 
 static const RfParam params[] = {
-    {CUT(seed_threshold, PARAM_FLOAT, "4", "", "A seed's energy is more than this times its noise"),
-     .min = -1e6, .max = 1e6},
-    {CUT(grow_threshold, PARAM_FLOAT, "2", "", "The same for a cell that spreads its cluster"),
-     .min = -1e6, .max = 1e6},
-    {CUT(cell_threshold, PARAM_FLOAT, "0", "", "The same for a cell that joins at the rim"),
-     .min = -1e6, .max = 1e6},
-    {CUT(abs_seed, PARAM_BOOL, "true", "", "seed_threshold is on the absolute energy")},
-    {CUT(abs_grow, PARAM_BOOL, "true", "", "grow_threshold is on the absolute energy")},
-    {CUT(abs_cell, PARAM_BOOL, "true", "", "cell_threshold is on the absolute energy")},
-    {PARAM(GrowParams, calorimeters, PARAM_CHOICE, NULL, "", "Only their cells are clustered"),
-     .list = true, .names_of = "subcalorimeters"},
-    {PARAM(GrowParams, seed_samplings, PARAM_CHOICE, NULL, "", "Only their cells can be seeds"),
-     .list = true, .names_of = "samplings"},
+    {CUT(seed_threshold, "4", "", "A seed's energy is more than this times its noise"), .min = -1e6,
+     .max = 1e6},
+    {CUT(grow_threshold, "2", "", "The same for a cell that spreads its cluster"), .min = -1e6,
+     .max = 1e6},
+    {CUT(cell_threshold, "0", "", "The same for a cell that joins at the rim"), .min = -1e6,
+     .max = 1e6},
+    {CUT(abs_seed, "true", "", "seed_threshold is on the absolute energy")},
+    {CUT(abs_grow, "true", "", "grow_threshold is on the absolute energy")},
+    {CUT(abs_cell, "true", "", "cell_threshold is on the absolute energy")},
+    {CHOICE_PARAM(GrowParams, calorimeters, NULL, "Only their cells are clustered"),
+     .names_of = "subcalorimeters"},
+    {CHOICE_PARAM(GrowParams, seed_samplings, NULL, "Only their cells can be seeds"),
+     .names_of = "samplings"},
     LINK_PARAMS("true"),
-    {CUT(time_cut, PARAM_BOOL, "false", "", "A late cell is no seed")},
-    {CUT(time_limit, PARAM_FLOAT, "12.5", "ns", "A cell is late from this |time| on"), .max = 1e6},
-    {CUT(time_cut_excludes_cell, PARAM_BOOL, "false", "",
+    {CUT(time_cut, "false", "", "A late cell is no seed")},
+    {CUT(time_limit, "12.5", "ns", "A cell is late from this |time| on"), .max = 1e6},
+    {CUT(time_cut_excludes_cell, "false", "",
          "A cell that the time cut stops as a seed joins no cluster at all")},
-    {CUT(time_cut_spares_significant, PARAM_BOOL, "false", "",
+    {CUT(time_cut_spares_significant, "false", "",
          "A cell above time_cut_max_significance is never late")},
-    {CUT(time_cut_max_significance, PARAM_FLOAT, "20", "", "Signed energy over noise, for that"),
-     .max = 1e6},
-    {CUT(crosstalk, PARAM_BOOL, "false", "",
+    {CUT(time_cut_max_significance, "20", "", "Signed energy over noise, for that"), .max = 1e6},
+    {CUT(crosstalk, "false", "",
          "A cell is not late if a much hotter one beside it in phi is in time")},
-    {CUT(crosstalk_delta_t, PARAM_FLOAT, "15", "ns", "How far past time_limit that excuse holds"),
-     .max = 1e6},
-    {CUT(crosstalk_energy_ratio, PARAM_FLOAT, "4", "", "How many times hotter the other cell is"),
-     .max = 1e6},
-    {PARAM(GrowParams, et_cut, PARAM_FLOAT, "-1e-16", "MeV", "A cluster's et must be above this"),
-     .min = -1e12, .max = 1e12},
-    {PARAM(GrowParams, abs_et_cut, PARAM_BOOL, "true", "", "et_cut is on |et|")},
+    {CUT(crosstalk_delta_t, "15", "ns", "How far past time_limit that excuse holds"), .max = 1e6},
+    {CUT(crosstalk_energy_ratio, "4", "", "How many times hotter the other cell is"), .max = 1e6},
+    {PARAM(GrowParams, et_cut, "-1e-16", "MeV", "A cluster's et must be above this"), .min = -1e12,
+     .max = 1e12},
+    {PARAM(GrowParams, abs_et_cut, "true", "", "et_cut is on |et|")},
     {0},
 };
 

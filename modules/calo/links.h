@@ -34,21 +34,20 @@ enum {
 
 // The parameters that choose links. A node's parameter struct begins with one of these.
 typedef struct {
-  RfList neighbours;
+  RfInts neighbours;
   bool restrict_ps, restrict_forward;
 } LinkParams;
 
 // clang-format off
 #define LINK_PARAMS(restrict_ps_default) \
-  {PARAM(LinkParams, neighbours, PARAM_CHOICE, "super3D", "", \
+  {CHOICE_PARAM(LinkParams, neighbours, "super3D", \
          "The kinds of link that make cells neighbours"), \
-   .list = true, \
    .choices = "prevInPhi nextInPhi prevInEta nextInEta corners2D prevInSamp nextInSamp " \
               "prevSubDet nextSubDet corners3D prevSuperCalo nextSuperCalo " \
               "faces2D all2D upAndDown all3D all3DwithCorners super3D"}, \
-  {PARAM(LinkParams, restrict_ps, PARAM_BOOL, restrict_ps_default, "", \
+  {PARAM(LinkParams, restrict_ps, restrict_ps_default, "", \
          "A presampler cell recruits only the cells behind it")}, \
-  {PARAM(LinkParams, restrict_forward, PARAM_BOOL, "false", "", \
+  {PARAM(LinkParams, restrict_forward, "false", "", \
          "A forward cell recruits only the cells behind it")}
 // clang-format on
 

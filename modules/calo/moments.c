@@ -30,38 +30,35 @@ static const char every_moment[] = "["
                                    "]";
 
 typedef struct {
-  RfList moments, entrance_samplings;
+  RfInts moments, entrance_samplings;
   MomentOptions options;
 } MomentParams;
 
 #define OPTION(field, ...) PARAM_IN(MomentParams, options, field, __VA_ARGS__)
 
 static const RfParam params[] = {
-    {PARAM(MomentParams, moments, PARAM_CHOICE, every_moment, "", "The moments to compute"),
-     .list = true, .choices = moment_names},
+    {CHOICE_PARAM(MomentParams, moments, every_moment, "The moments to compute"),
+     .choices = moment_names},
     {OPTION(
-        abs_energy, PARAM_BOOL, "true", "",
+        abs_energy, "true", "",
         "Cells weigh by their absolute energy; otherwise negative ones do not shape a cluster")},
-    {OPTION(max_axis_angle, PARAM_FLOAT, "20", "degree",
+    {OPTION(max_axis_angle, "20", "degree",
             "From this delta_alpha on, the axis is the direction from the origin"),
      .max = 180},
-    {OPTION(min_r_lateral, PARAM_FLOAT, "40", "mm",
+    {OPTION(min_r_lateral, "40", "mm",
             "In lateral, the two hottest cells count as at least this far from the axis"),
      .max = 1e6},
-    {OPTION(min_l_longitudinal, PARAM_FLOAT, "100", "mm", "The same along it, in longitudinal"),
-     .max = 1e6},
-    {OPTION(min_bad_lar_quality, PARAM_INT, "4000", "",
-            "Above this a pulse counts in badlarq_frac"),
+    {OPTION(min_l_longitudinal, "100", "mm", "The same along it, in longitudinal"), .max = 1e6},
+    {OPTION(min_bad_lar_quality, "4000", "", "Above this a pulse counts in badlarq_frac"),
      .max = UINT16_MAX},
-    {OPTION(inner_wheel_eta, PARAM_FLOAT, "2.52", "", "|eta| beyond which the inner wheel lies"),
-     .max = 100},
-    {OPTION(hv_tolerance, PARAM_FLOAT, "0.2", "",
+    {OPTION(inner_wheel_eta, "2.52", "", "|eta| beyond which the inner wheel lies"), .max = 100},
+    {OPTION(hv_tolerance, "0.2", "",
             "A high-voltage correction is large if it is further than this from 1"),
      .max = 1e6},
-    {OPTION(max_hv_correction, PARAM_FLOAT, "100", "", "From this on it is ignored"), .max = 1e9},
-    {PARAM(MomentParams, entrance_samplings, PARAM_CHOICE, "[]", "",
-           "center_lambda is measured from the first of these that covers the centre's eta"),
-     .list = true, .names_of = "samplings"},
+    {OPTION(max_hv_correction, "100", "", "From this on it is ignored"), .max = 1e9},
+    {CHOICE_PARAM(MomentParams, entrance_samplings, "[]",
+                  "center_lambda is measured from the first of these that covers the centre's eta"),
+     .names_of = "samplings"},
     {0},
 };
 

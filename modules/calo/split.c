@@ -9,27 +9,26 @@
 typedef struct {
   LinkParams links;
   SplitCuts cuts;
-  RfList primary_samplings, secondary_samplings;
+  RfInts primary_samplings, secondary_samplings;
 } SplitParams;
 
 #define CUT(field, ...) PARAM_IN(SplitParams, cuts, field, __VA_ARGS__)
 
 static const RfParam params[] = {
-    {CUT(min_energy, PARAM_FLOAT, "500", "MeV", "Least energy of a local maximum"), .max = 1e12},
-    {CUT(min_neighbours, PARAM_INT, "4", "", "Least number of its neighbours in its cluster"),
-     .max = 1e6},
-    {PARAM(SplitParams, primary_samplings, PARAM_CHOICE, NULL, "", "Where maxima always count"),
-     .list = true, .names_of = "samplings"},
-    {PARAM(SplitParams, secondary_samplings, PARAM_CHOICE, NULL, "",
-           "Where they count unless a better one lies before or behind them"),
-     .list = true, .names_of = "samplings"},
+    {CUT(min_energy, "500", "MeV", "Least energy of a local maximum"), .max = 1e12},
+    {CUT(min_neighbours, "4", "", "Least number of its neighbours in its cluster"), .max = 1e6},
+    {CHOICE_PARAM(SplitParams, primary_samplings, NULL, "Where maxima always count"),
+     .names_of = "samplings"},
+    {CHOICE_PARAM(SplitParams, secondary_samplings, NULL,
+                  "Where they count unless a better one lies before or behind them"),
+     .names_of = "samplings"},
     LINK_PARAMS("false"),
-    {CUT(share_border_cells, PARAM_BOOL, "true", "",
+    {CUT(share_border_cells, "true", "",
          "A cell that two parts reach at once belongs to both, with weights")},
-    {CUT(shower_scale, PARAM_FLOAT, "50", "mm",
+    {CUT(shower_scale, "50", "mm",
          "Distance over which a part's claim to a shared cell falls by a factor e"),
      .min = 1e-3, .max = 1e9},
-    {CUT(abs_energy, PARAM_BOOL, "true", "", "Maxima and weights go by the absolute energy")},
+    {CUT(abs_energy, "true", "", "Maxima and weights go by the absolute energy")},
     {0},
 };
 

@@ -16,7 +16,7 @@ typedef struct {
   int32_t shower_kinds;
   float match_radius;
   int32_t match_rule;
-  RfList shower_energy_bins, shower_eta_bins;
+  RfFloats shower_energy_bins, shower_eta_bins;
 } ValidationParams;
 
 typedef struct {
@@ -26,27 +26,24 @@ typedef struct {
 
 #define SETTING(...) PARAM(ValidationParams, __VA_ARGS__)
 static const RfParam params[] = {
-    {SETTING(shower_above_energy, PARAM_FLOAT, "1", "GeV", "A reference shower has more energy"),
-     .max = 1e6},
-    {SETTING(shower_within_eta, PARAM_FLOAT, "2.5", "", "A reference shower has a smaller |eta|"),
-     .max = 10},
-    {SETTING(shower_isolation, PARAM_FLOAT, "0.5", "",
+    {SETTING(shower_above_energy, "1", "GeV", "A reference shower has more energy"), .max = 1e6},
+    {SETTING(shower_within_eta, "2.5", "", "A reference shower has a smaller |eta|"), .max = 10},
+    {SETTING(shower_isolation, "0.5", "",
              "A reference shower has no other true one closer than this in eta and phi"),
      .max = 10},
-    {SETTING(shower_kinds, PARAM_CHOICE, "all", "", "The kinds of reference showers"),
+    {CHOICE_PARAM(ValidationParams, shower_kinds, "all", "The kinds of reference showers"),
      .choices = "all electromagnetic hadronic"},
-    {SETTING(match_radius, PARAM_FLOAT, "0.2", "",
+    {SETTING(match_radius, "0.2", "",
              "A matched cluster is closer than this to the shower in eta and phi"),
      .max = 10},
-    {SETTING(match_rule, PARAM_CHOICE, "cone", "",
-             "Match all clusters of positive energy in that radius, or the most energetic one"),
+    {CHOICE_PARAM(
+         ValidationParams, match_rule, "cone",
+         "Match all clusters of positive energy in that radius, or the most energetic one"),
      .choices = "cone leading"},
-    {SETTING(shower_energy_bins, PARAM_FLOAT, "[5, 10, 20, 50, 100, 200]", "GeV",
-             "Edges of the bins in true energy"),
-     .list = true},
-    {SETTING(shower_eta_bins, PARAM_FLOAT, "[-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5]", "",
-             "Edges of the bins in true eta"),
-     .list = true},
+    {SETTING(shower_energy_bins, "[5, 10, 20, 50, 100, 200]", "GeV",
+             "Edges of the bins in true energy")},
+    {SETTING(shower_eta_bins, "[-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5]", "",
+             "Edges of the bins in true eta")},
     {0},
 };
 
@@ -71,7 +68,7 @@ static void declare_metrics(RfSetup *setup, const char *axis, float low, float h
   }
 }
 
-static void check_edges(RfSetup *setup, const char *param, RfList list) {
+static void check_edges(RfSetup *setup, const char *param, RfFloats list) {
   const float *edges = list.items;
   for (int32_t i = 1; i < list.count; i++)
     if (!(edges[i] > edges[i - 1]))
@@ -79,7 +76,7 @@ static void check_edges(RfSetup *setup, const char *param, RfList list) {
                       (double)edges[i - 1]);
 }
 
-static ShowerBins declare_bins(RfSetup *setup, const char *axis, RfList list) {
+static ShowerBins declare_bins(RfSetup *setup, const char *axis, RfFloats list) {
   const float *edges = list.items;
   if (list.count < 2) return (ShowerBins){0};
   for (int32_t i = 1; i < list.count; i++) declare_metrics(setup, axis, edges[i - 1], edges[i]);

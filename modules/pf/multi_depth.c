@@ -14,15 +14,15 @@ typedef struct {
 } LinkParams;
 
 static const RfParam params[] = {
-    {PARAM(LinkParams, eta_sigmas, PARAM_FLOAT, "2", "",
+    {PARAM(LinkParams, eta_sigmas, "2", "",
            "A parent is closer in eta than this many of the two clusters' combined widths"),
      .max = 1e3},
-    {PARAM(LinkParams, phi_sigmas, PARAM_FLOAT, "2", "", "The same in phi"), .max = 1e3},
-    {PARAM(LinkParams, min_eta_width, PARAM_FLOAT, "0.1", "", "Least width of a cluster in eta"),
-     .min = 1e-6, .max = 10},
-    {PARAM(LinkParams, min_phi_width, PARAM_FLOAT, "0.1", "rad", "Least width of a cluster in phi"),
-     .min = 1e-6, .max = 10},
-    {PARAM(LinkParams, tie_band, PARAM_FLOAT, "1e-4", "",
+    {PARAM(LinkParams, phi_sigmas, "2", "", "The same in phi"), .max = 1e3},
+    {PARAM(LinkParams, min_eta_width, "0.1", "", "Least width of a cluster in eta"), .min = 1e-6,
+     .max = 10},
+    {PARAM(LinkParams, min_phi_width, "0.1", "rad", "Least width of a cluster in phi"), .min = 1e-6,
+     .max = 10},
+    {PARAM(LinkParams, tie_band, "1e-4", "",
            "Among parents within this of the least squared distance, in widths, energy decides"),
      .max = 1e3},
     {0},

@@ -15,16 +15,16 @@ typedef struct {
 } TopoState;
 
 static const RfParam params[] = {
-    {PARAM(TopoParams, seed_energy, PARAM_FLOAT, NULL, "GeV",
-           "A seed has more energy than this, which is at least rechit_threshold"),
-     .keyed_by = "pf_layers", .min = PF_MIN_ENERGY, .max = 1e6},
-    {PARAM(TopoParams, seed_et, PARAM_FLOAT, "0", "GeV", "A seed has more transverse energy"),
-     .keyed_by = "pf_layers", .max = 1e6},
-    {PARAM(TopoParams, veto_neighbours, PARAM_CHOICE, "sides", "",
-           "The neighbours that must not have more energy than a seed"),
+    {KEYED_PARAM(TopoParams, "pf_layers", seed_energy, NULL, "GeV",
+                 "A seed has more energy than this, which is at least rechit_threshold"),
+     .min = PF_MIN_ENERGY, .max = 1e6},
+    {KEYED_PARAM(TopoParams, "pf_layers", seed_et, "0", "GeV", "A seed has more transverse energy"),
+     .max = 1e6},
+    {CHOICE_PARAM(TopoParams, veto_neighbours, "sides",
+                  "The neighbours that must not have more energy than a seed"),
      .choices = NEIGHBOUR_CHOICES},
-    {PARAM(TopoParams, topo_neighbours, PARAM_CHOICE, "all", "",
-           "The neighbours that are in the same topo cluster"),
+    {CHOICE_PARAM(TopoParams, topo_neighbours, "all",
+                  "The neighbours that are in the same topo cluster"),
      .choices = NEIGHBOUR_CHOICES},
     {0},
 };

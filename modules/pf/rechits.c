@@ -12,18 +12,18 @@ typedef struct {
 } Loaded;
 
 static const RfParam layer_fields[] = {
-    {PARAM(PfLayer, detector, PARAM_INT, NULL, "", "`detector` of its cells"), .max = INT8_MAX},
-    {PARAM(PfLayer, depth, PARAM_INT, "1", "", "`depth` of its cells"), .max = INT8_MAX},
+    {PARAM(PfLayer, detector, NULL, "", "`detector` of its cells"), .max = INT8_MAX},
+    {PARAM(PfLayer, depth, "1", "", "`depth` of its cells"), .max = INT8_MAX},
     {0},
 };
 
 static const RfParam params[] = {
-    {PARAM(RechitParams, pf_layers, PARAM_RECORDS, NULL, "",
-           "Names for the cells of one detector and depth, by which thresholds are given"),
-     .fields = layer_fields, .record_size = sizeof(PfLayer)},
-    {PARAM(RechitParams, rechit_threshold, PARAM_FLOAT, NULL, "GeV", "Least energy of a rechit"),
-     .keyed_by = "pf_layers", .min = PF_MIN_ENERGY, .max = 1e6},
-    {PARAM(RechitParams, per_cell_thresholds, PARAM_BOOL, "false", "",
+    {RECORDS_PARAM(RechitParams, pf_layers, layer_fields, NULL,
+                   "Names for the cells of one detector and depth, by which thresholds are given")},
+    {KEYED_PARAM(RechitParams, "pf_layers", rechit_threshold, NULL, "GeV",
+                 "Least energy of a rechit"),
+     .min = PF_MIN_ENERGY, .max = 1e6},
+    {PARAM(RechitParams, per_cell_thresholds, "false", "",
            "Let the table `thresholds` override the thresholds of the cells that it lists")},
     {0},
 };

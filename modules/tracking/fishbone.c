@@ -9,11 +9,11 @@ typedef struct {
 } FishboneParams;
 
 static const RfParam params[] = {
-    {PARAM(
-         FishboneParams, fishbone_rule, PARAM_CHOICE, "v13", "",
+    {CHOICE_PARAM(
+         FishboneParams, fishbone_rule, "v13",
          "v13 keeps a second hit of a layer for the track; v11_2 always kills the longer doublet"),
      .choices = "v13 v11_2"},
-    {PARAM(FishboneParams, fishbone_cos2, PARAM_FLOAT, "0.99999", "",
+    {PARAM(FishboneParams, fishbone_cos2, "0.99999", "",
            "Doublets are aligned from this squared cosine of their angle on"),
      .max = 1},
     {0},

@@ -7,22 +7,22 @@
 
 static const RfParam params[] = {
     {B_FIELD_PARAM(FitParams)},
-    {FIT(max_fit_hits, PARAM_INT, "6", "", "Most hits of a track that are fitted"), .min = TRIPLET,
+    {FIT(max_fit_hits, "6", "", "Most hits of a track that are fitted"), .min = TRIPLET,
      .max = 1000},
-    {FIT(fit_rule, PARAM_CHOICE, "v13", "",
-         "v13 spreads the fitted hits over the track; v11_2 takes the first"),
+    {CHOICE_PARAM(FitParams, fit_rule, "v13",
+                  "v13 spreads the fitted hits over the track; v11_2 takes the first"),
      .choices = "v13 v11_2"},
-    {FIT(charge_factor, PARAM_BOOL, "true", "",
+    {FIT(charge_factor, "true", "",
          "If false, errors of tilted modules are projected as for a positive particle, as in "
          "CMSSW")},
-    {FIT(true_jacobians, PARAM_BOOL, "true", "",
+    {FIT(true_jacobians, "true", "",
          "If false, the errors of phi and tip are those of CMSSW's version fit_rule, and wrong")},
-    {FIT(material_per_cm, PARAM_DOUBLE, "0.00375", "1/cm", "Radiation lengths per cm of track"),
-     .min = 1e-9, .max = 10},
-    {FIT(scattering_factor, PARAM_DOUBLE, "0.7", "", "Multiplies the variance of scattering"),
-     .min = 1e-6, .max = 100},
-    {FIT(scattering_max_pt, PARAM_DOUBLE, "20", "GeV", "Stiffer tracks scatter as at this pt"),
-     .min = 1e-3, .max = 1e6},
+    {FIT(material_per_cm, "0.00375", "1/cm", "Radiation lengths per cm of track"), .min = 1e-9,
+     .max = 10},
+    {FIT(scattering_factor, "0.7", "", "Multiplies the variance of scattering"), .min = 1e-6,
+     .max = 100},
+    {FIT(scattering_max_pt, "20", "GeV", "Stiffer tracks scatter as at this pt"), .min = 1e-3,
+     .max = 1e6},
     {0},
 };
 

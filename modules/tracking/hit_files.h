@@ -55,7 +55,7 @@ extern const RfFileTable hits_file, modules_file, truth_file, particles_file, tr
 
 typedef struct {
   RfRecords layers;      // of Layer
-  RfList beam_spot;      // three floats
+  RfFloats beam_spot;    // three floats
   bool relative_to_beam; // the files' hits and truth already have the beam spot subtracted
   bool keep_order;
 } HitsParams;

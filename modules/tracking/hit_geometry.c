@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-bool allows(Identifiers identifiers, int32_t value) {
+bool allows(RfInts identifiers, int32_t value) {
   for (int32_t i = 0; i < identifiers.count; i++)
     if (identifiers.items[i] == value) return true;
   return identifiers.count == 0;

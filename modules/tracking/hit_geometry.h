@@ -29,7 +29,7 @@ static inline bool has_identifiers(const HitsState *state) {
   return state->has_volume_ids || state->has_layer_ids;
 }
 
-bool allows(Identifiers identifiers, int32_t value);
+bool allows(RfInts identifiers, int32_t value);
 // Whether a table with these columns names its layers by identifiers. Refuses one that has too few.
 bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_id,
                       bool has_layer_id, bool has_layer);

@@ -8,41 +8,37 @@
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
 
 static const RfParam layer_fields[] = {
-    {FIELD(shape, PARAM_CHOICE, "barrel", "", "A cylinder around the beam, or a plane across it"),
+    {CHOICE_PARAM(Layer, shape, "barrel", "A cylinder around the beam, or a plane across it"),
      .choices = "barrel disk"},
-    {FIELD(volume_id, PARAM_INT, "[]", "", "The volume_id of its hits, or several; [] is any"),
-     .list = true},
-    {FIELD(layer_id, PARAM_INT, "[]", "", "The layer_id of its hits, or several; [] is any"),
-     .list = true},
-    {FIELD(sigma_x, PARAM_FLOAT, "0.0015", "cm", "Error around the beam of hits without var_x"),
-     .min = 1e-6, .max = 100},
-    {FIELD(sigma_y, PARAM_FLOAT, "0.0015", "cm", "Error in z or r of hits without var_y"),
-     .min = 1e-6, .max = 100},
-    {FIELD(innermost, PARAM_BOOL, "false", "", "dca_cut_inner and sharing_max_layers apply to it")},
-    {FIELD(barrel_cuts, PARAM_BOOL, "true", "",
-           "If false, a barrel is cut on as if it were a disk")},
+    {FIELD(volume_id, "[]", "", "The volume_id of its hits, or several; [] is any")},
+    {FIELD(layer_id, "[]", "", "The layer_id of its hits, or several; [] is any")},
+    {FIELD(sigma_x, "0.0015", "cm", "Error around the beam of hits without var_x"), .min = 1e-6,
+     .max = 100},
+    {FIELD(sigma_y, "0.0015", "cm", "Error in z or r of hits without var_y"), .min = 1e-6,
+     .max = 100},
+    {FIELD(innermost, "false", "", "dca_cut_inner and sharing_max_layers apply to it")},
+    {FIELD(barrel_cuts, "true", "", "If false, a barrel is cut on as if it were a disk")},
     {FIELD(
-         modules_per_ladder, PARAM_INT, "0", "",
+         modules_per_ladder, "0", "",
          "Unless ideal_conditions, sizes are not cut on where module / this is odd; 0 for nowhere"),
      .max = 1e6},
     {0},
 };
 
 static const RfParam params[] = {
-    {PARAM(HitsParams, layers, PARAM_RECORDS, NULL, "", "The layers, numbered from 0 as listed"),
-     .fields = layer_fields, .record_size = sizeof(Layer)},
-    {PARAM(HitsParams, beam_spot, PARAM_FLOAT, "[0, 0, 0]", "cm",
-           "x, y, z in the detector's frame"),
-     .list = true, .min = -1e4, .max = 1e4},
-    {PARAM(HitsParams, relative_to_beam, PARAM_BOOL, "false", "",
+    {RECORDS_PARAM(HitsParams, layers, layer_fields, NULL,
+                   "The layers, numbered from 0 as listed")},
+    {PARAM(HitsParams, beam_spot, "[0, 0, 0]", "cm", "x, y, z in the detector's frame"),
+     .min = -1e4, .max = 1e4},
+    {PARAM(HitsParams, relative_to_beam, "false", "",
            "The files' hits and truth already have the beam spot subtracted")},
-    {PARAM(HitsParams, keep_order, PARAM_BOOL, "false", "",
+    {PARAM(HitsParams, keep_order, "false", "",
            "A module's hits keep the input's order, which then breaks exact ties. If false, they "
            "are sorted by position, which takes longer")},
     {0},
 };
 
-static bool overlap(Identifiers a, Identifiers b) {
+static bool overlap(RfInts a, RfInts b) {
   for (int32_t i = 0; i < a.count; i++)
     if (allows(b, a.items[i])) return true;
   return a.count == 0;

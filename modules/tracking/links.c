@@ -10,26 +10,23 @@ typedef struct {
   const float *theta_cut_barrel, *theta_cut_forward, *dca_cut_inner, *dca_cut_outer; // by layer
 } LinkParams;
 
-#define BY_LAYER(...) PARAM(LinkParams, __VA_ARGS__), .keyed_by = "layers"
+#define BY_LAYER(...) KEYED_PARAM(LinkParams, "layers", __VA_ARGS__)
 
 static const RfParam params[] = {
-    {PARAM(LinkParams, align_pt, PARAM_FLOAT, "0.9", "GeV", "The pt that the theta cuts are for"),
-     .min = 1e-3, .max = 1e3},
-    {BY_LAYER(theta_cut_barrel, PARAM_FLOAT, "0.002", "", "Largest kink in r-z at a barrel hit"),
-     .max = 1},
-    {BY_LAYER(theta_cut_forward, PARAM_FLOAT, "0.003", "", "Largest kink in r-z at a disk hit"),
-     .max = 1},
-    {PARAM(LinkParams, max_curvature, PARAM_FLOAT, "0.0328407225", "1/cm",
+    {PARAM(LinkParams, align_pt, "0.9", "GeV", "The pt that the theta cuts are for"), .min = 1e-3,
+     .max = 1e3},
+    {BY_LAYER(theta_cut_barrel, "0.002", "", "Largest kink in r-z at a barrel hit"), .max = 1},
+    {BY_LAYER(theta_cut_forward, "0.003", "", "Largest kink in r-z at a disk hit"), .max = 1},
+    {PARAM(LinkParams, max_curvature, "0.0328407225", "1/cm",
            "Largest curvature of the circle through the three hits"),
      .max = 100},
-    {PARAM(LinkParams, signed_curvature, PARAM_BOOL, "false", "",
+    {PARAM(LinkParams, signed_curvature, "false", "",
            "As in CMSSW up to 14: negative particles never fail max_curvature")},
     {BY_LAYER(
-         dca_cut_inner, PARAM_FLOAT, "0.15", "cm",
+         dca_cut_inner, "0.15", "cm",
          "Largest distance of that circle from the beam, if the first hit's layer is innermost"),
      .max = 1e3},
-    {BY_LAYER(dca_cut_outer, PARAM_FLOAT, "0.25", "cm", "The same for other first hits"),
-     .max = 1e3},
+    {BY_LAYER(dca_cut_outer, "0.25", "cm", "The same for other first hits"), .max = 1e3},
     {0},
 };
 

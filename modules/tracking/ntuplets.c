@@ -5,7 +5,7 @@
 
 static const RfParam params[] = {
     {MIN_HITS_PARAM(NtupletParams)},
-    {PARAM(NtupletParams, max_fishbone_hits, PARAM_INT, "2", "",
+    {PARAM(NtupletParams, max_fishbone_hits, "2", "",
            "Most hits that a track takes from the fishbone"),
      .max = 100},
     {0},

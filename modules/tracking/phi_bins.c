@@ -5,7 +5,7 @@
 #include "modules/tracking/chain.h"
 
 static const RfParam params[] = {
-    {PARAM(PhiBinsParams, phi_bins, PARAM_INT, "256", "",
+    {PARAM(PhiBinsParams, phi_bins, "256", "",
            "Bins per layer. They change only the speed, the numbering of tracks and exact ties"),
      .min = 1, .max = MAX_PHI_BINS},
     {0},

@@ -7,7 +7,7 @@
 typedef struct {
   int32_t selection_rule, min_quality;
   int32_t chi2_form;
-  RfList chi2_coeff;
+  RfFloats chi2_coeff;
   float chi2_scale, chi2_max_pt;
   float triplet_min_pt, triplet_max_tip, triplet_max_zip;
   float quadruplet_min_pt, quadruplet_max_tip, quadruplet_max_zip;
@@ -19,38 +19,38 @@ typedef struct {
 #define CUT(...) PARAM(SelectionParams, __VA_ARGS__)
 
 static const RfParam params[] = {
-    {CUT(selection_rule, PARAM_CHOICE, "v13", "",
+    {CHOICE_PARAM(
+         SelectionParams, selection_rule, "v13",
          "v13 has seven qualities; v11_2 has bad, dup and high_purity, and cleaners of its own"),
      .choices = "v13 v11_2"},
-    {CUT(min_quality, PARAM_CHOICE, "loose", "",
-         "Ntuplets of this quality or better become tracks"),
+    {CHOICE_PARAM(SelectionParams, min_quality, "loose",
+                  "Ntuplets of this quality or better become tracks"),
      .choices = QUALITY_NAMES},
-    {CUT(chi2_form, PARAM_CHOICE, "log", "",
+    {CHOICE_PARAM(
+         SelectionParams, chi2_form, "log",
          "The limit on chi2: a0; or chi2_scale times a line in log pt from a0 at 1 GeV to a1 at "
          "chi2_max_pt; or chi2_scale / 3 times a cubic in pt"),
      .choices = "constant log cubic"},
-    {CUT(chi2_coeff, PARAM_FLOAT, "[0.9, 1.8]", "", "a0, a1 and so on: one, two or four of them"),
-     .list = true, .min = -1e6, .max = 1e6},
-    {CUT(chi2_scale, PARAM_FLOAT, "8", "", "See chi2_form"), .max = 1e6},
-    {CUT(chi2_max_pt, PARAM_FLOAT, "10", "GeV", "The limit on chi2 is constant above this pt"),
-     .min = 1.001, .max = 1e4},
-    {CUT(triplet_min_pt, PARAM_FLOAT, "0.5", "GeV", "Least pt of a track with three hits"),
+    {CUT(chi2_coeff, "[0.9, 1.8]", "", "a0, a1 and so on: one, two or four of them"), .min = -1e6,
+     .max = 1e6},
+    {CUT(chi2_scale, "8", "", "See chi2_form"), .max = 1e6},
+    {CUT(chi2_max_pt, "10", "GeV", "The limit on chi2 is constant above this pt"), .min = 1.001,
      .max = 1e4},
-    {CUT(triplet_max_tip, PARAM_FLOAT, "0.3", "cm", "Its largest |tip|"), .max = 1e4},
-    {CUT(triplet_max_zip, PARAM_FLOAT, "12", "cm", "Its largest |zip|"), .max = 1e4},
-    {CUT(quadruplet_min_pt, PARAM_FLOAT, "0.3", "GeV", "Least pt of a track with more hits"),
-     .max = 1e4},
-    {CUT(quadruplet_max_tip, PARAM_FLOAT, "0.5", "cm", "Its largest |tip|"), .max = 1e4},
-    {CUT(quadruplet_max_zip, PARAM_FLOAT, "12", "cm", "Its largest |zip|"), .max = 1e4},
-    {CUT(duplicate_nsigma2, PARAM_FLOAT, "25", "",
+    {CUT(triplet_min_pt, "0.5", "GeV", "Least pt of a track with three hits"), .max = 1e4},
+    {CUT(triplet_max_tip, "0.3", "cm", "Its largest |tip|"), .max = 1e4},
+    {CUT(triplet_max_zip, "12", "cm", "Its largest |zip|"), .max = 1e4},
+    {CUT(quadruplet_min_pt, "0.3", "GeV", "Least pt of a track with more hits"), .max = 1e4},
+    {CUT(quadruplet_max_tip, "0.5", "cm", "Its largest |tip|"), .max = 1e4},
+    {CUT(quadruplet_max_zip, "12", "cm", "Its largest |zip|"), .max = 1e4},
+    {CUT(duplicate_nsigma2, "25", "",
          "v13: duplicates agree in cot_theta and q_over_pt within this many variances"),
      .max = 1e12},
-    {CUT(dup_pass_through, PARAM_BOOL, "false", "", "v13: duplicates become loose, and not dup")},
-    {CUT(do_shared_hit_cut, PARAM_BOOL, "true", "", "Clean tracks that share a hit")},
-    {CUT(sharing_max_layers, PARAM_INT, "10", "",
+    {CUT(dup_pass_through, "false", "", "v13: duplicates become loose, and not dup")},
+    {CUT(do_shared_hit_cut, "true", "", "Clean tracks that share a hit")},
+    {CUT(sharing_max_layers, "10", "",
          "v13: a track with more layers may share its innermost hit with a longer one"),
      .max = INT16_MAX},
-    {CUT(simple_triplet_cleaner, PARAM_BOOL, "true", "",
+    {CUT(simple_triplet_cleaner, "true", "",
          "v13: of tracks on a hit, demote all triplets but the best track; if false, demote all "
          "tracks but the best, unless one is tight and no triplet")},
     {0},

@@ -17,18 +17,15 @@ static const RfTableType decisions_type = {.name = "decisions",
                                            COLUMNS(DECISION_COLUMNS)};
 
 static const RfParam range_fields[] = {
-    {PARAM(Range, min, PARAM_DOUBLE, "-.inf", "", "Least value, included"), .min = -HUGE_VAL,
-     .max = HUGE_VAL},
-    {PARAM(Range, max, PARAM_DOUBLE, ".inf", "", "Greatest value, included"), .min = -HUGE_VAL,
-     .max = HUGE_VAL},
-    {PARAM(Range, absolute, PARAM_BOOL, "false", "", "Whether the range is on the absolute value")},
+    {PARAM(Range, min, "-.inf", "", "Least value, included"), .min = -HUGE_VAL, .max = HUGE_VAL},
+    {PARAM(Range, max, ".inf", "", "Greatest value, included"), .min = -HUGE_VAL, .max = HUGE_VAL},
+    {PARAM(Range, absolute, "false", "", "Whether the range is on the absolute value")},
     {0}};
 
 static const RfParam params[] = {
-    {PARAM(FilterParams, ranges, PARAM_RECORDS, "{}", "",
-           "By column: the range in which a row must lie"),
-     .fields = range_fields, .record_size = sizeof(Range)},
-    {PARAM(FilterParams, min_rows, PARAM_INT, "1", "", "Least number of rows inside all ranges"),
+    {RECORDS_PARAM(FilterParams, ranges, range_fields, "{}",
+                   "By column: the range in which a row must lie")},
+    {PARAM(FilterParams, min_rows, "1", "", "Least number of rows inside all ranges"),
      .max = INT32_MAX},
     {0}};
 

@@ -40,55 +40,50 @@ static const RfOutput outputs[] = {
     {0},
 };
 
-// `cuts` is the first member of the parameters, so its fields have the same offsets in both.
-#define CUT(...) PARAM(ValidationCuts, __VA_ARGS__)
+#define CUT(...) PARAM_IN(ValidationParams, cuts, __VA_ARGS__)
 #define EDGES(axis, axis_name, default_yaml, axis_unit) \
   { \
-    axis_name "_edges", offsetof(ValidationParams, edges[axis]), PARAM_FLOAT, default_yaml, \
-        axis_unit, "Edges of the bins in " axis_name "; [] for none", .list = true \
+    PARAM_ROW(ValidationParams, edges[axis], axis_name "_edges", default_yaml, axis_unit, \
+              "Edges of the bins in " axis_name "; [] for none"), \
+        PARAM_TYPE_OF(((ValidationParams *)0)->edges[axis]) \
   }
 
 static const RfParam params[] = {
-    {CUT(reference_min_pt, PARAM_FLOAT, "0.9", "GeV", "A reference particle's pt is above this"),
-     .max = 1e4},
-    {CUT(reference_max_eta, PARAM_FLOAT, "2.5", "", "Its |eta| is below this"), .max = 10},
-    {CUT(reference_max_radius, PARAM_FLOAT, ".inf", "cm", "It is made this near the beam line"),
+    {CUT(reference_min_pt, "0.9", "GeV", "A reference particle's pt is above this"), .max = 1e4},
+    {CUT(reference_max_eta, "2.5", "", "Its |eta| is below this"), .max = 10},
+    {CUT(reference_max_radius, ".inf", "cm", "It is made this near the beam line"),
      .max = INFINITY},
-    {CUT(reference_min_layers, PARAM_INT, "3", "",
+    {CUT(reference_min_layers, "3", "",
          "It has hits on this many layers; not applied if the hits have no truth"),
      .max = 1000},
-    {CUT(reference_min_hits, PARAM_INT, "0", "",
+    {CUT(reference_min_hits, "0", "",
          "Its n_hits is at least this; not applied if the particles have no such column"),
      .max = 1000},
-    {CUT(reference_secondaries, PARAM_BOOL, "false", "", "It may be a `secondary` particle")},
-    {CUT(track_min_quality, PARAM_CHOICE, "high_purity", "", "Worse tracks are ignored"),
+    {CUT(reference_secondaries, "false", "", "It may be a `secondary` particle")},
+    {CHOICE_PARAM(ValidationCuts, track_min_quality, "high_purity", "Worse tracks are ignored"),
      .choices = QUALITY_NAMES},
-    {CUT(track_min_hits, PARAM_INT, "0", "", "Shorter tracks are ignored"), .max = 1000},
-    {CUT(track_min_pt, PARAM_FLOAT, "0", "GeV", "Fake and duplicate rates count tracks above this"),
-     .max = 1e4},
-    {CUT(track_max_eta, PARAM_FLOAT, ".inf", "", "And below this |eta|"), .max = INFINITY},
-    {PARAM(ValidationParams, matching, PARAM_CHOICE, "auto", "",
-           "What a track and its particle have in common; auto is hits if they have truth"),
+    {CUT(track_min_hits, "0", "", "Shorter tracks are ignored"), .max = 1000},
+    {CUT(track_min_pt, "0", "GeV", "Fake and duplicate rates count tracks above this"), .max = 1e4},
+    {CUT(track_max_eta, ".inf", "", "And below this |eta|"), .max = INFINITY},
+    {CHOICE_PARAM(ValidationParams, matching, "auto",
+                  "What a track and its particle have in common; auto is hits if they have truth"),
      .choices = "auto hits parameters"},
-    {CUT(match_min_share, PARAM_DOUBLE, "0.75", "",
-         "By hits: the particle owns this share of them"),
-     .min = 0.51, .max = 1},
-    {CUT(match_max_dphi, PARAM_FLOAT, "0.01", "rad", "By parameters: phi differs by less"),
-     .min = 1e-6, .max = 4},
-    {CUT(match_max_deta, PARAM_FLOAT, "0.01", "", "By parameters: eta differs by less"),
-     .min = 1e-6, .max = 10},
-    {CUT(match_max_dz, PARAM_FLOAT, "0.1", "cm", "By parameters: zip and vz differ by less"),
-     .min = 1e-6, .max = 1e4},
-    {CUT(match_max_dpt, PARAM_FLOAT, "0.3", "", "By parameters: pt differs by a smaller share"),
-     .min = 1e-6, .max = 1e4},
-    {CUT(outlier_pull, PARAM_FLOAT, "10", "",
+    {CUT(match_min_share, "0.75", "", "By hits: the particle owns this share of them"), .min = 0.51,
+     .max = 1},
+    {CUT(match_max_dphi, "0.01", "rad", "By parameters: phi differs by less"), .min = 1e-6,
+     .max = 4},
+    {CUT(match_max_deta, "0.01", "", "By parameters: eta differs by less"), .min = 1e-6, .max = 10},
+    {CUT(match_max_dz, "0.1", "cm", "By parameters: zip and vz differ by less"), .min = 1e-6,
+     .max = 1e4},
+    {CUT(match_max_dpt, "0.3", "", "By parameters: pt differs by a smaller share"), .min = 1e-6,
+     .max = 1e4},
+    {CUT(outlier_pull, "10", "",
          "A track with a larger pull is left out of the resolutions and pulls"),
      .min = 1, .max = 1000},
-    {CUT(true_vertex_min_particles, PARAM_INT, "3", "",
+    {CUT(true_vertex_min_particles, "3", "",
          "A collision with this many reference particles counts for the vertex efficiency"),
      .max = 1000},
-    {CUT(vertex_match_max_dz, PARAM_FLOAT, "0.03", "cm", "A vertex is nearer to its collision"),
-     .max = 1},
+    {CUT(vertex_match_max_dz, "0.03", "cm", "A vertex is nearer to its collision"), .max = 1},
     {B_FIELD_PARAM(ValidationCuts)},
     EDGES(AXIS_PT, "pt", "[0, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5, 2, 3, 5, 10, 20, 100]", "GeV"),
     EDGES(AXIS_ETA, "eta", "[-3, -2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, 3]", ""),

@@ -9,7 +9,7 @@ typedef enum { MATCH_AUTO, MATCH_HITS, MATCH_PARAMETERS } Matching;
 typedef struct {
   ValidationCuts cuts;
   int32_t matching;
-  RfList edges[N_AXES];
+  RfFloats edges[N_AXES];
 } ValidationParams;
 
 extern const RfModule validation_module;

@@ -3,54 +3,43 @@
 
 #define BARREL(...) PARAM(BarrelDesign, __VA_ARGS__)
 #define RING(...) PARAM(RingDesign, __VA_ARGS__)
-#define REAL(field, ...) PARAM(SimulatorParams, field, PARAM_DOUBLE, __VA_ARGS__)
+#define REAL(field, ...) PARAM(SimulatorParams, field, __VA_ARGS__)
 #define LENGTH .min = 1e-3, .max = 1e4
 
 static const RfParam barrel_fields[] = {
-    {BARREL(radius, PARAM_DOUBLE, NULL, "cm", "Mean distance of its ladders from the beam"),
-     LENGTH},
-    {BARREL(ladders, PARAM_INT, NULL, "", "Ladders around the beam"), .min = 1, .max = 1000},
-    {BARREL(stagger, PARAM_DOUBLE, "0", "cm", "Even ladders are this much further out, odd in"),
-     .max = 100},
-    {BARREL(modules, PARAM_INT, NULL, "", "Modules in a ladder"), .min = 1, .max = 1000},
-    {BARREL(spacing, PARAM_DOUBLE, NULL, "cm", "Distance between their centres"), LENGTH},
-    {BARREL(width, PARAM_DOUBLE, NULL, "cm", "A module's size across the beam"), LENGTH},
-    {BARREL(length, PARAM_DOUBLE, NULL, "cm", "A module's size along the beam"), LENGTH},
+    {BARREL(radius, NULL, "cm", "Mean distance of its ladders from the beam"), LENGTH},
+    {BARREL(ladders, NULL, "", "Ladders around the beam"), .min = 1, .max = 1000},
+    {BARREL(stagger, "0", "cm", "Even ladders are this much further out, odd in"), .max = 100},
+    {BARREL(modules, NULL, "", "Modules in a ladder"), .min = 1, .max = 1000},
+    {BARREL(spacing, NULL, "cm", "Distance between their centres"), LENGTH},
+    {BARREL(width, NULL, "cm", "A module's size across the beam"), LENGTH},
+    {BARREL(length, NULL, "cm", "A module's size along the beam"), LENGTH},
     {0},
 };
 
 static const RfParam ring_fields[] = {
-    {RING(radius, PARAM_DOUBLE, NULL, "cm", "Distance of its modules' centres from the beam"),
-     LENGTH},
-    {RING(modules, PARAM_INT, NULL, "", "Modules around the beam"), .min = 1, .max = 1000},
-    {RING(z_offset, PARAM_DOUBLE, "0", "cm", "How far it is behind its disk"), .min = -100,
-     .max = 100},
-    {RING(stagger, PARAM_DOUBLE, "0", "cm", "Even modules are this much further back, odd forward"),
-     .max = 100},
-    {RING(tilt, PARAM_DOUBLE, "0", "degree", "How far a module's outer end leans back"), .min = -80,
-     .max = 80},
-    {RING(blade_angle, PARAM_DOUBLE, "0", "degree", "A module's turn about its length"), .min = -80,
-     .max = 80},
-    {RING(width, PARAM_DOUBLE, NULL, "cm", "A module's size in azimuth"), LENGTH},
-    {RING(length, PARAM_DOUBLE, NULL, "cm", "A module's size in radius"), LENGTH},
+    {RING(radius, NULL, "cm", "Distance of its modules' centres from the beam"), LENGTH},
+    {RING(modules, NULL, "", "Modules around the beam"), .min = 1, .max = 1000},
+    {RING(z_offset, "0", "cm", "How far it is behind its disk"), .min = -100, .max = 100},
+    {RING(stagger, "0", "cm", "Even modules are this much further back, odd forward"), .max = 100},
+    {RING(tilt, "0", "degree", "How far a module's outer end leans back"), .min = -80, .max = 80},
+    {RING(blade_angle, "0", "degree", "A module's turn about its length"), .min = -80, .max = 80},
+    {RING(width, NULL, "cm", "A module's size in azimuth"), LENGTH},
+    {RING(length, NULL, "cm", "A module's size in radius"), LENGTH},
     {0},
 };
 
 static const RfParam disk_fields[] = {
-    {PARAM(DiskDesign, z, PARAM_DOUBLE, NULL, "cm", "Position along the beam"), .min = -1e4,
-     .max = 1e4},
-    {PARAM(DiskDesign, rings, PARAM_CHOICE, NULL, "", "Its rings"), .names_of = "rings",
-     .list = true},
+    {PARAM(DiskDesign, z, NULL, "cm", "Position along the beam"), .min = -1e4, .max = 1e4},
+    {CHOICE_PARAM(DiskDesign, rings, NULL, "Its rings"), .names_of = "rings"},
     {0},
 };
 
 const RfParam pixel_simulator_params[] = {
-    {PARAM(SimulatorParams, barrels, PARAM_RECORDS, "{}", "", "Barrels, by their layers' names"),
-     .fields = barrel_fields, .record_size = sizeof(BarrelDesign)},
-    {PARAM(SimulatorParams, rings, PARAM_RECORDS, "{}", "", "The rings that disks are made of"),
-     .fields = ring_fields, .record_size = sizeof(RingDesign)},
-    {PARAM(SimulatorParams, disks, PARAM_RECORDS, "{}", "", "Disks, by their layers' names"),
-     .fields = disk_fields, .record_size = sizeof(DiskDesign)},
+    {RECORDS_PARAM(SimulatorParams, barrels, barrel_fields, "{}",
+                   "Barrels, by their layers' names")},
+    {RECORDS_PARAM(SimulatorParams, rings, ring_fields, "{}", "The rings that disks are made of")},
+    {RECORDS_PARAM(SimulatorParams, disks, disk_fields, "{}", "Disks, by their layers' names")},
     {REAL(b_field, NULL, "GeV/cm", "Transverse momentum per radius of curvature"), .min = 1e-6,
      .max = 0.1},
 
@@ -84,10 +73,10 @@ const RfParam pixel_simulator_params[] = {
     {REAL(generated_min_pt, "0.04", "GeV", "Softer particles are left out"), .min = 1e-3,
      .max = 1e4},
     {REAL(mean_pt, "0.56", "GeV", "Mean transverse momentum outside jets"), .max = 1e4},
-    {PARAM(SimulatorParams, pt_falloff, PARAM_INT, "5", "",
+    {PARAM(SimulatorParams, pt_falloff, "5", "",
            "The share of particles above a high pt falls with this power of it"),
      .min = 2, .max = 15},
-    {PARAM(SimulatorParams, jets, PARAM_INT, "6", "", "Jets of the signal collision"), .max = 100},
+    {PARAM(SimulatorParams, jets, "6", "", "Jets of the signal collision"), .max = 100},
     {REAL(jet_particles, "11", "", "Mean number of charged particles in a jet"), .max = 1e4},
     {REAL(jet_particle_pt, "4", "GeV", "Their mean transverse momentum"), .max = 1e4},
     {REAL(jet_width, "0.12", "", "Their spread in eta and phi about the jet's axis"), .max = 3},

@@ -17,9 +17,7 @@ static const char *with_layer_ids(const RfSimulation *simulation, const char *co
   return rf_text(simulation->pool, "%s volume_id layer_id", columns);
 }
 
-static int32_t one_of(Identifiers identifiers) {
-  return identifiers.count ? identifiers.items[0] : 0;
-}
+static int32_t one_of(RfInts identifiers) { return identifiers.count ? identifiers.items[0] : 0; }
 
 static Triple beam_spot(const RfSimulation *simulation) {
   const HitsParams *source = simulation->source_params;

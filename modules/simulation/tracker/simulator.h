@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   double z;
-  RfList rings; // positions in SimulatorParams.rings
+  RfInts rings; // positions in SimulatorParams.rings
 } DiskDesign;
 
 typedef struct {
