@@ -1,2 +1,1 @@
-sources += files('neighbours.c', 'showers.c', 'simulated_cells.c', 'simulation.c',
-  'cluster_validation.c')
+sources += files('neighbours.c', 'showers.c', 'cluster_validation.c')

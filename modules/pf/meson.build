@@ -1,2 +1,2 @@
-sources += files('tables.c', 'geometry.c', 'simulator.c', 'rechits.c', 'pf_topo.c', 'pf_clusters.c',
+sources += files('tables.c', 'geometry.c', 'rechits.c', 'pf_topo.c', 'pf_clusters.c',
   'multi_depth.c')

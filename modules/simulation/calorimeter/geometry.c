@@ -1,6 +1,6 @@
 // The cells of the toy calorimeter and the links between them.
 #include "modules/cells/neighbours.h"
-#include "modules/cells/simulation.h"
+#include "modules/simulation/calorimeter/simulator.h"
 #include "recoflow/maths.h"
 
 // Keeps cell and link numbers far inside 32 bits.

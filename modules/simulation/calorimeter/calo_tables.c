@@ -1,6 +1,6 @@
 // The toy calorimeter as this chain reads it: in MeV and mm, with ATLAS's kinds of link.
 #include "modules/calo/links.h"
-#include "modules/cells/simulation.h"
+#include "modules/simulation/calorimeter/simulator.h"
 
 #define MEV_PER_GEV 1000.0f
 #define MM_PER_CM 10.0f

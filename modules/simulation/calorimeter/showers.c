@@ -1,5 +1,5 @@
 // Events of the toy calorimeter. A shower is a cloud of energy spots about a line from the origin.
-#include "modules/cells/simulation.h"
+#include "modules/simulation/calorimeter/simulator.h"
 
 #include "modules/cells/showers.h"
 #include "recoflow/random.h"

@@ -1,6 +1,6 @@
 // The toy calorimeter, written as the particle-flow chain's tables.
-#include "modules/cells/simulation.h"
 #include "modules/pf/geometry.h"
+#include "modules/simulation/calorimeter/simulator.h"
 
 // Links stay within a layer.
 static const int8_t kinds[N_LINK_DIRECTIONS] = {
