@@ -7,17 +7,17 @@
 
 STEP void place_entry(const Gathering *gathering, int32_t number) {
   const Entry entry = gathering->entries[number];
-  if (entry.draft >= 0)
-    gathering->unsorted[gathering->first[entry.draft] + entry.place] = (uint64_t)entry.item;
+  if (entry.proto >= 0)
+    gathering->unsorted[gathering->first[entry.proto] + entry.place] = (uint64_t)entry.item;
 }
 
 ITEM_KERNEL(place_entries, Gathering, place_entry)
 
 // Many lists come in order. In a short one it is quickest for each item to count those below it.
-STEP void sort_items_of_draft(const Gathering *gathering, int32_t draft) {
+STEP void sort_items_of_proto(const Gathering *gathering, int32_t proto) {
   enum { SHORT_LIST = 1024, STRIDE = 8 };
   GROUP_SHARED int32_t list[SHORT_LIST];
-  const int32_t first = gathering->first[draft], count = gathering->first[draft + 1] - first;
+  const int32_t first = gathering->first[proto], count = gathering->first[proto + 1] - first;
   uint64_t *unsorted = gathering->unsorted + first;
   int32_t *items = gathering->items + first;
   int32_t n_falls = 0;
@@ -39,7 +39,7 @@ STEP void sort_items_of_draft(const Gathering *gathering, int32_t draft) {
   }
 }
 
-GROUP_KERNEL(sort_items, Gathering, sort_items_of_draft, 128)
+GROUP_KERNEL(sort_items, Gathering, sort_items_of_proto, 128)
 
 STEP void scan_sizes(const EventSizes *sizes, int32_t only_item) {
   (void)only_item;
@@ -100,32 +100,32 @@ STEP void write_kinematics(const CaloClusters *clusters, int32_t row, Kinematics
   clusters->phi[row] = kinematics.phi;
 }
 
-// ---- From drafts to tables ----
+// ---- From proto-clusters to tables ----
 
 #define CUT_KEY UINT64_MAX
 
-STEP void measure_draft(const PublishArgs *args, int32_t draft) {
-  const Drafts *drafts = &args->drafts;
-  const int32_t first = drafts->first[draft];
-  const MemberList list = {drafts->first[draft + 1] - first,
-                           drafts->n_members - first,
-                           event_of(drafts->rows, draft) * args->readout.n_cells,
-                           drafts->seed_cell[draft],
-                           drafts->cell + first,
-                           drafts->weight ? drafts->weight + first : NULL};
+STEP void measure_proto(const PublishArgs *args, int32_t proto) {
+  const ProtoClusters *protos = &args->protos;
+  const int32_t first = protos->first[proto];
+  const MemberList list = {protos->first[proto + 1] - first,
+                           protos->n_members - first,
+                           event_of(protos->rows, proto) * args->readout.n_cells,
+                           protos->seed_cell[proto],
+                           protos->cell + first,
+                           protos->weight ? protos->weight + first : NULL};
   const KinematicSums sums = sum_members(&args->readout, list);
-  if (warp_lane() == 0) args->sums[draft] = sums;
+  if (warp_lane() == 0) args->sums[proto] = sums;
 }
 
-WARP_KERNEL(measure_drafts, PublishArgs, measure_draft)
+WARP_KERNEL(measure_protos, PublishArgs, measure_proto)
 
 // Returns the key by which it is ranked.
-STEP uint64_t judge_draft(const PublishArgs *args, int32_t draft) {
-  const Kinematics kinematics = kinematics_of(args->sums[draft]);
+STEP uint64_t judge_proto(const PublishArgs *args, int32_t proto) {
+  const Kinematics kinematics = kinematics_of(args->sums[proto]);
   const bool kept =
-      !args->cut.applies || passes_cluster_cut(args->cut, args->sums[draft].size, kinematics.et);
-  args->kinematics[draft] = kinematics;
-  return kept ? ~ranking_key(kinematics.et, args->drafts.seed_cell[draft]) : CUT_KEY;
+      !args->cut.applies || passes_cluster_cut(args->cut, args->sums[proto].size, kinematics.et);
+  args->kinematics[proto] = kinematics;
+  return kept ? ~ranking_key(kinematics.et, args->protos.seed_cell[proto]) : CUT_KEY;
 }
 
 STEP int32_t keys_below(const uint64_t *sorted, int32_t count, uint64_t key) {
@@ -140,15 +140,15 @@ STEP int32_t keys_below(const uint64_t *sorted, int32_t count, uint64_t key) {
 }
 
 // Numbers an event's clusters by falling et, with ties to the higher seed cell.
-STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
+STEP void rank_protos_of_event(const PublishArgs *args, int32_t event) {
   enum { SHARED_KEYS = 4096 };
   GROUP_SHARED uint64_t shared_keys[SHARED_KEYS];
-  const int32_t begin = args->drafts.rows.offsets[event];
-  const int32_t count = args->drafts.rows.offsets[event + 1] - begin;
+  const int32_t begin = args->protos.rows.offsets[event];
+  const int32_t count = args->protos.rows.offsets[event + 1] - begin;
   uint64_t *keys = args->keys + begin;
-  const int32_t *first = args->drafts.first + begin;
+  const int32_t *first = args->protos.first + begin;
   uint64_t *sorted = count <= SHARED_KEYS ? shared_keys : args->sorted_keys + begin;
-  FOR_GROUP (i, 0, count) sorted[i] = keys[i] = judge_draft(args, begin + i);
+  FOR_GROUP (i, 0, count) sorted[i] = keys[i] = judge_proto(args, begin + i);
   group_sort(sorted, count);
 
   FOR_GROUP (i, 0, count) {
@@ -167,37 +167,37 @@ STEP void rank_drafts_of_event(const PublishArgs *args, int32_t event) {
   args->kept.members[event] = n_members;
 }
 
-GROUP_KERNEL(rank_drafts, PublishArgs, rank_drafts_of_event, 1024)
+GROUP_KERNEL(rank_protos, PublishArgs, rank_protos_of_event, 1024)
 
-STEP void write_cluster(const PublishArgs *args, int32_t draft) {
-  const Drafts drafts = args->drafts;
+STEP void write_cluster(const PublishArgs *args, int32_t proto) {
+  const ProtoClusters protos = args->protos;
   const CaloMembers members = args->members;
-  const int32_t rank = args->rank[draft];
+  const int32_t rank = args->rank[proto];
   if (rank < 0) return;
-  const int32_t event = event_of(drafts.rows, draft);
+  const int32_t event = event_of(protos.rows, proto);
   const int32_t row = args->kept.clusters[event] + rank;
-  const int32_t from = drafts.first[draft], count = drafts.first[draft + 1] - from;
+  const int32_t from = protos.first[proto], count = protos.first[proto + 1] - from;
   const int32_t to =
-      args->kept.members[event] + args->member_start[drafts.rows.offsets[event] + rank];
+      args->kept.members[event] + args->member_start[protos.rows.offsets[event] + rank];
   const int32_t first_slot = event * args->readout.n_cells;
   // Few columns at a time, or gcc gives up on vector code.
   FOR_WARP (i, 0, count) {
-    const int32_t cell = drafts.cell[from + i];
+    const int32_t cell = protos.cell[from + i];
     members.cell[to + i] = cell;
     members.slot[to + i] = first_slot + cell;
   }
   FOR_WARP (i, 0, count) {
     members.cluster[to + i] = rank;
     members.cluster_row[to + i] = row;
-    members.weight[to + i] = drafts.weight ? drafts.weight[from + i] : 1;
+    members.weight[to + i] = protos.weight ? protos.weight[from + i] : 1;
   }
-  FOR_WARP (i, 0, count) members.owned[to + i] = drafts.owned ? drafts.owned[from + i] : 1;
+  FOR_WARP (i, 0, count) members.owned[to + i] = protos.owned ? protos.owned[from + i] : 1;
   if (warp_lane() != 0) return;
   args->clusters.cluster[row] = rank;
-  args->clusters.seed_cell[row] = drafts.seed_cell[draft];
+  args->clusters.seed_cell[row] = protos.seed_cell[proto];
   args->clusters.n_cells[row] = count;
   args->clusters.first_member[row] = to;
-  write_kinematics(&args->clusters, row, args->kinematics[draft]);
+  write_kinematics(&args->clusters, row, args->kinematics[proto]);
 }
 
 WARP_KERNEL(write_clusters, PublishArgs, write_cluster)

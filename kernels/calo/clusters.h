@@ -1,5 +1,5 @@
 // Clusters and their cells, and the steps that every node takes to make them: gather the members
-// of draft clusters, measure the drafts, cut and order them, and write the two tables.
+// of proto-clusters, measure the proto-clusters, cut and order them, and write the two tables.
 #pragma once
 
 #include "kernels/calo/readout.h"
@@ -53,25 +53,26 @@ FORMULA bool in_range(MemberRange range, int32_t row) {
 
 // ---- Gathering ----
 
-// An item that belongs to a draft cluster, or to none if `draft` is negative.
+// An item that belongs to a proto-cluster, or to none if `proto` is negative.
 typedef struct {
-  int32_t draft, place, item;
+  int32_t proto, place, item;
 } Entry;
 
 typedef struct {
   Entry *entries;
-  int32_t *first; // of each draft: its size while entries are added, then where its items start
+  int32_t
+      *first; // of each proto-cluster: its size while entries are added, then where its items start
   uint64_t *unsorted;
-  int32_t *items; // by draft, then rising
+  int32_t *items; // by proto-cluster, then rising
 } Gathering;
 
-STEP void add_entry(const Gathering *gathering, int32_t number, int32_t draft, int32_t item) {
-  const Entry entry = {draft, draft < 0 ? 0 : atomic_count(&gathering->first[draft]), item};
+STEP void add_entry(const Gathering *gathering, int32_t number, int32_t proto, int32_t item) {
+  const Entry entry = {proto, proto < 0 ? 0 : atomic_count(&gathering->first[proto]), item};
   gathering->entries[number] = entry;
 }
 
 void place_entries(const Launcher *on, int32_t count, const Gathering *args); // entry
-void sort_items(const Launcher *on, int32_t count, const Gathering *args);    // draft
+void sort_items(const Launcher *on, int32_t count, const Gathering *args);    // proto-cluster
 
 // ---- Sizes ----
 
@@ -84,7 +85,7 @@ typedef struct {
 
 void scan_event_sizes(const Launcher *on, int32_t count, const EventSizes *args); // only 1
 
-// ---- From drafts to tables ----
+// ---- From proto-clusters to tables ----
 
 // Clusters before they are cut and numbered, in no particular order within their events. No two of
 // an event have the same seed cell.
@@ -96,7 +97,7 @@ typedef struct {
   int32_t *cell;
   float *weight;  // NULL if all are 1
   uint8_t *owned; // likewise
-} Drafts;
+} ProtoClusters;
 
 typedef struct {
   float et;
@@ -120,16 +121,16 @@ typedef struct {
 
 typedef struct {
   Readout readout;
-  Drafts drafts;
+  ProtoClusters protos;
   ClusterCut cut;
-  // By draft.
+  // By proto-cluster.
   KinematicSums *sums;
   Kinematics *kinematics;
   uint64_t *keys, *sorted_keys;
   int32_t *rank;         // its number in the event, or -1 if it is cut
-  int32_t *member_start; // by the event's first draft plus rank: within the event
+  int32_t *member_start; // by the event's first proto-cluster plus rank: within the event
   EventSizes kept;
-  int64_t *counters; // of each event: the members kept, then the drafts that were cut
+  int64_t *counters; // of each event: the members kept, then the proto-clusters that were cut
   int32_t n_counters;
   CaloClusters clusters;
   CaloMembers members;
@@ -137,9 +138,9 @@ typedef struct {
 
 enum { COUNT_MEMBERS, COUNT_CUT_CLUSTERS };
 
-void measure_drafts(const Launcher *on, int32_t count, const PublishArgs *args); // draft
-void rank_drafts(const Launcher *on, int32_t count, const PublishArgs *args);    // event
-void write_clusters(const Launcher *on, int32_t count, const PublishArgs *args); // draft
+void measure_protos(const Launcher *on, int32_t count, const PublishArgs *args); // proto-cluster
+void rank_protos(const Launcher *on, int32_t count, const PublishArgs *args);    // event
+void write_clusters(const Launcher *on, int32_t count, const PublishArgs *args); // proto-cluster
 
 // ---- Finished tables ----
 

@@ -1,5 +1,5 @@
 // One sweep classifies every cell. From there on only the frontier is touched: all seeds of an
-// event advance together, one link at a time.
+// event advance together, one step at a time.
 #include "kernels/calo/grow.h"
 
 #include "kernels/cells/components.h"
@@ -20,12 +20,12 @@ FORMULA float tested_value(float significance, bool absolute) {
 }
 
 // From its highest bits down, a claim holds the nearness of a seed, its significance and its cell,
-// so the greatest claim wins. Nearness falls by one with each link.
+// so the greatest claim wins. Nearness falls by one with each step.
 enum { NEARNESS_SHIFT = 32 + SLOT_BITS, SEED_NEARNESS = (1 << (64 - NEARNESS_SHIFT)) - 1 };
-#define ONE_LINK ((uint64_t)1 << NEARNESS_SHIFT)
+#define ONE_STEP ((uint64_t)1 << NEARNESS_SHIFT)
 
 FORMULA uint64_t claim_of_seed(float significance, int32_t cell) {
-  return SEED_NEARNESS * ONE_LINK | (uint64_t)float_order(significance) << SLOT_BITS |
+  return SEED_NEARNESS * ONE_STEP | (uint64_t)float_order(significance) << SLOT_BITS |
          (uint32_t)cell;
 }
 
@@ -39,7 +39,7 @@ STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float t
   if (!(energy > 0 && in_group(readout, cell, CELL_CROSSTALK) && time > -cuts->time_limit &&
         time < cuts->time_limit + cuts->crosstalk_delta_t))
     return false;
-  FOR_LINKS (step, args->in_phi, cell, 0, 1) {
+  FOR_NEIGHBOURS(step, args->in_phi, cell, 0, 1) {
     const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!(readout->signals.energy[its_slot] > cuts->crosstalk_energy_ratio * energy)) continue;
     const Pulse pulse = pulse_in(readout, its_slot, beside);
@@ -98,38 +98,38 @@ FORMULA StripCounters one_cell(int counter) { return one_in(counter - COUNT_SEED
 typedef struct {
   StripCounters cells, cutflow;
   int32_t n_open; // among the thread's own cells
-} Census;
+} CellCounts;
 
-STEP void classify_cell(const GrowArgs *args, int32_t event, int32_t cell, Census *census) {
+STEP void classify_cell(const GrowArgs *args, int32_t event, int32_t cell, CellCounts *counts) {
   const Readout *readout = &args->readout;
   const int32_t slot = event * readout->n_cells + cell;
   const float noise = noise_in(readout, slot, cell);
   float significance = MASKED_SIGNIFICANCE;
   if (!is_usable_noise(noise))
-    census->cells += one_cell(COUNT_BAD_NOISE_CELLS);
+    counts->cells += one_cell(COUNT_BAD_NOISE_CELLS);
   else if (is_masked(readout, slot, cell))
-    census->cells += one_cell(COUNT_MASKED_CELLS);
+    counts->cells += one_cell(COUNT_MASKED_CELLS);
   else
     significance = readout->signals.energy[slot] / noise;
 
   const SeedCut failed = first_failed_seed_cut(args, slot, cell, significance);
   const int cell_class = class_of(&args->cuts, failed, significance);
   args->classes[slot] = (uint8_t)cell_class;
-  census->cutflow += one_in(failed);
-  if (failed == SEED_CUT_TIME) census->cells += one_cell(COUNT_LATE_CELLS);
+  counts->cutflow += one_in(failed);
+  if (failed == SEED_CUT_TIME) counts->cells += one_cell(COUNT_LATE_CELLS);
   if (failed == N_SEED_CUTS) {
     plant_seed(args, event, cell, significance);
-    census->cells += one_cell(COUNT_SEED_CELLS);
+    counts->cells += one_cell(COUNT_SEED_CELLS);
   } else if (cell_class != CLASS_OUT) {
-    census->cells +=
+    counts->cells +=
         one_cell(cell_class == CLASS_TERMINAL ? COUNT_TERMINAL_CELLS : COUNT_GROW_CELLS);
   }
 }
 
 // Nearly all cells are good and below the seed threshold. This loop, which has no branches, settles
 // those, and leaves the others open.
-STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, int32_t begin,
-                                    int32_t end) {
+STEP CellCounts classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, int32_t begin,
+                                        int32_t end) {
   const CaloSignals *signals = &args->readout.signals;
   const GrowCuts cuts = args->cuts;
   const float *energy = signals->energy + first_slot;
@@ -152,10 +152,10 @@ STEP Census classify_ordinary_cells(const GrowArgs *args, int32_t first_slot, in
     n_grow += (cell_class & CLASS_SPREADS) != 0;
     n_terminal += cell_class == CLASS_TERMINAL;
   }
-  const Census census = {n_grow * one_cell(COUNT_GROW_CELLS) +
-                             n_terminal * one_cell(COUNT_TERMINAL_CELLS),
-                         n_ordinary * one_in(SEED_CUT_THRESHOLD), n_present - n_ordinary};
-  return census;
+  const CellCounts counts = {n_grow * one_cell(COUNT_GROW_CELLS) +
+                                 n_terminal * one_cell(COUNT_TERMINAL_CELLS),
+                             n_ordinary * one_in(SEED_CUT_THRESHOLD), n_present - n_ordinary};
+  return counts;
 }
 
 STEP void classify_strip(const GrowArgs *args, int32_t strip) {
@@ -165,15 +165,15 @@ STEP void classify_strip(const GrowArgs *args, int32_t strip) {
   uint64_t *claims = args->claims + first_slot;
   const uint8_t *classes = args->classes + first_slot;
   FOR_GROUP (cell, begin, end) claims[cell] = 0;
-  Census census = classify_ordinary_cells(args, first_slot, begin, end);
-  FOR_GROUP (cell, begin, census.n_open ? end : begin) {
+  CellCounts counts = classify_ordinary_cells(args, first_slot, begin, end);
+  FOR_GROUP (cell, begin, counts.n_open ? end : begin) {
     if (classes[cell] != CLASS_OPEN) continue;
-    classify_cell(args, event, cell, &census);
-    if (--census.n_open == 0) break;
+    classify_cell(args, event, cell, &counts);
+    if (--counts.n_open == 0) break;
   }
   add_strip_counters(args->counters + (int64_t)event * N_GROW_COUNTERS + COUNT_SEED_CELLS,
-                     census.cells);
-  if (args->cutflow) add_strip_counters(args->cutflow, census.cutflow);
+                     counts.cells);
+  if (args->cutflow) add_strip_counters(args->cutflow, counts.cutflow);
 }
 
 GROUP_KERNEL(classify_cells, GrowArgs, classify_strip, STRIP_THREADS)
@@ -187,71 +187,71 @@ typedef struct {
   uint64_t *claims;
   int32_t *parents, *queue;
   Queued *queued;
-} Field;
+} EventCells;
 
-FORMULA Field field_of(const GrowArgs *args, int32_t event) {
+FORMULA EventCells cells_of_event(const GrowArgs *args, int32_t event) {
   const int32_t first_slot = event * args->readout.n_cells;
-  const Field field = {args->readout.n_cells - 1, args->classes + first_slot,
-                       args->claims + first_slot, args->parents + first_slot,
-                       args->queue + first_slot,  args->queued + event};
-  return field;
+  const EventCells cells = {args->readout.n_cells - 1, args->classes + first_slot,
+                            args->claims + first_slot, args->parents + first_slot,
+                            args->queue + first_slot,  args->queued + event};
+  return cells;
 }
 
 // Where in the queue the core cells of a level begin.
-FORMULA int32_t level_start(const Field *field, int level) {
+FORMULA int32_t level_start(const EventCells *cells, int level) {
   int32_t start = 0;
-  for (int nearer = 0; nearer < level; nearer++) start += field->queued->core[nearer];
+  for (int nearer = 0; nearer < level; nearer++) start += cells->queued->core[nearer];
   return start;
 }
 
 // Core cells from `begin` to `end` of the queue claim their neighbours, and add the new core cells
 // to a level. Where the claims of two seeds meet on a cell that merges, they are one cluster.
-STEP void claim_neighbours(const GrowArgs *args, const Field *field, int32_t begin, int32_t end,
-                           int level) {
-  const int32_t start = level_start(field, level);
-  FOR_GROUP (task, begin * LINK_LANES, end * LINK_LANES) {
-    prefetch_links(args->spreading, field->queue, task / LINK_LANES, end);
-    const int32_t claimant = field->queue[task / LINK_LANES];
-    const uint64_t claim = field->claims[claimant] - ONE_LINK;
-    FOR_LINKS (step, args->spreading, claimant, task % LINK_LANES, LINK_LANES) {
+STEP void claim_neighbours(const GrowArgs *args, const EventCells *cells, int32_t begin,
+                           int32_t end, int level) {
+  const int32_t start = level_start(cells, level);
+  FOR_GROUP (task, begin * THREADS_PER_CELL, end * THREADS_PER_CELL) {
+    prefetch_neighbours(args->spreading, cells->queue, task / THREADS_PER_CELL, end);
+    const int32_t claimant = cells->queue[task / THREADS_PER_CELL];
+    const uint64_t claim = cells->claims[claimant] - ONE_STEP;
+    FOR_NEIGHBOURS(step, args->spreading, claimant, task % THREADS_PER_CELL, THREADS_PER_CELL) {
       const int32_t cell = claimant + *step;
-      const int cell_class = field->classes[cell];
+      const int cell_class = cells->classes[cell];
       if (cell_class == CLASS_OUT) continue;
-      const uint64_t earlier = atomic_max_u64(&field->claims[cell], claim);
+      const uint64_t earlier = atomic_max_u64(&cells->claims[cell], claim);
       if (earlier == 0 && cell_class == CLASS_TERMINAL)
-        field->queue[field->last_cell - atomic_count(&field->queued->terminal)] = cell;
+        cells->queue[cells->last_cell - atomic_count(&cells->queued->terminal)] = cell;
       else if (earlier == 0)
-        field->queue[start + atomic_count(&field->queued->core[level])] = cell;
+        cells->queue[start + atomic_count(&cells->queued->core[level])] = cell;
       else if ((cell_class & CLASS_MERGES) && seed_in_claim(earlier) != seed_in_claim(claim))
-        join_components(field->parents, seed_in_claim(earlier), seed_in_claim(claim));
+        join_components(cells->parents, seed_in_claim(earlier), seed_in_claim(claim));
     }
   }
 }
 
 STEP void spread_share_of_level(const GrowArgs *args, int32_t team) {
-  const Field field = field_of(args, team / WIDE_TEAMS);
-  const int32_t start = level_start(&field, args->level), count = field.queued->core[args->level];
+  const EventCells cells = cells_of_event(args, team / WIDE_TEAMS);
+  const int32_t start = level_start(&cells, args->level), count = cells.queued->core[args->level];
   const int32_t share = (count + WIDE_TEAMS - 1) / WIDE_TEAMS, skipped = team % WIDE_TEAMS * share;
-  claim_neighbours(args, &field, start + skipped, start + min_i32(skipped + share, count),
+  claim_neighbours(args, &cells, start + skipped, start + min_i32(skipped + share, count),
                    args->level + 1);
 }
 
 GROUP_KERNEL(spread_level, GrowArgs, spread_share_of_level, 256)
 
 // Leaves each seed pointing at its root, which follows the cluster's best seed and holds ~number.
-STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
+STEP int32_t number_clusters(const EventCells *cells, int32_t n_seeds) {
   GROUP_SHARED int32_t n_clusters;
   if (group_leader()) n_clusters = 0;
   FOR_GROUP (i, 0, n_seeds) {
-    const int32_t seed = field->queue[i], root = component_of(field->parents, seed);
+    const int32_t seed = cells->queue[i], root = component_of(cells->parents, seed);
     if (root == seed) continue;
-    atomic_min_i32(&field->parents[seed], root);
-    atomic_max_u64(&field->claims[root], field->claims[seed]);
+    atomic_min_i32(&cells->parents[seed], root);
+    atomic_max_u64(&cells->claims[root], cells->claims[seed]);
   }
   group_sync();
   FOR_GROUP (i, 0, n_seeds) {
-    const int32_t seed = field->queue[i];
-    if (field->parents[seed] == seed) field->parents[seed] = ~atomic_add_i32(&n_clusters, 1);
+    const int32_t seed = cells->queue[i];
+    if (cells->parents[seed] == seed) cells->parents[seed] = ~atomic_add_i32(&n_clusters, 1);
   }
   group_sync();
   return n_clusters;
@@ -259,25 +259,25 @@ STEP int32_t number_clusters(const Field *field, int32_t n_seeds) {
 
 // Spreads through all the levels beyond the wide ones, then numbers the clusters.
 STEP void finish_spreading_in_event(const GrowArgs *args, int32_t event) {
-  const Field field = field_of(args, event);
-  const int32_t start = level_start(&field, WIDE_LEVELS);
+  const EventCells cells = cells_of_event(args, event);
+  const int32_t start = level_start(&cells, WIDE_LEVELS);
   int32_t end = start, n_terminal = 0;
   for (int depth = WIDE_LEVELS;; depth++) {
     const int32_t begin = end, earlier_terminal = n_terminal;
-    end = start + field.queued->core[WIDE_LEVELS];
-    n_terminal = field.queued->terminal;
+    end = start + cells.queued->core[WIDE_LEVELS];
+    n_terminal = cells.queued->terminal;
     // So far out, nearness has run down to 0. Raising it to 1 keeps these cells from later claims.
     if (depth >= SEED_NEARNESS) {
-      FOR_GROUP (i, begin, end) field.claims[field.queue[i]] |= ONE_LINK;
+      FOR_GROUP (i, begin, end) cells.claims[cells.queue[i]] |= ONE_STEP;
       FOR_GROUP (i, earlier_terminal, n_terminal)
-        field.claims[field.queue[field.last_cell - i]] |= ONE_LINK;
+        cells.claims[cells.queue[cells.last_cell - i]] |= ONE_STEP;
     }
     group_sync();
     if (begin == end) break;
-    claim_neighbours(args, &field, begin, end, WIDE_LEVELS);
+    claim_neighbours(args, &cells, begin, end, WIDE_LEVELS);
     group_sync();
   }
-  const int32_t n_clusters = number_clusters(&field, field.queued->core[0]);
+  const int32_t n_clusters = number_clusters(&cells, cells.queued->core[0]);
   if (!group_leader()) return;
   args->sizes.clusters[event] = n_clusters;
   args->sizes.members[event] = end + n_terminal;
@@ -288,14 +288,14 @@ GROUP_KERNEL(finish_spreading, GrowArgs, finish_spreading_in_event, 1024)
 // An item is a clustered cell. A seed's parent is the root of its cluster, and a root's is ~number.
 STEP void list_grown_cell(const GrowArgs *args, int32_t number) {
   const int32_t event = range_of(args->sizes.members, args->sizes.n_events, number);
-  const Field field = field_of(args, event);
+  const EventCells cells = cells_of_event(args, event);
   const int32_t nth = number - args->sizes.members[event];
-  const int32_t n_core = level_start(&field, WIDE_LEVELS + 1);
-  const int32_t cell = field.queue[nth < n_core ? nth : field.last_cell - (nth - n_core)];
-  const int32_t seed = seed_in_claim(field.claims[cell]), above = field.parents[seed];
-  const int32_t draft = args->sizes.clusters[event] + ~(above < 0 ? above : field.parents[above]);
-  add_entry(&args->gathering, number, draft, cell);
-  if (nth < field.queued->core[0] && field.parents[cell] < 0) args->seed_cell[draft] = seed;
+  const int32_t n_core = level_start(&cells, WIDE_LEVELS + 1);
+  const int32_t cell = cells.queue[nth < n_core ? nth : cells.last_cell - (nth - n_core)];
+  const int32_t seed = seed_in_claim(cells.claims[cell]), above = cells.parents[seed];
+  const int32_t proto = args->sizes.clusters[event] + ~(above < 0 ? above : cells.parents[above]);
+  add_entry(&args->gathering, number, proto, cell);
+  if (nth < cells.queued->core[0] && cells.parents[cell] < 0) args->seed_cell[proto] = seed;
 }
 
 ITEM_KERNEL(list_grown_cells, GrowArgs, list_grown_cell)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/calo/clusters.h"
-#include "kernels/calo/links.h"
+#include "kernels/calo/neighbours.h"
 
 // Thresholds are on the significance S = E / noise, or on |S|.
 typedef struct {
@@ -37,7 +37,7 @@ enum {
   N_GROW_COUNTERS,
 };
 
-// Most of a cluster lies within this many links of a seed. Each such level has a launch of its own,
+// Most of a cluster lies within this many steps of a seed. Each such level has a launch of its own,
 // in which several teams share an event; then one team finishes it.
 enum { WIDE_LEVELS = 3, WIDE_TEAMS = 32 };
 
@@ -51,9 +51,9 @@ typedef struct ALIGNED(128) {
 typedef struct {
   Readout readout;
   GrowCuts cuts;
-  const uint8_t *roles; // by cell
-  Links spreading;      // whom a cell can recruit
-  Links in_phi;         // for the cross-talk excuse
+  const uint8_t *roles;     // by cell
+  NeighbourSteps spreading; // whom a cell can recruit
+  NeighbourSteps in_phi;    // for the cross-talk excuse
   int64_t *counters, *cutflow;
   // By slot.
   uint8_t *classes;

@@ -23,7 +23,7 @@ STEP MaximumCut first_failed_candidate_cut(const SplitArgs *args, int32_t row) {
 
   const MemberRange parent = members_of(&args->parents.clusters, members->cluster_row[row]);
   int32_t n_neighbours = 0;
-  FOR_LINKS (step, args->neighbours, cell, 0, 1) {
+  FOR_NEIGHBOURS(step, args->neighbours, cell, 0, 1) {
     const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!in_range(parent, args->parents.owners[its_slot])) continue;
     n_neighbours++;
@@ -64,7 +64,7 @@ STEP bool is_overlapped(const SplitArgs *args, int32_t row) {
   const int32_t *owners = args->parents.owners + args->parents.members.slot[row] - cell;
   const uint64_t own_order = ranking_key(args->regrowth[row].energy, cell);
   bool yields = false;
-  const LinkList overlaps = links_of(args->overlaps, cell);
+  const StepList overlaps = steps_from(args->overlaps, cell);
   FOR_GROUP (i, 0, overlaps.count) {
     const int32_t other = cell + overlaps.steps[i], its_row = owners[other];
     if (its_row == NO_OWNER || args->failed[its_row] < MAXIMUM_CUT_OVERLAP) continue;
@@ -113,7 +113,7 @@ STEP void plan_parent(const SplitArgs *args, int32_t parent) {
   count_in_event(args, event, COUNT_MAXIMA, plan->n_maxima);
   if (plan->n_maxima == 0) {
     plan->whole_seed = args->parents.clusters.seed_cell[parent];
-  } else if (plan->n_maxima == 1 && args->links_span_parents) {
+  } else if (plan->n_maxima == 1 && args->maximum_spans_parent) {
     plan->whole_seed = args->parents.members.cell[args->queue[rows.begin]];
   } else {
     plan->whole_seed = -1;

@@ -3,7 +3,7 @@
 
 #include "kernels/calo/clusters.h"
 #include "kernels/calo/entrance.h"
-#include "kernels/calo/links.h"
+#include "kernels/calo/neighbours.h"
 #include "kernels/calo/shower_axis.h"
 
 // `option` in the definitions.
@@ -80,10 +80,10 @@ typedef struct {
   MomentOptions options;
   MomentPlan plan;
   Entrances entrances;
-  Links in_layer, into_layer; // from a cell, and to it
-  ClusterValues *values;      // by cluster
-  int64_t *rims;              // [cluster * n_samplings + sampling], packed; from zero
-  int32_t *stamps;            // by member, for count_rims; from NO_OWNER
+  NeighbourSteps in_layer, into_layer; // from a cell, and to it
+  ClusterValues *values;               // by cluster
+  int64_t *rims;                       // [cluster * n_samplings + sampling], packed; from zero
+  int32_t *stamps;                     // by member, for count_rims; from NO_OWNER
 } MomentArgs;
 
 // A pass ends with what is derived from it; the last of a plan then writes the moments.

@@ -44,12 +44,12 @@ STEP void claim_row(const SplitArgs *args, const Parent *parent, Sweep sweep, in
 // The sole or the shared cells of a stretch of the queue turn to their unassigned neighbours.
 STEP void sweep_queue(const SplitArgs *args, const Parent *parent, Sweep sweep, int32_t begin,
                       int32_t end) {
-  FOR_GROUP (task, begin * LINK_LANES, end * LINK_LANES) {
-    const int32_t claimant_row = parent->queue[task / LINK_LANES];
+  FOR_GROUP (task, begin * THREADS_PER_CELL, end * THREADS_PER_CELL) {
+    const int32_t claimant_row = parent->queue[task / THREADS_PER_CELL];
     const Regrowth claimant = args->regrowth[claimant_row];
     if ((claimant.other < 0) != (sweep == SOLE_CELLS_CLAIM)) continue;
     const int32_t cell = args->parents.members.cell[claimant_row];
-    FOR_LINKS (step, args->spreading, cell, task % LINK_LANES, LINK_LANES) {
+    FOR_NEIGHBOURS(step, args->spreading, cell, task % THREADS_PER_CELL, THREADS_PER_CELL) {
       const int32_t row = parent->owners[cell + *step];
       if (in_range(parent->rows, row) && args->regrowth[row].level < 0)
         claim_row(args, parent, sweep, claimant_row, &claimant, row);

@@ -8,11 +8,11 @@ typedef struct {
   MemberRange cluster;
   int32_t stamp;   // its cluster's, below NO_OWNER
   int32_t *owners; // of its event
-} Lookout;
+} BorderCell;
 
 // Whether the member is the first of a cell's neighbours that its cluster owns.
-STEP bool is_first_contact(const MomentArgs *args, const Lookout *member, int32_t cell) {
-  for (const int32_t *step = links_of(args->in_layer, cell).steps;; step++) {
+STEP bool is_first_contact(const MomentArgs *args, const BorderCell *member, int32_t cell) {
+  for (const int32_t *step = steps_from(args->in_layer, cell).steps;; step++) {
     const int32_t beside = cell + *step;
     if (beside == member->cell) return true;
     if (in_range(member->cluster, member->owners[beside])) return false;
@@ -21,7 +21,7 @@ STEP bool is_first_contact(const MomentArgs *args, const Lookout *member, int32_
 
 // A rim cell counts once for a cluster, however many of its cells it touches. The first cluster to
 // reach it stamps it, a free cell in place of an owner; any other counts it at its first contact.
-STEP int64_t count_rim_cell(const MomentArgs *args, const Lookout *member, int32_t cell) {
+STEP int64_t count_rim_cell(const MomentArgs *args, const BorderCell *member, int32_t cell) {
   const int32_t owner = member->owners[cell];
   int32_t *place = owner < 0 ? &member->owners[cell] : &args->stamps[owner];
   const int32_t stamp = atomic_swap_if_i32(place, NO_OWNER, member->stamp);
@@ -31,7 +31,7 @@ STEP int64_t count_rim_cell(const MomentArgs *args, const Lookout *member, int32
 }
 
 // A bit for each of up to 32 cells that the cluster neither owns nor has stamped.
-STEP uint32_t unseen_cells(const Lookout *member, const int32_t *steps, int32_t count) {
+STEP uint32_t unseen_cells(const BorderCell *member, const int32_t *steps, int32_t count) {
   uint32_t unseen = 0;
   for (int32_t i = 0; i < count; i++) {
     const int32_t owner = member->owners[member->cell + steps[i]];
@@ -48,12 +48,12 @@ STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   prefetch(&events->owners[members->slot[coming]]);
   if (!members->owned[row]) return;
   const int32_t cluster = members->cluster_row[row], cell = members->cell[row];
-  const Lookout member = {cell, members_of(&events->clusters, cluster), NO_OWNER - 1 - cluster,
-                          events->owners + members->slot[row] - cell};
+  const BorderCell member = {cell, members_of(&events->clusters, cluster), NO_OWNER - 1 - cluster,
+                             events->owners + members->slot[row] - cell};
   const uint8_t *samplings = events->readout.samplings;
   int64_t *rims = args->rims + (int64_t)cluster * events->readout.n_samplings;
   int64_t in_own_sampling = 0;
-  const LinkList around = links_of(args->into_layer, cell);
+  const StepList around = steps_from(args->into_layer, cell);
   for (int32_t first = 0; first < around.count; first += 32) {
     const int32_t *steps = around.steps + first;
     uint32_t unseen = unseen_cells(&member, steps, min_i32(around.count - first, 32));

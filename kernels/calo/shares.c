@@ -11,7 +11,7 @@ STEP void list_shares_of_row(const SplitArgs *args, int32_t row) {
   const int32_t part = first + (whole ? plan.first_part : regrowth->part);
   add_entry(&args->gathering, 2 * row, part, row);
   add_entry(&args->gathering, 2 * row + 1, shared ? first + regrowth->other : -1, row);
-  if (whole ? cell == plan.whole_seed : regrowth->level == 0) args->drafts.seed_cell[part] = cell;
+  if (whole ? cell == plan.whole_seed : regrowth->level == 0) args->protos.seed_cell[part] = cell;
 }
 
 ITEM_KERNEL(list_shares, SplitArgs, list_shares_of_row)
@@ -21,10 +21,10 @@ ITEM_KERNEL(list_shares, SplitArgs, list_shares_of_row)
 STEP void measure_core(const SplitArgs *args, int32_t part) {
   double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
   double x[WARP_SLOTS] = {0}, y[WARP_SLOTS] = {0}, z[WARP_SLOTS] = {0};
-  const int32_t first = args->drafts.first[part];
+  const int32_t first = args->protos.first[part];
   const int32_t parent = args->parents.members.cluster_row[args->gathering.items[first]];
   if (args->plans[parent].n_maxima < 2) return;
-  FOR_WARP (i, first, args->drafts.first[part + 1]) {
+  FOR_WARP (i, first, args->protos.first[part + 1]) {
     const int32_t row = args->gathering.items[i];
     if (args->regrowth[row].other >= 0) continue;
     const Vector64 at = position_of(args->parents.readout.cells[args->parents.members.cell[row]]);
@@ -59,16 +59,16 @@ FORMULA Shares shares_of(Vector64 at, const PartCore *a, const PartCore *b, floa
       (double)shower_scale;
   const double rho =
       exp_f64(fabs(exponent) < largest_exponent ? exponent : copysign(largest_exponent, exponent));
-  const double pull_a = a->energy, pull_b = rho * b->energy;
-  const float smaller = (float)((pull_a < pull_b ? pull_a : pull_b) / (pull_a + pull_b));
-  const Shares shares = {pull_a < pull_b ? smaller : 1 - smaller,
-                         pull_a < pull_b ? 1 - smaller : smaller};
+  const double claim_a = a->energy, claim_b = rho * b->energy;
+  const float smaller = (float)((claim_a < claim_b ? claim_a : claim_b) / (claim_a + claim_b));
+  const Shares shares = {claim_a < claim_b ? smaller : 1 - smaller,
+                         claim_a < claim_b ? 1 - smaller : smaller};
   return shares;
 }
 
 STEP void weigh_part(const SplitArgs *args, int32_t part) {
-  const Drafts *drafts = &args->drafts;
-  FOR_WARP (i, drafts->first[part], drafts->first[part + 1]) {
+  const ProtoClusters *protos = &args->protos;
+  FOR_WARP (i, protos->first[part], protos->first[part + 1]) {
     const int32_t row = args->gathering.items[i], cell = args->parents.members.cell[row];
     const Regrowth *regrowth = &args->regrowth[row];
     Shares shares = {1, 0};
@@ -80,9 +80,9 @@ STEP void weigh_part(const SplitArgs *args, int32_t part) {
                          &cores[regrowth->other], args->cuts.shower_scale);
       is_first = part == first_part + regrowth->part;
     }
-    drafts->cell[i] = cell;
-    drafts->weight[i] = is_first ? shares.first : shares.second;
-    drafts->owned[i] = is_first == (shares.first >= shares.second);
+    protos->cell[i] = cell;
+    protos->weight[i] = is_first ? shares.first : shares.second;
+    protos->owned[i] = is_first == (shares.first >= shares.second);
   }
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/calo/clusters.h"
-#include "kernels/calo/links.h"
+#include "kernels/calo/neighbours.h"
 #include "kernels/calo/vector.h"
 
 typedef struct {
@@ -69,9 +69,9 @@ typedef struct {
   ClusteredEvents parents;
   SplitCuts cuts;
   const uint8_t *tiers; // by cell
-  Links neighbours, spreading;
-  Links overlaps;          // of a secondary cell: those before and behind it that can be maxima
-  bool links_span_parents; // whichever cell it starts from, a lone maximum reaches all its parent
+  NeighbourSteps neighbours, spreading;
+  NeighbourSteps overlaps;   // of a secondary cell: those before and behind it that can be maxima
+  bool maximum_spans_parent; // whichever cell it starts from, a lone maximum reaches all its parent
   int64_t *counters, *cutflow;
   // By row.
   uint8_t *failed; // a MaximumCut
@@ -82,7 +82,7 @@ typedef struct {
   EventSizes sizes; // of the parts
   // Once the parts are counted.
   Gathering gathering; // of rows
-  Drafts drafts;
+  ProtoClusters protos;
   PartCore *cores;
 } SplitArgs;
 

@@ -17,7 +17,7 @@ typedef struct {
 
 STEP void write_fraction(const ClusterArgs *args, int32_t row, int32_t cluster, int32_t place,
                          float fraction, EnergySums *sums, int slot) {
-  const int32_t rechit = args->members[place].rechit, cell = args->rechits.cell[rechit];
+  const int32_t rechit = args->placed[place].rechit, cell = args->rechits.cell[rechit];
   const double whole = (double)args->points[place].energy, share = (double)fraction * whole;
   sums->energy[slot] += share;
   sums->squares[slot] += share * whole;
@@ -31,7 +31,7 @@ STEP void write_fraction(const ClusterArgs *args, int32_t row, int32_t cluster, 
 // energy = sum f E and time = sum f E^2 T / sum f E^2.
 STEP void write_fractions(const ClusterArgs *args, int32_t seed) {
   const int32_t row = args->fits[seed].row, cluster = args->fits[seed].number;
-  const Point pull = args->fits[seed].pull;
+  const ClusterState state = args->fits[seed].state;
   EnergySums sums = {{0}, {0}, {0}};
   int32_t next = args->clusters.first_fraction[row];
   if (subwarp_lane() == 0) write_fraction(args, next, cluster, seed, 1.0f, &sums, 0);
@@ -42,7 +42,7 @@ STEP void write_fractions(const ClusterArgs *args, int32_t seed) {
       const int bit = lowest_bit(own);
       const int32_t place = args->pair_places[pair] + bit;
       write_fraction(args, next + count_bits(kept & ((1u << bit) - 1)), cluster, place,
-                     fraction_at(args, pull, place), &sums, bit % SUBWARP_SLOTS);
+                     fraction_at(args, state, place), &sums, bit % SUBWARP_SLOTS);
     }
     next += count_bits(kept);
   }
@@ -75,7 +75,7 @@ STEP void summarise_event(const ClusterArgs *args, int32_t event) {
   const PfTopos *topos = &args->topos;
   int64_t lost = 0, unsettled = 0;
   FOR_GROUP (row, rechits->rows.offsets[event], rechits->rows.offsets[event + 1])
-    lost += !rechits->is_seed[row] & (args->members[rechits->place[row]].total == INFINITY);
+    lost += !rechits->is_seed[row] & (args->placed[rechits->place[row]].total == INFINITY);
   FOR_GROUP (topo, topos->rows.offsets[event], topos->rows.offsets[event + 1])
     unsettled += args->unsettled[topo];
   lost = group_sum_i64(lost);
@@ -92,11 +92,11 @@ STEP void summarise_event(const ClusterArgs *args, int32_t event) {
 }
 
 // Why a slot that is not kept is not.
-STEP SlotCut slot_cut(const ClusterArgs *args, Point pull, int32_t place) {
-  const float weight = pull_weight(pull, args->points[place].at);
+STEP SlotCut slot_cut(const ClusterArgs *args, ClusterState state, int32_t place) {
+  const float weight = weight_on(state, args->points[place].at);
   if (!(weight > 0.0f)) return SLOT_CUT_REACH;
-  if (args->members[place].total == INFINITY) return SLOT_CUT_TOTAL;
-  return weight > args->rules.far_profile * pull.energy ? SLOT_CUT_FRACTION : SLOT_CUT_FAR;
+  if (args->placed[place].total == INFINITY) return SLOT_CUT_TOTAL;
+  return weight > args->rules.far_profile * state.energy ? SLOT_CUT_FRACTION : SLOT_CUT_FAR;
 }
 
 STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
@@ -111,7 +111,7 @@ STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
     counts[SLOT_CUT_REACH] -= count;
     for (int lane = 0; lane < count; lane++) {
       const bool kept = args->shares[pair].kept >> lane & 1;
-      counts[kept ? N_SLOT_CUTS : slot_cut(args, fit->pull, first + lane)]++;
+      counts[kept ? N_SLOT_CUTS : slot_cut(args, fit->state, first + lane)]++;
     }
   }
   for (int cut = 0; cut <= N_SLOT_CUTS; cut++)

@@ -17,7 +17,7 @@ typedef struct ALIGNED(16) {
   float least_total; // min_total_weight in the units of weights
   float height;      // energy / position scale
   int32_t rechit;
-} Member;
+} PlacedRechit;
 
 // Four of a seed's position neighbours, side by side for vector code. In place of one that is no
 // sharer stands the seed, whose total is infinite.
@@ -28,7 +28,8 @@ typedef struct ALIGNED(16) {
 
 // A cluster while it is being fitted.
 typedef struct ALIGNED(16) {
-  Point pull;     // its position and energy before the latest iteration, which give its fractions
+  ClusterState
+      state;      // its position and energy before the latest iteration, which give its fractions
   Vector seed;    // in cm
   float weight;   // the seed's, in the position
   Vector offset;  // of the position that is watched and finally stored, from the seed, in cm
@@ -82,9 +83,9 @@ typedef struct {
   PfSeeds seeds;
 
   Point *points; // by place
-  Member *members;
+  PlacedRechit *placed;
   Fit *fits; // by the seed's place
-  Point *pulls;
+  ClusterState *states;
   NearSharers *near; // rules.n_near / N_SIDES for each seed
 
   SharingPlan *plan;

@@ -14,24 +14,27 @@ FORMULA Vector times(Vector a, float b) { return vector_of(a.x * b, a.y * b, a.z
 FORMULA float length2(Vector a) { return a.x * a.x + a.y * a.y + a.z * a.z; }
 FORMULA Vector cell_position(const PfCell *cell) { return vector_of(cell->x, cell->y, cell->z); }
 
-// A rechit, or the pull of a cluster on the rechits. It is placed relative to the lowest cell of
-// its topo cluster, in units that make a shower's profile exp(-d^2 / 2 sigma^2) equal to 2^(-d^2).
-// A pull's energy is in GeV times PULL_SCALE, so that no weight is subnormal, and slow on a CPU.
+// A rechit. It is placed relative to the lowest cell of its topo cluster, in units that make a
+// shower's profile exp(-d^2 / 2 sigma^2) equal to 2^(-d^2).
 typedef struct ALIGNED(16) {
   Vector at;
   float energy;
 } Point;
 
-#define PULL_SCALE 0x1p32f
+// A cluster's position, in the same frame, and its energy in GeV times WEIGHT_SCALE, so that no
+// weight is subnormal, and slow on a CPU.
+typedef Point ClusterState;
+
+#define WEIGHT_SCALE 0x1p32f
 // The profile is exactly 0 from this scaled d^2 on, where float32 ends: at 13.3 sigma.
 #define PROFILE_END 127.0f
 
 typedef struct {
   float per_cm, cm; // the scaled length of a cm, and its inverse
   int32_t max_iterations;
-  int32_t n_near; // position neighbours: N_SIDES or N_AROUND
+  int32_t n_near; // position neighbours: N_SIDES or N_NEIGHBOURS
   float tolerance;
-  float least_total; // min_total_weight times PULL_SCALE
+  float least_total; // min_total_weight times WEIGHT_SCALE
   float min_fraction, dominant_fraction;
   float far_profile; // the profile at far_distance
   float radiation_length, log_weight_offset;
@@ -39,13 +42,13 @@ typedef struct {
 
 // The weight of a cluster on a rechit: E 2^(-d^2). This is where the time goes, so in place of
 // exp_f32 it has 2^-n 2^r with |r| <= 1/2, and a polynomial for 2^r that is good to 1e-7.
-FORMULA float pull_weight(Point pull, Vector at) {
-  const float distance2 = min_f32(length2(minus(pull.at, at)), PROFILE_END);
+FORMULA float weight_on(ClusterState state, Vector at) {
+  const float distance2 = min_f32(length2(minus(state.at, at)), PROFILE_END);
   const float rounded = (ROUNDER_F32 + PROFILE_END) - distance2; // its low bits hold 127 - n
   const float r = ((ROUNDER_F32 + PROFILE_END) - rounded) - distance2;
   const float high_terms = 0.0555073374f + r * (0.00967151265f + r * 0.00132647271f);
   const float power = 1.0f + r * (0.693146978f + r * (0.240222421f + r * high_terms));
-  return power * pull.energy * bits_float(float_bits(rounded) << 23);
+  return power * state.energy * bits_float(float_bits(rounded) << 23);
 }
 
 // A fraction is weight / total. It is kept if it is dominant, or near and not too small. As limits

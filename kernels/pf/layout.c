@@ -8,10 +8,10 @@ STEP void place_rechit(const ClusterArgs *args, int32_t row) {
   const Vector origin = cell_position(&args->cells[rechits->topo[row]]);
   const Point point = {times(minus(cell_position(&args->cells[cell]), origin), args->rules.per_cm),
                        energy};
-  const Member member = {INFINITY, args->rules.least_total * args->cells[cell].threshold,
-                         energy / args->position_scales[cell], row};
+  const PlacedRechit placed = {INFINITY, args->rules.least_total * args->cells[cell].threshold,
+                               energy / args->position_scales[cell], row};
   args->points[place] = point;
-  args->members[place] = member;
+  args->placed[place] = placed;
 }
 
 // Returns the scaled distance from the seed to the farthest of them.
@@ -24,14 +24,14 @@ STEP float find_near_sharers(const ClusterArgs *args, int32_t rechit, int32_t se
     NearSharers near;
     UNROLL
     for (int i = 0; i < N_SIDES; i++) {
-      const int32_t other = args->rechits.around[rechit].of_kind[kind + i];
+      const int32_t other = args->rechits.neighbours[rechit].of_kind[kind + i];
       const int32_t place = args->rechits.place[other < 0 ? rechit : other];
       near.place[i] = place >= first && place < end ? place : seed;
       const Vector at = args->points[near.place[i]].at;
       near.x[i] = at.x;
       near.y[i] = at.y;
       near.z[i] = at.z;
-      near.height[i] = args->members[near.place[i]].height;
+      near.height[i] = args->placed[near.place[i]].height;
       farthest2 = max_f32(farthest2, length2(minus(at, home)));
     }
     near_sharers_of(args, seed)[kind / N_SIDES] = near;
@@ -45,11 +45,12 @@ STEP float find_near_sharers(const ClusterArgs *args, int32_t rechit, int32_t se
 STEP void start_cluster(const ClusterArgs *args, int32_t row) {
   const int32_t rechit = args->seeds.rechit[row], cell = args->seeds.cell[row];
   const int32_t seed = args->rechits.place[rechit];
-  const Point home = args->points[seed], pull = {home.at, home.energy * PULL_SCALE};
+  const Point home = args->points[seed];
+  const ClusterState state = {home.at, home.energy * WEIGHT_SCALE};
   Fit fit;
-  fit.pull = pull;
+  fit.state = state;
   fit.seed = cell_position(&args->cells[cell]);
-  fit.weight = log_weight(args->members[seed].height);
+  fit.weight = log_weight(args->placed[seed].height);
   fit.offset = vector_of(0.0f, 0.0f, 0.0f);
   if (args->crystals) {
     const Crystal *crystal = &args->crystals[cell];
@@ -63,7 +64,7 @@ STEP void start_cluster(const ClusterArgs *args, int32_t row) {
   const float reach = sqrtf(PROFILE_END) + find_near_sharers(args, rechit, seed, fit.topo);
   fit.reach2 = args->topos.n_seeds[fit.topo] == 1 ? INFINITY : reach * reach;
   args->fits[seed] = fit;
-  args->pulls[seed] = pull;
+  args->states[seed] = state;
 }
 
 // The order in which topo clusters take their tiles and their turns has no effect on any result.
@@ -86,7 +87,7 @@ FORMULA float outside(float value, float low, float high) {
 }
 
 FORMULA bool reaches(const Fit *fit, const Tile *tile) {
-  const Vector seed = fit->pull.at;
+  const Vector seed = fit->state.at;
   return length2(vector_of(outside(seed.x, tile->low.x, tile->high.x),
                            outside(seed.y, tile->low.y, tile->high.y),
                            outside(seed.z, tile->low.z, tile->high.z))) <= fit->reach2;

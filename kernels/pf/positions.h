@@ -23,18 +23,18 @@ FORMULA Vector mean_offset(Mean mean) { return times(mean.sum, 1.0f / mean.weigh
 
 // Adds four position neighbours, each with the weight ln(fraction * height) if that is positive.
 // The others go through the same steps with 3 / 1, as a GPU is slow to divide 0 or by infinity.
-STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, Point pull,
+STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, ClusterState state,
                            Vector home, Mean *mean) {
   const SharingRules *rules = &args->rules;
   float totals[N_SIDES], weights[N_SIDES];
   UNROLL
-  for (int i = 0; i < N_SIDES; i++) totals[i] = args->members[near->place[i]].total;
+  for (int i = 0; i < N_SIDES; i++) totals[i] = args->placed[near->place[i]].total;
   VECTOR_LOOP
   for (int i = 0; i < N_SIDES; i++) {
-    const float weight = pull_weight(pull, vector_of(near->x[i], near->y[i], near->z[i]));
+    const float weight = weight_on(state, vector_of(near->x[i], near->y[i], near->z[i]));
     const bool counts =
         keeps_fraction(weight, rules->dominant_fraction * totals[i],
-                       rules->far_profile * pull.energy, rules->min_fraction * totals[i]) &
+                       rules->far_profile * state.energy, rules->min_fraction * totals[i]) &
         (weight * near->height[i] > totals[i]);
     const float ratio = (counts ? weight * near->height[i] : 3.0f) / (counts ? totals[i] : 1.0f);
     weights[i] = log_weight(ratio) * (counts ? 1.0f : 0.0f);
@@ -46,12 +46,12 @@ STEP void add_near_sharers(const ClusterArgs *args, const NearSharers *near, Poi
 
 // The mean of the seed and its position neighbours, weighted by max(0, ln(fraction * energy /
 // position scale)), for a cluster that shares its topo cluster. It is in the units of a Point.
-STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, Point pull, Vector home) {
+STEP Vector shared_offset(const ClusterArgs *args, int32_t seed, ClusterState state, Vector home) {
   const NearSharers *near = near_sharers_of(args, seed);
   Mean mean = mean_at_seed(args->fits[seed].weight);
   NO_UNROLL
   for (int left = args->rules.n_near; left > 0; left -= N_SIDES)
-    add_near_sharers(args, near++, pull, home, &mean);
+    add_near_sharers(args, near++, state, home, &mean);
   return mean_offset(mean);
 }
 
@@ -60,12 +60,12 @@ STEP Vector sole_offset(const ClusterArgs *args, int32_t seed, Vector home) {
   Mean mean = mean_at_seed(0.0f);
   for (Walk walk = start_walk(args, seed); walk.place >= 0; continue_walk(args, &walk))
     add_to_mean(&mean, minus(args->points[walk.place].at, home),
-                log_weight(walk.fraction * args->members[walk.place].height));
+                log_weight(walk.fraction * args->placed[walk.place].height));
   return mean_offset(mean);
 }
 
 STEP int32_t cell_at_place(const ClusterArgs *args, int32_t place) {
-  return args->rechits.cell[args->members[place].rechit];
+  return args->rechits.cell[args->placed[place].rechit];
 }
 
 // The cell that gives a cluster most energy; the lowest on a tie.

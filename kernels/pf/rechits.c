@@ -47,14 +47,14 @@ STEP void write_event(const RechitArgs *args, int32_t event) {
   FOR_GROUP (hit, hits->rows.offsets[event], hits->rows.offsets[event + 1]) {
     const int32_t cell = hits->cell[hit], row = row_of_cell(index, cell);
     if (row < 0) continue;
-    Around around = args->around[cell];
+    Neighbours8 adjacent = args->neighbours[cell];
     UNROLL
-    for (int kind = 0; kind < N_AROUND; kind++)
-      around.of_kind[kind] = row_of_cell(index, around.of_kind[kind]);
+    for (int kind = 0; kind < N_NEIGHBOURS; kind++)
+      adjacent.of_kind[kind] = row_of_cell(index, adjacent.of_kind[kind]);
     rechits->cell[row] = cell;
     rechits->energy[row] = hits->energy[hit];
     rechits->time[row] = hits->time ? hits->time[hit] : 0.0f;
-    rechits->around[row] = around;
+    rechits->neighbours[row] = adjacent;
   }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   PfHits hits;
   const PfCell *cells;
-  const Around *around;
+  const Neighbours8 *neighbours;
   // A bit for each cell, set if it has a rechit, and the event's rechits before each word of them.
   // Together they give a cell's row, so nothing needs sorting. Both are [event * n_words + word].
   int32_t n_words;

@@ -6,7 +6,7 @@
 // A candidate and its weights on a tile's sharers. The odd size spreads rows over the GPU's banks.
 typedef struct {
   float weights[TILE_SIZE];
-  Point pull;
+  ClusterState state;
 } WeightRow;
 
 // What turns a sharer's weights into energy; see keeps_fraction().
@@ -37,15 +37,15 @@ STEP void load_sharers(const ClusterArgs *args, int32_t first, int32_t count, Sh
     sharers->y[slot] = point.at.y;
     sharers->z[slot] = point.at.z;
     sharers->energy[slot] = point.energy;
-    sharers->least_total[slot] = lane < count ? args->members[place].least_total : INFINITY;
+    sharers->least_total[slot] = lane < count ? args->placed[place].least_total : INFINITY;
   }
 }
 
-STEP void weigh_row(WeightRow *row, Point pull, const Sharers *sharers, float *totals) {
+STEP void weigh_row(WeightRow *row, ClusterState state, const Sharers *sharers, float *totals) {
   FOR_WARP (lane, 0, TILE_SIZE) {
     const int slot = warp_slot(lane);
     const float weight =
-        pull_weight(pull, vector_of(sharers->x[slot], sharers->y[slot], sharers->z[slot]));
+        weight_on(state, vector_of(sharers->x[slot], sharers->y[slot], sharers->z[slot]));
     row->weights[lane] = weight;
     totals[slot] += weight;
   }
@@ -58,20 +58,20 @@ STEP void weigh_candidates(const ClusterArgs *args, const Candidate *candidates,
   WeightRow *rows = desk.rows;
   warp_sync();
   NO_UNROLL
-  FOR_WARP (nth, 0, count) rows[nth].pull = args->pulls[candidates[nth].seed];
+  FOR_WARP (nth, 0, count) rows[nth].state = args->states[candidates[nth].seed];
   warp_sync();
   int32_t done = 0;
   NO_UNROLL
   for (; done + AT_ONCE <= count; done += AT_ONCE) {
-    Point pulls[AT_ONCE];
+    ClusterState states[AT_ONCE];
     UNROLL
-    for (int nth = 0; nth < AT_ONCE; nth++) pulls[nth] = rows[done + nth].pull;
+    for (int nth = 0; nth < AT_ONCE; nth++) states[nth] = rows[done + nth].state;
     UNROLL
     for (int nth = 0; nth < AT_ONCE; nth++)
-      weigh_row(&rows[done + nth], pulls[nth], sharers, totals);
+      weigh_row(&rows[done + nth], states[nth], sharers, totals);
   }
   NO_UNROLL
-  for (; done < count; done++) weigh_row(&rows[done], rows[done].pull, sharers, totals);
+  for (; done < count; done++) weigh_row(&rows[done], rows[done].state, sharers, totals);
 }
 
 // A sharer whose total is too small gets an infinite one, so that it belongs to no cluster.
@@ -87,7 +87,7 @@ STEP void set_limits(const ClusterArgs *args, int32_t first, int32_t count, cons
     limits->energy_per_weight[lane] = sharers->energy[slot] / (counts ? total : 1.0f);
   }
   NO_UNROLL
-  FOR_WARP (lane, 0, count) args->members[first + lane].total = limits->total[lane];
+  FOR_WARP (lane, 0, count) args->placed[first + lane].total = limits->total[lane];
 }
 
 STEP void fold(float *values, int half) {
@@ -144,7 +144,7 @@ STEP void share_tile(const ClusterArgs *args, int32_t tile, Desk desk) {
     FOR_WARP (nth, 0, desk.n_rows) {
       if (begin + nth >= end) break;
       const WeightRow *row = &desk.rows[nth];
-      const float far = args->rules.far_profile * row->pull.energy;
+      const float far = args->rules.far_profile * row->state.energy;
       args->shares[candidates[begin + nth].pair] =
           count <= SHORT_TILE ? sum_share(row, desk.limits, SHORT_TILE, far)
                               : sum_share(row, desk.limits, TILE_SIZE, far);
@@ -155,16 +155,17 @@ STEP void share_tile(const ClusterArgs *args, int32_t tile, Desk desk) {
 // Gives a cluster the energy and position of its new fractions; true if it moved beyond the limit.
 STEP bool update_cluster(const ClusterArgs *args, int32_t seed, bool sole, float limit) {
   Fit *fit = &args->fits[seed];
-  const Point home = args->points[seed], pull = args->pulls[seed];
-  fit->pull = pull;
+  const Point home = args->points[seed];
+  const ClusterState state = args->states[seed];
+  fit->state = state;
   float energy = home.energy;
   NO_UNROLL
   for (int32_t pair = args->first_pair[seed]; pair < args->first_pair[seed + 1]; pair++)
     energy += args->shares[pair].energy;
   const Vector offset =
-      sole ? sole_offset(args, seed, home.at) : shared_offset(args, seed, pull, home.at);
-  const Point next = {plus(home.at, offset), energy * PULL_SCALE};
-  args->pulls[seed] = next;
+      sole ? sole_offset(args, seed, home.at) : shared_offset(args, seed, state, home.at);
+  const ClusterState next = {plus(home.at, offset), energy * WEIGHT_SCALE};
+  args->states[seed] = next;
 
   const Vector watched =
       args->crystals ? depth_corrected_offset(args, seed, energy) : times(offset, args->rules.cm);

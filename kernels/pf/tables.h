@@ -4,12 +4,12 @@
 #include "recoflow/maths.h"
 
 // Neighbours of kinds 0 to 3 are a cell's sides, and the others its corners.
-enum { N_SIDES = 4, N_AROUND = 8 };
+enum { N_SIDES = 4, N_NEIGHBOURS = 8 };
 
 // A cell's neighbouring cells, or a rechit's neighbouring rechits, by kind; -1 where there is none.
 typedef struct ALIGNED(16) {
-  int32_t of_kind[N_AROUND];
-} Around;
+  int32_t of_kind[N_NEIGHBOURS];
+} Neighbours8;
 
 typedef struct ALIGNED(16) {
   float x, y, z; // the centre of its front face
@@ -29,7 +29,7 @@ FORMULA float eta_of_point(float x, float y, float z) {
   COLUMN(int32_t, cell, "", "Its cell") \
   COLUMN(float, energy, "GeV", "Its energy") \
   COLUMN(float, time, "ns", "Its time") \
-  COLUMN(Around, around, "", "Rows of the rechits in neighbouring cells") \
+  COLUMN(Neighbours8, neighbours, "", "Rows of the rechits in neighbouring cells") \
   COLUMN(uint8_t, is_seed, "", "1 if it starts a cluster") \
   COLUMN(int32_t, topo, "", "Label of its topo cluster") \
   COLUMN(int32_t, topo_row, "", "Row of its topo cluster") \

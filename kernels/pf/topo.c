@@ -13,12 +13,12 @@ FORMULA SeedCut seed_cut(float energy, SeedThresholds thresholds, float highest_
 // It also hangs each rechit from its lowest neighbour, which leaves few links to join.
 STEP void find_seed(const TopoArgs *args, int32_t row) {
   const PfRechits *rechits = &args->rechits;
-  const Around around = rechits->around[row];
+  const Neighbours8 adjacent = rechits->neighbours[row];
   float highest = 0.0f;
   int32_t lowest_row = row;
   UNROLL
-  for (int kind = 0; kind < N_AROUND; kind++) {
-    const int32_t other = around.of_kind[kind] < 0 ? row : around.of_kind[kind];
+  for (int kind = 0; kind < N_NEIGHBOURS; kind++) {
+    const int32_t other = adjacent.of_kind[kind] < 0 ? row : adjacent.of_kind[kind];
     if (kind < args->n_vetoing) highest = max_f32(highest, rechits->energy[other]);
     if (kind < args->n_joining) lowest_row = min_i32(lowest_row, other);
   }
@@ -34,15 +34,16 @@ STEP void find_seed(const TopoArgs *args, int32_t row) {
 // Over all eight kinds every link has a reverse, so the links to lower rows are enough. A side's
 // reverse may be a corner, so with sides alone all of them are followed.
 STEP void join_rechit(const TopoArgs *args, int32_t row) {
-  const Around around = args->rechits.around[row];
-  const uint32_t limit = (uint32_t)(args->n_joining == N_AROUND ? row : INT32_MAX);
+  const Neighbours8 adjacent = args->rechits.neighbours[row];
+  const uint32_t limit = (uint32_t)(args->n_joining == N_NEIGHBOURS ? row : INT32_MAX);
   uint32_t kinds = 0;
   UNROLL
-  for (int kind = 0; kind < N_AROUND; kind++)
-    kinds |= (uint32_t)((uint32_t)around.of_kind[kind] < limit) << kind;
+  for (int kind = 0; kind < N_NEIGHBOURS; kind++)
+    kinds |= (uint32_t)((uint32_t)adjacent.of_kind[kind] < limit) << kind;
   int32_t own = row;
   for (kinds &= (1u << args->n_joining) - 1; kinds; kinds &= kinds - 1)
-    own = join_components(args->parent, own, args->rechits.around[row].of_kind[lowest_bit(kinds)]);
+    own = join_components(args->parent, own,
+                          args->rechits.neighbours[row].of_kind[lowest_bit(kinds)]);
 }
 
 STEP void bin_rechit(const TopoArgs *args, int32_t row) {

@@ -19,7 +19,7 @@ typedef struct {
   PfRechits rechits;
   const PfCell *cells;
   const SeedThresholds *thresholds; // by cell
-  int32_t n_vetoing, n_joining;     // N_SIDES or N_AROUND
+  int32_t n_vetoing, n_joining;     // N_SIDES or N_NEIGHBOURS
   int32_t *parent, *bin, *rank;     // by rechit
   int32_t *bin_starts;              // counts until they are scanned, as are the next two
   int32_t *roots_before, *seeds_before;

@@ -7,19 +7,19 @@
 typedef struct {
   int32_t place;
   float fraction;
-  Point pull;
+  ClusterState state;
   int32_t next_pair, end_pair;
   int32_t first_place; // of the tile in hand
   uint32_t left;       // its kept sharers that are still to come
 } Walk;
 
-STEP float fraction_at(const ClusterArgs *args, Point pull, int32_t place) {
-  return pull_weight(pull, args->points[place].at) / args->members[place].total;
+STEP float fraction_at(const ClusterArgs *args, ClusterState state, int32_t place) {
+  return weight_on(state, args->points[place].at) / args->placed[place].total;
 }
 
 STEP Walk start_walk(const ClusterArgs *args, int32_t seed) {
   const Walk walk = {
-      seed, 1.0f, args->fits[seed].pull, args->first_pair[seed], args->first_pair[seed + 1], 0, 0};
+      seed, 1.0f, args->fits[seed].state, args->first_pair[seed], args->first_pair[seed + 1], 0, 0};
   return walk;
 }
 
@@ -32,5 +32,5 @@ STEP void continue_walk(const ClusterArgs *args, Walk *walk) {
   if (!walk->left) return;
   walk->place = walk->first_place + lowest_bit(walk->left);
   walk->left &= walk->left - 1;
-  walk->fraction = fraction_at(args, walk->pull, walk->place);
+  walk->fraction = fraction_at(args, walk->state, walk->place);
 }

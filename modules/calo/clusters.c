@@ -70,51 +70,51 @@ static Totals total_sizes(RfWork *work, const EventSizes *sizes) {
   return totals;
 }
 
-Drafts start_drafts(RfWork *work, const EventSizes *sizes) {
+ProtoClusters start_protos(RfWork *work, const EventSizes *sizes) {
   const Totals totals = total_sizes(work, sizes);
-  return (Drafts){.rows = {totals.clusters, work->n_events, sizes->clusters},
-                  .n_members = totals.members,
-                  .seed_cell = SCRATCH(work, int32_t, totals.clusters),
-                  .first = SCRATCH(work, int32_t, totals.clusters + 1)};
+  return (ProtoClusters){.rows = {totals.clusters, work->n_events, sizes->clusters},
+                         .n_members = totals.members,
+                         .seed_cell = SCRATCH(work, int32_t, totals.clusters),
+                         .first = SCRATCH(work, int32_t, totals.clusters + 1)};
 }
 
-Gathering start_gathering(RfWork *work, const Drafts *drafts, int32_t n_entries) {
-  rf_work_fill(work, drafts->first, 0, (size_t)drafts->rows.count * sizeof(int32_t));
+Gathering start_gathering(RfWork *work, const ProtoClusters *protos, int32_t n_entries) {
+  rf_work_fill(work, protos->first, 0, (size_t)protos->rows.count * sizeof(int32_t));
   return (Gathering){.entries = SCRATCH(work, Entry, n_entries),
-                     .first = drafts->first,
-                     .unsorted = SCRATCH(work, uint64_t, drafts->n_members),
-                     .items = SCRATCH(work, int32_t, drafts->n_members)};
+                     .first = protos->first,
+                     .unsorted = SCRATCH(work, uint64_t, protos->n_members),
+                     .items = SCRATCH(work, int32_t, protos->n_members)};
 }
 
-void finish_gathering(RfWork *work, const Gathering *gathering, const Drafts *drafts,
+void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClusters *protos,
                       int32_t n_entries) {
-  rf_work_scan(work, gathering->first, drafts->rows.count);
+  rf_work_scan(work, gathering->first, protos->rows.count);
   place_entries(work->on, n_entries, gathering);
-  sort_items(work->on, drafts->rows.count, gathering);
+  sort_items(work->on, protos->rows.count, gathering);
 }
 
-void publish_drafts(RfWork *work, const Readout *readout, const Drafts *drafts,
+void publish_protos(RfWork *work, const Readout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters) {
-  const int32_t n_drafts = drafts->rows.count;
+  const int32_t n_protos = protos->rows.count;
   PublishArgs args = {.readout = *readout,
-                      .drafts = *drafts,
+                      .protos = *protos,
                       .cut = cut,
-                      .sums = SCRATCH(work, KinematicSums, n_drafts),
-                      .kinematics = SCRATCH(work, Kinematics, n_drafts),
-                      .keys = SCRATCH(work, uint64_t, n_drafts),
-                      .sorted_keys = SCRATCH(work, uint64_t, n_drafts),
-                      .rank = SCRATCH(work, int32_t, n_drafts),
-                      .member_start = SCRATCH(work, int32_t, n_drafts),
+                      .sums = SCRATCH(work, KinematicSums, n_protos),
+                      .kinematics = SCRATCH(work, Kinematics, n_protos),
+                      .keys = SCRATCH(work, uint64_t, n_protos),
+                      .sorted_keys = SCRATCH(work, uint64_t, n_protos),
+                      .rank = SCRATCH(work, int32_t, n_protos),
+                      .member_start = SCRATCH(work, int32_t, n_protos),
                       .kept = cut.applies ? new_event_sizes(work) : *sizes,
                       .counters = work->counters,
                       .n_counters = n_counters};
-  measure_drafts(work->on, n_drafts, &args);
-  rank_drafts(work->on, work->n_events, &args);
+  measure_protos(work->on, n_protos, &args);
+  rank_protos(work->on, work->n_events, &args);
   const Totals totals =
-      cut.applies ? total_sizes(work, &args.kept) : (Totals){n_drafts, drafts->n_members};
+      cut.applies ? total_sizes(work, &args.kept) : (Totals){n_protos, protos->n_members};
   args.clusters.rows = (Rows){totals.clusters, work->n_events, args.kept.clusters};
   args.members.rows = (Rows){totals.members, work->n_events, args.kept.members};
   rf_work_output(work, CLUSTERS, &args.clusters);
   rf_work_output(work, MEMBERS, &args.members);
-  write_clusters(work->on, n_drafts, &args);
+  write_clusters(work->on, n_protos, &args);
 }

@@ -21,14 +21,15 @@ void find_owners(RfWork *work, ClusteredEvents *events);
 // Zeroed room for a kernel to give each event's sizes.
 EventSizes new_event_sizes(RfWork *work);
 
-// Waits for that kernel. The drafts get their numbers of rows and members, and room for seeds.
-Drafts start_drafts(RfWork *work, const EventSizes *sizes);
+// Waits for that kernel. The proto-clusters get their numbers of rows and members, and room for
+// seeds.
+ProtoClusters start_protos(RfWork *work, const EventSizes *sizes);
 
-// Room for a kernel to add this many entries; and then the items, draft by draft.
-Gathering start_gathering(RfWork *work, const Drafts *drafts, int32_t n_entries);
-void finish_gathering(RfWork *work, const Gathering *gathering, const Drafts *drafts,
+// Room for a kernel to add this many entries; and then the items, proto-cluster by proto-cluster.
+Gathering start_gathering(RfWork *work, const ProtoClusters *protos, int32_t n_entries);
+void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClusters *protos,
                       int32_t n_entries);
 
-// Writes the drafts that pass the cut to the outputs CLUSTERS and MEMBERS.
-void publish_drafts(RfWork *work, const Readout *readout, const Drafts *drafts,
+// Writes the proto-clusters that pass the cut to the outputs CLUSTERS and MEMBERS.
+void publish_protos(RfWork *work, const Readout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters);

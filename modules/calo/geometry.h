@@ -76,7 +76,7 @@ typedef struct {
   GeometryTable table;
   const CaloCell *cells;
   const int32_t *record_of; // by sampling number: its place among `samplings`
-  Neighbours links;         // read when a node first asks
+  Neighbours neighbours;    // read when a node first asks
 } CaloGeometry;
 
 // For the `cells` node's prepare().

@@ -2,11 +2,11 @@
 #include "kernels/calo/grow.h"
 
 #include "modules/calo/clusters.h"
-#include "modules/calo/links.h"
+#include "modules/calo/neighbours.h"
 #include "recoflow/strips.h"
 
 typedef struct {
-  LinkParams links;
+  NeighbourParams adjacency;
   GrowCuts cuts;
   RfInts calorimeters, seed_samplings;
   float et_cut;
@@ -29,7 +29,7 @@ static const RfParam params[] = {
      .names_of = "subcalorimeters"},
     {CHOICE_PARAM(GrowParams, seed_samplings, NULL, "Only their cells can be seeds"),
      .names_of = "samplings"},
-    LINK_PARAMS("true"),
+    NEIGHBOUR_PARAMS("true"),
     {CUT(time_cut, "false", "", "A late cell is no seed")},
     {CUT(time_limit, "12.5", "ns", "A cell is late from this |time| on"), .max = 1e6},
     {CUT(time_cut_excludes_cell, "false", "",
@@ -50,7 +50,7 @@ static const RfParam params[] = {
 typedef struct {
   const CaloGeometry *geometry;
   const uint8_t *roles;
-  Links spreading, in_phi;
+  NeighbourSteps spreading, in_phi;
 } GrowState;
 
 static void configure(RfSetup *setup) {
@@ -83,9 +83,9 @@ static void prepare(RfSetup *setup) {
     rf_setup_warn(setup,
                   "time_cut is on, but the events have no column 'time', so no cell is late");
   state->roles = cell_roles(setup, state->geometry);
-  state->spreading = spreading_links(setup, &chosen->links);
+  state->spreading = spreading_neighbours(setup, &chosen->adjacency);
   if (chosen->cuts.time_cut && chosen->cuts.crosstalk)
-    state->in_phi = links_of_kinds(setup, IN_PHI);
+    state->in_phi = neighbours_of_kinds(setup, IN_PHI);
 }
 
 static void run(RfWork *work) {
@@ -112,15 +112,15 @@ static void run(RfWork *work) {
     spread_level(work->on, rf_work_count(work, (int64_t)n_events * WIDE_TEAMS), &args);
   finish_spreading(work->on, n_events, &args);
 
-  Drafts drafts = start_drafts(work, &args.sizes);
-  args.seed_cell = drafts.seed_cell;
-  args.gathering = start_gathering(work, &drafts, drafts.n_members);
-  list_grown_cells(work->on, drafts.n_members, &args);
-  finish_gathering(work, &args.gathering, &drafts, drafts.n_members);
-  drafts.cell = args.gathering.items;
+  ProtoClusters protos = start_protos(work, &args.sizes);
+  args.seed_cell = protos.seed_cell;
+  args.gathering = start_gathering(work, &protos, protos.n_members);
+  list_grown_cells(work->on, protos.n_members, &args);
+  finish_gathering(work, &args.gathering, &protos, protos.n_members);
+  protos.cell = args.gathering.items;
 
   const ClusterCut cut = {.et = chosen->et_cut, .absolute = chosen->abs_et_cut, .applies = true};
-  publish_drafts(work, &readout, &drafts, &args.sizes, cut, N_GROW_COUNTERS);
+  publish_protos(work, &readout, &protos, &args.sizes, cut, N_GROW_COUNTERS);
 }
 
 const RfModule grow_module = {

@@ -1,8 +1,8 @@
 // Adds the chosen moments to clusters. They are defined in kernels/calo/moments.def.
 #include "modules/calo/clusters.h"
 #include "modules/calo/entrances.h"
-#include "modules/calo/links.h"
 #include "modules/calo/moment_plan.h"
+#include "modules/calo/neighbours.h"
 
 static const RfTableType calo_samplings_type = {
     .name = "calo_samplings",
@@ -66,7 +66,7 @@ typedef struct {
   const CaloGeometry *geometry;
   MomentPlan plan;
   Entrances entrances;
-  Links in_layer, into_layer;
+  NeighbourSteps in_layer, into_layer;
 } MomentState;
 
 static void configure(RfSetup *setup) {
@@ -103,9 +103,9 @@ static void prepare(RfSetup *setup) {
   if (state->plan.entrances)
     state->entrances = find_entrances(setup, state->geometry, chosen->entrance_samplings);
   if (state->plan.rims) {
-    state->in_layer = links_of_kinds(setup, ALL_2D);
-    const bool symmetric = links_run_both_ways(setup, ALL_2D);
-    state->into_layer = symmetric ? state->in_layer : links_into_cells(setup, ALL_2D);
+    state->in_layer = neighbours_of_kinds(setup, ALL_2D);
+    const bool symmetric = neighbours_are_mutual(setup, ALL_2D);
+    state->into_layer = symmetric ? state->in_layer : reversed_neighbours_of_kinds(setup, ALL_2D);
   }
 }
 

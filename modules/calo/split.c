@@ -2,12 +2,12 @@
 #include "kernels/calo/split.h"
 
 #include "modules/calo/clusters.h"
-#include "modules/calo/links.h"
+#include "modules/calo/neighbours.h"
 #include "modules/cells/neighbours.h"
 #include "recoflow/strips.h"
 
 typedef struct {
-  LinkParams links;
+  NeighbourParams adjacency;
   SplitCuts cuts;
   RfInts primary_samplings, secondary_samplings;
 } SplitParams;
@@ -22,7 +22,7 @@ static const RfParam params[] = {
     {CHOICE_PARAM(SplitParams, secondary_samplings, NULL,
                   "Where they count unless a better one lies before or behind them"),
      .names_of = "samplings"},
-    LINK_PARAMS("false"),
+    NEIGHBOUR_PARAMS("false"),
     {CUT(share_border_cells, "true", "",
          "A cell that two parts reach at once belongs to both, with weights")},
     {CUT(shower_scale, "50", "mm",
@@ -35,8 +35,8 @@ static const RfParam params[] = {
 typedef struct {
   const CaloGeometry *geometry;
   const uint8_t *tiers;
-  Links neighbours, spreading, overlaps;
-  bool links_span_parents;
+  NeighbourSteps neighbours, spreading, overlaps;
+  bool maximum_spans_parent;
 } SplitState;
 
 static void configure(RfSetup *setup) {
@@ -69,14 +69,14 @@ typedef struct {
   int32_t *reached, n_reached;
 } Walker;
 
-static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
+static void walk_from(Walker *walker, const Neighbours *neighbours, int32_t start) {
   int32_t n_todo = 0;
   walker->todo[n_todo++] = start;
   walker->seen_in[start] = ++walker->walk;
   while (n_todo > 0) {
     const int32_t cell = walker->todo[--n_todo];
-    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
-      const int32_t next = links->cells[link];
+    for (int32_t entry = neighbours->starts[cell]; entry < neighbours->starts[cell + 1]; entry++) {
+      const int32_t next = neighbours->cells[entry];
       if (walker->seen_in[next] == walker->walk) continue;
       walker->seen_in[next] = walker->walk;
       walker->todo[n_todo++] = next;
@@ -87,15 +87,15 @@ static void walk_from(Walker *walker, const Neighbours *links, int32_t start) {
 }
 
 // For each secondary cell, those that lie before or behind it. A chain never changes direction.
-static Links tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, uint32_t kinds) {
+static NeighbourSteps tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, uint32_t kinds) {
   enum { MOST_OVERLAPS = 1 << 29 };
-  const Neighbours *links = all_links(setup);
-  const int32_t n_cells = links->n_cells;
+  const Neighbours *neighbours = all_neighbours(setup);
+  const int32_t n_cells = neighbours->n_cells;
   RfPool *scratch = rf_pool_new(setup->pool);
   const Neighbours inwards =
-      select_neighbours(scratch, links, kinds & (1 << PREV_IN_SAMP | 1 << PREV_SUPER_CALO));
+      select_neighbours(scratch, neighbours, kinds & (1 << PREV_IN_SAMP | 1 << PREV_SUPER_CALO));
   const Neighbours outwards =
-      select_neighbours(scratch, links, kinds & (1 << NEXT_IN_SAMP | 1 << NEXT_SUPER_CALO));
+      select_neighbours(scratch, neighbours, kinds & (1 << NEXT_IN_SAMP | 1 << NEXT_SUPER_CALO));
   Walker walker = {.pool = scratch,
                    .tiers = tiers,
                    .seen_in = NEW(scratch, int32_t, n_cells),
@@ -114,25 +114,25 @@ static Links tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, uint32_t ki
     starts[cell + 1] = walker.n_reached;
   }
   const Neighbours reached = {
-      .n_cells = n_cells, .n_links = walker.n_reached, .starts = starts, .cells = walker.reached};
-  const Links overlaps = constant_links(setup, &reached);
+      .n_cells = n_cells, .n_entries = walker.n_reached, .starts = starts, .cells = walker.reached};
+  const NeighbourSteps overlaps = constant_steps(setup, &reached);
   rf_pool_free(scratch);
   return overlaps;
 }
 
 static void prepare(RfSetup *setup) {
-  const LinkParams *links = &((const SplitParams *)setup->params)->links;
+  const NeighbourParams *adjacency = &((const SplitParams *)setup->params)->adjacency;
   SplitState *state = setup->state;
   state->geometry = geometry_above(setup);
   const uint8_t *tiers = cell_tiers(setup, state->geometry);
   state->tiers = rf_setup_constant(setup, tiers, (size_t)state->geometry->readout.n_cells);
-  state->neighbours = links_of_kinds(setup, chosen_kinds(links));
-  const bool restricted = links->restrict_ps || links->restrict_forward;
-  state->spreading = restricted ? spreading_links(setup, links) : state->neighbours;
-  state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(links));
+  state->neighbours = neighbours_of_kinds(setup, chosen_kinds(adjacency));
+  const bool restricted = adjacency->restrict_ps || adjacency->restrict_forward;
+  state->spreading = restricted ? spreading_neighbours(setup, adjacency) : state->neighbours;
+  state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(adjacency));
   const uint32_t grown_along = chosen_kinds(rf_setup_upstream(setup, &grow_module)->params);
-  state->links_span_parents = !restricted && !(grown_along & ~chosen_kinds(links)) &&
-                              links_run_both_ways(setup, chosen_kinds(links));
+  state->maximum_spans_parent = !restricted && !(grown_along & ~chosen_kinds(adjacency)) &&
+                                neighbours_are_mutual(setup, chosen_kinds(adjacency));
 }
 
 static void prepare_plans(RfWork *work, SplitArgs *args) {
@@ -149,18 +149,18 @@ static void prepare_plans(RfWork *work, SplitArgs *args) {
 }
 
 // A row has an entry for each of the two parts that may share it.
-static void draft_parts(RfWork *work, SplitArgs *args) {
+static void gather_parts(RfWork *work, SplitArgs *args) {
   const int32_t n_rows = args->parents.members.rows.count, n_entries = 2 * n_rows;
-  Drafts *drafts = &args->drafts;
-  *drafts = start_drafts(work, &args->sizes);
-  drafts->cell = SCRATCH(work, int32_t, drafts->n_members);
-  drafts->weight = SCRATCH(work, float, drafts->n_members);
-  drafts->owned = SCRATCH(work, uint8_t, drafts->n_members);
-  const int32_t n_parts = drafts->rows.count;
+  ProtoClusters *protos = &args->protos;
+  *protos = start_protos(work, &args->sizes);
+  protos->cell = SCRATCH(work, int32_t, protos->n_members);
+  protos->weight = SCRATCH(work, float, protos->n_members);
+  protos->owned = SCRATCH(work, uint8_t, protos->n_members);
+  const int32_t n_parts = protos->rows.count;
   args->cores = SCRATCH(work, PartCore, n_parts);
-  args->gathering = start_gathering(work, drafts, n_entries);
+  args->gathering = start_gathering(work, protos, n_entries);
   list_shares(work->on, n_rows, args);
-  finish_gathering(work, &args->gathering, drafts, n_entries);
+  finish_gathering(work, &args->gathering, protos, n_entries);
   measure_cores(work->on, n_parts, args);
   weigh_shares(work->on, n_parts, args);
 }
@@ -175,7 +175,7 @@ static void run(RfWork *work) {
                     .neighbours = state->neighbours,
                     .spreading = state->spreading,
                     .overlaps = state->overlaps,
-                    .links_span_parents = state->links_span_parents,
+                    .maximum_spans_parent = state->maximum_spans_parent,
                     .counters = work->counters,
                     .cutflow = work->cutflow,
                     .failed = SCRATCH(work, uint8_t, n_rows),
@@ -190,8 +190,8 @@ static void run(RfWork *work) {
   regrow_parents(work->on, args.regrown_parents.n_teams, &args);
   if (work->cutflow) count_maximum_cuts(work->on, strips_in(n_rows), &args);
 
-  draft_parts(work, &args);
-  publish_drafts(work, &parents.readout, &args.drafts, &args.sizes, (ClusterCut){.applies = false},
+  gather_parts(work, &args);
+  publish_protos(work, &parents.readout, &args.protos, &args.sizes, (ClusterCut){.applies = false},
                  N_SPLIT_COUNTERS);
 }
 

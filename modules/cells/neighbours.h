@@ -4,7 +4,7 @@
 #include "kernels/cells/neighbours.h"
 #include "recoflow/module.h"
 
-#define LINK_COLUMNS(COLUMN) \
+#define NEIGHBOUR_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "The cell from which the link starts") \
   COLUMN(int32_t, neighbour, "", "The cell to which it leads") \
   COLUMN(int32_t, offset, "", "In place of `neighbour`: neighbour minus cell") \
@@ -12,8 +12,8 @@
 
 typedef struct {
   Rows rows;
-  LINK_COLUMNS(COLUMN_POINTER)
-} LinkTable;
+  NEIGHBOUR_COLUMNS(COLUMN_POINTER)
+} NeighbourTable;
 
 extern const RfFileTable neighbours_file;
 
@@ -21,8 +21,8 @@ extern const RfFileTable neighbours_file;
 // n_kinds - 1. The lists are in host memory.
 Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds);
 
-// The links that have any of these kinds (a mask of bits).
+// The neighbours that have any of these kinds (a mask of bits).
 Neighbours select_neighbours(RfPool *pool, const Neighbours *all, uint32_t kinds);
 
-// For each cell, the cells that link to it, with the kinds of those links.
+// For each cell, the cells that list it, with the kinds under which they do.
 Neighbours reverse_neighbours(RfPool *pool, const Neighbours *forward);

@@ -47,29 +47,30 @@ static PfCell make_cell(RfSetup *setup, const PfCellTable *table, int32_t cell) 
                   .layer = layer_of_cell(setup, table, cell)};
 }
 
-static bool lists(const Neighbours *links, int32_t cell, int32_t other) {
-  const int32_t begin = links->starts[cell], count = links->starts[cell + 1] - begin;
-  return count > 0 && links->cells[begin + range_of(links->cells + begin, count, other)] == other;
+static bool lists(const Neighbours *neighbours, int32_t cell, int32_t other) {
+  const int32_t begin = neighbours->starts[cell], count = neighbours->starts[cell + 1] - begin;
+  return count > 0 &&
+         neighbours->cells[begin + range_of(neighbours->cells + begin, count, other)] == other;
 }
 
 // A neighbour that is listed under several kinds counts once, under the lowest.
-static Around neighbours_by_kind(RfSetup *setup, const Neighbours *links, int32_t cell) {
-  Around around;
-  memset(&around, -1, sizeof around);
-  for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++) {
-    const int32_t other = links->cells[link], kind = lowest_bit(links->kinds[link]);
-    if (around.of_kind[kind] >= 0)
+static Neighbours8 neighbours_by_kind(RfSetup *setup, const Neighbours *neighbours, int32_t cell) {
+  Neighbours8 adjacent;
+  memset(&adjacent, -1, sizeof adjacent);
+  for (int32_t entry = neighbours->starts[cell]; entry < neighbours->starts[cell + 1]; entry++) {
+    const int32_t other = neighbours->cells[entry], kind = lowest_bit(neighbours->kinds[entry]);
+    if (adjacent.of_kind[kind] >= 0)
       rf_setup_reject_row(
           setup, &neighbours_file, -1,
           "cell %d has two neighbours of kind %d, %d and %d; it may have one of each", cell, kind,
-          around.of_kind[kind], other);
-    if (!lists(links, other, cell))
+          adjacent.of_kind[kind], other);
+    if (!lists(neighbours, other, cell))
       rf_setup_reject_row(setup, &neighbours_file, -1,
                           "cell %d lists %d, which does not list it; give each link both ways",
                           cell, other);
-    around.of_kind[kind] = other;
+    adjacent.of_kind[kind] = other;
   }
-  return around;
+  return adjacent;
 }
 
 static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
@@ -110,12 +111,12 @@ void read_pf_geometry(RfSetup *setup) {
   if (params->per_cell_thresholds) read_thresholds(setup, geometry);
   const float *thresholds = values_by_cell(setup->pool, geometry, params->rechit_threshold,
                                            geometry->thresholds.rechit_threshold);
-  const Neighbours links = read_neighbours(setup, n_cells, N_AROUND);
-  Around *around = NEW(setup->pool, Around, n_cells);
+  const Neighbours neighbours = read_neighbours(setup, n_cells, N_NEIGHBOURS);
+  Neighbours8 *adjacent = NEW(setup->pool, Neighbours8, n_cells);
   for (int32_t cell = 0; cell < n_cells; cell++) {
     cells[cell].threshold = thresholds[cell];
-    around[cell] = neighbours_by_kind(setup, &links, cell);
+    adjacent[cell] = neighbours_by_kind(setup, &neighbours, cell);
   }
   geometry->cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
-  geometry->around = rf_setup_constant(setup, around, (size_t)n_cells * sizeof *around);
+  geometry->neighbours = rf_setup_constant(setup, adjacent, (size_t)n_cells * sizeof *adjacent);
 }

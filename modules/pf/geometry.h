@@ -20,14 +20,14 @@ typedef struct {
   PfThresholdTable thresholds; // no rows unless per_cell_thresholds is on
   const PfCell *host_cells;
   const PfCell *cells; // for kernels, as is the next
-  const Around *around;
+  const Neighbours8 *neighbours;
 } PfGeometry;
 
 extern const RfModule rechits_module;
 extern const RfSimulator pf_simulator;
 
 // Energies and lengths above these would overflow float32 in energy sharing, whose largest product
-// is PULL_SCALE * a cluster's energy * a rechit's energy / its position scale.
+// is WEIGHT_SCALE * a cluster's energy * a rechit's energy / its position scale.
 #define PF_MAX_ENERGY 1e8
 #define PF_MAX_LENGTH 1e5
 // The least threshold or scale, in GeV, that keeps every weight a normal number.
@@ -35,7 +35,9 @@ extern const RfSimulator pf_simulator;
 
 // The values of a PARAM_CHOICE between a cell's sides and all its neighbours.
 #define NEIGHBOUR_CHOICES "sides all"
-static inline int32_t kinds_of_choice(int32_t choice) { return choice == 0 ? N_SIDES : N_AROUND; }
+static inline int32_t kinds_of_choice(int32_t choice) {
+  return choice == 0 ? N_SIDES : N_NEIGHBOURS;
+}
 
 // The source's prepare(): reads and checks the tables, and fills its state.
 void read_pf_geometry(RfSetup *setup);

@@ -95,7 +95,7 @@ static void configure(RfSetup *setup) {
       .max_iterations = own->max_iterations,
       .n_near = kinds_of_choice(own->position_neighbours),
       .tolerance = own->stopping_tolerance,
-      .least_total = own->min_total_weight * PULL_SCALE,
+      .least_total = own->min_total_weight * WEIGHT_SCALE,
       .min_fraction = own->min_fraction,
       .dominant_fraction = own->dominant_fraction,
       .far_profile = (float)exp_f64(-0.5 * (double)own->far_distance),
@@ -156,9 +156,9 @@ static SharingPlan plan_sharing(RfWork *work, ClusterArgs *args) {
   const int32_t n_rechits = args->rechits.rows.count, n_seeds = args->seeds.rows.count;
   const int32_t n_topos = args->topos.rows.count;
   args->points = SCRATCH(work, Point, n_rechits);
-  args->members = SCRATCH(work, Member, n_rechits);
+  args->placed = SCRATCH(work, PlacedRechit, n_rechits);
   args->fits = SCRATCH(work, Fit, n_seeds);
-  args->pulls = SCRATCH(work, Point, n_seeds);
+  args->states = SCRATCH(work, ClusterState, n_seeds);
   args->near = SCRATCH(work, NearSharers, (int64_t)n_seeds * args->rules.n_near / N_SIDES);
   args->plan = SCRATCH(work, SharingPlan, 1);
   for (int size = 0; size < N_TOPO_SIZES; size++)

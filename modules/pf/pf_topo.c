@@ -105,7 +105,8 @@ const RfModule pf_topo_module = {
     .summary = "Finds the seeds among the rechits, and joins adjoining rechits into topo clusters",
     .inputs =
         (const RfInput[]){
-            {.name = "rechits", .type = &pf_rechits_type, .columns = "cell energy around"}, {0}},
+            {.name = "rechits", .type = &pf_rechits_type, .columns = "cell energy neighbours"},
+            {0}},
     .outputs =
         (const RfOutput[]){
             {.type = &pf_topos_type, .columns = "*"},

@@ -81,7 +81,7 @@ static void run(RfWork *work) {
   RechitArgs args = {
       .hits = loaded->hits,
       .cells = geometry->cells,
-      .around = geometry->around,
+      .neighbours = geometry->neighbours,
       .n_words = n_words,
       .occupied = SCRATCH(work, uint32_t, (int64_t)n_events * n_words),
       .before = SCRATCH(work, int32_t, (int64_t)n_events * n_words),
@@ -110,9 +110,10 @@ const RfModule rechits_module = {
     .name = "rechits",
     .summary = "Reads calorimeter hits, and keeps those at or above their cell's threshold",
     .inputs = (const RfInput[]){{0}},
-    .outputs = (const RfOutput[]){{.type = &pf_rechits_type, .columns = "cell energy time around"},
-                                  {.type = &showers_type, .columns = "*"},
-                                  {0}},
+    .outputs =
+        (const RfOutput[]){{.type = &pf_rechits_type, .columns = "cell energy time neighbours"},
+                           {.type = &showers_type, .columns = "*"},
+                           {0}},
     .params = params,
     .params_size = sizeof(RechitParams),
     .state_size = sizeof(PfGeometry),

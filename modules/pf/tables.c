@@ -30,7 +30,7 @@ const RfTableType pf_rechits_type = {
     .meaning = "Calorimeter hits at or above their threshold",
     COLUMNS(PF_RECHIT_COLUMNS),
     .key = "cell",
-    .internal = "around topo_row place",
+    .internal = "neighbours topo_row place",
 };
 
 const RfTableType pf_topos_type = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "engine/base/system.h"
-#include "modules/calo/links.h"
+#include "modules/calo/neighbours.h"
 
 enum { TILE_LAYER = 4 };
 

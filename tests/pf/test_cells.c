@@ -5,7 +5,7 @@
 #include "recoflow/random.h"
 #include "tests/pf/grid.h"
 
-// Links join items that are equal modulo 7, in a random order and direction.
+// NeighbourSteps join items that are equal modulo 7, in a random order and direction.
 TEST_CASE(a_components_label_is_its_lowest_item) {
   enum { COUNT = 700, STRIDE = 7 };
   int32_t parent[COUNT], order[COUNT];
@@ -24,18 +24,18 @@ TEST_CASE(a_components_label_is_its_lowest_item) {
     assert_int_equal(component_of(parent, item), item % STRIDE);
 }
 
-static const char *described(const Neighbours *links) {
+static const char *described(const Neighbours *neighbours) {
   const char *description = "";
-  for (int32_t cell = 0; cell < links->n_cells; cell++)
-    for (int32_t link = links->starts[cell]; link < links->starts[cell + 1]; link++)
-      description = rf_text(test_pool, "%s%d>%d:%d ", description, cell, links->cells[link],
-                            links->kinds[link]);
-  return rf_text(test_pool, "%sof %d", description, links->n_links);
+  for (int32_t cell = 0; cell < neighbours->n_cells; cell++)
+    for (int32_t entry = neighbours->starts[cell]; entry < neighbours->starts[cell + 1]; entry++)
+      description = rf_text(test_pool, "%s%d>%d:%d ", description, cell, neighbours->cells[entry],
+                            neighbours->kinds[entry]);
+  return rf_text(test_pool, "%sof %d", description, neighbours->n_entries);
 }
 
 TEST_CASE(links_are_selected_by_kind_and_reversed) {
   const Neighbours all = {.n_cells = 4,
-                          .n_links = 4,
+                          .n_entries = 4,
                           .starts = (int32_t[]){0, 2, 3, 3, 4},
                           .cells = (int32_t[]){1, 2, 2, 2},
                           .kinds = (uint16_t[]){1, 6, 4, 2}};
@@ -46,14 +46,14 @@ TEST_CASE(links_are_selected_by_kind_and_reversed) {
 }
 
 TEST_CASE(a_weight_is_a_power_of_two_to_float_precision_and_zero_beyond_reach) {
-  const Point pull = {{0, 0, 0}, PULL_SCALE};
+  const ClusterState cluster = {{0, 0, 0}, WEIGHT_SCALE};
   for (int step = 0; step <= 11 * 1024; step++) {
     const float x = (float)step / 1024;
-    const double exact = (double)PULL_SCALE * exp2(-(double)(x * x));
-    assert_near((double)pull_weight(pull, vector_of(x, 0, 0)) / exact, 1, 3e-7);
+    const double exact = (double)WEIGHT_SCALE * exp2(-(double)(x * x));
+    assert_near((double)weight_on(cluster, vector_of(x, 0, 0)) / exact, 1, 3e-7);
   }
-  assert_near((double)pull_weight(pull, vector_of(0, sqrtf(PROFILE_END - 0.4f), 0)), 0, 0);
-  assert_near((double)pull_weight(pull, vector_of(0, 0, 1e18f)), 0, 0);
+  assert_near((double)weight_on(cluster, vector_of(0, sqrtf(PROFILE_END - 0.4f), 0)), 0, 0);
+  assert_near((double)weight_on(cluster, vector_of(0, 0, 1e18f)), 0, 0);
 }
 
 int main(void) {

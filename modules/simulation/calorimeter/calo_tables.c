@@ -1,29 +1,29 @@
 // The toy calorimeter as this chain reads it: in MeV and mm, with ATLAS's kinds of link.
-#include "modules/calo/links.h"
+#include "modules/calo/neighbours.h"
 #include "modules/simulation/calorimeter/simulator.h"
 
 #define MEV_PER_GEV 1000.0f
 #define MM_PER_CM 10.0f
 
-static const int8_t link_kinds[N_LINK_DIRECTIONS] = {
-    [LINK_PHI_DOWN] = PREV_IN_PHI,
-    [LINK_PHI_UP] = NEXT_IN_PHI,
-    [LINK_ETA_DOWN] = PREV_IN_ETA,
-    [LINK_ETA_UP] = NEXT_IN_ETA,
-    [LINK_PHI_DOWN_ETA_DOWN] = CORNERS_2D,
-    [LINK_PHI_DOWN_ETA_UP] = CORNERS_2D,
-    [LINK_PHI_UP_ETA_DOWN] = CORNERS_2D,
-    [LINK_PHI_UP_ETA_UP] = CORNERS_2D,
-    [LINK_LAYER_BEFORE] = PREV_IN_SAMP,
-    [LINK_LAYER_BEHIND] = NEXT_IN_SAMP,
-    [LINK_DETECTOR_BEFORE] = PREV_SUPER_CALO,
-    [LINK_DETECTOR_BEHIND] = NEXT_SUPER_CALO,
-    [LINK_CONTINUED_INWARDS] = PREV_SUB_DET,
-    [LINK_CONTINUED_OUTWARDS] = NEXT_SUB_DET,
+static const int8_t kinds[N_DIRECTIONS] = {
+    [TO_PHI_DOWN] = PREV_IN_PHI,
+    [TO_PHI_UP] = NEXT_IN_PHI,
+    [TO_ETA_DOWN] = PREV_IN_ETA,
+    [TO_ETA_UP] = NEXT_IN_ETA,
+    [TO_PHI_DOWN_ETA_DOWN] = CORNERS_2D,
+    [TO_PHI_DOWN_ETA_UP] = CORNERS_2D,
+    [TO_PHI_UP_ETA_DOWN] = CORNERS_2D,
+    [TO_PHI_UP_ETA_UP] = CORNERS_2D,
+    [TO_LAYER_BEFORE] = PREV_IN_SAMP,
+    [TO_LAYER_BEHIND] = NEXT_IN_SAMP,
+    [TO_DETECTOR_BEFORE] = PREV_SUPER_CALO,
+    [TO_DETECTOR_BEHIND] = NEXT_SUPER_CALO,
+    [TO_CONTINUED_INWARDS] = PREV_SUB_DET,
+    [TO_CONTINUED_OUTWARDS] = NEXT_SUB_DET,
 };
 
 static void simulate_geometry(RfSimulation *simulation) {
-  const Calorimeter *calorimeter = simulate_calorimeter(simulation, link_kinds);
+  const Calorimeter *calorimeter = simulate_calorimeter(simulation, kinds);
   GeometryTable table;
   rf_allocate_view(simulation->pool, calo_geometry_file.type,
                    "sampling x y z eta phi deta dr dz volume noise", calorimeter->n_cells, &table);

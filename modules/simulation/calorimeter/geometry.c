@@ -98,38 +98,38 @@ typedef struct {
   RfPool *pool;
   const Calorimeter *calorimeter;
   const int8_t *kinds;
-  LinkTable links; // only counted while it has no columns
-} Linker;
+  NeighbourTable table; // only counted while it has no columns
+} NeighbourFinder;
 
-static void add_link(Linker *linker, int32_t from, int32_t to, LinkDirection direction) {
-  LinkTable *links = &linker->links;
-  if (linker->kinds[direction] < 0) return;
-  if (links->rows.count == INT32_MAX)
+static void add_neighbour(NeighbourFinder *finder, int32_t from, int32_t to, Direction direction) {
+  NeighbourTable *table = &finder->table;
+  if (finder->kinds[direction] < 0) return;
+  if (table->rows.count == INT32_MAX)
     rf_fail(RF_USAGE, "simulation.cell_layers: too many links; lower n_eta or n_phi");
-  const int32_t row = links->rows.count++;
-  if (!links->cell) return;
-  links->cell[row] = from;
-  links->neighbour[row] = to;
-  links->kind[row] = (uint8_t)linker->kinds[direction];
+  const int32_t row = table->rows.count++;
+  if (!table->cell) return;
+  table->cell[row] = from;
+  table->neighbour[row] = to;
+  table->kind[row] = (uint8_t)finder->kinds[direction];
 }
 
-static void link_within_layer(Linker *linker, int layer, int32_t ring) {
+static void add_within_layer(NeighbourFinder *finder, int layer, int32_t ring) {
   static const struct {
     int phi, eta;
-  } moves[] = {[LINK_PHI_DOWN] = {-1, 0},           [LINK_PHI_UP] = {1, 0},
-               [LINK_ETA_DOWN] = {0, -1},           [LINK_ETA_UP] = {0, 1},
-               [LINK_PHI_DOWN_ETA_DOWN] = {-1, -1}, [LINK_PHI_DOWN_ETA_UP] = {-1, 1},
-               [LINK_PHI_UP_ETA_DOWN] = {1, -1},    [LINK_PHI_UP_ETA_UP] = {1, 1}};
-  const Calorimeter *calorimeter = linker->calorimeter;
+  } moves[] = {[TO_PHI_DOWN] = {-1, 0},           [TO_PHI_UP] = {1, 0},
+               [TO_ETA_DOWN] = {0, -1},           [TO_ETA_UP] = {0, 1},
+               [TO_PHI_DOWN_ETA_DOWN] = {-1, -1}, [TO_PHI_DOWN_ETA_UP] = {-1, 1},
+               [TO_PHI_UP_ETA_DOWN] = {1, -1},    [TO_PHI_UP_ETA_UP] = {1, 1}};
+  const Calorimeter *calorimeter = finder->calorimeter;
   const CellLayer *cells = layer_at(calorimeter, layer);
   for (int direction = 0; direction < COUNT_OF(moves); direction++) {
     const int32_t other = ring + moves[direction].eta;
     const bool crosses_gap = (ring < cells->n_eta) != (other < cells->n_eta) && cells->eta_min > 0;
     if (other < 0 || other >= 2 * cells->n_eta || crosses_gap) continue;
     for (int32_t step = 0; step < cells->n_phi; step++)
-      add_link(linker, cell_number(calorimeter, layer, ring, step),
-               cell_number(calorimeter, layer, other, step + moves[direction].phi),
-               (LinkDirection)direction);
+      add_neighbour(finder, cell_number(calorimeter, layer, ring, step),
+                    cell_number(calorimeter, layer, other, step + moves[direction].phi),
+                    (Direction)direction);
   }
 }
 
@@ -138,23 +138,23 @@ typedef struct {
   int32_t ring;
 } Ring;
 
-// Links, both ways, the cells of two rings that overlap in phi.
-static void link_rings(Linker *linker, Ring from, Ring to, LinkDirection there,
-                       LinkDirection back) {
-  const Calorimeter *calorimeter = linker->calorimeter;
+// NeighbourSteps, both ways, the cells of two rings that overlap in phi.
+static void join_rings(NeighbourFinder *finder, Ring from, Ring to, Direction there,
+                       Direction back) {
+  const Calorimeter *calorimeter = finder->calorimeter;
   const int32_t n_from = layer_at(calorimeter, from.layer)->n_phi;
   const int32_t n_to = layer_at(calorimeter, to.layer)->n_phi;
   for (int32_t step = 0; step < n_from; step++)
     for (int32_t other = step * n_to / n_from; other * n_from < (step + 1) * n_to; other++) {
       const int32_t a = cell_number(calorimeter, from.layer, from.ring, step);
       const int32_t b = cell_number(calorimeter, to.layer, to.ring, other);
-      add_link(linker, a, b, there);
-      add_link(linker, b, a, back);
+      add_neighbour(finder, a, b, there);
+      add_neighbour(finder, b, a, back);
     }
 }
 
-static void link_to_layer_behind(Linker *linker, int layer, int32_t ring) {
-  const Calorimeter *calorimeter = linker->calorimeter;
+static void join_layer_behind(NeighbourFinder *finder, int layer, int32_t ring) {
+  const Calorimeter *calorimeter = finder->calorimeter;
   const CellLayer *front = layer_at(calorimeter, layer);
   const double eta = ring_eta(front, ring);
   int next = layer + 1;
@@ -166,41 +166,41 @@ static void link_to_layer_behind(Linker *linker, int layer, int32_t ring) {
   const double touching = 0.999 * (ring_width(front) + ring_width(behind)) / 2; // is no overlap
   for (int32_t other = 0; other < 2 * behind->n_eta; other++)
     if (fabs(ring_eta(behind, other) - eta) < touching)
-      link_rings(linker, (Ring){layer, ring}, (Ring){next, other},
-                 same ? LINK_LAYER_BEHIND : LINK_DETECTOR_BEHIND,
-                 same ? LINK_LAYER_BEFORE : LINK_DETECTOR_BEFORE);
+      join_rings(finder, (Ring){layer, ring}, (Ring){next, other},
+                 same ? TO_LAYER_BEHIND : TO_DETECTOR_BEHIND,
+                 same ? TO_LAYER_BEFORE : TO_DETECTOR_BEFORE);
 }
 
-static void link_to_continued_layer(Linker *linker, int layer) {
-  const RfRecords *layers = &linker->calorimeter->layers;
-  const CellLayer *outer = layer_at(linker->calorimeter, layer);
+static void join_continued_layer(NeighbourFinder *finder, int layer) {
+  const RfRecords *layers = &finder->calorimeter->layers;
+  const CellLayer *outer = layer_at(finder->calorimeter, layer);
   if (!*outer->continues) return;
   const RfNames names = {layers->count, layers->names};
   const int continued = rf_find_name(names, outer->continues);
   if (continued < 0 || continued == layer)
     rf_fail(RF_USAGE, "simulation.cell_layers.%s.continues: '%s' is not another layer; %s",
             layers->names[layer], outer->continues,
-            rf_suggest(linker->pool, outer->continues, names));
-  const int32_t last_ring = 2 * layer_at(linker->calorimeter, continued)->n_eta - 1;
-  link_rings(linker, (Ring){continued, 0}, (Ring){layer, outer->n_eta - 1}, LINK_CONTINUED_OUTWARDS,
-             LINK_CONTINUED_INWARDS);
-  link_rings(linker, (Ring){continued, last_ring}, (Ring){layer, outer->n_eta},
-             LINK_CONTINUED_OUTWARDS, LINK_CONTINUED_INWARDS);
+            rf_suggest(finder->pool, outer->continues, names));
+  const int32_t last_ring = 2 * layer_at(finder->calorimeter, continued)->n_eta - 1;
+  join_rings(finder, (Ring){continued, 0}, (Ring){layer, outer->n_eta - 1}, TO_CONTINUED_OUTWARDS,
+             TO_CONTINUED_INWARDS);
+  join_rings(finder, (Ring){continued, last_ring}, (Ring){layer, outer->n_eta},
+             TO_CONTINUED_OUTWARDS, TO_CONTINUED_INWARDS);
 }
 
-static void link_all(Linker *linker) {
-  linker->links.rows.count = 0;
-  for (int layer = 0; layer < linker->calorimeter->layers.count; layer++) {
-    for (int32_t ring = 0; ring < 2 * layer_at(linker->calorimeter, layer)->n_eta; ring++) {
-      link_within_layer(linker, layer, ring);
-      link_to_layer_behind(linker, layer, ring);
+static void find_all_neighbours(NeighbourFinder *finder) {
+  finder->table.rows.count = 0;
+  for (int layer = 0; layer < finder->calorimeter->layers.count; layer++) {
+    for (int32_t ring = 0; ring < 2 * layer_at(finder->calorimeter, layer)->n_eta; ring++) {
+      add_within_layer(finder, layer, ring);
+      join_layer_behind(finder, layer, ring);
     }
-    link_to_continued_layer(linker, layer);
+    join_continued_layer(finder, layer);
   }
 }
 
 const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
-                                        const int8_t kinds[N_LINK_DIRECTIONS]) {
+                                        const int8_t kinds[N_DIRECTIONS]) {
   const CaloSimulationParams *params = simulation->params;
   Calorimeter *calorimeter = simulation->state;
   if (params->cell_layers.count == 0)
@@ -210,11 +210,11 @@ const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
   calorimeter->layers = params->cell_layers;
   make_cells(simulation->pool, calorimeter);
 
-  Linker linker = {.pool = simulation->pool, .calorimeter = calorimeter, .kinds = kinds};
-  link_all(&linker);
+  NeighbourFinder finder = {.pool = simulation->pool, .calorimeter = calorimeter, .kinds = kinds};
+  find_all_neighbours(&finder);
   rf_allocate_view(simulation->pool, neighbours_file.type, "cell neighbour kind",
-                   linker.links.rows.count, &linker.links);
-  link_all(&linker);
-  rf_simulation_put(simulation, &neighbours_file, &linker.links);
+                   finder.table.rows.count, &finder.table);
+  find_all_neighbours(&finder);
+  rf_simulation_put(simulation, &neighbours_file, &finder.table);
   return calorimeter;
 }

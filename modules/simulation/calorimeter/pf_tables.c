@@ -2,22 +2,22 @@
 #include "modules/pf/geometry.h"
 #include "modules/simulation/calorimeter/simulator.h"
 
-// Links stay within a layer.
-static const int8_t kinds[N_LINK_DIRECTIONS] = {
-    [LINK_PHI_UP] = 0,
-    [LINK_PHI_DOWN] = 1,
-    [LINK_ETA_DOWN] = 2,
-    [LINK_ETA_UP] = 3,
-    [LINK_PHI_UP_ETA_DOWN] = 4,
-    [LINK_PHI_DOWN_ETA_UP] = 5,
-    [LINK_PHI_DOWN_ETA_DOWN] = 6,
-    [LINK_PHI_UP_ETA_UP] = 7,
-    [LINK_LAYER_BEFORE] = -1,
-    [LINK_LAYER_BEHIND] = -1,
-    [LINK_DETECTOR_BEFORE] = -1,
-    [LINK_DETECTOR_BEHIND] = -1,
-    [LINK_CONTINUED_INWARDS] = -1,
-    [LINK_CONTINUED_OUTWARDS] = -1,
+// NeighbourSteps stay within a layer.
+static const int8_t kinds[N_DIRECTIONS] = {
+    [TO_PHI_UP] = 0,
+    [TO_PHI_DOWN] = 1,
+    [TO_ETA_DOWN] = 2,
+    [TO_ETA_UP] = 3,
+    [TO_PHI_UP_ETA_DOWN] = 4,
+    [TO_PHI_DOWN_ETA_UP] = 5,
+    [TO_PHI_DOWN_ETA_DOWN] = 6,
+    [TO_PHI_UP_ETA_UP] = 7,
+    [TO_LAYER_BEFORE] = -1,
+    [TO_LAYER_BEHIND] = -1,
+    [TO_DETECTOR_BEFORE] = -1,
+    [TO_DETECTOR_BEHIND] = -1,
+    [TO_CONTINUED_INWARDS] = -1,
+    [TO_CONTINUED_OUTWARDS] = -1,
 };
 
 static void geometry(RfSimulation *simulation) {

@@ -56,27 +56,26 @@ int32_t simulated_cell_at(const Calorimeter *calorimeter, int layer, double eta,
 // A cell links to those of its layer around it, and to those that it overlaps in the nearest layers
 // before and behind it. Every link has its reverse.
 typedef enum {
-  LINK_PHI_DOWN,
-  LINK_PHI_UP,
-  LINK_ETA_DOWN,
-  LINK_ETA_UP,
-  LINK_PHI_DOWN_ETA_DOWN,
-  LINK_PHI_DOWN_ETA_UP,
-  LINK_PHI_UP_ETA_DOWN,
-  LINK_PHI_UP_ETA_UP,
-  LINK_LAYER_BEFORE, // in the same detector
-  LINK_LAYER_BEHIND,
-  LINK_DETECTOR_BEFORE, // in another
-  LINK_DETECTOR_BEHIND,
-  LINK_CONTINUED_INWARDS, // in |eta|, between a layer and the one that it `continues`
-  LINK_CONTINUED_OUTWARDS,
-  N_LINK_DIRECTIONS,
-} LinkDirection;
+  TO_PHI_DOWN,
+  TO_PHI_UP,
+  TO_ETA_DOWN,
+  TO_ETA_UP,
+  TO_PHI_DOWN_ETA_DOWN,
+  TO_PHI_DOWN_ETA_UP,
+  TO_PHI_UP_ETA_DOWN,
+  TO_PHI_UP_ETA_UP,
+  TO_LAYER_BEFORE, // in the same detector
+  TO_LAYER_BEHIND,
+  TO_DETECTOR_BEFORE, // in another
+  TO_DETECTOR_BEHIND,
+  TO_CONTINUED_INWARDS, // in |eta|, between a layer and the one that it `continues`
+  TO_CONTINUED_OUTWARDS,
+  N_DIRECTIONS,
+} Direction;
 
 // For geometry(): checks the layers, fills the state and hands over the table `neighbours`.
 // `kinds` gives the chain's kind for each direction, or -1 to leave those links out.
-const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
-                                        const int8_t kinds[N_LINK_DIRECTIONS]);
+const Calorimeter *simulate_calorimeter(RfSimulation *simulation, const int8_t kinds[N_DIRECTIONS]);
 
 // By rising cell. Without zero suppression every cell is there.
 typedef struct {

@@ -1,7 +1,7 @@
-// ATLAS's kinds of link, and the lists of neighbours that a node makes from them.
+// ATLAS's kinds of neighbour, and the lists that a node makes from them.
 #pragma once
 
-#include "kernels/calo/links.h"
+#include "kernels/calo/neighbours.h"
 #include "modules/calo/geometry.h"
 
 // The values of the column `kind`.
@@ -18,8 +18,8 @@ typedef enum {
   CORNERS_3D,
   PREV_SUPER_CALO,
   NEXT_SUPER_CALO,
-  N_LINK_KINDS,
-} LinkKind;
+  N_NEIGHBOUR_KINDS,
+} NeighbourKind;
 
 // Sets of kinds, a bit for each.
 enum {
@@ -32,32 +32,32 @@ enum {
   SUPER_3D = ALL_3D | 1 << PREV_SUPER_CALO | 1 << NEXT_SUPER_CALO,
 };
 
-// The parameters that choose links. A node's parameter struct begins with one of these.
+// The parameters that choose neighbours. A node's parameter struct begins with one of these.
 typedef struct {
   RfInts neighbours;
   bool restrict_ps, restrict_forward;
-} LinkParams;
+} NeighbourParams;
 
 // clang-format off
-#define LINK_PARAMS(restrict_ps_default) \
-  {CHOICE_PARAM(LinkParams, neighbours, "super3D", \
+#define NEIGHBOUR_PARAMS(restrict_ps_default) \
+  {CHOICE_PARAM(NeighbourParams, neighbours, "super3D", \
          "The kinds of link that make cells neighbours"), \
    .choices = "prevInPhi nextInPhi prevInEta nextInEta corners2D prevInSamp nextInSamp " \
               "prevSubDet nextSubDet corners3D prevSuperCalo nextSuperCalo " \
               "faces2D all2D upAndDown all3D all3DwithCorners super3D"}, \
-  {PARAM(LinkParams, restrict_ps, restrict_ps_default, "", \
+  {PARAM(NeighbourParams, restrict_ps, restrict_ps_default, "", \
          "A presampler cell recruits only the cells behind it")}, \
-  {PARAM(LinkParams, restrict_forward, "false", "", \
+  {PARAM(NeighbourParams, restrict_forward, "false", "", \
          "A forward cell recruits only the cells behind it")}
 // clang-format on
 
-uint32_t chosen_kinds(const LinkParams *params);
+uint32_t chosen_kinds(const NeighbourParams *params);
 
-// These are for prepare(). All links are on the host, and the others where kernels read them.
-const Neighbours *all_links(RfSetup *setup);
-bool links_run_both_ways(RfSetup *setup, uint32_t kinds);
-Links constant_links(RfSetup *setup, const Neighbours *host);
-Links links_of_kinds(RfSetup *setup, uint32_t kinds);
-Links links_into_cells(RfSetup *setup, uint32_t kinds);
+// These are for prepare(). All neighbours are on the host, and the others where kernels read them.
+const Neighbours *all_neighbours(RfSetup *setup);
+bool neighbours_are_mutual(RfSetup *setup, uint32_t kinds);
+NeighbourSteps constant_steps(RfSetup *setup, const Neighbours *host);
+NeighbourSteps neighbours_of_kinds(RfSetup *setup, uint32_t kinds);
+NeighbourSteps reversed_neighbours_of_kinds(RfSetup *setup, uint32_t kinds);
 // The chosen kinds, less what the restrictions forbid.
-Links spreading_links(RfSetup *setup, const LinkParams *params);
+NeighbourSteps spreading_neighbours(RfSetup *setup, const NeighbourParams *params);
