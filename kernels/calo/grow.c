@@ -135,13 +135,15 @@ STEP CellCounts classify_ordinary_cells(const GrowArgs *args, int32_t first_slot
   const float *energy = signals->energy + first_slot;
   const float *noise = signals->noise ? signals->noise + first_slot : args->readout.noise;
   const uint16_t *provenance = signals->provenance ? signals->provenance + first_slot : NULL;
+  const uint16_t bad_bits =
+      (uint16_t)(args->readout.provenance.lar_bad_bits | args->readout.provenance.tile_bad_bits);
   const uint8_t *roles = args->roles;
   uint8_t *__restrict__ classes = args->classes + first_slot;
   int32_t n_present = 0, n_ordinary = 0, n_grow = 0, n_terminal = 0;
   FOR_GROUP (cell, begin, end) {
     const float significance = energy[cell] / noise[cell];
     const int present = is_present(energy[cell]);
-    const int maybe_bad = provenance ? provenance[cell] & (LAR_BAD | TILE_BOTH_DEAD) : 0;
+    const int maybe_bad = provenance ? provenance[cell] & bad_bits : 0;
     const int ordinary = present & is_usable_noise(noise[cell]) & (maybe_bad == 0) &
                          (roles[cell] != 0) & !passes_seed_test(&cuts, significance);
     const int by_thresholds = class_by_thresholds(&cuts, significance);

@@ -45,25 +45,25 @@ typedef struct {
   CALO_SIGNAL_COLUMNS(COLUMN_POINTER)
 } CaloSignals;
 
+// What a cell's provenance word says. It is bad with all the bits of a mask, else any will do.
+typedef struct {
+  int32_t lar_bad_bits, lar_predicted_bits, lar_timed_bits;
+  int32_t tile_bad_bits, tile_timed_bits;
+  bool predicted_is_good;
+} ProvenanceRules;
+
 typedef struct {
   int32_t n_cells;
   int32_t n_samplings; // one more than the highest number
   const CaloCell *cells;
   const uint8_t *samplings; // by cell again, small enough to stay in the cache
   const float *noise;       // by cell, unless the signals have it
-  bool predicted_is_good;
+  ProvenanceRules provenance;
   CaloSignals signals;
 } Readout;
 
-// The bits of ATLAS's provenance word, and the byte of a tile quality that means "undefined".
-enum {
-  LAR_BAD = 0x0800,
-  LAR_PREDICTED = 0x0200,
-  LAR_TIMED = 0x2000,
-  TILE_BOTH_DEAD = 0x0808,
-  TILE_EITHER_TIMED = 0x8080,
-  TILE_NO_QUALITY = 255,
-};
+// The byte of a tile quality that means "undefined".
+enum { TILE_NO_QUALITY = UINT8_MAX };
 
 FORMULA bool is_present(float energy) { return energy == energy; }
 
@@ -85,15 +85,16 @@ FORMULA bool is_usable_noise(float noise) { return (noise > 0) & (noise <= FLT_M
 
 FORMULA bool is_bad(const Readout *readout, int32_t slot, int32_t cell) {
   if (!readout->signals.provenance) return false;
-  const int bad = in_group(readout, cell, CELL_TILE) ? TILE_BOTH_DEAD : LAR_BAD;
+  const ProvenanceRules rules = readout->provenance;
+  const int bad = in_group(readout, cell, CELL_TILE) ? rules.tile_bad_bits : rules.lar_bad_bits;
   return (readout->signals.provenance[slot] & bad) == bad;
 }
 
 // Bad, and not made good by an energy predicted from the trigger tower.
 FORMULA bool is_masked(const Readout *readout, int32_t slot, int32_t cell) {
   if (!is_bad(readout, slot, cell)) return false;
-  return !readout->predicted_is_good || in_group(readout, cell, CELL_TILE) ||
-         !(readout->signals.provenance[slot] & LAR_PREDICTED);
+  return !readout->provenance.predicted_is_good || in_group(readout, cell, CELL_TILE) ||
+         !(readout->signals.provenance[slot] & readout->provenance.lar_predicted_bits);
 }
 
 // -1 if the cell's time and quality are 0.
@@ -121,7 +122,9 @@ STEP Pulse pulse_in(const Readout *readout, int32_t slot, int32_t cell) {
   }
   const bool tile = in_group(readout, cell, CELL_TILE);
   if (signals->provenance) {
-    pulse.timed = (signals->provenance[slot] & (tile ? TILE_EITHER_TIMED : LAR_TIMED)) != 0;
+    const ProvenanceRules rules = readout->provenance;
+    pulse.timed =
+        (signals->provenance[slot] & (tile ? rules.tile_timed_bits : rules.lar_timed_bits)) != 0;
     if (tile) pulse.quality = max_i32(pulse.quality >> 8, pulse.quality & 0xff);
   } else {
     pulse.timed = pulse.time != 0;

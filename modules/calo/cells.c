@@ -48,6 +48,8 @@ static const RfParam sampling_fields[] = {
     {0},
 };
 
+#define PROVENANCE(...) PARAM_IN(CellsParams, provenance, __VA_ARGS__)
+
 static const RfParam params[] = {
     {RECORDS_PARAM(CellsParams, subcalorimeters, subcalorimeter_fields, NULL,
                    "The parts of the calorimeter")},
@@ -65,8 +67,20 @@ static const RfParam params[] = {
     {CHOICE_PARAM(CellsParams, pileup_noise, "none", "How pile-up adds to two-Gaussian noise"),
      .choices = "none quadratic linear"},
     {PARAM(CellsParams, luminosity, "0", "", "Scales that pile-up noise"), .max = 1e9},
-    {PARAM(CellsParams, predicted_is_good, "true", "",
-           "A bad cell whose energy was taken from its trigger tower is not masked")},
+    {PROVENANCE(predicted_is_good, "true", "",
+                "A bad cell whose energy was taken from its trigger tower is not masked")},
+    {PROVENANCE(lar_bad_bits, "2048", "",
+                "A liquid-argon cell is bad if its provenance has all these bits"),
+     .min = 1, .max = UINT16_MAX},
+    {PROVENANCE(lar_predicted_bits, "512", "",
+                "With any of these, its energy was taken from its trigger tower"),
+     .max = UINT16_MAX},
+    {PROVENANCE(lar_timed_bits, "8192", "", "With any of these, it has a time"), .max = UINT16_MAX},
+    {PROVENANCE(tile_bad_bits, "2056", "",
+                "A tile cell is bad if its provenance has all these bits"),
+     .min = 1, .max = UINT16_MAX},
+    {PROVENANCE(tile_timed_bits, "32896", "", "With any of these, it has a time"),
+     .max = UINT16_MAX},
     {0},
 };
 

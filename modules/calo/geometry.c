@@ -86,7 +86,7 @@ void read_geometry(RfSetup *setup, CaloGeometry *geometry) {
   geometry->readout.n_cells = n_cells;
   geometry->readout.cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
   geometry->readout.samplings = rf_setup_constant(setup, samplings, (size_t)n_cells);
-  geometry->readout.predicted_is_good = geometry->params->predicted_is_good;
+  geometry->readout.provenance = geometry->params->provenance;
 }
 
 const CaloGeometry *geometry_above(RfSetup *setup) {

@@ -22,7 +22,7 @@ typedef struct {
   bool two_gaussian_noise;
   int32_t pileup_noise;
   float luminosity;
-  bool predicted_is_good;
+  ProvenanceRules provenance;
 } CellsParams;
 
 #define CALO_GEOMETRY_COLUMNS(COLUMN) \

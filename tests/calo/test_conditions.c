@@ -30,6 +30,16 @@ TEST_CASE(with_a_provenance_word_only_timed_cells_are_late) {
   assert_clusters("211: 211 | 411: 411");
 }
 
+TEST_CASE(the_provenance_bits_are_parameters) {
+  grow_cells(
+      "cell,energy,time,provenance",
+      "211,500,0,2048 214,500,0,1 217,500,0,3 251,500,30,4 254,500,30,8192 "
+      "411,500,0,2056 414,500,0,24 417,500,0,8 451,500,30,32 454,500,30,128",
+      "--set grow.time_cut=true --set cells.lar_bad_bits=1 --set cells.lar_predicted_bits=2 "
+      "--set cells.lar_timed_bits=4 --set cells.tile_bad_bits=24 --set cells.tile_timed_bits=32");
+  assert_clusters("211: 211 | 217: 217 | 254: 254 | 411: 411 | 417: 417 | 454: 454");
+}
+
 TEST_CASE(noise_follows_the_gain_and_gain_4_is_absent) {
   write_file("in/noise.csv", "cell,gain,noise\n211,0,100\n211,1,200\n215,0,200\n215,3,50\n");
   grow_cells("cell,energy,gain", "211,500,1 215,500,3 216,50,4 218,500,2 255,900,4", "");
@@ -167,6 +177,7 @@ int main(void) {
       TEST(a_masked_cell_sits_at_the_rim_and_does_not_spread),
       TEST(a_masked_cell_is_no_maximum_and_hides_none),
       TEST(with_a_provenance_word_only_timed_cells_are_late),
+      TEST(the_provenance_bits_are_parameters),
       TEST(noise_follows_the_gain_and_gain_4_is_absent),
       TEST(settings_that_lack_their_column_in_the_events_are_warned_of),
       TEST(noise_can_come_from_another_table_or_column),
