@@ -1,5 +1,5 @@
 // Clusters and their cells, and the steps that every node takes to make them: gather the members
-// of proto-clusters, measure the proto-clusters, cut and order them, and write the two tables.
+// of proto-clusters, measure, cut and order those, and write the two tables.
 #pragma once
 
 #include "kernels/calo/readout.h"
@@ -60,8 +60,7 @@ typedef struct {
 
 typedef struct {
   Entry *entries;
-  int32_t
-      *first; // of each proto-cluster: its size while entries are added, then where its items start
+  int32_t *first; // of each: its size while entries are added, then where its items start
   uint64_t *unsorted;
   int32_t *items; // by proto-cluster, then rising
 } Gathering;

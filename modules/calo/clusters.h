@@ -25,7 +25,7 @@ EventSizes new_event_sizes(RfWork *work);
 // seeds.
 ProtoClusters start_protos(RfWork *work, const EventSizes *sizes);
 
-// Room for a kernel to add this many entries; and then the items, proto-cluster by proto-cluster.
+// Room for a kernel to add this many entries; and then the items, grouped and in order.
 Gathering start_gathering(RfWork *work, const ProtoClusters *protos, int32_t n_entries);
 void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClusters *protos,
                       int32_t n_entries);

@@ -56,7 +56,7 @@ static void end_cell(Builder *builder, int32_t cell) {
   builder->starts[cell + 1] = builder->lists.n_entries;
 }
 
-// Each key is a neighbour above a mask of kinds. NeighbourSteps to the same neighbour become one.
+// Each key is a neighbour above a mask of kinds. Rows of the same neighbour become one.
 static void add_sorted_neighbours(Builder *builder, uint64_t *keys, int32_t count) {
   group_sort(keys, count);
   for (int32_t i = 0; i < count; i++) {

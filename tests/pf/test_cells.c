@@ -5,7 +5,7 @@
 #include "recoflow/random.h"
 #include "tests/pf/grid.h"
 
-// NeighbourSteps join items that are equal modulo 7, in a random order and direction.
+// Links join items that are equal modulo 7, in a random order and direction.
 TEST_CASE(a_components_label_is_its_lowest_item) {
   enum { COUNT = 700, STRIDE = 7 };
   int32_t parent[COUNT], order[COUNT];

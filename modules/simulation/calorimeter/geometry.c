@@ -138,7 +138,7 @@ typedef struct {
   int32_t ring;
 } Ring;
 
-// NeighbourSteps, both ways, the cells of two rings that overlap in phi.
+// Joins, both ways, the cells of two rings that overlap in phi.
 static void join_rings(NeighbourFinder *finder, Ring from, Ring to, Direction there,
                        Direction back) {
   const Calorimeter *calorimeter = finder->calorimeter;

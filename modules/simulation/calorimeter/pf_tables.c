@@ -2,7 +2,7 @@
 #include "modules/pf/geometry.h"
 #include "modules/simulation/calorimeter/simulator.h"
 
-// NeighbourSteps stay within a layer.
+// Neighbours stay within a layer.
 static const int8_t kinds[N_DIRECTIONS] = {
     [TO_PHI_UP] = 0,
     [TO_PHI_DOWN] = 1,
