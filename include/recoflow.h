@@ -99,6 +99,52 @@ void rf_run_cancel(RfRun *run);
 // What a recorded run found, once it has ended; otherwise NULL. It goes with the run.
 RfResult *rf_run_result(RfRun *run);
 
+// ---- Commands and results ----
+
+typedef struct RfCommand RfCommand;
+typedef struct RfCursor RfCursor;
+
+// Any command of the command line but `run` and `propose`, such as "scan", "diff" or "query".
+RfStatus rf_command_new(RfContext *context, const char *name, RfCommand **command);
+void rf_command_free(RfCommand *command);
+
+// An option by its long name, or the next positional argument if `option` is NULL. A switch takes
+// NULL. Values are checked when the command is executed.
+RfStatus rf_command_set(RfCommand *command, const char *option, const char *value);
+
+// Does the work, once. The status is the command line's, and rf_error() has its closing message.
+RfStatus rf_command_execute(RfCommand *command);
+
+// Ends a command that runs events after the batches under way. Any thread or signal handler may
+// call.
+void rf_command_cancel(RfCommand *command);
+
+// What the command found, whatever its status; NULL until it is executed. It goes with the command.
+RfResult *rf_command_result(RfCommand *command);
+
+// A result is a list of named tables, and perhaps a document such as YAML (otherwise NULL).
+const char *rf_result_text(const RfResult *result);
+// These put a table's cursor before its first row. They give NULL if there is no such table.
+RfCursor *rf_result_at(RfResult *result, int position);
+RfCursor *rf_result_find(RfResult *result, const char *name);
+
+const char *rf_cursor_table(const RfCursor *cursor);
+int rf_cursor_width(const RfCursor *cursor);
+const char *rf_cursor_name(const RfCursor *cursor, int column);
+int rf_cursor_find(const RfCursor *cursor, const char *name); // -1 if there is no such column
+
+// Moves to the next row; RF_END follows the last.
+RfStatus rf_cursor_next(RfCursor *cursor);
+
+typedef enum { RF_NULL, RF_INTEGER, RF_REAL, RF_TEXT, RF_BYTES } RfKind;
+
+// The values of the current row. A missing one reads as 0, NaN or NULL; so does a wrong column.
+RfKind rf_cursor_kind(const RfCursor *cursor, int column);
+int64_t rf_cursor_integer(const RfCursor *cursor, int column);
+double rf_cursor_real(const RfCursor *cursor, int column);
+// Text or bytes, valid until the next row, and otherwise NULL. `size` may be NULL.
+const char *rf_cursor_text(const RfCursor *cursor, int column, int64_t *size);
+
 #ifdef __cplusplus
 }
 #endif

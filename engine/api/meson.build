@@ -1,4 +1,5 @@
 sources += files(
   'call.c',
   'context.c',
+  'result.c',
 )

@@ -209,7 +209,8 @@ static void report_nodes(RfPool *pool, RunWriter *writer, Pass pass) {
 static RfStatus bench(RfPool *pool, RfNames arguments) {
   if (!(window_s >= 0.001 && window_s <= 3600))
     rf_fail(RF_USAGE, "--seconds: must be from 0.001 to 3600");
-  RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   chosen.cutflow = chosen.diagnostics = false;
   Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
   const EventList events = session->feeds->events;

@@ -44,7 +44,8 @@ static void export_database(RfPool *pool, StoredRun run, const char *path) {
 static RfStatus export(RfPool *pool, RfNames arguments) {
   if (!output_option) rf_fail(RF_USAGE, "export needs -o: a folder, or a database");
   const char *format = chosen_format(pool);
-  const RunOptions simulation = read_run_options(pool, arguments, STORAGE_NONE);
+  const RunOptions simulation =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   if (simulation.events.simulate) {
     if (rf_same_text(format, "sqlite"))
       rf_fail(RF_USAGE, "simulated events are saved as csv or npz");

@@ -18,7 +18,8 @@ static RfStatus list(RfPool *pool, RfNames arguments) {
 }
 
 static const Graph *named_graph(RfPool *pool, RfNames arguments) {
-  const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  const RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   return graph_build(pool, default_caller(pool)->registry, load_pipeline(pool, chosen.pipeline),
                      chosen.settings);
 }

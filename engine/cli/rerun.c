@@ -29,17 +29,16 @@ static Original read_original(RfPool *pool, StoredRun run) {
 }
 
 // What the command line gives replaces what was stored, as when the files have moved.
-static RunOptions with_changes(RunOptions stored, RunOptions given) {
+static RunOptions with_changes(RunOptions stored, RunOptions given, bool names_seed) {
   RunOptions changed = given;
   changed.pipeline = stored.pipeline;
   changed.events = stored.events;
   changed.hash_nodes |= stored.hash_nodes;
-  if (!given.names_output) changed.output = stored.output;
   if (given.events.inputs.count) changed.events.inputs = given.events.inputs;
   if (given.events.geometries.count) changed.events.geometries = given.events.geometries;
   if (given.events.max_events) changed.events.max_events = given.events.max_events;
   if (given.events.select) changed.events.select = given.events.select;
-  if (given.events.simulate || given.events.n_shards || given.events.renumber || given.names_seed)
+  if (given.events.simulate || given.events.n_shards || given.events.renumber || names_seed)
     rf_fail(RF_USAGE, "rerun takes --simulate, --seed, --shard and --renumber from the database");
   return changed;
 }
@@ -66,7 +65,10 @@ static RfStatus rerun(RfPool *pool, RfNames arguments) {
   rf_pool_free(reading);
 
   const RunOptions chosen =
-      with_changes(replay.options, read_run_options(pool, arguments, replay.options.storage));
+      with_changes(replay.options,
+                   read_run_options(pool, given_options(pool, arguments), replay.options.storage,
+                                    replay.options.output),
+                   has_option(given_options(pool, arguments), "seed"));
   Session *session = session_open(pool, default_caller(pool), &chosen, replay.pipeline);
   const Recording recording = whole_session(session, run_writer_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);

@@ -10,7 +10,8 @@ static const struct poptOption options[] = {OPTION_GROUP(resume_options, NULL), 
                                             POPT_TABLEEND};
 
 static RfStatus run(RfPool *pool, RfNames arguments) {
-  const RunOptions chosen = read_run_options(pool, arguments, STORAGE_ROWS);
+  const RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_ROWS, DEFAULT_DATABASE);
   Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
   const Recording recording = whole_session(session, run_writer_open(pool, chosen.output));
   const RunOutcome outcome = record_run(pool, &recording);

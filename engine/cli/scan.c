@@ -45,7 +45,7 @@ static const char *one_line(RfPool *pool, const Value *value) {
 static RfNames spaced_values(RfPool *pool, RfNames range, bool whole, const char *place) {
   const double first = expect_number(new_scalar(pool, range.items[0], place), "FIRST");
   const double last = expect_number(new_scalar(pool, range.items[1], place), "LAST");
-  const int64_t count = option_number(place, range.items[2], 2, MAX_POINTS, 0);
+  const int64_t count = integer_in_range(place, range.items[2], 2, MAX_POINTS);
   RfNames values = {0};
   for (int64_t i = 0; i < count; i++) {
     const double value = first + (last - first) * (double)i / (double)(count - 1);
@@ -125,7 +125,7 @@ static Points crossed(RfPool *pool, Points points, const Graph *graph, const cha
 // A bad value is refused before the first run.
 static Points all_points(RfPool *pool, const Graph *graph) {
   Points points = points_file ? listed_points(pool, graph) : (Points){1, NEW(pool, Point, 1)};
-  const RfNames varied = option_list(pool, vary_options);
+  const RfNames varied = listed_values(pool, vary_options);
   for (int i = 0; i < varied.count; i++) points = crossed(pool, points, graph, varied.items[i]);
   for (int p = 0; p < points.count; p++) {
     const Point point = points.items[p];
@@ -144,7 +144,8 @@ static Points all_points(RfPool *pool, const Graph *graph) {
 static RfStatus scan(RfPool *pool, RfNames arguments) {
   if (!vary_options && !points_file)
     rf_fail(RF_USAGE, "scan needs --vary NODE.PARAM=VALUES, or --points FILE");
-  const RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  const RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
   const Points points = all_points(pool, session->graph);
   Series series = open_series(pool, session);

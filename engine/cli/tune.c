@@ -209,14 +209,17 @@ static void require_score(const Tuning *tuning, int chosen) {
 
 static RfStatus tune(RfPool *pool, RfNames arguments) {
   if (!given.vary) rf_fail(RF_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
-  const int n_points = (int)option_number("--points", given.points, 1, 10000, 300);
+  const int n_points =
+      given.points ? (int)integer_in_range("--points", given.points, 1, 10000) : 300;
   const char *path = given.write ? given.write : "tuned.yaml";
-  const RunOptions chosen_options = read_run_options(pool, arguments, STORAGE_NONE);
+  const RunOptions chosen_options =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   check_destination(pool, path, &chosen_options);
   Session *session = session_open(pool, default_caller(pool), &chosen_options, NULL);
   Tuning tuning = {.pool = pool, .search.pool = pool};
-  tuning.goals = read_goals(pool, session->graph, option_list(pool, given.maximize),
-                            option_list(pool, given.minimize), option_list(pool, given.require));
+  tuning.goals =
+      read_goals(pool, session->graph, listed_values(pool, given.maximize),
+                 listed_values(pool, given.minimize), listed_values(pool, given.require));
   tuning.search.n_costs = tuning.goals.n_objectives;
   tuning.search.deciding_cost = deciding_objective(&tuning.goals);
   seed_evolution(&tuning.search, chosen_options.events.seed);

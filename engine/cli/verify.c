@@ -31,7 +31,8 @@ static Hash lean_hash(RfPool *pool, const Session *session) {
 }
 
 static RfStatus verify(RfPool *pool, RfNames arguments) {
-  RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   if (rf_same_text(chosen.machine.backend, "cpu"))
     rf_fail(RF_USAGE, "verify compares the GPU with the CPU; leave out --backend cpu");
   chosen.hash_nodes = true;

@@ -1,7 +1,9 @@
 sources += files(
+  'given.c',
   'options.c',
   'params.c',
   'pipeline.c',
+  'run_options.c',
   'value.c',
   'yaml_read.c',
   'yaml_write.c',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/record.h"
+#include "engine/config/given.h"
 #include "engine/config/value.h"
 
 // Which events. With the pipeline, these decide the output.
@@ -32,8 +33,22 @@ typedef struct {
   MachineOptions machine;
   StorageMode storage;
   bool cutflow, diagnostics, hash_nodes, resume;
-  bool names_output, names_seed, names_cutflow; // rather than taking the defaults
+  bool names_cutflow; // rather than taking the default
 } RunOptions;
+
+// The options' names, as add_option() takes them.
+#define RUN_OPTIONS \
+  "set= input= geometry= events= select= renumber shard= simulate= seed= " \
+  "backend= device= threads= streams= batch= memory= debug= "
+#define RESULT_OPTIONS "output= storage= label= hash-nodes cutflow no-cutflow "
+
+// The first positional argument is the pipeline; further ones are inputs, as a shell leaves them
+// after -i. `storage` and `output` (which may be NULL) are the defaults of those options.
+RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode storage,
+                            const char *output);
+
+// Adds an option of `recoflow run`. A wrong name or value is refused at once, and adds nothing.
+void add_run_option(RfPool *pool, Options *given, const char *name, const char *value);
 
 // As the database keeps them, with absolute paths and without the shard.
 const char *event_options_text(RfPool *pool, const EventOptions *options);

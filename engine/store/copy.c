@@ -3,16 +3,6 @@
 #include "engine/store/layout.h"
 #include "engine/store/totals.h"
 
-static void pour(sqlite3_stmt *rows, sqlite3_stmt *insert) {
-  while (db_step(rows)) {
-    sqlite3_reset(insert);
-    for (int i = 0; i < sqlite3_column_count(rows); i++)
-      if (sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i)) != SQLITE_OK)
-        db_fail(sqlite3_db_handle(insert));
-    db_step(insert);
-  }
-}
-
 static const char *columns_but_run(RfPool *pool, sqlite3 *db, const char *table) {
   return db_quoted_names(
       pool,
@@ -23,8 +13,8 @@ static const char *columns_but_run(RfPool *pool, sqlite3 *db, const char *table)
 static void insert_rows(RfPool *pool, sqlite3 *db, const char *table, const char *columns,
                         sqlite3_stmt *rows, const char *on_conflict) {
   const char *places = db_placeholders(pool, sqlite3_column_count(rows));
-  pour(rows, db_prepare(pool, db, "INSERT INTO \"%w\"(run, %s) VALUES%s %s", table, columns, places,
-                        on_conflict));
+  db_pour(rows, db_prepare(pool, db, "INSERT INTO \"%w\"(run, %s) VALUES%s %s", table, columns,
+                           places, on_conflict));
 }
 
 static sqlite3_stmt *rows_of(RfPool *pool, CopyTarget target, StoredRun source, const char *table,

@@ -6,6 +6,7 @@ sources += files(
   'objects.c',
   'output.c',
   'print.c',
+  'result.c',
   'run_writer.c',
   'schema.c',
   'sql.c',

@@ -127,6 +127,22 @@ bool db_step(sqlite3_stmt *statement) {
   return code == SQLITE_ROW;
 }
 
+void db_pour(sqlite3_stmt *rows, sqlite3_stmt *insert) {
+  while (db_step(rows)) {
+    sqlite3_reset(insert);
+    for (int i = 0; i < sqlite3_column_count(rows); i++)
+      if (sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i)) != SQLITE_OK)
+        db_fail(sqlite3_db_handle(insert));
+    db_step(insert);
+  }
+}
+
+const char *db_column_name(sqlite3_stmt *statement, int column) {
+  const char *name = sqlite3_column_name(statement, column);
+  if (!name) rf_fail(RF_FAILED, "out of host memory");
+  return name;
+}
+
 const char *db_column(sqlite3_stmt *statement, int column) {
   if (sqlite3_column_type(statement, column) == SQLITE_NULL) return NULL;
   const char *value = (const char *)sqlite3_column_text(statement, column);

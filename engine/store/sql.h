@@ -50,6 +50,9 @@ void db_bind(sqlite3_stmt *statement, int count, const SqlValue *values);
 
 // Whether there is another row. Until it says no, the statement keeps writers from committing.
 bool db_step(sqlite3_stmt *statement);
+// Runs `insert` for every row, with its values as the parameters.
+void db_pour(sqlite3_stmt *rows, sqlite3_stmt *insert);
+const char *db_column_name(sqlite3_stmt *statement, int column);
 // Valid until the next step; NULL for NULL.
 const char *db_column(sqlite3_stmt *statement, int column);
 const char *db_column_copy(RfPool *pool, sqlite3_stmt *statement, int column); // "" for NULL

@@ -15,5 +15,6 @@ sources += files(
   'search/points.c',
   'search/tables.c',
   'simulated_files.c',
+  'summary.c',
   'table_writer.c',
 )

@@ -168,7 +168,8 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
 }
 
 static RfStatus propose(RfPool *pool, RfNames arguments) {
-  RunOptions chosen = read_run_options(pool, arguments, STORAGE_NONE);
+  RunOptions chosen =
+      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
   Proposal proposal = {pool, .rules = {real_option("--min-pt", min_pt, 0, 1e4, 0.9),
                                        real_option("--max-radius", max_radius, 0, 1e4, 0.1),
                                        real_option("--min-share", min_share, 0, 1, 0.005),
