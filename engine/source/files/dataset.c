@@ -1,10 +1,9 @@
 #include "engine/source/files/dataset.h"
-#include "engine/base/log.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
+#include "engine/base/log.h"
+#include "engine/base/threads.h"
 #include "engine/source/files/locate.h"
 #include "engine/source/files/table_file.h"
 
@@ -21,9 +20,9 @@ typedef struct {
   const Dataset *dataset;
   const TableFile **tables; // NULL where an optional one is missing
   int64_t n_events;
-  int64_t *numbers;   // the union over its tables, rising
-  const char *path;   // of its first table
-  RfFailure *failure; // if it could not be opened
+  int64_t *numbers; // the union over its tables, rising
+  const char *path; // of its first table
+  bool opened;
 } Part;
 
 typedef struct {
@@ -64,8 +63,8 @@ static void list_numbers(Part *part) {
       part->numbers[part->n_events++] = part->numbers[i];
 }
 
-static void open_part(void *context) {
-  Part *part = context;
+static void open_part(void *parts, int64_t index) {
+  Part *part = (Part *)parts + index;
   const Dataset *dataset = part->dataset;
   part->tables = NEW(part->pool, const TableFile *, dataset->n_tables);
   for (int table = 0; table < dataset->n_tables; table++) {
@@ -76,62 +75,36 @@ static void open_part(void *context) {
                                           part->set->number);
   }
   list_numbers(part);
+  part->opened = true;
 }
 
 typedef struct {
   Part *parts;
-  _Atomic int next;
-  int end;
-} Queue;
+  int count, threads;
+} PartRange;
 
-typedef struct {
-  Queue *queue;
-  pthread_t thread;
-  RfFailure failure;
-} Opener;
-
-// After a failure no further part is begun, but every earlier one is finished, so the failure that
-// is reported does not depend on timing.
-static void *open_queued_parts(void *context) {
-  Opener *opener = context;
-  Queue *queue = opener->queue;
-  for (int i; (i = queue->next++) < queue->end;) {
-    if (rf_attempt(open_part, &queue->parts[i], &opener->failure)) continue;
-    queue->parts[i].failure = &opener->failure;
-    queue->next = queue->end;
-  }
-  return NULL;
-}
-
-static void open_side_by_side(RfPool *pool, Part *parts, int count, int threads) {
-  Queue queue = {.parts = parts, .end = count};
-  threads = max_i32(1, min_i32(threads, count));
-  Opener *openers = NEW(pool, Opener, threads);
-  for (int i = 0; i < threads; i++) openers[i].queue = &queue;
-  int started = 1;
-  while (started < threads &&
-         pthread_create(&openers[started].thread, NULL, open_queued_parts, &openers[started]) == 0)
-    started++;
-  open_queued_parts(&openers[0]);
-  for (int i = 1; i < started; i++) pthread_join(openers[i].thread, NULL);
+static void open_range(void *context) {
+  const PartRange *range = context;
+  parallel_for(range->threads, range->count, open_part, range->parts);
 }
 
 // Opens the parts that hold the first max_events events, and forgets the others.
-static void open_parts(RfPool *pool, Dataset *dataset, int threads, int64_t max_events) {
+static void open_parts(Dataset *dataset, int threads, int64_t max_events) {
   int64_t n_events = 0;
-  int done = 0, opened = 0;
+  int done = 0, tried = 0;
+  RfFailure failure = {0}; // of the first bad part, which matters only if its events are needed
   for (; done < dataset->n_parts && n_events < max_events; done++) {
-    if (done == opened) {
+    if (done == tried) {
       int64_t count = dataset->n_parts - done;
       // With a limit, as many as should reach it, going by those so far.
       const int64_t enough =
           n_events ? 1 + (max_events - n_events - 1) / (1 + (n_events - 1) / done) : 1;
       if (max_events < INT64_MAX && enough < count) count = enough;
-      open_side_by_side(pool, &dataset->parts[done], (int)count, threads);
-      opened += (int)count;
+      rf_attempt(open_range, &(PartRange){&dataset->parts[done], (int)count, threads}, &failure);
+      tried += (int)count;
     }
     const Part *part = &dataset->parts[done];
-    if (part->failure) rf_fail(part->failure->status, "%s", part->failure->message);
+    if (!part->opened) rf_fail(failure.status, "%s", failure.message);
     n_events += part->n_events;
   }
   dataset->n_parts = done;
@@ -230,7 +203,7 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   else
     add_parts(pool, dataset, sets, 0, n_sets);
   const int64_t max_events = request->max_events ? request->max_events : INT64_MAX;
-  open_parts(pool, dataset, request->threads, max_events);
+  open_parts(dataset, request->threads, max_events);
 
   for (const Part *part = dataset->parts; part < dataset->parts + dataset->n_parts; part++) {
     for (int table = 0; table < dataset->n_tables; table++) {
