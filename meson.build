@@ -27,7 +27,7 @@ add_project_arguments(c_flags, '-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.forma
 add_project_link_arguments('-Wl,--build-id', language: 'c')
 
 libraries = [dependency('threads'), cc.find_library('m'), cc.find_library('dl')]
-foreach name : ['sqlite3', 'yaml-0.1', 'minizip', 'zlib', 'libdeflate', 'libxxhash']
+foreach name : ['sqlite3', 'yaml-0.1', 'zlib', 'libdeflate', 'libxxhash']
   libraries += dependency(name, static: get_option('static'), include_type: 'system')
 endforeach
 popt = dependency('popt', static: get_option('static'), include_type: 'system')
@@ -121,6 +121,8 @@ install_data('packaging/completion.bash', rename: 'recoflow',
   install_dir: get_option('datadir') / 'bash-completion' / 'completions')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found()
+# The tests check our zip code against another's.
+minizip = dependency('minizip', required: get_option('tests'), include_type: 'system')
+if cmocka.found() and minizip.found()
   subdir('tests')
 endif

@@ -1,4 +1,4 @@
-support = declare_dependency(dependencies: [core, cmocka],
+support = declare_dependency(dependencies: [core, cmocka, minizip],
   link_with: static_library('support', 'support/support.c', 'support/import.c',
     include_directories: '..', dependencies: [libraries, cmocka]))
 

@@ -5,9 +5,8 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zip.h>
 
-#include "engine/source/files/file_cache.h"
+#include "engine/source/files/archive.h"
 #include "engine/source/files/npy.h"
 
 enum { COPIED_AT_ONCE = 1 << 20 };
@@ -22,9 +21,9 @@ struct TableWriter {
   const char *path, *unfinished_path;
   int n_columns;
   RfColumn *columns;
-  FILE *csv;
+  FILE *file;
+  bool is_csv;
   // An npz archive holds one whole column after the other, so it is written at the end.
-  zipFile zip;
   FileCache *cache;
   int64_t n_rows, n_pieces;
   Piece *pieces;
@@ -36,8 +35,7 @@ static void check_written(const TableWriter *writer, bool written) {
 
 static void abandon(void *resource) {
   const TableWriter *writer = resource;
-  if (writer->csv) fclose(writer->csv);
-  if (writer->zip) zipClose(writer->zip, NULL);
+  if (writer->file) fclose(writer->file);
   unlink(writer->unfinished_path);
 }
 
@@ -51,18 +49,15 @@ TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
       (TableWriter){.pool = pool,
                     .path = rf_text(pool, "%s", path),
                     .unfinished_path = rf_text(pool, "%s.%d.unfinished", path, (int)getpid()),
+                    .is_csv = is_csv,
                     .n_columns = n_columns,
                     .columns = rf_pool_copy(pool, columns, (size_t)n_columns * sizeof *columns),
                     .cache = cache_new(pool, dirname(rf_text(pool, "%s", path)))};
   rf_pool_defer(pool, abandon, writer);
-  if (is_csv)
-    writer->csv = fopen(writer->unfinished_path, "wbe");
-  else
-    writer->zip = zipOpen64(writer->unfinished_path, APPEND_STATUS_CREATE);
-  if (!writer->csv && !writer->zip)
-    rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
+  writer->file = fopen(writer->unfinished_path, "wbe");
+  if (!writer->file) rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
   for (int i = 0; is_csv && i < n_columns; i++)
-    fprintf(writer->csv, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
+    fprintf(writer->file, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
   return writer;
 }
 
@@ -82,14 +77,14 @@ static void add_to_csv(const TableWriter *writer, int64_t n_rows, const void *co
     for (int i = 0; i < writer->n_columns; i++) {
       const RfValueType type = writer->columns[i].type;
       if (rf_is_real(type))
-        print_real(writer->csv, type, rf_real_at(type, values[i], row));
+        print_real(writer->file, type, rf_real_at(type, values[i], row));
       else if (type == TYPE_U64)
-        fprintf(writer->csv, "%" PRIu64, (uint64_t)rf_integer_at(type, values[i], row));
+        fprintf(writer->file, "%" PRIu64, (uint64_t)rf_integer_at(type, values[i], row));
       else
-        fprintf(writer->csv, "%" PRId64, rf_integer_at(type, values[i], row));
-      fputc(i + 1 < writer->n_columns ? ',' : '\n', writer->csv);
+        fprintf(writer->file, "%" PRId64, rf_integer_at(type, values[i], row));
+      fputc(i + 1 < writer->n_columns ? ',' : '\n', writer->file);
     }
-  check_written(writer, !ferror(writer->csv));
+  check_written(writer, !ferror(writer->file));
 }
 
 static void add_to_npz(TableWriter *writer, int64_t n_rows, const void *const *values) {
@@ -101,41 +96,43 @@ static void add_to_npz(TableWriter *writer, int64_t n_rows, const void *const *v
 }
 
 void table_writer_add(TableWriter *writer, int64_t n_rows, const void *const *values) {
-  if (writer->csv)
+  if (writer->is_csv)
     add_to_csv(writer, n_rows, values);
   else if (n_rows > 0)
     add_to_npz(writer, n_rows, values);
 }
 
 // Copies the next column of each piece, and moves the pieces on past it.
-static void write_array(const TableWriter *writer, const RfColumn *column, char *buffer) {
-  const zip_fileinfo dated = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
+static void write_array(const TableWriter *writer, ArchiveWriter *archive, const RfColumn *column,
+                        char *buffer) {
   const int64_t size = (int64_t)rf_value_size(column->type);
-  const bool zip64 = writer->n_rows * size >= INT32_MAX;
   npy_format(buffer, column->type, writer->n_rows);
-  check_written(writer,
-                zipOpenNewFileInZip64(writer->zip, rf_text(writer->pool, "%s.npy", column->name),
-                                      &dated, NULL, 0, NULL, 0, NULL, 0, 0, zip64) == ZIP_OK);
-  check_written(writer, zipWriteInFileInZip(writer->zip, buffer, NPY_WRITTEN_HEADER) == ZIP_OK);
+  archive_add_entry(archive, rf_text(writer->pool, "%s.npy", column->name));
+  archive_write(archive, buffer, NPY_WRITTEN_HEADER);
   for (int64_t i = 0; i < writer->n_pieces; i++) {
     Piece *piece = &writer->pieces[i];
     for (int64_t left = piece->n_rows * size; left > 0; left -= COPIED_AT_ONCE) {
       const unsigned count = left < COPIED_AT_ONCE ? (unsigned)left : COPIED_AT_ONCE;
       cache_read(writer->cache, NULL, piece->offset, buffer, count);
-      check_written(writer, zipWriteInFileInZip(writer->zip, buffer, count) == ZIP_OK);
+      archive_write(archive, buffer, count);
+      check_written(writer, !ferror(writer->file));
       piece->offset += count;
     }
   }
-  check_written(writer, zipCloseFileInZip(writer->zip) == ZIP_OK);
+}
+
+static void write_npz(const TableWriter *writer) {
+  ArchiveWriter archive = {.pool = writer->pool, .file = writer->file};
+  char *buffer = NEW(writer->pool, char, COPIED_AT_ONCE);
+  for (int i = 0; i < writer->n_columns; i++)
+    write_array(writer, &archive, &writer->columns[i], buffer);
+  archive_finish(&archive);
+  check_written(writer, !ferror(writer->file));
 }
 
 void table_writer_finish(TableWriter *writer) {
-  if (writer->zip) {
-    char *buffer = NEW(writer->pool, char, COPIED_AT_ONCE);
-    for (int i = 0; i < writer->n_columns; i++) write_array(writer, &writer->columns[i], buffer);
-  }
-  const bool closed =
-      writer->zip ? zipClose(writer->zip, NULL) == ZIP_OK : fclose(writer->csv) == 0;
-  writer->zip = writer->csv = NULL;
+  if (!writer->is_csv) write_npz(writer);
+  const bool closed = fclose(writer->file) == 0;
+  writer->file = NULL;
   check_written(writer, closed && rename(writer->unfinished_path, writer->path) == 0);
 }

@@ -1,6 +1,8 @@
 // npz in every width and byte order, compressed or not, and what is wrong with it otherwise.
 #include <zip.h>
 
+#include "engine/source/files/archive.h"
+#include "engine/source/files/npy.h"
 #include "tests/input/sample.h"
 
 typedef struct {
@@ -116,6 +118,29 @@ TEST_CASE(arrays_may_lie_beyond_4_gib) {
   assert_string_equal(describe("hits.npz"), "0: 1/3 2/4");
 }
 
+// Writes two arrays of two rows, from this offset on.
+static void save_with_our_writer(int64_t offset) {
+  ArchiveWriter writer = {.pool = test_pool, .file = fopen("hits.npz", "wb")};
+  assert_int_equal(fseeko(writer.file, offset, SEEK_SET), 0);
+  static const char *const names[] = {"x.npy", "module.npy"};
+  for (int i = 0; i < COUNT_OF(names); i++) {
+    char header[NPY_WRITTEN_HEADER];
+    npy_format(header, TYPE_I32, 2);
+    archive_add_entry(&writer, names[i]);
+    archive_write(&writer, header, sizeof header);
+    archive_write(&writer, (int32_t[]){1 + i, 3 + i}, 2 * sizeof(int32_t));
+  }
+  archive_finish(&writer);
+  assert_int_equal(fclose(writer.file), 0);
+}
+
+TEST_CASE(written_archives_are_read_back_also_beyond_4_gib) {
+  save_with_our_writer(0);
+  assert_string_equal(describe("hits.npz"), "0: 1/2 3/4");
+  save_with_our_writer((int64_t)5 << 30);
+  assert_string_equal(describe("hits.npz"), "0: 1/2 3/4");
+}
+
 TEST_CASE(expansion_has_a_limit) {
   enum { ROWS = 17000000 };
   const void *zeros = NEW(test_pool, float, ROWS);
@@ -131,6 +156,7 @@ int main(void) {
                                      TEST(arrays_that_are_no_columns_are_named),
                                      TEST(a_damaged_archive_is_refused_or_unharmed),
                                      TEST(arrays_may_lie_beyond_4_gib),
+                                     TEST(written_archives_are_read_back_also_beyond_4_gib),
                                      TEST(expansion_has_a_limit)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

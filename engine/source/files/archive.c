@@ -1,11 +1,12 @@
 // The records and their fields are those of PKWARE's APPNOTE.TXT. All numbers are little-endian.
+// zlib inflates, since it can do so in pieces; libdeflate sums, over twice as fast as zlib.
 #include "engine/source/files/archive.h"
 
 #include <libdeflate.h>
 #include <string.h>
 #include <zlib.h>
 
-enum { PIECE_SIZE = 1 << 16, MAX_COMMENT = UINT16_MAX, ZIP64_FIELD = 1 };
+enum { PIECE_SIZE = 1 << 16, MAX_COMMENT = UINT16_MAX, ZIP64_FIELD = 1, ZIP64_VERSION = 45 };
 
 #define PACKED __attribute__((packed))
 
@@ -49,6 +50,13 @@ typedef struct PACKED {
   uint16_t comment_length, disk, internal_attributes;
   uint32_t external_attributes, header_start;
 } DirectoryHeader;
+
+typedef struct PACKED {
+  uint16_t kind, length;
+  int64_t size, packed;
+} WideSizes;
+
+// ---- Reading ----
 
 // A place in the file.
 typedef struct {
@@ -226,4 +234,91 @@ size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
   if (!whole || (reader->left == 0 && reader->checksum != entry->checksum))
     rf_fail(RF_USAGE, "%s: the data of %s are damaged", reader->at.file->path, entry->name);
   return size;
+}
+
+// ---- Writing: always as zip64, so that large files take no path of their own ----
+
+static void put(FILE *file, const void *bytes, size_t size) { fwrite(bytes, 1, size, file); }
+
+static Description description_of(const ArchiveEntry *entry, size_t extra_length) {
+  enum { FIRST_OF_JANUARY_1980 = 1 << 5 | 1 };
+  return (Description){.needs = ZIP64_VERSION,
+                       .date = FIRST_OF_JANUARY_1980,
+                       .checksum = entry->checksum,
+                       .packed = UINT32_MAX,
+                       .size = UINT32_MAX,
+                       .name_length = (uint16_t)strlen(entry->name),
+                       .extra_length = (uint16_t)extra_length};
+}
+
+static void put_name_and_sizes(FILE *file, const ArchiveEntry *entry, size_t extra_length) {
+  const WideSizes sizes = {ZIP64_FIELD, (uint16_t)(extra_length - offsetof(WideSizes, size)),
+                           entry->size, entry->size};
+  fputs(entry->name, file);
+  put(file, &sizes, sizeof sizes);
+}
+
+static int64_t local_header_start(const ArchiveEntry *entry) {
+  return entry->start - (int64_t)(sizeof(LocalHeader) + strlen(entry->name) + sizeof(WideSizes));
+}
+
+static void put_local_header(FILE *file, const ArchiveEntry *entry) {
+  const LocalHeader header = {"PK\3\4", description_of(entry, sizeof(WideSizes))};
+  put(file, &header, sizeof header);
+  put_name_and_sizes(file, entry, sizeof(WideSizes));
+}
+
+static void put_directory_header(FILE *file, const ArchiveEntry *entry) {
+  const int64_t start = local_header_start(entry);
+  const size_t extra_length = sizeof(WideSizes) + sizeof start;
+  const DirectoryHeader header = {.signature = "PK\1\2",
+                                  .made_by = ZIP64_VERSION,
+                                  .is = description_of(entry, extra_length),
+                                  .header_start = UINT32_MAX};
+  put(file, &header, sizeof header);
+  put_name_and_sizes(file, entry, extra_length);
+  put(file, &start, sizeof start);
+}
+
+static void put_end(FILE *file, int n_entries, int64_t directory_start) {
+  const int64_t start = ftello(file);
+  const End64 wide = {.signature = "PK\6\6",
+                      .record_size = sizeof wide - offsetof(End64, made_by),
+                      .made_by = ZIP64_VERSION,
+                      .needs = ZIP64_VERSION,
+                      .entries_on_disk = n_entries,
+                      .entries = n_entries,
+                      .directory_size = start - directory_start,
+                      .directory_start = directory_start};
+  const End64Locator locator = {.signature = "PK\6\7", .end64_start = start, .disks = 1};
+  const End end = {"PK\5\6", 0, 0, UINT16_MAX, UINT16_MAX, UINT32_MAX, UINT32_MAX, 0};
+  put(file, &wide, sizeof wide);
+  put(file, &locator, sizeof locator);
+  put(file, &end, sizeof end);
+}
+
+void archive_add_entry(ArchiveWriter *writer, const char *name) {
+  ArchiveEntry entry = {.name = name};
+  put_local_header(writer->file, &entry);
+  entry.start = ftello(writer->file);
+  *APPEND(writer->pool, writer->entries, writer->n_entries) = entry;
+}
+
+void archive_write(ArchiveWriter *writer, const void *bytes, size_t size) {
+  ArchiveEntry *entry = &writer->entries[writer->n_entries - 1];
+  entry->checksum = libdeflate_crc32(entry->checksum, bytes, size);
+  entry->size += (int64_t)size;
+  put(writer->file, bytes, size);
+}
+
+void archive_finish(const ArchiveWriter *writer) {
+  const int64_t directory_start = ftello(writer->file);
+  for (int i = 0; i < writer->n_entries; i++)
+    put_directory_header(writer->file, &writer->entries[i]);
+  put_end(writer->file, writer->n_entries, directory_start);
+  // The local headers again, now that the sizes and checksums are known.
+  for (int i = 0; i < writer->n_entries; i++) {
+    fseeko(writer->file, local_header_start(&writer->entries[i]), SEEK_SET);
+    put_local_header(writer->file, &writer->entries[i]);
+  }
 }

@@ -1,6 +1,8 @@
-// Reads zip archives, zip64 included. minizip would do, but the version in Debian 12 and Ubuntu
-// 22.04 fails on the 64-bit sizes and offsets that NumPy writes from 2 GiB on.
+// Reads and writes zip archives, zip64 included. minizip would do, but the version in Debian 12 and
+// Ubuntu 22.04 fails on the 64-bit sizes and offsets that NumPy writes from 2 GiB on.
 #pragma once
+
+#include <stdio.h>
 
 #include "engine/source/files/file_cache.h"
 
@@ -21,3 +23,15 @@ EntryReader *entry_open(RfPool *pool, FileCache *cache, const FileStamp *file,
                         const ArchiveEntry *entry);
 // Returns less than `size` only at the end. The call that gets there verifies the checksum.
 size_t entry_read(EntryReader *reader, void *bytes, size_t size);
+
+// Writes uncompressed entries to an empty file that can seek. Errors show in ferror().
+typedef struct {
+  RfPool *pool;
+  FILE *file;
+  int n_entries;
+  ArchiveEntry *entries;
+} ArchiveWriter;
+
+void archive_add_entry(ArchiveWriter *writer, const char *name);
+void archive_write(ArchiveWriter *writer, const void *bytes, size_t size); // to the latest entry
+void archive_finish(const ArchiveWriter *writer);
