@@ -115,6 +115,7 @@ install_subdir('results/report', install_dir: shipped / 'results')
 schema = custom_target(output: 'pipeline.schema.json',
   command: [recoflow, 'modules', '--format', 'json-schema'], capture: true,
   install: true, install_dir: shipped)
+alias_target('product', recoflow, library, schema) # all but the tests
 install_subdir('examples', install_dir: shipped, exclude_directories: 'python/__pycache__')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'recoflow', strip_directory: true)
 install_data('packaging/completion.bash', rename: 'recoflow',

@@ -1,1 +1,1 @@
-programs += ['completion', 'python', 'slurm']
+programs += ['completion', 'installed', 'python', 'slurm']
