@@ -138,7 +138,6 @@ static void write_both_signs(void) {
 }
 
 TEST_CASE(top_pairs_give_atlas_clusters_and_moments) {
-  need_full_speed();
   need_reference_data();
   write_both_signs();
   recoflow("run both.yaml " TTBAR);
@@ -166,7 +165,6 @@ TEST_CASE(the_real_collision_gives_atlas_clusters_and_moments) {
 }
 
 TEST_CASE(atlas_members_give_atlas_moments) {
-  need_full_speed();
   need_reference_data();
   recoflow("run atlas-calo-moments " TTBAR
            "-i members=$DATA/atlas-calo/ttbar/expected/members.npz");

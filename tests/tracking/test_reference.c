@@ -92,7 +92,6 @@ TEST_CASE(version_11_2_equals_the_peer_on_the_open_data_event) {
 }
 
 TEST_CASE(version_11_2_equals_the_peer_on_16_simulated_events) {
-  need_full_speed();
   run_beside("cms-pixel-11_2 --batch 5", "ttbar-pu50", "expected", true);
   assert_int_equal(counter("selection", "high_purity"), 16942);
   assert_agreement_with_11_2();

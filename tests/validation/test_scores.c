@@ -27,7 +27,6 @@ TEST_CASE(the_reference_programs_figures_come_out) {
 }
 
 TEST_CASE(the_trigger_pipeline_has_its_figures) {
-  need_full_speed();
   need_reference_data();
   run_quickly("cms-pixel-hlt " TTBAR " --storage none");
   assert_between(metric("efficiency"), 0.95435, 0.95445);
