@@ -1,23 +1,47 @@
 #include "recoflow/table.h"
 
+#undef rf_table_from_view
+#undef rf_table_to_view
+#undef rf_allocate_view
+
 int rf_find_column(const RfTableType *type, const char *name) {
   for (int column = 0; column < type->n_columns; column++)
     if (rf_same_text(type->columns[column].name, name)) return column;
   return -1;
 }
 
-RfColumnSet rf_column_set(const RfTableType *type, const char *names) {
-  if (rf_same_text(names, "*")) return ~(RfColumnSet)0 >> (MAX_COLUMNS - type->n_columns);
+int rf_bind_column(const RfTableType *type, const RfColumn *listed) {
+  const int column = rf_find_column(type, listed->name);
+  return column >= 0 && type->columns[column].type == listed->type &&
+                 type->columns[column].size == listed->size
+             ? column
+             : -1;
+}
+
+RfColumnSet rf_known_columns(const RfTableType *type, const char *names,
+                             char unknown[COLUMN_NAME_SIZE]) {
+  *unknown = 0;
+  if (rf_same_text(names, "*"))
+    return type->n_columns ? ~(RfColumnSet)0 >> (MAX_COLUMNS - type->n_columns) : 0;
   RfColumnSet set = 0;
   while (names && *(names += strspn(names, " "))) {
-    char name[64];
     const size_t length = strcspn(names, " ");
-    snprintf(name, sizeof name, "%.*s", (int)length, names);
+    char name[COLUMN_NAME_SIZE] = "";
+    memcpy(name, names, length < sizeof name ? length : sizeof name - 1);
     const int column = rf_find_column(type, name);
-    if (column < 0) rf_fail(RF_FAILED, "table type %s has no column '%s'", type->name, name);
-    set |= column_bit(column);
+    if (column < 0)
+      memcpy(unknown, name, sizeof name);
+    else
+      set |= column_bit(column);
     names += length;
   }
+  return set;
+}
+
+RfColumnSet rf_column_set(const RfTableType *type, const char *names) {
+  char unknown[COLUMN_NAME_SIZE];
+  const RfColumnSet set = rf_known_columns(type, names, unknown);
+  if (*unknown) rf_fail(RF_FAILED, "table type %s has no column '%s'", type->name, unknown);
   return set;
 }
 
@@ -38,17 +62,30 @@ static size_t view_size(const RfTableType *type) {
   return offsetof(RfTable, columns) + (size_t)type->n_columns * sizeof(void *);
 }
 
-void rf_table_from_view(RfTable *table, const RfTableType *type, const void *view) {
-  *table = (RfTable){0};
-  memcpy(table, view, view_size(type));
+static int column_in_view(const RfTableType *type, const RfView *view, int position) {
+  const int column = rf_bind_column(type, &view->columns[position]);
+  if (column < 0)
+    rf_fail(RF_FAILED, "the view %s does not fit the table %s, which has no column %s of that type",
+            view->name, type->name, view->columns[position].name);
+  return column;
 }
 
-void rf_table_to_view(const RfTable *table, const RfTableType *type, void *view) {
-  memcpy(view, table, view_size(type));
+void rf_table_from_view(RfTable *table, const RfTableType *type, RfViewAt view) {
+  *table = (RfTable){.rows = *view_rows(view)};
+  if (!view.view) memcpy(table, view.address, view_size(type));
+  for (int i = 0; view.view && i < view.view->n_columns; i++)
+    table->columns[column_in_view(type, view.view, i)] = view_column(view, i);
+}
+
+void rf_table_to_view(const RfTable *table, const RfTableType *type, RfViewAt view) {
+  *view_rows(view) = table->rows;
+  if (!view.view) memcpy(view.address, table, view_size(type));
+  for (int i = 0; view.view && i < view.view->n_columns; i++)
+    set_view_column(view, i, table->columns[column_in_view(type, view.view, i)]);
 }
 
 void rf_allocate_view(RfPool *pool, const RfTableType *type, const char *columns, int32_t n_rows,
-                      void *view) {
+                      RfViewAt view) {
   RfTable table = {.rows.count = n_rows};
   const RfColumnSet set = rf_column_set(type, columns);
   FOR_COLUMNS (column, type, set) {

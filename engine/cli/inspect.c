@@ -47,7 +47,7 @@ static void print_dot_node(const Node *node) {
     const Product *from = node->wires[w].from;
     if (from && node->wires[w].reference)
       printf("  \"%s\" -> \"%s\" [label=\" %s\"];\n", from->node->name, node->name,
-             from->port->type->name);
+             from->type->name);
   }
 }
 
@@ -60,7 +60,7 @@ static RfStatus draw(RfPool *pool, RfNames arguments) {
   for (int n = 0; n < graph->n_nodes; n++) print_dot_node(graph->nodes[n]);
   for (int s = 0; s < graph->n_stored; s++) {
     const char *node = graph->stored[s].product->node->name;
-    const char *table = graph->stored[s].product->port->type->name;
+    const char *table = graph->stored[s].product->type->name;
     printf("  \"%s.%s\" [label=\"%s\", shape=cylinder, style=solid];\n", node, table, table);
     printf("  \"%s\" -> \"%s.%s\" [style=dotted];\n", node, node, table);
   }

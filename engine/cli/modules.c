@@ -1,7 +1,7 @@
 // `recoflow modules`: the modules' descriptors, for people and for editors.
 #include "engine/cli/command.h"
 #include "engine/cli/json_schema.h"
-#include "engine/graph/graph.h"
+#include "engine/graph/ports.h"
 #include "engine/run/caller.h"
 
 static const char *format;
@@ -120,10 +120,9 @@ static void print_module(RfPool *pool, const RfModule *module) {
                   (*file)->required);
   }
   for (const RfOutput *output = module->outputs; output && output->type; output++) {
-    const RfTableType *type = output->type;
-    const RfColumnSet columns =
-        (rf_column_set(type, output->columns) | rf_column_set(type, output->on_demand)) &
-        rf_public_columns(type);
+    const WrittenColumns written = written_columns(pool, output);
+    const RfTableType *type = &written.type;
+    const RfColumnSet columns = written.columns & rf_public_columns(type);
     if (columns) print_heading(rf_text(pool, "Writes to `%s`", type->name), "Unit | Meaning");
     print_columns(pool, type, columns, NULL);
   }

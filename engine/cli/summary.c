@@ -34,7 +34,7 @@ static void print_found(RfPool *pool, const Recording *recording, long long run)
     const bool filter = is_filter(node);
     printf("  %-16s %14s %s\n", node->name,
            rf_count_text(pool, sqlite3_column_int64(found, filter ? 2 : 1)),
-           filter ? "accepted events" : node->products->port->type->name);
+           filter ? "accepted events" : node->products->type->name);
   }
 }
 
@@ -92,8 +92,7 @@ static const char *query_to_try(RfPool *pool, const Recording *recording, long l
   const Value *first = count_of(entries) ? entries->members[0].value : NULL;
   const char *table = "counts";
   for (int s = 0; s < graph->n_stored && recording->options->storage != STORAGE_NONE; s++)
-    if (first && graph->stored[s].entry == first)
-      table = graph->stored[s].product->port->type->name;
+    if (first && graph->stored[s].entry == first) table = graph->stored[s].product->type->name;
   return rf_text(pool, "\"select * from %s where run = %lld limit 5\"", table, run);
 }
 

@@ -73,14 +73,9 @@ static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
                  .counters = rf_split_text(pool, module->counters, " ")};
   while (module->outputs && module->outputs[node->n_products].type) node->n_products++;
   node->products = NEW(pool, Product, node->n_products);
-  for (int i = 0; i < node->n_products; i++) {
-    const RfOutput *port = &module->outputs[i];
-    node->products[i] = (Product){.node = node,
-                                  .port = port,
-                                  .number = graph->n_products++,
-                                  .own = rf_column_set(port->type, port->columns) |
-                                         rf_column_set(port->type, port->on_demand)};
-  }
+  for (int i = 0; i < node->n_products; i++)
+    node->products[i] =
+        (Product){.node = node, .port = &module->outputs[i], .number = graph->n_products++};
   return node;
 }
 
@@ -88,7 +83,9 @@ static void configure_node(Node *node) {
   RfPool *pool = node->graph->pool;
   const RfModule *module = node->module;
   const Node *parent = parent_of(node);
+  for (int i = 0; i < node->n_wires; i++) bind_input(node, &node->wires[i]);
   check_inputs(node);
+  for (int i = 0; i < node->n_products; i++) bind_output(&node->products[i]);
   node->params = bind_params(pool, module->params, module->params_size,
                              (ParamSources){node->name, node->place, member(node->yaml, "params"),
                                             member(node->graph->pipeline, "shared"),

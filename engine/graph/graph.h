@@ -4,19 +4,35 @@
 
 #include "engine/backend/backend.h"
 #include "engine/config/params.h"
+#include "engine/graph/descriptor.h"
 #include "engine/graph/registry.h"
 #include "engine/graph/table_request.h"
 #include "recoflow/module.h"
 
+#undef rf_setup_table
+#undef rf_work_input
+#undef rf_work_output
+#undef rf_work_annotate
+#undef rf_load_table
+#undef rf_load_table_aside
+#undef rf_simulation_put
+
 typedef struct Node Node;
+typedef struct Wire Wire;
 typedef struct Graph Graph;
 
 // One output of a node.
 typedef struct Product {
   Node *node;
   const RfOutput *port;
-  int number;                // among all the graph's products
-  struct Product *annotated; // the table whose rows and columns it keeps, or NULL
+  RfTableType *type; // the catalogue's columns, then those that nodes have added
+  int n_catalogued;
+  const Wire *input;             // the one that it annotates, or NULL
+  int *bound;                    // for each column of the port's view: the table's, or -1
+  RfColumnSet added;             // by rf_setup_add_column()
+  RfColumnSet on_demand, passed; // the latter are in the view, but not written
+  int number;                    // among all the graph's products
+  struct Product *annotated;     // the table whose rows and columns it keeps, or NULL
   bool omitted;
   RfColumnSet own;     // columns that this node writes, some only if wanted
   RfColumnSet present; // with those of the annotated table
@@ -25,12 +41,24 @@ typedef struct Product {
 } Product;
 
 // One input of a node.
-typedef struct {
+struct Wire {
   const RfInput *port;
   Product *from; // NULL if an optional input is absent
-  RfColumnSet needs;
+  int *bound;    // for each column of the port's view: the table's, or -1
+  RfColumnSet needs, if_present;
+  RfNames unknown;        // columns that it needs and that the table's type does not have
   const Value *reference; // as wired in YAML; NULL if carried
-} Wire;
+};
+
+typedef struct {
+  Node *node;
+  const char *type;
+  size_t size;
+  void *value;
+  RfMakeConstant *make; // NULL once the value is there
+} Constant;
+
+typedef enum { CONFIGURING, PREPARING, RUNNING } Phase;
 
 // What YAML says only of a source node.
 typedef struct {
@@ -55,6 +83,8 @@ struct Node {
   Wire *wires;
   Product *products;
   BoundParams params;
+  int n_constants;
+  Constant **constants;
 
   RfNames counters;
   int first_count; // of its `rows` and then its counters, among an event's counts
@@ -84,6 +114,7 @@ struct Graph {
   RfNames removed;
   int n_stored;
   KeptTable *stored;
+  Phase phase;
   bool quiet; // a variant of a graph whose warnings were given
 
   // Once prepared:

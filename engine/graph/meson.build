@@ -1,5 +1,8 @@
 sources += files(
   'build.c',
+  'constants.c',
+  'descriptor.c',
+  'ports.c',
   'registry.c',
   'resolved.c',
   'setup.c',

@@ -2,8 +2,7 @@
 #include "engine/graph/graph.h"
 
 static const Value *port_name(RfPool *pool, const Product *product) {
-  return new_scalar(pool, rf_text(pool, "%s.%s", product->node->name, product->port->type->name),
-                    NULL);
+  return new_scalar(pool, rf_text(pool, "%s.%s", product->node->name, product->type->name), NULL);
 }
 
 static void put_unless_empty(RfPool *pool, Value *map, const char *key, const Value *value) {

@@ -31,28 +31,58 @@ void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...)
           cause);
 }
 
+// A port for one table knows only the columns of its view.
+static RfNames declared_names(const Node *node, const Wire *wire, const char *columns) {
+  RfPool *pool = node->graph->pool;
+  const RfNames names = rf_split_text(pool, columns, " ");
+  const RfView *view = wire->port->view;
+  for (int i = 0; i < names.count && table_taken(wire->port) && view; i++)
+    if (!view_has(view, names.items[i]))
+      reject_module(node, wire->port->name, "the column '%s' is not in its view", names.items[i]);
+  return names;
+}
+
 bool rf_setup_has(RfSetup *setup, int input, const char *columns) {
-  const Product *from = node_of(setup)->wires[input].from;
-  return from && !from->omitted && !(rf_column_set(from->port->type, columns) & ~from->present);
+  const Node *node = setting_up(setup, __func__);
+  const Wire *wire = input_of(node, input);
+  const RfNames names = declared_names(node, wire, columns);
+  if (!wire->from || wire->from->omitted) return false;
+  for (int i = 0; i < names.count; i++) {
+    const int column = rf_find_column(wire->from->type, names.items[i]);
+    if (column < 0 || !has_column(wire->from->present, column)) return false;
+  }
+  return true;
 }
 
 void rf_setup_need(RfSetup *setup, int input, const char *columns) {
-  Wire *wire = &node_of(setup)->wires[input];
-  if (wire->from) wire->needs |= rf_column_set(wire->from->port->type, columns);
+  const Node *node = setting_up(setup, __func__);
+  Wire *wire = input_of(node, input);
+  const RfNames names = declared_names(node, wire, columns);
+  for (int i = 0; i < names.count && wire->from; i++) need_column(node, wire, names.items[i]);
 }
 
 const RfTableType *rf_setup_input_type(RfSetup *setup, int input) {
-  const Product *from = node_of(setup)->wires[input].from;
-  return from ? from->port->type : NULL;
+  const Product *from = input_of(setting_up(setup, __func__), input)->from;
+  return from ? from->type : NULL;
+}
+
+void rf_setup_add_column(RfSetup *setup, int output, RfColumn column) {
+  const Node *node = setting_up(setup, __func__);
+  Product *product = output_of(node, output);
+  if (node->graph->phase != CONFIGURING)
+    reject_module(node, product->type->name, "%s() belongs in configure()", __func__);
+  if (column.type != TYPE_OPAQUE) column.size = rf_value_size(column.type);
+  add_column(product, column);
+  product->added |= column_bit(product->type->n_columns - 1);
 }
 
 void rf_setup_omit(RfSetup *setup, int output, const char *columns) {
-  Product *product = &node_of(setup)->products[output];
-  product->own &= ~rf_column_set(product->port->type, columns);
+  Product *product = output_of(setting_up(setup, __func__), output);
+  product->own &= ~output_columns(product, columns);
   if (!columns) product->omitted = true;
 }
 
-void rf_setup_skip(RfSetup *setup) { node_of(setup)->skipped = true; }
+void rf_setup_skip(RfSetup *setup) { setting_up(setup, __func__)->skipped = true; }
 
 const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module) {
   const Node *node = node_of(setup);
@@ -67,7 +97,7 @@ const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module) {
 }
 
 const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes) {
-  const Node *node = node_of(setup);
+  const Node *node = preparing(setup, __func__);
   const Backend *backend = node->graph->backend;
   void *memory = backend->allocate(bytes ? bytes : 1);
   if (memory) rf_pool_defer(setup->pool, backend->release, memory);
@@ -82,7 +112,7 @@ const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes) {
 
 void rf_setup_cutflow(RfSetup *setup, int n_keys, const char *const *keys, int n_cuts,
                       const char *const *cuts) {
-  Node *node = node_of(setup);
+  Node *node = setting_up(setup, __func__);
   node->cutflow = (CutflowRecord){
       .node = node->name,
       .n_keys = keys ? n_keys : 1,
@@ -91,16 +121,23 @@ void rf_setup_cutflow(RfSetup *setup, int n_keys, const char *const *keys, int n
       .cuts = rf_pool_copy(setup->pool, cuts, (size_t)n_cuts * sizeof *cuts)};
 }
 
+void rf_setup_name_cuts(RfSetup *setup, int n_keys, const char *const *keys, const char *cuts) {
+  const RfNames names = rf_split_text(setup->pool, cuts, " ");
+  rf_setup_cutflow(setup, n_keys, keys, names.count, names.items);
+}
+
 void rf_setup_labels(RfSetup *setup, int output, const char *column, RfNames labels) {
-  Node *node = node_of(setup);
+  Node *node = setting_up(setup, __func__);
+  const Product *product = output_of(node, output);
+  output_columns(product, column);
   labels.items =
       rf_pool_copy(setup->pool, labels.items, (size_t)labels.count * sizeof *labels.items);
   *APPEND(setup->pool, node->labels, node->n_labels) =
-      (LabelRecord){node->name, node->products[output].port->type->name, column, labels};
+      (LabelRecord){node->name, product->type->name, column, labels};
 }
 
 int rf_setup_metric(RfSetup *setup, RfMetric metric) {
-  Node *node = node_of(setup);
+  Node *node = setting_up(setup, __func__);
   *APPEND(setup->pool, node->metrics, node->n_metrics) = metric;
   return node->n_metrics - 1;
 }
@@ -126,23 +163,26 @@ static void pass_on_wants(Node *node, bool every_product) {
   for (int i = 0; i < node->n_products; i++) {
     Product *product = &node->products[i];
     if (product->omitted) continue;
-    if (every_product) product->wanted |= product->own & rf_public_columns(product->port->type);
+    if (every_product) product->wanted |= product->own & rf_public_columns(product->type);
     product->read |= product->wanted != 0;
     if (product->annotated) product->annotated->wanted |= product->wanted & ~product->own;
   }
   for (int i = 0; i < node->n_wires && !node->skipped; i++) {
     Product *from = node->wires[i].from;
     if (!from) continue;
+    node->wires[i].needs |= node->wires[i].if_present & from->present;
     from->wanted |= node->wires[i].needs;
     from->read = true;
   }
 }
 
 void graph_prepare(Graph *graph, Preparation preparation) {
+  graph->phase = PREPARING;
   graph->backend = preparation.backend;
   graph->every_product = preparation.every_product;
   for (int i = 0; i < graph->n_nodes; i++) prepare_node(graph->nodes[i], preparation.diagnostics);
   settle_store(graph);
   for (int i = graph->n_nodes - 1; i >= 0; i--)
     pass_on_wants(graph->nodes[i], preparation.every_product);
+  graph->phase = RUNNING;
 }

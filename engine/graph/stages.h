@@ -1,7 +1,7 @@
 // The stages of building a graph, for the files of this folder.
 #pragma once
 
-#include "engine/graph/graph.h"
+#include "engine/graph/ports.h"
 
 // NULL if the definition names no module and the node's name is not one.
 const RfModule *module_of(const Graph *graph, const char *name, const Value *definition);

@@ -13,7 +13,7 @@ static bool is_final(const Graph *graph, const Product *product) {
   for (int i = 0; i < graph->n_nodes; i++) {
     Node *later = graph->nodes[i];
     if (!later->module->diagnostic && descends_from(later, product->node) &&
-        visible_product(later, product->port->type->name) != product)
+        visible_product(later, product->type->name) != product)
       return false;
   }
   return true;
@@ -38,15 +38,15 @@ static RfNames storable_names(const Graph *graph) {
     const Node *node = graph->nodes[i];
     rf_add_name(graph->pool, &names, node->name);
     for (int p = 0; p < node->n_products; p++)
-      if (rf_public_columns(node->products[p].port->type))
-        rf_add_name(graph->pool, &names, node->products[p].port->type->name);
+      if (rf_public_columns(node->products[p].type))
+        rf_add_name(graph->pool, &names, node->products[p].type->name);
   }
   return names;
 }
 
 // Those that the entry lists, with the key; all if it lists none.
 static RfColumnSet chosen_columns(RfPool *pool, const Product *product, const Value *entry) {
-  const RfTableType *type = product->port->type;
+  const RfTableType *type = product->type;
   const RfColumnSet available = product->present & rf_public_columns(type);
   const Value *chosen = as_list(pool, member(entry, "columns"));
   if (!chosen) return available;
@@ -75,9 +75,9 @@ static const Node *deciding_node(const Graph *graph, const Value *when) {
 
 // A later entry for the same table replaces an earlier one.
 static void add_stored(Graph *graph, Product *product, const Value *entry) {
-  if (entry && !rf_public_columns(product->port->type))
+  if (entry && !rf_public_columns(product->type))
     reject_yaml(entry, "store", "%s.%s is a search aid with nothing to store", product->node->name,
-                product->port->type->name);
+                product->type->name);
   int at = 0;
   while (at < graph->n_stored && graph->stored[at].product != product) at++;
   if (at == graph->n_stored) (void)APPEND(graph->pool, graph->stored, graph->n_stored);
@@ -106,8 +106,9 @@ static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
     Node *node = graph->nodes[i];
     Product *product = visible_product(node, name->text);
     if (!product || product->node != node || !is_final(graph, product)) continue;
-    if (main && !rf_public_columns(product->port->type)) continue;
-    if (!main || main->port->type != product->port->type || !descends_from(node, named))
+    if (main && !rf_public_columns(product->type)) continue;
+    if (!main || !rf_same_text(main->type->name, product->type->name) ||
+        !descends_from(node, named))
       add_stored(graph, product, entry);
     found = true;
   }
@@ -118,7 +119,7 @@ static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
 
 static int by_name(const void *a, const void *b) {
   const Product *first = ((const KeptTable *)a)->product, *second = ((const KeptTable *)b)->product;
-  const int order = strcmp(first->port->type->name, second->port->type->name);
+  const int order = strcmp(first->type->name, second->type->name);
   return order ? order : strcmp(first->node->name, second->node->name);
 }
 
@@ -128,7 +129,8 @@ void resolve_store(Graph *graph) {
     Node *node = graph->nodes[i];
     for (int p = 0; p < node->n_products; p++) {
       const RfOutput *port = node->products[p].port;
-      if (port->always_stored || (node->module->diagnostic && rf_public_columns(port->type)))
+      if (port->always_stored ||
+          (node->module->diagnostic && rf_public_columns(node->products[p].type)))
         add_stored(graph, &node->products[p], NULL);
     }
   }

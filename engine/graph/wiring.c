@@ -12,7 +12,7 @@ Node *source_of(Node *node) {
 
 static Product *own_product(Node *node, const char *table) {
   for (int i = 0; i < node->n_products; i++)
-    if (rf_same_text(node->products[i].port->type->name, table)) return &node->products[i];
+    if (rf_same_text(node->products[i].type->name, table)) return &node->products[i];
   return NULL;
 }
 
@@ -56,7 +56,7 @@ Node *referenced_node(const Graph *graph, const Value *reference, const char *wh
 
 static Product *wired_product(const Wire *wire, Node *from, const char *table, const char *what) {
   RfPool *pool = from->graph->pool;
-  const RfTableType *type = wire->port->type;
+  const RfTableType *type = table_taken(wire->port);
   Product *product = from->n_products ? &from->products[0] : NULL;
   if (table)
     product = visible_product(from, table);
@@ -65,14 +65,14 @@ static Product *wired_product(const Wire *wire, Node *from, const char *table, c
   if (!product) {
     RfNames names = {0};
     for (int i = 0; from->products && i < from->n_products; i++)
-      rf_add_name(pool, &names, from->products[i].port->type->name);
+      rf_add_name(pool, &names, from->products[i].type->name);
     reject_yaml(wire->reference, what, "%s has no output '%.80s'; %s", from->name,
                 table ? table : "", rf_suggest(pool, table ? table : "", names));
   }
   const bool direct = strncmp(wire->reference->text, from->name, strlen(from->name)) == 0;
-  if (type && product->port->type != type)
+  if (type && !rf_same_text(product->type->name, type->name))
     reject_yaml(wire->reference, what, "the port takes a table of type %s, but %s gives %s%s",
-                type->name, from->name, product->port->type->name,
+                type->name, from->name, product->type->name,
                 direct ? ""
                        : rf_text(pool, " (%s was removed; remove this node too, or wire it anew)",
                                  wire->reference->text));
@@ -93,7 +93,6 @@ void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, voi
   for (int i = 0; ports && i < node->n_wires; i++) {
     Wire *wire = &node->wires[i];
     *wire = (Wire){.port = &ports[i], .reference = member(inputs, ports[i].name)};
-    if (ports[i].type) wire->needs = rf_column_set(ports[i].type, ports[i].columns);
     if (ports[i].type && ports[i].carried) {
       wire->from = visible_product(parent_of(node), ports[i].type->name);
     } else if (wire->reference) {
@@ -109,14 +108,16 @@ void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, voi
 }
 
 // The first module that writes one of these columns, as a hint.
-static const char *hint_at_writer(const Graph *graph, const RfTableType *type,
-                                  RfColumnSet columns) {
+static const char *hint_at_writer(const Graph *graph, const char *table, RfNames columns) {
   for (int m = 0; m < graph->registry->n_modules; m++)
-    for (const RfOutput *port = graph->registry->modules[m]->outputs; port && port->type; port++)
-      if (port->type == type &&
-          columns & (rf_column_set(type, port->columns) | rf_column_set(type, port->on_demand)))
-        return rf_text(graph->pool, "; the module %s writes such columns",
-                       graph->registry->modules[m]->name);
+    for (const RfOutput *port = graph->registry->modules[m]->outputs; port && port->type; port++) {
+      if (!rf_same_text(port->type->name, table)) continue;
+      const WrittenColumns written = written_columns(graph->pool, port);
+      FOR_COLUMNS (column, &written.type, written.columns)
+        if (rf_find_name(columns, written.type.columns[column].name) >= 0)
+          return rf_text(graph->pool, "; the module %s writes such columns",
+                         graph->registry->modules[m]->name);
+    }
   return "";
 }
 
@@ -129,27 +130,26 @@ void check_inputs(Node *node) {
     if (!wire->from && wire->port->optional) continue;
     const bool absent = !wire->from || wire->from->omitted;
     const RfColumnSet lacking = absent ? 0 : wire->needs & ~wire->from->present;
-    if (!absent && !lacking) continue;
+    if (!absent && !lacking && wire->unknown.count == 0) continue;
     node->skipped = node->module->diagnostic;
     if (node->skipped) return;
     const char *place = wire->reference ? wire->reference->place : node->place;
     if (absent)
       rf_fail(RF_USAGE, "%s: %s: nothing before this node gives the table '%s' that it reads",
               place, node->name, wire->port->type ? wire->port->type->name : wire->port->name);
-    const RfTableType *type = wire->from->port->type;
+    const RfTableType *type = wire->from->type;
+    RfNames names = rf_column_names(pool, type, lacking);
+    for (int n = 0; n < wire->unknown.count; n++) rf_add_name(pool, &names, wire->unknown.items[n]);
     rf_fail(RF_USAGE, "%s: %s: %s.%s has no column %s%s", place, node->name, wire->from->node->name,
-            type->name, rf_join_names(pool, rf_column_names(pool, type, lacking), ", "),
-            hint_at_writer(node->graph, type, lacking));
+            type->name, rf_join_names(pool, names, ", "),
+            hint_at_writer(node->graph, type->name, names));
   }
 }
 
 void settle_outputs(Node *node) {
   for (int i = 0; i < node->n_products; i++) {
     Product *product = &node->products[i];
-    product->annotated = NULL;
-    for (int w = node->n_wires - 1; w >= 0 && product->port->annotates; w--)
-      if (node->wires[w].port->type == product->port->type)
-        product->annotated = node->wires[w].from;
+    product->annotated = product->input ? product->input->from : NULL;
     if (node->skipped || (product->port->annotates && !product->annotated)) product->omitted = true;
     if (product->omitted) product->own = 0;
     product->present = product->own;

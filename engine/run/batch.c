@@ -84,8 +84,8 @@ static Hash hash_node(const Node *node, const EventRecord *event, const Slice *p
                    (size_t)(1 + node->counters.count) * sizeof *event->counts);
   for (int p = 0; p < node->n_products; p++) {
     const Product *product = &node->products[p];
-    const RfColumnSet columns = product->own & rf_public_columns(product->port->type);
-    if (columns) hash = hash_slice(hash, products[product->number], product->port->type, columns);
+    const RfColumnSet columns = product->own & rf_public_columns(product->type);
+    if (columns) hash = hash_slice(hash, products[product->number], product->type, columns);
   }
   return hash;
 }
@@ -100,7 +100,7 @@ void batch_hash(Batch *batch, const Lane *lane) {
     for (int s = 0; s < graph->n_stored; s++) {
       const KeptTable *stored = &graph->stored[s];
       const Hash hash =
-          hash_slice(event->hash, event->outputs[s], stored->product->port->type, stored->columns);
+          hash_slice(event->hash, event->outputs[s], stored->product->type, stored->columns);
       if (!stored->product->node->module->diagnostic) event->hash = hash;
     }
     if (!batch->products) continue;

@@ -49,13 +49,8 @@ static void run_node(Piece *piece, const Node *node, const void *loaded) {
       .lane = piece->lane,
       .node = node,
       .products = piece->products};
-  // An annotation without columns needs nothing from the module.
-  for (int p = 0; p < node->n_products; p++)
-    if (node->products[p].annotated && !node->products[p].own)
-      piece->products[node->products[p].number] =
-          piece->products[node->products[p].annotated->number];
   begin_step(piece, node->name);
-  node->module->run(&at.work);
+  run_module(&at);
   lane_check(piece->lane, node->name);
   piece->lane->scratch = 0;
 }

@@ -32,8 +32,7 @@ static void bring(Plan *plan, const void *from, size_t bytes, void *pointer) {
 }
 
 static RfColumnSet columns_to_bring(const Graph *graph, const Product *product) {
-  RfColumnSet columns =
-      graph->every_product ? product->own & rf_public_columns(product->port->type) : 0;
+  RfColumnSet columns = graph->every_product ? product->own & rf_public_columns(product->type) : 0;
   for (int s = 0; s < graph->n_stored; s++)
     if (graph->stored[s].product == product) columns |= graph->stored[s].columns;
   return columns;
@@ -55,7 +54,7 @@ static RfTable *bring_product(Plan *plan, const Piece *piece, const Product *pro
   host->rows = (Rows){table->rows.count, piece->count, NULL};
   bring(plan, table->rows.offsets, ((size_t)piece->count + 1) * sizeof(int32_t),
         &host->rows.offsets);
-  const RfTableType *type = product->port->type;
+  const RfTableType *type = product->type;
   FOR_COLUMNS (column, type, table->rows.count ? columns : 0) {
     if (!table->columns[column] || !table->rows.offsets)
       rf_fail(RF_FAILED, "%s did not write %s.%s", product->node->name, type->name,

@@ -1,5 +1,6 @@
 #include "engine/run/load.h"
 
+#include "engine/graph/ports.h"
 #include "engine/source/simulation.h"
 
 typedef struct {
@@ -96,8 +97,9 @@ static void read_column(Reading reading, Rows rows, int column, char *values) {
   }
 }
 
-static void read_table(Loader *loader, const RfFileTable *file, const char *columns, void *view,
+static void read_table(Loader *loader, const RfFileTable *file, const char *columns, RfViewAt view,
                        void *(*memory)(Loader *, size_t)) {
+  expect_file_view(loader->source, file, view);
   const Reading reading = {loader, file,
                            rf_find_name(loader->source->source->feed->event_tables, file->name)};
   const int32_t n_events = loader->load.n_events;
@@ -116,18 +118,18 @@ static void read_table(Loader *loader, const RfFileTable *file, const char *colu
   rf_table_to_view(&table, file->type, view);
 }
 
-void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, void *view) {
+void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, RfViewAt view) {
   read_table((Loader *)load, table, columns, view, travelling_memory);
 }
 
-void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns, void *view) {
+void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
+                         RfViewAt view) {
   read_table((Loader *)load, table, columns, view, host_memory);
 }
 
 bool rf_load_wants(RfLoad *load, int output, const char *columns) {
-  const Product *product = &((Loader *)load)->source->products[output];
-  return columns ? (product->wanted & rf_column_set(product->port->type, columns)) != 0
-                 : product->read;
+  const Product *product = output_of(((Loader *)load)->source, output);
+  return columns ? (product->wanted & output_columns(product, columns)) != 0 : product->read;
 }
 
 void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32_t row,

@@ -1,45 +1,152 @@
 #include "engine/run/work.h"
 
+#include "engine/graph/ports.h"
+
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
 
-bool rf_work_input(RfWork *work, int input, void *view) {
+static RfTable *table_of(RfWork *work, const Product *product) {
+  return &at(work)->products[product->number];
+}
+
+static const RfTable *input_table(RfWork *work, const Wire *wire) {
   static const RfTable absent;
-  const Wire *wire = &at(work)->node->wires[input];
-  const RfTable *table = wire->from ? &at(work)->products[wire->from->number] : &absent;
-  if (wire->port->type)
+  return wire->from ? table_of(work, wire->from) : &absent;
+}
+
+// The view gets only the visible columns, so that reading another shows at once.
+static void fill_view(RfViewAt view, const RfTable *table, const int *bound, RfColumnSet visible) {
+  *view_rows(view) = table->rows;
+  for (int i = 0; i < view.view->n_columns; i++)
+    set_view_column(
+        view, i,
+        bound && bound[i] >= 0 && has_column(visible, bound[i]) ? table->columns[bound[i]] : NULL);
+}
+
+bool rf_work_input(RfWork *work, int input, RfViewAt view) {
+  const Wire *wire = input_of(at(work)->node, input);
+  expect_view(at(work)->node, wire->port->name, wire->port->view, view);
+  const RfTable *table = input_table(work, wire);
+  if (view.view)
+    fill_view(view, table, wire->bound, wire->needs);
+  else if (wire->port->type)
     rf_table_to_view(table, wire->port->type, view);
   else
-    *(RfTable *)view = *table;
+    *(RfTable *)view.address = *table;
   return wire->from != NULL;
 }
 
-bool rf_work_wants(RfWork *work, int output) { return at(work)->node->products[output].read; }
+Rows rf_work_rows(RfWork *work, int input) {
+  return input_table(work, input_of(at(work)->node, input))->rows;
+}
 
-static void publish(RfWork *work, const Product *product, RfTable *table, void *view) {
-  const RfTableType *type = product->port->type;
-  const RfColumnSet unwanted = rf_column_set(type, product->port->on_demand) & ~product->wanted;
-  FOR_COLUMNS (column, type, product->own & ~unwanted) {
+// The column of this name among a few, or -1.
+static int column_among(const RfTableType *type, RfColumnSet columns, const char *name) {
+  FOR_COLUMNS (column, type, columns)
+    if (rf_same_text(type->columns[column].name, name)) return column;
+  return -1;
+}
+
+const void *rf_work_column(RfWork *work, int input, const char *name) {
+  const Wire *wire = input_of(at(work)->node, input);
+  if (!wire->from) return NULL;
+  const int column = column_among(wire->from->type, wire->needs, name);
+  if (column < 0)
+    reject_module(at(work)->node, wire->port->name,
+                  "it reads the column '%s', which it did not ask for with rf_setup_need()", name);
+  return input_table(work, wire)->columns[column];
+}
+
+bool rf_work_wants(RfWork *work, int output) { return output_of(at(work)->node, output)->read; }
+
+static uint64_t output_bit(const Product *product) {
+  return (uint64_t)1 << (product - product->node->products);
+}
+
+static void allocate_columns(RfWork *work, const Product *product, RfColumnSet columns) {
+  RfTable *table = table_of(work, product);
+  FOR_COLUMNS (column, product->type, columns) {
     if (!table->columns[column])
-      table->columns[column] = rf_work_keep(work, table->rows.count, type->columns[column].size);
+      table->columns[column] =
+          rf_work_keep(work, table->rows.count, product->type->columns[column].size);
   }
+}
+
+static const Product *checked_output(RfWork *work, int output, RfViewAt view, bool annotates) {
+  const Node *node = at(work)->node;
+  const Product *product = output_of(node, output);
+  expect_view(node, product->type->name, product->port->view, view);
+  if (annotates != product->port->annotates)
+    reject_module(node, product->type->name, "publish it with %s()",
+                  annotates ? "rf_work_output" : "rf_work_annotate");
+  return product;
+}
+
+static void publish(RfWork *work, const Product *product, RfViewAt view) {
+  RfTable *table = table_of(work, product);
+  const RfColumnSet unwanted = product->on_demand & ~product->wanted;
+  allocate_columns(work, product, product->own & ~unwanted & ~product->added);
   table->rows.n_events = work->n_events;
-  rf_table_to_view(table, type, view);
+  at(work)->published |= output_bit(product);
+  if (view.view)
+    fill_view(view, table, product->bound,
+              product->own | (product->input ? product->passed & product->input->needs : 0));
+  else
+    rf_table_to_view(table, product->port->type, view);
 }
 
-void rf_work_output(RfWork *work, int output, void *view) {
-  const Product *product = &at(work)->node->products[output];
-  RfTable *table = &at(work)->products[product->number];
-  rf_table_from_view(table, product->port->type, view);
-  publish(work, product, table, view);
+void rf_work_output(RfWork *work, int output, RfViewAt view) {
+  const Product *product = checked_output(work, output, view, false);
+  RfTable *table = table_of(work, product);
+  table->rows = *view_rows(view);
+  if (!view.view) rf_table_from_view(table, product->port->type, view);
+  for (int i = 0; view.view && i < view.view->n_columns; i++)
+    if (product->bound[i] >= 0 && has_column(product->own, product->bound[i]))
+      table->columns[product->bound[i]] = view_column(view, i);
+  publish(work, product, view);
 }
 
-void rf_work_annotate(RfWork *work, int output, void *view) {
-  const Product *product = &at(work)->node->products[output];
-  RfTable *table = &at(work)->products[product->number];
-  if (product->annotated) *table = at(work)->products[product->annotated->number];
-  FOR_COLUMNS (column, product->port->type, product->own) table->columns[column] = NULL;
-  publish(work, product, table, view);
+void rf_work_annotate(RfWork *work, int output, RfViewAt view) {
+  publish(work, checked_output(work, output, view, true), view);
+}
+
+void *rf_work_added_column(RfWork *work, int output, const char *name) {
+  const Product *product = output_of(at(work)->node, output);
+  const int column = column_among(product->type, product->added, name);
+  if (column < 0)
+    reject_module(at(work)->node, product->type->name,
+                  "it writes the column '%s', which it did not add with rf_setup_add_column()",
+                  name);
+  if (!product->port->annotates && !(at(work)->published & output_bit(product)))
+    reject_module(at(work)->node, product->type->name, "publish the table before its column '%s'",
+                  name);
+  allocate_columns(work, product, column_bit(column));
+  return table_of(work, product)->columns[column];
+}
+
+static void expect_published(NodeWork *at, const Product *product) {
+  const RfTable *table = &at->products[product->number];
+  const RfColumnSet wanted = product->own & product->wanted;
+  const bool due = product->annotated ? (wanted & ~product->added) != 0 : product->read;
+  if (due && !product->omitted && !(at->published & output_bit(product)))
+    reject_module(at->node, product->type->name, "run() did not publish it");
+  FOR_COLUMNS (column, product->type, wanted & product->added)
+    if (!table->columns[column])
+      reject_module(at->node, product->type->name, "run() did not write its column '%s'",
+                    product->type->columns[column].name);
+}
+
+void run_module(NodeWork *at) {
+  const Node *node = at->node;
+  for (const Product *product = node->products; product < node->products + node->n_products;
+       product++) {
+    if (!product->annotated) continue;
+    RfTable *table = &at->products[product->number];
+    *table = at->products[product->annotated->number];
+    FOR_COLUMNS (column, product->type, product->own) table->columns[column] = NULL;
+  }
+  node->module->run(&at->work);
+  for (int p = 0; p < node->n_products; p++) expect_published(at, &node->products[p]);
 }
 
 static size_t bytes_of(RfWork *work, int64_t count, size_t size) {
@@ -60,6 +167,12 @@ void *rf_work_keep(RfWork *work, int64_t count, size_t size) {
 
 void rf_work_fill(RfWork *work, void *memory, int byte, size_t bytes) {
   if (bytes) backend_of(work)->fill(at(work)->lane->stream, memory, byte, bytes);
+}
+
+void *rf_work_zeroed(RfWork *work, int64_t count, size_t size) {
+  void *memory = rf_work_scratch(work, count, size);
+  rf_work_fill(work, memory, 0, (size_t)count * size);
+  return memory;
 }
 
 void rf_work_scan(RfWork *work, int32_t *counts, int32_t n) {

@@ -8,5 +8,9 @@ typedef struct {
   RfWork work; // first, so that the module's Work leads back here
   Lane *lane;
   const Node *node;
-  RfTable *products; // the batch's, by number
+  RfTable *products;  // the batch's, by number
+  uint64_t published; // a bit for each output
 } NodeWork;
+
+// Calls the module's run(), and checks that it published what is read or stored.
+void run_module(NodeWork *at);

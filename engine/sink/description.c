@@ -45,9 +45,8 @@ const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions
     describe_node(pool, run, graph->nodes[n], options->cutflow);
   for (int s = 0; s < graph->n_stored; s++) {
     const Product *product = graph->stored[s].product;
-    *APPEND(pool, run->outputs, run->n_outputs) =
-        (OutputRecord){product->node->name, product->port->type, graph->stored[s].columns,
-                       product->port->always_stored};
+    *APPEND(pool, run->outputs, run->n_outputs) = (OutputRecord){
+        product->node->name, product->type, graph->stored[s].columns, product->port->always_stored};
   }
   return run;
 }

@@ -1,9 +1,10 @@
 // What a module learns about its source's tables before the first event.
+#include "engine/graph/ports.h"
 #include "engine/source/feed.h"
 #include "engine/source/simulation.h"
 
 bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *columns) {
-  const Node *source = source_of((Node *)setup);
+  const Node *source = source_of(preparing(setup, __func__));
   const RfColumnSet asked = rf_column_set(table->type, columns);
   if (source->source->simulated) {
     const SimulatedTable *made = find_simulated(source->source->simulated->sample, table);
@@ -74,8 +75,9 @@ static bool simulated_table(RfSetup *setup, const Node *source, const RfFileTabl
   return true;
 }
 
-bool rf_setup_table(RfSetup *setup, const RfFileTable *table, void *view) {
-  const Node *source = source_of((Node *)setup);
+bool rf_setup_table(RfSetup *setup, const RfFileTable *table, RfViewAt view) {
+  expect_file_view(preparing(setup, __func__), table, view);
+  const Node *source = source_of(preparing(setup, __func__));
   RfTable found = {0};
   bool present;
   if (source->source->simulated) {
@@ -95,7 +97,7 @@ void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int64_t row, 
   va_start(arguments, format);
   const char *cause = rf_text_of_list(setup->pool, format, arguments);
   va_end(arguments);
-  const Node *source = source_of((Node *)setup);
+  const Node *source = source_of(preparing(setup, __func__));
   const StaticTable *content =
       source->source->simulated || table->kind == FILE_EVENTS ? NULL : opened_table(source, table);
   if (content)

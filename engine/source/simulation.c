@@ -2,7 +2,7 @@
 
 #include "engine/source/feed.h"
 
-void rf_simulation_put(RfSimulation *simulation, const RfFileTable *table, const void *view) {
+void rf_simulation_put(RfSimulation *simulation, const RfFileTable *table, RfViewAt view) {
   SimulatedTables *tables = (SimulatedTables *)simulation;
   SimulatedTable *added = APPEND(simulation->pool, tables->tables, tables->count);
   added->file = rf_pool_copy(simulation->pool, table, sizeof *table);

@@ -21,7 +21,7 @@ static void add_found(RfPool *pool, RfResult *result, const Recording *recording
     if (!node || !node->n_products || node->module->diagnostic) continue;
     const bool filter = is_filter(node);
     ADD_ROW(found, SQL_TEXT(node->name), SQL_INT(sqlite3_column_int64(sums, filter ? 2 : 1)),
-            SQL_TEXT(filter ? "accepted events" : node->products->port->type->name));
+            SQL_TEXT(filter ? "accepted events" : node->products->type->name));
   }
 }
 
@@ -48,8 +48,7 @@ static const char *query_to_try(RfPool *pool, const Recording *recording, long l
   const Value *first = count_of(entries) ? entries->members[0].value : NULL;
   const char *table = "counts";
   for (int s = 0; s < graph->n_stored && recording->options->storage != STORAGE_NONE; s++)
-    if (first && graph->stored[s].entry == first)
-      table = graph->stored[s].product->port->type->name;
+    if (first && graph->stored[s].entry == first) table = graph->stored[s].product->type->name;
   return rf_text(pool, "select * from %s where run = %lld limit 5", table, run);
 }
 

@@ -7,7 +7,7 @@
 // instead be defined once in NAME_cpu.c and once in NAME_cuda.cu, under the same kernel name.
 #pragma once
 
-#include "recoflow/portable.h"
+#include "recoflow/view.h"
 
 typedef enum { TARGET_PLAIN, TARGET_AVX2, TARGET_CUDA } Target;
 

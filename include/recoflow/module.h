@@ -1,5 +1,7 @@
 // All that a module sees of the engine. A module is one constant descriptor; a node is an instance
 // of it in a graph. Any function here may rf_fail() and so not return; nothing needs freeing.
+// Ports are known by their positions in the descriptor, and a view is passed as AS(View, &view)
+// (recoflow/view.h). A wrong port, view or phase ends the run with a message.
 #pragma once
 
 #include "recoflow/launch.h"
@@ -23,34 +25,64 @@ _Noreturn void rf_setup_reject(RfSetup *setup, const char *param, const char *fo
 // Tells the user of something that may be a mistake; once, however many points a scan has.
 void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 
-// Whether an input has all these columns (NULL: whether it is there at all).
+// Whether an input has all these columns of its view (NULL: whether it is there at all).
 bool rf_setup_has(RfSetup *setup, int input, const char *columns);
-// Reads these columns of an input as well as those that its port lists.
+// Asks for columns that the port lists as `on_request`. A port for any table may ask for any
+// column, and rf_work_column() then gives it. The node fails if the table lacks one.
 void rf_setup_need(RfSetup *setup, int input, const char *columns);
-// The type that is wired to a port that takes any.
+// The type of the table that is wired to a port, with the columns added so far; NULL if none is.
 const RfTableType *rf_setup_input_type(RfSetup *setup, int input);
+// configure() only. Adds a column to an output beside those of its view; rf_work_added_column()
+// gives its memory. The size follows from the type. The texts must last as long as the setup's
+// pool.
+void rf_setup_add_column(RfSetup *setup, int output, RfColumn column);
 // Leaves these columns out of an output (NULL: the whole table).
 void rf_setup_omit(RfSetup *setup, int output, const char *columns);
 // The node does not run, and has no outputs.
 void rf_setup_skip(RfSetup *setup);
 
-// The nearest node of this module upstream (first inputs first), or NULL.
+// Typed constants carry geometry and shared settings down the graph. Their type is a struct in a
+// header that both sides include, and is known by its name and size.
+//
+// NEW_CONSTANT gives the node's own constant of this type to fill, zeroed at first. A second call
+// gives the same one, so prepare() can complete what configure() began. What a later node's
+// configure() reads must be filled in configure(). It lasts, so a state may point to it.
+#define NEW_CONSTANT(setup, Type) ((Type *)rf_setup_publish(setup, #Type, sizeof(Type), NULL))
+// One that costs time or files: make() fills it when a later node first finds it, if one does. It
+// gets the publishing node's setup, in the phase of the node that asks.
+#define LAZY_CONSTANT(setup, Type, make) ((void)rf_setup_publish(setup, #Type, sizeof(Type), make))
+typedef void RfMakeConstant(RfSetup *setup, void *constant);
+// That of the nearest node upstream (first inputs first), never the node's own. Where there is
+// none, FIND_CONSTANT gives NULL and NEED_CONSTANT refuses the pipeline.
+#define FIND_CONSTANT(setup, Type) ((const Type *)rf_setup_find(setup, #Type, sizeof(Type), false))
+#define NEED_CONSTANT(setup, Type) ((const Type *)rf_setup_find(setup, #Type, sizeof(Type), true))
+void *rf_setup_publish(RfSetup *setup, const char *type, size_t size, RfMakeConstant *make);
+const void *rf_setup_find(RfSetup *setup, const char *type, size_t size, bool required);
+
+// Superseded by typed constants.
 const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module);
 
 // prepare() only. Whether the source's events have this table with these columns (or NULL).
 bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *columns);
 // prepare() only. Fills a view of host memory with a geometry or conditions table of the node's
 // source, from files or its simulator. False if an optional table is missing.
-bool rf_setup_table(RfSetup *setup, const RfFileTable *table, void *view);
+bool rf_setup_table(RfSetup *setup, const RfFileTable *table, RfViewAt view);
 // Refuses a row of such a table (-1: all of it); the engine adds the file and the row.
 _Noreturn void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int64_t row,
                                    const char *format, ...) PRINTF_LIKE(4);
 // prepare() only. A copy that kernels can read, on either back end.
 const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes);
+#define CONSTANT_ARRAY(setup, array, count) \
+  rf_setup_constant(setup, array, (size_t)(count) * sizeof *(array))
+
+// For hash tables on the host. The value may change with a release.
+uint64_t rf_hash(const void *bytes, size_t size);
 
 // The node's cutflow: for each key (one unnamed key if keys is NULL) the cuts in their order.
 void rf_setup_cutflow(RfSetup *setup, int n_keys, const char *const *keys, int n_cuts,
                       const char *const *cuts);
+// The same for cuts that are named in one string, separated by spaces.
+void rf_setup_name_cuts(RfSetup *setup, int n_keys, const char *const *keys, const char *cuts);
 
 // Names the values 0, 1, ... of an integer column of an output, for the database's `labels`.
 void rf_setup_labels(RfSetup *setup, int output, const char *column, RfNames labels);
@@ -92,22 +124,31 @@ typedef struct {
 } RfWork;
 
 // Fills a view with an input; false, and an empty view, if an optional one is absent.
-bool rf_work_input(RfWork *work, int input, void *view);
+bool rf_work_input(RfWork *work, int input, RfViewAt view);
+// An input's rows, for a port without a view; all zero if it is absent.
+Rows rf_work_rows(RfWork *work, int input);
+// A column that rf_setup_need() asked for, of the type that rf_setup_input_type() told.
+const void *rf_work_column(RfWork *work, int input, const char *name);
 
-// Whether anything reads or stores an output. If not, the node need not publish it.
+// Whether anything reads or stores an output. If so, the node must publish it.
 bool rf_work_wants(RfWork *work, int output);
 
 // Publishes a new table whose rows the view gives; the offsets must outlive the node, and may be
 // NULL if every column is internal and it is not the first output. Columns that the view already
 // points to are kept, the port's other columns are allocated (not zeroed), for kernels to fill.
-void rf_work_output(RfWork *work, int output, void *view);
-// Publishes an output that annotates an input: the view gets the input's rows and columns, and
-// fresh memory for the port's own.
-void rf_work_annotate(RfWork *work, int output, void *view);
+void rf_work_output(RfWork *work, int output, RfViewAt view);
+// Publishes an output that annotates an input: the view gets the input's rows, fresh memory for
+// the columns that the port writes, and the input's values for its others. An output that writes
+// no column needs no call.
+void rf_work_annotate(RfWork *work, int output, RfViewAt view);
+// Memory (not zeroed) for a column of rf_setup_add_column(). A new table is published first.
+void *rf_work_added_column(RfWork *work, int output, const char *name);
 
 // Memory until the node returns, or until the batch is done. It is not zeroed; 256-byte aligned.
 #define SCRATCH(work, Type, count) ((Type *)rf_work_scratch(work, count, sizeof(Type)))
 #define KEEP(work, Type, count) ((Type *)rf_work_keep(work, count, sizeof(Type)))
+#define ZEROED(work, Type, count) ((Type *)rf_work_zeroed(work, count, sizeof(Type))) // scratch
+void *rf_work_zeroed(RfWork *work, int64_t count, size_t size);
 void *rf_work_scratch(RfWork *work, int64_t count, size_t size);
 void *rf_work_keep(RfWork *work, int64_t count, size_t size);
 void rf_work_fill(RfWork *work, void *memory, int byte, size_t bytes);
@@ -141,9 +182,10 @@ typedef struct {
 
 // Reads the batch's rows of a table into a view that is a member of `loaded`. Listed columns that
 // the input lacks stay NULL; a missing optional table has no rows. Values are finite.
-void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, void *view);
+void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, RfViewAt view);
 // The same into any view, for the host's use only.
-void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns, void *view);
+void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
+                         RfViewAt view);
 // Points a pointer member of `loaded` to fresh memory (not zeroed) that travels, and returns it.
 void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size);
 // Whether anything reads or stores any of these columns of an output.
@@ -161,7 +203,7 @@ typedef struct {
 } RfSimulation;
 
 // Hands over a table in the simulation's pool. Every event has the same tables and columns.
-void rf_simulation_put(RfSimulation *simulation, const RfFileTable *table, const void *view);
+void rf_simulation_put(RfSimulation *simulation, const RfFileTable *table, RfViewAt view);
 
 typedef struct {
   const RfParam *params; // set under the node's `simulation` key, or in `shared`
@@ -180,20 +222,33 @@ typedef struct {
 
 // ---- The descriptor ----
 
+// {"tracks", TABLE_NAMED("tracks"), VIEW_OF(ConeTracks), .if_present = "vertex"}
 typedef struct {
   const char *name;
-  const RfTableType *type; // NULL takes any table, and its view is a Table
-  const char *columns;     // those that it reads
+  const RfTableType *type; // only its name counts. NULL takes any table that has the view's columns
+  const char *columns;     // superseded by `view`
+  const RfView *view;      // the columns that it reads; NULL for rows only
+  // The table must have the view's columns, but for these:
+  const char *if_present; // NULL in the view if the table lacks them
+  const char *on_request; // NULL in the view unless rf_setup_need() asks for them
   // Not wired in YAML: it is the latest table of this type on the way to the node's first input,
   // so row numbers in one always fit the other.
   bool carried;
   bool optional;
 } RfInput;
 
+// {TABLE_NAMED("tracks"), VIEW_OF(Isolation), .annotates = true}
 typedef struct {
-  const RfTableType *type; // whose name is the port's
-  const char *columns;     // those that it writes
-  const char *on_demand;   // further columns, which are NULL unless something reads or stores them
+  // Its name is the port's. A new table needs the catalogue, an annotation only the name.
+  // ANY_TABLE annotates the first input that takes any.
+  const RfTableType *type;
+  const char *columns; // superseded by `view`
+  // The columns that it writes. Those that the table lacks are added to it.
+  const RfView *view;
+  const char *on_demand; // those of them that are NULL unless something reads or stores them
+  // If not NULL, it writes only these and those on demand, so that ports can share a view. The
+  // view's other columns are as the annotated input's port has them, and NULL in a new table.
+  const char *writes;
   // It has the rows and columns of the node's input of the same type, plus its own.
   bool annotates;
   bool always_stored; // a small table that is written whatever `store` and --storage say
@@ -220,3 +275,12 @@ struct RfModule {
 
 // Every module of the program (modules/registry.c); ends with NULL.
 extern const RfModule *const all_modules[];
+
+// For views that are not bound by name.
+#define rf_setup_table(a, b, view) rf_setup_table(a, b, EITHER_VIEW(view))
+#define rf_work_input(a, b, view) rf_work_input(a, b, EITHER_VIEW(view))
+#define rf_work_output(a, b, view) rf_work_output(a, b, EITHER_VIEW(view))
+#define rf_work_annotate(a, b, view) rf_work_annotate(a, b, EITHER_VIEW(view))
+#define rf_load_table(a, b, c, view) rf_load_table(a, b, c, EITHER_VIEW(view))
+#define rf_load_table_aside(a, b, c, view) rf_load_table_aside(a, b, c, EITHER_VIEW(view))
+#define rf_simulation_put(a, b, view) rf_simulation_put(a, b, EITHER_VIEW(view))

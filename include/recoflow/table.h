@@ -1,44 +1,15 @@
 // The one data type between nodes, files and the database: typed columns with per-event offsets.
 #pragma once
 
-#include "recoflow/portable.h"
 #include "recoflow/text.h"
+#include "recoflow/view.h"
 
-typedef enum {
-  TYPE_I8,
-  TYPE_U8,
-  TYPE_I16,
-  TYPE_U16,
-  TYPE_I32,
-  TYPE_U32,
-  TYPE_I64,
-  TYPE_U64,
-  TYPE_F32,
-  TYPE_F64,
-  TYPE_OPAQUE, // a struct that only kernels read; always internal
-} RfValueType;
-
-typedef struct {
-  const char *name;
-  RfValueType type;
-  size_t size;
-  const char *unit;
-  const char *meaning;
-} RfColumn;
-
-// clang-format off
-#define VALUE_TYPE_OF(Type) _Generic((Type *)0, \
-    int8_t *: TYPE_I8, uint8_t *: TYPE_U8, int16_t *: TYPE_I16, uint16_t *: TYPE_U16, \
-    int32_t *: TYPE_I32, uint32_t *: TYPE_U32, int64_t *: TYPE_I64, uint64_t *: TYPE_U64, \
-    float *: TYPE_F32, double *: TYPE_F64, default: TYPE_OPAQUE)
-#define COLUMN_ROW(Type, name, unit, meaning) {#name, VALUE_TYPE_OF(Type), sizeof(Type), unit, meaning},
-#define COLUMN_ONE(Type, name, unit, meaning) +1 // NOLINT(bugprone-macro-parentheses)
-// clang-format on
-
-// In a RfTableType's initialiser, from the list that also made its view (recoflow/portable.h).
+// In an RfTableType's initialiser, from a list of COLUMN(type, name, unit, meaning).
 #define COLUMNS(LIST) \
   .columns = (const RfColumn[]){LIST(COLUMN_ROW)}, .n_columns = 0 LIST(COLUMN_ONE)
 
+// A table's catalogue: the columns that it may have, in their order. Those that modules add follow
+// them. Tables are the same if their names are, so a catalogue may be `static` in a header.
 // Lists of columns are their names separated by spaces, here and in the module interface.
 typedef struct {
   const char *name; // of the database table too
@@ -55,11 +26,15 @@ typedef struct {
   const char *internal;
 } RfTableType;
 
+// For a port that reads or annotates a table whose catalogue is elsewhere, or any table at all.
+#define TABLE_NAMED(table) (&(const RfTableType){.name = (table), .meaning = "The input's table"})
+#define ANY_TABLE TABLE_NAMED("any")
+
 // Bit i stands for column i.
 __extension__ typedef unsigned __int128 RfColumnSet;
-enum { MAX_COLUMNS = 128 };
+enum { MAX_COLUMNS = 128, COLUMN_NAME_SIZE = 64 };
 
-// Any table. A typed view has the same layout, cut after its last column. An absent column is NULL.
+// Any table, with its columns in the order of its type. An absent column is NULL.
 typedef struct {
   Rows rows;
   void *columns[MAX_COLUMNS];
@@ -74,15 +49,32 @@ static inline bool has_column(RfColumnSet set, int column) { return (set >> colu
 
 int rf_find_column(const RfTableType *type, const char *name);         // -1 if absent
 RfColumnSet rf_column_set(const RfTableType *type, const char *names); // "*" is all, NULL none
+// The same, but for a name that the table lacks: that goes to `unknown`, which is otherwise empty.
+RfColumnSet rf_known_columns(const RfTableType *type, const char *names,
+                             char unknown[COLUMN_NAME_SIZE]);
+// The column of this name and type, or -1.
+int rf_bind_column(const RfTableType *type, const RfColumn *listed);
 RfColumnSet rf_public_columns(const RfTableType *type);
 RfNames rf_column_names(RfPool *pool, const RfTableType *type, RfColumnSet set);
 
-void rf_table_from_view(RfTable *table, const RfTableType *type, const void *view);
-void rf_table_to_view(const RfTable *table, const RfTableType *type, void *view);
+// A view's members, by their position in its list.
+static inline Rows *view_rows(RfViewAt view) { return view.address; }
+static inline void *view_column(RfViewAt view, int position) {
+  void *values;
+  memcpy(&values, (void **)(view_rows(view) + 1) + position, sizeof values);
+  return values;
+}
+static inline void set_view_column(RfViewAt view, int position, const void *values) {
+  memcpy((void **)(view_rows(view) + 1) + position, &values, sizeof values);
+}
+
+// These take AS(View, &view), for any view whose columns are all in the type.
+void rf_table_from_view(RfTable *table, const RfTableType *type, RfViewAt view);
+void rf_table_to_view(const RfTable *table, const RfTableType *type, RfViewAt view);
 
 // Fills a view with zeroed host columns, and NULL for those not listed.
 void rf_allocate_view(RfPool *pool, const RfTableType *type, const char *columns, int32_t n_rows,
-                      void *view);
+                      RfViewAt view);
 
 size_t rf_value_size(RfValueType type);
 bool rf_is_real(RfValueType type);
@@ -113,3 +105,11 @@ static inline const char *file_name_of(const RfFileTable *table) {
   return table->file ? table->file : table->name;
 }
 const char *rf_name_in_file(RfPool *pool, const RfFileTable *table, const char *column);
+
+// For views that are not bound by name, and have their table's layout.
+static inline RfViewAt named_view(RfViewAt view) { return view; }
+static inline RfViewAt bare_view(const void *view) { return (RfViewAt){NULL, (void *)view}; }
+#define EITHER_VIEW(view) _Generic(view, RfViewAt : named_view, default : bare_view)(view)
+#define rf_table_from_view(a, b, view) rf_table_from_view(a, b, EITHER_VIEW(view))
+#define rf_table_to_view(a, b, view) rf_table_to_view(a, b, EITHER_VIEW(view))
+#define rf_allocate_view(a, b, c, d, view) rf_allocate_view(a, b, c, d, EITHER_VIEW(view))

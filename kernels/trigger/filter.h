@@ -7,10 +7,7 @@
   COLUMN(uint8_t, accepted, "", "1 if the event has enough rows inside the ranges") \
   COLUMN(int32_t, n_rows, "", "Rows inside the ranges")
 
-typedef struct {
-  Rows rows;
-  DECISION_COLUMNS(COLUMN_POINTER)
-} Decisions;
+VIEW(Decisions, DECISION_COLUMNS);
 
 typedef struct {
   double min, max;

@@ -1,6 +1,5 @@
 #include "modules/calo/neighbours.h"
 
-#include "engine/base/hash.h"
 #include "modules/cells/neighbours.h"
 
 uint32_t chosen_kinds(const NeighbourParams *params) {
@@ -52,7 +51,7 @@ NeighbourSteps constant_steps(RfSetup *setup, const Neighbours *host) {
     const size_t bytes = ((size_t)count + 1) * sizeof *lists;
     lists[end] = count;
     for (int32_t i = 0; i < count; i++) lists[end + 1 + i] = host->cells[first + i] - cell;
-    int32_t *like = &by_hash[hash_more((Hash){0}, lists + end, bytes).low % n_hashes];
+    int32_t *like = &by_hash[rf_hash(lists + end, bytes) % n_hashes];
     if (memcmp(lists + *like, lists + end, bytes) != 0) {
       *like = end;
       end += count + 1;

@@ -39,17 +39,6 @@ static inline const void *state_above(RfSetup *setup, const RfModule *module) {
   return rf_setup_upstream(setup, module)->state;
 }
 
-// A copy of a host array for kernels.
-#define CONSTANT_ARRAY(setup, array, count) \
-  rf_setup_constant(setup, array, (size_t)(count) * sizeof *(array))
-
-// Declares a cutflow whose cuts are named in one string.
-static inline void name_cuts(RfSetup *setup, int n_keys, const char *const *keys,
-                             const char *cuts) {
-  const RfNames names = rf_split_text(setup->pool, cuts, " ");
-  rf_setup_cutflow(setup, n_keys, keys, names.count, names.items);
-}
-
 // Parameters that several nodes have, and that therefore belong in `shared`.
 #define MIN_HITS_PARAM(Struct) \
   PARAM(Struct, min_hits, "4", "", "Least number of layers on a track"), .min = TRIPLET, .max = 100

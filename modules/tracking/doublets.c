@@ -169,7 +169,7 @@ static void configure(RfSetup *setup) {
   }
   list_leaving_pairs(setup->pool, pairs, &state->host);
   rf_setup_labels(setup, 0, "pair", (RfNames){n_pairs, state->pair_names});
-  name_cuts(setup, n_pairs, state->pair_names, DOUBLET_CUT_NAMES);
+  rf_setup_name_cuts(setup, n_pairs, state->pair_names, DOUBLET_CUT_NAMES);
 }
 
 static void prepare(RfSetup *setup) {

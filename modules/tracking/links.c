@@ -32,7 +32,7 @@ static const RfParam params[] = {
 
 static void configure(RfSetup *setup) {
   const DoubletsState *doublets = state_above(setup, &doublets_module);
-  name_cuts(setup, doublets->host.n_pairs, doublets->pair_names, LINK_CUT_NAMES);
+  rf_setup_name_cuts(setup, doublets->host.n_pairs, doublets->pair_names, LINK_CUT_NAMES);
 }
 
 static void prepare(RfSetup *setup) {

@@ -86,7 +86,7 @@ static void configure(RfSetup *setup) {
                                    chosen->simple_triplet_cleaner},
                       .min_quality = chosen->min_quality};
   rf_setup_labels(setup, 0, "quality", rf_split_text(setup->pool, QUALITY_NAMES, " "));
-  name_cuts(setup, 1, NULL, SELECTION_CUT_NAMES);
+  rf_setup_name_cuts(setup, 1, NULL, SELECTION_CUT_NAMES);
 }
 
 static bool leads_to(const DoubletsState *doublets, int32_t from, int32_t to) {
@@ -173,7 +173,7 @@ static void form_groups(RfWork *work, SelectionArgs *args) {
   // Each hit of an ntuplet is in two groups at most, and a listed group has two members at least.
   const int64_t n_entries = args->ntuplet_hits.rows.count;
   rf_work_count(work, 3 * n_entries);
-  args->totals = zeroed_scratch(
+  args->totals = rf_work_zeroed(
       work, (int64_t)(sizeof(SelectionTotals) + (2 * (size_t)n_groups + 1) * sizeof(int32_t)), 1);
   args->group_filled = (int32_t *)(args->totals + 1);
   args->group_starts = args->group_filled + n_groups;

@@ -60,12 +60,6 @@ const RfTableType doublet_starts_type =
 const RfTableType arrival_starts_type =
     INDEX("arrival_starts", "Each hit's first arrival", START_COLUMNS);
 
-void *zeroed_scratch(RfWork *work, int64_t count, size_t size) {
-  void *memory = rf_work_scratch(work, count, size);
-  rf_work_fill(work, memory, 0, (size_t)count * size);
-  return memory;
-}
-
 const int32_t *input_starts(RfWork *work, int input) {
   Starts starts;
   rf_work_input(work, input, &starts);

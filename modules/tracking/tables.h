@@ -19,10 +19,6 @@ extern const RfTableType bin_starts_type;     // [(event * n_layers + layer) * n
 extern const RfTableType doublet_starts_type; // [binned row of the inner hit], into the doublets
 extern const RfTableType arrival_starts_type; // [row of the outer hit], into the arrivals
 
-// Scratch memory that starts at zero.
-#define ZEROED(work, Type, count) ((Type *)zeroed_scratch(work, count, sizeof(Type)))
-void *zeroed_scratch(RfWork *work, int64_t count, size_t size);
-
 static inline int32_t tiles_of(int32_t count, int32_t per_tile) {
   return count / per_tile + (count % per_tile != 0);
 }

@@ -9,7 +9,6 @@ typedef struct {
 
 typedef struct {
   Range *ranges;
-  int *columns;
 } FilterState;
 
 static const RfTableType decisions_type = {.name = "decisions",
@@ -37,7 +36,6 @@ static void configure(RfSetup *setup) {
     rf_setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
   FilterState *state = setup->state;
   state->ranges = rf_pool_copy(setup->pool, given->items, (size_t)given->count * sizeof(Range));
-  state->columns = NEW(setup->pool, int, given->count);
   for (int i = 0; i < given->count; i++) {
     const char *name = given->names[i], *param = rf_text(setup->pool, "ranges.%s", name);
     Range *range = &state->ranges[i];
@@ -45,8 +43,7 @@ static void configure(RfSetup *setup) {
       rf_setup_reject(setup, param, "%s has no such column; %s", type->name,
                       rf_suggest(setup->pool, name, known));
     if (range->min > range->max) rf_setup_reject(setup, param, "min is above max");
-    state->columns[i] = rf_find_column(type, name);
-    const RfColumn *column = &type->columns[state->columns[i]];
+    const RfColumn *column = &type->columns[rf_find_column(type, name)];
     range->is_real = rf_is_real(column->type);
     range->is_signed = column->type == TYPE_I8 || column->type == TYPE_I16 ||
                        column->type == TYPE_I32 || column->type == TYPE_I64;
@@ -60,20 +57,20 @@ static void configure(RfSetup *setup) {
 static void run(RfWork *work) {
   const FilterParams *given = work->params;
   const FilterState *state = work->state;
-  RfTable table;
-  rf_work_input(work, 0, &table);
-  int32_t *first_failed = SCRATCH(work, int32_t, table.rows.count);
-  rf_work_fill(work, first_failed, 0xff, (size_t)table.rows.count * sizeof *first_failed);
+  const Rows rows = rf_work_rows(work, 0);
+  int32_t *first_failed = SCRATCH(work, int32_t, rows.count);
+  rf_work_fill(work, first_failed, 0xff, (size_t)rows.count * sizeof *first_failed);
   for (int i = given->ranges.count - 1; i >= 0; i--)
-    apply_range(work->on, table.rows.count,
-                &(RangeArgs){state->ranges[i], table.columns[state->columns[i]], i, first_failed});
+    apply_range(work->on, rows.count,
+                &(RangeArgs){state->ranges[i], rf_work_column(work, 0, given->ranges.names[i]), i,
+                             first_failed});
 
   int32_t *offsets = KEEP(work, int32_t, work->n_events + 1);
   Decisions decisions = {.rows = {work->n_events, work->n_events, offsets}};
-  rf_work_output(work, 0, &decisions);
+  rf_work_output(work, 0, AS(Decisions, &decisions));
   decide_events(work->on, work->n_events,
-                &(DecideArgs){table.rows, first_failed, given->ranges.count, given->min_rows,
-                              decisions, offsets, work->counters, work->cutflow});
+                &(DecideArgs){rows, first_failed, given->ranges.count, given->min_rows, decisions,
+                              offsets, work->counters, work->cutflow});
 }
 
 const RfModule filter_module = {
@@ -81,7 +78,7 @@ const RfModule filter_module = {
     .summary = "Accepts events that have enough rows inside ranges of columns",
     .inputs = (const RfInput[]){{.name = "rows"}, {0}},
     .outputs =
-        (const RfOutput[]){{.type = &decisions_type, .columns = "*", .always_stored = true}, {0}},
+        (const RfOutput[]){{&decisions_type, VIEW_OF(Decisions), .always_stored = true}, {0}},
     .params = params,
     .params_size = sizeof(FilterParams),
     .state_size = sizeof(FilterState),

@@ -77,7 +77,7 @@ static const int32_t *declare_cutflow(RfSetup *setup, const DoubletsState *doubl
       rf_add_name(setup->pool, &keys,
                   rf_text(setup->pool, "%s + %s", names[pair], names[graph->leaving[i]]));
   }
-  name_cuts(setup, keys.count, keys.items, DOUBLET_CUT_NAMES " " LINK_CUT_NAMES);
+  rf_setup_name_cuts(setup, keys.count, keys.items, DOUBLET_CUT_NAMES " " LINK_CUT_NAMES);
   return CONSTANT_ARRAY(setup, triplet_keys, graph->n_pairs);
 }
 

@@ -51,7 +51,7 @@ enum { STORED_HITS, STORED_PARTICLES, N_STORED }; // stored tables are in the or
 
 static bool stores(const Graph *graph, int table, const char *columns) {
   const KeptTable *stored = &graph->stored[table];
-  return !(rf_column_set(stored->product->port->type, columns) & ~stored->columns);
+  return !(rf_column_set(stored->product->type, columns) & ~stored->columns);
 }
 
 static void require_truth(const Graph *graph) {

@@ -67,10 +67,10 @@ static void add_stored_rows(ScanTable *table, bool only_if_changed) {
     const Product *product = graph->stored[s].product;
     const Node *counting = counting_node(product);
     if (!counting || !graph->stored[s].entry || is_filter(counting)) continue;
-    const char *title = product->port->type->name;
+    const char *title = product->type->name;
     for (int other = 0; other < graph->n_stored; other++)
-      if (other != s && graph->stored[other].product->port->type == product->port->type)
-        title = rf_text(table->pool, "%s.%s", product->node->name, product->port->type->name);
+      if (other != s && rf_same_text(graph->stored[other].product->type->name, product->type->name))
+        title = rf_text(table->pool, "%s.%s", product->node->name, product->type->name);
     add_count(table, counting, "rows", title, only_if_changed);
   }
 }
