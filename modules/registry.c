@@ -1,6 +1,6 @@
-// Every module of the program, in the order of `recoflow modules`.
-#include "recoflow/module.h"
+#include "modules/registry.h"
 
+// In the order of `recoflow modules`.
 // clang-format off
 #define MODULES(MODULE) \
   /* Tracking */ \
@@ -37,4 +37,5 @@
 #define DECLARE(module) extern const RfModule module;
 #define POINT_TO(module) &(module),
 MODULES(DECLARE)
-const RfModule *const all_modules[] = {MODULES(POINT_TO) NULL};
+static const RfModule *const modules[] = {MODULES(POINT_TO) NULL};
+const RfPlugin builtin_modules = {RF_PLUGIN_ABI, "recoflow", RECOFLOW_VERSION, RF_TARGETS, modules};

@@ -1,4 +1,5 @@
 #include "engine/api/call.h"
+#include "engine/api/plugins.h"
 
 typedef struct {
   RfPool *pool;
@@ -10,8 +11,7 @@ static RfStatus create(void *arguments) {
   RfPool *pool = creation->pool = rf_pool_new(NULL);
   RfContext *context = NEW(pool, RfContext, 1);
   context->pool = pool;
-  for (const RfModule *const *module = all_modules; *module; module++)
-    *APPEND(pool, context->registry.modules, context->registry.n_modules) = *module;
+  load_builtin_modules(pool, &context->registry);
   creation->context = context;
   return RF_OK;
 }
@@ -27,6 +27,22 @@ RfStatus rf_context_new(RfContext **context) {
 
 void rf_context_free(RfContext *context) {
   if (context) rf_pool_free(context->pool);
+}
+
+typedef struct {
+  RfContext *context;
+  const char *path;
+} PluginToLoad;
+
+static RfStatus load(void *arguments) {
+  const PluginToLoad *plugin = arguments;
+  load_plugin(plugin->context->pool, &plugin->context->registry, plugin->path);
+  return RF_OK;
+}
+
+RfStatus rf_context_load(RfContext *context, const char *plugin_path) {
+  if (!context || !plugin_path) return refuse_null(__func__);
+  return library_call(context, load, &(PluginToLoad){context, plugin_path});
 }
 
 void rf_context_log(RfContext *context, RfLog *log, void *user) { context->log = (Log){log, user}; }

@@ -1,5 +1,6 @@
 sources += files(
   'call.c',
   'context.c',
+  'plugins.c',
   'result.c',
 )

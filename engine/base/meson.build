@@ -1,4 +1,5 @@
 sources += files(
+  'build_id.c',
   'fail.c',
   'file_hash.c',
   'hash.c',

@@ -6,6 +6,12 @@
 
 typedef enum { STORAGE_ROWS, STORAGE_PACKED, STORAGE_NONE } StorageMode;
 
+// Code that a run was made with: recoflow itself, whose hash is its GNU build ID, or a plug-in,
+// whose hash is that of its file.
+typedef struct {
+  const char *name, *version, *hash;
+} Code;
+
 // One value of a parameter in force: a number, or text if that is not NULL.
 typedef struct {
   const char *node, *name;

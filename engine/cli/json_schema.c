@@ -97,7 +97,7 @@ static void print_node(RfPool *pool, const RfModule *module) {
 // Several modules may have a parameter of one name.
 static void print_shared(RfPool *pool) {
   RfNames names = {0}, references = {0};
-  for (const RfModule *const *module = all_modules; *module; module++) {
+  for (const RfModule *const *module = default_caller(pool)->registry->modules; *module; module++) {
     const RfSimulator *simulator = (*module)->source ? (*module)->source->simulator : NULL;
     const RfParam *tables[] = {(*module)->params, simulator ? simulator->params : NULL};
     for (int t = 0; t < COUNT_OF(tables); t++)
@@ -164,7 +164,7 @@ void print_json_schema(RfPool *pool) {
   print_nodes(modules);
   fputs("},\n\"definitions\":{", stdout);
   print_any_node(pool, modules);
-  for (const RfModule *const *module = all_modules; *module; module++) {
+  for (const RfModule *const *module = default_caller(pool)->registry->modules; *module; module++) {
     puts(",");
     print_node(pool, *module);
   }

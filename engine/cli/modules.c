@@ -126,8 +126,8 @@ static void print_module(RfPool *pool, const RfModule *module) {
     if (columns) print_heading(rf_text(pool, "Writes to `%s`", type->name), "Unit | Meaning");
     print_columns(pool, type, columns, NULL);
   }
-  if (module->counters)
-    printf("\nCounts: %s\n", rf_join_names(pool, rf_split_text(pool, module->counters, " "), ", "));
+  const RfNames counted = counted_names(pool, module);
+  if (counted.count) printf("\nCounts: %s\n", rf_join_names(pool, counted, ", "));
 }
 
 static RfStatus modules(RfPool *pool, RfNames arguments) {
@@ -148,10 +148,10 @@ static RfStatus modules(RfPool *pool, RfNames arguments) {
          "Made from the modules' own tables by `recoflow modules --format markdown`. "
          "These are the\n"
          "modules' defaults; `recoflow check PIPELINE` prints a pipeline's values.");
-    for (const RfModule *const *module = all_modules; *module; module++)
+    for (const RfModule *const *module = default_caller(pool)->registry->modules; *module; module++)
       print_module(pool, *module);
   } else {
-    for (const RfModule *const *module = all_modules; *module; module++)
+    for (const RfModule *const *module = default_caller(pool)->registry->modules; *module; module++)
       printf("%-20s  %s\n", (*module)->name, (*module)->summary);
   }
   return RF_OK;

@@ -9,20 +9,6 @@
 
 enum { UNSEEN = -1, IN_PROGRESS = -2 };
 
-Node *find_node(const Graph *graph, const char *name) {
-  for (int i = 0; i < graph->n_nodes; i++)
-    if (rf_same_text(graph->nodes[i]->name, name)) return graph->nodes[i];
-  return NULL;
-}
-
-const RfModule *module_of(const Graph *graph, const char *name, const Value *definition) {
-  const Value *module = member(definition, "module");
-  if (!module) return find_module(graph->registry, name);
-  return graph->registry
-      ->modules[expect_choice(graph->pool, module, rf_text(graph->pool, "%s.module", name),
-                              module_names(graph->pool, graph->registry))];
-}
-
 static void check_node_name(const MapEntry *entry) {
   bool plain = isalpha((unsigned char)entry->key[0]);
   for (const char *c = entry->key; *c; c++) plain &= isalnum((unsigned char)*c) || strchr("_-", *c);
@@ -58,7 +44,8 @@ static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
   check_node_name(entry);
   const RfModule *module = module_of(graph, entry->key, expect_map(entry->value, entry->key));
   if (!module)
-    rf_fail(RF_USAGE, "%s: %s: a new node needs a `module`. If you meant another node: %s",
+    rf_fail(RF_USAGE,
+            "%s: %s: a new node needs a `module`. If you meant another node: %s\n" PLUGIN_HINT,
             entry->place, entry->key,
             rf_suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
   check_node_keys(pool, entry, module);
@@ -70,12 +57,14 @@ static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
                  .module = module,
                  .yaml = entry->value,
                  .number = UNSEEN,
-                 .counters = rf_split_text(pool, module->counters, " ")};
+                 .counters = counted_names(pool, module)};
   while (module->outputs && module->outputs[node->n_products].type) node->n_products++;
   node->products = NEW(pool, Product, node->n_products);
-  for (int i = 0; i < node->n_products; i++)
+  for (int i = 0; i < node->n_products; i++) {
     node->products[i] =
         (Product){.node = node, .port = &module->outputs[i], .number = graph->n_products++};
+    if (module->outputs[i].decision) node->decision = &node->products[i];
+  }
   return node;
 }
 
@@ -211,7 +200,6 @@ Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline
                    .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
                    .simulate = positive_setting(pipeline, "simulate", 0)};
   if (member(pipeline, "description")) expect_text(member(pipeline, "description"), "description");
-  check_shared(graph, member(pipeline, "shared"));
   const Value *nodes = expect_map(member(pipeline, "nodes"), "nodes");
   for (int i = 0; i < count_of(nodes); i++) {
     const MapEntry *entry = &nodes->members[i];
@@ -225,6 +213,7 @@ Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline
               rf_suggest(pool, entry->key, node_names(pool, nodes, entry->key)));
     }
   }
+  check_shared(graph, member(pipeline, "shared"));
   if (graph->n_nodes == 0) reject_yaml(pipeline, "pipeline", "it has no `nodes`");
 
   Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes)};

@@ -36,3 +36,14 @@ bool is_reserved_column(const RfTableType *type, const char *name) {
     if (strcasecmp(name, reserved[i]) == 0) return true;
   return false;
 }
+
+bool is_written(const RfOutput *port, const char *name) {
+  return !port->writes || rf_has_word(port->writes, name) || rf_has_word(port->on_demand, name);
+}
+
+RfNames counted_names(RfPool *pool, const RfModule *module) {
+  RfNames names = rf_split_text(pool, module->counters, " ");
+  for (const RfOutput *port = module->outputs; port && port->type; port++)
+    if (port->decision) rf_add_name(pool, &names, ACCEPTED);
+  return names;
+}

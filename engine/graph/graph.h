@@ -29,6 +29,7 @@ typedef struct Product {
   int n_catalogued;
   const Wire *input;             // the one that it annotates, or NULL
   int *bound;                    // for each column of the port's view: the table's, or -1
+  RfColumnSet decision;          // the column that accepts events, if it has one
   RfColumnSet added;             // by rf_setup_add_column()
   RfColumnSet on_demand, passed; // the latter are in the view, but not written
   int number;                    // among all the graph's products
@@ -86,8 +87,9 @@ struct Node {
   int n_constants;
   Constant **constants;
 
-  RfNames counters;
-  int first_count; // of its `rows` and then its counters, among an event's counts
+  Product *decision; // NULL unless it is a filter
+  RfNames counters;  // a filter's decision is the last
+  int first_count;   // of its `rows` and then its counters, among an event's counts
   CutflowRecord cutflow;
   int first_metric, n_metrics;
   RfMetric *metrics;
@@ -140,7 +142,13 @@ const Value *resolved_pipeline(RfPool *pool, const Graph *graph);
 
 // The node whose `rows` count is this table's number of rows, or NULL.
 const Node *counting_node(const Product *product);
-bool is_filter(const Node *node); // it counts the events that it has `accepted`
+static inline bool is_filter(const Node *node) { return node->decision != NULL; }
+// Where an event's counts have a filter's decision.
+static inline int decision_count(const Node *node) {
+  return node->first_count + node->counters.count;
+}
+// Why the graph cannot run on a GPU, or NULL.
+const char *node_without_cuda(const Graph *graph);
 
 Node *find_node(const Graph *graph, const char *name);
 // The node's first input's node, or NULL for a source.

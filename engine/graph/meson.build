@@ -2,6 +2,8 @@ sources += files(
   'build.c',
   'constants.c',
   'descriptor.c',
+  'lookup.c',
+  'module_checks.c',
   'ports.c',
   'registry.c',
   'resolved.c',

@@ -138,10 +138,6 @@ void add_column(Product *product, RfColumn column) {
   append_column(pool, type, column);
 }
 
-static bool is_written(const RfOutput *port, const char *name) {
-  return !port->writes || rf_has_word(port->writes, name) || rf_has_word(port->on_demand, name);
-}
-
 static const Wire *annotated_input(const Product *product) {
   const int input = annotated_port(product->node->module, product->port);
   return input < 0 ? NULL : &product->node->wires[input];
@@ -155,6 +151,7 @@ void bind_output(Product *product) {
   const Product *from = input ? input->from : NULL;
   RfTableType *type = product->type =
       rf_pool_copy(pool, from ? from->type : port->type, sizeof *type);
+  product->decision = rf_column_set(type, port->decision);
   product->n_catalogued = from ? from->n_catalogued : type->n_columns;
   if (!port->view) {
     product->on_demand = rf_column_set(type, port->on_demand);

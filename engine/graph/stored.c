@@ -23,7 +23,7 @@ static bool is_final(const Graph *graph, const Product *product) {
 static bool was_removed(const Graph *graph, const char *name) {
   for (int i = 0; i < graph->removed.count; i++) {
     const char *node = graph->removed.items[i];
-    const Value *definition = find_member(member(graph->pipeline, "nodes"), node)->value->removed;
+    const Value *definition = removed_definition(graph, node);
     const RfModule *module = module_of(graph, node, definition);
     if (rf_same_text(node, name)) return true;
     for (const RfOutput *port = module ? module->outputs : NULL; port && port->type; port++)
@@ -61,8 +61,6 @@ static RfColumnSet chosen_columns(RfPool *pool, const Product *product, const Va
   }
   return columns;
 }
-
-bool is_filter(const Node *node) { return rf_find_name(node->counters, "accepted") >= 0; }
 
 static const Node *deciding_node(const Graph *graph, const Value *when) {
   const char *table;
@@ -159,9 +157,4 @@ void settle_store(Graph *graph) {
     graph->stored[kept++] = stored;
   }
   graph->n_stored = kept;
-}
-
-const Node *counting_node(const Product *product) {
-  while (product && product != product->node->products) product = product->annotated;
-  return product ? product->node : NULL;
 }

@@ -1,59 +1,6 @@
 // Ports: which table each input reads, and which columns it will find there.
 #include "engine/graph/stages.h"
 
-Node *parent_of(const Node *node) {
-  return node->n_wires && node->wires[0].from ? node->wires[0].from->node : NULL;
-}
-
-Node *source_of(Node *node) {
-  while (parent_of(node)) node = parent_of(node);
-  return node;
-}
-
-static Product *own_product(Node *node, const char *table) {
-  for (int i = 0; i < node->n_products; i++)
-    if (rf_same_text(node->products[i].type->name, table)) return &node->products[i];
-  return NULL;
-}
-
-Product *visible_product(Node *node, const char *table) {
-  for (; node; node = parent_of(node))
-    if (own_product(node, table)) return own_product(node, table);
-  return NULL;
-}
-
-// What was wired to the first input of a node before it was removed.
-static const Value *passed_through(const Graph *graph, const char *name) {
-  const Value *definition = find_member(member(graph->pipeline, "nodes"), name)->value->removed;
-  const RfModule *module = module_of(graph, name, definition);
-  if (!module || !module->inputs || !module->inputs[0].name) return NULL;
-  return member(member(definition, "inputs"), module->inputs[0].name);
-}
-
-Node *referenced_node(const Graph *graph, const Value *reference, const char *what,
-                      const char **table) {
-  RfPool *pool = graph->pool;
-  *table = NULL;
-  const Value *next = reference;
-  for (int followed = 0; followed <= graph->removed.count; followed++) {
-    const RfNames parts = rf_split_text(pool, expect_text(next, what), ".");
-    if (parts.count < 1 || parts.count > 2)
-      reject_yaml(next, what, "expected NODE or NODE.TABLE, found '%.80s'", next->text);
-    if (parts.count == 2 && !*table) *table = parts.items[1];
-    const char *name = parts.items[0];
-    if (find_node(graph, name)) return find_node(graph, name);
-    if (rf_find_name(graph->removed, name) < 0) {
-      RfNames names = {0};
-      for (int i = 0; i < graph->n_nodes; i++) rf_add_name(pool, &names, graph->nodes[i]->name);
-      reject_yaml(next, what, "no node '%.80s'; %s", name, rf_suggest(pool, name, names));
-    }
-    next = passed_through(graph, name);
-    if (!next)
-      reject_yaml(reference, what, "'%s' was removed, and nothing passes through it", name);
-  }
-  reject_yaml(reference, what, "a cycle among removed nodes");
-}
-
 static Product *wired_product(const Wire *wire, Node *from, const char *table, const char *what) {
   RfPool *pool = from->graph->pool;
   const RfTableType *type = table_taken(wire->port);

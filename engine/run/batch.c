@@ -38,8 +38,7 @@ void add_span(Batch *batch, int branch, Span span) {
 static void keep_accepted_only(const Graph *graph, EventRecord *event) {
   for (int s = 0; s < graph->n_stored; s++) {
     const Node *filter = graph->stored[s].when;
-    if (filter && !filter->skipped &&
-        !event->counts[filter->first_count + 1 + rf_find_name(filter->counters, "accepted")])
+    if (filter && !filter->skipped && !event->counts[decision_count(filter)])
       event->outputs[s].count = 0;
   }
 }

@@ -51,7 +51,6 @@ static void run_node(Piece *piece, const Node *node, const void *loaded) {
       .products = piece->products};
   begin_step(piece, node->name);
   run_module(&at);
-  lane_check(piece->lane, node->name);
   piece->lane->scratch = 0;
 }
 

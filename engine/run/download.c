@@ -1,5 +1,6 @@
 // Brings a piece's results to the host in one buffer, and files them by event.
 #include "engine/base/system.h"
+#include "engine/graph/ports.h"
 #include "engine/run/piece.h"
 
 // A pointer that is to point to this offset of the buffer.
@@ -35,7 +36,7 @@ static RfColumnSet columns_to_bring(const Graph *graph, const Product *product) 
   RfColumnSet columns = graph->every_product ? product->own & rf_public_columns(product->type) : 0;
   for (int s = 0; s < graph->n_stored; s++)
     if (graph->stored[s].product == product) columns |= graph->stored[s].columns;
-  return columns;
+  return columns | product->decision;
 }
 
 static bool is_stored(const Graph *graph, const Product *product) {
@@ -89,6 +90,14 @@ static Slice slice_of(const RfTable *table, int event) {
   return (Slice){table, offsets[event], offsets[event + 1] - offsets[event]};
 }
 
+static bool accepts(const Product *product, const RfTable *table, int event) {
+  const Slice row = slice_of(table, event);
+  if (row.count != 1)
+    reject_module(product->node, product->type->name, "a decision needs one row for each event");
+  return ((const uint8_t *)
+              table->columns[rf_find_column(product->type, product->port->decision)])[row.first];
+}
+
 static void add_sums(int64_t *to, const int64_t *from, int first, int count) {
   for (int i = first; i < first + count; i++) to[i] += from[i];
 }
@@ -102,7 +111,10 @@ static void file_node(const Piece *piece, const Node *node, RfTable *const *tabl
     EventRecord *event = &batch->record.events[piece->first + e];
     int64_t *counts = event->counts + node->first_count;
     if (node->n_products) counts[0] = slice_of(tables[node->products->number], e).count;
-    for (int c = 0; c < node->counters.count; c++) counts[1 + c] = *counters++;
+    for (int c = 0; c < node->counters.count - is_filter(node); c++) counts[1 + c] = *counters++;
+    if (is_filter(node))
+      event->counts[decision_count(node)] =
+          accepts(node->decision, tables[node->decision->number], e);
     for (int s = 0; s < graph->n_stored; s++)
       if (graph->stored[s].product->node == node)
         event->outputs[s] = slice_of(tables[graph->stored[s].product->number], e);

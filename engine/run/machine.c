@@ -66,8 +66,9 @@ Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes) 
     machine->n_lanes = options->threads ? options->threads : usable_cores();
   machine->lanes = NEW(pool, Lane, machine->n_lanes);
   for (int i = 0; i < machine->n_lanes; i++)
-    machine->lanes[i] = (Lane){
-        .machine = machine, .number = i, .on = {machine->backend.target, options->reverse, NULL}};
+    machine->lanes[i] = (Lane){.machine = machine,
+                               .number = i,
+                               .on = {machine->backend.target, .reversed = options->reverse}};
   rf_pool_defer(pool, close_machine, machine);
   return machine;
 }

@@ -1,5 +1,7 @@
 #include "engine/run/session.h"
 
+#include "engine/api/plugins.h"
+#include "engine/base/log.h"
 #include "engine/config/pipeline.h"
 
 static Graph *prepared(const Session *session, Graph *graph) {
@@ -7,6 +9,16 @@ static Graph *prepared(const Session *session, Graph *graph) {
   graph_prepare(graph, (Preparation){&session->machine->backend, session->options.diagnostics,
                                      session->options.hash_nodes});
   return graph;
+}
+
+// A plug-in without CUDA keeps the whole graph off the GPU.
+static void fit_backend(MachineOptions *options, const Graph *graph) {
+  const char *obstacle = node_without_cuda(graph);
+  if (!obstacle || rf_same_text(options->backend, "cpu")) return;
+  if (rf_same_text(options->backend, "cuda") || options->device > 0)
+    rf_fail(RF_FAILED, "cannot use GPU %d: %s; rebuild it with nvcc", options->device, obstacle);
+  warning("%s, so the run is on the CPU, as with --backend cpu", obstacle);
+  options->backend = "cpu";
 }
 
 Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
@@ -20,7 +32,8 @@ Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *opti
     events->simulate = graph->simulate;
   const int threads = options->machine.threads;
   session->feeds = feeds_open(pool, graph, events, threads ? threads : usable_cores());
-  session->machine = machine_open(pool, &options->machine, graph->n_nodes);
+  fit_backend(&session->options.machine, graph);
+  session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
   session->graph = prepared(session, graph);
   return session;
 }
@@ -33,8 +46,7 @@ Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
 
 const Caller *default_caller(RfPool *pool) {
   Registry *registry = NEW(pool, Registry, 1);
-  for (const RfModule *const *module = all_modules; *module; module++)
-    *APPEND(pool, registry->modules, registry->n_modules) = *module;
+  load_builtin_modules(pool, registry);
   Caller *caller = NEW(pool, Caller, 1);
   caller->registry = registry;
   return caller;

@@ -5,6 +5,13 @@
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
 
+static void check_kernels(const NodeWork *at) {
+  if (at->launch_error)
+    rf_fail(RF_FAILED, "%s failed during %s: %s", at->lane->machine->backend.device, at->node->name,
+            at->launch_error);
+  lane_check(at->lane, at->node->name);
+}
+
 static RfTable *table_of(RfWork *work, const Product *product) {
   return &at(work)->products[product->number];
 }
@@ -145,7 +152,11 @@ void run_module(NodeWork *at) {
     *table = at->products[product->annotated->number];
     FOR_COLUMNS (column, product->type, product->own) table->columns[column] = NULL;
   }
+  at->on = *at->work.on;
+  at->on.error = &at->launch_error;
+  at->work.on = &at->on;
   node->module->run(&at->work);
+  check_kernels(at);
   for (int p = 0; p < node->n_products; p++) expect_published(at, &node->products[p]);
 }
 
@@ -182,13 +193,13 @@ void rf_work_scan(RfWork *work, int32_t *counts, int32_t n) {
 int32_t rf_work_total(RfWork *work, int32_t *counts, int32_t n) {
   int32_t total = 0;
   backend_of(work)->scan(at(work)->lane->stream, counts, n, &total);
-  lane_check(at(work)->lane, at(work)->node->name);
+  check_kernels(at(work));
   return rf_work_count(work, total);
 }
 
 void rf_work_read(RfWork *work, void *host, const void *memory, size_t bytes) {
   if (bytes) backend_of(work)->read(at(work)->lane->stream, host, memory, bytes);
-  lane_check(at(work)->lane, at(work)->node->name);
+  check_kernels(at(work));
 }
 
 int32_t rf_work_count(RfWork *work, int64_t count) {

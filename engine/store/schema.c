@@ -119,6 +119,17 @@ void create_schema(sqlite3 *db) {
              APPLICATION_ID, FORMAT_VERSION);
 }
 
+static void close_connection(void *db) { sqlite3_close(db); }
+
+RfNames schema_names(RfPool *pool) {
+  sqlite3 *db;
+  const int status = sqlite3_open(":memory:", &db);
+  rf_pool_defer(pool, close_connection, db);
+  if (status != SQLITE_OK) db_fail(db);
+  create_schema(db);
+  return db_names(pool, db, "SELECT name FROM sqlite_master");
+}
+
 // The figures are typical numbers of rows: in all, and per run, node, event and further key.
 void describe_output_key(RfPool *pool, sqlite3 *db, const char *table, int n_keys) {
   const char *rows = "1000000 500000 500000 1000";

@@ -6,6 +6,7 @@
 enum { APPLICATION_ID = 0x5265636F /* "Reco" */, FORMAT_VERSION = 1 };
 
 void create_schema(sqlite3 *db);
+RfNames schema_names(RfPool *pool); // of its tables and indexes, which no output may take
 
 // Tells the query planner that a table keyed on (run, node, event, ...) has few runs and nodes, so
 // that it looks rows up by event even when a join leaves those out.

@@ -15,6 +15,9 @@ typedef struct {
   Target target;
   bool reversed; // CPU only: visit work items last to first, so that tests see order dependence
   void *stream;  // a cudaStream_t
+  // Where a launch leaves its error: a plug-in has its own CUDA runtime, which the engine cannot
+  // ask.
+  const char **error;
 } Launcher;
 
 // ITEM_KERNEL:   step(const Args *, int32_t item), one thread for each of `count` items.
@@ -24,6 +27,8 @@ typedef struct {
 // A count of zero launches nothing.
 
 #define KERNEL_SIGNATURE(name, Args) void name(const Launcher *on, int32_t count, const Args *args)
+// Hidden, so that a plug-in never calls another library's kernel of the same name.
+#define OWN_KERNEL(name, Args) __attribute__((visibility("hidden"))) KERNEL_SIGNATURE(name, Args)
 
 #ifdef __CUDACC__
 
@@ -35,8 +40,16 @@ static inline unsigned blocks_for(int64_t items, int per_block) {
 
 static inline cudaStream_t stream_of(const Launcher *on) { return (cudaStream_t)on->stream; }
 
+static inline void check_launch(const Launcher *on) {
+  const cudaError_t status = cudaGetLastError();
+  if (status != cudaSuccess && !*on->error) *on->error = cudaGetErrorString(status);
+}
+
 #define DRIVER_KERNEL(name, Args, driver) \
-  extern "C" KERNEL_SIGNATURE(name##_cuda, Args) { driver(on, count, args); }
+  extern "C" OWN_KERNEL(name##_cuda, Args) { \
+    driver(on, count, args); \
+    check_launch(on); \
+  }
 
 #define CUDA_KERNEL(name, Args, step, threads, threads_per_item) \
   static __global__ void __launch_bounds__(threads) \
@@ -45,9 +58,10 @@ static inline cudaStream_t stream_of(const Launcher *on) { return (cudaStream_t)
         blockIdx.x * ((threads) / (threads_per_item)) + threadIdx.x / (threads_per_item); \
     if (item < (uint32_t)count) step(&args, (int32_t)item); \
   } \
-  extern "C" KERNEL_SIGNATURE(name##_cuda, Args) { \
+  extern "C" OWN_KERNEL(name##_cuda, Args) { \
     name##_kernel<<<blocks_for(count, (threads) / (threads_per_item)), threads, 0, \
                     stream_of(on)>>>(*args, count); \
+    check_launch(on); \
   }
 
 #define ITEM_KERNEL(name, Args, step) CUDA_KERNEL(name, Args, step, ITEM_THREADS, 1)
@@ -58,7 +72,7 @@ static inline cudaStream_t stream_of(const Launcher *on) { return (cudaStream_t)
 
 #ifdef HAVE_CUDA
 #define LAUNCH_IF_CUDA(name, Args) \
-  KERNEL_SIGNATURE(name##_cuda, Args); \
+  OWN_KERNEL(name##_cuda, Args); \
   if (on->target == TARGET_CUDA) launch = name##_cuda;
 #else
 #define LAUNCH_IF_CUDA(name, Args)
@@ -66,7 +80,7 @@ static inline cudaStream_t stream_of(const Launcher *on) { return (cudaStream_t)
 
 #ifdef HAVE_AVX2
 #define LAUNCH_IF_AVX2(name, Args) \
-  KERNEL_SIGNATURE(name##_avx2, Args); \
+  OWN_KERNEL(name##_avx2, Args); \
   if (on->target == TARGET_AVX2) launch = name##_avx2;
 #else
 #define LAUNCH_IF_AVX2(name, Args)
@@ -74,10 +88,10 @@ static inline cudaStream_t stream_of(const Launcher *on) { return (cudaStream_t)
 
 #ifdef AVX2_VARIANT
 #define DRIVER_KERNEL(name, Args, driver) \
-  KERNEL_SIGNATURE(name##_avx2, Args) { driver(on, count, args); }
+  OWN_KERNEL(name##_avx2, Args) { driver(on, count, args); }
 #else
 #define DRIVER_KERNEL(name, Args, driver) \
-  KERNEL_SIGNATURE(name, Args) { \
+  OWN_KERNEL(name, Args) { \
     KERNEL_SIGNATURE((*launch), Args) = driver; \
     LAUNCH_IF_AVX2(name, Args) \
     LAUNCH_IF_CUDA(name, Args) \

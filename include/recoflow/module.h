@@ -251,6 +251,9 @@ typedef struct {
   const char *writes;
   // It has the rows and columns of the node's input of the same type, plus its own.
   bool annotates;
+  // Makes the node a filter. The table has a row for each event, and this uint8_t column of it says
+  // whether the event is accepted. The engine counts it as `accepted`.
+  const char *decision;
   bool always_stored; // a small table that is written whatever `store` and --storage say
 } RfOutput;
 
@@ -272,9 +275,6 @@ struct RfModule {
   void (*prepare)(RfSetup *setup);
   void (*run)(RfWork *work);
 };
-
-// Every module of the program (modules/registry.c); ends with NULL.
-extern const RfModule *const all_modules[];
 
 // For views that are not bound by name.
 #define rf_setup_table(a, b, view) rf_setup_table(a, b, EITHER_VIEW(view))

@@ -41,7 +41,7 @@ STEP void decide_event(const DecideArgs *args, int32_t event) {
   const int64_t inside = count_rows(args, event, -1);
   if (!group_leader()) return;
   if (args->cutflow) atomic_add_i64(&args->cutflow[args->n_ranges], inside);
-  args->accepted[event] = args->decisions.accepted[event] = inside >= args->min_rows;
+  args->decisions.accepted[event] = inside >= args->min_rows;
   args->decisions.n_rows[event] = (int32_t)inside;
   args->decision_offsets[event + 1] = event + 1;
   if (event == 0) args->decision_offsets[0] = 0;

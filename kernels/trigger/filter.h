@@ -30,7 +30,7 @@ typedef struct {
   int32_t n_ranges, min_rows;
   Decisions decisions;
   int32_t *decision_offsets;
-  int64_t *accepted, *cutflow;
+  int64_t *cutflow;
 } DecideArgs;
 
 BEGIN_C

@@ -70,18 +70,18 @@ static void run(RfWork *work) {
   rf_work_output(work, 0, AS(Decisions, &decisions));
   decide_events(work->on, work->n_events,
                 &(DecideArgs){rows, first_failed, given->ranges.count, given->min_rows, decisions,
-                              offsets, work->counters, work->cutflow});
+                              offsets, work->cutflow});
 }
 
 const RfModule filter_module = {
     .name = "filter",
     .summary = "Accepts events that have enough rows inside ranges of columns",
     .inputs = (const RfInput[]){{.name = "rows"}, {0}},
-    .outputs =
-        (const RfOutput[]){{&decisions_type, VIEW_OF(Decisions), .always_stored = true}, {0}},
+    .outputs = (const RfOutput[]){{&decisions_type, VIEW_OF(Decisions), .decision = "accepted",
+                                   .always_stored = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(FilterParams),
     .state_size = sizeof(FilterState),
-    .counters = "accepted",
     .configure = configure,
     .run = run};
