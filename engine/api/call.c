@@ -35,6 +35,24 @@ RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments
   return call.status;
 }
 
+typedef struct {
+  void (*body)(void *arguments);
+  void *arguments;
+} CleanUp;
+
+static RfStatus clean_up(void *arguments) {
+  const CleanUp *work = arguments;
+  RfFailure failure;
+  if (!rf_attempt(work->body, work->arguments, &failure)) warning("%s", failure.message);
+  return RF_OK;
+}
+
+void library_clean_up(const RfContext *context, void (*body)(void *arguments), void *arguments) {
+  const RfFailure before = latest;
+  library_call(context, clean_up, &(CleanUp){body, arguments});
+  latest = before;
+}
+
 RfStatus refuse_null(const char *function) {
   snprintf(latest.message, sizeof latest.message, "%s: an argument is NULL", function);
   return RF_USAGE;

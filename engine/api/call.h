@@ -7,6 +7,9 @@
 // A failure becomes its status, and its message that of rf_error().
 RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments), void *arguments);
 
+// The same for a _free, which leaves rf_error() alone: a failure is only a warning.
+void library_clean_up(const RfContext *context, void (*body)(void *arguments), void *arguments);
+
 // For a call that was given NULL where it needs something: sets the message, and returns RF_USAGE.
 RfStatus refuse_null(const char *function);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "recoflow/launch.h"
+#include "recoflow/pool.h"
 
 typedef struct Stream Stream;
 
@@ -13,26 +14,32 @@ typedef struct {
 } Copy;
 
 enum { MEMORY_ALIGNMENT = 256, COPY_ALIGNMENT = 16 };
+enum { POISON = 0xcb }; // for --debug poison: as a float about -2.7e7, as an index far out of range
 
-typedef struct {
+typedef struct Backend Backend;
+
+// The functions that take the back end work on any thread, and leave its current device as it was.
+// The others are for a lane, after enter_thread().
+struct Backend {
   const char *name;
   char device[256];
+  int ordinal; // of a GPU
   Target target;
   bool shares_host_memory;
   size_t memory; // what a run may use unless told otherwise
 
-  void (*enter_thread)(void);
+  void (*enter_thread)(const Backend *self);
   const char *(*error)(void); // NULL, or the cause of an error on this thread
 
   // NULL when there is no more. Host memory is pinned.
-  void *(*allocate)(size_t bytes);
-  void (*release)(void *memory);
-  void *(*allocate_host)(size_t bytes);
-  void (*release_host)(void *memory);
-  void (*set_constant)(void *memory, const void *host, size_t bytes);
+  void *(*allocate)(const Backend *self, size_t bytes);
+  void (*release)(const Backend *self, void *memory);
+  void *(*allocate_host)(const Backend *self, size_t bytes);
+  void (*release_host)(const Backend *self, void *memory);
+  void (*set_constant)(const Backend *self, void *memory, const void *host, size_t bytes);
 
-  Stream *(*open_stream)(int n_marks, Launcher *launcher); // NULL if it cannot
-  void (*close_stream)(Stream *stream);
+  Stream *(*open_stream)(const Backend *self, int n_marks, Launcher *launcher); // NULL if it cannot
+  void (*close_stream)(const Backend *self, Stream *stream);
   void (*wait)(Stream *stream);
   void (*upload)(Stream *stream, void *memory, const void *host, size_t bytes);
   void (*fill)(Stream *stream, void *memory, int byte, size_t bytes);
@@ -49,10 +56,13 @@ typedef struct {
   // Notes when the stream gets here, where a step of this name begins (NULL: the last one ends).
   void (*mark)(Stream *stream, int mark, const char *step);
   double (*ms_between)(Stream *stream, int earlier, int later); // after wait()
-} Backend;
+};
 
 BEGIN_C
 void open_cpu_backend(Backend *backend, bool allow_avx2);
 // NULL, or why there is no GPU to use.
 const char *open_cuda_backend(Backend *backend, int device);
+
+// Memory that goes with the pool; NULL if there is no more.
+void *backend_allocate(RfPool *pool, const Backend *backend, size_t bytes);
 END_C

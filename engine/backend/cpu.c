@@ -11,11 +11,12 @@ struct Stream {
   double seconds; // a stream is an array of these, one for each mark
 };
 
-static void enter_thread(void) {}
+static void enter_thread(const Backend *self) { (void)self; }
 static const char *error(void) { return NULL; }
 static void wait_for(Stream *stream) { (void)stream; }
 
-static void *allocate(size_t bytes) {
+static void *allocate(const Backend *self, size_t bytes) {
+(void)self;
   enum { HUGE_PAGE = 2 << 20 };
   void *memory;
   if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : MEMORY_ALIGNMENT, bytes))
@@ -24,16 +25,22 @@ static void *allocate(size_t bytes) {
   return memory;
 }
 
-static void set_constant(void *memory, const void *host, size_t bytes) {
+static void release(const Backend *self, void *memory) {
+(void)self;
+free(memory);
+}
+
+static void set_constant(const Backend *self, void *memory, const void *host, size_t bytes) {
+(void)self;
   memcpy(memory, host, bytes);
 }
 
-static Stream *open_stream(int n_marks, Launcher *launcher) {
-  (void)launcher;
+static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher) {
+ (void)self, (void)launcher;
   return calloc((size_t)n_marks, sizeof(Stream));
 }
 
-static void close_stream(Stream *stream) { free(stream); }
+static void close_stream(const Backend *self, Stream *stream) { release(self, stream); }
 
 static void copy(Stream *stream, void *to, const void *from, size_t bytes) {
   (void)stream;
@@ -106,9 +113,9 @@ void open_cpu_backend(Backend *backend, bool allow_avx2) {
       .enter_thread = enter_thread,
       .error = error,
       .allocate = allocate,
-      .release = free,
+      .release = release,
       .allocate_host = allocate,
-      .release_host = free,
+      .release_host = release,
       .set_constant = set_constant,
       .open_stream = open_stream,
       .close_stream = close_stream,

@@ -1,6 +1,7 @@
 // The CUDA back end. The runtime keeps a thread's last error, so calls are not checked one by one.
 #include "engine/backend/cuda_scan.cuh" // first: CUB has a name that is one of our macros
 
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,9 +26,24 @@ struct Stream {
   bool in_range; // of NVTX
 };
 
-static int chosen_device;
+// Makes a device current for as long as it lives. Putting the earlier one back through the runtime
+// would open card 0 for a thread that had none, so it asks the driver, which the runtime has loaded.
+class OnDevice {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *before = NULL;
 
-static void enter_thread(void) { cudaSetDevice(chosen_device); }
+public:
+  cudaError_t status;
+  explicit OnDevice(int ordinal) {
+    ((int (*)(void **))dlsym(driver, "cuCtxGetCurrent"))(&before);
+    status = cudaSetDevice(ordinal);
+  }
+  ~OnDevice() {
+    ((int (*)(void *))dlsym(driver, "cuCtxSetCurrent"))(before);
+    dlclose(driver);
+  }
+};
+
+static void enter_thread(const Backend *self) { cudaSetDevice(self->ordinal); }
 
 static const char *error(void) {
   const cudaError_t status = cudaGetLastError();
@@ -40,26 +56,32 @@ static void *allocated(cudaError_t status, void *const *memory) {
   return status == cudaSuccess ? *memory : NULL;
 }
 
-static void *allocate(size_t bytes) {
+static void *allocate(const Backend *self, size_t bytes) {
+const OnDevice device(self->ordinal);
   void *memory;
   return allocated(cudaMalloc(&memory, bytes), &memory);
 }
 
-static void *allocate_host(size_t bytes) {
+static void *allocate_host(const Backend *self, size_t bytes) {
+const OnDevice device(self->ordinal);
   void *memory;
   return allocated(cudaMallocHost(&memory, bytes), &memory);
 }
 
-static void release(void *memory) { cudaFree(memory); }
-static void release_host(void *memory) { cudaFreeHost(memory); }
+static void release(const Backend *self, void *memory) {
+const OnDevice device(self->ordinal); cudaFree(memory); }
+static void release_host(const Backend *self, void *memory) {
+const OnDevice device(self->ordinal); cudaFreeHost(memory); }
 
 // A copy from pageable memory may return before it lands, and our streams do not wait for it.
-static void set_constant(void *memory, const void *host, size_t bytes) {
+static void set_constant(const Backend *self, void *memory, const void *host, size_t bytes) {
+const OnDevice device(self->ordinal);
   cudaMemcpy(memory, host, bytes, cudaMemcpyHostToDevice);
   cudaStreamSynchronize(0);
 }
 
-static void close_stream(Stream *stream) {
+static void close_stream(const Backend *self, Stream *stream) {
+const OnDevice device(self->ordinal);
   for (int i = 0; i < stream->n_marks; i++) cudaEventDestroy(stream->marks[i]);
   if (stream->handle) cudaStreamDestroy(stream->handle);
   cudaFreeHost(stream->mailbox);
@@ -67,7 +89,8 @@ static void close_stream(Stream *stream) {
   free(stream);
 }
 
-static Stream *open_stream(int n_marks, Launcher *launcher) {
+static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher) {
+const OnDevice device(self->ordinal);
   Stream *stream = (Stream *)calloc(1, sizeof(Stream) + n_marks * sizeof(cudaEvent_t));
   if (!stream) return NULL;
   stream->marks = (cudaEvent_t *)(stream + 1);
@@ -76,7 +99,7 @@ static Stream *open_stream(int n_marks, Launcher *launcher) {
   if (stream->n_marks < n_marks || cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) ||
       cudaMalloc(&stream->scan_posts, SCAN_POST_BYTES) ||
       cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking)) {
-    close_stream(stream);
+    close_stream(self, stream);
     return NULL;
   }
   launcher->stream = stream->handle;
@@ -184,15 +207,20 @@ const char *open_cuda_backend(Backend *backend, int device) {
   cudaDeviceProp properties;
   cudaFuncAttributes attributes; // asking fails if the build has no code for this card
   size_t free_bytes, all_bytes;
-  cudaError_t status = cudaSetDevice(device);
+  int n_devices;
+  cudaError_t status = cudaGetDeviceCount(&n_devices);
+  if (status == cudaErrorInsufficientDriver) return "no NVIDIA driver, or one that is too old";
+  if (status) return cudaGetErrorString(status);
+  const OnDevice chosen(device);
+  status = chosen.status;
   if (!status) status = cudaGetDeviceProperties(&properties, device);
   if (!status) status = cudaFuncGetAttributes(&attributes, gather_columns);
   if (!status) status = cudaMemGetInfo(&free_bytes, &all_bytes);
-  if (status == cudaErrorInsufficientDriver) return "no NVIDIA driver, or one that is too old";
+  cudaGetLastError(); // or the thread's next run would be blamed for it
   if (status) return cudaGetErrorString(status);
-  chosen_device = device;
   *backend = Backend{
       .name = "cuda",
+      .ordinal = device,
       .target = TARGET_CUDA,
       .memory = free_bytes / 5 * 4,
       .enter_thread = enter_thread,

@@ -1,4 +1,5 @@
 sources += files(
+  'backend.c',
   'cpu.c',
 )
 cuda_sources += files('cuda.cu')

@@ -37,19 +37,25 @@ static EventList cycled(RfPool *pool, EventList events, int batch_size) {
   return list;
 }
 
-static Job loaded_job(RfPool *pool, const Session *session, EventList events, int batch_size) {
-  return (Job){.graph = session->graph,
-               .machine = session->machine,
-               .events = events,
-               .batch_size = batch_size,
-               .loaded =
-                   preload(pool, session->machine, session->graph, events, batch_size, SIZE_MAX)};
+// Events in pinned memory, and how they are to be run.
+typedef struct {
+  RfPool *pool;
+  const Session *session;
+  JobPlan plan;
+  EventList events;
+  const Loaded *const *loaded;
+} Trial;
+
+static Trial loaded_job(RfPool *pool, const Session *session, EventList events, int batch_size) {
+  return (Trial){pool,
+                 session,
+                 {session->graph, .batch_size = batch_size},
+                 events,
+                 preload(pool, session->machine, session->graph, events, batch_size, SIZE_MAX)};
 }
 
-static void run_to_the_end(Job job, bool (*deliver)(void *, Batch *), void *context) {
-  job.deliver = deliver;
-  job.context = context;
-  if (!run_job(&job)) rf_fail(RF_FAILED, "interrupted");
+static void run_to_the_end(Trial job, bool (*deliver)(void *, Batch *), void *context) {
+  run_job(job.pool, job.session, job.plan, job.events, job.loaded, deliver, context);
 }
 
 // ---- The timed configuration must give the recorded run's output ----
@@ -152,19 +158,20 @@ static bool time_batch(void *context, Batch *batch) {
   return pass->until != 0;
 }
 
-static Pass one_lane_pass(RfPool *pool, Job job, bool timed) {
-  Pass pass = {.pool = pool, .round = (job.events.count + job.batch_size - 1) / job.batch_size};
-  job.n_lanes = 1;
-  job.endless = true;
-  job.timed = timed;
+static Pass one_lane_pass(RfPool *pool, Trial job, bool timed) {
+  Pass pass = {.pool = pool,
+               .round = (job.events.count + job.plan.batch_size - 1) / job.plan.batch_size};
+  job.plan.n_lanes = 1;
+  job.plan.endless = true;
+  job.plan.batches.timed = timed;
   run_to_the_end(job, time_batch, &pass);
   return pass;
 }
 
-static void report_throughput(RfPool *pool, RunWriter *writer, const Job *job,
+static void report_throughput(RfPool *pool, RunWriter *writer, const Trial *job,
                               const Throughput *meter) {
-  const double per_event = (double)meter->peak_bytes / job->batch_size;
-  const double reserved = (double)machine_reserved(job->machine);
+  const double per_event = (double)meter->peak_bytes / job->plan.batch_size;
+  const double reserved = (double)machine_reserved(job->session->machine);
   const double up = meter->upload_bytes / meter->all_events;
   const double down = meter->download_bytes / meter->all_events;
   printf("Rate       %s events/s (windows from %s to %s)\n",
@@ -175,8 +182,8 @@ static void report_throughput(RfPool *pool, RunWriter *writer, const Job *job,
   printf("Copies     %s in and %s out for each event\n", rf_size_text(pool, up),
          rf_size_text(pool, down));
   run_writer_add_figure(writer, "rate", rate_of(meter->windows[1]), "events/s");
-  run_writer_add_figure(writer, "batch", job->batch_size, "events");
-  run_writer_add_figure(writer, "lanes", job->machine->n_lanes, "");
+  run_writer_add_figure(writer, "batch", job->plan.batch_size, "events");
+  run_writer_add_figure(writer, "lanes", job->session->machine->n_lanes, "");
   run_writer_add_figure(writer, "memory_per_event", per_event, "bytes");
   run_writer_add_figure(writer, "memory_reserved", reserved, "bytes");
   run_writer_add_figure(writer, "input_per_event", up, "bytes");
@@ -221,10 +228,10 @@ static RfStatus bench(RfPool *pool, RfNames arguments) {
   if (outcome.status != RF_OK) return print_summary(pool, &recording, &outcome);
 
   const int batch_size = choose_batch_size(session->graph, session->machine, INT32_MAX);
-  Job job = loaded_job(pool, session, cycled(pool, events, batch_size), batch_size);
+  Trial job = loaded_job(pool, session, cycled(pool, events, batch_size), batch_size);
   sqlite3 *db = run_writer_database(writer);
-  Job checked = job;
-  checked.hashed = true;
+  Trial checked = job;
+  checked.plan.batches.hashed = true;
   run_to_the_end(checked, check_batch,
                  db_prepare(pool, db, "SELECT hash FROM events WHERE run = %lld AND event = ?",
                             (long long)outcome.run));
@@ -232,7 +239,7 @@ static RfStatus bench(RfPool *pool, RfNames arguments) {
   Throughput meter = {.warm_batches = 4 * (int64_t)session->machine->n_lanes,
                       .n_windows = -1,
                       .began = seconds_now()};
-  job.endless = true;
+  job.plan.endless = true;
   run_to_the_end(job, count_batch, &meter);
   qsort(meter.windows, N_WINDOWS, sizeof(Window), by_rate);
   const Pass nodes = one_lane_pass(pool, job, true);

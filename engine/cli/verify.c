@@ -20,13 +20,10 @@ static Hash lean_hash(RfPool *pool, const Session *session) {
   lean.options.hash_nodes = lean.options.diagnostics = false;
   const Graph *graph = session_variant(pool, &lean, (RfNames){0});
   Hash hash = {0};
-  run_job(&(Job){.graph = graph,
-                 .machine = lean.machine,
-                 .events = lean.feeds->events,
-                 .batch_size = choose_batch_size(graph, lean.machine, INT32_MAX),
-                 .hashed = true,
-                 .deliver = note_hash,
-                 .context = &hash});
+  run_job(
+      pool, session,
+      (JobPlan){graph, choose_batch_size(graph, lean.machine, INT32_MAX), .batches.hashed = true},
+      lean.feeds->events, NULL, note_hash, &hash);
   return hash;
 }
 

@@ -67,8 +67,8 @@ typedef struct {
   bool optional;
   int n_tables;
   TableRequest *tables;
-  struct Feed *feed;
-  struct Simulated *simulated; // NULL if it reads files
+  const struct Provider *provider; // once it has its inputs (engine/source)
+  bool simulated;
 } SourceKeys;
 
 struct Node {
@@ -134,7 +134,7 @@ typedef struct {
   bool every_product; // whether all public columns are made and come back, stored or not
 } Preparation;
 
-// The sources must have their feeds (engine/source/feed.h).
+// The sources must have their providers.
 void graph_prepare(Graph *graph, Preparation preparation);
 
 // YAML that runs as it is and needs no other file.

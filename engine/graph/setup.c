@@ -99,9 +99,8 @@ const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module) {
 const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes) {
   const Node *node = preparing(setup, __func__);
   const Backend *backend = node->graph->backend;
-  void *memory = backend->allocate(bytes ? bytes : 1);
-  if (memory) rf_pool_defer(setup->pool, backend->release, memory);
-  if (memory && bytes) backend->set_constant(memory, host, bytes);
+  void *memory = backend_allocate(setup->pool, backend, bytes);
+  if (memory && bytes) backend->set_constant(backend, memory, host, bytes);
   const char *error = backend->error();
   if (!memory || error)
     rf_fail(RF_FAILED, "%s: cannot place %s of constants on %s: %s", node->name,

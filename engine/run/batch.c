@@ -2,15 +2,25 @@
 
 #include "engine/base/system.h"
 
-Batch *batch_new(RfPool *parent, const Graph *graph, EventList events, int64_t number) {
-  RfPool *pool = rf_pool_new(parent);
+typedef struct {
+  RfPool *pool;
+  const Graph *graph;
+  EventList events;
+  Batch *batch;
+} Making;
+
+static void make_batch(void *context) {
+  Making *making = context;
+  RfPool *pool = making->pool;
+  const Graph *graph = making->graph;
+  const EventList events = making->events;
   const int n = (int)events.count;
-  Batch *batch = NEW(pool, Batch, 1);
+  Batch *batch = making->batch = NEW(pool, Batch, 1);
   *batch = (Batch){.pool = pool,
+                   .n_holders = 1,
                    .graph = graph,
                    .events = events,
-                   .record = {.number = number,
-                              .n_events = n,
+                   .record = {.n_events = n,
                               .events = NEW(pool, EventRecord, n),
                               .cutflow = NEW(pool, int64_t, graph->cutflow_size),
                               .tallies = NEW(pool, int64_t, graph->n_metrics * TALLY_SIZE)},
@@ -27,12 +37,37 @@ Batch *batch_new(RfPool *parent, const Graph *graph, EventList events, int64_t n
   for (int b = 0; b < graph->n_branches; b++)
     batch->branches[b] =
         (BranchResult){.pool = rf_pool_new(pool), .failures = NEW(pool, const char *, n)};
+}
+
+Batch *batch_new(const Graph *graph, EventList events, int64_t number) {
+  Making making = {rf_pool_new(NULL), graph, events, NULL};
+  RfFailure failure;
+  if (!rf_attempt(make_batch, &making, &failure)) {
+    rf_pool_free(making.pool);
+    rf_fail(failure.status, "%s", failure.message);
+  }
+  making.batch->record.number = number;
+  return making.batch;
+}
+
+Batch *batch_retain(Batch *batch) {
+  batch->n_holders++;
   return batch;
+}
+
+void batch_release(Batch *batch) {
+  if (batch && --batch->n_holders == 0) rf_pool_free(batch->pool);
+}
+
+const RfFailure *batch_failure(const Batch *batch) {
+  for (int b = 0; b < batch->graph->n_branches; b++)
+    if (batch->branches[b].failure.status != RF_OK) return &batch->branches[b].failure;
+  return NULL;
 }
 
 void add_span(Batch *batch, int branch, Span span) {
   BranchResult *result = &batch->branches[branch];
-  if (batch->timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
+  if (batch->options.timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
 }
 
 static void keep_accepted_only(const Graph *graph, EventRecord *event) {
@@ -43,7 +78,7 @@ static void keep_accepted_only(const Graph *graph, EventRecord *event) {
   }
 }
 
-void batch_finish(Batch *batch) {
+static void gather_branches(Batch *batch) {
   BatchRecord *record = &batch->record;
   for (int b = 0; b < batch->graph->n_branches; b++) {
     const BranchResult *result = &batch->branches[b];
@@ -89,7 +124,7 @@ static Hash hash_node(const Node *node, const EventRecord *event, const Slice *p
   return hash;
 }
 
-void batch_hash(Batch *batch, const Lane *lane) {
+static void hash_events(Batch *batch, int lane) {
   const Graph *graph = batch->graph;
   BatchRecord *record = &batch->record;
   const double start = seconds_now();
@@ -108,7 +143,12 @@ void batch_hash(Batch *batch, const Lane *lane) {
       event->node_hashes[n] =
           hash_node(graph->nodes[n], event, batch->products + (size_t)e * graph->n_products);
   }
-  if (batch->timed)
+  if (batch->options.timed)
     *APPEND(batch->pool, record->spans, record->n_spans) =
-        (Span){"hash", lane->number, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+        (Span){"hash", lane, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+}
+
+void batch_finish(Batch *batch, int lane) {
+  gather_branches(batch);
+  if (batch->options.hashed) hash_events(batch, lane);
 }

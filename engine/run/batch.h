@@ -1,6 +1,8 @@
 // A batch of events on its way through the graph. Each branch is computed by one lane.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "engine/run/load.h"
 
 // What one lane made of one branch; no other lane touches it.
@@ -11,14 +13,21 @@ typedef struct {
   Span *spans;
   double read_ms, compute_ms;
   size_t peak_bytes, upload_bytes, download_bytes;
+  RfFailure failure; // of the whole batch, unless its status is RF_OK
 } BranchResult;
 
 typedef struct {
+  bool cutflow, timed, hashed;
+  bool spares_events; // bad input fails its own event, and not the batch
+} BatchOptions;
+
+typedef struct {
   RfPool *pool;
+  atomic_int n_holders;
   const Graph *graph;
   EventList events;
   const Loaded *loaded; // by node, if the events were loaded beforehand
-  bool cutflow, timed;
+  BatchOptions options;
   double began; // the zero of the spans' clock, in seconds
 
   BatchRecord record;
@@ -27,15 +36,16 @@ typedef struct {
   int unfinished; // branches
 } Batch;
 
-// The batch and all its results go with its pool.
-Batch *batch_new(RfPool *parent, const Graph *graph, EventList events, int64_t number);
+// The batch and all its results go when its last holder releases it, on any thread. The values of
+// its tables may outlast the graph and the machine.
+Batch *batch_new(const Graph *graph, EventList events, int64_t number);
+Batch *batch_retain(Batch *batch);
+void batch_release(Batch *batch); // takes NULL
 
-// Halves the batch until it fits the lane; an event that does not fit alone is marked as failed.
-void compute_branch(Batch *batch, int branch, Lane *lane);
-
-// Once all branches are computed: gathers their spans and failures, and applies `when`.
-void batch_finish(Batch *batch);
-// Then: makes NaNs canonical and fills in the hashes of events and, with every product, of nodes.
-void batch_hash(Batch *batch, const Lane *lane);
+// Once all branches are computed: the first one's failure, or NULL.
+const RfFailure *batch_failure(const Batch *batch);
+// Then: gathers their spans and failed events, and applies `when`. If the batch is to be hashed, it
+// makes NaNs canonical and fills in the hashes of events and, with every product, of nodes.
+void batch_finish(Batch *batch, int lane);
 
 void add_span(Batch *batch, int branch, Span span);

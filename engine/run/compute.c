@@ -1,10 +1,11 @@
-// Takes a branch of a batch through loading, upload, its nodes and download, halving as need be.
+#include "engine/run/compute.h"
+
 #include "engine/base/system.h"
 #include "engine/run/piece.h"
 #include "engine/run/work.h"
 
 static void begin_step(Piece *piece, const char *name) {
-  if (piece->batch->timed)
+  if (piece->batch->options.timed)
     piece->lane->machine->backend.mark(piece->lane->stream, piece->steps.count, name);
   rf_add_name(piece->pool, &piece->steps, name);
 }
@@ -34,7 +35,7 @@ static void clear_sums(Piece *piece) {
 }
 
 static void run_node(Piece *piece, const Node *node, const void *loaded) {
-  const bool counts_cuts = piece->batch->cutflow && node->cutflow.n_cuts > 0;
+  const bool counts_cuts = piece->batch->options.cutflow && node->cutflow.n_cuts > 0;
   NodeWork at = {
       .work = {.on = &piece->lane->on,
                .params = node->setup.params,
@@ -97,7 +98,7 @@ static void account_for(const Piece *piece, double start) {
   if (piece->lane->peak > result->peak_bytes) result->peak_bytes = piece->lane->peak;
   for (int n = 0; n < graph->n_nodes; n++)
     if (runs_in(piece, graph->nodes[n])) result->upload_bytes += loaded_bytes(&piece->loaded[n]);
-  if (piece->batch->timed) record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
+  if (piece->batch->options.timed) record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
 }
 
 static bool try_piece(Piece *piece, RfFailure *failure) {
@@ -123,6 +124,11 @@ static const char *why_it_failed(RfPool *pool, const Piece *piece, const RfFailu
                      : "which the machine does not have");
 }
 
+static bool lies_with_events(const Batch *batch, const RfFailure *failure) {
+  return failure->status == STATUS_ARENA_FULL || failure->status == STATUS_TOO_MUCH_WORK ||
+         (failure->status == RF_USAGE && batch->options.spares_events);
+}
+
 static void compute_range(Batch *batch, int branch, Lane *lane, int first, int count) {
   BranchResult *result = &batch->branches[branch];
   Piece piece = {.pool = rf_pool_new(result->pool),
@@ -133,7 +139,7 @@ static void compute_range(Batch *batch, int branch, Lane *lane, int first, int c
                  .count = count};
   RfFailure failure;
   const bool done = try_piece(&piece, &failure);
-  if (!done && failure.status != STATUS_ARENA_FULL && failure.status != STATUS_TOO_MUCH_WORK)
+  if (!done && !lies_with_events(batch, &failure))
     rf_fail(failure.status, "%s", failure.message);
   if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
   rf_pool_free(piece.pool);

@@ -71,9 +71,9 @@ static void carry_out(const Plan *plan, Piece *piece) {
   const Backend *backend = &lane->machine->backend;
   BranchResult *result = &piece->batch->branches[piece->branch];
   void *scratch = lane_scratch(lane, backend->download_scratch(plan->bytes));
-  char *buffer = host_buffer(result->pool, lane->machine, HOST_PINNED, plan->bytes);
+  char *buffer = host_buffer(result->pool, lane->machine->host, HOST_PINNED, plan->bytes);
   backend->download(lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies, scratch);
-  if (piece->batch->timed) backend->mark(lane->stream, piece->steps.count, NULL);
+  if (piece->batch->options.timed) backend->mark(lane->stream, piece->steps.count, NULL);
   backend->wait(lane->stream);
   piece->finished = seconds_now();
   lane_check(lane, "a batch's kernels");

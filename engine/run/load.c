@@ -1,15 +1,14 @@
 #include "engine/run/load.h"
 
 #include "engine/graph/ports.h"
-#include "engine/source/simulation.h"
 
 typedef struct {
   RfLoad load; // first, so that the module's Load leads back here
   RfPool *pool;
   Machine *machine;
   const Node *source;
-  EventList events;
-  const SimulatedTables **simulated; // by event; NULL when reading files
+  const Provider *provider;
+  const void **parts; // by event
   size_t size_hint;
   Loaded loaded;
 } Loader;
@@ -26,7 +25,7 @@ static void *travelling_memory(Loader *loader, size_t bytes) {
   Block *block = loaded->n_blocks ? &loaded->blocks[loaded->n_blocks - 1] : NULL;
   if (!block || block->used + room > block->size) {
     const size_t size = room > loader->size_hint ? room : loader->size_hint;
-    char *memory = host_buffer(loader->pool, loader->machine, HOST_PINNED, size);
+    char *memory = host_buffer(loader->pool, loader->machine->host, HOST_PINNED, size);
     block = APPEND(loader->pool, loaded->blocks, loaded->n_blocks);
     *block = (Block){memory, size, 0};
   }
@@ -35,90 +34,58 @@ static void *travelling_memory(Loader *loader, size_t bytes) {
 }
 
 static void *host_memory(Loader *loader, size_t bytes) {
-  return host_buffer(loader->load.pool, loader->machine, HOST_PLAIN, bytes);
+  return host_buffer(loader->load.pool, loader->machine->host, HOST_PLAIN, bytes);
+}
+
+// Notes pointers of `loaded` that are to move with the blocks.
+static void note_pointers(Loader *loader, const void *first, int count) {
+  Loaded *loaded = &loader->loaded;
+  const size_t offset = (uintptr_t)first - (uintptr_t)loaded->members;
+  if (offset > loaded->size || loaded->size - offset < (size_t)count * sizeof(void *))
+    rf_fail(RF_FAILED, "%s: load() can send only members of `loaded` to the back end",
+            loader->source->name);
+  for (int i = 0; i < count; i++)
+    *APPEND(loader->pool, loaded->pointers, loaded->n_pointers) = offset + i * sizeof(void *);
 }
 
 void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size) {
+  note_pointers((Loader *)load, member, 1);
   void *memory = travelling_memory((Loader *)load, (size_t)count * size);
   memcpy(member, &memory, sizeof memory);
   return memory;
 }
 
-// One table of the batch's events, from files or from the simulator.
-typedef struct {
-  const Loader *loader;
-  const RfFileTable *file;
-  int position; // in the data set
-} Reading;
-
-static const RfTable *simulated_rows(Reading reading, int32_t event) {
-  const SimulatedTable *made = find_simulated(reading.loader->simulated[event], reading.file);
-  return made ? &made->table : NULL;
-}
-
-static int64_t position_of(const Loader *loader, int32_t event) {
-  return loader->events.items[event].positions[loader->source->source->feed->position];
-}
-
-static RfColumnSet available_columns(Reading reading) {
-  const Node *source = reading.loader->source;
-  if (!source->source->simulated)
-    return dataset_has_table(source->source->feed->dataset, reading.position)
-               ? dataset_columns(source->source->feed->dataset, reading.position)
-               : 0;
-  const SimulatedTable *made = find_simulated(source->source->simulated->sample, reading.file);
-  return made ? filled_columns(&made->table, reading.file->type) : 0;
-}
-
-static int32_t rows_of(Reading reading, int32_t event) {
-  const Loader *loader = reading.loader;
-  if (loader->simulated) {
-    const RfTable *table = simulated_rows(reading, event);
-    return table ? table->rows.count : 0;
-  }
-  const Dataset *dataset = loader->source->source->feed->dataset;
-  const int64_t at = position_of(loader, event);
-  return at >= 0 && dataset_has_table(dataset, reading.position)
-             ? dataset_rows(dataset, reading.position, at)
-             : 0;
-}
-
-static void read_column(Reading reading, Rows rows, int column, char *values) {
-  const Loader *loader = reading.loader;
-  const size_t size = reading.file->type->columns[column].size;
-  for (int32_t event = 0; event < rows.n_events; event++) {
-    const size_t count = (size_t)(rows.offsets[event + 1] - rows.offsets[event]);
-    char *to = values + (size_t)rows.offsets[event] * size;
-    if (count && loader->simulated)
-      memcpy(to, simulated_rows(reading, event)->columns[column], count * size);
-    else if (count)
-      dataset_read(loader->source->source->feed->dataset, reading.position,
-                   position_of(loader, event), column, to);
-  }
-}
-
 static void read_table(Loader *loader, const RfFileTable *file, const char *columns, RfViewAt view,
                        void *(*memory)(Loader *, size_t)) {
+  const Provider *provider = loader->provider;
   expect_file_view(loader->source, file, view);
-  const Reading reading = {loader, file,
-                           rf_find_name(loader->source->source->feed->event_tables, file->name)};
+  RfColumnSet available = 0;
+  const bool present = provider->kind->columns(provider, file, &available);
   const int32_t n_events = loader->load.n_events;
   int32_t *offsets = memory(loader, ((size_t)n_events + 1) * sizeof *offsets);
   offsets[0] = 0;
-  for (int32_t event = 0; event < n_events; event++)
-    if (__builtin_add_overflow(offsets[event], rows_of(reading, event), &offsets[event + 1]))
+  for (int32_t event = 0; event < n_events; event++) {
+    const void *part = loader->parts[event];
+    const int32_t n_rows = present && part ? provider->kind->rows(provider, part, file) : 0;
+    if (__builtin_add_overflow(offsets[event], n_rows, &offsets[event + 1]))
       rf_fail(STATUS_TOO_MUCH_WORK, "more than 2^31 rows of %s", file->name);
+  }
   RfTable table = {.rows = {offsets[n_events], n_events, offsets}};
-  const RfColumnSet chosen = rf_column_set(file->type, columns) & available_columns(reading);
+  const RfColumnSet chosen = rf_column_set(file->type, columns) & available;
   FOR_COLUMNS (column, file->type, chosen) {
-    table.columns[column] =
-        memory(loader, (size_t)table.rows.count * file->type->columns[column].size);
-    read_column(reading, table.rows, column, table.columns[column]);
+    const size_t size = file->type->columns[column].size;
+    char *values = table.columns[column] = memory(loader, (size_t)table.rows.count * size);
+    for (int32_t event = 0; event < n_events; event++)
+      if (offsets[event + 1] > offsets[event])
+        provider->kind->read(provider, loader->parts[event], file, column,
+                             values + (size_t)offsets[event] * size);
   }
   rf_table_to_view(&table, file->type, view);
 }
 
 void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, RfViewAt view) {
+  // A view's columns follow the pointer to its offsets.
+  note_pointers((Loader *)load, &view_rows(view)->offsets, 1 + (view.view ? view.view->n_columns : table->type->n_columns));
   read_table((Loader *)load, table, columns, view, travelling_memory);
 }
 
@@ -139,14 +106,9 @@ void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32
   va_start(arguments, format);
   const char *cause = rf_text_of_list(load->pool, format, arguments);
   va_end(arguments);
-  const Feed *feed = loader->source->source->feed;
-  if (loader->simulated)
-    rf_fail(RF_USAGE, "simulated %s (event %lld, row %d): %s", table->name,
-            (long long)loader->events.items[event].number, row, cause);
-  rf_fail(RF_USAGE, "%s: %s",
-          dataset_place(load->pool, feed->dataset, rf_find_name(feed->event_tables, table->name),
-                        position_of(loader, event), row),
-          cause);
+  const Provider *provider = loader->provider;
+  const char *place = provider->kind->place(provider, load->pool, loader->parts[event], table, row);
+  rf_fail(RF_USAGE, "%s: %s", place ? place : table->name, cause);
 }
 
 // From its first event, so that a lane's first batch too pins one block and not one for each
@@ -170,14 +132,11 @@ Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList
                    .pool = pool,
                    .machine = machine,
                    .source = source,
-                   .events = events,
                    .size_hint = *size_hint,
-                   .loaded = {members, module->loaded_size, 0, NULL}};
-  if (source->source->simulated) {
-    loader.simulated = NEW(loader.load.pool, const SimulatedTables *, events.count);
-    for (int64_t i = 0; i < events.count; i++)
-      loader.simulated[i] = simulate_event(loader.load.pool, source, events.items[i].number);
-  }
+                   .provider = source->source->provider, .loaded = {.members = members, .size = module->loaded_size}};
+  loader.parts = NEW(loader.load.pool, const void *, events.count);
+  for (int64_t i = 0; i < events.count; i++)
+    loader.parts[i] = loader.provider->kind->fetch(loader.provider, loader.load.pool, &events.items[i]);
   module->load(&loader.load);
   rf_pool_free(loader.load.pool);
   const size_t bytes = loaded_bytes(&loader.loaded);
@@ -185,7 +144,6 @@ Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList
   return loader.loaded;
 }
 
-// Every member that points into a block is moved along with it.
 const void *upload_loaded(RfPool *pool, Lane *lane, const Loaded *loaded) {
   const Backend *backend = &lane->machine->backend;
   if (backend->shares_host_memory) return loaded->members;
@@ -195,7 +153,8 @@ const void *upload_loaded(RfPool *pool, Lane *lane, const Loaded *loaded) {
     const Block *block = &loaded->blocks[b];
     char *copy = lane_keep(lane, block->used);
     backend->upload(lane->stream, copy, block->memory, block->used);
-    for (size_t i = 0; i < loaded->size / sizeof *members; i++) {
+    for (int p = 0; p < loaded->n_pointers; p++) {
+const size_t i = loaded->pointers[p] / sizeof *members;
       const uintptr_t offset = members[i] - (uintptr_t)block->memory;
       if (offset < block->used) moved[i] = (uintptr_t)(copy + offset);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/run/machine.h"
-#include "engine/source/feed.h"
+#include "engine/source/source.h"
 
 typedef struct {
   char *memory;
@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
   void *members; // the module's struct, pointing into the blocks
   size_t size;
+  int n_pointers;
+  size_t *pointers; // the offsets of the members that do
   int n_blocks; // one, once the lane knows how large batches are
   Block *blocks;
 } Loaded;

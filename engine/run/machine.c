@@ -1,43 +1,22 @@
 #include "engine/run/machine.h"
 
-#include <stdlib.h>
-
 enum {
   DEFAULT_STREAMS = 8,
   FIRST_ARENA = 32 << 20, // bytes
-  POISON = 0xcb,          // as a float about -2.7e7, as an index far out of range
 };
 
-typedef struct HostBuffer {
-  Machine *machine;
-  struct HostBuffer **free_list; // of its kind and size
-  void *memory;
-  struct HostBuffer *next;
-} HostBuffer;
-
 static void release_arena(Lane *lane) {
-  if (lane->arena) lane->machine->backend.release(lane->arena);
+const Backend *backend = &lane->machine->backend;
+  if (lane->arena) backend->release(backend, lane->arena);
   lane->arena = NULL;
   lane->size = 0;
-}
-
-static void release_buffers(HostBuffer *buffer, void (*release)(void *)) {
-  for (HostBuffer *next; buffer; buffer = next) {
-    next = buffer->next;
-    release(buffer->memory);
-    free(buffer);
-  }
 }
 
 static void close_machine(void *context) {
   Machine *machine = context;
   for (int i = 0; i < machine->n_lanes; i++) {
     release_arena(&machine->lanes[i]);
-    if (machine->lanes[i].stream) machine->backend.close_stream(machine->lanes[i].stream);
-  }
-  for (int size_class = 0; size_class < SIZE_CLASSES; size_class++) {
-    release_buffers(machine->free_buffers[HOST_PLAIN][size_class], free);
-    release_buffers(machine->free_buffers[HOST_PINNED][size_class], machine->backend.release_host);
+    if (machine->lanes[i].stream) machine->backend.close_stream(&machine->backend, machine->lanes[i].stream);
   }
 }
 
@@ -56,9 +35,9 @@ Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes) 
   Machine *machine = NEW(pool, Machine, 1);
   *machine = (Machine){.options = *options,
                        .n_marks = n_nodes + 3, // upload, download and the end
-                       .arenas = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
-                       .free_lock = PTHREAD_MUTEX_INITIALIZER};
+                       .arenas = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
   choose_backend(&machine->backend, options);
+  machine->host = host_buffers_new(pool, &machine->backend, options->poison);
   machine->memory = options->memory ? options->memory : machine->backend.memory;
   if (machine->backend.target == TARGET_CUDA)
     machine->n_lanes = options->streams ? options->streams : DEFAULT_STREAMS;
@@ -79,38 +58,6 @@ size_t machine_reserved(const Machine *machine) {
   return bytes;
 }
 
-static void give_back(void *context) {
-  HostBuffer *buffer = context;
-  pthread_mutex_lock(&buffer->machine->free_lock);
-  buffer->next = *buffer->free_list;
-  *buffer->free_list = buffer;
-  pthread_mutex_unlock(&buffer->machine->free_lock);
-}
-
-void *host_buffer(RfPool *pool, Machine *machine, HostKind kind, size_t bytes) {
-  int size_class = 16;
-  while (((size_t)1 << size_class) < bytes) size_class++;
-  HostBuffer **free_list = &machine->free_buffers[kind][size_class];
-  pthread_mutex_lock(&machine->free_lock);
-  HostBuffer *buffer = *free_list;
-  if (buffer) *free_list = buffer->next;
-  pthread_mutex_unlock(&machine->free_lock);
-  if (!buffer) {
-    buffer = malloc(sizeof *buffer);
-    void *(*allocate)(size_t) = kind == HOST_PINNED ? machine->backend.allocate_host : malloc;
-    void *memory = buffer ? allocate((size_t)1 << size_class) : NULL;
-    if (!memory) {
-      free(buffer);
-      rf_fail(RF_FAILED, "out of host memory for a batch (%zu bytes); try a smaller --batch",
-              bytes);
-    }
-    *buffer = (HostBuffer){machine, free_list, memory, NULL};
-  }
-  rf_pool_defer(pool, give_back, buffer);
-  if (machine->options.poison) memset(buffer->memory, POISON, bytes);
-  return buffer->memory;
-}
-
 void lane_check(const Lane *lane, const char *during) {
   const Backend *backend = &lane->machine->backend;
   const char *error = backend->error();
@@ -125,9 +72,8 @@ static void *lane_take(Lane *lane, size_t bytes, size_t *side) {
   if (lane->peak > lane->size) rf_fail(STATUS_ARENA_FULL, "out of memory");
   void *memory;
   if (lane->buffers) {
-    memory = machine->backend.allocate(bytes ? bytes : 1);
+    memory = backend_allocate(lane->buffers, &machine->backend, bytes);
     if (!memory) rf_fail(RF_FAILED, "out of memory with --debug separate");
-    rf_pool_defer(lane->buffers, machine->backend.release, memory);
   } else {
     memory = lane->arena + (side == &lane->kept ? lane->kept - room : lane->size - lane->scratch);
   }
@@ -141,12 +87,13 @@ void *lane_scratch(Lane *lane, size_t bytes) { return lane_take(lane, bytes, &la
 // Ample, so that growing is rare; or just enough, if the back end has no more.
 static bool grow_arena(Lane *lane, size_t needed, size_t limit) {
   if (needed > limit) return false;
+ const Backend *backend = &lane->machine->backend;
   size_t size = needed + needed / 2 < FIRST_ARENA ? FIRST_ARENA : needed + needed / 2;
   if (size > limit) size = limit;
   size -= size % MEMORY_ALIGNMENT;
   release_arena(lane);
-  lane->arena = lane->machine->backend.allocate(size);
-  if (!lane->arena) lane->arena = lane->machine->backend.allocate(size = needed);
+  lane->arena = backend->allocate(backend, size);
+  if (!lane->arena) lane->arena = backend->allocate(backend, size = needed);
   if (lane->arena) lane->size = size;
   return lane->arena != NULL;
 }
@@ -161,7 +108,7 @@ static void take_turn(void *context) {
   const Turn *turn = context;
   Lane *lane = turn->lane;
   Machine *machine = lane->machine;
-  if (!lane->stream) lane->stream = machine->backend.open_stream(machine->n_marks, &lane->on);
+  if (!lane->stream) lane->stream = machine->backend.open_stream(&machine->backend, machine->n_marks, &lane->on);
   lane_check(lane, "the opening of a stream");
   if (!lane->stream) rf_fail(RF_FAILED, "out of host memory");
   lane->kept = lane->scratch = 0;

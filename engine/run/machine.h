@@ -1,7 +1,7 @@
 // A back end at work: lanes, each a host thread's stream and arena, under one memory budget.
 #pragma once
 
-#include "engine/backend/backend.h"
+#include "engine/run/host_buffers.h"
 #include "engine/base/threads.h"
 #include "engine/config/options.h"
 
@@ -11,6 +11,8 @@ typedef struct Machine Machine;
 typedef struct {
   Machine *machine;
   int number;
+  struct Scheduler *scheduler;
+  Thread thread;
   Stream *stream;
   Launcher on;
   char *arena;
@@ -20,11 +22,6 @@ typedef struct {
   size_t upload_hint; // bytes for the next batch's input
 } Lane;
 
-enum { SIZE_CLASSES = 64 };
-
-// The back end copies to and from pinned memory at full speed, but pinning is slow.
-typedef enum { HOST_PLAIN, HOST_PINNED, N_HOST_KINDS } HostKind;
-
 struct Machine {
   Backend backend;
   MachineOptions options;
@@ -32,16 +29,11 @@ struct Machine {
   int n_marks, n_lanes;
   Lane *lanes;
   pthread_rwlock_t arenas; // read-locked by lanes at work; write-locked by one that takes it all
-  pthread_mutex_t free_lock;
-  struct HostBuffer *free_buffers[N_HOST_KINDS][SIZE_CLASSES];
+  HostBuffers *host;
 };
 
 Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes);
 size_t machine_reserved(const Machine *machine); // the bytes of all arenas
-
-// When the pool goes the memory is kept for reuse, so the driver is not asked again in the steady
-// state. Any thread may call this.
-void *host_buffer(RfPool *pool, Machine *machine, HostKind kind, size_t bytes);
 
 // Runs body(context) on the lane, again and again while its arena can grow. With `alone` it waits
 // for the other lanes and has the whole budget, otherwise its share.

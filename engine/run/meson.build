@@ -2,6 +2,8 @@ sources += files(
   'batch.c',
   'compute.c',
   'download.c',
+  'host_buffers.c',
+  'job.c',
   'load.c',
   'machine.c',
   'preload.c',

@@ -1,30 +1,25 @@
-// Keeps several batches in flight, one branch to a lane, and delivers them in order.
+// A queue of batches that lives as long as its machine. Lanes take them, one branch to a lane, and
+// they come back in the order in which they were put. One thread puts and takes.
 #pragma once
 
 #include "engine/run/batch.h"
 
-typedef struct {
-  const Graph *graph;
-  Machine *machine;
-  EventList events;
-  int batch_size;
-  int n_lanes; // 0 is all of the machine's
-  bool cutflow, timed, hashed;
-  bool endless;                // go round the events until told to stop
-  const Loaded *const *loaded; // by batch, if the events were loaded beforehand
+typedef struct Scheduler Scheduler;
 
-  // On the calling thread. False starts no more batches; those under way are still delivered.
-  bool (*deliver)(void *context, Batch *batch);
-  void (*idle)(void *context); // when no batch has come for a while; may be NULL
-  void *context;
-} Job;
+// A lane's thread starts when there is first work for it, and ends with the pool.
+Scheduler *scheduler_open(RfPool *pool, Machine *machine);
 
-// False if it was interrupted before the last event.
-bool run_job(const Job *job);
+// While the queue is empty: leaves the work to so many lanes, or for 0 to all.
+void scheduler_use_lanes(Scheduler *scheduler, int n_lanes);
 
-// --batch, or the sources' choice, made smaller where there are too few events for all lanes.
-int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_events);
+// The queue is bounded, and with it the memory of batches in flight.
+bool scheduler_has_room(const Scheduler *scheduler);
+bool scheduler_is_empty(const Scheduler *scheduler);
 
-// From now on Ctrl-C and SIGTERM end jobs after whole batches. A second signal kills.
-void catch_interruptions(void);
-bool was_interrupted(void);
+// Takes the batch over, even if it fails.
+void scheduler_put(Scheduler *scheduler, Batch *batch);
+// The oldest batch, which is then the caller's; NULL if it is not finished within so many seconds.
+Batch *scheduler_take(Scheduler *scheduler, double seconds);
+
+// Drops the batches that no lane has begun.
+void scheduler_withdraw(Scheduler *scheduler);

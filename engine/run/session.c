@@ -1,5 +1,7 @@
 #include "engine/run/session.h"
 
+#include <signal.h>
+
 #include "engine/api/plugins.h"
 #include "engine/base/log.h"
 #include "engine/config/pipeline.h"
@@ -21,21 +23,30 @@ static void fit_backend(MachineOptions *options, const Graph *graph) {
   options->backend = "cpu";
 }
 
-Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
-                      const Value *pipeline) {
+Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options,
+                           const Value *pipeline, HostInput host) {
   Session *session = NEW(pool, Session, 1);
   *session = (Session){.caller = caller, .options = *options, .pool = pool};
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
   Graph *graph = graph_build(pool, caller->registry, pipeline, options->settings);
   EventOptions *events = &session->options.events;
-  if (!events->simulate && events->inputs.count + events->geometries.count == 0)
+  if (!events->simulate && !host.first_batch &&
+      events->inputs.count + events->geometries.count + host.n_tables == 0)
     events->simulate = graph->simulate;
   const int threads = options->machine.threads;
-  session->feeds = feeds_open(pool, graph, events, threads ? threads : usable_cores());
+  session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
   fit_backend(&session->options.machine, graph);
   session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
   session->graph = prepared(session, graph);
+  for (int i = 0; i < host.n_tables; i++)
+    if (!host.tables[i].used) warning("nothing reads %s", host.tables[i].content->place);
+  session->scheduler = scheduler_open(pool, session->machine);
   return session;
+}
+
+Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
+                      const Value *pipeline) {
+  return session_open_with(pool, caller, options, pipeline, (HostInput){0});
 }
 
 Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
@@ -44,10 +55,18 @@ Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
   return prepared(session, variant);
 }
 
+static Caller *signalled;
+static void note_signal(int number) { signalled->cancelled = number; }
+
 const Caller *default_caller(RfPool *pool) {
   Registry *registry = NEW(pool, Registry, 1);
   load_builtin_modules(pool, registry);
   Caller *caller = NEW(pool, Caller, 1);
   caller->registry = registry;
+  const struct sigaction action = {.sa_handler = note_signal,
+                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  signalled = caller;
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
   return caller;
 }

@@ -3,11 +3,13 @@
 
 #include "engine/run/caller.h"
 #include "engine/run/scheduler.h"
+#include "engine/source/feeds.h"
 
 typedef struct {
   const Caller *caller;
   RunOptions options;
   Machine *machine;
+  Scheduler *scheduler;
   Feeds *feeds;
   Graph *graph;
   struct InputHashes *hashes; // started by the first recorded run
@@ -17,6 +19,9 @@ typedef struct {
 // Reads options->pipeline, unless the pipeline is given. Either way it applies the settings.
 Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
                       const Value *pipeline);
+
+// The same with tables or events from the host's memory.
+Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options, const Value *pipeline, HostInput host);
 
 // The session's graph with further settings, on the same inputs.
 Graph *session_variant(RfPool *pool, const Session *session, RfNames settings);

@@ -1,5 +1,4 @@
-// A prepared graph in the database's terms.
-#include "engine/sink/recording.h"
+#include "engine/sink/description.h"
 
 static void describe_params(RfPool *pool, RunRecord *run, const BoundParams *params) {
   for (int i = 0; i < params->n_settings; i++)
@@ -28,6 +27,11 @@ static void describe_node(RfPool *pool, RunRecord *run, const Node *node, bool c
     *APPEND(pool, run->metrics, run->n_metrics) = (MetricRecord){node->name, node->metrics[m]};
 }
 
+OutputRecord describe_output(const KeptTable *kept) {
+  const Product *product = kept->product;
+  return (OutputRecord){product->node->name, product->type, kept->columns, product->port->always_stored};
+}
+
 const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options) {
   RunRecord *run = NEW(pool, RunRecord, 1);
   *run = (RunRecord){.pipeline = options->pipeline,
@@ -43,10 +47,7 @@ const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions
                      .hash_nodes = graph->every_product};
   for (int n = 0; n < graph->n_nodes; n++)
     describe_node(pool, run, graph->nodes[n], options->cutflow);
-  for (int s = 0; s < graph->n_stored; s++) {
-    const Product *product = graph->stored[s].product;
-    *APPEND(pool, run->outputs, run->n_outputs) = (OutputRecord){
-        product->node->name, product->type, graph->stored[s].columns, product->port->always_stored};
-  }
+  for (int s = 0; s < graph->n_stored; s++)
+ *APPEND(pool, run->outputs, run->n_outputs) = describe_output(&graph->stored[s]);
   return run;
 }

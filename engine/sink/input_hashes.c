@@ -17,10 +17,15 @@ struct InputHashes {
   Thread thread;
 };
 
+static bool hash_input(const InputFile *input, const atomic_bool *stop, Hash *hash) {
+  if (input->hash) *hash = *input->hash;
+  return input->hash || hash_file(input->path, stop, hash);
+}
+
 static void hash_all(void *context) {
   InputHashes *hashes = context;
   for (int i = 0; i < hashes->count; i++) {
-    if (!hash_file(hashes->files[i].path, &hashes->stop, &hashes->hashes[i])) return;
+    if (!hash_input(&hashes->files[i], &hashes->stop, &hashes->hashes[i])) return;
     hashes->n_done = i + 1;
   }
 }
@@ -54,6 +59,6 @@ const Hash *input_hash(InputHashes *hashes, int file, bool wait) {
   if (file < hashes->n_done) return &hashes->hashes[file];
   if (!wait) return NULL;
   Hash *hash = NEW(hashes->pool, Hash, 1);
-  hash_file(hashes->feeds->files[file].path, &hashes->stop, hash);
+  hash_input(&hashes->feeds->files[file], &hashes->stop, hash);
   return hash;
 }

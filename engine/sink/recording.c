@@ -1,23 +1,22 @@
 #include "engine/sink/recording.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "engine/base/system.h"
+#include "engine/sink/description.h"
 #include "engine/sink/input_hashes.h"
 
-typedef struct {
+struct Recorder {
+  Sink sink;
   RfPool *pool;
   const Recording *recording;
   RunWriter *writer;
-  EventList events; // those still to do
   RunOutcome outcome;
-  double began, last_drawn;
+  double began; // 0 unless the run is being written
   double read_ms, compute_ms, write_ms;
   size_t peak_bytes;
   int n_hashes_stored;
-  bool complete;
-} Recorder;
+};
 
 static void store_hashes(Recorder *recorder, bool wait) {
   const Session *session = recorder->recording->session;
@@ -29,22 +28,8 @@ static void store_hashes(Recorder *recorder, bool wait) {
   }
 }
 
-static void draw_progress(Recorder *recorder) {
-  enum { WIDTH = 30 };
-  const double now = seconds_now();
-  if (!recorder->recording->shows_progress || now < recorder->last_drawn + 0.1 || !isatty(2))
-    return;
-  recorder->last_drawn = now;
-  const double done = (double)recorder->outcome.n_events, all = (double)recorder->events.count;
-  const double rate = done / (now - recorder->began);
-  char bar[WIDTH + 1] = "";
-  for (int i = 0; i < WIDTH; i++) bar[i] = i < WIDTH * done / all ? '#' : '-';
-  fprintf(stderr, "\r[%s] %.0f/%.0f events, %.0f/s, %.0f s left\033[K", bar, done, all, rate,
-          (all - done) / rate);
-}
-
-static bool write_batch(void *context, Batch *batch) {
-  Recorder *recorder = context;
+static void write_batch(Sink *sink, Batch *batch) {
+  Recorder *recorder = (Recorder *)sink;
   const double start = seconds_now();
   run_writer_add_batch(recorder->writer, &batch->record);
   store_hashes(recorder, false);
@@ -62,94 +47,110 @@ static bool write_batch(void *context, Batch *batch) {
   recorder->outcome.n_events += batch->record.n_events;
   for (int e = 0; e < batch->record.n_events; e++)
     recorder->outcome.n_failed += batch->record.events[e].failure != NULL;
-  draw_progress(recorder);
-  return true;
 }
 
-static void commit_meanwhile(void *context) { run_writer_commit(((Recorder *)context)->writer); }
+static void commit_meanwhile(Sink *sink) { run_writer_commit(((Recorder *)sink)->writer); }
 
-static void process_events(void *context) {
-  Recorder *recorder = context;
-  const Recording *recording = recorder->recording;
-  const Feeds *feeds = recording->session->feeds;
-  Machine *machine = recording->session->machine;
-  for (int i = recorder->n_hashes_stored; i < feeds->n_files; i++)
-    run_writer_add_input(recorder->writer, feeds->files[i].path, feeds->files[i].rows, NULL);
-  recorder->complete = run_job(
-      &(Job){.graph = recording->graph,
-             .machine = machine,
-             .events = recorder->events,
-             .batch_size = choose_batch_size(recording->graph, machine, recorder->events.count),
-             .cutflow = recording->options->cutflow,
-             .timed = true,
-             .hashed = true,
-             .loaded = recording->loaded,
-             .deliver = write_batch,
-             .idle = commit_meanwhile,
-             .context = recorder});
-  store_hashes(recorder, recorder->complete);
-  run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
+Recorder *recorder_new(RfPool *pool, const Recording *recording) {
+  Session *session = recording->session;
+  if (!session->hashes) session->hashes = start_hashing(session->pool, session->feeds);
+  Recorder *recorder = NEW(pool, Recorder, 1);
+  *recorder = (Recorder){{write_batch, commit_meanwhile}, pool, recording, .writer = recording->writer};
+  return recorder;
 }
+
+Sink *recorder_sink(Recorder *recorder) { return &recorder->sink; }
 
 static int by_value(const void *a, const void *b) {
   const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
   return (first > second) - (first < second);
 }
 
-static void resume_run(Recorder *recorder, const RunRecord *run) {
+static EventList resume_run(Recorder *recorder, const RunRecord *run) {
   RunOutcome *outcome = &recorder->outcome;
+  const EventList all = recorder->recording->events;
   const int64_t *stored;
   outcome->run = run_writer_resume(recorder->writer, run, &stored, &outcome->n_resumed,
                                    &outcome->was_finished);
-  if (!outcome->run || outcome->was_finished) return;
+  if (!outcome->run || outcome->was_finished) return all;
   store_hashes(recorder, true); // which fails if an input has changed
-  const EventList all = recorder->events;
-  recorder->events = (EventList){0, NEW(recorder->pool, Event, all.count)};
+  EventList left = {0, NEW(recorder->pool, Event, all.count)};
   for (int64_t i = 0; i < all.count; i++)
     if (!outcome->n_resumed || !bsearch(&all.items[i].number, stored, (size_t)outcome->n_resumed,
                                         sizeof *stored, by_value))
-      recorder->events.items[recorder->events.count++] = all.items[i];
+      left.items[left.count++] = all.items[i];
+  return left;
+}
+
+EventList recorder_begin(Recorder *recorder) {
+  const Recording *recording = recorder->recording;
+  RunOutcome *outcome = &recorder->outcome;
+  const RunRecord *run = describe_run(recorder->pool, recording->graph, recording->options);
+  const EventList events = recording->options->resume ? resume_run(recorder, run) : recording->events;
+  if (outcome->was_finished) return (EventList){0};
+  if (!outcome->run) outcome->run = run_writer_begin(recorder->writer, run);
+  recorder->began = seconds_now();
+  const Feeds *feeds = recording->session->feeds;
+  for (int i = recorder->n_hashes_stored; i < feeds->n_files; i++)
+    run_writer_add_input(recorder->writer, feeds->files[i].path, feeds->files[i].rows, NULL);
+  return events;
+}
+
+RunOutcome recorder_end(Recorder *recorder, bool complete) {
+  RunOutcome *outcome = &recorder->outcome;
+  if (outcome->was_finished) return *outcome;
+  store_hashes(recorder, complete);
+  run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
+  outcome->wall_s = seconds_now() - recorder->began;
+  outcome->output_hash = run_writer_end(
+      recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted", .wall_s = outcome->wall_s});
+  recorder->began = 0;
+  outcome->status = !complete ? RF_FAILED : outcome->n_failed ? RF_FAILED_EVENTS : RF_OK;
+  outcome->read_share = recorder->read_ms / (recorder->read_ms + recorder->compute_ms + 1e-9);
+  outcome->write_share = 1e-3 * recorder->write_ms / outcome->wall_s;
+  return *outcome;
 }
 
 typedef struct {
-  Recorder *recorder;
+  RunWriter *writer;
   RunEnd end;
 } Ending;
 
 static void end_run(void *context) {
   const Ending *ending = context;
-  ending->recorder->outcome.output_hash = run_writer_end(ending->recorder->writer, ending->end);
+  run_writer_end(ending->writer, ending->end);
+}
+
+void recorder_abandon(Recorder *recorder, const char *cause) {
+  if (recorder->began == 0) return;
+  Ending ending = {recorder->writer, {.status = "failed", .message = cause, .wall_s = seconds_now() - recorder->began}};
+  recorder->began = 0;
+  RfFailure second; // a full disk cannot take the news either, and the first cause matters
+  rf_attempt(end_run, &ending, &second);
+}
+
+static void record_events(void *context) {
+  Recorder *recorder = context;
+  const Recording *recording = recorder->recording;
+  const EventList events = recorder_begin(recorder);
+  RfPool *pool = rf_pool_new(recorder->pool);
+  Job *job = job_start(
+      pool, recording->session,
+      (JobPlan){.graph = recording->graph,
+                .batch_size = choose_batch_size(recording->graph, recording->session->machine, events.count),
+                .batches = {.cutflow = recording->options->cutflow, .timed = true, .hashed = true},
+                .reports_progress = recording->shows_progress});
+  job_add(job, events, recording->loaded);
+  while (deliver_batch(job, 1, &(Sink *){&recorder->sink})) continue;
+  const bool complete = job_is_done(job);
+  rf_pool_free(pool);
+  recorder_end(recorder, complete);
 }
 
 RunOutcome record_run(RfPool *pool, const Recording *recording) {
-  Session *session = recording->session;
-  if (!session->hashes) session->hashes = start_hashing(session->pool, session->feeds);
-  Recorder recorder = {.pool = pool,
-                       .recording = recording,
-                       .writer = recording->writer,
-                       .events = recording->events};
-  RunOutcome *outcome = &recorder.outcome;
-  const RunRecord *run = describe_run(pool, recording->graph, recording->options);
-  if (recording->options->resume) resume_run(&recorder, run);
-  if (outcome->was_finished) return *outcome;
-  catch_interruptions();
-  if (!outcome->run) outcome->run = run_writer_begin(recorder.writer, run);
-
-  recorder.began = recorder.last_drawn = seconds_now();
+  Recorder *recorder = recorder_new(pool, recording);
   RfFailure failure;
-  const bool survived = rf_attempt(process_events, &recorder, &failure);
-  if (recorder.last_drawn > recorder.began) fputs("\r\033[K", stderr);
-  outcome->wall_s = seconds_now() - recorder.began;
-  if (!survived) {
-    RfFailure second; // a full disk cannot take the news either, and the first cause matters
-    rf_attempt(end_run, &(Ending){&recorder, {"failed", failure.message, outcome->wall_s, 0}},
-               &second);
-    rf_fail(failure.status, "%s", failure.message);
-  }
-  end_run(
-      &(Ending){&recorder, {recorder.complete ? "done" : "interrupted", NULL, outcome->wall_s, 0}});
-  outcome->status = !recorder.complete ? RF_FAILED : outcome->n_failed ? RF_FAILED_EVENTS : RF_OK;
-  outcome->read_share = recorder.read_ms / (recorder.read_ms + recorder.compute_ms + 1e-9);
-  outcome->write_share = 1e-3 * recorder.write_ms / outcome->wall_s;
-  return *outcome;
+  if (rf_attempt(record_events, recorder, &failure)) return recorder->outcome;
+  recorder_abandon(recorder, failure.message);
+  rf_fail(failure.status, "%s", failure.message);
 }

@@ -1,7 +1,7 @@
-// Runs a graph and writes it to the database as one run.
+// The sink that writes a graph's batches to the database, as one run.
 #pragma once
 
-#include "engine/run/session.h"
+#include "engine/sink/sink.h"
 #include "engine/store/run_writer.h"
 
 typedef struct {
@@ -24,10 +24,20 @@ typedef struct {
   double read_share, write_share; // of the lanes' time, and of the wall time
 } RunOutcome;
 
-// If it fails, the run is marked so and keeps the batches that were stored.
-RunOutcome record_run(RfPool *pool, const Recording *recording);
+typedef struct Recorder Recorder;
 
-const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options);
+// The recording must outlast it.
+Recorder *recorder_new(RfPool *pool, const Recording *recording);
+Sink *recorder_sink(Recorder *recorder);
+// Begins the run, or resumes it. Returns the events that are still to do.
+EventList recorder_begin(Recorder *recorder);
+// Ends it as done or, unless it is complete, as interrupted.
+RunOutcome recorder_end(Recorder *recorder, bool complete);
+// After a failure in any of these: marks the run, which keeps the batches that were stored.
+void recorder_abandon(Recorder *recorder, const char *cause);
+
+// All of that, for the recording's events.
+RunOutcome record_run(RfPool *pool, const Recording *recording);
 
 // The session's own graph on all its events.
 static inline Recording whole_session(Session *session, RunWriter *writer) {

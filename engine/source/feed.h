@@ -1,20 +1,24 @@
-// Where each source's events and geometry come from: files, opened once, or its simulator.
+// A run's inputs, opened once for its graph and for any variant of it with other cuts.
 #pragma once
 
 #include "engine/config/options.h"
-#include "engine/graph/graph.h"
 #include "engine/source/files/dataset.h"
+#include "engine/source/files/memory_table.h"
+#include "engine/source/source.h"
 
+// A geometry or conditions table that the host gave.
 typedef struct {
-  int64_t number;
-  const char *input;
-  const int64_t *positions; // in each source's data set, or -1 if it lacks the event
-} Event;
+  const char *source; // NULL is any
+  const MemoryTable *content;
+  bool used;
+} GivenTable;
 
+// What a host program gives in place of files.
 typedef struct {
-  int64_t count;
-  Event *items;
-} EventList;
+  int n_tables;
+  GivenTable *tables;
+  const MemoryBatch *first_batch; // if it pushes the events; all have this one's columns
+} HostInput;
 
 typedef struct {
   RfFileTable table;
@@ -23,32 +27,37 @@ typedef struct {
 
 typedef struct Feeds Feeds;
 
+// The inputs of one source.
 typedef struct Feed {
   Feeds *all;
   const char *source; // the node's name
   int position;       // among the sources
   RfNames inputs;
   const char *geometry;
-  Dataset *dataset; // NULL when simulating
-  RfNames event_tables;
   int n_opened;
   OpenedTable *opened;
+
+  RfNames event_tables;
+  TableRequest *requests; // by event table, as is the next
+  struct PushedShape *pushed;
+  Dataset *dataset;
 } Feed;
 
 struct Feeds {
   RfPool *pool;
   int64_t seed;
+  Provider *(*provide)(RfPool *pool, const Node *source, Feed *feed);
+  HostInput host;
   int count;
   Feed *items;
-  EventList events; // matched by number between the sources
+  EventList events; // matched by number between the sources; none if they are pushed
   int n_files;
   InputFile *files; // with absolute paths
 };
 
-Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, int threads);
-// Connects a graph that has the same sources, and builds its simulators' geometry.
-void feeds_attach(Feeds *feeds, Graph *graph);
-void feeds_add_file(Feeds *feeds, InputFile file);
-
-// The events whose numbers are in ranges such as "0-7,12"; `option` is for messages.
-EventList select_events(RfPool *pool, EventList events, const char *ranges, const char *option);
+// Adds to the run's record of its inputs.
+static inline void feeds_add_file(Feeds *feeds, InputFile file) {
+  for (int i = 0; i < feeds->n_files; i++)
+    if (rf_same_text(feeds->files[i].path, file.path)) return;
+  *APPEND(feeds->pool, feeds->files, feeds->n_files) = file;
+}

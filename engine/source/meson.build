@@ -1,5 +1,6 @@
 sources += files(
-  'feed.c',
+  'arrow_input.c',
+  'feeds.c',
   'files/archive.c',
   'files/csv.c',
   'files/csv_table.c',
@@ -8,6 +9,7 @@ sources += files(
   'files/file_cache.c',
   'files/formats.c',
   'files/locate.c',
+  'files/memory_table.c',
   'files/npy.c',
   'files/npz_table.c',
   'files/number.c',
@@ -15,6 +17,10 @@ sources += files(
   'files/stored_table.c',
   'files/table_file.c',
   'files/values.c',
+  'from_files.c',
+  'from_memory.c',
+  'from_simulator.c',
   'geometry.c',
-  'simulation.c',
+  'pushes.c',
+  'setup_tables.c',
 )

@@ -162,14 +162,10 @@ static void run_side(Check *check, const Session *session, int64_t first, int64_
   check->n_seen = 0;
   check->sums = (Sums){NEW(check->pool, int64_t, graph->cutflow_size),
                        NEW(check->pool, int64_t, graph->n_metrics * TALLY_SIZE)};
-  run_job(&(Job){.graph = graph,
-                 .machine = session->machine,
-                 .events = {count, session->feeds->events.items + first},
-                 .batch_size = batch_size,
-                 .cutflow = session->options.cutflow,
-                 .hashed = true,
-                 .deliver = deliver,
-                 .context = check});
+  run_job(check->pool, session,
+          (JobPlan){graph, batch_size,
+                    .batches = {.cutflow = session->options.cutflow, .hashed = true}},
+          (EventList){count, session->feeds->events.items + first}, NULL, deliver, check);
 }
 
 int64_t compare_sessions(RfPool *pool, const Comparison *comparison) {

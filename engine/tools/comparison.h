@@ -1,7 +1,7 @@
 // Compares every node's output between two sessions of one pipeline on the same events.
 #pragma once
 
-#include "engine/run/session.h"
+#include "engine/run/job.h"
 
 typedef struct {
   const Session *reference, *tested; // both opened with hash_nodes

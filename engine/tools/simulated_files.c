@@ -3,8 +3,8 @@
 
 #include "engine/config/pipeline.h"
 #include "engine/run/machine.h"
-#include "engine/source/feed.h"
-#include "engine/source/simulation.h"
+#include "engine/source/feeds.h"
+#include "engine/source/from_simulator.h"
 #include "engine/store/database.h"
 #include "engine/tools/table_writer.h"
 
@@ -52,7 +52,8 @@ static void write_rows(RfPool *pool, TableWriter *writer, const SimulatedTable *
 static void simulate_lot(void *context) {
   Lot *lot = context;
   for (int64_t i = 0; i < lot->events.count; i++)
-    lot->made[i] = simulate_event(lot->pool, lot->source, lot->events.items[i].number);
+    lot->made[i] =
+        simulate_event(lot->pool, simulated_of(lot->source), lot->events.items[i].number);
 }
 
 static void *simulate_in_background(void *context) {
@@ -78,7 +79,7 @@ static void start_lot(Lot *lot, EventList *waiting) {
 
 static void write_events(RfPool *pool, const Node *source, EventList waiting, int n_threads,
                          const char *folder, const char *format) {
-  const SimulatedTables *sample = source->source->simulated->sample;
+  const SimulatedTables *sample = simulated_of(source)->sample;
   TableWriter **writers = NEW(pool, TableWriter *, sample->count);
   for (int t = 0; t < sample->count; t++)
     writers[t] = open_table(pool, &sample->tables[t], folder, format);
@@ -122,14 +123,14 @@ const char *export_simulation(RfPool *pool, const RunOptions *options, const cha
   Graph *graph = graph_build(pool, default_caller(pool)->registry,
                              load_pipeline(pool, options->pipeline), options->settings);
   const int n_threads = usable_cores();
-  Feeds *feeds = feeds_open(pool, graph, &options->events, n_threads);
+  Feeds *feeds = feeds_open(pool, graph, &options->events, (HostInput){0}, n_threads);
   feeds_attach(feeds, graph);
   RfNames reading = {0};
   for (int i = 0; i < feeds->count; i++) {
     const Node *source = find_node(graph, feeds->items[i].source);
     const char *own = feeds->count > 1 ? rf_text(pool, "%s/%s", folder, source->name) : folder;
     const char *binding = feeds->count > 1 ? rf_text(pool, "%s=", source->name) : "";
-    write_geometry(pool, &source->source->simulated->geometry, rf_text(pool, "%s/geometry", own),
+    write_geometry(pool, &simulated_of(source)->geometry, rf_text(pool, "%s/geometry", own),
                    format);
     write_events(pool, source, feeds->events, n_threads, own, format);
     const char *input = rf_shell_word(pool, rf_text(pool, "%s%s", binding, own));

@@ -5,7 +5,7 @@
 #include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
 #include "engine/run/caller.h"
-#include "engine/run/session.h"
+#include "engine/run/job.h"
 #include "modules/tracking/hit_files.h"
 #include "modules/validation/proposal.h"
 
@@ -184,12 +184,10 @@ static RfStatus propose(RfPool *pool, RfNames arguments) {
       session_open(pool, default_caller(pool), &chosen, hits_alone(pool, original));
   require_truth(session->graph);
   const EventList events = session->feeds->events;
-  run_job(&(Job){.graph = session->graph,
-                 .machine = session->machine,
-                 .events = events,
-                 .batch_size = choose_batch_size(session->graph, session->machine, events.count),
-                 .deliver = learn_from_batch,
-                 .context = &proposal});
+  run_job(pool, session,
+          (JobPlan){session->graph, .batch_size = choose_batch_size(
+                                        session->graph, session->machine, events.count)},
+          events, NULL, learn_from_batch, &proposal);
   finish_proposal(&proposal);
   if (proposal.n_pairs == 0)
     rf_fail(RF_USAGE,

@@ -9,19 +9,20 @@ TEST_CASE(scans_give_the_sums_of_the_cpu) {
   enum { LONGEST = 3000001 };
   static const int32_t sizes[] = {0, 1, 4095, 4096, 4097, 200000, LONGEST, 5};
   Backend cpu, gpu;
-  Launcher on;
+  Launcher on = {0};
   open_cpu_backend(&cpu, true);
   assert_null(open_cuda_backend(&gpu, 0));
-  Stream *stream = gpu.open_stream(0, &on);
+  gpu.enter_thread(&gpu);
+  Stream *stream = gpu.open_stream(&gpu, 0, &on);
   int32_t *counts = NEW(test_pool, int32_t, LONGEST + 1),
           *sums = NEW(test_pool, int32_t, LONGEST + 1);
-  int32_t *on_gpu = gpu.allocate((LONGEST + 1) * sizeof *on_gpu);
+  int32_t *on_gpu = gpu.allocate(&gpu, (LONGEST + 1) * sizeof *on_gpu);
   for (int round = 0; round < 2 * COUNT_OF(sizes); round++) {
     const int32_t n = sizes[round / 2];
     const size_t bytes = ((size_t)n + 1) * sizeof *counts;
     for (int32_t i = 0; i < n; i++) counts[i] = (i + round) % 7 * (round % 2 ? 100000 : 1);
     int32_t total, expected_total;
-    gpu.set_constant(on_gpu, counts, bytes);
+    gpu.set_constant(&gpu, on_gpu, counts, bytes);
     gpu.scan(stream, on_gpu, n, &total);
     gpu.read(stream, sums, on_gpu, bytes);
     cpu.scan(NULL, counts, n, &expected_total);
@@ -29,8 +30,8 @@ TEST_CASE(scans_give_the_sums_of_the_cpu) {
     assert_memory_equal(sums, counts, bytes);
   }
   assert_null(gpu.error());
-  gpu.release(on_gpu);
-  gpu.close_stream(stream);
+  gpu.release(&gpu, on_gpu);
+  gpu.close_stream(&gpu, stream);
 }
 
 TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {

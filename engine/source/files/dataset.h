@@ -10,6 +10,7 @@ typedef struct {
   const char *path;
   const char *table;
   int64_t rows;
+  const Hash *hash; // of a table in memory, which has no file to hash
 } InputFile;
 
 // ---- Tables without events ----
@@ -24,6 +25,8 @@ typedef struct {
 // NULL if an optional table is missing.
 const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
                                      const char *geometry);
+struct MemoryTable;
+const StaticTable *read_given_table(RfPool *pool, const TableRequest *request, const struct MemoryTable *given);
 // "PATH:LINE" or "PATH, row N".
 const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t row);
 

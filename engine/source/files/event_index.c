@@ -144,12 +144,14 @@ static int plan_moves(const Regrouping *work, int64_t first) {
   if (numbered)
     read_converted(work->table, work->grouping->event, first, count, TYPE_I64, work->numbers);
   apply_filters(work, first, count);
+  const EventIndex *known = work->grouping->known;
   EventRows *events = work->index->events;
   int64_t event = 0;
   int n_moves = 0;
   for (int row = 0; row < count; row++) {
     if (numbered && work->numbers[row] != events[event].number)
       event = find_event(work->index, work->numbers[row]) - events;
+    while (known && first + row >= known->events[event].first + known->events[event].count) event++;
     const int32_t own_row = (int32_t)work->seen[event]++;
     if (!work->dropped[row])
       work->moves[n_moves++] = (Move){events[event].first + events[event].count++, row, own_row};
@@ -250,7 +252,10 @@ static void regroup(RfPool *pool, StoredTable *table, const Grouping *grouping, 
 
 EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping) {
   Runs runs = {.pool = pool};
-  if (grouping->event->name)
+  const EventIndex *known = grouping->known;
+  if (known)
+    runs.index = (EventIndex){known->count, .events = rf_pool_copy(pool, known->events, (size_t)known->count * sizeof(EventRows))};
+  else if (grouping->event->name)
     runs = find_runs(pool, table, grouping->event);
   else
     add_run(&runs, (EventRows){grouping->number, 0, table->n_rows});

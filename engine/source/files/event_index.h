@@ -11,13 +11,14 @@ typedef struct {
 
 typedef struct {
   int64_t count;
-  EventRows *events;    // by rising number
+  EventRows *events;    // by rising number, unless they were known
   StoredColumn own_row; // if rows were filtered: each one's number within its event in the file
 } EventIndex;
 
 typedef struct {
   const StoredColumn *event; // if it is absent, all rows are of event `number`
   int64_t number;
+  const EventIndex *known; // or of these events, which follow each other and keep their order
   int n_filters;
   const RowFilter *filters;
   const StoredColumn *filtered; // the column of each filter

@@ -46,25 +46,42 @@ static const char *locate_static_table(RfPool *pool, const TableRequest *request
   rf_fail(RF_USAGE, "the geometry table '%s' is needed; give its folder with -g", stem);
 }
 
-const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
-                                     const char *geometry) {
-  const char *path = locate_static_table(pool, request, inputs, geometry);
-  if (!path) return NULL;
-  const struct RowPlaces places = {open_table_file(
-      pool, cache_new(pool, NULL), rf_pool_copy(pool, request, sizeof *request), path, 0)};
-  const TableFile *file = places.file;
+static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
+const struct RowPlaces places = {file};
   const EventRows *rows = &file->index.events[0];
 
   StaticTable *table = NEW(pool, StaticTable, 1);
   table->file = file->input;
   table->places = rf_pool_copy(pool, &places, sizeof places);
   table->table.rows.count = (int32_t)rows->count;
-  const RfTableType *type = request->table->type;
+  const RfTableType *type = file->request->table->type;
   FOR_COLUMNS (column, type, file->columns) {
     table->table.columns[column] =
         rf_pool_alloc(pool, (size_t)rows->count, type->columns[column].size);
     table_file_read(file, rows, column, table->table.columns[column]);
   }
+  return table;
+}
+
+const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
+                                     const char *geometry) {
+  const char *path = locate_static_table(pool, request, inputs, geometry);
+  if (!path) return NULL;
+  return read_whole(pool, open_table_file(pool, cache_new(pool, NULL),
+                                          rf_pool_copy(pool, request, sizeof *request), path, 0));
+}
+
+const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
+                                    const MemoryTable *given) {
+  const TableFile *file = open_memory_table(pool, request, given);
+  StaticTable *table = read_whole(pool, file);
+  const RfTableType *type = request->table->type;
+  Hash *hash = NEW(pool, Hash, 1);
+  FOR_COLUMNS (column, type, file->columns) {
+    *hash = hash_more(*hash, table->table.columns[column],
+                      (size_t)table->table.rows.count * type->columns[column].size);
+  }
+  table->file.hash = hash;
   return table;
 }
 

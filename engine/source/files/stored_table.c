@@ -13,6 +13,10 @@ void read_raw(const StoredTable *table, const StoredColumn *column, int64_t firs
               void *bytes) {
   const int64_t block_rows = column->block_rows ? column->block_rows : INT64_MAX;
   const int64_t size = column->encoding.size;
+  if (column->memory) {
+    memcpy(bytes, column->memory + first * size, (size_t)(count * size));
+    return;
+  }
   for (int64_t done = 0; done < count;) {
     const int64_t block = (first + done) / block_rows, within = (first + done) % block_rows;
     const int64_t rows = count - done < block_rows - within ? count - done : block_rows - within;

@@ -85,34 +85,47 @@ static void refuse_other_event_column(RfPool *pool, const RfFileTable *table,
         stored->file->path, stored->names.items[found], table->name, stored->names.items[found]);
 }
 
-const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
-                                 const char *path, int64_t number) {
+static const TableFile *index_table(RfPool *pool, const TableRequest *request, StoredTable *stored,
+                                    Grouping grouping) {
   const RfFileTable *table = request->table;
   const int n_columns = table->type->n_columns;
-  RfPool *scratch = rf_pool_new(pool);
   TableFile *file = NEW(pool, TableFile, 1);
-  file->request = request;
-  file->scales = column_scales(pool, request);
-  StoredTable *stored = read_table_file(pool, cache, path, n_columns + 1 + request->n_filters,
-                                        want_columns(scratch, request));
-  file->stored = stored;
-  file->input = (InputFile){stored->file->path, table->name, stored->n_rows};
-
-  const Grouping grouping = {.event = &stored->columns[n_columns],
-                             .number = number,
-                             .n_filters = request->n_filters,
-                             .filters = request->filters,
-                             .filtered = &stored->columns[n_columns + 1]};
-  if (table->kind == FILE_EVENTS && !grouping.event->name)
-    refuse_other_event_column(scratch, table, stored);
+  *file = (TableFile){.request = request,
+                      .input = {stored->file->path, table->name, stored->n_rows, NULL},
+                      .stored = stored,
+                      .scales = column_scales(pool, request)};
+  grouping.event = &stored->columns[n_columns];
+  grouping.n_filters = request->n_filters;
+  grouping.filters = request->filters;
+  grouping.filtered = &stored->columns[n_columns + 1];
   stored->n_columns = n_columns; // the others have served once the events are indexed
   file->index = index_events(pool, stored, &grouping);
   if (table->row_column)
     stored->columns[rf_find_column(table->type, table->row_column)] = file->index.own_row;
   for (int i = 0; i < n_columns; i++)
     if (stored->columns[i].name) file->columns |= column_bit(i);
-  rf_pool_free(scratch);
   return file;
+}
+
+const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
+                                 const char *path, int64_t number) {
+  const int n_columns = request->table->type->n_columns;
+  RfPool *scratch = rf_pool_new(pool);
+  StoredTable *stored = read_table_file(pool, cache, path, n_columns + 1 + request->n_filters,
+                                        want_columns(scratch, request));
+  if (request->table->kind == FILE_EVENTS && !stored->columns[n_columns].name)
+    refuse_other_event_column(scratch, request->table, stored);
+  rf_pool_free(scratch);
+  return index_table(pool, request, stored, (Grouping){.number = number});
+}
+
+const TableFile *open_memory_table(RfPool *pool, const TableRequest *request,
+                                   const MemoryTable *given) {
+  const int n_columns = request->table->type->n_columns;
+  WantedColumn *wanted = want_columns(pool, request);
+  wanted[n_columns] = (WantedColumn){0}; // its rows need no `event`
+  StoredTable *stored = read_memory_table(pool, given, n_columns + 1 + request->n_filters, wanted);
+  return index_table(pool, request, stored, (Grouping){.known = &given->index});
 }
 
 const char *table_file_place(RfPool *pool, const TableFile *file, const EventRows *event,

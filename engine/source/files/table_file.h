@@ -1,7 +1,7 @@
 // One file, read as the table that a source asked for: its names, scales and filters applied.
 #pragma once
 
-#include "engine/source/files/event_index.h"
+#include "engine/source/files/memory_table.h"
 
 typedef struct {
   const TableRequest *request;
@@ -15,6 +15,9 @@ typedef struct {
 // All rows of a file without an `event` column are of event `number`.
 const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
                                  const char *path, int64_t number);
+
+// The same for a table in memory, whose index keeps its order.
+const TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given);
 
 // Fails on a value that is not finite or does not fit the column's type.
 void table_file_read(const TableFile *file, const EventRows *event, int column, void *values);

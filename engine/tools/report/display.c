@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "engine/sink/description.h"
 #include "engine/sink/recording.h"
 #include "engine/tools/replay.h"
 #include "engine/tools/report/page.h"
@@ -66,12 +67,8 @@ static void repeat_event(void *context) {
   const Session *session = open_for_event(pool, repetition);
   RunWriter *writer = run_writer_open(pool, path);
   run_writer_begin(writer, describe_run(pool, session->graph, &session->options));
-  run_job(&(Job){.graph = session->graph,
-                 .machine = session->machine,
-                 .events = session->feeds->events,
-                 .batch_size = 1,
-                 .deliver = store_delivered,
-                 .context = writer});
+  run_job(pool, session, (JobPlan){session->graph, .batch_size = 1}, session->feeds->events, NULL,
+          store_delivered, writer);
   run_writer_end(writer, (RunEnd){.status = "done"});
   rf_pool_free(pool);
 

@@ -82,7 +82,7 @@ static void choose_sample(Sample *sample, const Session *session, const char *se
 }
 
 int64_t run_point(Series *series, int number, Point point, const char *select) {
-  if (was_interrupted()) return 0;
+  if (series->session->caller->cancelled) return 0;
   Session *session = series->session;
   RfPool *pool = rf_pool_new(session->pool);
   RunOptions options = session->options;

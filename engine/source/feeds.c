@@ -1,17 +1,12 @@
-#include "engine/source/feed.h"
+#include "engine/source/feeds.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 #include "engine/base/system.h"
-#include "engine/source/simulation.h"
-
-void feeds_add_file(Feeds *feeds, InputFile file) {
-  file.path = absolute_path(feeds->pool, file.path);
-  for (int i = 0; i < feeds->n_files; i++)
-    if (rf_same_text(feeds->files[i].path, file.path)) return;
-  *APPEND(feeds->pool, feeds->files, feeds->n_files) = file;
-}
+#include "engine/source/from_files.h"
+#include "engine/source/from_memory.h"
+#include "engine/source/from_simulator.h"
 
 // The paths of an option that are for this source: its own, or else the bare ones.
 static RfNames paths_for(RfPool *pool, RfNames bindings, const char *option, const char *source,
@@ -31,7 +26,7 @@ static void bind_paths(Feed *feed, const EventOptions *options, RfNames sources)
   RfPool *pool = feed->all->pool;
   const char *binding = sources.count > 1 ? rf_text(pool, "%s=", feed->source) : "";
   feed->inputs = paths_for(pool, options->inputs, "-i", feed->source, sources);
-  if (feed->inputs.count == 0)
+  if (feed->inputs.count == 0 && !feed->all->host.first_batch)
     rf_fail(RF_USAGE, "the source '%s' has no events: give -i %sPATH, or --simulate N",
             feed->source, binding);
   const RfNames geometries = paths_for(pool, options->geometries, "-g", feed->source, sources);
@@ -43,33 +38,26 @@ static void bind_paths(Feed *feed, const EventOptions *options, RfNames sources)
     rf_fail(RF_USAGE, "-g %s: no such folder", feed->geometry);
 }
 
-static void open_dataset(Feed *feed, const Node *node, DatasetRequest request) {
+static void list_event_tables(Feed *feed, const SourceKeys *keys) {
   RfPool *pool = feed->all->pool;
-  TableRequest *tables = NEW(pool, TableRequest, node->source->n_tables);
-  for (int i = 0; i < node->source->n_tables; i++) {
-    if (node->source->tables[i].table->kind != FILE_EVENTS) continue;
-    tables[request.n_tables++] = node->source->tables[i];
-    rf_add_name(pool, &feed->event_tables, node->source->tables[i].table->name);
+  feed->requests = NEW(pool, TableRequest, keys->n_tables);
+  for (int i = 0; i < keys->n_tables; i++) {
+    if (keys->tables[i].table->kind != FILE_EVENTS) continue;
+    feed->requests[feed->event_tables.count] = keys->tables[i];
+    rf_add_name(pool, &feed->event_tables, keys->tables[i].table->name);
   }
-  request.inputs = feed->inputs;
-  request.tables = tables;
-  feed->dataset = dataset_open(pool, &request);
-  int n_files;
-  const InputFile *files = dataset_files(feed->dataset, &n_files);
-  for (int i = 0; i < n_files; i++) feeds_add_file(feed->all, files[i]);
 }
 
 // One source's part of an event.
 typedef struct {
-  DatasetEvent event;
+  const DatasetEvent *event;
   int source;
-  int64_t position;
 } Part;
 
 static int by_number(const void *a, const void *b) {
   const Part *first = a, *second = b;
-  if (first->event.number != second->event.number)
-    return first->event.number < second->event.number ? -1 : 1;
+  if (first->event->number != second->event->number)
+    return first->event->number < second->event->number ? -1 : 1;
   return first->source - second->source;
 }
 
@@ -81,18 +69,17 @@ static EventList match_events(const Feeds *feeds) {
     int64_t count;
     const DatasetEvent *events = dataset_events(feeds->items[source].dataset, &count);
     for (int64_t i = 0; i < count; i++)
-      *APPEND(scratch, parts, n_parts) = (Part){events[i], source, i};
+      *APPEND(scratch, parts, n_parts) = (Part){&events[i], source};
   }
   if (feeds->count > 1 && parts) qsort(parts, (size_t)n_parts, sizeof *parts, by_number);
 
   EventList list = {0, NEW(feeds->pool, Event, n_parts)};
-  int64_t *positions = NEW(feeds->pool, int64_t, n_parts * feeds->count);
-  for (int64_t i = 0; i < n_parts; positions += feeds->count) {
-    const DatasetEvent event = parts[i].event;
-    for (int source = 0; source < feeds->count; source++) positions[source] = -1;
-    for (; i < n_parts && parts[i].event.number == event.number; i++)
-      positions[parts[i].source] = parts[i].position;
-    list.items[list.count++] = (Event){event.number, event.input, positions};
+  const void **by_source = NEW(feeds->pool, const void *, n_parts * feeds->count);
+  for (int64_t i = 0; i < n_parts; by_source += feeds->count) {
+    const DatasetEvent *event = parts[i].event;
+    for (; i < n_parts && parts[i].event->number == event->number; i++)
+      by_source[parts[i].source] = parts[i].event;
+    list.items[list.count++] = (Event){event->number, event->input, by_source};
   }
   rf_pool_free(scratch);
   return list;
@@ -103,7 +90,7 @@ static void check_complete(const Feeds *feeds, const Graph *graph) {
     const Node *node = find_node(graph, feeds->items[source].source);
     for (int64_t i = 0; i < feeds->events.count && !node->source->optional; i++) {
       const Event *event = &feeds->events.items[i];
-      if (event->positions[source] < 0)
+      if (!event->parts[source])
         rf_fail(RF_USAGE,
                 "event %lld of %s is missing from the source '%s'; allow that with --set "
                 "%s.optional=true, or leave it out with --events or --select",
@@ -151,46 +138,70 @@ static EventList shard_of(EventList events, int shard, int n_shards) {
   return (EventList){events.count * (shard + 1) / n_shards - first, events.items + first};
 }
 
-Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, int threads) {
-  if (options->simulate && options->inputs.count + options->geometries.count > 0)
-    rf_fail(RF_USAGE, "--simulate makes its own events and geometry: leave out -i and -g");
-  RfNames sources = {0};
-  for (int i = 0; i < graph->n_nodes; i++)
-    if (graph->nodes[i]->module->source) rf_add_name(pool, &sources, graph->nodes[i]->name);
-  Feeds *feeds = NEW(pool, Feeds, 1);
-  *feeds =
-      (Feeds){pool, options->seed, sources.count, NEW(pool, Feed, sources.count), {0}, 0, NULL};
+static EventList chosen_events(RfPool *pool, EventList events, const EventOptions *options) {
+  if (options->max_events && events.count > options->max_events) events.count = options->max_events;
+  if (options->select) events = select_events(pool, events, options->select, "--select");
+  return options->n_shards ? shard_of(events, options->shard, options->n_shards) : events;
+}
 
+static void open_files(Feeds *feeds, const Graph *graph, const EventOptions *options, int threads) {
   // A lone data set cuts itself down, and need not open every file. Several must be matched first.
-  const bool alone = sources.count == 1 && !options->simulate && !options->select;
+  const bool alone = feeds->count == 1 && !options->select;
   DatasetRequest request = {.renumber = options->renumber, .threads = threads};
   if (alone) {
     request.max_events = options->max_events;
     request.shard = options->shard;
     request.n_shards = options->n_shards;
   }
+  for (int i = 0; i < feeds->count; i++) open_dataset(&feeds->items[i], request);
+  feeds->provide = provide_files;
+  feeds->events = match_events(feeds);
+  if (!alone) feeds->events = chosen_events(feeds->pool, feeds->events, options);
+  check_complete(feeds, graph);
+}
+
+static void open_memory(Feeds *feeds, const EventOptions *options) {
+  if (options->inputs.count || options->simulate || options->max_events || options->select ||
+      options->n_shards || options->renumber)
+    rf_fail(RF_USAGE, "pushed events are run as they come: leave out the options input, simulate, "
+                      "events, select, shard and renumber");
+  for (int i = 0; i < feeds->count; i++) open_pushed(&feeds->items[i], feeds->host.first_batch);
+  feeds->provide = provide_memory;
+}
+
+Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
+                  int threads) {
+  if (options->simulate && options->inputs.count + options->geometries.count + host.n_tables > 0)
+    rf_fail(RF_USAGE, "--simulate makes its own events and geometry: leave out -i and -g");
+  RfNames sources = {0};
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->source) rf_add_name(pool, &sources, graph->nodes[i]->name);
+  Feeds *feeds = NEW(pool, Feeds, 1);
+  *feeds = (Feeds){.pool = pool,
+                   .seed = options->seed,
+                   .host = host,
+                   .count = sources.count,
+                   .items = NEW(pool, Feed, sources.count)};
   for (int i = 0; i < sources.count; i++) {
     Feed *feed = &feeds->items[i];
     *feed = (Feed){.all = feeds, .source = sources.items[i], .position = i};
-    if (options->simulate) continue;
-    bind_paths(feed, options, sources);
-    open_dataset(feed, find_node(graph, feed->source), request);
+    list_event_tables(feed, find_node(graph, feed->source)->source);
+    if (!options->simulate) bind_paths(feed, options, sources);
   }
-
-  EventList events =
-      options->simulate ? simulated_events(pool, options->simulate) : match_events(feeds);
-  if (options->max_events && events.count > options->max_events) events.count = options->max_events;
-  if (options->select) events = select_events(pool, events, options->select, "--select");
-  if (options->n_shards && !alone) events = shard_of(events, options->shard, options->n_shards);
-  feeds->events = events;
-  if (!options->simulate) check_complete(feeds, graph);
+  if (host.first_batch) {
+    open_memory(feeds, options);
+  } else if (options->simulate) {
+    feeds->provide = provide_simulation;
+    feeds->events = chosen_events(pool, simulated_events(pool, options->simulate), options);
+  } else {
+    open_files(feeds, graph, options, threads);
+  }
   return feeds;
 }
 
 void feeds_attach(Feeds *feeds, Graph *graph) {
   for (int i = 0; i < feeds->count; i++) {
-    Node *node = find_node(graph, feeds->items[i].source);
-    node->source->feed = &feeds->items[i];
-    if (!node->source->feed->dataset) start_simulator(node);
+    const Node *node = find_node(graph, feeds->items[i].source);
+    node->source->provider = feeds->provide(graph->pool, node, &feeds->items[i]);
   }
 }

@@ -1,0 +1,215 @@
+// The rf_run calls: what a host gives before the first event, and its pushes and pulls.
+#include "engine/api/call.h"
+#include "engine/api/flow.h"
+#include "engine/api/pipeline.h"
+#include "engine/sink/arrow_output.h"
+#include "engine/source/arrow_input.h"
+
+struct RfRun {
+  RfPool *pool;
+  const RfPipeline *pipeline;
+  Caller *caller;
+  Options options;
+  HostInput host;
+  RfPool *trial; // what a call that was refused has left
+  Flow *flow;    // NULL before the first event
+  bool empty;    // the pushes ended before the first
+};
+
+// The arguments of any of the calls.
+typedef struct {
+  RfRun *run;
+  const char *name, *value, *source;
+  const struct ArrowSchema *schema;
+  struct ArrowSchema *schema_to_fill;
+  struct ArrowArray *array;
+  struct ArrowDeviceArray *events;
+} Arguments;
+
+static RfStatus call(RfStatus (*body)(void *), Arguments arguments) {
+  RfRun *run = arguments.run;
+  const RfStatus status = library_call(run->pipeline->context, body, &arguments);
+  rf_pool_free(run->trial);
+  run->trial = NULL;
+  return status;
+}
+
+// ---- Before the first event ----
+
+typedef struct {
+  RfPool *pool;
+  const RfPipeline *pipeline;
+  RfRun *run;
+} Creation;
+
+static RfStatus create(void *arguments) {
+  Creation *creation = arguments;
+  const RfPipeline *pipeline = creation->pipeline;
+  RfPool *pool = creation->pool = rf_pool_new(NULL);
+  RfRun *run = NEW(pool, RfRun, 1);
+  *run = (RfRun){pool, pipeline, .caller = context_caller(pool, pipeline->context)};
+  add_run_option(pool, &run->options, NULL, pipeline->name);
+  for (int i = 0; i < pipeline->settings.count; i++)
+    add_run_option(pool, &run->options, "set", pipeline->settings.items[i]);
+  creation->run = run;
+  return RF_OK;
+}
+
+RfStatus rf_run_new(RfPipeline *pipeline, RfRun **run) {
+  if (run) *run = NULL;
+  if (!pipeline || !run) return refuse_null(__func__);
+  Creation creation = {.pipeline = pipeline};
+  const RfStatus status = library_call(pipeline->context, create, &creation);
+  if (status != RF_OK) rf_pool_free(creation.pool);
+  *run = creation.run;
+  return status;
+}
+
+static void require_unstarted(const RfRun *run, const char *what) {
+  if (run->flow || run->empty)
+    rf_fail(RF_USAGE, "'%s' comes too late: a run is set up before its first event", what);
+}
+
+static RfStatus set_option(void *arguments) {
+  const Arguments *given = arguments;
+  require_unstarted(given->run, given->name ? given->name : "input");
+  add_run_option(given->run->pool, &given->run->options, given->name, given->value);
+  return RF_OK;
+}
+
+RfStatus rf_run_set(RfRun *run, const char *option, const char *value) {
+  if (!run || (!option && !value)) return refuse_null(__func__);
+  return call(set_option, (Arguments){run, .name = option, .value = value});
+}
+
+static RfStatus add_table(void *arguments) {
+  const Arguments *given = arguments;
+  RfRun *run = given->run;
+  HostInput *host = &run->host;
+  require_unstarted(run, given->name);
+  for (int i = 0; i < host->n_tables; i++)
+    if (rf_same_text(host->tables[i].content->name, given->name) &&
+        rf_same_text(host->tables[i].source, given->source))
+      rf_fail(RF_USAGE, "the table '%s' is given twice", given->name);
+  RfPool *pool = run->trial = rf_pool_new(run->pool);
+  const GivenTable table = {given->source ? rf_text(pool, "%s", given->source) : NULL,
+                            import_arrow_table(pool, given->name, given->schema, given->array), false};
+  struct ArrowArray *slot = arrow_array_slot(pool);
+  *APPEND(run->pool, host->tables, host->n_tables) = table;
+  move_arrow_array(slot, given->array);
+  run->trial = NULL;
+  return RF_OK;
+}
+
+RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
+                      const struct ArrowSchema *schema, struct ArrowArray *array) {
+  if (!run || !table || !schema || !array) return refuse_null(__func__);
+  return call(add_table,
+              (Arguments){run, .name = table, .source = source, .schema = schema, .array = array});
+}
+
+// ---- Events ----
+
+// In the trial pool, so that the host can mend what is refused and try again.
+static Flow *open_flow(RfRun *run, const Arguments *first_push) {
+  RfPool *pool = run->trial = rf_pool_new(run->pool);
+  const RunOptions options = read_run_options(pool, &run->options, STORAGE_ROWS, NULL);
+  HostInput host = run->host;
+  if (first_push) host.first_batch = import_arrow_batch(pool, first_push->schema, first_push->events);
+  if (first_push && options.resume)
+    rf_fail(RF_USAGE, "resume is for events from files or the simulator, not for pushed ones");
+  return flow_open(pool, session_open_with(pool, run->caller, &options, run->pipeline->yaml, host));
+}
+
+static void begin_flow(RfRun *run, Flow *flow) {
+  run->flow = flow;
+  run->trial = NULL;
+  flow_begin(flow);
+}
+
+static RfStatus final_status(const Flow *flow) {
+  if (flow->end.status != RF_OK) rf_fail(flow->end.status, "%s", flow->end.message);
+  return RF_OK;
+}
+
+static bool names_events(const RfRun *run) {
+  return has_option(&run->options, "input") || has_option(&run->options, "simulate");
+}
+
+static RfStatus end_pushes(RfRun *run) {
+  if (run->flow) run->flow->awaits_pushes = false;
+  run->empty |= !run->flow && !names_events(run);
+  return RF_OK;
+}
+
+static RfStatus push(void *arguments) {
+  const Arguments *given = arguments;
+  RfRun *run = given->run;
+  Flow *flow = run->flow;
+  if (!given->events) return end_pushes(run);
+  if (flow && flow->ended && flow->end.status == RF_FAILED) return final_status(flow);
+  if (run->caller->cancelled) rf_fail(RF_FAILED, "interrupted");
+  if (run->empty || (flow && (flow->ended || !flow->awaits_pushes)))
+    rf_fail(RF_USAGE, "the run takes no more batches: %s",
+            flow && !flow->pushes ? "it has events of its own" : "its input has ended");
+  if (flow && !job_has_room(flow->job)) return RF_AGAIN;
+  if (!flow) flow = open_flow(run, given);
+  const EventList events = pushes_add(flow->pushes, given->schema, given->events);
+  if (!run->flow) begin_flow(run, flow);
+  flow_add(flow, events);
+  pushes_own(flow->pushes, given->events);
+  return RF_OK;
+}
+
+RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowDeviceArray *events) {
+  if (!run || (events && !schema)) return refuse_null(__func__);
+  return call(push, (Arguments){run, .schema = schema, .events = events});
+}
+
+static RfStatus pull(void *arguments) {
+  const Arguments *given = arguments;
+  RfRun *run = given->run;
+  if (run->empty) return RF_END;
+  if (!run->flow && !names_events(run) && run->caller->cancelled) rf_fail(RF_FAILED, "interrupted");
+  if (!run->flow && !names_events(run)) return RF_AGAIN;
+  if (!run->flow) begin_flow(run, open_flow(run, NULL));
+  ArrowSink host = arrow_sink(given->schema_to_fill, given->events);
+  if (flow_advance(run->flow, &host.sink)) return RF_OK;
+  if (!run->flow->ended) return RF_AGAIN;
+  if (run->flow->end.status != RF_FAILED_EVENTS) final_status(run->flow);
+  return RF_END;
+}
+
+RfStatus rf_run_pull(RfRun *run, struct ArrowSchema *schema, struct ArrowDeviceArray *events) {
+  if (schema) schema->release = NULL;
+  if (events) events->array.release = NULL;
+  if (!run || !events) return refuse_null(__func__);
+  return call(pull, (Arguments){run, .schema_to_fill = schema, .events = events});
+}
+
+static RfStatus run_all(void *arguments) {
+  RfRun *run = ((Arguments *)arguments)->run;
+  if (run->empty) return RF_OK;
+  if (!run->flow) begin_flow(run, open_flow(run, NULL));
+  run->flow->awaits_pushes = false;
+  while (flow_advance(run->flow, NULL)) continue;
+  return final_status(run->flow);
+}
+
+RfStatus rf_run_all(RfRun *run) {
+  return run ? call(run_all, (Arguments){.run = run}) : refuse_null(__func__);
+}
+
+void rf_run_cancel(RfRun *run) {
+  if (run) run->caller->cancelled = true;
+}
+
+RfResult *rf_run_result(RfRun *run) { return run && run->flow ? run->flow->result : NULL; }
+
+static void interrupt(void *flow) { flow_interrupt(flow); }
+
+void rf_run_free(RfRun *run) {
+  if (!run) return;
+  if (run->flow) library_clean_up(run->pipeline->context, interrupt, run->flow);
+  rf_pool_free(run->pool);
+}

@@ -1,0 +1,115 @@
+#include "engine/run/job.h"
+
+#include "engine/base/system.h"
+
+struct Job {
+  JobPlan plan;
+  const Caller *caller;
+  Scheduler *scheduler;
+  double began;
+  EventList events; // the latest that were added
+  const Loaded *const *loaded;
+  int64_t n_queued; // of those
+  int64_t n_batches, n_added, n_done;
+  Batch *ready, *current;
+  bool stopped;
+};
+
+int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_events) {
+  enum { WORTH_A_LAUNCH = 16 };
+  if (machine->options.batch) return machine->options.batch;
+  const bool on_gpu = machine->backend.target == TARGET_CUDA;
+  int64_t size = n_events / machine->n_lanes + 1;
+  if (on_gpu && size < WORTH_A_LAUNCH) size = WORTH_A_LAUNCH;
+  for (int i = 0; i < graph->n_nodes; i++) {
+    const RfSource *source = graph->nodes[i]->module->source;
+    const int liked = !source ? 0 : on_gpu ? source->gpu_batch : source->cpu_batch;
+    if (liked > 0 && liked < size) size = liked;
+  }
+  return (int)size;
+}
+
+void job_stop(Job *job) {
+  job->stopped = true;
+  scheduler_withdraw(job->scheduler);
+}
+
+bool job_is_done(const Job *job) { return job->n_done == job->n_added && !job->ready; }
+
+static void close_job(void *context) {
+  Job *job = context;
+  job_stop(job);
+  batch_release(job->ready);
+  batch_release(job->current);
+  while (!scheduler_is_empty(job->scheduler)) batch_release(scheduler_take(job->scheduler, 1));
+  if (job->plan.reports_progress) report_progress(job->caller, NULL, 0, 0);
+}
+
+Job *job_start(RfPool *pool, const Session *session, JobPlan plan) {
+  Job *job = NEW(pool, Job, 1);
+  *job = (Job){plan, session->caller, session->scheduler, .began = seconds_now()};
+  scheduler_use_lanes(job->scheduler, plan.n_lanes);
+  rf_pool_defer(pool, close_job, job);
+  return job;
+}
+
+static void fill_queue(Job *job) {
+  if (job->caller->cancelled) job_stop(job);
+  while (!job->stopped && job->n_queued < job->events.count && scheduler_has_room(job->scheduler)) {
+    const int64_t first = job->n_queued, left = job->events.count - first;
+    const int size = job->plan.batch_size;
+    const EventList events = {left < size ? left : size, job->events.items + first};
+    Batch *batch = batch_new(job->plan.graph, events, job->n_batches++);
+    batch->loaded = job->loaded ? job->loaded[first / size] : NULL;
+    batch->options = job->plan.batches;
+    batch->began = job->began;
+    scheduler_put(job->scheduler, batch);
+    job->n_queued = job->plan.endless && events.count == left ? 0 : first + events.count;
+  }
+}
+
+void job_add(Job *job, EventList events, const Loaded *const *loaded) {
+  job->events = events;
+  job->loaded = loaded;
+  job->n_queued = 0;
+  job->n_added += events.count;
+  if (job->plan.reports_progress) report_progress(job->caller, "events", job->n_done, job->n_added);
+  fill_queue(job);
+}
+
+bool job_has_room(const Job *job) {
+  return job->n_queued == job->events.count && scheduler_has_room(job->scheduler);
+}
+
+bool job_wait(Job *job, double seconds) {
+  batch_release(job->current);
+  job->current = NULL;
+  if (job->ready) return true;
+  fill_queue(job);
+  if (scheduler_is_empty(job->scheduler)) return true;
+  job->ready = scheduler_take(job->scheduler, seconds);
+  if (job->ready) job->n_done += job->ready->events.count;
+  if (job->plan.reports_progress) report_progress(job->caller, "events", job->n_done, job->n_added);
+  return job->ready != NULL;
+}
+
+Batch *job_next(Job *job) {
+  while (!job_wait(job, 1)) continue;
+  job->current = job->ready;
+  job->ready = NULL;
+  const RfFailure *failure = job->current ? batch_failure(job->current) : NULL;
+  if (failure) rf_fail(failure->status, "%s", failure->message);
+  return job->current;
+}
+
+void run_job(RfPool *pool, const Session *session, JobPlan plan, EventList events,
+             const Loaded *const *loaded, bool (*take)(void *context, Batch *batch), void *context) {
+  RfPool *own = rf_pool_new(pool);
+  Job *job = job_start(own, session, plan);
+  job_add(job, events, loaded);
+  for (Batch *batch; (batch = job_next(job));)
+    if (!take(context, batch)) job_stop(job);
+  const bool interrupted = session->caller->cancelled && (plan.endless || !job_is_done(job));
+  rf_pool_free(own);
+  if (interrupted) rf_fail(RF_FAILED, "interrupted");
+}

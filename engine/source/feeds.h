@@ -1,0 +1,12 @@
+// From a run's options to each source's provider, and to the list of events.
+#pragma once
+
+#include "engine/source/feed.h"
+
+Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
+                  int threads);
+// Gives a graph that has the same sources its providers; simulators now build their geometry.
+void feeds_attach(Feeds *feeds, Graph *graph);
+
+// The events whose numbers are in ranges such as "0-7,12"; `option` is for messages.
+EventList select_events(RfPool *pool, EventList events, const char *ranges, const char *option);

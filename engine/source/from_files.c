@@ -1,0 +1,71 @@
+#include "engine/source/from_files.h"
+
+#include "engine/base/system.h"
+#include "engine/source/geometry.h"
+
+void open_dataset(Feed *feed, DatasetRequest request) {
+  RfPool *pool = feed->all->pool;
+  request.inputs = feed->inputs;
+  request.n_tables = feed->event_tables.count;
+  request.tables = feed->requests;
+  feed->dataset = dataset_open(pool, &request);
+  int n_files;
+  const InputFile *files = dataset_files(feed->dataset, &n_files);
+  for (int i = 0; i < n_files; i++) {
+    InputFile file = files[i];
+    file.path = absolute_path(pool, file.path);
+    feeds_add_file(feed->all, file);
+  }
+}
+
+static int table_number(const Provider *provider, const RfFileTable *table) {
+  return rf_find_name(provider->feed->event_tables, table->name);
+}
+
+static int64_t event_number(const Provider *provider, const void *part) {
+  int64_t count;
+  return (const DatasetEvent *)part - dataset_events(provider->feed->dataset, &count);
+}
+
+static bool find_columns(const Provider *provider, const RfFileTable *table, RfColumnSet *columns) {
+  const int number = table_number(provider, table);
+  if (number < 0 || !dataset_has_table(provider->feed->dataset, number)) return false;
+  *columns = dataset_columns(provider->feed->dataset, number);
+  return true;
+}
+
+static const void *fetch(const Provider *provider, RfPool *pool, const Event *event) {
+  (void)pool;
+  return event->parts[provider->feed->position];
+}
+
+static int32_t count_rows(const Provider *provider, const void *part, const RfFileTable *table) {
+  return dataset_rows(provider->feed->dataset, table_number(provider, table),
+                      event_number(provider, part));
+}
+
+static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
+                        int column, void *values) {
+  dataset_read(provider->feed->dataset, table_number(provider, table), event_number(provider, part),
+               column, values);
+}
+
+static const char *place(const Provider *provider, RfPool *pool, const void *part,
+                         const RfFileTable *table, int32_t row) {
+  const Dataset *dataset = provider->feed->dataset;
+  if (part)
+    return dataset_place(pool, dataset, table_number(provider, table), event_number(provider, part),
+                         row);
+  int n_files;
+  const InputFile *files = dataset_files(dataset, &n_files);
+  for (int i = 0; i < n_files; i++)
+    if (rf_same_text(files[i].table, table->name)) return files[i].path;
+  return NULL;
+}
+
+Provider *provide_files(RfPool *pool, const Node *source, Feed *feed) {
+  static const ProviderKind files = {find_columns,        fetch, count_rows,
+                                     read_values,         place, find_geometry_table,
+                                     geometry_table_place};
+  return rf_pool_copy(pool, &(Provider){&files, source, feed}, sizeof(Provider));
+}

@@ -1,0 +1,8 @@
+// Geometry and conditions that the user gives: tables from the host's memory, or else files.
+#pragma once
+
+#include "engine/source/feed.h"
+
+// These are a ProviderKind's static_table() and static_place().
+bool find_geometry_table(const Provider *provider, const RfFileTable *table, RfTable *found);
+const char *geometry_table_place(const Provider *provider, const RfFileTable *table, int64_t row);
