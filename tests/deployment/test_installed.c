@@ -21,6 +21,18 @@ TEST_CASE(only_rf_names_are_exported) {
   assert_string_equal(output_of("sed /^rf_/d exported"), "");
 }
 
+TEST_CASE(the_library_finds_its_pipelines_however_it_was_loaded) {
+  install_build();
+  output_of(rf_text(test_pool,
+                    "cc %s $(pkg-config --cflags recoflow) -o host "
+                    "\"$RECOFLOW_SOURCE/tests/deployment/moving_host.c\"",
+                    build_flags()));
+  output_of("./host " LIBRARY);
+  output_of("LD_LIBRARY_PATH=\"installed/$RECOFLOW_LIBDIR\" ./host librecoflow.so.0");
+  output_of("ln -s " LIBRARY " link.so && ./host ./link.so");
+  output_of("./host \"$RECOFLOW_BUILD/librecoflow.so\"");
+}
+
 TEST_CASE(the_library_has_a_soname_and_a_build_id_and_calls_itself_directly) {
   install_build();
   assert_contains(output_of("readelf --dynamic " LIBRARY), "[librecoflow.so.0]");
@@ -49,7 +61,9 @@ TEST_CASE(a_host_built_with_pkg_config_finds_the_library) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(only_rf_names_are_exported),
+      TEST(the_library_finds_its_pipelines_however_it_was_loaded),
       TEST(the_library_has_a_soname_and_a_build_id_and_calls_itself_directly),
-      TEST(each_header_compiles_alone), TEST(a_host_built_with_pkg_config_finds_the_library)};
+      TEST(each_header_compiles_alone),
+      TEST(a_host_built_with_pkg_config_finds_the_library)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
