@@ -1,7 +1,7 @@
 // The cuts that two hits must pass to be a doublet.
 #pragma once
 
-#include "kernels/tracking/tables.h"
+#include "recoflow/tracking.h"
 
 typedef enum {
   DOUBLET_Z_WINDOW,
@@ -14,36 +14,10 @@ typedef enum {
 
 #define DOUBLET_CUT_NAMES "z_window azimuth origin momentum cluster_size"
 
-enum { ANGLE_PER_IPHI = 1 << 16 };
-
-// A layer pair with its cuts. Lengths are in cm, cluster sizes in eighths of a pixel.
-typedef struct {
-  int32_t inner, outer; // layers
-  int32_t rank;         // among the active pairs that leave the inner layer
-  bool active;
-  bool starts;        // a track may start with it
-  bool predicts_size; // from the slope; otherwise the two hits' sizes are compared
-  float z_min, z_max;
-  int32_t phi_cut;
-  float dr_min, dr_max, z0_cut;
-  float z0_slack;         // 0, or infinite to pass all
-  float diameter_squared; // of the track with the least transverse momentum; 0 passes all
-  float min_size, max_dsize, size_per_slope;
-  int32_t modules_per_ladder; // if not 0, sizes on the inner layer's odd ladders are not trusted
-} PairCuts;
-
-typedef struct {
-  int32_t n_layers, n_pairs;
-  int32_t n_ranks; // the most active pairs that leave one layer
-  const PairCuts *pairs;
-  // The active pairs whose inner layer is l are leaving[leaving_starts[l]] and on, in rising order.
-  const int32_t *leaving_starts, *leaving;
-  const bool *entered;         // by layer: an active pair leads into it
-  const int32_t *pair_between; // [inner * n_layers + outer]
-} LayerGraph;
-
-FORMULA int32_t pair_of(const LayerGraph *graph, const Hits *hits, DoubletEnds ends) {
-  return graph->pair_between[hits->layer[ends.inner] * graph->n_layers + hits->layer[ends.outer]];
+// `layers` is the hits' column. It serves binned rows too, since a layer has the same range in
+// both.
+FORMULA int32_t pair_of(const LayerGraph *graph, const int16_t *layers, DoubletEnds ends) {
+  return graph->pair_between[layers[ends.inner] * graph->n_layers + layers[ends.outer]];
 }
 
 // An inner hit with all that follows from it alone.
@@ -113,17 +87,9 @@ FORMULA bool passes_doublet_cut(const PairCuts *cuts, DoubletCut cut, const Inne
                              : has_similar_size(inner, outer);
 }
 
-FORMULA DoubletHit doublet_hit(const Hits *hits, int32_t row) {
-  const DoubletHit hit = {hits->r[row], hits->z[row], (uint32_t)hits->iphi[row] * ANGLE_PER_IPHI,
-                          (float)hits->size_y[row]};
-  return hit;
-}
-
-// For any two rows of the hits, of which it reads r, z, iphi, size_y and module.
-FORMULA DoubletCut first_failed_doublet_cut(const PairCuts *cuts, const Hits *hits,
-                                            int32_t inner_row, int32_t outer_row) {
-  const InnerHit inner = as_inner_hit(cuts, doublet_hit(hits, inner_row), hits->module[inner_row]);
-  const DoubletHit outer = doublet_hit(hits, outer_row);
+// For any two hits.
+FORMULA DoubletCut first_failed_doublet_cut(const PairCuts *cuts, InnerHit inner,
+                                            DoubletHit outer) {
   if (!inner.in_z_window) return DOUBLET_Z_WINDOW;
   for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++)
     if (!passes_doublet_cut(cuts, (DoubletCut)cut, &inner, outer)) return (DoubletCut)cut;

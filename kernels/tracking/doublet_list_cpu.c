@@ -23,9 +23,11 @@ INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t dou
         _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&set_bits[(uint8_t)run.matches]));
     UNROLL for (int field = 0; field < 2; field++) { // r and z
       if (!with_points) break;
-      const __m256 all = _mm256_loadu_ps(&FIELD_AT(float, &args->binned, searched, field, first));
-      _mm256_storeu_ps(&FIELD_AT(float, &args->doublets, outer_point, field, doublet),
-                       _mm256_permutevar8x32_ps(all, chosen));
+      const __m256 all = _mm256_loadu_ps(
+          FIELD_OF(const float, args->binned.searched, args->binned.rows.count, field) + first);
+      _mm256_storeu_ps(
+          FIELD_OF(float, args->doublets.outer_point, args->doublets.rows.count, field) + doublet,
+          _mm256_permutevar8x32_ps(all, chosen));
     }
     const __m256i outer = _mm256_permute4x64_epi64(
         _mm256_add_epi32(chosen, _mm256_set1_epi32((int32_t)first)), _MM_SHUFFLE(3, 1, 2, 0));

@@ -16,8 +16,8 @@ STEP Window window_of(const int32_t *starts, int32_t n_bins, int32_t phi_cut, ui
   return window;
 }
 
-STEP InnerHit inner_hit_at(const DoubletArgs *args, const BinnedHits *binned, const PairCuts *cuts,
-                           int32_t place) {
+STEP InnerHit inner_hit_at(const DoubletArgs *args, const SearchedHits *binned,
+                           const PairCuts *cuts, int32_t place) {
   const int32_t number = cuts->modules_per_ladder ? args->hits.module[binned->hit_row[place]] : 0;
   return as_inner_hit(cuts, searched_hit(binned, place), number);
 }
@@ -76,7 +76,7 @@ FORMULA int32_t runs_in(int32_t begin, int32_t end) {
 // Notes how many runs each hit had before this pair, and adds the pair's.
 INLINE_STEP void count_runs_of_pair(const DoubletArgs *args, const Tile *tile, bool by_ladder,
                                     int32_t *n_runs) {
-  const BinnedHits binned = args->binned;
+  const SearchedHits binned = args->binned;
   const int32_t n_bins = args->n_bins;
   PairCuts cuts = args->graph.pairs[tile->pair];
   if (!by_ladder) cuts.modules_per_ladder = 0; // now a constant
@@ -107,8 +107,8 @@ STEP void count_runs_of_tile(const DoubletArgs *args, int32_t number) {
 GROUP_KERNEL(count_candidate_runs, DoubletArgs, count_runs_of_tile, HITS_PER_TILE)
 
 // Without vectors, the division in the predicted size waits for the few that pass all else.
-INLINE_STEP uint32_t test_run(const BinnedHits *binned, const PairCuts *cuts, const InnerHit *inner,
-                              int64_t first, int32_t count) {
+INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts,
+                              const InnerHit *inner, int64_t first, int32_t count) {
   const bool size_waits = cuts->predicts_size && !MATCHES_IN_VECTORS;
   uint32_t matches;
   FIND_MATCHES(matches, k, count,
@@ -122,7 +122,7 @@ INLINE_STEP uint32_t test_run(const BinnedHits *binned, const PairCuts *cuts, co
 }
 
 // The same, adding to passed[c] how many pass every cut up to and including c.
-INLINE_STEP uint32_t test_run_cut_by_cut(const BinnedHits *binned, const PairCuts *cuts,
+INLINE_STEP uint32_t test_run_cut_by_cut(const SearchedHits *binned, const PairCuts *cuts,
                                          const InnerHit *inner, int64_t first, int32_t count,
                                          int64_t *passed) {
   uint32_t matches = UINT32_MAX, some_more;
@@ -143,7 +143,7 @@ typedef struct {
 // `passed` is NULL without a cutflow. With one, hits that are too short are searched from too.
 INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool predicts_size,
                              const Searchers *searchers, int64_t *passed) {
-  const BinnedHits binned = args->binned;
+  const SearchedHits binned = args->binned;
   PairCuts cuts = args->graph.pairs[tile->pair];
   cuts.predicts_size = predicts_size; // now a constant
   FOR_GROUP (nth, 0, searchers->count) {
@@ -219,9 +219,9 @@ GROUP_KERNEL(test_candidates_cut_by_cut, DoubletArgs, test_tile_cut_by_cut, HITS
 
 STEP void name_doublet(const DoubletArgs *args, int32_t doublet) {
   const Doublets *doublets = &args->doublets;
-  const Hits *hits = &args->hits;
+  const HitPlaces *hits = &args->hits;
   const DoubletEnds ends = doublets->ends[doublet];
-  if (doublets->pair) doublets->pair[doublet] = pair_of(&args->graph, hits, ends);
+  if (doublets->pair) doublets->pair[doublet] = pair_of(&args->graph, hits->layer, ends);
   if (doublets->inner) doublets->inner[doublet] = hits->hit[args->binned.hit_row[ends.inner]];
   if (doublets->outer) doublets->outer[doublet] = hits->hit[args->binned.hit_row[ends.outer]];
 }

@@ -3,7 +3,8 @@
 // is known.
 #pragma once
 
-#include "kernels/tracking/phi_bins.h"
+#include "kernels/tracking/doublet_cuts.h"
+#include "kernels/tracking/matches.h"
 
 typedef struct {
   int32_t inner, first_outer; // binned rows
@@ -12,10 +13,24 @@ typedef struct {
 
 enum { HITS_PER_TILE = 256 };
 
+// clang-format off
+// What it reads.
+#define SEARCHED_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, hit_row) COLUMN(const DoubletHit, searched)
+VIEW(SearchedHits, SEARCHED_HIT_COLUMNS);
+#define HIT_PLACE_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, hit) COLUMN(const int16_t, layer) COLUMN(const int32_t, module) \
+  COLUMN(const int32_t, event_row)
+VIEW(HitPlaces, HIT_PLACE_COLUMNS);
+
+// What it writes.
+VIEW(Doublets, DOUBLET_COLUMNS);
+// clang-format on
+
 typedef struct {
   LayerGraph graph;
-  Hits hits;
-  BinnedHits binned;
+  HitPlaces hits;
+  SearchedHits binned;
   const int32_t *layer_starts, *bin_starts;
   int32_t n_bins;
   int32_t n_shares; // of a tile: each takes the pairs of every nth rank
@@ -31,6 +46,14 @@ typedef struct {
   bool counts_continuations;
   int64_t *cutflow;
 } DoubletArgs;
+
+STEP DoubletHit searched_hit(const SearchedHits *binned, int64_t row) {
+  return load_searched(binned->searched, binned->rows.count, row);
+}
+
+STEP void set_outer_point(const Doublets *doublets, int64_t row, RadialPoint point) {
+  store_outer_point(doublets->outer_point, doublets->rows.count, row, point);
+}
 
 STEP int32_t doublets_from(const DoubletArgs *args, int32_t place) {
   return args->doublet_starts[place + 1] - args->doublet_starts[place];

@@ -117,7 +117,7 @@ STEP bool is_killed_in_v11_2(const FishboneArgs *args, Spine spine, const Bone *
 
 // Every doublet works out its own fate, so no order of threads can show.
 INLINE_STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
-  const Hits *hits = &args->hits;
+  const FishboneHits *hits = &args->hits;
   const int32_t doublet = args->arrivals.doublet_row[arrival],
                 row = args->linked.outer_row[doublet];
   const Spine spine = {args->arrival_starts[row], args->arrival_starts[row + 1]};
@@ -135,9 +135,9 @@ INLINE_STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
       }
     }
   }
-  args->killed[doublet] = verdict.killed;
-  if (args->fishbone_row) args->fishbone_row[doublet] = verdict.extra_row;
-  if (verdict.killed || (verdict.extra_row >= 0 && args->fishbone_row))
+  args->judged.killed[doublet] = verdict.killed;
+  if (args->judged.fishbone_row) args->judged.fishbone_row[doublet] = verdict.extra_row;
+  if (verdict.killed || (verdict.extra_row >= 0 && args->judged.fishbone_row))
     atomic_add_i64(&args->counters[hits->event_row[row] * N_FISHBONE_COUNTERS +
                                    (verdict.killed ? KILLED_COUNTER : EXTRA_HITS_COUNTER)],
                    1);
@@ -156,8 +156,8 @@ STEP void mark_killed_ntuplet(const FishboneArgs *args, int32_t ntuplet) {
   const int32_t *doublets = args->ntuplet_hits.doublet_row + args->ntuplets.first_hit[ntuplet];
   bool killed = false;
   for (int32_t i = 0; i < args->ntuplets.n_hits[ntuplet]; i++)
-    killed |= doublets[i] >= 0 && args->killed[doublets[i]];
-  args->ntuplets.killed[ntuplet] = killed;
+    killed |= doublets[i] >= 0 && args->judged.killed[doublets[i]];
+  args->judged_ntuplets.killed[ntuplet] = killed;
 }
 
 ITEM_KERNEL(mark_killed_ntuplets, FishboneArgs, mark_killed_ntuplet)

@@ -5,13 +5,32 @@
 #include "kernels/tracking/track_fit.h"
 #include "recoflow/launch.h"
 
+// clang-format off
+// What it reads.
+#define NTUPLET_TO_FIT_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, n_hits) COLUMN(const int32_t, first_hit) \
+  COLUMN(const uint8_t, early_duplicate)
+VIEW(NtupletsToFit, NTUPLET_TO_FIT_COLUMNS);
+#define HIT_ROW_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)
+VIEW(HitRows, HIT_ROW_COLUMNS);
+#define MEASURED_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, layer) COLUMN(const float, x) COLUMN(const float, y) \
+  COLUMN(const float, z) COLUMN(const float, r) COLUMN(const float, var_x) \
+  COLUMN(const float, var_y) COLUMN(const int32_t, sensor)
+VIEW(MeasuredHits, MEASURED_HIT_COLUMNS);
+
+// What it writes.
+#define FITTED_NTUPLET_COLUMNS(COLUMN) COLUMN(TrackFit, fit) FIT_COLUMNS(COLUMN)
+VIEW(FittedNtuplets, FITTED_NTUPLET_COLUMNS);
+// clang-format on
+
 typedef struct {
   FitParams params;
-  const Layer *layers;
-  const ModuleFrame *frames; // NULL if modules lie along their layers
-  Hits hits;
-  Ntuplets ntuplets;
-  PathHits ntuplet_hits;
+  TrackerGeometry geometry; // without frames, modules lie along their layers
+  MeasuredHits hits;
+  NtupletsToFit ntuplets;
+  HitRows ntuplet_hits;
+  FittedNtuplets fitted;
 } FitArgs;
 
 KERNEL_SIGNATURE(fit_ntuplets, FitArgs);   // for each ntuplet
@@ -41,16 +60,16 @@ FORMULA Point fetch_position(const FitArgs *args, const FitBatch *batch, int32_t
 
 // Without a geometry, local x runs around the beam, and local y along it or, on a disk, outwards.
 FORMULA ModuleFrame frame_of_hit(const FitArgs *args, int32_t row) {
-  const Hits *hits = &args->hits;
-  if (args->frames) return args->frames[hits->sensor[row]];
+  const MeasuredHits *hits = &args->hits;
+  if (args->geometry.frames) return args->geometry.frames[hits->sensor[row]];
   const float cosine = hits->x[row] / hits->r[row], sine = hits->y[row] / hits->r[row];
   const ModuleFrame barrel = {{0, 0, 0}, {-sine, cosine, 0}, {0, 0, 1}};
   const ModuleFrame disk = {{0, 0, 0}, {-sine, cosine, 0}, {cosine, sine, 0}};
-  return args->layers[hits->layer[row]].shape == SHAPE_BARREL ? barrel : disk;
+  return args->geometry.layers[hits->layer[row]].shape == SHAPE_BARREL ? barrel : disk;
 }
 
 FORMULA FitHit fetch_hit(const FitArgs *args, const FitBatch *batch, int32_t j) {
-  const Hits *hits = &args->hits;
+  const MeasuredHits *hits = &args->hits;
   int32_t rows[LANES];
   ModuleFrame frames[LANES];
   UNROLL FOR_LANES (lane) {
@@ -153,7 +172,7 @@ STEP void fit_together(const FitArgs *args, const int32_t *ntuplets, int32_t n_f
     fit.var_zip = (float)LANE(helix.var_zip, lane);
     fit.var_phi = (float)LANE(c->at[0][0], lane);
     fit.var_tip = (float)LANE(c->at[1][1], lane);
-    args->ntuplets.fit[ntuplets[lane]] = fit;
+    args->fitted.fit[ntuplets[lane]] = fit;
   }
 }
 

@@ -1,11 +1,13 @@
 // Completes the hit record from whatever the input gave.
 #pragma once
 
-#include "kernels/tracking/tables.h"
 #include "recoflow/launch.h"
+#include "recoflow/tracking.h"
 
 enum { CHARGE_BITS = 24, MAX_CHARGE = (1 << CHARGE_BITS) - 1 };
 enum { UNKNOWN_SIZE = -1 };
+
+VIEW(Hits, HIT_COLUMNS);
 
 typedef struct {
   Hits given;                    // NULL where the input has no value

@@ -1,8 +1,8 @@
 // What the search for links and their listing share.
 #pragma once
 
-#include "kernels/tracking/layout.h"
 #include "kernels/tracking/links.h"
+#include "kernels/tracking/matches.h"
 
 // The inner doublet of a triplet, and its candidates: the doublets that start at its outer hit.
 typedef struct {
@@ -17,7 +17,11 @@ STEP InnerDoublet inner_doublet_at(const LinkArgs *args, int32_t doublet) {
   return inner;
 }
 
-// Its candidates from `first` on, up to 32, that are worth the full test.
+STEP RadialPoint outer_point(const SearchedDoublets *doublets, int64_t row) {
+  return load_outer_point(doublets->outer_point, doublets->rows.count, row);
+}
+
+// A doublet's candidates from `first` on, up to 32, that are worth the full test.
 INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, const InnerDoublet *inner,
                                     int32_t first) {
   const RadialPoint start = in_rz(args->binned.point[inner->ends.inner]);

@@ -1,19 +1,11 @@
 // The cuts that three hits must pass for the doublet (2, 3) to continue the doublet (1, 2).
 #pragma once
 
-#include "kernels/tracking/tables.h"
+#include "recoflow/tracking.h"
 
 typedef enum { LINK_ALIGNMENT, LINK_CURVATURE, LINK_APPROACH, LINK_PASSED } LinkCut;
 
 #define LINK_CUT_NAMES "alignment curvature closest_approach"
-
-typedef struct {
-  float align_pt;                     // GeV
-  float min_curvature, max_curvature; // 1/cm, signed
-  const float *theta_cuts;            // by the layer of hit 2
-  const float *bounds;                // likewise: their alignment_bound()
-  const float *dca_cuts;              // cm, by the layer of hit 1
-} LinkCuts;
 
 FORMULA RadialPoint in_rz(HitPoint point) {
   const RadialPoint projected = {point.r, point.z};
@@ -54,8 +46,8 @@ FORMULA bool may_be_aligned(Triangle t, float bound) {
 
 // The circle through the hits has the signed curvature k, positive for positive particles, and the
 // unit normal (alpha, beta) at hit 2. It passes the beam line at a distance |h / k|.
-FORMULA LinkCut first_failed_cut_of_points(const LinkCuts *cuts, float theta_cut, float dca_cut,
-                                           HitPoint first, HitPoint middle, HitPoint last) {
+FORMULA LinkCut first_failed_link_cut(const LinkCuts *cuts, float theta_cut, float dca_cut,
+                                      HitPoint first, HitPoint middle, HitPoint last) {
   if (!is_aligned(triangle_of(in_rz(first), in_rz(middle), in_rz(last)), cuts->align_pt, theta_cut))
     return LINK_ALIGNMENT;
   const float ux = first.x - middle.x, uy = first.y - middle.y, uu = ux * ux + uy * uy;
@@ -68,17 +60,4 @@ FORMULA LinkCut first_failed_cut_of_points(const LinkCuts *cuts, float theta_cut
   const float x = curvature * middle.x + norm * f, y = curvature * middle.y - g * norm;
   const float h = sqrtf(x * x + y * y) - 1;
   return fabsf(h) < dca_cut * fabsf(curvature) ? LINK_PASSED : LINK_APPROACH;
-}
-
-FORMULA HitPoint hit_point(const Hits *hits, int32_t row) {
-  const HitPoint point = {hits->x[row], hits->y[row], hits->z[row], hits->r[row]};
-  return point;
-}
-
-// For any three rows of the hits, of which it reads x, y, z, r and layer.
-FORMULA LinkCut first_failed_link_cut(const LinkCuts *cuts, const Hits *hits, int32_t first,
-                                      int32_t middle, int32_t last) {
-  return first_failed_cut_of_points(cuts, cuts->theta_cuts[hits->layer[middle]],
-                                    cuts->dca_cuts[hits->layer[first]], hit_point(hits, first),
-                                    hit_point(hits, middle), hit_point(hits, last));
 }

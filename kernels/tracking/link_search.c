@@ -14,7 +14,7 @@ STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
 // Candidates are counted under the pair of their inner doublet.
 STEP int64_t *cutflow_of(const LinkArgs *args, const InnerDoublet *inner) {
   return args->cutflow +
-         (int64_t)pair_of(&args->graph, &args->hits, inner->ends) * (LINK_PASSED + 1);
+         (int64_t)pair_of(&args->graph, args->hits.layer, inner->ends) * (LINK_PASSED + 1);
 }
 
 // Puts a doublet's nearly aligned candidates from `first` on up for the full test. Once the batch

@@ -4,10 +4,10 @@
 STEP LinkCut test_link(const LinkArgs *args, const InnerDoublet *inner, int32_t doublet) {
   const HitPoint *points = args->binned.point;
   const DoubletEnds ends = inner->ends;
-  return first_failed_cut_of_points(
-      &args->cuts, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
-      args->cuts.dca_cuts[args->hits.layer[ends.inner]], points[ends.inner], points[ends.outer],
-      points[args->doublets.ends[doublet].outer]);
+  return first_failed_link_cut(&args->cuts, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
+                               args->cuts.dca_cuts[args->hits.layer[ends.inner]],
+                               points[ends.inner], points[ends.outer],
+                               points[args->doublets.ends[doublet].outer]);
 }
 
 // How many linked doublets come before a doublet; the marks have room for one past the last.
@@ -75,14 +75,14 @@ STEP void list_successors(const LinkArgs *args, InnerDoublet inner, Successors s
   }
 }
 
-STEP void put_arrival(const DoubletList *arrivals, int64_t place, float dx, float dy, float dz) {
+STEP void put_arrival(const Arrivals *arrivals, int64_t place, float dx, float dy, float dz) {
   arrivals->dx[place] = dx;
   arrivals->dy[place] = dy;
   arrivals->dz[place] = dz;
 }
 
 INLINE_STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
-  const LinkedDoublets *linked = &args->linked;
+  const NewLinkedDoublets *linked = &args->linked;
   const int32_t doublet = args->sources[row];
   const int32_t later = args->sources[min_i32(row + 8, linked->rows.count - 1)];
   prefetch(args->doublets.ends + later);
@@ -91,7 +91,7 @@ INLINE_STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   const HitPoint inner = args->binned.point[ends.inner], outer = args->binned.point[ends.outer];
   const int32_t inner_row = args->binned.hit_row[ends.inner];
   const int32_t outer_row = args->binned.hit_row[ends.outer];
-  const int32_t pair = pair_of(&args->graph, &args->hits, ends);
+  const int32_t pair = pair_of(&args->graph, args->hits.layer, ends);
   Successors successors = {0, 0, 0, 0};
   if (args->marks[word_of(doublet)].continued & bit_of(doublet))
     successors = args->successors[doublet];

@@ -27,12 +27,31 @@ typedef struct {
 
 enum { LINKS_COUNTER, N_LINK_COUNTERS };
 
+// clang-format off
+// What it reads.
+#define SEARCHED_DOUBLET_COLUMNS(COLUMN) \
+  COLUMN(const DoubletEnds, ends) COLUMN(const RadialPoint, outer_point)
+VIEW(SearchedDoublets, SEARCHED_DOUBLET_COLUMNS);
+#define BINNED_POINT_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row) COLUMN(const HitPoint, point)
+VIEW(BinnedPoints, BINNED_POINT_COLUMNS);
+#define HIT_LAYER_COLUMNS(COLUMN) COLUMN(const int32_t, hit) COLUMN(const int16_t, layer)
+VIEW(HitLayers, HIT_LAYER_COLUMNS);
+
+// What it writes.
+#define NEW_LINKED_DOUBLET_COLUMNS(COLUMN) \
+  COLUMN(int32_t, pair) COLUMN(int32_t, inner) COLUMN(int32_t, outer) COLUMN(int32_t, n_links) \
+  COLUMN(int32_t, inner_row) COLUMN(int32_t, outer_row) COLUMN(int32_t, first_link)
+VIEW(NewLinkedDoublets, NEW_LINKED_DOUBLET_COLUMNS);
+VIEW(Links, LINK_COLUMNS);
+VIEW(Arrivals, ARRIVAL_COLUMNS);
+// clang-format on
+
 typedef struct {
   LayerGraph graph;
   LinkCuts cuts;
-  Hits hits;
-  BinnedHits binned;
-  Doublets doublets;
+  HitLayers hits;
+  BinnedPoints binned;
+  SearchedDoublets doublets;
   const int32_t *doublet_starts;
 
   int32_t n_words;
@@ -45,8 +64,9 @@ typedef struct {
 
   int32_t *linked_offsets;
   int32_t *sources; // the doublet that each linked doublet is
-  LinkedDoublets linked;
-  DoubletList links, arrivals;
+  NewLinkedDoublets linked;
+  Links links;
+  Arrivals arrivals;
   int64_t *counters, *cutflow;
 } LinkArgs;
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "recoflow/team.h"
+#include "recoflow/tracking/layout.h"
 
 // INLINE_STEP is for a step that must be compiled anew for the constants of each call. And where a
 // GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
@@ -19,7 +20,7 @@ enum { AVOIDS_BRANCHES = false };
 enum { AVOIDS_BRANCHES = true };
 #endif
 
-enum { MATCH_RUN = 32, MATCH_PADDING = 8 };
+enum { MATCH_RUN = 32 };
 
 #if defined(AVX2_VARIANT)
 

@@ -9,7 +9,7 @@ STEP int32_t *paths_with(const NtupletArgs *args, int32_t followers) {
 }
 
 STEP void count_paths_from(const NtupletArgs *args, int32_t doublet) {
-  const LinkedDoublets *linked = &args->linked;
+  const PathDoublets *linked = &args->linked;
   if (args->levels[linked->pair[doublet]] != args->level) return;
   const bool live = !(linked->killed && linked->killed[doublet]);
   const int32_t *next = args->links.doublet_row + linked->first_link[doublet];
@@ -31,14 +31,14 @@ STEP int32_t *hit_starts_of(const NtupletArgs *args, const PairCuts *pair) {
   return args->hit_starts + (int64_t)pair->rank * args->hits.rows.count;
 }
 
-STEP bool has_pair_and_hit(const LinkedDoublets *linked, int32_t doublet, int32_t pair,
+STEP bool has_pair_and_hit(const PathDoublets *linked, int32_t doublet, int32_t pair,
                            int32_t inner_row) {
   return linked->pair[doublet] == pair && linked->inner_row[doublet] == inner_row;
 }
 
 // The doublets of one pair and inner hit are consecutive, and the first numbers the paths of all.
 STEP void number_paths_of_hit(const NtupletArgs *args, int32_t doublet) {
-  const LinkedDoublets *linked = &args->linked;
+  const PathDoublets *linked = &args->linked;
   const int32_t pair = linked->pair[doublet], row = linked->inner_row[doublet];
   const PairCuts *cuts = &args->graph.pairs[pair];
   if (!cuts->starts || (doublet > 0 && has_pair_and_hit(linked, doublet - 1, pair, row))) return;
@@ -120,7 +120,7 @@ STEP int32_t take_fishbone_hit(const NtupletArgs *args, Walk *walk) {
 }
 
 STEP void measure_ntuplet(const NtupletArgs *args, int32_t ntuplet) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const NewNtuplets *ntuplets = &args->ntuplets;
   Walk walk = start_walk(args, ntuplet), again = walk;
   const int32_t event = args->hits.event_row[args->linked.inner_row[walk.doublet]];
   int32_t n_layers = 1;
@@ -146,7 +146,7 @@ STEP void put_hit(const NtupletArgs *args, int32_t entry, int32_t row, int32_t d
 }
 
 STEP void list_hits_of(const NtupletArgs *args, int32_t ntuplet) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const NewNtuplets *ntuplets = &args->ntuplets;
   const int32_t first = ntuplets->first_hit[ntuplet];
   int32_t entry = first, longest = 0;
   Walk walk = start_walk(args, ntuplet);
@@ -159,7 +159,7 @@ STEP void list_hits_of(const NtupletArgs *args, int32_t ntuplet) {
   put_hit(args, entry++, args->linked.outer_row[walk.doublet], -1);
   ntuplets->early_duplicate[ntuplet] = longest > ntuplets->n_layers[ntuplet];
 
-  const PathHits *listed = &args->ntuplet_hits;
+  const NtupletHits *listed = &args->ntuplet_hits;
   if (!listed->track && !listed->position && !listed->hit) return;
   const int32_t track = ntuplet - ntuplets->rows.offsets[ntuplets->event_row[ntuplet]];
   while (entry-- > first) {

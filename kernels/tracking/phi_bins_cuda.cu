@@ -1,7 +1,6 @@
 // A stable counting sort by one block for each layer. Every warp owns a share of the layer's hits,
 // taken from last to first, and a histogram of its own.
 #include "kernels/tracking/phi_bins.h"
-#include "recoflow/team.h"
 
 enum { WARPS = 16, THREADS = 32 * WARPS, BINS_AT_ONCE = 256 };
 

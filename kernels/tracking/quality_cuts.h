@@ -22,7 +22,6 @@ typedef enum {
 #define SELECTION_CUT_NAMES \
   "early_duplicate fit chi2 tip pt zip late_fishbone shared_doublet duplicate shared_hit triplet"
 
-typedef enum { SELECTION_V13, SELECTION_V11_2 } SelectionRule;
 typedef enum { CHI2_CONSTANT, CHI2_LOG, CHI2_CUBIC } Chi2Form;
 
 enum { TRIPLET = 3 };

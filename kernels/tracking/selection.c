@@ -30,7 +30,7 @@ STEP int32_t group_of(const SelectionArgs *args, int32_t entry, bool of_hit) {
 }
 
 STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const CandidateNtuplets *ntuplets = &args->ntuplets;
   const SelectionRule rule = (SelectionRule)args->cleaners.rule;
   SelectionCut failed = SELECTION_EARLY_DUPLICATE;
   if (!ntuplets->early_duplicate[ntuplet]) {
@@ -48,7 +48,7 @@ STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
 
 // No cleaner looks at or changes an ntuplet below `loose`, so those join no group.
 STEP void classify_tile(const SelectionArgs *args, int32_t tile) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const CandidateNtuplets *ntuplets = &args->ntuplets;
   const int32_t begin = tile * NTUPLETS_PER_TILE;
   int64_t duels = 0;
   FOR_GROUP (ntuplet, begin, begin + min_i32(NTUPLETS_PER_TILE, ntuplets->rows.count - begin)) {
@@ -85,7 +85,7 @@ STEP void join_group(const SelectionArgs *args, GroupedNtuplet member, int32_t g
 }
 
 STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const CandidateNtuplets *ntuplets = &args->ntuplets;
   if (args->qualities[ntuplet] < QUALITY_LOOSE) return;
   const int32_t first = ntuplets->first_hit[ntuplet], n_hits = ntuplets->n_hits[ntuplet];
   const GroupedNtuplet member = {
@@ -201,8 +201,8 @@ STEP void count_qualities(const SelectionArgs *args, int32_t event, int32_t begi
 STEP void list_kept(const SelectionArgs *args, int32_t segment, int32_t begin, int32_t end) {
   FOR_GROUP (ntuplet, begin, end) {
     const int32_t quality = args->qualities[ntuplet], n_hits = args->ntuplets.n_hits[ntuplet];
-    args->ntuplets.quality[ntuplet] = (int8_t)quality;
-    args->ntuplets.failed_cut[ntuplet] = (int8_t)args->failed_cuts[ntuplet];
+    args->graded.quality[ntuplet] = (int8_t)quality;
+    args->graded.failed_cut[ntuplet] = (int8_t)args->failed_cuts[ntuplet];
     args->track_rows[ntuplet] = quality >= args->min_quality;
     args->hit_rows[ntuplet] = quality >= args->min_quality ? n_hits : 0;
   }
@@ -228,7 +228,7 @@ STEP void clean_segment(const SelectionArgs *args, int32_t segment) {
 
 GROUP_KERNEL(clean_ntuplets, SelectionArgs, clean_segment, 1024)
 
-STEP void store_fit(const Tracks *table, int32_t row, const TrackFit *fit) {
+STEP void store_fit(const NewTracks *table, int32_t row, const TrackFit *fit) {
   const FitColumns columns = columns_of_fit(fit);
   FIT_COLUMNS(STORE_FIT_COLUMN)
   table->var_zip[row] = fit->var_zip;
@@ -236,10 +236,10 @@ STEP void store_fit(const Tracks *table, int32_t row, const TrackFit *fit) {
 
 STEP void copy_track(const SelectionArgs *args, int32_t ntuplet, int32_t number, int32_t track,
                      int32_t first_hit) {
-  const Ntuplets *from = &args->ntuplets;
-  const Tracks *tracks = &args->tracks;
-  const TrackFit fit = fit_of(from, ntuplet);
-  const int8_t quality = from->quality[ntuplet];
+  const CandidateNtuplets *from = &args->ntuplets;
+  const NewTracks *tracks = &args->tracks;
+  const TrackFit fit = fit_of(from->fit, from->early_duplicate, ntuplet);
+  const int8_t quality = args->graded.quality[ntuplet];
   const int16_t n_hits = from->n_hits[ntuplet], n_layers = from->n_layers[ntuplet];
   const int32_t *hit_rows = args->ntuplet_hits.hit_row + from->first_hit[ntuplet];
   store_fit(tracks, track, &fit);

@@ -47,16 +47,43 @@ typedef struct ALIGNED(16) {
   int32_t layer; // of the shared hit; -1 for a doublet
 } ListedGroup;
 
+// clang-format off
+// What it reads.
+#define CANDIDATE_NTUPLET_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, n_hits) COLUMN(const int16_t, n_layers) COLUMN(const int32_t, first_hit) \
+  COLUMN(const uint8_t, early_duplicate) COLUMN(const int32_t, event_row) \
+  COLUMN(const TrackFit, fit) COLUMN(const uint8_t, killed)
+VIEW(CandidateNtuplets, CANDIDATE_NTUPLET_COLUMNS);
+#define CANDIDATE_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, hit_row) COLUMN(const int32_t, doublet_row)
+VIEW(CandidateHits, CANDIDATE_HIT_COLUMNS);
+#define SHARED_DOUBLET_COLUMNS(COLUMN) COLUMN(const int32_t, pair)
+VIEW(SharedDoublets, SHARED_DOUBLET_COLUMNS);
+#define SHARED_HIT_COLUMNS(COLUMN) COLUMN(const int32_t, hit) COLUMN(const int16_t, layer)
+VIEW(SharedHits, SHARED_HIT_COLUMNS);
+
+// What it writes.
+#define NEW_TRACK_COLUMNS(COLUMN) \
+  COLUMN(int32_t, track) COLUMN(int8_t, quality) COLUMN(int16_t, n_hits) \
+  COLUMN(int16_t, n_layers) COLUMN(int32_t, first_hit) COLUMN(float, var_zip) FIT_COLUMNS(COLUMN)
+VIEW(NewTracks, NEW_TRACK_COLUMNS);
+#define NEW_TRACK_HIT_COLUMNS(COLUMN) \
+  COLUMN(int32_t, track) COLUMN(int16_t, position) COLUMN(int32_t, hit) COLUMN(int32_t, hit_row)
+VIEW(NewTrackHits, NEW_TRACK_HIT_COLUMNS);
+#define GRADED_NTUPLET_COLUMNS(COLUMN) COLUMN(int8_t, quality) COLUMN(int8_t, failed_cut)
+VIEW(GradedNtuplets, GRADED_NTUPLET_COLUMNS);
+// clang-format on
+
 typedef struct {
   QualityCuts cuts;
   CleanerParams cleaners;
   Schedule schedule;
   int32_t min_quality;
   const Layer *layers;
-  Hits hits;
-  LinkedDoublets linked;
-  Ntuplets ntuplets; // killed is NULL without a late fishbone
-  PathHits ntuplet_hits;
+  SharedHits hits;
+  SharedDoublets linked;
+  CandidateNtuplets ntuplets; // killed is NULL without a late fishbone
+  CandidateHits ntuplet_hits;
 
   // There is a group for each linked doublet, then one for each hit. The lists of each event come
   // last, and are laid out as groups whose members are the groups with two ntuplets or more.
@@ -74,8 +101,9 @@ typedef struct {
   int32_t *kept_ntuplets;         // from each segment's first ntuplet on
   KeptRows *kept;                 // by segment
   int32_t *track_offsets, *track_hit_offsets;
-  Tracks tracks;
-  PathHits track_hits;
+  GradedNtuplets graded;
+  NewTracks tracks;
+  NewTrackHits track_hits;
   int64_t *counters, *cutflow;
 } SelectionArgs;
 

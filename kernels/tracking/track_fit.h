@@ -1,8 +1,8 @@
 // The public columns that follow from a fit.
 #pragma once
 
-#include "kernels/tracking/tables.h"
 #include "recoflow/maths.h"
+#include "recoflow/tracking.h"
 
 #define FIT_FIELD(Type, name, unit, meaning) Type name;
 
@@ -34,8 +34,8 @@ FORMULA FitColumns columns_of_fit(const TrackFit *fit) {
 }
 
 // All NaN for an ntuplet that was not fitted.
-FORMULA TrackFit fit_of(const Ntuplets *ntuplets, int32_t row) {
-  if (!ntuplets->early_duplicate[row]) return ntuplets->fit[row];
+FORMULA TrackFit fit_of(const TrackFit *fits, const uint8_t *early_duplicate, int32_t row) {
+  if (!early_duplicate[row]) return fits[row];
   const TrackFit none = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
                          NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
   return none;

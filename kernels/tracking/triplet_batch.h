@@ -39,7 +39,7 @@ STEP void test_triplets(const LinkCuts *cuts, TripletBatch *batch) {
   const int32_t count = min_i32(batch->count, TRIPLETS_AT_ONCE); // so a GPU keeps it in registers
   const LinkCuts limits = *cuts;
   for (int32_t i = 0; i < count; i++)
-    batch->outcome[i] = first_failed_cut_of_points(
+    batch->outcome[i] = first_failed_link_cut(
         &limits, batch->theta_cut[i], batch->dca_cut[i], batch_point(&batch->first, i),
         batch_point(&batch->middle, i), batch_point(&batch->last, i));
   for (int32_t i = 0; i < count; i++) {

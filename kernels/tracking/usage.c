@@ -4,7 +4,7 @@
 
 // Version 11_2 counts the hits of only those ntuplets that reach its last cleaner.
 STEP void note_uses(const UsageArgs *args, int32_t ntuplet) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const UsingNtuplets *ntuplets = &args->ntuplets;
   const bool uses_hits =
       args->rule == SELECTION_V13 || ntuplets->failed_cut[ntuplet] > SELECTION_SHARED_DOUBLET;
   const int32_t first = ntuplets->first_hit[ntuplet];
@@ -19,7 +19,7 @@ STEP void note_uses(const UsageArgs *args, int32_t ntuplet) {
 STEP int64_t count_used_doublets(const UsageArgs *args, int32_t event) {
   int64_t used = 0;
   if (args->rule == SELECTION_V11_2) {
-    FOR_GROUP (doublet, args->linked.rows.offsets[event], args->linked.rows.offsets[event + 1])
+    FOR_GROUP (doublet, args->linked.offsets[event], args->linked.offsets[event + 1])
       used += args->doublet_uses[doublet] > 0;
   } else {
     FOR_GROUP (doublet, args->doublets.rows.offsets[event],
@@ -41,7 +41,7 @@ STEP void count_event_usage(const UsageArgs *args, int32_t event) {
     note_uses(args, ntuplet);
   group_sync();
   int64_t used = 0, shared = 0;
-  FOR_GROUP (row, args->hits.rows.offsets[event], args->hits.rows.offsets[event + 1]) {
+  FOR_GROUP (row, args->hits.offsets[event], args->hits.offsets[event + 1]) {
     used += args->hit_uses[row] > 0;
     shared += args->hit_uses[row] > 1;
   }
@@ -53,7 +53,7 @@ STEP void count_event_usage(const UsageArgs *args, int32_t event) {
   const int32_t n_doublets = rows_of_event(args->doublets.rows, event);
   counters[USED_HITS_COUNTER] = used;
   counters[SHARED_HITS_COUNTER] = shared;
-  counters[UNLINKED_DOUBLETS_COUNTER] = n_doublets - rows_of_event(args->linked.rows, event);
+  counters[UNLINKED_DOUBLETS_COUNTER] = n_doublets - rows_of_event(args->linked, event);
   counters[UNUSED_DOUBLETS_COUNTER] = n_doublets - used_doublets;
 }
 

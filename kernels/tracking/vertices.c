@@ -48,7 +48,7 @@ STEP int32_t sort_added_keys(const Event *event, int32_t *n_keys) {
 }
 
 STEP bool is_selected(const VertexArgs *args, const Event *event, int32_t row) {
-  const Tracks *tracks = &args->tracks;
+  const TracksAtBeam *tracks = &args->tracks;
   if (tracks->quality[row] != QUALITY_HIGH_PURITY ||
       tracks->n_layers[row] < args->params.vertex_min_layers ||
       !(tracks->pt[row] >= args->params.vertex_pt_min))
@@ -72,14 +72,14 @@ STEP void sort_event_by_z(const VertexArgs *args, int32_t number) {
   GROUP_SHARED int32_t n_keys;
   Event event = event_at(args, number);
   if (event.n_tracks <= SHARED_KEYS) event.keys = shared_keys;
-  const Tracks *tracks = &args->tracks;
+  const TracksAtBeam *tracks = &args->tracks;
   if (group_leader()) n_keys = 0;
   group_sync();
   FOR_GROUP (track, 0, event.n_tracks) {
     const int32_t row = event.first_track + track;
     if (is_selected(args, &event, row))
       event.keys[atomic_add_i32(&n_keys, 1)] = key_of(float_order(tracks->zip[row]), track);
-    tracks->vertex[row] = -1;
+    args->assigned.vertex[row] = -1;
   }
   const int32_t count = sort_added_keys(&event, &n_keys);
   FOR_GROUP (i, 0, count) {
@@ -240,7 +240,7 @@ STEP void find_event_vertices(const VertexArgs *args, int32_t number) {
   group_sync();
   FOR_GROUP (i, 0, n_clustered)
     if (event.by_cluster[i].side != OUTLIER)
-      args->tracks.vertex[event.first_track + event.track_of[i]] =
+      args->assigned.vertex[event.first_track + event.track_of[i]] =
           event.numbers[event.cluster_starts[event.cluster_of[i]] + event.by_cluster[i].side];
   if (group_leader()) args->vertex_offsets[number] = n_vertices;
 }

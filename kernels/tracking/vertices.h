@@ -2,9 +2,9 @@
 // at the event's first track.
 #pragma once
 
-#include "kernels/tracking/tables.h"
 #include "kernels/tracking/vertex_fit.h"
 #include "recoflow/launch.h"
+#include "recoflow/tracking.h"
 
 enum { SELECTED_COUNTER, UNUSABLE_COUNTER, SPLIT_COUNTER, N_VERTEX_COUNTERS };
 
@@ -15,9 +15,22 @@ typedef struct ALIGNED(16) {
   int32_t density;
 } BeamTrack;
 
+// clang-format off
+// What it reads.
+#define TRACK_AT_BEAM_COLUMNS(COLUMN) \
+  COLUMN(const int8_t, quality) COLUMN(const int16_t, n_layers) COLUMN(const float, pt) \
+  COLUMN(const float, zip) COLUMN(const float, var_zip)
+VIEW(TracksAtBeam, TRACK_AT_BEAM_COLUMNS);
+
+// What it writes.
+VIEW(Vertices, VERTEX_COLUMNS);
+#define ASSIGNED_TRACK_COLUMNS(COLUMN) COLUMN(int32_t, vertex)
+VIEW(AssignedTracks, ASSIGNED_TRACK_COLUMNS);
+// clang-format on
+
 typedef struct {
   VertexParams params;
-  Tracks tracks;
+  TracksAtBeam tracks;
   uint64_t *keys;
   BeamTrack *by_z;
   int32_t *parents;
@@ -30,6 +43,7 @@ typedef struct {
   int64_t *close_pairs;           // by event: of tracks within vertex_eps
   int32_t *vertex_offsets;        // first counts
   Vertices vertices;
+  AssignedTracks assigned;
   int64_t *counters;
 } VertexArgs;
 

@@ -13,9 +13,15 @@ STEP bool is_killed(const LossArgs *args, int32_t inner_row, int32_t outer_row) 
   return false;
 }
 
+STEP DoubletHit hit_at(const TestedHits *hits, int32_t row) {
+  return doublet_hit(hits->r[row], hits->z[row], hits->iphi[row], hits->size_y[row]);
+}
+
 STEP TrueDoublet judge_doublet(const LossArgs *args, DoubletEnds ends, int32_t pair) {
-  const DoubletCut cut =
-      first_failed_doublet_cut(&args->graph.pairs[pair], &args->hits, ends.inner, ends.outer);
+  const PairCuts *cuts = &args->graph.pairs[pair];
+  const TestedHits *hits = &args->hits;
+  const InnerHit inner = as_inner_hit(cuts, hit_at(hits, ends.inner), hits->module[ends.inner]);
+  const DoubletCut cut = first_failed_doublet_cut(cuts, inner, hit_at(hits, ends.outer));
   TrueDoublet doublet = {ends.inner, ends.outer, pair, LOSS_DOUBLET_CUTS + (int32_t)cut, {0, 0}};
   if (cut == DOUBLET_PASSED)
     doublet.loss = is_killed(args, ends.inner, ends.outer) ? LOSS_FISHBONE : LOSS_WRONG_HITS;
@@ -30,7 +36,7 @@ STEP int32_t true_doublets_of(const LossArgs *args, int32_t particle, TrueDouble
   for (int32_t i = 0; i < n_hits; i++)
     for (int32_t j = 0; j < n_hits; j++) {
       const DoubletEnds ends = {hits[i], hits[j]};
-      const int32_t pair = pair_of(&args->graph, &args->hits, ends);
+      const int32_t pair = pair_of(&args->graph, args->hits.layer, ends);
       if (pair < 0 || !args->graph.pairs[pair].active) continue;
       if (doublets) doublets[count] = judge_doublet(args, ends, pair);
       count += count < INT32_MAX;
@@ -48,10 +54,19 @@ STEP void count_doublets_of(const LossArgs *args, int32_t particle) {
 }
 ITEM_KERNEL(count_true_doublets, LossArgs, count_doublets_of)
 
+STEP HitPoint point_at(const TestedHits *hits, int32_t row) {
+  const HitPoint point = {hits->x[row], hits->y[row], hits->z[row], hits->r[row]};
+  return point;
+}
+
 // LOSS_WRONG_HITS if `second` continues `first`.
 STEP int32_t link_loss(const LossArgs *args, const TrueDoublet *first, const TrueDoublet *second) {
-  const LinkCut cut = first_failed_link_cut(&args->link_cuts, &args->hits, first->inner_row,
-                                            first->outer_row, second->outer_row);
+  const LinkCuts *cuts = &args->link_cuts;
+  const TestedHits *hits = &args->hits;
+  const LinkCut cut = first_failed_link_cut(
+      cuts, cuts->theta_cuts[hits->layer[first->outer_row]],
+      cuts->dca_cuts[hits->layer[first->inner_row]], point_at(hits, first->inner_row),
+      point_at(hits, first->outer_row), point_at(hits, second->outer_row));
   return cut == LINK_PASSED ? LOSS_WRONG_HITS : LOSS_LINK_CUTS + (int32_t)cut;
 }
 
@@ -115,7 +130,7 @@ STEP int32_t furthest_progress(const LossArgs *args, TrueDoublet *doublets, int3
 enum { CUTS_PER_QUALITY = 256 };
 
 STEP void match_ntuplet(const LossArgs *args, int32_t row) {
-  const Ntuplets *ntuplets = &args->ntuplets;
+  const FoundNtuplets *ntuplets = &args->ntuplets;
   const int32_t particle = owner_of_most(args->owners.reference_row,
                                          args->ntuplet_hits.hit_row + ntuplets->first_hit[row],
                                          ntuplets->n_hits[row], args->min_share);

@@ -5,7 +5,7 @@
 
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
-#include "kernels/validation/tables.h"
+#include "kernels/validation/owner.h"
 #include "recoflow/launch.h"
 
 // In order of how far the particle got.
@@ -30,6 +30,35 @@ typedef struct {
   int32_t progress[2]; // of the best path that ends on it, for the last two lengths
 } TrueDoublet;
 
+// clang-format off
+// What it reads.
+#define SOUGHT_PARTICLE_COLUMNS(COLUMN) \
+  COLUMN(const int64_t, particle) COLUMN(const int16_t, n_layers) COLUMN(const int32_t, track) \
+  COLUMN(const int32_t, first_hit) COLUMN(const int32_t, n_hits)
+VIEW(SoughtParticles, SOUGHT_PARTICLE_COLUMNS);
+// Of particles and of ntuplets alike.
+#define HIT_LIST_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)
+VIEW(HitLists, HIT_LIST_COLUMNS);
+#define KNOWN_OWNER_COLUMNS(COLUMN) COLUMN(const int32_t, reference_row)
+VIEW(KnownOwners, KNOWN_OWNER_COLUMNS);
+#define TESTED_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, layer) COLUMN(const int32_t, module) COLUMN(const float, x) \
+  COLUMN(const float, y) COLUMN(const float, z) COLUMN(const float, r) \
+  COLUMN(const int16_t, iphi) COLUMN(const int16_t, size_y)
+VIEW(TestedHits, TESTED_HIT_COLUMNS);
+#define FOUND_DOUBLET_COLUMNS(COLUMN) COLUMN(const int32_t, inner_row) COLUMN(const uint8_t, killed)
+VIEW(FoundDoublets, FOUND_DOUBLET_COLUMNS);
+#define FOUND_ARRIVAL_COLUMNS(COLUMN) COLUMN(const int32_t, doublet_row)
+VIEW(FoundArrivals, FOUND_ARRIVAL_COLUMNS);
+#define FOUND_NTUPLET_COLUMNS(COLUMN) \
+  COLUMN(const int8_t, quality) COLUMN(const int8_t, failed_cut) COLUMN(const int16_t, n_hits) \
+  COLUMN(const int32_t, first_hit)
+VIEW(FoundNtuplets, FOUND_NTUPLET_COLUMNS);
+
+// What it writes.
+VIEW(LostParticles, LOST_PARTICLE_COLUMNS);
+// clang-format on
+
 typedef struct {
   LayerGraph graph;
   LinkCuts link_cuts;
@@ -39,15 +68,15 @@ typedef struct {
   const int32_t *triplet_keys; // by pair: the cutflow's key for it and the first pair that follows
   int64_t *cutflow;
 
-  Hits hits;
-  References references;
-  ParticleHits particle_hits;
-  HitOwners owners;
-  LinkedDoublets linked; // `killed` is NULL without a fishbone
-  DoubletList arrivals;
+  TestedHits hits;
+  SoughtParticles references;
+  HitLists particle_hits;
+  KnownOwners owners;
+  FoundDoublets linked; // `killed` is NULL without a fishbone
+  FoundArrivals arrivals;
   const int32_t *arrival_starts;
-  Ntuplets ntuplets;
-  PathHits ntuplet_hits;
+  FoundNtuplets ntuplets;
+  HitLists ntuplet_hits;
 
   int32_t *doublet_starts; // by reference particle
   int32_t *lost_starts;    // likewise

@@ -14,7 +14,7 @@ GROUP_KERNEL(sort_particles_by_eta, ValidationArgs, sort_event_by_eta, 512)
 
 // The sum of the squares of the four differences, each over its limit; infinite if any is beyond.
 STEP float parameter_distance(const ValidationArgs *args, int32_t track, int32_t particle) {
-  const Tracks *tracks = &args->tracks;
+  const ScoredTracks *tracks = &args->tracks;
   const ParticleFacts *facts = &args->facts[particle];
   const ValidationCuts *cuts = &args->cuts;
   const float eta = fabsf(tracks->eta[track] - facts->eta) / cuts->match_max_deta;

@@ -36,7 +36,7 @@ STEP void tally(const ValidationArgs *args, const Bins *bins, int figure, float 
 // ---- Tracks ----
 
 STEP void score_track(const ValidationArgs *args, int32_t track) {
-  const Tracks *tracks = &args->tracks;
+  const ScoredTracks *tracks = &args->tracks;
   const int32_t owner = args->track_owners[track];
   const bool counted = is_good_enough(args, track) && tracks->pt[track] > args->cuts.track_min_pt &&
                        fabsf(tracks->eta[track]) < args->cuts.track_max_eta;
@@ -63,7 +63,7 @@ typedef struct {
 // A particle made at p = (x, y) with curvature k circles about p + n / k, where
 // n = (sin phi, -cos phi). Nearest the beam line, then, k p + n = (1 + k tip) n.
 STEP Perigee true_perigee(const ValidationArgs *args, int32_t row) {
-  const Particles *particles = &args->particles;
+  const TrueParticles *particles = &args->particles;
   const ParticleFacts *facts = &args->facts[row];
   const double x = particles->vx ? (double)particles->vx[row] : 0;
   const double y = particles->vy ? (double)particles->vy[row] : 0;
@@ -83,7 +83,7 @@ STEP Perigee true_perigee(const ValidationArgs *args, int32_t row) {
 
 // A track with any pull beyond the limit is an outlier, and is left out of the means and widths.
 STEP void score_fit(const ValidationArgs *args, const Bins *bins, int32_t row, float *residuals) {
-  const Tracks *tracks = &args->tracks;
+  const ScoredTracks *tracks = &args->tracks;
   const ParticleFacts *facts = &args->facts[row];
   const int32_t track = facts->first_track;
   const Perigee truth = true_perigee(args, row);

@@ -38,7 +38,7 @@ STEP int32_t find_particle(const ValidationArgs *args, int32_t event, int64_t id
 // ---- The steps ----
 
 STEP bool is_wanted(const ValidationArgs *args, int32_t row, const ParticleFacts *facts) {
-  const Particles *particles = &args->particles;
+  const TrueParticles *particles = &args->particles;
   const ValidationCuts *cuts = &args->cuts;
   const float x = particles->vx ? particles->vx[row] : 0;
   const float y = particles->vy ? particles->vy[row] : 0;
@@ -50,7 +50,7 @@ STEP bool is_wanted(const ValidationArgs *args, int32_t row, const ParticleFacts
 }
 
 STEP void describe_particle(const ValidationArgs *args, int32_t row) {
-  const Particles *particles = &args->particles;
+  const TrueParticles *particles = &args->particles;
   ParticleFacts facts = {0, 0, 0, 0, 0, NO_TRACK, false};
   if (particles->pt && particles->eta && particles->phi) {
     facts.pt = particles->pt[row];

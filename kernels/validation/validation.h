@@ -2,8 +2,9 @@
 // reference particles, matching.c pairs tracks with particles, and scores.c adds up the metrics.
 #pragma once
 
-#include "kernels/validation/tables.h"
+#include "kernels/validation/owner.h"
 #include "recoflow/launch.h"
+#include "recoflow/tracking.h"
 
 typedef struct {
   float reference_min_pt, reference_max_eta, reference_max_radius;
@@ -91,6 +92,40 @@ typedef struct {
 
 enum { NO_TRACK = INT32_MAX };
 
+// clang-format off
+// What it reads.
+#define SCORED_TRACK_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, track) COLUMN(const int8_t, quality) COLUMN(const int16_t, n_hits) \
+  COLUMN(const int32_t, first_hit) COLUMN(const float, pt) COLUMN(const float, eta) \
+  COLUMN(const float, phi) COLUMN(const float, tip) COLUMN(const float, zip) \
+  COLUMN(const int8_t, charge) COLUMN(const float, q_over_pt) COLUMN(const float, cot_theta) \
+  COLUMN(const float, err_phi) COLUMN(const float, err_tip) COLUMN(const float, err_q_over_pt) \
+  COLUMN(const float, err_cot_theta) COLUMN(const float, err_zip)
+VIEW(ScoredTracks, SCORED_TRACK_COLUMNS);
+#define SCORED_TRACK_HIT_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)
+VIEW(ScoredTrackHits, SCORED_TRACK_HIT_COLUMNS);
+#define TRUE_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, layer) COLUMN(const int32_t, event_row) COLUMN(const int64_t, particle)
+VIEW(TrueHits, TRUE_HIT_COLUMNS);
+#define TRUE_PARTICLE_COLUMNS(COLUMN) \
+  COLUMN(const int64_t, particle) COLUMN(const float, pt) COLUMN(const float, eta) \
+  COLUMN(const float, phi) COLUMN(const float, px) COLUMN(const float, py) \
+  COLUMN(const float, pz) COLUMN(const int8_t, charge) COLUMN(const float, vx) \
+  COLUMN(const float, vy) COLUMN(const float, vz) COLUMN(const uint8_t, secondary) \
+  COLUMN(const int32_t, vertex) COLUMN(const int32_t, n_hits)
+VIEW(TrueParticles, TRUE_PARTICLE_COLUMNS);
+#define FOUND_VERTEX_COLUMNS(COLUMN) COLUMN(const float, z)
+VIEW(FoundVertices, FOUND_VERTEX_COLUMNS);
+#define COLLISION_COLUMNS(COLUMN) COLUMN(const int32_t, vertex) COLUMN(const float, z)
+VIEW(Collisions, COLLISION_COLUMNS);
+
+// What it writes.
+VIEW(References, REFERENCE_COLUMNS);
+VIEW(TrackMatches, TRACK_MATCH_COLUMNS);
+VIEW(ParticleHits, PARTICLE_HIT_COLUMNS);
+VIEW(HitOwners, HIT_OWNER_COLUMNS);
+// clang-format on
+
 // One struct serves every kernel; each reads what the earlier ones wrote.
 typedef struct {
   ValidationCuts cuts;
@@ -99,12 +134,12 @@ typedef struct {
   float scales[N_FIGURES];
   int64_t *tallies;
 
-  Hits hits;
-  Particles particles;
-  Tracks tracks;
-  PathHits track_hits;
-  TrueVertices true_vertices;
-  Vertices vertices;
+  TrueHits hits;
+  TrueParticles particles;
+  ScoredTracks tracks;
+  ScoredTrackHits track_hits;
+  Collisions true_vertices;
+  FoundVertices vertices;
 
   ParticleFacts *facts;
   int32_t *slots;            // hash tables from identifier to particle row; two slots a particle

@@ -1,8 +1,8 @@
 // Pairs hits of two layers. It also turns `pairs` into the graph of layers that later nodes follow.
 #include "kernels/tracking/doublets.h"
 
-#include "kernels/tracking/matches.h"
-#include "modules/tracking/chain.h"
+#include "modules/tracking/shared_params.h"
+#include "modules/tracking/starts.h"
 
 typedef enum { ALWAYS, FOR_TRIPLETS, NEVER } When;
 typedef enum { GROUP_BASE, GROUP_FAR_FORWARD, GROUP_JUMP_FORWARD } PairGroup;
@@ -22,6 +22,11 @@ typedef struct {
   const int32_t *phi_cut, *min_size, *max_dsize, *max_dsize_predicted;
   const bool *do_z0_cut, *do_pt_cut, *do_cluster_cut, *ideal_conditions;
 } DoubletParams;
+
+typedef struct {
+  LayerGraph graph;
+  int32_t n_bins;
+} DoubletsState;
 
 static const RfParam pair_fields[] = {
     {CHOICE_PARAM(Pair, inner, NULL, "The inner layer"), .names_of = "layers"},
@@ -114,16 +119,16 @@ static PairCuts cuts_of_pair(const DoubletParams *chosen, const Layer *layers, i
 }
 
 // Adds an active pair to `between` and `reaches`. Tracks are paths of pairs, so a loop is refused.
-static void connect_layers(RfSetup *setup, int32_t p, int32_t *between, bool *reaches) {
-  const DoubletsState *state = setup->state;
-  const int32_t n = state->host.n_layers;
-  const int32_t inner = state->host.pairs[p].inner, outer = state->host.pairs[p].outer;
-  const char *param = rf_text(setup->pool, "pairs.%s", state->pair_names[p]);
+static void connect_layers(RfSetup *setup, const LayerPairs *listed, int32_t p, int32_t *between,
+                           bool *reaches) {
+  const int32_t n = listed->graph.n_layers;
+  const int32_t inner = listed->graph.pairs[p].inner, outer = listed->graph.pairs[p].outer;
+  const char *param = rf_text(setup->pool, "pairs.%s", listed->names[p]);
   if (inner == outer || reaches[outer * n + inner])
     rf_setup_reject(setup, param, "it closes a loop of layers; pairs must lead outwards");
   if (between[inner * n + outer] >= 0)
     rf_setup_reject(setup, param, "it has the same layers as %s",
-                    state->pair_names[between[inner * n + outer]]);
+                    listed->names[between[inner * n + outer]]);
   between[inner * n + outer] = p;
   for (int32_t from = 0; from < n; from++)
     for (int32_t to = 0; to < n && (from == inner || reaches[from * n + inner]); to++)
@@ -149,32 +154,30 @@ static void list_leaving_pairs(RfPool *pool, PairCuts *pairs, LayerGraph *graph)
 
 static void configure(RfSetup *setup) {
   const DoubletParams *chosen = setup->params;
-  const RfRecords layers =
-      ((const HitsParams *)rf_setup_upstream(setup, &hits_module)->params)->layers;
-  DoubletsState *state = setup->state;
+  const TrackerLayers layers = *NEED_CONSTANT(setup, TrackerLayers);
+  LayerPairs *listed = NEW_CONSTANT(setup, LayerPairs);
   const int32_t n_pairs = chosen->pairs.count, n_entries = layers.count * layers.count;
   PairCuts *pairs = NEW(setup->pool, PairCuts, n_pairs);
   int32_t *between = NEW(setup->pool, int32_t, n_entries);
   bool *reaches = NEW(setup->pool, bool, n_entries);
   memset(between, -1, (size_t)n_entries * sizeof *between);
-  state->host = (LayerGraph){layers.count, n_pairs, .pairs = pairs, .pair_between = between};
-  state->pair_names = chosen->pairs.names;
-  state->reaches = reaches;
-  state->n_bins =
-      ((const PhiBinsParams *)rf_setup_upstream(setup, &phi_bins_module)->params)->phi_bins;
+  *listed = (LayerPairs){{layers.count, n_pairs, .pairs = pairs, .pair_between = between},
+                         chosen->pairs.names,
+                         reaches};
+  ((DoubletsState *)setup->state)->n_bins = NEED_CONSTANT(setup, PhiBinning)->n_bins;
   if (!n_pairs) rf_setup_reject(setup, "pairs", "there must be at least one layer pair");
   for (int32_t p = 0; p < n_pairs; p++) {
     pairs[p] = cuts_of_pair(chosen, layers.items, p);
-    if (pairs[p].active) connect_layers(setup, p, between, reaches);
+    if (pairs[p].active) connect_layers(setup, listed, p, between, reaches);
   }
-  list_leaving_pairs(setup->pool, pairs, &state->host);
-  rf_setup_labels(setup, 0, "pair", (RfNames){n_pairs, state->pair_names});
-  rf_setup_name_cuts(setup, n_pairs, state->pair_names, DOUBLET_CUT_NAMES);
+  list_leaving_pairs(setup->pool, pairs, &listed->graph);
+  rf_setup_labels(setup, 0, "pair", (RfNames){n_pairs, listed->names});
+  rf_setup_name_cuts(setup, n_pairs, listed->names, DOUBLET_CUT_NAMES);
 }
 
 static void prepare(RfSetup *setup) {
   DoubletsState *state = setup->state;
-  const LayerGraph *host = &state->host;
+  const LayerGraph *host = &NEW_CONSTANT(setup, LayerPairs)->graph; // as configure() left it
   state->graph =
       (LayerGraph){host->n_layers,
                    host->n_pairs,
@@ -184,6 +187,7 @@ static void prepare(RfSetup *setup) {
                    CONSTANT_ARRAY(setup, host->leaving, host->n_pairs),
                    CONSTANT_ARRAY(setup, host->entered, host->n_layers),
                    CONSTANT_ARRAY(setup, host->pair_between, host->n_layers * host->n_layers)};
+  *NEW_CONSTANT(setup, LayerGraph) = state->graph;
 }
 
 enum { BINNED_IN, BIN_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
@@ -216,8 +220,8 @@ static void run(RfWork *work) {
                       .bin_starts = input_starts(work, BIN_STARTS_IN),
                       .n_bins = state->n_bins,
                       .cutflow = work->cutflow};
-  rf_work_input(work, BINNED_IN, &args.binned);
-  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, BINNED_IN, AS(SearchedHits, &args.binned));
+  rf_work_input(work, HITS_IN, AS(HitPlaces, &args.hits));
   const int32_t n_hits = args.hits.rows.count;
   args.continuations = SCRATCH(work, int64_t, 1);
 
@@ -232,7 +236,7 @@ static void run(RfWork *work) {
       (Doublets){grouped_rows(work, count, by_hit),
                  .ends = KEEP(work, DoubletEnds, (int64_t)count + MATCH_PADDING),
                  .outer_point = KEEP(work, RadialPoint, (int64_t)count + MATCH_PADDING)};
-  rf_work_output(work, DOUBLETS_OUT, &args.doublets);
+  rf_work_output(work, DOUBLETS_OUT, AS(Doublets, &args.doublets));
   args.counts_continuations = !rf_work_allows(work, (int64_t)count * n_hits);
   list_doublets(work->on, args.n_runs, &args);
   if (args.counts_continuations) {
@@ -248,14 +252,14 @@ const RfModule doublets_module = {
     .name = "doublets",
     .summary = "Pairs hits of two layers that may lie on a track from the beam",
     .inputs =
-        (const RfInput[]){{"hits", &binned_hits_type, .columns = "hit_row searched point"},
-                          {"bin_starts", &bin_starts_type, "start", .carried = true},
-                          {"all_hits", &hits_type, "hit layer module event_row", .carried = true},
-                          {"layer_starts", &layer_starts_type, "start", .carried = true},
+        (const RfInput[]){{"hits", &binned_hits_type, VIEW_OF(SearchedHits)},
+                          {"bin_starts", &bin_starts_type, VIEW_OF(Starts), .carried = true},
+                          {"all_hits", &hits_type, VIEW_OF(HitPlaces), .carried = true},
+                          {"layer_starts", &layer_starts_type, VIEW_OF(Starts), .carried = true},
                           {0}},
     .outputs =
-        (const RfOutput[]){{&doublets_type, "ends outer_point", .on_demand = "pair inner outer"},
-                           {&doublet_starts_type, .columns = "start"},
+        (const RfOutput[]){{&doublets_type, VIEW_OF(Doublets), .on_demand = "pair inner outer"},
+                           {&doublet_starts_type, VIEW_OF(Starts)},
                            {0}},
     .params = params,
     .params_size = sizeof(DoubletParams),

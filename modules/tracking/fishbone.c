@@ -1,7 +1,7 @@
 // The fishbone, before the ntuplets are built or after.
 #include "kernels/tracking/fishbone.h"
 
-#include "modules/tracking/chain.h"
+#include "modules/tracking/starts.h"
 
 typedef struct {
   int32_t fishbone_rule;
@@ -19,14 +19,14 @@ static const RfParam params[] = {
     {0},
 };
 
-// Both modules have these ports, in this order, after their first.
-enum { HITS_IN = 1, ARRIVALS_IN, ARRIVAL_STARTS_IN, LATE_LINKED_IN, LATE_NTUPLET_HITS_IN };
+// Both modules have the first four ports.
+enum { MAIN_IN, HITS_IN, ARRIVALS_IN, ARRIVAL_STARTS_IN, LATE_LINKED_IN, LATE_NTUPLET_HITS_IN };
+// clang-format off
 #define COMMON_INPUTS \
-  {"hits", &hits_type, "z sensor event_row", .carried = true}, \
-      {"arrivals", &arrivals_type, "*", .carried = true}, { \
-    "arrival_starts", &arrival_starts_type, "start", .carried = true \
-  }
-#define LINKED_COLUMNS "pair inner_row outer_row"
+  {"hits", &hits_type, VIEW_OF(FishboneHits), .carried = true}, \
+  {"arrivals", &arrivals_type, VIEW_OF(FishboneArrivals), .carried = true}, \
+  {"arrival_starts", &arrival_starts_type, VIEW_OF(Starts), .carried = true}
+// clang-format on
 
 static FishboneArgs common_args(RfWork *work) {
   const FishboneParams *chosen = work->params;
@@ -34,27 +34,27 @@ static FishboneArgs common_args(RfWork *work) {
                        .min_cos2 = chosen->fishbone_cos2,
                        .arrival_starts = input_starts(work, ARRIVAL_STARTS_IN),
                        .counters = work->counters};
-  rf_work_input(work, HITS_IN, &args.hits);
-  rf_work_input(work, ARRIVALS_IN, &args.arrivals);
+  rf_work_input(work, HITS_IN, AS(FishboneHits, &args.hits));
+  rf_work_input(work, ARRIVALS_IN, AS(FishboneArrivals, &args.arrivals));
   return args;
 }
 
 static void run_early(RfWork *work) {
   FishboneArgs args = common_args(work);
-  rf_work_annotate(work, 0, &args.linked);
-  args.killed = args.linked.killed;
-  args.fishbone_row = args.linked.fishbone_row;
+  rf_work_input(work, MAIN_IN, AS(FishboneDoublets, &args.linked));
+  rf_work_annotate(work, 0, AS(JudgedDoublets, &args.judged));
   judge_doublets(work->on, args.linked.rows.count, &args);
 }
 
 const RfModule fishbone_module = {
     .name = "fishbone",
     .summary = "Kills one of two nearly equal doublets, as overlapping modules make them",
-    .inputs = (const RfInput[]){{"doublets", &linked_doublets_type, .columns = LINKED_COLUMNS},
+    .inputs = (const RfInput[]){{"doublets", &linked_doublets_type, VIEW_OF(FishboneDoublets)},
                                 COMMON_INPUTS,
                                 {0}},
     .outputs =
-        (const RfOutput[]){{&linked_doublets_type, "killed fishbone_row", .annotates = true}, {0}},
+        (const RfOutput[]){{&linked_doublets_type, VIEW_OF(JudgedDoublets), .annotates = true},
+                           {0}},
     .params = params,
     .params_size = sizeof(FishboneParams),
     .counters = "killed extra_hits",
@@ -63,11 +63,12 @@ const RfModule fishbone_module = {
 
 static void run_late(RfWork *work) {
   FishboneArgs args = common_args(work);
-  rf_work_input(work, LATE_LINKED_IN, &args.linked);
-  rf_work_annotate(work, 0, &args.ntuplets);
-  rf_work_annotate(work, 1, &args.ntuplet_hits);
+  rf_work_input(work, LATE_LINKED_IN, AS(FishboneDoublets, &args.linked));
+  rf_work_input(work, MAIN_IN, AS(FishboneNtuplets, &args.ntuplets));
+  rf_work_input(work, LATE_NTUPLET_HITS_IN, AS(FishboneNtupletHits, &args.ntuplet_hits));
+  rf_work_annotate(work, 0, AS(JudgedNtuplets, &args.judged_ntuplets));
   args.on_ntuplet = ZEROED(work, uint8_t, args.linked.rows.count);
-  args.killed = SCRATCH(work, uint8_t, args.linked.rows.count);
+  args.judged.killed = SCRATCH(work, uint8_t, args.linked.rows.count);
   mark_ntuplet_doublets(work->on, args.ntuplet_hits.rows.count, &args);
   judge_doublets(work->on, args.linked.rows.count, &args);
   mark_killed_ntuplets(work->on, args.ntuplets.rows.count, &args);
@@ -77,12 +78,13 @@ const RfModule late_fishbone_module = {
     .name = "late_fishbone",
     .summary = "The fishbone on the doublets of ntuplets; the selection rejects those it hits",
     .inputs =
-        (const RfInput[]){{"ntuplets", &ntuplets_type, .columns = "n_hits first_hit"},
-                          COMMON_INPUTS,
-                          {"doublets", &linked_doublets_type, LINKED_COLUMNS, .carried = true},
-                          {"ntuplet_hits", &ntuplet_hits_type, "doublet_row", .carried = true},
-                          {0}},
-    .outputs = (const RfOutput[]){{&ntuplets_type, "killed", .annotates = true},
+        (const RfInput[]){
+            {"ntuplets", &ntuplets_type, VIEW_OF(FishboneNtuplets)},
+            COMMON_INPUTS,
+            {"doublets", &linked_doublets_type, VIEW_OF(FishboneDoublets), .carried = true},
+            {"ntuplet_hits", &ntuplet_hits_type, VIEW_OF(FishboneNtupletHits), .carried = true},
+            {0}},
+    .outputs = (const RfOutput[]){{&ntuplets_type, VIEW_OF(JudgedNtuplets), .annotates = true},
                                   {&ntuplet_hits_type, .annotates = true},
                                   {0}},
     .params = params,

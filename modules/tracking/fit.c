@@ -1,7 +1,8 @@
 // Fits a helix to each ntuplet, by the Broken Line method.
 #include "kernels/tracking/fit.h"
 
-#include "modules/tracking/chain.h"
+#include "modules/tracking/shared_params.h"
+#include "recoflow/module.h"
 
 #define FIT(...) PARAM(FitParams, __VA_ARGS__)
 
@@ -27,9 +28,8 @@ static const RfParam params[] = {
 };
 
 static void prepare(RfSetup *setup) {
-  const HitsState *hits = state_above(setup, &hits_module);
-  *(FitArgs *)setup->state = (FitArgs){
-      .params = *(const FitParams *)setup->params, .layers = hits->layers, .frames = hits->frames};
+  *(FitArgs *)setup->state = (FitArgs){.params = *(const FitParams *)setup->params,
+                                       .geometry = *NEED_CONSTANT(setup, TrackerGeometry)};
 }
 
 enum { NTUPLETS_IN, NTUPLET_HITS_IN, HITS_IN };
@@ -37,11 +37,12 @@ enum { NTUPLETS_OUT, NTUPLET_HITS_OUT };
 
 static void run(RfWork *work) {
   FitArgs args = *(const FitArgs *)work->state;
-  rf_work_input(work, HITS_IN, &args.hits);
-  rf_work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
-  rf_work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_input(work, HITS_IN, AS(MeasuredHits, &args.hits));
+  rf_work_input(work, NTUPLETS_IN, AS(NtupletsToFit, &args.ntuplets));
+  rf_work_input(work, NTUPLET_HITS_IN, AS(HitRows, &args.ntuplet_hits));
+  rf_work_annotate(work, NTUPLETS_OUT, AS(FittedNtuplets, &args.fitted));
   fit_ntuplets(work->on, args.ntuplets.rows.count, &args);
-#define OR_IS_WANTED(Type, name, unit, meaning) || args.ntuplets.name
+#define OR_IS_WANTED(Type, name, unit, meaning) || args.fitted.name
   if (false FIT_COLUMNS(OR_IS_WANTED)) spell_out_fits(work->on, args.ntuplets.rows.count, &args);
 }
 
@@ -49,13 +50,12 @@ const RfModule fit_module = {
     .name = "fit",
     .summary = "Fits a helix with multiple scattering to each ntuplet (Broken Line)",
     .inputs =
-        (const RfInput[]){
-            {"ntuplets", &ntuplets_type, .columns = "n_hits first_hit early_duplicate"},
-            {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
-            {"hits", &hits_type, "layer x y z r var_x var_y sensor", .carried = true},
-            {0}},
-    .outputs = (const RfOutput[]){{&ntuplets_type, "fit", .on_demand = FIT_COLUMN_NAMES,
-                                   .annotates = true},
+        (const RfInput[]){{"ntuplets", &ntuplets_type, VIEW_OF(NtupletsToFit)},
+                          {"ntuplet_hits", &ntuplet_hits_type, VIEW_OF(HitRows), .carried = true},
+                          {"hits", &hits_type, VIEW_OF(MeasuredHits), .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&ntuplets_type, VIEW_OF(FittedNtuplets),
+                                   .on_demand = FIT_COLUMNS(COLUMN_WORD), .annotates = true},
                                   {&ntuplet_hits_type, .annotates = true},
                                   {0}},
     .params = params,

@@ -1,7 +1,8 @@
 // The files of a pixel data set, and the parameters that say how to read them.
 #pragma once
 
-#include "modules/tracking/tables.h"
+#include "recoflow/module.h"
+#include "recoflow/tracking.h"
 
 // clang-format off
 
@@ -45,12 +46,15 @@
   COLUMN(float, r_yy, "", "Global y of the local y axis") \
   COLUMN(float, r_yz, "", "Global z of the local y axis")
 
-typedef struct { Rows rows; HIT_FILE_COLUMNS(COLUMN_POINTER) } HitFile;
-typedef struct { Rows rows; MODULE_FILE_COLUMNS(COLUMN_POINTER) } ModuleFile;
-
 // clang-format on
 
-// Their views are HitFile, ModuleFile, Truth, Particles and TrueVertices. Only hits are required.
+VIEW(HitFile, HIT_FILE_COLUMNS);
+VIEW(ModuleFile, MODULE_FILE_COLUMNS);
+VIEW(Truth, TRUTH_COLUMNS);
+VIEW(Particles, PARTICLE_COLUMNS);
+VIEW(TrueVertices, TRUE_VERTEX_COLUMNS);
+
+// Only hits are required.
 extern const RfFileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
 
 typedef struct {

@@ -118,14 +118,14 @@ static bool has_frames(RfSetup *setup, const ModuleFile *file) {
 void read_modules(RfSetup *setup) {
   HitsState *state = setup->state;
   ModuleFile file;
-  if (!rf_setup_table(setup, &modules_file, &file)) return;
+  if (!rf_setup_table(setup, &modules_file, AS(ModuleFile, &file))) return;
   list_modules(setup, &file);
   const size_t count = (size_t)state->n_modules;
   int32_t *numbers = NEW(setup->pool, int32_t, count);
   for (size_t i = 0; i < count; i++) numbers[i] = file.module[state->modules[i].row];
-  state->module_numbers = rf_setup_constant(setup, numbers, count * sizeof *numbers);
+  state->module_numbers = CONSTANT_ARRAY(setup, numbers, count);
   if (!has_frames(setup, &file)) return;
   ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
   for (size_t i = 0; i < count; i++) frames[i] = frame_at(setup, &file, state->modules[i].row);
-  state->frames = rf_setup_constant(setup, frames, count * sizeof *frames);
+  state->frames = CONSTANT_ARRAY(setup, frames, count);
 }

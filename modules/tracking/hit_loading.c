@@ -64,27 +64,27 @@ static void load_measurements(RfLoad *load, const HitOrder *order, HitFile *file
     rf_add_name(load->pool, &columns, "charge_and_status");
   if (state->needs_local || rf_load_wants(load, HITS_OUT, "x_local y_local"))
     rf_add_name(load->pool, &columns, "x_local y_local");
-  rf_load_table(load, &hits_file, rf_join_names(load->pool, columns, " "), file);
+  rf_load_table(load, &hits_file, rf_join_names(load->pool, columns, " "), AS(HitFile, file));
   refuse_negative(load, order->rows, file->var_x, "var_x");
   refuse_negative(load, order->rows, file->var_y, "var_y");
   for (int32_t row = 0; file->charge && row < file->rows.count; row++)
     file->charge[row] = min_i32(file->charge[row], MAX_CHARGE);
   RfTable table;
-  rf_table_from_view(&table, hits_file.type, file);
+  rf_table_from_view(&table, hits_file.type, AS(HitFile, file));
   for (int column = 0; column < hits_file.type->n_columns; column++)
     reorder(load, order, table.columns[column], hits_file.type->columns[column].size);
 }
 
-static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, void *view) {
+static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, RfViewAt view) {
   if (rf_load_wants(load, output, "*")) rf_load_table(load, table, "*", view);
 }
 
 static void load_truth(RfLoad *load, LoadedHits *loaded) {
   Particles *particles = &loaded->particles;
   TrueVertices *vertices = &loaded->true_vertices;
-  load_if_wanted(load, PARTICLES_OUT, &particles_file, particles);
-  load_if_wanted(load, TRUTH_OUT, &truth_file, &loaded->truth);
-  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, vertices);
+  load_if_wanted(load, PARTICLES_OUT, &particles_file, AS(Particles, particles));
+  load_if_wanted(load, TRUTH_OUT, &truth_file, AS(Truth, &loaded->truth));
+  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, AS(TrueVertices, vertices));
   check_particles(load, particles);
   centre_truth(particles, vertices, ((const HitsState *)load->state)->origin);
 }

@@ -176,7 +176,7 @@ HitOrder order_hits(RfLoad *load, int32_t *layer_starts) {
   const char *position = sorter.params->keep_order ? "" : local ? "x_local y_local" : "x y z";
   rf_load_table_aside(load, &hits_file,
                       rf_text(load->pool, "layer volume_id layer_id module input_row %s", position),
-                      &sorter.ids);
+                      AS(HitFile, &sorter.ids));
   if (is_in_order(&sorter, layer_starts))
     return (HitOrder){ids->rows, NULL, ids->module, ids->input_row};
   sorter.positions[0] = local ? ids->x_local : ids->x;

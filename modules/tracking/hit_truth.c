@@ -35,8 +35,8 @@ static const Entry *index_by(RfLoad *load, const RfFileTable *table, const char 
 void find_owners_in_truth(RfLoad *load, int64_t *owners) {
   HitFile hits;
   Truth truth;
-  rf_load_table_aside(load, &hits_file, "hit_id", &hits);
-  rf_load_table_aside(load, &truth_file, "hit_id particle", &truth);
+  rf_load_table_aside(load, &hits_file, "hit_id", AS(HitFile, &hits));
+  rf_load_table_aside(load, &truth_file, "hit_id particle", AS(Truth, &truth));
   for (int32_t event = 0; event < load->n_events; event++) {
     const Entry *index = index_by(load, &truth_file, "hit_id", truth.hit_id, truth.rows, event);
     const size_t count = (size_t)(truth.rows.offsets[event + 1] - truth.rows.offsets[event]);

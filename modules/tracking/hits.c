@@ -4,6 +4,7 @@
 #include "modules/simulation/tracker/simulator.h"
 #include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/hit_loading.h"
+#include "modules/tracking/starts.h"
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
 
@@ -71,6 +72,8 @@ static void configure(RfSetup *setup) {
     state->has_layer_ids |= layers[i].layer_id.count > 0;
   }
   if (has_identifiers(state)) check_identifiers(setup, chosen->layers);
+  *NEW_CONSTANT(setup, TrackerLayers) =
+      (TrackerLayers){state->n_layers, chosen->layers.names, layers};
 }
 
 static bool hits_have(RfSetup *setup, const char *columns) {
@@ -120,11 +123,11 @@ static void omit_what_is_missing(RfSetup *setup, int output, const RfFileTable *
 static void prepare(RfSetup *setup) {
   const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
-  state->layers =
-      rf_setup_constant(setup, chosen->layers.items, (size_t)state->n_layers * sizeof(Layer));
+  state->layers = CONSTANT_ARRAY(setup, (const Layer *)chosen->layers.items, state->n_layers);
   read_modules(setup);
   check_position_columns(setup);
   check_layer_columns(setup);
+  *NEW_CONSTANT(setup, TrackerGeometry) = (TrackerGeometry){state->layers, state->frames};
   if (!hits_have(setup, "hit_id")) rf_setup_omit(setup, HITS_OUT, "hit_id");
   if (!hits_have(setup, "particle") &&
       !(hits_have(setup, "hit_id") && rf_setup_events_have(setup, &truth_file, NULL)))
@@ -171,14 +174,15 @@ static void run(RfWork *work) {
   args.hits = args.given;
   if (state->needs_local || args.origin.x != 0 || args.origin.y != 0 || args.origin.z != 0)
     args.hits.x = args.hits.y = args.hits.z = NULL;
-  rf_work_output(work, HITS_OUT, &args.hits);
+  rf_work_output(work, HITS_OUT, AS(Hits, &args.hits));
   const int32_t n_layers = rf_work_count(work, (int64_t)work->n_events * state->n_layers);
   complete_hits(work->on, n_layers, &args);
   output_starts(work, LAYER_STARTS_OUT, loaded.layer_starts, n_layers);
-  if (loaded.particles.rows.offsets) rf_work_output(work, PARTICLES_OUT, &loaded.particles);
-  if (loaded.truth.rows.offsets) rf_work_output(work, TRUTH_OUT, &loaded.truth);
+  if (loaded.particles.rows.offsets)
+    rf_work_output(work, PARTICLES_OUT, AS(Particles, &loaded.particles));
+  if (loaded.truth.rows.offsets) rf_work_output(work, TRUTH_OUT, AS(Truth, &loaded.truth));
   if (loaded.true_vertices.rows.offsets)
-    rf_work_output(work, TRUE_VERTICES_OUT, &loaded.true_vertices);
+    rf_work_output(work, TRUE_VERTICES_OUT, AS(TrueVertices, &loaded.true_vertices));
 }
 
 static const RfSource source = {
@@ -196,13 +200,14 @@ const RfModule hits_module = {
     .summary = "Reads or simulates pixel hits, and derives what the input leaves out",
     .outputs =
         (const RfOutput[]){
-            [HITS_OUT] = {&hits_type,
-                          "hit layer module x y z r iphi var_x var_y size_y sensor event_row",
+            [HITS_OUT] = {&hits_type, VIEW_OF(Hits),
                           .on_demand = "x_local y_local size_x charge status hit_id particle"},
-            [LAYER_STARTS_OUT] = {&layer_starts_type, .columns = "start"},
-            [PARTICLES_OUT] = {&particles_type, .on_demand = "*"},
-            [TRUTH_OUT] = {&truth_type, .on_demand = "*"},
-            [TRUE_VERTICES_OUT] = {&true_vertices_type, .on_demand = "*"},
+            [LAYER_STARTS_OUT] = {&layer_starts_type, VIEW_OF(Starts)},
+            [PARTICLES_OUT] = {&particles_type, VIEW_OF(Particles),
+                               .on_demand = PARTICLE_COLUMNS(COLUMN_WORD)},
+            [TRUTH_OUT] = {&truth_type, VIEW_OF(Truth), .on_demand = TRUTH_COLUMNS(COLUMN_WORD)},
+            [TRUE_VERTICES_OUT] = {&true_vertices_type, VIEW_OF(TrueVertices),
+                                   .on_demand = TRUE_VERTEX_COLUMNS(COLUMN_WORD)},
             {0}},
     .params = params,
     .params_size = sizeof(HitsParams),

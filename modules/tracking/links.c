@@ -1,14 +1,18 @@
 // Links two doublets if they share a hit and their three hits may lie on one helix.
 #include "kernels/tracking/links.h"
 
-#include "kernels/tracking/matches.h"
-#include "modules/tracking/chain.h"
+#include "modules/tracking/starts.h"
 
 typedef struct {
   float align_pt, max_curvature;
   bool signed_curvature;
   const float *theta_cut_barrel, *theta_cut_forward, *dca_cut_inner, *dca_cut_outer; // by layer
 } LinkParams;
+
+typedef struct {
+  LayerGraph graph;
+  LinkCuts cuts;
+} LinksState;
 
 #define BY_LAYER(...) KEYED_PARAM(LinkParams, "layers", __VA_ARGS__)
 
@@ -31,31 +35,31 @@ static const RfParam params[] = {
 };
 
 static void configure(RfSetup *setup) {
-  const DoubletsState *doublets = state_above(setup, &doublets_module);
-  rf_setup_name_cuts(setup, doublets->host.n_pairs, doublets->pair_names, LINK_CUT_NAMES);
+  const LayerPairs *pairs = NEED_CONSTANT(setup, LayerPairs);
+  rf_setup_name_cuts(setup, pairs->graph.n_pairs, pairs->names, LINK_CUT_NAMES);
 }
 
 static void prepare(RfSetup *setup) {
   const LinkParams *chosen = setup->params;
-  const RfRecords layers =
-      ((const HitsParams *)rf_setup_upstream(setup, &hits_module)->params)->layers;
+  const TrackerLayers layers = *NEED_CONSTANT(setup, TrackerLayers);
   LinksState *state = setup->state;
   float *theta = NEW(setup->pool, float, layers.count),
         *dca = NEW(setup->pool, float, layers.count);
   float *bounds = NEW(setup->pool, float, layers.count);
   for (int32_t i = 0; i < layers.count; i++) {
-    const Layer *layer = (const Layer *)layers.items + i;
+    const Layer *layer = &layers.items[i];
     theta[i] = is_cut_as_barrel(layer) ? chosen->theta_cut_barrel[i] : chosen->theta_cut_forward[i];
     bounds[i] = alignment_bound(chosen->align_pt, theta[i]);
     dca[i] = layer->innermost ? chosen->dca_cut_inner[i] : chosen->dca_cut_outer[i];
   }
-  state->graph = ((const DoubletsState *)state_above(setup, &doublets_module))->graph;
+  state->graph = *NEED_CONSTANT(setup, LayerGraph);
   state->cuts = (LinkCuts){chosen->align_pt,
                            chosen->signed_curvature ? -INFINITY : -chosen->max_curvature,
                            chosen->max_curvature,
                            CONSTANT_ARRAY(setup, theta, layers.count),
                            CONSTANT_ARRAY(setup, bounds, layers.count),
                            CONSTANT_ARRAY(setup, dca, layers.count)};
+  *NEW_CONSTANT(setup, LinkCuts) = state->cuts;
 }
 
 enum { DOUBLETS_IN, DOUBLET_STARTS_IN, BINNED_IN, HITS_IN };
@@ -82,13 +86,13 @@ static void list_linked(RfWork *work, LinkArgs *args, LinkTotals totals) {
   args->linked.rows = (Rows){totals.n_linked, n_events, args->linked_offsets};
   args->links.rows = (Rows){totals.n_links, n_events, NULL};
   const int64_t padded = (int64_t)totals.n_linked + MATCH_PADDING;
-  args->arrivals = (DoubletList){{totals.n_linked, n_events, NULL},
-                                 .dx = KEEP(work, float, padded),
-                                 .dy = KEEP(work, float, padded),
-                                 .dz = KEEP(work, float, padded)};
-  rf_work_output(work, LINKED_OUT, &args->linked);
-  rf_work_output(work, LINKS_OUT, &args->links);
-  rf_work_output(work, ARRIVALS_OUT, &args->arrivals);
+  args->arrivals = (Arrivals){{totals.n_linked, n_events, NULL},
+                              .dx = KEEP(work, float, padded),
+                              .dy = KEEP(work, float, padded),
+                              .dz = KEEP(work, float, padded)};
+  rf_work_output(work, LINKED_OUT, AS(NewLinkedDoublets, &args->linked));
+  rf_work_output(work, LINKS_OUT, AS(Links, &args->links));
+  rf_work_output(work, ARRIVALS_OUT, AS(Arrivals, &args->arrivals));
   output_starts(work, ARRIVAL_STARTS_OUT, args->starts, args->hits.rows.count);
   args->sources = SCRATCH(work, int32_t, totals.n_linked);
   list_marked(work->on, args->n_words, args);
@@ -104,9 +108,9 @@ static void run(RfWork *work) {
                    .linked_offsets = KEEP(work, int32_t, n_events + 1),
                    .counters = work->counters,
                    .cutflow = work->cutflow};
-  rf_work_input(work, DOUBLETS_IN, &args.doublets);
-  rf_work_input(work, BINNED_IN, &args.binned);
-  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, DOUBLETS_IN, AS(SearchedDoublets, &args.doublets));
+  rf_work_input(work, BINNED_IN, AS(BinnedPoints, &args.binned));
+  rf_work_input(work, HITS_IN, AS(HitLayers, &args.hits));
   const int32_t n_counts = allocate_marks(work, &args);
 
   mark_links(work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
@@ -125,18 +129,18 @@ const RfModule links_module = {
     .name = "links",
     .summary = "Links doublets that share a hit and lie on one helix",
     .inputs =
-        (const RfInput[]){{"doublets", &doublets_type, .columns = "ends outer_point"},
-                          {"doublet_starts", &doublet_starts_type, "start", .carried = true},
-                          {"binned_hits", &binned_hits_type, "hit_row point", .carried = true},
-                          {"hits", &hits_type, "hit layer", .carried = true},
-                          {0}},
-    .outputs =
-        (const RfOutput[]){{&linked_doublets_type, "pair n_links inner_row outer_row first_link",
-                            .on_demand = "inner outer"},
-                           {&links_type, .columns = "doublet_row"},
-                           {&arrivals_type, .columns = "*"},
-                           {&arrival_starts_type, .columns = "start"},
-                           {0}},
+        (const RfInput[]){
+            {"doublets", &doublets_type, VIEW_OF(SearchedDoublets)},
+            {"doublet_starts", &doublet_starts_type, VIEW_OF(Starts), .carried = true},
+            {"binned_hits", &binned_hits_type, VIEW_OF(BinnedPoints), .carried = true},
+            {"hits", &hits_type, VIEW_OF(HitLayers), .carried = true},
+            {0}},
+    .outputs = (const RfOutput[]){{&linked_doublets_type, VIEW_OF(NewLinkedDoublets),
+                                   .on_demand = "inner outer"},
+                                  {&links_type, VIEW_OF(Links)},
+                                  {&arrivals_type, VIEW_OF(Arrivals)},
+                                  {&arrival_starts_type, VIEW_OF(Starts)},
+                                  {0}},
     .params = params,
     .params_size = sizeof(LinkParams),
     .state_size = sizeof(LinksState),

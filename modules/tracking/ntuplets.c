@@ -1,7 +1,12 @@
 // Lists the track candidates: the paths of linked doublets, with their hits.
 #include "kernels/tracking/ntuplets.h"
 
-#include "modules/tracking/chain.h"
+#include "modules/tracking/shared_params.h"
+#include "modules/tracking/starts.h"
+
+typedef struct {
+  int32_t min_hits, max_fishbone_hits;
+} NtupletParams;
 
 static const RfParam params[] = {
     {MIN_HITS_PARAM(NtupletParams)},
@@ -41,16 +46,20 @@ static int32_t *levels_of_pairs(RfPool *pool, const LayerGraph *graph) {
   return levels;
 }
 
+static void configure(RfSetup *setup) {
+  const NtupletParams *chosen = setup->params;
+  NEW_CONSTANT(setup, NtupletLength)->min_hits = chosen->min_hits;
+}
+
 static void prepare(RfSetup *setup) {
-  const DoubletsState *doublets = state_above(setup, &doublets_module);
+  const LayerGraph *host = &NEED_CONSTANT(setup, LayerPairs)->graph;
   NtupletState *state = setup->state;
-  const int32_t *levels = levels_of_pairs(setup->pool, &doublets->host);
-  for (int32_t p = 0; p < doublets->host.n_pairs; p++)
+  const int32_t *levels = levels_of_pairs(setup->pool, host);
+  for (int32_t p = 0; p < host->n_pairs; p++)
     state->n_levels = max_i32(state->n_levels, levels[p] + 1);
-  state->graph = doublets->graph;
-  state->levels = CONSTANT_ARRAY(setup, levels, doublets->host.n_pairs);
+  state->graph = *NEED_CONSTANT(setup, LayerGraph);
+  state->levels = CONSTANT_ARRAY(setup, levels, host->n_pairs);
   state->has_fishbone = rf_setup_has(setup, LINKED_IN, "killed fishbone_row");
-  if (state->has_fishbone) rf_setup_need(setup, LINKED_IN, "killed fishbone_row");
 }
 
 static int32_t count_ntuplets(RfWork *work, NtupletArgs *args) {
@@ -77,16 +86,16 @@ static void run(RfWork *work) {
                       .min_followers = chosen->min_hits - 2,
                       .max_fishbone_hits = state->has_fishbone ? chosen->max_fishbone_hits : 0,
                       .layer_starts = input_starts(work, LAYER_STARTS_IN)};
-  rf_work_input(work, LINKED_IN, &args.linked);
-  rf_work_input(work, LINKS_IN, &args.links);
-  rf_work_input(work, HITS_IN, &args.hits);
+  rf_work_input(work, LINKED_IN, AS(PathDoublets, &args.linked));
+  rf_work_input(work, LINKS_IN, AS(PathLinks, &args.links));
+  rf_work_input(work, HITS_IN, AS(HitEvents, &args.hits));
   const int32_t count = count_ntuplets(work, &args);
   rf_work_limit(work, (int64_t)count * COST_OF_NTUPLET, "steps to build and fit the ntuplets");
 
   const OffsetsArgs by_pair = {args.pair_starts, .groups_per_event = args.graph.n_pairs};
-  args.ntuplets = (Ntuplets){grouped_rows(work, count, by_pair),
-                             .first_hit = KEEP(work, int32_t, (int64_t)count + 1)};
-  rf_work_output(work, NTUPLETS_OUT, &args.ntuplets);
+  args.ntuplets = (NewNtuplets){grouped_rows(work, count, by_pair),
+                                .first_hit = KEEP(work, int32_t, (int64_t)count + 1)};
+  rf_work_output(work, NTUPLETS_OUT, AS(NewNtuplets, &args.ntuplets));
   args.origins = SCRATCH(work, PathOrigin, count);
   list_origins(work->on, args.linked.rows.count, &args);
   measure_ntuplets(work->on, count, &args);
@@ -95,27 +104,28 @@ static void run(RfWork *work) {
   const OffsetsArgs by_ntuplet = {args.ntuplets.first_hit,
                                   .first_groups = args.ntuplets.rows.offsets};
   args.ntuplet_hits.rows = grouped_rows(work, n_hits, by_ntuplet);
-  rf_work_output(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_output(work, NTUPLET_HITS_OUT, AS(NtupletHits, &args.ntuplet_hits));
   list_ntuplet_hits(work->on, count, &args);
 }
 
 const RfModule ntuplets_module = {
     .name = "ntuplets",
     .summary = "Follows the links to every track candidate, and marks the tails of longer ones",
-    .inputs = (const RfInput[]){{"doublets", &linked_doublets_type,
-                                 .columns = "pair n_links inner_row outer_row first_link"},
-                                {"links", &links_type, "doublet_row", .carried = true},
-                                {"hits", &hits_type, "hit event_row", .carried = true},
-                                {"layer_starts", &layer_starts_type, "start", .carried = true},
-                                {0}},
-    .outputs =
-        (const RfOutput[]){
-            {&ntuplets_type, .columns = "n_hits n_layers first_hit early_duplicate event_row"},
-            {&ntuplet_hits_type, "hit_row doublet_row", .on_demand = "track position hit"},
-            {0}},
+    .inputs =
+        (const RfInput[]){{"doublets", &linked_doublets_type, VIEW_OF(PathDoublets),
+                           .if_present = "killed fishbone_row"},
+                          {"links", &links_type, VIEW_OF(PathLinks), .carried = true},
+                          {"hits", &hits_type, VIEW_OF(HitEvents), .carried = true},
+                          {"layer_starts", &layer_starts_type, VIEW_OF(Starts), .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&ntuplets_type, VIEW_OF(NewNtuplets)},
+                                  {&ntuplet_hits_type, VIEW_OF(NtupletHits),
+                                   .on_demand = "track position hit"},
+                                  {0}},
     .params = params,
     .params_size = sizeof(NtupletParams),
     .state_size = sizeof(NtupletState),
+    .configure = configure,
     .prepare = prepare,
     .run = run,
 };

@@ -1,7 +1,7 @@
 // Turns ntuplets into tracks: cuts on the fit, then rounds of cleaners that remove duplicates.
 #include "kernels/tracking/selection.h"
 
-#include "modules/tracking/chain.h"
+#include "modules/tracking/starts.h"
 #include "recoflow/maths.h"
 
 typedef struct {
@@ -85,28 +85,29 @@ static void configure(RfSetup *setup) {
                                    chosen->duplicate_nsigma2, chosen->sharing_max_layers,
                                    chosen->simple_triplet_cleaner},
                       .min_quality = chosen->min_quality};
+  NEW_CONSTANT(setup, TrackSelection)->rule = chosen->selection_rule;
   rf_setup_labels(setup, 0, "quality", rf_split_text(setup->pool, QUALITY_NAMES, " "));
   rf_setup_name_cuts(setup, 1, NULL, SELECTION_CUT_NAMES);
 }
 
-static bool leads_to(const DoubletsState *doublets, int32_t from, int32_t to) {
-  return doublets->reaches[from * doublets->host.n_layers + to];
+static bool leads_to(const LayerPairs *listed, int32_t from, int32_t to) {
+  return listed->reaches[from * listed->graph.n_layers + to];
 }
 
-static bool comes_after(const DoubletsState *doublets, const PairCuts *a, const PairCuts *b) {
-  return b->outer == a->inner || leads_to(doublets, b->outer, a->inner);
+static bool comes_after(const LayerPairs *listed, const PairCuts *a, const PairCuts *b) {
+  return b->outer == a->inner || leads_to(listed, b->outer, a->inner);
 }
 
 // Pairs are cleaned one after another, but those that no track can have together may share a
 // round. Returns the number of rounds.
-static int32_t schedule_pairs(const DoubletsState *doublets, int32_t *rounds) {
-  const PairCuts *pairs = doublets->host.pairs;
+static int32_t schedule_pairs(const LayerPairs *listed, int32_t *rounds) {
+  const PairCuts *pairs = listed->graph.pairs;
   int32_t count = 0;
-  for (int32_t p = 0; p < doublets->host.n_pairs; p++) {
+  for (int32_t p = 0; p < listed->graph.n_pairs; p++) {
     if (!pairs[p].active) continue;
     for (int32_t q = 0; q < p; q++)
-      if (pairs[q].active && (comes_after(doublets, &pairs[p], &pairs[q]) ||
-                              comes_after(doublets, &pairs[q], &pairs[p])))
+      if (pairs[q].active &&
+          (comes_after(listed, &pairs[p], &pairs[q]) || comes_after(listed, &pairs[q], &pairs[p])))
         rounds[p] = max_i32(rounds[p], rounds[q] + 1);
     count = max_i32(count, rounds[p] + 1);
   }
@@ -114,13 +115,13 @@ static int32_t schedule_pairs(const DoubletsState *doublets, int32_t *rounds) {
 }
 
 // Likewise for layers, with rounds from `first` on. Returns the first round that is left free.
-static int32_t schedule_layers(const DoubletsState *doublets, int32_t first, bool all_at_once,
+static int32_t schedule_layers(const LayerPairs *listed, int32_t first, bool all_at_once,
                                int32_t *rounds) {
   int32_t end = first;
-  for (int32_t layer = 0; layer < doublets->host.n_layers; layer++) {
+  for (int32_t layer = 0; layer < listed->graph.n_layers; layer++) {
     rounds[layer] = first;
     for (int32_t other = 0; other < layer && !all_at_once; other++)
-      if (leads_to(doublets, layer, other) || leads_to(doublets, other, layer))
+      if (leads_to(listed, layer, other) || leads_to(listed, other, layer))
         rounds[layer] = max_i32(rounds[layer], rounds[other] + 1);
     end = max_i32(end, rounds[layer] + 1);
   }
@@ -129,16 +130,16 @@ static int32_t schedule_layers(const DoubletsState *doublets, int32_t first, boo
 
 static Schedule make_schedule(RfSetup *setup) {
   const SelectionParams *chosen = setup->params;
-  const DoubletsState *doublets = state_above(setup, &doublets_module);
-  const int32_t n_pairs = doublets->host.n_pairs, n_layers = doublets->host.n_layers;
+  const LayerPairs *listed = NEED_CONSTANT(setup, LayerPairs);
+  const int32_t n_pairs = listed->graph.n_pairs, n_layers = listed->graph.n_layers;
   const bool old_rule = chosen->selection_rule == SELECTION_V11_2;
   int32_t *of_pair = NEW(setup->pool, int32_t, n_pairs);
   int32_t *of_layer = NEW(setup->pool, int32_t, n_layers);
-  const int32_t n_pair_lists = schedule_pairs(doublets, of_pair);
+  const int32_t n_pair_lists = schedule_pairs(listed, of_pair);
   Schedule schedule = {.n_lists = n_pair_lists,
                        .list_of_pair = CONSTANT_ARRAY(setup, of_pair, n_pairs)};
   if (chosen->do_shared_hit_cut) {
-    schedule.n_lists = schedule_layers(doublets, n_pair_lists, old_rule, of_layer);
+    schedule.n_lists = schedule_layers(listed, n_pair_lists, old_rule, of_layer);
     schedule.list_of_layer = CONSTANT_ARRAY(setup, of_layer, n_layers);
   }
   Round *rounds = NULL;
@@ -161,8 +162,7 @@ enum { TRACKS_OUT, TRACK_HITS_OUT, NTUPLETS_OUT, NTUPLET_HITS_OUT };
 static void prepare(RfSetup *setup) {
   SelectionArgs *args = setup->state;
   args->schedule = make_schedule(setup);
-  args->layers = ((const HitsState *)state_above(setup, &hits_module))->layers;
-  if (rf_setup_has(setup, NTUPLETS_IN, "killed")) rf_setup_need(setup, NTUPLETS_IN, "killed");
+  args->layers = NEED_CONSTANT(setup, TrackerGeometry)->layers;
 }
 
 static void form_groups(RfWork *work, SelectionArgs *args) {
@@ -209,10 +209,11 @@ static void run(RfWork *work) {
   const int32_t n_events = work->n_events;
   args.counters = work->counters;
   args.cutflow = work->cutflow;
-  rf_work_input(work, LINKED_IN, &args.linked);
-  rf_work_input(work, HITS_IN, &args.hits);
-  rf_work_annotate(work, NTUPLETS_OUT, &args.ntuplets);
-  rf_work_annotate(work, NTUPLET_HITS_OUT, &args.ntuplet_hits);
+  rf_work_input(work, LINKED_IN, AS(SharedDoublets, &args.linked));
+  rf_work_input(work, HITS_IN, AS(SharedHits, &args.hits));
+  rf_work_input(work, NTUPLETS_IN, AS(CandidateNtuplets, &args.ntuplets));
+  rf_work_input(work, NTUPLET_HITS_IN, AS(CandidateHits, &args.ntuplet_hits));
+  rf_work_annotate(work, NTUPLETS_OUT, AS(GradedNtuplets, &args.graded));
   form_groups(work, &args);
   const int64_t most_duels = (int64_t)args.ntuplet_hits.rows.count * args.ntuplets.rows.count;
   if (args.cleaners.rule == SELECTION_V13 && !rf_work_allows(work, most_duels))
@@ -232,8 +233,8 @@ static void run(RfWork *work) {
   args.track_hit_offsets = KEEP(work, int32_t, n_events + 1);
   args.tracks.rows = (Rows){kept.n_tracks, n_events, args.track_offsets};
   args.track_hits.rows = (Rows){kept.n_hits, n_events, args.track_hit_offsets};
-  rf_work_output(work, TRACKS_OUT, &args.tracks);
-  rf_work_output(work, TRACK_HITS_OUT, &args.track_hits);
+  rf_work_output(work, TRACKS_OUT, AS(NewTracks, &args.tracks));
+  rf_work_output(work, TRACK_HITS_OUT, AS(NewTrackHits, &args.track_hits));
   copy_tracks(work->on, n_segments * COPIERS_PER_SEGMENT, &args);
 }
 
@@ -242,20 +243,16 @@ const RfModule selection_module = {
     .summary = "Grades the fitted ntuplets, removes duplicates and keeps the rest as tracks",
     .inputs =
         (const RfInput[]){
-            {"ntuplets", &ntuplets_type,
-             .columns = "n_hits n_layers first_hit early_duplicate event_row fit"},
-            {"ntuplet_hits", &ntuplet_hits_type, "hit_row doublet_row", .carried = true},
-            {"doublets", &linked_doublets_type, "pair", .carried = true},
-            {"hits", &hits_type, "hit layer", .carried = true},
+            {"ntuplets", &ntuplets_type, VIEW_OF(CandidateNtuplets), .if_present = "killed"},
+            {"ntuplet_hits", &ntuplet_hits_type, VIEW_OF(CandidateHits), .carried = true},
+            {"doublets", &linked_doublets_type, VIEW_OF(SharedDoublets), .carried = true},
+            {"hits", &hits_type, VIEW_OF(SharedHits), .carried = true},
             {0}},
-    .outputs =
-        (const RfOutput[]){
-            {&tracks_type,
-             .columns = "track quality n_hits n_layers first_hit var_zip" FIT_COLUMN_NAMES},
-            {&track_hits_type, .columns = "track position hit hit_row"},
-            {&ntuplets_type, "quality failed_cut", .annotates = true},
-            {&ntuplet_hits_type, .annotates = true},
-            {0}},
+    .outputs = (const RfOutput[]){{&tracks_type, VIEW_OF(NewTracks)},
+                                  {&track_hits_type, VIEW_OF(NewTrackHits)},
+                                  {&ntuplets_type, VIEW_OF(GradedNtuplets), .annotates = true},
+                                  {&ntuplet_hits_type, .annotates = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(SelectionParams),
     .state_size = sizeof(SelectionArgs),

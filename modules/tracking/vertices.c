@@ -1,7 +1,8 @@
 // Finds the collision points: clusters of tracks along the beam.
 #include "kernels/tracking/vertices.h"
 
-#include "modules/tracking/chain.h"
+#include "kernels/tracking/quality_cuts.h"
+#include "recoflow/module.h"
 
 #define VERTEX(...) PARAM(VertexParams, __VA_ARGS__)
 
@@ -26,6 +27,7 @@ static const RfParam params[] = {
     {0},
 };
 
+enum { TRACKS_IN, TRACK_HITS_IN };
 enum { VERTICES_OUT, TRACKS_OUT, TRACK_HITS_OUT };
 
 static int64_t sum_over_events(RfWork *work, const int64_t *values) {
@@ -41,9 +43,8 @@ static int64_t sum_over_events(RfWork *work, const int64_t *values) {
 static void run(RfWork *work) {
   const int32_t n_events = work->n_events;
   VertexArgs args = {.params = *(const VertexParams *)work->params, .counters = work->counters};
-  PathHits track_hits;
-  rf_work_annotate(work, TRACKS_OUT, &args.tracks);
-  rf_work_annotate(work, TRACK_HITS_OUT, &track_hits);
+  rf_work_input(work, TRACKS_IN, AS(TracksAtBeam, &args.tracks));
+  rf_work_annotate(work, TRACKS_OUT, AS(AssignedTracks, &args.assigned));
   const int32_t n_tracks = args.tracks.rows.count;
   args.keys = SCRATCH(work, uint64_t, n_tracks);
   args.by_z = SCRATCH(work, BeamTrack, n_tracks);
@@ -65,19 +66,18 @@ static void run(RfWork *work) {
 
   const int32_t count = rf_work_total(work, args.vertex_offsets, n_events);
   args.vertices.rows = (Rows){count, n_events, args.vertex_offsets};
-  rf_work_output(work, VERTICES_OUT, &args.vertices);
+  rf_work_output(work, VERTICES_OUT, AS(Vertices, &args.vertices));
   list_vertices(work->on, n_events, &args);
 }
 
 const RfModule vertices_module = {
     .name = "vertices",
     .summary = "Clusters tracks along the beam, and fits the collision points",
-    .inputs =
-        (const RfInput[]){{"tracks", &tracks_type, .columns = "quality n_layers pt zip var_zip"},
-                          {"track_hits", &track_hits_type, .carried = true},
-                          {0}},
-    .outputs = (const RfOutput[]){{&vertices_type, .columns = "*"},
-                                  {&tracks_type, "vertex", .annotates = true},
+    .inputs = (const RfInput[]){{"tracks", &tracks_type, VIEW_OF(TracksAtBeam)},
+                                {"track_hits", &track_hits_type, .carried = true},
+                                {0}},
+    .outputs = (const RfOutput[]){{&vertices_type, VIEW_OF(Vertices)},
+                                  {&tracks_type, VIEW_OF(AssignedTracks), .annotates = true},
                                   {&track_hits_type, .annotates = true},
                                   {0}},
     .params = params,

@@ -2,12 +2,8 @@
 // and triplets that each cut removes.
 #include "kernels/validation/losses.h"
 
-#include "modules/tracking/chain.h"
-#include "modules/validation/validation.h"
-
-static const RfTableType lost_particles_type = {
-    "lost_particles", "Why each missed reference particle was lost", COLUMNS(LOST_PARTICLE_COLUMNS),
-    .key = "particle", .nullable = "pair"};
+#include "kernels/tracking/quality_cuts.h"
+#include "modules/tracking/starts.h"
 
 enum {
   REFERENCES_IN,
@@ -21,15 +17,16 @@ enum {
   NTUPLET_HITS_IN,
 };
 static const RfInput inputs[] = {
-    {"particles", &references_type, .columns = "particle n_layers track first_hit n_hits"},
-    {"particle_hits", &particle_hits_type, "hit_row", .carried = true},
-    {"hit_owners", &hit_owners_type, "reference_row", .carried = true},
-    {"hits", &hits_type, "layer module x y z r iphi size_y", .carried = true},
-    {"doublets", &linked_doublets_type, "inner_row", .carried = true},
-    {"arrivals", &arrivals_type, "doublet_row", .carried = true},
-    {"arrival_starts", &arrival_starts_type, "start", .carried = true},
-    {"ntuplets", &ntuplets_type, "quality failed_cut n_hits first_hit", .carried = true},
-    {"ntuplet_hits", &ntuplet_hits_type, "hit_row", .carried = true},
+    {"particles", &references_type, VIEW_OF(SoughtParticles)},
+    {"particle_hits", &particle_hits_type, VIEW_OF(HitLists), .carried = true},
+    {"hit_owners", &hit_owners_type, VIEW_OF(KnownOwners), .carried = true},
+    {"hits", &hits_type, VIEW_OF(TestedHits), .carried = true},
+    {"doublets", &linked_doublets_type, VIEW_OF(FoundDoublets), .if_present = "killed",
+     .carried = true},
+    {"arrivals", &arrivals_type, VIEW_OF(FoundArrivals), .carried = true},
+    {"arrival_starts", &arrival_starts_type, VIEW_OF(Starts), .carried = true},
+    {"ntuplets", &ntuplets_type, VIEW_OF(FoundNtuplets), .carried = true},
+    {"ntuplet_hits", &ntuplet_hits_type, VIEW_OF(HitLists), .carried = true},
     {0},
 };
 
@@ -63,9 +60,9 @@ static const int8_t *label_causes(RfSetup *setup) {
 
 // The keys are the pairs, and then each pair with each that can follow it. Returns where those of
 // each pair begin, for kernels.
-static const int32_t *declare_cutflow(RfSetup *setup, const DoubletsState *doublets) {
-  const LayerGraph *graph = &doublets->host;
-  const char **names = doublets->pair_names;
+static const int32_t *declare_cutflow(RfSetup *setup, const LayerPairs *pairs) {
+  const LayerGraph *graph = &pairs->graph;
+  const char **names = pairs->names;
   int32_t *triplet_keys = NEW(setup->pool, int32_t, graph->n_pairs);
   RfNames keys = {0};
   for (int32_t pair = 0; pair < graph->n_pairs; pair++)
@@ -82,29 +79,25 @@ static const int32_t *declare_cutflow(RfSetup *setup, const DoubletsState *doubl
 }
 
 static void prepare(RfSetup *setup) {
-  const DoubletsState *doublets = state_above(setup, &doublets_module);
-  const LinksState *links = state_above(setup, &links_module);
-  const NtupletParams *ntuplets = rf_setup_upstream(setup, &ntuplets_module)->params;
-  const ValidationParams *validation = rf_setup_upstream(setup, &validation_module)->params;
-  *(LossArgs *)setup->state = (LossArgs){.graph = doublets->graph,
-                                         .link_cuts = links->cuts,
-                                         .min_hits = ntuplets->min_hits,
-                                         .min_share = validation->cuts.match_min_share,
+  const LayerPairs *pairs = NEED_CONSTANT(setup, LayerPairs);
+  *(LossArgs *)setup->state = (LossArgs){.graph = *NEED_CONSTANT(setup, LayerGraph),
+                                         .link_cuts = *NEED_CONSTANT(setup, LinkCuts),
+                                         .min_hits = NEED_CONSTANT(setup, NtupletLength)->min_hits,
+                                         .min_share = NEED_CONSTANT(setup, HitMatching)->min_share,
                                          .nodes = label_causes(setup),
-                                         .triplet_keys = declare_cutflow(setup, doublets)};
-  rf_setup_labels(setup, 0, "pair", (RfNames){doublets->host.n_pairs, doublets->pair_names});
-  if (rf_setup_has(setup, LINKED_IN, "killed")) rf_setup_need(setup, LINKED_IN, "killed");
+                                         .triplet_keys = declare_cutflow(setup, pairs)};
+  rf_setup_labels(setup, 0, "pair", (RfNames){pairs->graph.n_pairs, pairs->names});
 }
 
 static void read_inputs(RfWork *work, LossArgs *args) {
-  rf_work_input(work, REFERENCES_IN, &args->references);
-  rf_work_input(work, PARTICLE_HITS_IN, &args->particle_hits);
-  rf_work_input(work, OWNERS_IN, &args->owners);
-  rf_work_input(work, HITS_IN, &args->hits);
-  rf_work_input(work, LINKED_IN, &args->linked);
-  rf_work_input(work, ARRIVALS_IN, &args->arrivals);
-  rf_work_input(work, NTUPLETS_IN, &args->ntuplets);
-  rf_work_input(work, NTUPLET_HITS_IN, &args->ntuplet_hits);
+  rf_work_input(work, REFERENCES_IN, AS(SoughtParticles, &args->references));
+  rf_work_input(work, PARTICLE_HITS_IN, AS(HitLists, &args->particle_hits));
+  rf_work_input(work, OWNERS_IN, AS(KnownOwners, &args->owners));
+  rf_work_input(work, HITS_IN, AS(TestedHits, &args->hits));
+  rf_work_input(work, LINKED_IN, AS(FoundDoublets, &args->linked));
+  rf_work_input(work, ARRIVALS_IN, AS(FoundArrivals, &args->arrivals));
+  rf_work_input(work, NTUPLETS_IN, AS(FoundNtuplets, &args->ntuplets));
+  rf_work_input(work, NTUPLET_HITS_IN, AS(HitLists, &args->ntuplet_hits));
   args->arrival_starts = input_starts(work, ARRIVAL_STARTS_IN);
 }
 
@@ -127,7 +120,7 @@ static void run(RfWork *work) {
   const OffsetsArgs by_particle = {args.lost_starts, .first_groups = args.references.rows.offsets};
   args.lost.rows =
       grouped_rows(work, rf_work_total(work, args.lost_starts, n_particles), by_particle);
-  rf_work_output(work, 0, &args.lost);
+  rf_work_output(work, 0, AS(LostParticles, &args.lost));
   explain_losses(work->on, n_particles, &args);
 }
 
@@ -135,7 +128,7 @@ const RfModule losses_module = {
     .name = "losses",
     .summary = "Names the node, cut and layer pair that lost each missed reference particle",
     .inputs = inputs,
-    .outputs = (const RfOutput[]){{&lost_particles_type, .columns = "*"}, {0}},
+    .outputs = (const RfOutput[]){{&lost_particles_type, VIEW_OF(LostParticles)}, {0}},
     .state_size = sizeof(LossArgs),
     .diagnostic = true,
     .prepare = prepare,

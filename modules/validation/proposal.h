@@ -1,7 +1,8 @@
 // Proposes layer pairs and their windows from the way true particles go through the layers.
 #pragma once
 
-#include "kernels/tracking/tables.h"
+#include "kernels/tracking/hits.h"
+#include "modules/tracking/hit_files.h"
 #include "recoflow/pool.h"
 
 typedef struct {

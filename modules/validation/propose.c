@@ -72,8 +72,8 @@ static bool learn_from_batch(void *proposal, Batch *batch) {
     if (of_hits.count == 0 || of_particles.count == 0) continue;
     Hits hits;
     Particles particles;
-    rf_table_to_view(of_hits.table, &hits_type, &hits);
-    rf_table_to_view(of_particles.table, &particles_type, &particles);
+    rf_table_to_view(of_hits.table, &hits_type, AS(Hits, &hits));
+    rf_table_to_view(of_particles.table, &particles_type, AS(Particles, &particles));
     learn_from_event(proposal, &hits, of_hits.first, of_hits.count, &particles, of_particles.first,
                      of_particles.count);
   }

@@ -1,44 +1,40 @@
 // Scores tracks and vertices against truth, and skips itself on events that have none.
-#include "modules/validation/validation.h"
+#include "kernels/validation/validation.h"
 
 #include <stdlib.h>
 
-#include "modules/tracking/chain.h"
-
-const RfTableType references_type = {
-    "reference_particles",        "The true particles that count for the efficiency",
-    COLUMNS(REFERENCE_COLUMNS),   .key = "particle",
-    .nullable = "n_layers track", .internal = "first_hit n_hits"};
-static const RfTableType track_matches_type = {"track_matches", "Each track's true particle",
-                                               COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
-                                               .nullable = "particle"};
-const RfTableType particle_hits_type = {"particle_hits", "The hits of each reference particle",
-                                        COLUMNS(PARTICLE_HIT_COLUMNS), .internal = "*"};
-const RfTableType hit_owners_type = {"hit_owners", "Each hit's reference particle",
-                                     COLUMNS(HIT_OWNER_COLUMNS), .internal = "*"};
+#include "modules/tracking/shared_params.h"
+#include "modules/tracking/starts.h"
 
 enum { TRACKS_IN, TRACK_HITS_IN, HITS_IN, PARTICLES_IN, VERTICES_IN, TRUE_VERTICES_IN };
 static const RfInput inputs[] = {
-    {"tracks", &tracks_type,
-     .columns =
-         "track quality n_hits first_hit pt eta phi tip zip charge q_over_pt cot_theta err_phi "
-         "err_tip err_q_over_pt err_cot_theta err_zip"},
-    {"track_hits", &track_hits_type, "hit_row", .carried = true},
-    {"hits", &hits_type, "layer event_row", .carried = true},
-    {"particles", &particles_type, "particle", .carried = true, .optional = true},
-    {"vertices", &vertices_type, "z", .carried = true, .optional = true},
-    {"true_vertices", &true_vertices_type, "vertex z", .carried = true, .optional = true},
+    {"tracks", &tracks_type, VIEW_OF(ScoredTracks)},
+    {"track_hits", &track_hits_type, VIEW_OF(ScoredTrackHits), .carried = true},
+    {"hits", &hits_type, VIEW_OF(TrueHits), .if_present = "particle", .carried = true},
+    {"particles", &particles_type, VIEW_OF(TrueParticles),
+     .if_present = "pt eta phi px py pz charge vx vy vz secondary vertex n_hits", .optional = true,
+     .carried = true},
+    {"vertices", &vertices_type, VIEW_OF(FoundVertices), .optional = true, .carried = true},
+    {"true_vertices", &true_vertices_type, VIEW_OF(Collisions), .optional = true, .carried = true},
     {0},
 };
 
 enum { REFERENCES_OUT, MATCHES_OUT, PARTICLE_HITS_OUT, OWNERS_OUT };
 static const RfOutput outputs[] = {
-    {&references_type, .columns = "*"},
-    {&track_matches_type, .columns = "*"},
-    {&particle_hits_type, .columns = "*"},
-    {&hit_owners_type, .columns = "*"},
+    {&references_type, VIEW_OF(References)},
+    {&track_matches_type, VIEW_OF(TrackMatches)},
+    {&particle_hits_type, VIEW_OF(ParticleHits)},
+    {&hit_owners_type, VIEW_OF(HitOwners)},
     {0},
 };
+
+typedef enum { MATCH_AUTO, MATCH_HITS, MATCH_PARAMETERS } Matching;
+
+typedef struct {
+  ValidationCuts cuts;
+  int32_t matching;
+  RfFloats edges[N_AXES];
+} ValidationParams;
 
 #define CUT(...) PARAM_IN(ValidationParams, cuts, __VA_ARGS__)
 #define EDGES(axis, axis_name, default_yaml, axis_unit) \
@@ -105,6 +101,7 @@ typedef struct {
 
 static void configure(RfSetup *setup) {
   const ValidationParams *given = setup->params;
+  NEW_CONSTANT(setup, HitMatching)->min_share = given->cuts.match_min_share;
   for (int axis = 0; axis < N_AXES; axis++) {
     const float *edges = given->edges[axis].items;
     const char *name = rf_text(setup->pool, "%s_edges", axis_names[axis]);
@@ -117,17 +114,11 @@ static void configure(RfSetup *setup) {
 }
 
 // Returns what the particles lack to be of use, or NULL.
-static const char *need_particle_columns(RfSetup *setup) {
-  static const char *const optional[] = {"vx", "vy", "secondary", "vertex", "n_hits"};
-  const char *momentum =
-      rf_setup_has(setup, PARTICLES_IN, "pt eta phi") ? "pt eta phi" : "px py pz";
-  if (!rf_setup_has(setup, PARTICLES_IN, momentum)) return "pt, eta and phi (or px, py and pz)";
-  if (!rf_setup_has(setup, PARTICLES_IN, "charge vz")) return "charge or vz";
-  rf_setup_need(setup, PARTICLES_IN, rf_text(setup->pool, "charge vz %s", momentum));
-  for (int i = 0; i < COUNT_OF(optional); i++)
-    if (rf_setup_has(setup, PARTICLES_IN, optional[i]))
-      rf_setup_need(setup, PARTICLES_IN, optional[i]);
-  return NULL;
+static const char *lacking_columns(RfSetup *setup) {
+  if (!rf_setup_has(setup, PARTICLES_IN, "pt eta phi") &&
+      !rf_setup_has(setup, PARTICLES_IN, "px py pz"))
+    return "pt, eta and phi (or px, py and pz)";
+  return rf_setup_has(setup, PARTICLES_IN, "charge vz") ? NULL : "charge or vz";
 }
 
 static void choose_matching(RfSetup *setup) {
@@ -135,10 +126,7 @@ static void choose_matching(RfSetup *setup) {
   State *state = setup->state;
   state->hits_have_truth = rf_setup_has(setup, HITS_IN, "particle");
   state->by_hits = state->hits_have_truth && given->matching != MATCH_PARAMETERS;
-  if (state->hits_have_truth) {
-    rf_setup_need(setup, HITS_IN, "particle");
-    return;
-  }
+  if (state->hits_have_truth) return;
   if (given->matching == MATCH_HITS)
     rf_setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
   rf_setup_omit(setup, PARTICLE_HITS_OUT, NULL);
@@ -175,7 +163,7 @@ static void declare_metrics(RfSetup *setup) {
 static void prepare(RfSetup *setup) {
   State *state = setup->state;
   const bool has_particles = rf_setup_has(setup, PARTICLES_IN, NULL);
-  const char *lacking = has_particles ? need_particle_columns(setup) : NULL;
+  const char *lacking = has_particles ? lacking_columns(setup) : NULL;
   if (lacking)
     rf_setup_warn(setup, "the tracks are not validated: the table `particles` lacks %s", lacking);
   if (!has_particles || lacking) {
@@ -194,7 +182,7 @@ static void find_particle_hits(RfWork *work, ValidationArgs *args) {
   find_hit_owners(work->on, n_hits, args);
   args->particle_hits.rows = (Rows){
       rf_work_total(work, args->hit_starts, args->particles.rows.count), work->n_events, NULL};
-  rf_work_output(work, PARTICLE_HITS_OUT, &args->particle_hits);
+  rf_work_output(work, PARTICLE_HITS_OUT, AS(ParticleHits, &args->particle_hits));
   list_particle_hits(work->on, n_hits, args);
 }
 
@@ -216,10 +204,10 @@ static void choose_particles(RfWork *work, ValidationArgs *args) {
                                    .first_groups = args->particles.rows.offsets};
   args->references.rows =
       grouped_rows(work, rf_work_total(work, args->reference_starts, n_particles), by_particle);
-  rf_work_output(work, REFERENCES_OUT, &args->references);
+  rf_work_output(work, REFERENCES_OUT, AS(References, &args->references));
   if (!state->hits_have_truth) return;
   args->owners.rows = args->hits.rows;
-  rf_work_output(work, OWNERS_OUT, &args->owners);
+  rf_work_output(work, OWNERS_OUT, AS(HitOwners, &args->owners));
   mark_reference_hits(work->on, args->hits.rows.count, args);
 }
 
@@ -235,12 +223,12 @@ static void match(RfWork *work, ValidationArgs *args) {
 static void score(RfWork *work, ValidationArgs *args) {
   const State *state = work->state;
   if (state->scores_vertices) {
-    rf_work_input(work, VERTICES_IN, &args->vertices);
-    rf_work_input(work, TRUE_VERTICES_IN, &args->true_vertices);
+    rf_work_input(work, VERTICES_IN, AS(FoundVertices, &args->vertices));
+    rf_work_input(work, TRUE_VERTICES_IN, AS(Collisions, &args->true_vertices));
     args->vertex_sizes = ZEROED(work, int32_t, args->true_vertices.rows.count);
   }
   args->matches.rows = args->tracks.rows;
-  rf_work_output(work, MATCHES_OUT, &args->matches);
+  rf_work_output(work, MATCHES_OUT, AS(TrackMatches, &args->matches));
   score_tracks(work->on, args->tracks.rows.count, args);
   score_particles(work->on, args->particles.rows.count, args);
   score_true_vertices(work->on, args->true_vertices.rows.count, args);
@@ -254,10 +242,10 @@ static void run(RfWork *work) {
   memcpy(args.axes, state->axes, sizeof args.axes);
   for (int figure = 0; figure < N_FIGURES; figure++)
     args.scales[figure] = (float)figures[figure].scale;
-  rf_work_input(work, TRACKS_IN, &args.tracks);
-  rf_work_input(work, TRACK_HITS_IN, &args.track_hits);
-  rf_work_input(work, HITS_IN, &args.hits);
-  rf_work_input(work, PARTICLES_IN, &args.particles);
+  rf_work_input(work, TRACKS_IN, AS(ScoredTracks, &args.tracks));
+  rf_work_input(work, TRACK_HITS_IN, AS(ScoredTrackHits, &args.track_hits));
+  rf_work_input(work, HITS_IN, AS(TrueHits, &args.hits));
+  rf_work_input(work, PARTICLES_IN, AS(TrueParticles, &args.particles));
   choose_particles(work, &args);
   match(work, &args);
   score(work, &args);

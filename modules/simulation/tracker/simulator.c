@@ -37,7 +37,7 @@ static void put_modules(RfSimulation *simulation) {
   ModuleFile table;
   rf_allocate_view(simulation->pool, modules_file.type,
                    with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
-                   detector->n_sensors, &table);
+                   detector->n_sensors, AS(ModuleFile, &table));
   for (int32_t row = 0; row < detector->n_sensors; row++) {
     const Sensor *sensor = &detector->sensors[row];
     const Triple centre = plus(sensor->centre, 1, beam_spot(simulation));
@@ -56,7 +56,7 @@ static void put_modules(RfSimulation *simulation) {
     table.volume_id[row] = one_of(layer_of(simulation, sensor)->volume_id);
     table.layer_id[row] = one_of(layer_of(simulation, sensor)->layer_id);
   }
-  rf_simulation_put(simulation, &modules_file, &table);
+  rf_simulation_put(simulation, &modules_file, AS(ModuleFile, &table));
 }
 
 static void make_geometry(RfSimulation *simulation) {
@@ -67,7 +67,8 @@ static void make_geometry(RfSimulation *simulation) {
 
 static void put_vertices(RfSimulation *simulation, const SimulatedEvent *event) {
   TrueVertices table;
-  rf_allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices, &table);
+  rf_allocate_view(simulation->pool, true_vertices_file.type, "*", event->n_vertices,
+                   AS(TrueVertices, &table));
   for (int32_t row = 0; row < event->n_vertices; row++) {
     const Triple at = in_files(simulation, event->vertices[row]);
     table.vertex[row] = row;
@@ -75,7 +76,7 @@ static void put_vertices(RfSimulation *simulation, const SimulatedEvent *event) 
     table.y[row] = (float)at.y;
     table.z[row] = (float)at.z;
   }
-  rf_simulation_put(simulation, &true_vertices_file, &table);
+  rf_simulation_put(simulation, &true_vertices_file, AS(TrueVertices, &table));
 }
 
 // Keeps the particles that left a hit, and numbers them afresh.
@@ -94,7 +95,7 @@ static void put_particles(RfSimulation *simulation, const SimulatedEvent *event)
   Particles table;
   rf_allocate_view(simulation->pool, particles_file.type,
                    "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles,
-                   &table);
+                   AS(Particles, &table));
   for (int32_t row = 0; row < event->n_particles; row++) {
     const SimulatedParticle *particle = &event->particles[row];
     const Triple origin = in_files(simulation, particle->origin);
@@ -109,7 +110,7 @@ static void put_particles(RfSimulation *simulation, const SimulatedEvent *event)
     table.secondary[row] = particle->secondary;
     table.vertex[row] = particle->vertex;
   }
-  rf_simulation_put(simulation, &particles_file, &table);
+  rf_simulation_put(simulation, &particles_file, AS(Particles, &table));
 }
 
 static void fill_hit(const RfSimulation *simulation, const SimulatedHit *hit, const HitFile *table,
@@ -145,10 +146,10 @@ static void put_hits(RfSimulation *simulation, const SimulatedEvent *event) {
   rf_allocate_view(simulation->pool, hits_file.type,
                    with_layer_ids(simulation, "x y z layer module x_local y_local var_x var_y "
                                               "size_x size_y charge particle"),
-                   event->n_hits, &table);
+                   event->n_hits, AS(HitFile, &table));
   for (int32_t i = 0; i < event->n_hits; i++)
     fill_hit(simulation, &event->hits[i], &table, next_row[event->hits[i].sensor]++);
-  rf_simulation_put(simulation, &hits_file, &table);
+  rf_simulation_put(simulation, &hits_file, AS(HitFile, &table));
 }
 
 static void make_event(RfSimulation *simulation, uint64_t seed, int64_t number) {

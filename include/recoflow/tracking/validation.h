@@ -1,7 +1,7 @@
 // The tables of track validation. As in tracking, columns named `*_row` are rows within the batch.
 #pragma once
 
-#include "kernels/tracking/tables.h"
+#include "recoflow/view.h"
 
 // clang-format off
 
@@ -41,22 +41,32 @@
   COLUMN(int16_t, cut, "", "The cut that lost it; its name is in `labels`") \
   COLUMN(int32_t, pair, "", "The layer pair where that happened, if there is one")
 
-typedef struct { Rows rows; REFERENCE_COLUMNS(COLUMN_POINTER) } References;
-typedef struct { Rows rows; TRACK_MATCH_COLUMNS(COLUMN_POINTER) } TrackMatches;
-typedef struct { Rows rows; PARTICLE_HIT_COLUMNS(COLUMN_POINTER) } ParticleHits;
-typedef struct { Rows rows; HIT_OWNER_COLUMNS(COLUMN_POINTER) } HitOwners;
-typedef struct { Rows rows; LOST_PARTICLE_COLUMNS(COLUMN_POINTER) } LostParticles;
-
 // clang-format on
 
-// The owner of at least `min_share` (over a half) of these hits, or -1.
-FORMULA int32_t owner_of_most(const int32_t *owners, const int32_t *hit_rows, int32_t n_hits,
-                              double min_share) {
-  for (int32_t first = 0; 2 * first < n_hits; first++) {
-    const int32_t owner = owners[hit_rows[first]];
-    int32_t owned = 0;
-    for (int32_t i = first; i < n_hits; i++) owned += owners[hit_rows[i]] == owner;
-    if ((double)owned / n_hits >= min_share) return owner;
-  }
-  return -1;
-}
+// The types of ports, which only modules need.
+#ifndef __CUDACC__
+
+#include "recoflow/table.h"
+
+static const RfTableType references_type = {
+    "reference_particles",        "The true particles that count for the efficiency",
+    COLUMNS(REFERENCE_COLUMNS),   .key = "particle",
+    .nullable = "n_layers track", .internal = "first_hit n_hits"};
+
+static const RfTableType track_matches_type = {"track_matches", "Each track's true particle",
+                                               COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
+                                               .nullable = "particle"};
+
+// This and the next need hits with truth.
+static const RfTableType particle_hits_type = {"particle_hits",
+                                               "The hits of each reference particle",
+                                               COLUMNS(PARTICLE_HIT_COLUMNS), .internal = "*"};
+
+static const RfTableType hit_owners_type = {"hit_owners", "Each hit's reference particle",
+                                            COLUMNS(HIT_OWNER_COLUMNS), .internal = "*"};
+
+static const RfTableType lost_particles_type = {
+    "lost_particles", "Why each missed reference particle was lost", COLUMNS(LOST_PARTICLE_COLUMNS),
+    .key = "particle", .nullable = "pair"};
+
+#endif

@@ -2,7 +2,7 @@
 // (`hit`, `inner`, `outer`); internal ones named `*_row` are rows of a table for the whole batch.
 #pragma once
 
-#include "kernels/tracking/detector.h"
+#include "recoflow/view.h"
 
 // clang-format off
 
@@ -58,6 +58,7 @@
 
 // Where each of a series of groups begins in another table, and where the last one ends.
 #define START_COLUMNS(COLUMN) COLUMN(int32_t, start, "", "The group's first row")
+VIEW(Starts, START_COLUMNS);
 
 // The hits again, each layer's sorted by azimuth bin and within a bin from last to first. A layer
 // has the same range of rows here as in the hits.
@@ -88,10 +89,13 @@
   COLUMN(int32_t, first_link, "", "Its first row in the links") \
   COLUMN(int32_t, fishbone_row, "", "The row of the extra hit that the fishbone gave it, or -1")
 
-// Lists of linked doublets: those that continue each one (links), or end on each hit (arrivals).
-#define DOUBLET_LIST_COLUMNS(COLUMN) \
-  COLUMN(int32_t, doublet_row, "", "A row of the linked doublets") \
-  COLUMN(float, dx, "cm", "Arrivals only: the step from the outer hit to the inner") \
+// The linked doublets that continue each one.
+#define LINK_COLUMNS(COLUMN) COLUMN(int32_t, doublet_row, "", "A row of the linked doublets")
+
+// The linked doublets that end on each hit. The steps are padded (layout.h).
+#define ARRIVAL_COLUMNS(COLUMN) \
+  LINK_COLUMNS(COLUMN) \
+  COLUMN(float, dx, "cm", "The step from the outer hit to the inner") \
   COLUMN(float, dy, "cm", "Likewise") \
   COLUMN(float, dz, "cm", "Likewise")
 
@@ -169,20 +173,6 @@ typedef struct ALIGNED(16) {
   float cov_phi_tip, cov_phi_q_over_pt, cov_tip_q_over_pt, cov_cot_theta_zip;
 } TrackFit;
 
-typedef struct { Rows rows; HIT_COLUMNS(COLUMN_POINTER) } Hits;
-typedef struct { Rows rows; PARTICLE_COLUMNS(COLUMN_POINTER) } Particles;
-typedef struct { Rows rows; TRUTH_COLUMNS(COLUMN_POINTER) } Truth;
-typedef struct { Rows rows; TRUE_VERTEX_COLUMNS(COLUMN_POINTER) } TrueVertices;
-typedef struct { Rows rows; START_COLUMNS(COLUMN_POINTER) } Starts;
-typedef struct { Rows rows; BINNED_HIT_COLUMNS(COLUMN_POINTER) } BinnedHits;
-typedef struct { Rows rows; DOUBLET_COLUMNS(COLUMN_POINTER) } Doublets;
-typedef struct { Rows rows; LINKED_DOUBLET_COLUMNS(COLUMN_POINTER) } LinkedDoublets;
-typedef struct { Rows rows; DOUBLET_LIST_COLUMNS(COLUMN_POINTER) } DoubletList;
-typedef struct { Rows rows; NTUPLET_COLUMNS(COLUMN_POINTER) } Ntuplets;
-typedef struct { Rows rows; TRACK_COLUMNS(COLUMN_POINTER) } Tracks;
-typedef struct { Rows rows; PATH_HIT_COLUMNS(COLUMN_POINTER) } PathHits;
-typedef struct { Rows rows; VERTEX_COLUMNS(COLUMN_POINTER) } Vertices;
-
 // clang-format on
 
 typedef enum {
@@ -196,3 +186,76 @@ typedef enum {
 } Quality;
 
 #define QUALITY_NAMES "bad edup dup loose strict tight high_purity"
+
+// The types of ports, which only modules need.
+#ifndef __CUDACC__
+
+#include "recoflow/table.h"
+
+static const RfTableType hits_type = {"hits", "Pixel hits", COLUMNS(HIT_COLUMNS), .key = "hit",
+                                      .internal = "sensor event_row"};
+
+static const RfTableType particles_type = {"particles", "True particles", COLUMNS(PARTICLE_COLUMNS),
+                                           .key = "particle"};
+
+static const RfTableType truth_type = {"truth", "The particle that made each hit",
+                                       COLUMNS(TRUTH_COLUMNS), .key = "hit_id"};
+
+static const RfTableType true_vertices_type = {"true_vertices", "True collisions",
+                                               COLUMNS(TRUE_VERTEX_COLUMNS), .key = "vertex"};
+
+static const RfTableType binned_hits_type = {"binned_hits", "Each layer's hits by azimuth",
+                                             COLUMNS(BINNED_HIT_COLUMNS), .key = "hit",
+                                             .internal = "hit_row searched point"};
+
+static const RfTableType doublets_type = {"doublets", "Two hits that may lie on one track",
+                                          COLUMNS(DOUBLET_COLUMNS), .key = "pair inner outer",
+                                          .internal = "ends outer_point"};
+
+static const RfTableType linked_doublets_type = {
+    "linked_doublets", "Doublets that continue another, or that another continues",
+    COLUMNS(LINKED_DOUBLET_COLUMNS), .key = "pair inner outer",
+    .internal = "inner_row outer_row first_link fishbone_row"};
+
+static const RfTableType ntuplets_type = {
+    "ntuplets", "Track candidates: every path of linked doublets", COLUMNS(NTUPLET_COLUMNS),
+    .row_name = "track", .internal = "first_hit failed_cut event_row fit"};
+
+static const RfTableType ntuplet_hits_type = {"ntuplet_hits", "The hits of each ntuplet",
+                                              COLUMNS(PATH_HIT_COLUMNS), .key = "track position",
+                                              .internal = "hit_row doublet_row"};
+
+static const RfTableType tracks_type = {
+    "tracks",       "Fitted and selected tracks", COLUMNS(TRACK_COLUMNS),
+    .key = "track", .nullable = "vertex",         .internal = "first_hit var_zip"};
+
+static const RfTableType track_hits_type = {"track_hits", "The hits of each track",
+                                            COLUMNS(PATH_HIT_COLUMNS), .key = "track position",
+                                            .internal = "hit_row doublet_row"};
+
+static const RfTableType vertices_type = {"vertices", "Collision points, by falling sum_pt2",
+                                          COLUMNS(VERTEX_COLUMNS), .row_name = "vertex"};
+
+static const RfTableType links_type = {"links", "The doublets that continue each doublet",
+                                       COLUMNS(LINK_COLUMNS), .internal = "*"};
+
+static const RfTableType arrivals_type = {"arrivals", "The linked doublets that end on each hit",
+                                          COLUMNS(ARRIVAL_COLUMNS), .internal = "*"};
+
+// At [event * n_layers + layer].
+static const RfTableType layer_starts_type = {"layer_starts", "Each layer's first hit",
+                                              COLUMNS(START_COLUMNS), .internal = "*"};
+
+// At [(event * n_layers + layer) * n_bins + bin], into the binned hits.
+static const RfTableType bin_starts_type = {"bin_starts", "Each bin's first hit",
+                                            COLUMNS(START_COLUMNS), .internal = "*"};
+
+// At the binned row of the inner hit.
+static const RfTableType doublet_starts_type = {"doublet_starts", "Each hit's first doublet",
+                                                COLUMNS(START_COLUMNS), .internal = "*"};
+
+// At the row of the outer hit.
+static const RfTableType arrival_starts_type = {"arrival_starts", "Each hit's first arrival",
+                                                COLUMNS(START_COLUMNS), .internal = "*"};
+
+#endif

@@ -1,4 +1,4 @@
-// A tracking detector as the kernels see it: layers, layer pairs and sensor modules.
+// A tracking detector as the kernels see it: layers and sensor modules.
 // Lengths are in cm, z runs along the beam, and in the plane a x b = a.x b.y - a.y b.x.
 #pragma once
 
