@@ -63,7 +63,7 @@ typedef struct {
   const float *weight; // NULL if all are 1
 } MemberList;
 
-STEP KinematicSums sum_members(const Readout *readout, MemberList list) {
+STEP KinematicSums sum_members(const CaloReadout *readout, MemberList list) {
   double energy[WARP_SLOTS] = {0}, size[WARP_SLOTS] = {0};
   double eta[WARP_SLOTS] = {0}, phi[WARP_SLOTS] = {0};
   const float seed_phi = readout->cells[list.seed_cell].phi;
@@ -212,7 +212,7 @@ ITEM_KERNEL(mark_owners, ClusteredEvents, mark_owner)
 
 // The member with the greatest w |E|.
 STEP int32_t hottest_cell(const ClusteredEvents *events, MemberRange range) {
-  const CaloMembers *members = &events->members;
+  const ClusterMembers *members = &events->members;
   uint64_t best = 0;
   FOR_WARP (i, range.begin, range.end) {
     const float size = members->weight[i] * fabsf(energy_in(&events->readout, members->slot[i]));
@@ -224,9 +224,9 @@ STEP int32_t hottest_cell(const ClusteredEvents *events, MemberRange range) {
 
 STEP void adopt_cluster(const AdoptArgs *args, int32_t row) {
   const ClusteredEvents *events = &args->events;
-  const CaloMembers *members = &events->members;
+  const ClusterMembers *members = &events->members;
   const MemberRange range = members_of(&events->clusters, row);
-  const int32_t given_seed = args->given_seed_cell[row];
+  const int32_t given_seed = events->clusters.seed_cell[row];
   const MemberList list = {range.end - range.begin,
                            members->rows.count - range.begin,
                            members->slot[range.begin] - members->cell[range.begin],
@@ -235,8 +235,8 @@ STEP void adopt_cluster(const AdoptArgs *args, int32_t row) {
                            members->weight + range.begin};
   const Kinematics kinematics = kinematics_of(sum_members(&events->readout, list));
   if (warp_lane() != 0) return;
-  events->clusters.seed_cell[row] = list.seed_cell;
-  write_kinematics(&events->clusters, row, kinematics);
+  args->adopted.seed_cell[row] = list.seed_cell;
+  write_kinematics(&args->adopted, row, kinematics);
 }
 
 WARP_KERNEL(adopt_clusters, AdoptArgs, adopt_cluster)

@@ -2,46 +2,35 @@
 // of proto-clusters, measure, cut and order those, and write the two tables.
 #pragma once
 
-#include "kernels/calo/readout.h"
+#include "kernels/calo/numbers.h"
+#include "recoflow/calo.h"
+#include "recoflow/launch.h"
 
-#define CALO_CLUSTER_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cluster, "", "Number within the event, by falling et, or as the user gave it") \
-  COLUMN(int32_t, seed_cell, "", "The seed or local maximum that identifies the cluster") \
-  COLUMN(int32_t, n_cells, "", "Number of members; a shared cell counts in both its clusters") \
-  COLUMN(float, energy, "MeV", "Sum of weight times energy; may be negative") \
-  COLUMN(float, et, "MeV", "energy / cosh(eta)") \
-  COLUMN(float, eta, "", "Mean pseudorapidity, weighted by absolute energy") \
-  COLUMN(float, phi, "rad", "Mean azimuth, weighted by absolute energy") \
-  COLUMN(int32_t, first_member, "", "Its first row of calo_cells, in the batch")
+VIEW(CaloClusters, CALO_CLUSTER_COLUMNS);
+VIEW(CaloMembers, CALO_MEMBER_COLUMNS);
 
-typedef struct {
-  Rows rows;
-  CALO_CLUSTER_COLUMNS(COLUMN_POINTER)
-#define KINEMATIC(Type, name, unit, meaning, formula) Type *name;
-#define MOMENT KINEMATIC
-#include "kernels/calo/moments.def"
-} CaloClusters;
+// What is known of clusters without the energies of their cells.
+#define CLUSTER_RANGE_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cluster) \
+  COLUMN(int32_t, seed_cell) \
+  COLUMN(int32_t, n_cells) \
+  COLUMN(int32_t, first_member)
+VIEW(ClusterRanges, CLUSTER_RANGE_COLUMNS);
 
-// By cluster, then by rising cell: the order of every sum over members.
-#define CALO_MEMBER_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cluster, "", "The cluster") \
-  COLUMN(int32_t, cell, "", "One of its cells") \
-  COLUMN(float, weight, "", "The share of the cell's energy that the cluster has") \
-  COLUMN(uint8_t, owned, "", "1 in the cluster that has the largest share of the cell") \
-  COLUMN(int32_t, slot, "", "Where the cell's signals are") \
-  COLUMN(int32_t, cluster_row, "", "The cluster's row in the batch")
-
-typedef struct {
-  Rows rows;
-  CALO_MEMBER_COLUMNS(COLUMN_POINTER)
-} CaloMembers;
+#define READ_MEMBER_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, cell) \
+  COLUMN(const float, weight) \
+  COLUMN(const uint8_t, owned) \
+  COLUMN(const int32_t, slot) \
+  COLUMN(const int32_t, cluster_row)
+VIEW(ClusterMembers, READ_MEMBER_COLUMNS);
 
 // The rows of calo_cells that belong to a cluster.
 typedef struct {
   int32_t begin, end;
 } MemberRange;
 
-FORMULA MemberRange members_of(const CaloClusters *clusters, int32_t row) {
+FORMULA MemberRange members_of(const ClusterRanges *clusters, int32_t row) {
   const int32_t first = clusters->first_member[row];
   const MemberRange range = {first, first + clusters->n_cells[row]};
   return range;
@@ -119,7 +108,7 @@ typedef struct {
 } Kinematics;
 
 typedef struct {
-  Readout readout;
+  CaloReadout readout;
   ProtoClusters protos;
   ClusterCut cut;
   // By proto-cluster.
@@ -144,9 +133,9 @@ void write_clusters(const Launcher *on, int32_t count, const PublishArgs *args);
 // ---- Finished tables ----
 
 typedef struct {
-  Readout readout;
-  CaloClusters clusters;
-  CaloMembers members;
+  CaloReadout readout;
+  ClusterRanges clusters;
+  ClusterMembers members;
   int32_t *owners; // by slot: the row of calo_cells that owns the cell, or NO_OWNER
 } ClusteredEvents;
 
@@ -156,8 +145,8 @@ void mark_owners(const Launcher *on, int32_t count, const ClusteredEvents *args)
 
 // For clusters that the user brings: fills in the kinematics, and any seed cell that is missing.
 typedef struct {
-  ClusteredEvents events;
-  const int32_t *given_seed_cell;
+  ClusteredEvents events; // a missing seed cell is -1
+  CaloClusters adopted;
 } AdoptArgs;
 
 void adopt_clusters(const Launcher *on, int32_t count, const AdoptArgs *args); // cluster

@@ -33,7 +33,7 @@ FORMULA int32_t seed_in_claim(uint64_t claim) { return (int32_t)(claim & ((1 << 
 
 // A slightly late signal beside a much larger one that is in time may have leaked from it.
 STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float time) {
-  const Readout *readout = &args->readout;
+  const CaloReadout *readout = &args->readout;
   const GrowCuts *cuts = &args->cuts;
   const float energy = energy_in(readout, slot);
   if (!(energy > 0 && in_group(readout, cell, CELL_CROSSTALK) && time > -cuts->time_limit &&
@@ -42,7 +42,7 @@ STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float t
   FOR_NEIGHBOURS(step, args->in_phi, cell, 0, 1) {
     const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!(readout->signals.energy[its_slot] > cuts->crosstalk_energy_ratio * energy)) continue;
-    const Pulse pulse = pulse_in(readout, its_slot, beside);
+    const CaloPulse pulse = pulse_in(readout, its_slot, beside);
     if (!pulse.timed || fabsf(pulse.time) < cuts->time_limit) return true;
   }
   return false;
@@ -50,7 +50,7 @@ STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float t
 
 STEP bool is_late(const GrowArgs *args, int32_t slot, int32_t cell, float significance) {
   const GrowCuts *cuts = &args->cuts;
-  const Pulse pulse = pulse_in(&args->readout, slot, cell);
+  const CaloPulse pulse = pulse_in(&args->readout, slot, cell);
   if (!pulse.timed || in_group(&args->readout, cell, CELL_PRESAMPLER)) return false;
   if (fabsf(pulse.time) < cuts->time_limit) return false;
   if (cuts->time_cut_spares_significant && significance > cuts->time_cut_max_significance)
@@ -101,7 +101,7 @@ typedef struct {
 } CellCounts;
 
 STEP void classify_cell(const GrowArgs *args, int32_t event, int32_t cell, CellCounts *counts) {
-  const Readout *readout = &args->readout;
+  const CaloReadout *readout = &args->readout;
   const int32_t slot = event * readout->n_cells + cell;
   const float noise = noise_in(readout, slot, cell);
   float significance = MASKED_SIGNIFICANCE;

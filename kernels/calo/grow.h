@@ -49,7 +49,7 @@ typedef struct ALIGNED(128) {
 } Queued;
 
 typedef struct {
-  Readout readout;
+  CaloReadout readout;
   GrowCuts cuts;
   const uint8_t *roles;     // by cell
   NeighbourSteps spreading; // whom a cell can recruit

@@ -7,7 +7,7 @@ STEP void add_work(const WorkList *list, int32_t item) {
 }
 
 STEP float height_of(const SplitArgs *args, int32_t slot, int32_t cell) {
-  const Readout *readout = &args->parents.readout;
+  const CaloReadout *readout = &args->parents.readout;
   if (args->tiers[cell] == TIER_NEITHER || is_masked(readout, slot, cell)) return 0;
   const float energy = energy_in(readout, slot);
   return args->cuts.abs_energy ? fabsf(energy) : max_f32(energy, 0);
@@ -15,7 +15,7 @@ STEP float height_of(const SplitArgs *args, int32_t slot, int32_t cell) {
 
 // All but the last cut. A primary cell need not be higher than its secondary neighbours.
 STEP MaximumCut first_failed_candidate_cut(const SplitArgs *args, int32_t row) {
-  const CaloMembers *members = &args->parents.members;
+  const ClusterMembers *members = &args->parents.members;
   const int32_t cell = members->cell[row], slot = members->slot[row];
   const int tier = args->tiers[cell];
   const float height = height_of(args, slot, cell);
@@ -40,7 +40,7 @@ STEP void queue_maximum(const SplitArgs *args, int32_t row) {
 }
 
 STEP void find_candidate(const SplitArgs *args, int32_t row) {
-  const CaloMembers *members = &args->parents.members;
+  const ClusterMembers *members = &args->parents.members;
   const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
   prefetch(&args->parents.readout.signals.energy[members->slot[coming]]);
   const float energy = energy_in(&args->parents.readout, members->slot[row]);
@@ -90,7 +90,7 @@ STEP void check_overlaps_in_turn(const SplitArgs *args, int32_t team) {
 GROUP_KERNEL(check_overlaps, SplitArgs, check_overlaps_in_turn, 128)
 
 STEP void count_cuts_of_strip(const SplitArgs *args, int32_t strip) {
-  const CaloMembers *members = &args->parents.members;
+  const ClusterMembers *members = &args->parents.members;
   StripCounters primary = 0, secondary = 0;
   FOR_GROUP (row, strip * STRIP, min_i32((strip + 1) * STRIP, members->rows.count)) {
     const int tier = args->tiers[members->cell[row]];

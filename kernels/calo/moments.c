@@ -13,7 +13,7 @@ typedef struct {
   CaloCell geometry;
   float weight, energy, noise;
   bool bad;
-  Pulse pulse;
+  CaloPulse pulse;
 } Member;
 
 // `cell` in the definitions.
@@ -65,8 +65,8 @@ FORMULA int own_slot(int32_t nth) { return WARP_SLOTS > 1 ? nth : 0; }
 FORMULA uint64_t greater_key(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 FOR_ONE_PASS Member member_at(const MomentArgs *args, int pass, int32_t row) {
-  const Readout *readout = &args->events.readout;
-  const CaloMembers *members = &args->events.members;
+  const CaloReadout *readout = &args->events.readout;
+  const ClusterMembers *members = &args->events.members;
   const int32_t coming = row_ahead(row, STRETCH, members->rows.count);
   prefetch(&readout->cells[members->cell[coming]]);
   prefetch(&readout->signals.energy[members->slot[coming]]);
@@ -164,7 +164,7 @@ FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int n_sums, Term
 
 // The columns of moments that were not chosen are NULL.
 STEP void write_moments(const MomentArgs *args, int32_t row) {
-  const CaloClusters *columns = &args->events.clusters;
+  const CaloMoments *columns = &args->moments;
   const ClusterValues *cluster = &args->values[row];
   const MomentOptions option = args->options;
   (void)option;

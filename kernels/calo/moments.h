@@ -45,21 +45,15 @@ typedef struct {
   int32_t n_passes;
 } MomentPlan;
 
-#define CALO_SAMPLING_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cluster, "", "The cluster") \
-  COLUMN(int32_t, sampling, "", "A sampling in which it has cells") \
-  COLUMN(int32_t, n_cells, "", "Its members there") \
-  COLUMN(float, energy, "MeV", "Their sum of weight times energy") \
-  COLUMN(float, eta, "", "Their mean pseudorapidity, weighted by absolute energy") \
-  COLUMN(float, phi, "rad", "Their mean azimuth, weighted by absolute energy") \
-  COLUMN(float, max_energy, "MeV", "The greatest weight times energy among them") \
-  COLUMN(float, max_eta, "", "Pseudorapidity of that cell") \
-  COLUMN(float, max_phi, "rad", "Azimuth of that cell")
-
+// The view of the columns that `moments` writes. VIEW cannot take its list from a file.
 typedef struct {
   Rows rows;
-  CALO_SAMPLING_COLUMNS(COLUMN_POINTER)
-} CaloSamplings;
+#define KINEMATIC(Type, name, unit, meaning, formula) Type *name;
+#define MOMENT KINEMATIC
+#include "kernels/calo/moments.def"
+} CaloMoments;
+
+VIEW(SamplingTable, CALO_SAMPLING_COLUMNS);
 
 // The cells of one sampling that adjoin a cluster in their layer, and those that are in no cluster.
 typedef struct {
@@ -77,6 +71,7 @@ FORMULA Rim unpack_rim(int64_t packed) {
 
 typedef struct {
   ClusteredEvents events; // count_rims writes into its owners
+  CaloMoments moments;
   MomentOptions options;
   MomentPlan plan;
   Entrances entrances;
@@ -101,7 +96,7 @@ typedef struct {
   ClusteredEvents events;
   int32_t *first_row; // by cluster: counts, then starts
   int32_t *offsets;   // of the table
-  CaloSamplings table;
+  SamplingTable table;
 } SamplingArgs;
 
 void count_samplings(const Launcher *on, int32_t count, const SamplingArgs *args); // cluster

@@ -1,7 +1,9 @@
 // Noise that depends on the event: on a cell's gain and, in the two-Gaussian model, on its energy.
 #pragma once
 
-#include "kernels/calo/readout.h"
+#include "kernels/calo/numbers.h"
+#include "recoflow/calo.h"
+#include "recoflow/launch.h"
 #include "recoflow/maths.h"
 
 enum { N_GAINS = 4 }; // the next number marks an absent cell
@@ -77,8 +79,11 @@ FORMULA float noise_at_energy(const GainNoise *noise, float energy, PileupNoise 
   return finite_float(model == PILEUP_NOISE_LINEAR ? s + b * (double)luminosity : s);
 }
 
+VIEW(SignalTable, CALO_SIGNAL_COLUMNS);
+
 typedef struct {
-  Readout readout;          // its signals' noise is the result
+  int32_t n_cells;
+  SignalTable signals;      // their noise is the result
   const GainNoise *by_gain; // [cell * N_GAINS + gain]
   PileupNoise pileup_model;
   float luminosity;

@@ -42,7 +42,7 @@ STEP uint32_t unseen_cells(const BorderCell *member, const int32_t *steps, int32
 
 STEP void count_rim_of_member(const MomentArgs *args, int32_t row) {
   const ClusteredEvents *events = &args->events;
-  const CaloMembers *members = &events->members;
+  const ClusterMembers *members = &events->members;
   const int32_t coming = row_ahead(row, ROWS_AHEAD, members->rows.count);
   prefetch(&args->into_layer.list_of[members->cell[coming]]);
   prefetch(&events->owners[members->slot[coming]]);

@@ -141,7 +141,7 @@ STEP void write_sampling(const SamplingArgs *args, int32_t cluster, int number, 
   greatest = warp_max_u64(greatest);
   if (warp_lane() != 0) return;
 
-  const CaloSamplings *table = &args->table;
+  const SamplingTable *table = &args->table;
   table->cluster[row] = events->clusters.cluster[cluster];
   table->sampling[row] = number;
   table->n_cells[row] = (int32_t)count;

@@ -1,7 +1,8 @@
 // Points and directions in space, in float64.
 #pragma once
 
-#include "kernels/calo/readout.h"
+#include "kernels/calo/numbers.h"
+#include "recoflow/calo.h"
 #include "recoflow/maths.h"
 
 typedef struct {

@@ -40,9 +40,11 @@ typedef struct {
 STEP Match find_match(const ShowerMatchArgs *args, int32_t event, int32_t row) {
   const Match none = {0, 0.0f, 0.0f, 0.0f};
   Match match = none;
-  for (int32_t i = args->clusters.offsets[event]; i < args->clusters.offsets[event + 1]; i++) {
-    const Apart apart = apart_from(&args->showers, row, args->eta[i], args->phi[i]);
-    const float energy = args->energy[i] * args->gev_per_unit;
+  for (int32_t i = args->clusters.rows.offsets[event]; i < args->clusters.rows.offsets[event + 1];
+       i++) {
+    const Apart apart =
+        apart_from(&args->showers, row, args->clusters.eta[i], args->clusters.phi[i]);
+    const float energy = args->clusters.energy[i] * args->gev_per_unit;
     if (!(energy > 0.0f && is_within(apart, args->radius))) continue;
     if (args->rule == MATCH_LEADING) {
       if (energy <= match.energy) continue;

@@ -1,7 +1,7 @@
 // Matches reconstructed clusters to true showers, and sums up response and resolution.
 #pragma once
 
-#include "kernels/cells/showers.h"
+#include "recoflow/cells.h"
 #include "recoflow/launch.h"
 
 #define SHOWER_MATCH_COLUMNS(COLUMN) \
@@ -13,10 +13,13 @@
   COLUMN(float, delta_eta, "", "Their energy-weighted eta minus the true one") \
   COLUMN(float, delta_phi, "rad", "The same in phi")
 
-typedef struct {
-  Rows rows;
-  SHOWER_MATCH_COLUMNS(COLUMN_POINTER)
-} ShowerMatches;
+VIEW(ShowerMatches, SHOWER_MATCH_COLUMNS);
+
+#define MATCHED_CLUSTER_COLUMNS(COLUMN) \
+  COLUMN(const float, energy) \
+  COLUMN(const float, eta) \
+  COLUMN(const float, phi)
+VIEW(MatchedClusters, MATCHED_CLUSTER_COLUMNS);
 
 typedef enum { SHOWERS_ALL, SHOWERS_ELECTROMAGNETIC, SHOWERS_HADRONIC } ShowerKinds;
 typedef enum { MATCH_CONE, MATCH_LEADING } MatchRule;
@@ -50,9 +53,8 @@ typedef struct {
 
   Showers showers;
   ShowerMatches matches;
-  Rows clusters;
-  const float *energy, *eta, *phi; // of the clusters
-  int64_t *tallies;                // count, sum and sum of squares of each metric
+  MatchedClusters clusters;
+  int64_t *tallies; // count, sum and sum of squares of each metric
 } ShowerMatchArgs;
 
 // One item is a shower.

@@ -9,6 +9,10 @@
 #include "kernels/pf/formulas.h"
 #include "recoflow/launch.h"
 
+VIEW(PfRechits, PF_RECHIT_COLUMNS);
+VIEW(PfClusters, PF_NEW_CLUSTER_COLUMNS);
+VIEW(PfFractions, PF_FRACTION_COLUMNS);
+
 enum { TILE_SIZE = 32 };
 
 // The rest of a rechit, beside its Point.

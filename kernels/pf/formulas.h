@@ -1,7 +1,7 @@
 // The formulas of energy sharing.
 #pragma once
 
-#include "kernels/pf/tables.h"
+#include "recoflow/pf.h"
 
 FORMULA Vector vector_of(float x, float y, float z) {
   const Vector vector = {x, y, z};

@@ -31,7 +31,7 @@ STEP void add_fraction(const MultiDepthArgs *args, int32_t rechit, int32_t cell,
 
 // A width is the energy-weighted mean distance of the cluster's cells from its position.
 STEP void measure_cluster(const MultiDepthArgs *args, int32_t row) {
-  const PfClusters *clusters = &args->clusters;
+  const DepthClusters *clusters = &args->clusters;
   const float eta = clusters->eta[row], phi = clusters->phi[row], energy = clusters->energy[row];
   FractionSums sums = {0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0};
   float eta_spread = 0.0f, phi_spread = 0.0f;
@@ -124,11 +124,11 @@ STEP void rank_event(const MultiDepthArgs *args, int32_t event) {
 STEP void gather_cluster(const MultiDepthArgs *args, int32_t row) {
   const int32_t label = args->label[row], event = args->bin[row] / ETA_SLICES / args->n_depths;
   args->members[args->tree_starts[label] + args->rank_in_tree[row]] = row;
-  args->clusters.multi_depth[row] = label - args->clusters.rows.offsets[event];
+  args->labelled.multi_depth[row] = label - args->clusters.rows.offsets[event];
   if (label == row) args->labels[args->trees_before[row]] = row;
 }
 
-STEP void copy_cluster(const PfClusters *clusters, int32_t row, const PfMultiDepths *joined,
+STEP void copy_cluster(const DepthClusters *clusters, int32_t row, const PfMultiDepths *joined,
                        int32_t tree) {
   joined->depth[tree] = (float)clusters->depth[row];
   joined->energy[tree] = clusters->energy[row];
@@ -176,7 +176,7 @@ STEP void write_tree(const MultiDepthArgs *args, int32_t tree) {
   const PfMultiDepths *joined = &args->joined;
   const int32_t label = args->labels[tree], *members = args->members + args->tree_starts[label];
   const int32_t count = args->tree_starts[label + 1] - args->tree_starts[label];
-  joined->multi_depth[tree] = args->clusters.multi_depth[label];
+  joined->multi_depth[tree] = args->labelled.multi_depth[label];
   joined->n_clusters[tree] = count;
   joined->seed_cell[tree] = strongest_seed_cell(args, members, count);
   if (count == 1)

@@ -5,6 +5,33 @@
 #include "kernels/pf/formulas.h"
 #include "recoflow/launch.h"
 
+#define DEPTH_CLUSTER_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, depth) \
+  COLUMN(const float, energy) \
+  COLUMN(const float, x) \
+  COLUMN(const float, y) \
+  COLUMN(const float, z) \
+  COLUMN(const float, eta) \
+  COLUMN(const float, phi) \
+  COLUMN(const float, time) \
+  COLUMN(const int32_t, first_fraction)
+VIEW(DepthClusters, DEPTH_CLUSTER_COLUMNS);
+
+#define DEPTH_FRACTION_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, cell) \
+  COLUMN(const float, fraction) \
+  COLUMN(const int32_t, rechit)
+VIEW(DepthFractions, DEPTH_FRACTION_COLUMNS);
+
+#define DEPTH_RECHIT_COLUMNS(COLUMN) \
+  COLUMN(const int32_t, cell) \
+  COLUMN(const float, energy) \
+  COLUMN(const float, time)
+VIEW(DepthRechits, DEPTH_RECHIT_COLUMNS);
+
+VIEW(ClusterLabels, PF_CLUSTER_LABEL_COLUMNS);
+VIEW(PfMultiDepths, PF_MULTI_DEPTH_COLUMNS);
+
 // Parents are looked up by depth and in slices of eta. Their number affects only the speed.
 enum { ETA_SLICES = 64 };
 
@@ -31,9 +58,9 @@ typedef struct {
   const float *position_scales;
   int32_t n_depths;
   float min_eta, slices_per_eta;
-  PfRechits rechits;
-  PfClusters clusters;
-  PfFractions fractions;
+  DepthRechits rechits;
+  DepthClusters clusters;
+  DepthFractions fractions;
 
   Footprint *footprints; // by cluster
   FractionSums *sums;
@@ -48,6 +75,7 @@ typedef struct {
   int32_t *tree_starts, *trees_before;
   int32_t *members, *labels; // clusters tree by tree, and the label of each tree
   int32_t *offsets;
+  ClusterLabels labelled;
   PfMultiDepths joined;
   int64_t *counters;
 } MultiDepthArgs;

@@ -40,7 +40,7 @@ STEP int32_t row_of_cell(CellIndex index, int32_t cell) {
 
 STEP void write_event(const RechitArgs *args, int32_t event) {
   const PfHits *hits = &args->hits;
-  const PfRechits *rechits = &args->rechits;
+  const NewRechits *rechits = &args->rechits;
   const int64_t first_word = (int64_t)event * args->n_words;
   const CellIndex index = {args->occupied + first_word, args->before + first_word,
                            rechits->rows.offsets[event]};

@@ -1,18 +1,16 @@
 // From an event's hits, in any order, to its rechits by rising cell, each with its neighbours.
 #pragma once
 
-#include "kernels/pf/tables.h"
 #include "recoflow/launch.h"
+#include "recoflow/pf.h"
 
 #define PF_HIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Row of the geometry's cells") \
   COLUMN(float, energy, "GeV", "Its energy, of either sign") \
   COLUMN(float, time, "ns", "Its time; 0 if the column is missing")
 
-typedef struct {
-  Rows rows;
-  PF_HIT_COLUMNS(COLUMN_POINTER)
-} PfHits;
+VIEW(PfHits, PF_HIT_COLUMNS);
+VIEW(NewRechits, PF_NEW_RECHIT_COLUMNS);
 
 typedef struct {
   PfHits hits;
@@ -24,7 +22,7 @@ typedef struct {
   uint32_t *occupied;
   int32_t *before;
   int32_t *counts; // of each event
-  PfRechits rechits;
+  NewRechits rechits;
   int64_t *counters, *cutflow;
 } RechitArgs;
 

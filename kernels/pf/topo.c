@@ -12,7 +12,7 @@ FORMULA SeedCut seed_cut(float energy, SeedThresholds thresholds, float highest_
 
 // It also hangs each rechit from its lowest neighbour, which leaves few links to join.
 STEP void find_seed(const TopoArgs *args, int32_t row) {
-  const PfRechits *rechits = &args->rechits;
+  const TopoRechits *rechits = &args->rechits;
   const Neighbours8 adjacent = rechits->neighbours[row];
   float highest = 0.0f;
   int32_t lowest_row = row;
@@ -24,7 +24,7 @@ STEP void find_seed(const TopoArgs *args, int32_t row) {
   }
   const int32_t cell = rechits->cell[row];
   const SeedCut cut = seed_cut(rechits->energy[row], args->thresholds[cell], highest);
-  args->seeds_before[row] = rechits->is_seed[row] = cut == N_SEED_CUTS;
+  args->seeds_before[row] = args->labels.is_seed[row] = cut == N_SEED_CUTS;
   args->parent[row] = lowest_row;
   args->bin_starts[row] = args->bin_starts[rechits->rows.count + row] = 0;
   if (args->cutflow)
@@ -48,7 +48,7 @@ STEP void join_rechit(const TopoArgs *args, int32_t row) {
 
 STEP void bin_rechit(const TopoArgs *args, int32_t row) {
   const int32_t root = component_of(args->parent, row);
-  args->bin[row] = root + (args->rechits.is_seed[row] ? 0 : args->rechits.rows.count);
+  args->bin[row] = root + (args->labels.is_seed[row] ? 0 : args->rechits.rows.count);
   args->roots_before[row] = root == row;
 }
 
@@ -58,13 +58,13 @@ STEP void rank_event(const TopoArgs *args, int32_t event) {
 }
 
 STEP void write_rechit(const TopoArgs *args, int32_t row) {
-  const PfRechits *rechits = &args->rechits;
+  const TopoRechits *rechits = &args->rechits;
   const PfTopos *topos = &args->topos;
   const int32_t n = rechits->rows.count, bin = args->bin[row];
   const int32_t root = bin < n ? bin : bin - n, topo = args->roots_before[root];
-  rechits->topo[row] = rechits->cell[root];
-  rechits->topo_row[row] = topo;
-  rechits->place[row] = args->bin_starts[bin] + args->rank[row];
+  args->labels.topo[row] = rechits->cell[root];
+  args->labels.topo_row[row] = topo;
+  args->labels.place[row] = args->bin_starts[bin] + args->rank[row];
   if (bin < n) {
     args->seeds.cell[args->seeds_before[row]] = rechits->cell[row];
     args->seeds.rechit[args->seeds_before[row]] = row;

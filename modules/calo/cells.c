@@ -5,22 +5,8 @@
 #include "modules/cells/neighbours.h"
 #include "modules/cells/showers.h"
 
-const RfTableType calo_readout_type = {
-    .name = "calo_readout",
-    .meaning = "The calorimeter cells that an event lists",
-    COLUMNS(CALO_READOUT_COLUMNS),
-    .key = "cell",
-};
-
-const RfTableType calo_signals_type = {
-    .name = "calo_signals",
-    .meaning = "The same, laid out for look-up by cell",
-    COLUMNS(CALO_SIGNAL_COLUMNS),
-    .internal = "*",
-};
-
 const RfFileTable calo_readout_file = {
-    .name = "cells", .kind = FILE_EVENTS, .type = &calo_readout_type, .required = "cell energy"};
+    .name = "cells", .kind = FILE_EVENTS, .type = &rf_calo_readout_type, .required = "cell energy"};
 
 enum { READOUT, SIGNALS, SHOWERS };
 
@@ -31,19 +17,21 @@ static const RfParam subcalorimeter_fields[] = {
 };
 
 static const RfParam sampling_fields[] = {
-    {PARAM(Sampling, number, NULL, "", "Its value in the geometry's column `sampling`"),
+    {PARAM(CaloSampling, number, NULL, "", "Its value in the geometry's column `sampling`"),
      .max = 255},
-    {CHOICE_PARAM(Sampling, subcalorimeter, NULL, "Where it belongs"),
+    {CHOICE_PARAM(CaloSampling, subcalorimeter, NULL, "Where it belongs"),
      .names_of = "subcalorimeters"},
-    {PARAM(Sampling, barrel, "false", "",
+    {PARAM(CaloSampling, barrel, "false", "",
            "For center_lambda its front face is a cylinder, not a plane")},
-    {PARAM(Sampling, presampler, "false", "", "restrict_ps applies, and its times are not used")},
-    {PARAM(Sampling, em, "false", "", "It counts in eng_frac_em")},
-    {PARAM(Sampling, has_inner_wheel, "false", "",
+    {PARAM(CaloSampling, presampler, "false", "",
+           "restrict_ps applies, and its times are not used")},
+    {PARAM(CaloSampling, em, "false", "", "It counts in eng_frac_em")},
+    {PARAM(CaloSampling, has_inner_wheel, "false", "",
            "Its cells beyond inner_wheel_eta count in n_cells_eme2_inner")},
-    {PARAM(Sampling, forward_eta, ".inf", "", "restrict_forward applies from this |eta| on"),
+    {PARAM(CaloSampling, forward_eta, ".inf", "", "restrict_forward applies from this |eta| on"),
      .max = INFINITY_F64},
-    {PARAM(Sampling, crosstalk_eta, "0", "", "Below this |eta| cross-talk can excuse a late cell"),
+    {PARAM(CaloSampling, crosstalk_eta, "0", "",
+           "Below this |eta| cross-talk can excuse a late cell"),
      .max = INFINITY_F64},
     {0},
 };
@@ -86,7 +74,7 @@ static const RfParam params[] = {
 
 static void configure(RfSetup *setup) {
   const RfRecords records = ((const CellsParams *)setup->params)->samplings;
-  const Sampling *samplings = records.items;
+  const CaloSampling *samplings = records.items;
   for (int i = 0; i < records.count; i++)
     for (int earlier = 0; earlier < i; earlier++)
       if (samplings[earlier].number == samplings[i].number)
@@ -100,12 +88,24 @@ static void omit_unless_read(RfSetup *setup, const char *column, bool from_signa
   if (from_signals) rf_setup_omit(setup, SIGNALS, column);
 }
 
+typedef struct {
+  int32_t n_cells;
+  const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
+} CellsState;
+
+static void make_neighbours(RfSetup *setup, void *constant) {
+  const CellsState *state = setup->state;
+  *(CaloNeighbours *)constant = read_neighbours(setup, state->n_cells, N_NEIGHBOUR_KINDS);
+}
+
 static void prepare(RfSetup *setup) {
-  CaloGeometry *geometry = setup->state;
-  geometry->params = setup->params;
-  read_geometry(setup, geometry);
-  read_noise(setup, geometry);
-  if (!geometry->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
+  CellsState *state = setup->state;
+  CaloGeometry *geometry = NEW_CONSTANT(setup, CaloGeometry);
+  const float *geometry_noise = read_geometry(setup, geometry);
+  state->n_cells = geometry->readout.n_cells;
+  state->by_gain = read_noise(setup, geometry, geometry_noise);
+  LAZY_CONSTANT(setup, CaloNeighbours, make_neighbours);
+  if (!state->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
   omit_unless_read(setup, "time", false);
   omit_unless_read(setup, "quality", false);
   omit_unless_read(setup, "gain", true);
@@ -115,12 +115,12 @@ static void prepare(RfSetup *setup) {
 
 typedef struct {
   ReadoutTable readout;
-  CaloSignals signals;
+  SignalTable signals;
   Showers showers;
 } Loaded;
 
 static void place_cells(RfLoad *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
-  const CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  const SignalTable *signals = &((Loaded *)load->loaded)->signals;
   const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
   for (int32_t row = begin; row < end; row++) {
     const int32_t cell = listed->cell[row];
@@ -163,7 +163,7 @@ static int32_t find_pulses(const ReadoutTable *listed, int32_t n_cells, PulseSou
 }
 
 static void load_pulses(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
-  CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  SignalTable *signals = &((Loaded *)load->loaded)->signals;
   PulseSource *sources = NEW(load->pool, PulseSource, listed->rows.count);
   const int32_t n_pulses = find_pulses(listed, n_cells, sources);
   for (int32_t i = 0; i < n_pulses; i++)
@@ -175,7 +175,7 @@ static void load_pulses(RfLoad *load, const ReadoutTable *listed, int32_t n_cell
   rf_load_buffer(load, &signals->time, n_pulses, sizeof(float));
   rf_load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
   for (int32_t i = 0; i < n_pulses; i++) {
-    const int32_t pulse = pulse_row(signals, sources[i].slot), row = sources[i].row;
+    const int32_t pulse = pulse_row(signals->pulse_index, sources[i].slot), row = sources[i].row;
     signals->time[pulse] = listed->time ? listed->time[row] : 0;
     signals->quality[pulse] = listed->quality ? listed->quality[row] : 0;
   }
@@ -186,7 +186,7 @@ static void load_filled(RfLoad *load, void *member, int64_t count, size_t size, 
 }
 
 static void load_signals(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
-  CaloSignals *signals = &((Loaded *)load->loaded)->signals;
+  SignalTable *signals = &((Loaded *)load->loaded)->signals;
   const int32_t n_slots = load->n_events * n_cells, n_words = (n_slots + 31) / 32;
   signals->rows = (Rows){.count = n_slots, .n_events = load->n_events};
   load_filled(load, &signals->energy, n_slots, sizeof(float), 0xff); // a NaN
@@ -199,27 +199,27 @@ static void load_signals(RfLoad *load, const ReadoutTable *listed, int32_t n_cel
 }
 
 static void load(RfLoad *load) {
-  const CaloGeometry *geometry = load->state;
+  const int32_t n_cells = ((const CellsState *)load->state)->n_cells;
   Loaded *loaded = load->loaded;
-  check_slot_count(load, geometry->readout.n_cells);
+  check_slot_count(load, n_cells);
   ReadoutTable listed;
-  rf_load_table_aside(load, &calo_readout_file, "*", &listed);
-  load_signals(load, &listed, geometry->readout.n_cells);
+  rf_load_table_aside(load, &calo_readout_file, "*", AS(ReadoutTable, &listed));
+  load_signals(load, &listed, n_cells);
   rf_load_table(load, &calo_readout_file, rf_load_wants(load, READOUT, "*") ? "*" : NULL,
-                &loaded->readout);
+                AS(ReadoutTable, &loaded->readout));
   load_showers(load, SHOWERS, &loaded->showers);
 }
 
 static void run(RfWork *work) {
-  const CaloGeometry *geometry = work->state;
+  const CellsParams *chosen = work->params;
+  const CellsState *state = work->state;
   const Loaded *loaded = work->loaded;
   ReadoutTable listed = loaded->readout;
-  rf_work_output(work, READOUT, &listed);
-  NoiseArgs args = {geometry->readout, geometry->by_gain,
-                    (PileupNoise)geometry->params->pileup_noise, geometry->params->luminosity};
-  args.readout.signals = loaded->signals;
-  rf_work_output(work, SIGNALS, &args.readout.signals);
-  if (args.by_gain) find_noise(work->on, args.readout.signals.rows.count, &args);
+  rf_work_output(work, READOUT, AS(ReadoutTable, &listed));
+  NoiseArgs args = {state->n_cells, loaded->signals, state->by_gain,
+                    (PileupNoise)chosen->pileup_noise, chosen->luminosity};
+  rf_work_output(work, SIGNALS, AS(SignalTable, &args.signals));
+  if (args.by_gain) find_noise(work->on, args.signals.rows.count, &args);
   publish_showers(work, SHOWERS, &loaded->showers);
 }
 
@@ -236,13 +236,14 @@ static const RfSource source = {
 const RfModule cells_module = {
     .name = "cells",
     .summary = "Reads the cells of a calorimeter, with their geometry and noise",
-    .outputs = (const RfOutput[]){[READOUT] = {&calo_readout_type, .on_demand = "*"},
-                                  [SIGNALS] = {&calo_signals_type, "*"},
-                                  [SHOWERS] = {&showers_type, "*"},
+    .outputs = (const RfOutput[]){[READOUT] = {&rf_calo_readout_type, VIEW_OF(ReadoutTable),
+                                               .on_demand = CALO_READOUT_COLUMNS(COLUMN_WORD)},
+                                  [SIGNALS] = {&rf_calo_signals_type, VIEW_OF(SignalTable)},
+                                  [SHOWERS] = {SHOWERS_OUTPUT},
                                   {0}},
     .params = params,
     .params_size = sizeof(CellsParams),
-    .state_size = sizeof(CaloGeometry),
+    .state_size = sizeof(CellsState),
     .source = &source,
     .configure = configure,
     .prepare = prepare,

@@ -1,47 +1,22 @@
 #include "modules/calo/clusters.h"
 
-static const RfColumn cluster_columns[] = {CALO_CLUSTER_COLUMNS(COLUMN_ROW)
-#define KINEMATIC(Type, name, unit, meaning, formula) COLUMN_ROW(Type, name, unit, meaning)
-#define MOMENT KINEMATIC
-#include "kernels/calo/moments.def"
-};
-
-_Static_assert(COUNT_OF(cluster_columns) <= MAX_COLUMNS, "too many moments for one table");
-
-const RfTableType calo_clusters_type = {
-    .name = "calo_clusters",
-    .meaning = "Topological clusters of calorimeter cells",
-    .columns = cluster_columns,
-    .n_columns = COUNT_OF(cluster_columns),
-    .key = "cluster",
-    .internal = "first_member",
-};
-
-const RfTableType calo_cells_type = {
-    .name = "calo_cells",
-    .meaning = "The cells of those clusters; a shared cell has a row for each",
-    COLUMNS(CALO_MEMBER_COLUMNS),
-    .key = "cluster cell",
-    .internal = "owned slot cluster_row",
-};
-
 const RfOutput cluster_outputs[] = {
-    [CLUSTERS] = {&calo_clusters_type, CLUSTER_COLUMN_NAMES},
-    [MEMBERS] = {&calo_cells_type, "*"},
+    [CLUSTERS] = {&rf_calo_clusters_type, VIEW_OF(CaloClusters)},
+    [MEMBERS] = {&rf_calo_cells_type, VIEW_OF(CaloMembers)},
     {0},
 };
 
 const RfInput cluster_inputs[] = {
-    [CLUSTERS] = {"clusters", &calo_clusters_type, CLUSTER_COLUMN_NAMES},
-    [MEMBERS] = {"members", &calo_cells_type, "*", .carried = true},
-    [SIGNALS] = {"signals", &calo_signals_type, SIGNAL_COLUMN_NAMES, .carried = true},
+    [CLUSTERS] = {"clusters", &rf_calo_clusters_type, VIEW_OF(ClusterRanges)},
+    [MEMBERS] = {"members", &rf_calo_cells_type, VIEW_OF(ClusterMembers), .carried = true},
+    [SIGNALS] = {"signals", CALO_SIGNALS_INPUT},
     {0},
 };
 
 ClusteredEvents clustered_events(RfWork *work, const CaloGeometry *geometry) {
   ClusteredEvents events = {.readout = readout_of(work, geometry, SIGNALS)};
-  rf_work_input(work, CLUSTERS, &events.clusters);
-  rf_work_input(work, MEMBERS, &events.members);
+  rf_work_input(work, CLUSTERS, AS(ClusterRanges, &events.clusters));
+  rf_work_input(work, MEMBERS, AS(ClusterMembers, &events.members));
   return events;
 }
 
@@ -93,7 +68,7 @@ void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClust
   sort_items(work->on, protos->rows.count, gathering);
 }
 
-void publish_protos(RfWork *work, const Readout *readout, const ProtoClusters *protos,
+void publish_protos(RfWork *work, const CaloReadout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters) {
   const int32_t n_protos = protos->rows.count;
   PublishArgs args = {.readout = *readout,
@@ -114,7 +89,7 @@ void publish_protos(RfWork *work, const Readout *readout, const ProtoClusters *p
       cut.applies ? total_sizes(work, &args.kept) : (Totals){n_protos, protos->n_members};
   args.clusters.rows = (Rows){totals.clusters, work->n_events, args.kept.clusters};
   args.members.rows = (Rows){totals.members, work->n_events, args.kept.members};
-  rf_work_output(work, CLUSTERS, &args.clusters);
-  rf_work_output(work, MEMBERS, &args.members);
+  rf_work_output(work, CLUSTERS, AS(CaloClusters, &args.clusters));
+  rf_work_output(work, MEMBERS, AS(CaloMembers, &args.members));
   write_clusters(work->on, n_protos, &args);
 }

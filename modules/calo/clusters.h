@@ -1,16 +1,12 @@
-// The tables of clusters and their cells, and the host's part in making them.
+// The host's part in making clusters.
 #pragma once
 
 #include "kernels/calo/clusters.h"
 #include "modules/calo/geometry.h"
 
-extern const RfTableType calo_clusters_type, calo_cells_type;
-extern const RfModule grow_module, split_module;
-
 // The first outputs of a node that makes clusters, and the inputs of one that works on them.
 enum { CLUSTERS, MEMBERS, SIGNALS };
 
-#define CLUSTER_COLUMN_NAMES "cluster seed_cell n_cells energy et eta phi first_member"
 extern const RfOutput cluster_outputs[];
 extern const RfInput cluster_inputs[];
 
@@ -31,5 +27,5 @@ void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClust
                       int32_t n_entries);
 
 // Writes the proto-clusters that pass the cut to the outputs CLUSTERS and MEMBERS.
-void publish_protos(RfWork *work, const Readout *readout, const ProtoClusters *protos,
+void publish_protos(RfWork *work, const CaloReadout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters);

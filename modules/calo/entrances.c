@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-static FrontCell front_cell(const GeometryTable *table, int32_t cell, bool barrel) {
-  const double z = (double)table->z[cell];
-  const Vector64 centre = {(double)table->x[cell], (double)table->y[cell], z};
-  const double front = barrel ? radius_of(centre) - (double)table->dr[cell]
-                              : z - ((z > 0) - (z < 0)) * (double)table->dz[cell];
-  return (FrontCell){table->eta[cell], table->phi[cell], finite_float(front), cell};
+static FrontCell front_cell(const CaloGeometry *geometry, int32_t number, bool barrel) {
+  const CaloCell cell = geometry->cells[number];
+  const double z = (double)cell.z;
+  const double front = barrel ? radius_of(position_of(cell)) - (double)geometry->dr[number]
+                              : z - ((z > 0) - (z < 0)) * (double)geometry->dz[number];
+  return (FrontCell){cell.eta, cell.phi, finite_float(front), number};
 }
 
 typedef struct {
@@ -45,29 +45,28 @@ static void slice_face(RfSetup *setup, RfPool *pool, FrontFace *face, FrontCell 
     for (; end < count && sliced[end].slice == slice; end++) cells[end] = sliced[end].cell;
     slices[slice] = slice_of(cells, begin, end);
   }
-  face->slices = rf_setup_constant(setup, slices, (size_t)face->n_slices * sizeof *slices);
-  face->cells = rf_setup_constant(setup, cells, (size_t)count * sizeof *cells);
+  face->slices = CONSTANT_ARRAY(setup, slices, face->n_slices);
+  face->cells = CONSTANT_ARRAY(setup, cells, count);
 }
 
 // False if the sampling has no cells on that side.
 static bool find_face(RfSetup *setup, const CaloGeometry *geometry, int32_t record, int side,
                       FrontFace *face) {
-  const GeometryTable *table = &geometry->table;
   RfPool *scratch = rf_pool_new(setup->pool);
-  FrontCell *cells = NEW(scratch, FrontCell, table->rows.count);
+  FrontCell *cells = NEW(scratch, FrontCell, geometry->readout.n_cells);
   int32_t count = 0;
   *face = (FrontFace){.side = side, .eta_low = INFINITY_F64, .eta_high = -INFINITY_F64};
-  for (int32_t cell = 0; cell < table->rows.count; cell++) {
-    const double eta = (double)table->eta[cell];
+  for (int32_t cell = 0; cell < geometry->readout.n_cells; cell++) {
+    const double eta = (double)geometry->cells[cell].eta;
     if (sampling_record(geometry, cell) != record || side == (eta < 0 ? 1 : -1)) continue;
-    if (!table->deta || !(side ? table->dz : table->dr))
+    if (!geometry->deta || !(side ? geometry->dz : geometry->dr))
       rf_setup_reject_row(setup, &calo_geometry_file, -1,
                           "the moment center_lambda needs the columns 'deta' and '%s'",
                           side ? "dz" : "dr");
-    const double half_width = 0.5 * fabs((double)table->deta[cell]);
+    const double half_width = 0.5 * fabs((double)geometry->deta[cell]);
     face->eta_low = fmin(face->eta_low, eta - half_width);
     face->eta_high = fmax(face->eta_high, eta + half_width);
-    cells[count++] = front_cell(table, cell, side == 0);
+    cells[count++] = front_cell(geometry, cell, side == 0);
   }
   if (count > 0) slice_face(setup, scratch, face, cells, count);
   rf_pool_free(scratch);
@@ -75,7 +74,7 @@ static bool find_face(RfSetup *setup, const CaloGeometry *geometry, int32_t reco
 }
 
 Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfInts samplings) {
-  const Sampling *all = geometry->params->samplings.items;
+  const CaloSampling *all = geometry->samplings;
   const int32_t *records = samplings.items;
   FrontFace *faces = NEW(setup->pool, FrontFace, 2 * samplings.count);
   int32_t count = 0;
@@ -83,5 +82,5 @@ Entrances find_entrances(RfSetup *setup, const CaloGeometry *geometry, RfInts sa
     for (int side = -1; side <= 1; side++)
       if (all[records[i]].barrel == (side == 0))
         count += find_face(setup, geometry, records[i], side, &faces[count]);
-  return (Entrances){count, rf_setup_constant(setup, faces, (size_t)count * sizeof *faces)};
+  return (Entrances){count, CONSTANT_ARRAY(setup, faces, count)};
 }

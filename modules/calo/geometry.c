@@ -15,18 +15,19 @@ const RfFileTable calo_geometry_file = {.name = "geometry",
                                         .required = "sampling x y z eta phi"};
 
 static void number_samplings(RfSetup *setup, CaloGeometry *geometry) {
-  const RfRecords records = geometry->params->samplings;
-  const Sampling *samplings = records.items;
+  const RfRecords records = ((const CellsParams *)setup->params)->samplings;
+  const CaloSampling *samplings = records.items;
   int32_t count = 0;
   for (int i = 0; i < records.count; i++) count = max_i32(count, samplings[i].number + 1);
   int32_t *record_of = NEW(setup->pool, int32_t, count);
   for (int number = 0; number < count; number++) record_of[number] = -1;
   for (int i = 0; i < records.count; i++) record_of[samplings[i].number] = i;
+  geometry->samplings = samplings;
   geometry->record_of = record_of;
   geometry->readout.n_samplings = count;
 }
 
-static int groups_of(const CellsParams *params, const Sampling *sampling, float eta) {
+static int groups_of(const CellsParams *params, const CaloSampling *sampling, float eta) {
   const Subcalorimeter *subcalorimeters = params->subcalorimeters.items;
   return (sampling->presampler ? CELL_PRESAMPLER : 0) | (sampling->em ? CELL_EM : 0) |
          (subcalorimeters[sampling->subcalorimeter].tile ? CELL_TILE : 0) |
@@ -35,8 +36,8 @@ static int groups_of(const CellsParams *params, const Sampling *sampling, float 
          (sampling->has_inner_wheel ? CELL_INNER_WHEEL_SAMPLING : 0);
 }
 
-static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry, int32_t row) {
-  const GeometryTable *table = &geometry->table;
+static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry,
+                             const GeometryTable *table, int32_t row) {
   const int32_t number = table->sampling[row];
   if (number < 0 || number >= geometry->readout.n_samplings || geometry->record_of[number] < 0)
     rf_setup_reject_row(setup, &calo_geometry_file, row,
@@ -46,8 +47,7 @@ static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry, int32
     rf_setup_reject_row(setup, &calo_geometry_file, row,
                         "phi of cell %d is %g, which is more than a turn: give it in radians", row,
                         (double)table->phi[row]);
-  const Sampling *samplings = geometry->params->samplings.items;
-  const Sampling *sampling = &samplings[geometry->record_of[number]];
+  const CaloSampling *sampling = &geometry->samplings[geometry->record_of[number]];
   return (CaloCell){.x = table->x[row],
                     .y = table->y[row],
                     .z = table->z[row],
@@ -56,7 +56,7 @@ static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry, int32
                     .volume = table->volume ? table->volume[row] : 0,
                     .hv_correction = table->hv_correction ? table->hv_correction[row] : 1,
                     .sampling = (uint16_t)number,
-                    .groups = (uint16_t)groups_of(geometry->params, sampling, table->eta[row])};
+                    .groups = (uint16_t)groups_of(setup->params, sampling, table->eta[row])};
 }
 
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
@@ -67,41 +67,38 @@ RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
   return file;
 }
 
-void read_geometry(RfSetup *setup, CaloGeometry *geometry) {
+const float *read_geometry(RfSetup *setup, CaloGeometry *geometry) {
   const RfFileTable *file = with_noise_column(setup, &calo_geometry_file);
-  rf_setup_table(setup, file, &geometry->table);
-  if (file->aliases) geometry->table.noise = geometry->table.other_noise;
-  const int32_t n_cells = geometry->table.rows.count;
+  GeometryTable table;
+  rf_setup_table(setup, file, AS(GeometryTable, &table));
+  const int32_t n_cells = table.rows.count;
   if (n_cells == 0) rf_setup_reject_row(setup, file, -1, "the geometry has no cells");
-  if (geometry->table.cell) check_cell_numbers(setup, file, geometry->table.cell, n_cells);
+  if (table.cell) check_cell_numbers(setup, file, table.cell, n_cells);
 
   number_samplings(setup, geometry);
   CaloCell *cells = NEW(setup->pool, CaloCell, n_cells);
   uint8_t *samplings = NEW(setup->pool, uint8_t, n_cells);
   for (int32_t row = 0; row < n_cells; row++) {
-    cells[row] = checked_cell(setup, geometry, row);
+    cells[row] = checked_cell(setup, geometry, &table, row);
     samplings[row] = (uint8_t)cells[row].sampling;
   }
   geometry->cells = cells;
   geometry->readout.n_cells = n_cells;
-  geometry->readout.cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
-  geometry->readout.samplings = rf_setup_constant(setup, samplings, (size_t)n_cells);
-  geometry->readout.provenance = geometry->params->provenance;
-}
-
-const CaloGeometry *geometry_above(RfSetup *setup) {
-  return rf_setup_upstream(setup, &cells_module)->state;
+  geometry->readout.cells = CONSTANT_ARRAY(setup, cells, n_cells);
+  geometry->readout.samplings = CONSTANT_ARRAY(setup, samplings, n_cells);
+  geometry->readout.provenance = ((const CellsParams *)setup->params)->provenance;
+  geometry->has_volume = table.volume != NULL;
+  geometry->deta = table.deta;
+  geometry->dr = table.dr;
+  geometry->dz = table.dz;
+  return file->aliases ? table.other_noise : table.noise;
 }
 
 void need_noise(RfSetup *setup, const char *for_what) {
-  if (!geometry_above(setup)->has_noise)
+  if (!NEED_CONSTANT(setup, CaloGeometry)->has_noise)
     rf_setup_reject_row(setup, &calo_geometry_file, -1,
                         "%s needs the cells' noise: add a column 'noise', or a table of that name",
                         for_what);
-}
-
-int32_t sampling_record(const CaloGeometry *geometry, int32_t cell) {
-  return geometry->record_of[geometry->cells[cell].sampling];
 }
 
 bool list_holds(RfInts list, int32_t record) {
@@ -117,8 +114,8 @@ void check_slot_count(const RfLoad *load, int32_t n_cells) {
     rf_fail(STATUS_TOO_MUCH_WORK, "a batch holds at most %d calorimeter cells", MOST_SLOTS);
 }
 
-Readout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input) {
-  Readout readout = geometry->readout;
-  rf_work_input(work, signals_input, &readout.signals);
+CaloReadout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input) {
+  CaloReadout readout = geometry->readout;
+  rf_work_input(work, signals_input, AS(CaloSignals, &readout.signals));
   return readout;
 }

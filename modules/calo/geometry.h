@@ -1,19 +1,12 @@
-// The calorimeter that the `cells` node reads, as the nodes below it see it.
+// The files of a calorimeter: how the `cells` node reads them, and what the nodes below ask.
 #pragma once
 
 #include "kernels/calo/noise.h"
-#include "kernels/cells/neighbours.h"
 #include "recoflow/module.h"
 
 typedef struct {
   bool tile;
 } Subcalorimeter;
-
-typedef struct {
-  int32_t number, subcalorimeter;
-  bool barrel, presampler, em, has_inner_wheel;
-  float forward_eta, crosstalk_eta;
-} Sampling;
 
 typedef struct {
   RfRecords subcalorimeters, samplings;
@@ -22,7 +15,7 @@ typedef struct {
   bool two_gaussian_noise;
   int32_t pileup_noise;
   float luminosity;
-  ProvenanceRules provenance;
+  CaloProvenance provenance;
 } CellsParams;
 
 #define CALO_GEOMETRY_COLUMNS(COLUMN) \
@@ -41,56 +34,23 @@ typedef struct {
   COLUMN(float, other_noise, "MeV", "The column that noise_column names in its place") \
   COLUMN(float, hv_correction, "", "Factor that corrects for a reduced high voltage")
 
-typedef struct {
-  Rows rows;
-  CALO_GEOMETRY_COLUMNS(COLUMN_POINTER)
-} GeometryTable;
+VIEW(GeometryTable, CALO_GEOMETRY_COLUMNS);
 
-#define CALO_READOUT_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "Its row in the geometry") \
-  COLUMN(float, energy, "MeV", "Energy, of either sign") \
-  COLUMN(float, time, "ns", "Time") \
-  COLUMN(uint16_t, quality, "", "Quality of the pulse; lower is better") \
-  COLUMN(uint8_t, gain, "", "0 to 3, or 4 if the cell is absent") \
-  COLUMN(uint16_t, provenance, "", "ATLAS's flags for bad, predicted and timed cells")
-
-typedef struct {
-  Rows rows;
-  CALO_READOUT_COLUMNS(COLUMN_POINTER)
-} ReadoutTable;
+VIEW(ReadoutTable, CALO_READOUT_COLUMNS);
 
 extern const RfFileTable calo_geometry_file, calo_noise_file, calo_readout_file;
-extern const RfTableType calo_readout_type, calo_signals_type;
-// What every input has. Readers also get the others, where they are present.
-#define SIGNAL_COLUMN_NAMES "energy pulse_index time quality"
 extern const RfSimulator calo_simulator;
-extern const RfModule cells_module;
 
-// The state of a `cells` node.
-typedef struct {
-  const CellsParams *params;
-  Readout readout;          // for kernels; it lacks the signals
-  const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
-  bool has_noise;
-  // On the host.
-  GeometryTable table;
-  const CaloCell *cells;
-  const int32_t *record_of; // by sampling number: its place among `samplings`
-  Neighbours neighbours;    // read when a node first asks
-} CaloGeometry;
-
-// For the `cells` node's prepare().
-void read_geometry(RfSetup *setup, CaloGeometry *geometry);
-void read_noise(RfSetup *setup, CaloGeometry *geometry);
+// For the `cells` node's prepare(). The first returns the geometry's noise, or NULL. The second
+// returns the constants for kernels if the noise depends on the event, or else NULL.
+const float *read_geometry(RfSetup *setup, CaloGeometry *geometry);
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise);
 
 // A copy of a table's description that reads noise_column, if there is one, as `other_noise`.
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table);
 
 // For the prepare() of a node below.
-const CaloGeometry *geometry_above(RfSetup *setup);
 void need_noise(RfSetup *setup, const char *for_what);
-// The place of a cell's sampling among `samplings`.
-int32_t sampling_record(const CaloGeometry *geometry, int32_t cell);
 // For a list parameter that has `names_of`.
 bool list_holds(RfInts list, int32_t record);
 
@@ -98,4 +58,4 @@ bool list_holds(RfInts list, int32_t record);
 void check_slot_count(const RfLoad *load, int32_t n_cells);
 
 // For run(): the geometry with the batch's signals, which are one of the node's inputs.
-Readout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input);
+CaloReadout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input);

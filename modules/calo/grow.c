@@ -6,7 +6,8 @@
 #include "recoflow/strips.h"
 
 typedef struct {
-  NeighbourParams adjacency;
+  RfInts neighbours;
+  bool restrict_ps, restrict_forward;
   GrowCuts cuts;
   RfInts calorimeters, seed_samplings;
   float et_cut;
@@ -29,7 +30,7 @@ static const RfParam params[] = {
      .names_of = "subcalorimeters"},
     {CHOICE_PARAM(GrowParams, seed_samplings, NULL, "Only their cells can be seeds"),
      .names_of = "samplings"},
-    NEIGHBOUR_PARAMS("true"),
+    NEIGHBOUR_PARAMS(GrowParams, "true"),
     {CUT(time_cut, "false", "", "A late cell is no seed")},
     {CUT(time_limit, "12.5", "ns", "A cell is late from this |time| on"), .max = 1e6},
     {CUT(time_cut_excludes_cell, "false", "",
@@ -54,22 +55,21 @@ typedef struct {
 } GrowState;
 
 static void configure(RfSetup *setup) {
-  static const char *const cuts[N_SEED_CUTS] = {"calorimeters", "seed_threshold", "time_cut",
-                                                "seed_samplings"};
   static const char *const keys[] = {"seed"};
-  rf_setup_cutflow(setup, 1, keys, N_SEED_CUTS, cuts);
+  rf_setup_name_cuts(setup, 1, keys, "calorimeters seed_threshold time_cut seed_samplings");
+  const GrowParams *chosen = setup->params;
+  NEW_CONSTANT(setup, CaloClustering)->grown_along = chosen_kinds(chosen->neighbours);
 }
 
 static const uint8_t *cell_roles(RfSetup *setup, const CaloGeometry *geometry) {
   const GrowParams *chosen = setup->params;
-  const Sampling *samplings = geometry->params->samplings.items;
   uint8_t *roles = NEW(setup->pool, uint8_t, geometry->readout.n_cells);
   for (int32_t cell = 0; cell < geometry->readout.n_cells; cell++) {
     const int32_t record = sampling_record(geometry, cell);
-    if (list_holds(chosen->calorimeters, samplings[record].subcalorimeter))
+    if (list_holds(chosen->calorimeters, geometry->samplings[record].subcalorimeter))
       roles[cell] = MAY_CLUSTER | (list_holds(chosen->seed_samplings, record) ? MAY_SEED : 0);
   }
-  return rf_setup_constant(setup, roles, (size_t)geometry->readout.n_cells);
+  return CONSTANT_ARRAY(setup, roles, geometry->readout.n_cells);
 }
 
 enum { GROW_CELLS, GROW_SIGNALS };
@@ -77,13 +77,14 @@ enum { GROW_CELLS, GROW_SIGNALS };
 static void prepare(RfSetup *setup) {
   const GrowParams *chosen = setup->params;
   GrowState *state = setup->state;
-  state->geometry = geometry_above(setup);
+  state->geometry = NEED_CONSTANT(setup, CaloGeometry);
   need_noise(setup, "growing clusters");
   if (chosen->cuts.time_cut && !rf_setup_has(setup, GROW_CELLS, "time"))
     rf_setup_warn(setup,
                   "time_cut is on, but the events have no column 'time', so no cell is late");
   state->roles = cell_roles(setup, state->geometry);
-  state->spreading = spreading_neighbours(setup, &chosen->adjacency);
+  state->spreading = spreading_neighbours(setup, chosen_kinds(chosen->neighbours),
+                                          chosen->restrict_ps, chosen->restrict_forward);
   if (chosen->cuts.time_cut && chosen->cuts.crosstalk)
     state->in_phi = neighbours_of_kinds(setup, IN_PHI);
 }
@@ -91,7 +92,7 @@ static void prepare(RfSetup *setup) {
 static void run(RfWork *work) {
   const GrowParams *chosen = work->params;
   const GrowState *state = work->state;
-  const Readout readout = readout_of(work, state->geometry, GROW_SIGNALS);
+  const CaloReadout readout = readout_of(work, state->geometry, GROW_SIGNALS);
   const int32_t n_slots = readout.signals.rows.count, n_events = work->n_events;
   GrowArgs args = {.readout = readout,
                    .cuts = chosen->cuts,
@@ -104,9 +105,8 @@ static void run(RfWork *work) {
                    .claims = SCRATCH(work, uint64_t, n_slots),
                    .parents = SCRATCH(work, int32_t, n_slots),
                    .queue = SCRATCH(work, int32_t, n_slots),
-                   .queued = SCRATCH(work, Queued, n_events),
+                   .queued = ZEROED(work, Queued, n_events),
                    .sizes = new_event_sizes(work)};
-  rf_work_fill(work, args.queued, 0, (size_t)n_events * sizeof(Queued));
   classify_cells(work->on, n_events * strips_in(readout.n_cells), &args);
   for (args.level = 0; args.level < WIDE_LEVELS; args.level++)
     spread_level(work->on, rf_work_count(work, (int64_t)n_events * WIDE_TEAMS), &args);
@@ -126,9 +126,8 @@ static void run(RfWork *work) {
 const RfModule grow_module = {
     .name = "grow",
     .summary = "Grows topological clusters from calorimeter cells that stand out of the noise",
-    .inputs = (const RfInput[]){[GROW_CELLS] = {"cells", .type = &calo_readout_type},
-                                [GROW_SIGNALS] = {"signals", &calo_signals_type,
-                                                  SIGNAL_COLUMN_NAMES, .carried = true},
+    .inputs = (const RfInput[]){[GROW_CELLS] = {"cells", .type = &rf_calo_readout_type},
+                                [GROW_SIGNALS] = {"signals", CALO_SIGNALS_INPUT},
                                 {0}},
     .outputs = cluster_outputs,
     .params = params,

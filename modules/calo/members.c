@@ -1,6 +1,4 @@
 // The source for clusters that the user brings: it reads which cells they have.
-#include "modules/calo/members.h"
-
 #include "modules/calo/clusters.h"
 #include "modules/cells/cell_numbers.h"
 #include "recoflow/team.h"
@@ -12,10 +10,7 @@
   COLUMN(int32_t, seed_cell, "", "The cluster's seed cell") \
   COLUMN(uint8_t, is_seed_cell, "", "In place of seed_cell: not 0 in that cell's row")
 
-typedef struct {
-  Rows rows;
-  GIVEN_MEMBER_COLUMNS(COLUMN_POINTER)
-} GivenMembers;
+VIEW(GivenMembers, GIVEN_MEMBER_COLUMNS);
 
 static const RfTableType given_type = {
     .name = "members",
@@ -28,12 +23,14 @@ static const RfFileTable members_file = {
 
 static void prepare(RfSetup *setup) {
   GeometryTable table;
-  rf_setup_table(setup, &calo_geometry_file, &table);
-  ((MembersState *)setup->state)->n_cells = table.rows.count;
+  rf_setup_table(setup, &calo_geometry_file, AS(GeometryTable, &table));
+  CaloNumbering *numbering = setup->state;
+  numbering->n_cells = table.rows.count;
+  *NEW_CONSTANT(setup, CaloNumbering) = *numbering;
 }
 
 typedef struct {
-  CaloClusters clusters; // seed_cell is -1 where none is given
+  ClusterRanges clusters; // seed_cell is -1 where none is given
   CaloMembers members;
 } Loaded;
 
@@ -80,7 +77,7 @@ static void take_seed(const Reader *reader, int32_t row, int32_t *seed_cell) {
 
 static void take_member(const Reader *reader, int32_t at) {
   Loaded *loaded = reader->load->loaded;
-  CaloClusters *clusters = &loaded->clusters;
+  ClusterRanges *clusters = &loaded->clusters;
   const CaloMembers *members = &loaded->members;
   const int32_t row = reader->order[at], number = reader->given.cluster[row];
   const int32_t cell = checked_cell(reader, row, reader->given.cell, "cell");
@@ -123,7 +120,7 @@ static void choose_owners(const Reader *reader, const CaloMembers *members, int3
 
 // There is room for a cluster in every row, and what is left over is zero.
 static void make_room(RfLoad *load, Loaded *loaded, int32_t n_rows) {
-  CaloClusters *clusters = &loaded->clusters;
+  ClusterRanges *clusters = &loaded->clusters;
   int32_t **cluster_columns[] = {&clusters->cluster, &clusters->seed_cell, &clusters->n_cells,
                                  &clusters->first_member};
   for (int i = 0; i < COUNT_OF(cluster_columns); i++)
@@ -141,9 +138,9 @@ static void make_room(RfLoad *load, Loaded *loaded, int32_t n_rows) {
 
 static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
-  Reader reader = {.load = load, .n_cells = ((const MembersState *)load->state)->n_cells};
+  Reader reader = {.load = load, .n_cells = ((const CaloNumbering *)load->state)->n_cells};
   check_slot_count(load, reader.n_cells);
-  rf_load_table_aside(load, &members_file, "*", &reader.given);
+  rf_load_table_aside(load, &members_file, "*", AS(GivenMembers, &reader.given));
   const int32_t n_rows = reader.given.rows.count;
   make_room(load, loaded, n_rows);
   int32_t *cluster_offsets = LOAD_COLUMN(loaded->clusters.rows.offsets, load->n_events + 1);
@@ -166,17 +163,17 @@ static void load(RfLoad *load) {
 
 static void run(RfWork *work) {
   Loaded loaded = *(const Loaded *)work->loaded;
-  rf_work_output(work, CLUSTERS, &loaded.clusters);
-  rf_work_output(work, MEMBERS, &loaded.members);
+  rf_work_output(work, CLUSTERS, AS(ClusterRanges, &loaded.clusters));
+  rf_work_output(work, MEMBERS, AS(CaloMembers, &loaded.members));
 }
 
 const RfModule members_module = {
     .name = "members",
     .summary = "Reads the cells of calorimeter clusters that were made elsewhere",
-    .outputs = (const RfOutput[]){{&calo_clusters_type, .columns = GIVEN_COLUMN_NAMES},
-                                  {&calo_cells_type, .columns = "*"},
+    .outputs = (const RfOutput[]){{&rf_calo_clusters_type, VIEW_OF(ClusterRanges)},
+                                  {&rf_calo_cells_type, VIEW_OF(CaloMembers)},
                                   {0}},
-    .state_size = sizeof(MembersState),
+    .state_size = sizeof(CaloNumbering),
     .source =
         &(const RfSource){
             .tables = (const RfFileTable *const[]){&members_file, &calo_geometry_file, NULL},

@@ -4,13 +4,6 @@
 #include "modules/calo/moment_plan.h"
 #include "modules/calo/neighbours.h"
 
-static const RfTableType calo_samplings_type = {
-    .name = "calo_samplings",
-    .meaning = "The part of a cluster in each sampling where it has cells",
-    COLUMNS(CALO_SAMPLING_COLUMNS),
-    .key = "cluster sampling",
-};
-
 enum { SAMPLINGS = MEMBERS + 1 };
 
 static const char moment_names[] = ""
@@ -18,11 +11,13 @@ static const char moment_names[] = ""
 #include "kernels/calo/moments.def"
     ;
 
-static const char column_names_written[] = ""
-#define MOMENT(Type, name, unit, meaning, formula) #name " "
+static const RfColumn moment_columns[] = {
+#define MOMENT(Type, name, unit, meaning, formula) COLUMN_ROW(Type, name)
 #define KINEMATIC MOMENT
 #include "kernels/calo/moments.def"
-    ;
+};
+
+static const RfView CaloMoments_view = {"CaloMoments", moment_columns, COUNT_OF(moment_columns)};
 
 static const char every_moment[] = "["
 #define MOMENT(Type, name, unit, meaning, formula) #name ", "
@@ -88,7 +83,7 @@ static void check_geometry_serves(RfSetup *setup, const char *moment) {
   MomentPlan plan = basic_moment_plan();
   add_moment_to_plan(&plan, moment);
   if (plan.cell.noise) need_noise(setup, rf_text(setup->pool, "the moment %s", moment));
-  if (plan.cell.volume && !geometry_above(setup)->table.volume)
+  if (plan.cell.volume && !NEED_CONSTANT(setup, CaloGeometry)->has_volume)
     rf_setup_reject_row(setup, &calo_geometry_file, -1, "the moment %s needs a column 'volume'",
                         moment);
 }
@@ -96,7 +91,7 @@ static void check_geometry_serves(RfSetup *setup, const char *moment) {
 static void prepare(RfSetup *setup) {
   const MomentParams *chosen = setup->params;
   MomentState *state = setup->state;
-  state->geometry = geometry_above(setup);
+  state->geometry = NEED_CONSTANT(setup, CaloGeometry);
   const RfNames names = rf_split_text(setup->pool, moment_names, " ");
   for (int moment = 0; moment < names.count; moment++)
     if (list_holds(chosen->moments, moment)) check_geometry_serves(setup, names.items[moment]);
@@ -112,8 +107,7 @@ static void prepare(RfSetup *setup) {
 static void find_rims(RfWork *work, MomentArgs *args) {
   const int64_t n_rims =
       (int64_t)args->events.clusters.rows.count * args->events.readout.n_samplings;
-  args->rims = SCRATCH(work, int64_t, n_rims);
-  rf_work_fill(work, args->rims, 0, (size_t)n_rims * sizeof *args->rims);
+  args->rims = ZEROED(work, int64_t, n_rims);
   const int32_t n_members = args->events.members.rows.count;
   args->stamps = SCRATCH(work, int32_t, n_members);
   rf_work_fill(work, args->stamps, 0xff, (size_t)n_members * sizeof *args->stamps);
@@ -130,7 +124,7 @@ static void publish_samplings(RfWork *work, const ClusteredEvents *events) {
   args.table.rows =
       (Rows){rf_work_total(work, args.first_row, n_clusters), work->n_events, args.offsets};
   find_sampling_offsets(work->on, work->n_events + 1, &args);
-  rf_work_output(work, SAMPLINGS, &args.table);
+  rf_work_output(work, SAMPLINGS, AS(SamplingTable, &args.table));
   write_samplings(work->on, n_clusters, &args);
 }
 
@@ -148,8 +142,7 @@ static void run(RfWork *work) {
                      .entrances = state->entrances,
                      .in_layer = state->in_layer,
                      .into_layer = state->into_layer};
-  rf_work_annotate(work, CLUSTERS, &args.events.clusters);
-  rf_work_annotate(work, MEMBERS, &args.events.members);
+  rf_work_annotate(work, CLUSTERS, AS(CaloMoments, &args.moments));
   const int32_t n_clusters = args.events.clusters.rows.count;
   args.values = SCRATCH(work, ClusterValues, n_clusters);
 
@@ -166,10 +159,10 @@ const RfModule moments_module = {
     .name = "moments",
     .summary = "Adds times, shapes and other moments to calorimeter clusters",
     .inputs = cluster_inputs,
-    .outputs = (const RfOutput[]){[CLUSTERS] = {&calo_clusters_type, column_names_written,
+    .outputs = (const RfOutput[]){[CLUSTERS] = {&rf_calo_clusters_type, VIEW_OF(CaloMoments),
                                                 .annotates = true},
-                                  [MEMBERS] = {&calo_cells_type, .annotates = true},
-                                  [SAMPLINGS] = {&calo_samplings_type, "*"},
+                                  [MEMBERS] = {&rf_calo_cells_type, .annotates = true},
+                                  [SAMPLINGS] = {&rf_calo_samplings_type, VIEW_OF(SamplingTable)},
                                   {0}},
     .params = params,
     .params_size = sizeof(MomentParams),

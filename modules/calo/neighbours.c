@@ -2,12 +2,12 @@
 
 #include "modules/cells/neighbours.h"
 
-uint32_t chosen_kinds(const NeighbourParams *params) {
+uint32_t chosen_kinds(RfInts neighbours) {
   static const uint32_t sets[] = {FACES_2D, ALL_2D, UP_AND_DOWN, ALL_3D, ALL_3D_WITH_CORNERS,
                                   SUPER_3D};
-  const int32_t *choices = params->neighbours.items;
+  const int32_t *choices = neighbours.items;
   uint32_t kinds = 0;
-  for (int i = 0; i < params->neighbours.count; i++)
+  for (int i = 0; i < neighbours.count; i++)
     kinds |=
         choices[i] < N_NEIGHBOUR_KINDS ? 1u << choices[i] : sets[choices[i] - N_NEIGHBOUR_KINDS];
   return kinds;
@@ -16,7 +16,7 @@ uint32_t chosen_kinds(const NeighbourParams *params) {
 // Cells are visited in rising order and lists are sorted, so the reverse of a link must be the
 // first entry of the neighbour's list that has not been matched yet.
 bool neighbours_are_mutual(RfSetup *setup, uint32_t kinds) {
-  const Neighbours *neighbours = all_neighbours(setup);
+  const Neighbours *neighbours = NEED_CONSTANT(setup, CaloNeighbours);
   int32_t *next =
       rf_pool_copy(setup->pool, neighbours->starts, (size_t)neighbours->n_cells * sizeof *next);
   for (int32_t cell = 0; cell < neighbours->n_cells; cell++)
@@ -29,13 +29,6 @@ bool neighbours_are_mutual(RfSetup *setup, uint32_t kinds) {
       next[other] = back + 1;
     }
   return true;
-}
-
-const Neighbours *all_neighbours(RfSetup *setup) {
-  CaloGeometry *geometry = rf_setup_upstream(setup, &cells_module)->state;
-  if (!geometry->neighbours.starts)
-    geometry->neighbours = read_neighbours(setup, geometry->readout.n_cells, N_NEIGHBOUR_KINDS);
-  return &geometry->neighbours;
 }
 
 // Cells with the same steps share one list. Each list is first written after the last one, and is
@@ -58,9 +51,8 @@ NeighbourSteps constant_steps(RfSetup *setup, const Neighbours *host) {
     }
     list_of[cell] = *like;
   }
-  const NeighbourSteps neighbours = {
-      rf_setup_constant(setup, list_of, n_cells * sizeof *list_of),
-      rf_setup_constant(setup, lists, ((size_t)end + SPARE_STEPS) * sizeof *lists)};
+  const NeighbourSteps neighbours = {CONSTANT_ARRAY(setup, list_of, n_cells),
+                                     CONSTANT_ARRAY(setup, lists, (size_t)end + SPARE_STEPS)};
   rf_pool_free(scratch);
   return neighbours;
 }
@@ -76,26 +68,27 @@ static NeighbourSteps constant_selection(RfSetup *setup, const Neighbours *all, 
 }
 
 NeighbourSteps neighbours_of_kinds(RfSetup *setup, uint32_t kinds) {
-  return constant_selection(setup, all_neighbours(setup), kinds, false);
+  return constant_selection(setup, NEED_CONSTANT(setup, CaloNeighbours), kinds, false);
 }
 
 NeighbourSteps reversed_neighbours_of_kinds(RfSetup *setup, uint32_t kinds) {
-  return constant_selection(setup, all_neighbours(setup), kinds, true);
+  return constant_selection(setup, NEED_CONSTANT(setup, CaloNeighbours), kinds, true);
 }
 
-NeighbourSteps spreading_neighbours(RfSetup *setup, const NeighbourParams *params) {
-  const CaloCell *cells = geometry_above(setup)->cells;
+NeighbourSteps spreading_neighbours(RfSetup *setup, uint32_t kinds, bool restrict_ps,
+                                    bool restrict_forward) {
+  const CaloCell *cells = NEED_CONSTANT(setup, CaloGeometry)->cells;
   const int restricted =
-      (params->restrict_ps ? CELL_PRESAMPLER : 0) | (params->restrict_forward ? CELL_FORWARD : 0);
-  Neighbours allowed = *all_neighbours(setup);
+      (restrict_ps ? CELL_PRESAMPLER : 0) | (restrict_forward ? CELL_FORWARD : 0);
+  Neighbours allowed = *NEED_CONSTANT(setup, CaloNeighbours);
   RfPool *scratch = rf_pool_new(setup->pool);
-  uint16_t *kinds = rf_pool_copy(scratch, allowed.kinds, (size_t)allowed.n_entries * sizeof *kinds);
+  uint16_t *left = rf_pool_copy(scratch, allowed.kinds, (size_t)allowed.n_entries * sizeof *left);
   for (int32_t cell = 0; cell < allowed.n_cells; cell++)
     if (cells[cell].groups & restricted)
       for (int32_t entry = allowed.starts[cell]; entry < allowed.starts[cell + 1]; entry++)
-        kinds[entry] &= 1 << NEXT_IN_SAMP;
-  allowed.kinds = kinds;
-  const NeighbourSteps spreading = constant_selection(setup, &allowed, chosen_kinds(params), false);
+        left[entry] &= 1 << NEXT_IN_SAMP;
+  allowed.kinds = left;
+  const NeighbourSteps spreading = constant_selection(setup, &allowed, kinds, false);
   rf_pool_free(scratch);
   return spreading;
 }

@@ -1,25 +1,8 @@
-// ATLAS's kinds of neighbour, and the lists that a node makes from them.
+// The lists of neighbours that a node makes for its kernels.
 #pragma once
 
 #include "kernels/calo/neighbours.h"
 #include "modules/calo/geometry.h"
-
-// The values of the column `kind`.
-typedef enum {
-  PREV_IN_PHI,
-  NEXT_IN_PHI,
-  PREV_IN_ETA,
-  NEXT_IN_ETA,
-  CORNERS_2D,
-  PREV_IN_SAMP,
-  NEXT_IN_SAMP,
-  PREV_SUB_DET,
-  NEXT_SUB_DET,
-  CORNERS_3D,
-  PREV_SUPER_CALO,
-  NEXT_SUPER_CALO,
-  N_NEIGHBOUR_KINDS,
-} NeighbourKind;
 
 // Sets of kinds, a bit for each.
 enum {
@@ -32,32 +15,27 @@ enum {
   SUPER_3D = ALL_3D | 1 << PREV_SUPER_CALO | 1 << NEXT_SUPER_CALO,
 };
 
-// The parameters that choose neighbours. A node's parameter struct begins with one of these.
-typedef struct {
-  RfInts neighbours;
-  bool restrict_ps, restrict_forward;
-} NeighbourParams;
-
+// The parameters that choose neighbours, for a struct with fields of these names.
 // clang-format off
-#define NEIGHBOUR_PARAMS(restrict_ps_default) \
-  {CHOICE_PARAM(NeighbourParams, neighbours, "super3D", \
+#define NEIGHBOUR_PARAMS(Struct, restrict_ps_default) \
+  {CHOICE_PARAM(Struct, neighbours, "super3D", \
          "The kinds of link that make cells neighbours"), \
    .choices = "prevInPhi nextInPhi prevInEta nextInEta corners2D prevInSamp nextInSamp " \
               "prevSubDet nextSubDet corners3D prevSuperCalo nextSuperCalo " \
               "faces2D all2D upAndDown all3D all3DwithCorners super3D"}, \
-  {PARAM(NeighbourParams, restrict_ps, restrict_ps_default, "", \
+  {PARAM(Struct, restrict_ps, restrict_ps_default, "", \
          "A presampler cell recruits only the cells behind it")}, \
-  {PARAM(NeighbourParams, restrict_forward, "false", "", \
+  {PARAM(Struct, restrict_forward, "false", "", \
          "A forward cell recruits only the cells behind it")}
 // clang-format on
 
-uint32_t chosen_kinds(const NeighbourParams *params);
+uint32_t chosen_kinds(RfInts neighbours);
 
-// These are for prepare(). All neighbours are on the host, and the others where kernels read them.
-const Neighbours *all_neighbours(RfSetup *setup);
+// These are for prepare(). The steps are where kernels read them.
 bool neighbours_are_mutual(RfSetup *setup, uint32_t kinds);
 NeighbourSteps constant_steps(RfSetup *setup, const Neighbours *host);
 NeighbourSteps neighbours_of_kinds(RfSetup *setup, uint32_t kinds);
 NeighbourSteps reversed_neighbours_of_kinds(RfSetup *setup, uint32_t kinds);
 // The chosen kinds, less what the restrictions forbid.
-NeighbourSteps spreading_neighbours(RfSetup *setup, const NeighbourParams *params);
+NeighbourSteps spreading_neighbours(RfSetup *setup, uint32_t kinds, bool restrict_ps,
+                                    bool restrict_forward);

@@ -12,10 +12,7 @@
   COLUMN(float, ratio, "", "Two-Gaussian model: height of the second over the first") \
   COLUMN(float, pileup, "MeV", "Two-Gaussian model: pile-up noise at luminosity 1")
 
-typedef struct {
-  Rows rows;
-  NOISE_COLUMNS(COLUMN_POINTER)
-} NoiseTable;
+VIEW(NoiseTable, NOISE_COLUMNS);
 
 static const RfTableType noise_type = {
     .name = "noise",
@@ -31,7 +28,9 @@ const RfFileTable calo_noise_file = {.name = "noise",
 
 typedef struct {
   RfSetup *setup;
+  const CellsParams *params;
   const CaloGeometry *geometry;
+  const float *geometry_noise;
   RfFileTable *file;
   NoiseTable table;
   bool two_gaussian;
@@ -41,12 +40,12 @@ typedef struct {
 
 static void open_noise_table(NoiseReader *reader) {
   RfSetup *setup = reader->setup;
-  const CellsParams *params = reader->geometry->params;
+  const CellsParams *params = reader->params;
   const NoiseTable *table = &reader->table;
   RfFileTable *file = reader->file = with_noise_column(setup, &calo_noise_file);
   file->file = params->noise_table;
   file->optional = rf_same_text(params->noise_table, calo_noise_file.name);
-  const bool found = rf_setup_table(setup, file, &reader->table);
+  const bool found = rf_setup_table(setup, file, AS(NoiseTable, &reader->table));
   if (file->aliases) reader->table.noise = table->other_noise;
 
   const int n_constants = !!table->sigma1 + !!table->sigma2 + !!table->ratio;
@@ -57,7 +56,7 @@ static void open_noise_table(NoiseReader *reader) {
   if (!file->aliases) {
     if (found && !table->noise && !n_constants)
       rf_setup_reject_row(setup, file, -1, "it has no column 'noise'; noise_column names another");
-  } else if (!table->noise && !reader->geometry->table.noise) {
+  } else if (!table->noise && !reader->geometry_noise) {
     rf_setup_reject(setup, "noise_column",
                     "neither the geometry nor a table '%s' has a column '%s'", params->noise_table,
                     params->noise_column);
@@ -97,7 +96,7 @@ static void apply_noise_row(const NoiseReader *reader, int32_t row) {
 // Gives noise_fallback to the cells without a positive noise, and warns of those that still lack
 // one at gain 0. Other gains may well be left out: liquid argon has no gain 3.
 static void mend_noise(const NoiseReader *reader) {
-  const float fallback = reader->geometry->params->noise_fallback;
+  const float fallback = reader->params->noise_fallback;
   int32_t n_bad = 0, first_bad = 0;
   for (int32_t at = 0; at < reader->geometry->readout.n_cells * N_GAINS; at++) {
     GainNoise *noise = &reader->by_gain[at];
@@ -113,32 +112,36 @@ static void mend_noise(const NoiseReader *reader) {
         first_bad, n_bad);
 }
 
-void read_noise(RfSetup *setup, CaloGeometry *geometry) {
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise) {
   const int32_t n_cells = geometry->readout.n_cells;
-  NoiseReader reader = {.setup = setup, .geometry = geometry};
+  NoiseReader reader = {.setup = setup,
+                        .params = setup->params,
+                        .geometry = geometry,
+                        .geometry_noise = geometry_noise};
   open_noise_table(&reader);
-  geometry->has_noise = geometry->table.noise || reader.table.noise || reader.two_gaussian ||
-                        geometry->params->noise_fallback > 0;
+  geometry->has_noise = geometry_noise || reader.table.noise || reader.two_gaussian ||
+                        reader.params->noise_fallback > 0;
 
   RfPool *scratch = rf_pool_new(setup->pool);
   const size_t n_entries = (size_t)n_cells * N_GAINS;
   reader.by_gain = NEW(scratch, GainNoise, n_entries);
   reader.listed = NEW(scratch, bool, n_entries);
-  for (size_t at = 0; geometry->table.noise && at < n_entries; at++)
-    reader.by_gain[at].plain = geometry->table.noise[at / N_GAINS];
+  for (size_t at = 0; geometry_noise && at < n_entries; at++)
+    reader.by_gain[at].plain = geometry_noise[at / N_GAINS];
   for (int32_t row = 0; row < reader.table.rows.count; row++) apply_noise_row(&reader, row);
   mend_noise(&reader);
 
   float *plain = NEW(scratch, float, n_cells);
   for (size_t cell = 0; cell < (size_t)n_cells; cell++)
     plain[cell] = reader.by_gain[cell * N_GAINS].plain;
-  geometry->readout.noise = rf_setup_constant(setup, plain, (size_t)n_cells * sizeof *plain);
+  geometry->readout.noise = CONSTANT_ARRAY(setup, plain, n_cells);
   const bool events_have_gain = rf_setup_events_have(setup, &calo_readout_file, "gain");
   if (reader.table.gain && !events_have_gain)
     rf_setup_warn(setup,
                   "the noise is given by gain, but the events have no column 'gain', so every "
                   "cell has the noise of gain 0");
-  if (reader.two_gaussian || (reader.table.gain && events_have_gain))
-    geometry->by_gain = rf_setup_constant(setup, reader.by_gain, n_entries * sizeof(GainNoise));
+  const bool varies = reader.two_gaussian || (reader.table.gain && events_have_gain);
+  const GainNoise *by_gain = varies ? CONSTANT_ARRAY(setup, reader.by_gain, n_entries) : NULL;
   rf_pool_free(scratch);
+  return by_gain;
 }

@@ -7,7 +7,8 @@
 #include "recoflow/strips.h"
 
 typedef struct {
-  NeighbourParams adjacency;
+  RfInts neighbours;
+  bool restrict_ps, restrict_forward;
   SplitCuts cuts;
   RfInts primary_samplings, secondary_samplings;
 } SplitParams;
@@ -22,7 +23,7 @@ static const RfParam params[] = {
     {CHOICE_PARAM(SplitParams, secondary_samplings, NULL,
                   "Where they count unless a better one lies before or behind them"),
      .names_of = "samplings"},
-    NEIGHBOUR_PARAMS("false"),
+    NEIGHBOUR_PARAMS(SplitParams, "false"),
     {CUT(share_border_cells, "true", "",
          "A cell that two parts reach at once belongs to both, with weights")},
     {CUT(shower_scale, "50", "mm",
@@ -40,12 +41,13 @@ typedef struct {
 } SplitState;
 
 static void configure(RfSetup *setup) {
-  if (!rf_setup_upstream(setup, &grow_module) || rf_setup_upstream(setup, &split_module))
+  const CaloClustering *parents = FIND_CONSTANT(setup, CaloClustering);
+  if (!parents || parents->shares_cells)
     rf_setup_reject(setup, NULL, "it takes clusters that share no cells: wire it to a `grow` node");
   static const char *const keys[] = {[TIER_PRIMARY] = "primary", [TIER_SECONDARY] = "secondary"};
-  static const char *const cuts[N_MAXIMUM_CUTS] = {"min_energy", "local_maximum", "min_neighbours",
-                                                   "overlap"};
-  rf_setup_cutflow(setup, COUNT_OF(keys), keys, N_MAXIMUM_CUTS, cuts);
+  rf_setup_name_cuts(setup, COUNT_OF(keys), keys,
+                     "min_energy local_maximum min_neighbours overlap");
+  NEW_CONSTANT(setup, CaloClustering)->shares_cells = true;
 }
 
 static uint8_t *cell_tiers(RfSetup *setup, const CaloGeometry *geometry) {
@@ -89,7 +91,7 @@ static void walk_from(Walker *walker, const Neighbours *neighbours, int32_t star
 // For each secondary cell, those that lie before or behind it. A chain never changes direction.
 static NeighbourSteps tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, uint32_t kinds) {
   enum { MOST_OVERLAPS = 1 << 29 };
-  const Neighbours *neighbours = all_neighbours(setup);
+  const Neighbours *neighbours = NEED_CONSTANT(setup, CaloNeighbours);
   const int32_t n_cells = neighbours->n_cells;
   RfPool *scratch = rf_pool_new(setup->pool);
   const Neighbours inwards =
@@ -121,18 +123,21 @@ static NeighbourSteps tabulate_overlaps(RfSetup *setup, const uint8_t *tiers, ui
 }
 
 static void prepare(RfSetup *setup) {
-  const NeighbourParams *adjacency = &((const SplitParams *)setup->params)->adjacency;
+  const SplitParams *chosen = setup->params;
+  const uint32_t kinds = chosen_kinds(chosen->neighbours);
   SplitState *state = setup->state;
-  state->geometry = geometry_above(setup);
+  state->geometry = NEED_CONSTANT(setup, CaloGeometry);
   const uint8_t *tiers = cell_tiers(setup, state->geometry);
-  state->tiers = rf_setup_constant(setup, tiers, (size_t)state->geometry->readout.n_cells);
-  state->neighbours = neighbours_of_kinds(setup, chosen_kinds(adjacency));
-  const bool restricted = adjacency->restrict_ps || adjacency->restrict_forward;
-  state->spreading = restricted ? spreading_neighbours(setup, adjacency) : state->neighbours;
-  state->overlaps = tabulate_overlaps(setup, tiers, chosen_kinds(adjacency));
-  const uint32_t grown_along = chosen_kinds(rf_setup_upstream(setup, &grow_module)->params);
-  state->maximum_spans_parent = !restricted && !(grown_along & ~chosen_kinds(adjacency)) &&
-                                neighbours_are_mutual(setup, chosen_kinds(adjacency));
+  state->tiers = CONSTANT_ARRAY(setup, tiers, state->geometry->readout.n_cells);
+  state->neighbours = neighbours_of_kinds(setup, kinds);
+  const bool restricted = chosen->restrict_ps || chosen->restrict_forward;
+  state->spreading =
+      restricted ? spreading_neighbours(setup, kinds, chosen->restrict_ps, chosen->restrict_forward)
+                 : state->neighbours;
+  state->overlaps = tabulate_overlaps(setup, tiers, kinds);
+  const uint32_t grown_along = NEED_CONSTANT(setup, CaloClustering)->grown_along;
+  state->maximum_spans_parent =
+      !restricted && !(grown_along & ~kinds) && neighbours_are_mutual(setup, kinds);
 }
 
 static void prepare_plans(RfWork *work, SplitArgs *args) {
@@ -140,12 +145,10 @@ static void prepare_plans(RfWork *work, SplitArgs *args) {
   const int32_t n_rows = args->parents.members.rows.count;
   const int32_t n_parents = args->parents.clusters.rows.count;
   const int32_t n_teams = (n_rows + ROWS_PER_TEAM - 1) / ROWS_PER_TEAM;
-  int32_t *counts = SCRATCH(work, int32_t, 2);
-  rf_work_fill(work, counts, 0, 2 * sizeof *counts);
+  int32_t *counts = ZEROED(work, int32_t, 2);
   args->secondary_rows = (WorkList){&counts[0], SCRATCH(work, int32_t, n_rows), n_teams};
   args->regrown_parents = (WorkList){&counts[1], SCRATCH(work, int32_t, n_parents), n_teams};
-  args->plans = SCRATCH(work, ParentPlan, n_parents);
-  rf_work_fill(work, args->plans, 0, (size_t)n_parents * sizeof(ParentPlan));
+  args->plans = ZEROED(work, ParentPlan, n_parents);
 }
 
 // A row has an entry for each of the two parts that may share it.

@@ -19,11 +19,6 @@ typedef struct {
   RfFloats shower_energy_bins, shower_eta_bins;
 } ValidationParams;
 
-typedef struct {
-  ShowerMatchArgs constant;
-  int energy, eta, phi; // columns of the clusters
-} ValidationState;
-
 #define SETTING(...) PARAM(ValidationParams, __VA_ARGS__)
 static const RfParam params[] = {
     {SETTING(shower_above_energy, "1", "GeV", "A reference shower has more energy"), .max = 1e6},
@@ -80,11 +75,11 @@ static ShowerBins declare_bins(RfSetup *setup, const char *axis, RfFloats list) 
   const float *edges = list.items;
   if (list.count < 2) return (ShowerBins){0};
   for (int32_t i = 1; i < list.count; i++) declare_metrics(setup, axis, edges[i - 1], edges[i]);
-  return (ShowerBins){list.count - 1,
-                      rf_setup_constant(setup, edges, (size_t)list.count * sizeof *edges)};
+  return (ShowerBins){list.count - 1, CONSTANT_ARRAY(setup, edges, list.count)};
 }
 
-static int float_column(RfSetup *setup, const char *name) {
+// Asked for here, so that a wrong table is refused: the node would otherwise step aside in silence.
+static const RfColumn *need_float_column(RfSetup *setup, const char *name) {
   const RfTableType *type = rf_setup_input_type(setup, CLUSTERS_IN);
   const int column = rf_find_column(type, name);
   if (column < 0 || type->columns[column].type != TYPE_F32)
@@ -92,7 +87,7 @@ static int float_column(RfSetup *setup, const char *name) {
                     "its input, %s, is not a table of clusters: it has no float column %s",
                     type->name, name);
   rf_setup_need(setup, CLUSTERS_IN, name);
-  return column;
+  return &type->columns[column];
 }
 
 static void configure(RfSetup *setup) {
@@ -103,36 +98,29 @@ static void configure(RfSetup *setup) {
 
 static void prepare(RfSetup *setup) {
   const ValidationParams *own = setup->params;
-  ValidationState *state = setup->state;
-  state->energy = float_column(setup, "energy");
-  state->eta = float_column(setup, "eta");
-  state->phi = float_column(setup, "phi");
-  const char *unit = rf_setup_input_type(setup, CLUSTERS_IN)->columns[state->energy].unit;
-  state->constant = (ShowerMatchArgs){.min_energy = own->shower_above_energy,
-                                      .max_eta = own->shower_within_eta,
-                                      .isolation = own->shower_isolation,
-                                      .kinds = own->shower_kinds,
-                                      .radius = own->match_radius,
-                                      .rule = own->match_rule,
-                                      .gev_per_unit = rf_same_text(unit, "MeV") ? 1e-3f : 1.0f};
+  ShowerMatchArgs *constant = setup->state;
+  const char *unit = need_float_column(setup, "energy")->unit;
+  need_float_column(setup, "eta");
+  need_float_column(setup, "phi");
+  *constant = (ShowerMatchArgs){.min_energy = own->shower_above_energy,
+                                .max_eta = own->shower_within_eta,
+                                .isolation = own->shower_isolation,
+                                .kinds = own->shower_kinds,
+                                .radius = own->match_radius,
+                                .rule = own->match_rule,
+                                .gev_per_unit = rf_same_text(unit, "MeV") ? 1e-3f : 1.0f};
   declare_metrics(setup, NULL, 0, 0);
-  state->constant.energy_bins = declare_bins(setup, "energy", own->shower_energy_bins);
-  state->constant.eta_bins = declare_bins(setup, "eta", own->shower_eta_bins);
+  constant->energy_bins = declare_bins(setup, "energy", own->shower_energy_bins);
+  constant->eta_bins = declare_bins(setup, "eta", own->shower_eta_bins);
 }
 
 static void run(RfWork *work) {
-  const ValidationState *state = work->state;
-  ShowerMatchArgs args = state->constant;
-  RfTable clusters;
-  rf_work_input(work, CLUSTERS_IN, &clusters);
-  args.clusters = clusters.rows;
-  args.energy = clusters.columns[state->energy];
-  args.eta = clusters.columns[state->eta];
-  args.phi = clusters.columns[state->phi];
+  ShowerMatchArgs args = *(const ShowerMatchArgs *)work->state;
+  rf_work_input(work, CLUSTERS_IN, AS(MatchedClusters, &args.clusters));
   args.tallies = work->tallies;
-  rf_work_input(work, SHOWERS_IN, &args.showers);
+  rf_work_input(work, SHOWERS_IN, AS(Showers, &args.showers));
   args.matches.rows = args.showers.rows;
-  rf_work_output(work, 0, &args.matches);
+  rf_work_output(work, 0, AS(ShowerMatches, &args.matches));
   match_showers(work->on, args.showers.rows.count, &args);
 }
 
@@ -140,14 +128,13 @@ const RfModule cluster_validation_module = {
     .name = "cluster_validation",
     .summary = "Scores calorimeter clusters against true showers: response and resolution",
     .inputs =
-        (const RfInput[]){
-            {.name = "clusters"},
-            {.name = "showers", .type = &showers_type, .columns = "*", .carried = true},
-            {0}},
-    .outputs = (const RfOutput[]){{.type = &matches_type, .columns = "*"}, {0}},
+        (const RfInput[]){{"clusters", VIEW_OF(MatchedClusters), .on_request = "energy eta phi"},
+                          {"showers", &rf_showers_type, VIEW_OF(Showers), .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&matches_type, VIEW_OF(ShowerMatches)}, {0}},
     .params = params,
     .params_size = sizeof(ValidationParams),
-    .state_size = sizeof(ValidationState),
+    .state_size = sizeof(ShowerMatchArgs),
     .diagnostic = true,
     .configure = configure,
     .prepare = prepare,

@@ -70,7 +70,7 @@ static void add_sorted_neighbours(Builder *builder, uint64_t *keys, int32_t coun
 
 Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds) {
   NeighbourTable table;
-  rf_setup_table(setup, &neighbours_file, &table);
+  rf_setup_table(setup, &neighbours_file, AS(NeighbourTable, &table));
   const int32_t count = table.rows.count;
   if (count > 0 && !table.neighbour && !table.offset)
     rf_setup_reject_row(setup, &neighbours_file, -1,

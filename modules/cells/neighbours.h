@@ -1,7 +1,7 @@
 // The geometry table `neighbours` of both calorimeter chains, and per-cell lists made from it.
 #pragma once
 
-#include "kernels/cells/neighbours.h"
+#include "recoflow/cells.h"
 #include "recoflow/module.h"
 
 #define NEIGHBOUR_COLUMNS(COLUMN) \
@@ -10,10 +10,7 @@
   COLUMN(int32_t, offset, "", "In place of `neighbour`: neighbour minus cell") \
   COLUMN(uint8_t, kind, "", "The direction of the link, as the chain numbers them")
 
-typedef struct {
-  Rows rows;
-  NEIGHBOUR_COLUMNS(COLUMN_POINTER)
-} NeighbourTable;
+VIEW(NeighbourTable, NEIGHBOUR_COLUMNS);
 
 extern const RfFileTable neighbours_file;
 

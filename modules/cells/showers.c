@@ -1,6 +1,6 @@
 #include "modules/cells/showers.h"
 
-const RfTableType showers_type = {
+const RfTableType rf_showers_type = {
     .name = "showers",
     .meaning = "True showers of a simulated calorimeter event, without pile-up",
     COLUMNS(SHOWER_COLUMNS),
@@ -9,7 +9,7 @@ const RfTableType showers_type = {
 
 const RfFileTable showers_file = {.name = "showers",
                                   .kind = FILE_EVENTS,
-                                  .type = &showers_type,
+                                  .type = &rf_showers_type,
                                   .required = "*",
                                   .optional = true};
 
@@ -18,10 +18,11 @@ void prepare_showers(RfSetup *setup, int output) {
 }
 
 void load_showers(RfLoad *load, int output, Showers *loaded) {
-  if (rf_load_wants(load, output, "*")) rf_load_table(load, &showers_file, "*", loaded);
+  if (rf_load_wants(load, output, "*"))
+    rf_load_table(load, &showers_file, "*", AS(Showers, loaded));
 }
 
 void publish_showers(RfWork *work, int output, const Showers *loaded) {
   Showers showers = *loaded;
-  if (showers.rows.offsets) rf_work_output(work, output, &showers);
+  if (showers.rows.offsets) rf_work_output(work, output, AS(Showers, &showers));
 }

@@ -3,14 +3,6 @@
 #include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 
-const RechitParams *upstream_rechit_params(RfSetup *setup) {
-  return rf_setup_upstream(setup, &rechits_module)->params;
-}
-
-const PfGeometry *upstream_pf_geometry(RfSetup *setup) {
-  return rf_setup_upstream(setup, &rechits_module)->state;
-}
-
 float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,
                       const float *column) {
   float *values = NEW(pool, float, geometry->n_cells);
@@ -75,7 +67,7 @@ static Neighbours8 neighbours_by_kind(RfSetup *setup, const Neighbours *neighbou
 
 static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
   const PfThresholdTable *table = &geometry->thresholds;
-  if (!rf_setup_table(setup, &pf_thresholds_file, &geometry->thresholds))
+  if (!rf_setup_table(setup, &pf_thresholds_file, AS(PfThresholdTable, &geometry->thresholds)))
     rf_setup_reject(setup, "per_cell_thresholds",
                     "there is no table 'thresholds' in the input or the geometry folder");
   if (!table->rechit_threshold && !table->seed_energy && !table->seed_et && !table->position_scale)
@@ -96,17 +88,19 @@ static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
   }
 }
 
-void read_pf_geometry(RfSetup *setup) {
+void read_pf_geometry(RfSetup *setup, PfGeometry *geometry) {
   const RechitParams *params = setup->params;
-  PfGeometry *geometry = setup->state;
-  rf_setup_table(setup, &pf_cells_file, &geometry->table);
-  const int32_t n_cells = geometry->n_cells = geometry->table.rows.count;
+  PfCellTable table;
+  rf_setup_table(setup, &pf_cells_file, AS(PfCellTable, &table));
+  const int32_t n_cells = geometry->n_cells = table.rows.count;
   if (n_cells == 0) rf_setup_reject_row(setup, &pf_cells_file, -1, "it has no cells");
-  check_cell_numbers(setup, &pf_cells_file, geometry->table.cell, n_cells);
+  check_cell_numbers(setup, &pf_cells_file, table.cell, n_cells);
   PfCell *cells = NEW(setup->pool, PfCell, n_cells);
   geometry->host_cells = cells;
-  for (int32_t cell = 0; cell < n_cells; cell++)
-    cells[cell] = make_cell(setup, &geometry->table, cell);
+  geometry->axis_x = table.axis_x;
+  geometry->axis_y = table.axis_y;
+  geometry->axis_z = table.axis_z;
+  for (int32_t cell = 0; cell < n_cells; cell++) cells[cell] = make_cell(setup, &table, cell);
 
   if (params->per_cell_thresholds) read_thresholds(setup, geometry);
   const float *thresholds = values_by_cell(setup->pool, geometry, params->rechit_threshold,
@@ -117,6 +111,6 @@ void read_pf_geometry(RfSetup *setup) {
     cells[cell].threshold = thresholds[cell];
     adjacent[cell] = neighbours_by_kind(setup, &neighbours, cell);
   }
-  geometry->cells = rf_setup_constant(setup, cells, (size_t)n_cells * sizeof *cells);
-  geometry->neighbours = rf_setup_constant(setup, adjacent, (size_t)n_cells * sizeof *adjacent);
+  geometry->cells = CONSTANT_ARRAY(setup, cells, n_cells);
+  geometry->neighbours = CONSTANT_ARRAY(setup, adjacent, n_cells);
 }

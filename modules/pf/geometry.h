@@ -1,4 +1,4 @@
-// The calorimeter of the particle-flow chain. The source reads it, and the nodes below ask for it.
+// The calorimeter of the particle-flow chain. How the source reads it, and its limits.
 #pragma once
 
 #include "modules/pf/tables.h"
@@ -13,17 +13,6 @@ typedef struct {
   bool per_cell_thresholds;
 } RechitParams;
 
-// The state of the source.
-typedef struct {
-  int32_t n_cells;
-  PfCellTable table;
-  PfThresholdTable thresholds; // no rows unless per_cell_thresholds is on
-  const PfCell *host_cells;
-  const PfCell *cells; // for kernels, as is the next
-  const Neighbours8 *neighbours;
-} PfGeometry;
-
-extern const RfModule rechits_module;
 extern const RfSimulator pf_simulator;
 
 // Energies and lengths above these would overflow float32 in energy sharing, whose largest product
@@ -39,12 +28,8 @@ static inline int32_t kinds_of_choice(int32_t choice) {
   return choice == 0 ? N_SIDES : N_NEIGHBOURS;
 }
 
-// The source's prepare(): reads and checks the tables, and fills its state.
-void read_pf_geometry(RfSetup *setup);
-
-// For the nodes below it; the second in prepare() only.
-const RechitParams *upstream_rechit_params(RfSetup *setup);
-const PfGeometry *upstream_pf_geometry(RfSetup *setup);
+// For the source's prepare(): reads and checks the tables.
+void read_pf_geometry(RfSetup *setup, PfGeometry *geometry);
 
 // A value for each cell: from `column` of the thresholds table (or NULL), else from its layer.
 float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,

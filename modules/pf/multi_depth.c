@@ -2,7 +2,6 @@
 #include "kernels/pf/multi_depth.h"
 
 #include "modules/pf/geometry.h"
-#include "modules/pf/pf_clusters.h"
 
 enum { CLUSTERS_IN, FRACTIONS_IN, RECHITS_IN };
 enum { JOINED, CLUSTERS, FRACTIONS };
@@ -31,7 +30,7 @@ static const RfParam params[] = {
 // The state is the part of the kernels' arguments that never changes.
 static void prepare(RfSetup *setup) {
   const LinkParams *own = setup->params;
-  const PfGeometry *geometry = upstream_pf_geometry(setup);
+  const PfGeometry *geometry = NEED_CONSTANT(setup, PfGeometry);
   float min_eta = INFINITY, max_eta = -INFINITY;
   int32_t max_depth = 0;
   for (int32_t cell = 0; cell < geometry->n_cells; cell++) {
@@ -46,7 +45,7 @@ static void prepare(RfSetup *setup) {
                 .phi_limit = own->phi_sigmas * own->phi_sigmas,
                 .tie_band = own->tie_band},
       .cells = geometry->cells,
-      .position_scales = upstream_position_scales(setup),
+      .position_scales = NEED_CONSTANT(setup, PfPositionScales)->by_cell,
       .n_depths = max_depth + 1,
       .min_eta = min_eta,
       .slices_per_eta = ETA_SLICES / (max_eta - min_eta + own->min_eta_width),
@@ -59,16 +58,14 @@ static void link_clusters(RfWork *work, MultiDepthArgs *args) {
   const int32_t n_shelves = n_bins / ETA_SLICES;
   args->footprints = SCRATCH(work, Footprint, n);
   args->sums = SCRATCH(work, FractionSums, n);
-  args->widest = SCRATCH(work, int32_t, n_shelves);
-  args->bin_starts = SCRATCH(work, int32_t, n_bins + 1);
+  args->widest = ZEROED(work, int32_t, n_shelves);
+  args->bin_starts = ZEROED(work, int32_t, n_bins + 1);
   args->bin = SCRATCH(work, int32_t, n);
   args->rank_in_bin = SCRATCH(work, int32_t, n);
   args->binned = SCRATCH(work, Footprint, n);
   args->binned_rows = SCRATCH(work, int32_t, n);
   args->parent = SCRATCH(work, int32_t, n);
   args->tree_starts = SCRATCH(work, int32_t, n + 1);
-  rf_work_fill(work, args->widest, 0, (size_t)n_shelves * sizeof(int32_t));
-  rf_work_fill(work, args->bin_starts, 0, (size_t)n_bins * sizeof(int32_t));
   measure_pf_clusters(work->on, n, args);
   rf_work_scan(work, args->bin_starts, n_bins);
   bin_pf_clusters(work->on, n, args);
@@ -89,7 +86,7 @@ static void merge_trees(RfWork *work, MultiDepthArgs *args) {
   args->labels = SCRATCH(work, int32_t, n_trees);
   args->offsets = KEEP(work, int32_t, work->n_events + 1);
   args->joined.rows = (Rows){n_trees, work->n_events, args->offsets};
-  rf_work_output(work, JOINED, &args->joined);
+  rf_work_output(work, JOINED, AS(PfMultiDepths, &args->joined));
   gather_pf_clusters(work->on, n, args);
   write_multi_depths(work->on, n_trees, args);
   summarise_multi_depths(work->on, work->n_events, args);
@@ -98,9 +95,10 @@ static void merge_trees(RfWork *work, MultiDepthArgs *args) {
 static void run(RfWork *work) {
   MultiDepthArgs args = *(const MultiDepthArgs *)work->state;
   args.counters = work->counters;
-  rf_work_input(work, RECHITS_IN, &args.rechits);
-  rf_work_annotate(work, CLUSTERS, &args.clusters);
-  rf_work_annotate(work, FRACTIONS, &args.fractions);
+  rf_work_input(work, RECHITS_IN, AS(DepthRechits, &args.rechits));
+  rf_work_input(work, CLUSTERS_IN, AS(DepthClusters, &args.clusters));
+  rf_work_input(work, FRACTIONS_IN, AS(DepthFractions, &args.fractions));
+  rf_work_annotate(work, CLUSTERS, AS(ClusterLabels, &args.labelled));
   link_clusters(work, &args);
   merge_trees(work, &args);
 }
@@ -108,23 +106,16 @@ static void run(RfWork *work) {
 const RfModule multi_depth_module = {
     .name = "multi_depth",
     .summary = "Joins the particle-flow clusters of different depths that line up",
-    .inputs = (const RfInput[]){{.name = "clusters",
-                                 .type = &pf_clusters_type,
-                                 .columns = "depth energy x y z eta phi time first_fraction"},
-                                {.name = "fractions",
-                                 .type = &pf_fractions_type,
-                                 .columns = "cell fraction rechit",
-                                 .carried = true},
-                                {.name = "rechits",
-                                 .type = &pf_rechits_type,
-                                 .columns = "cell energy time",
-                                 .carried = true},
-                                {0}},
-    .outputs =
-        (const RfOutput[]){{.type = &pf_multi_depth_type, .columns = "*"},
-                           {.type = &pf_clusters_type, .columns = "multi_depth", .annotates = true},
-                           {.type = &pf_fractions_type, .annotates = true},
-                           {0}},
+    .inputs =
+        (const RfInput[]){
+            {"clusters", &rf_pf_clusters_type, VIEW_OF(DepthClusters)},
+            {"fractions", &rf_pf_fractions_type, VIEW_OF(DepthFractions), .carried = true},
+            {"rechits", &rf_pf_rechits_type, VIEW_OF(DepthRechits), .carried = true},
+            {0}},
+    .outputs = (const RfOutput[]){{&rf_pf_multi_depth_type, VIEW_OF(PfMultiDepths)},
+                                  {&rf_pf_clusters_type, VIEW_OF(ClusterLabels), .annotates = true},
+                                  {&rf_pf_fractions_type, .annotates = true},
+                                  {0}},
     .params = params,
     .params_size = sizeof(LinkParams),
     .state_size = sizeof(MultiDepthArgs),

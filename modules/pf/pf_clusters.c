@@ -1,6 +1,4 @@
 // Shares the energy of each topo cluster among its seeds, as CMS's PFClusterProducer does.
-#include "modules/pf/pf_clusters.h"
-
 #include "kernels/pf/clusters.h"
 #include "modules/pf/geometry.h"
 
@@ -65,28 +63,21 @@ static const RfParam params[] = {
     {0},
 };
 
-// The node's state is a ClusterArgs with only the fields that never change.
-const float *upstream_position_scales(RfSetup *setup) {
-  return ((const ClusterArgs *)rf_setup_upstream(setup, &pf_clusters_module)->state)
-      ->position_scales;
-}
-
 static bool is_valid_scale(float scale, float threshold) {
   return scale == 0 || (scale >= (float)PF_MIN_ENERGY && scale <= threshold);
 }
 
+// The node's state is a ClusterArgs with only the fields that never change.
 static void configure(RfSetup *setup) {
-  static const char *const cuts[N_SLOT_CUTS] = {"reach", "min_total_weight", "far_distance",
-                                                "min_fraction"};
   const ClusterParams *own = setup->params;
-  const RechitParams *rechits = upstream_rechit_params(setup);
-  for (int i = 0; i < rechits->pf_layers.count; i++)
-    if (!is_valid_scale(own->position_scale[i], rechits->rechit_threshold[i]))
+  const PfLayers *layers = NEED_CONSTANT(setup, PfLayers);
+  for (int i = 0; i < layers->count; i++)
+    if (!is_valid_scale(own->position_scale[i], layers->rechit_thresholds[i]))
       rf_setup_reject(setup, "position_scale",
                       "in layer %s it is %g; it must be 0, or between %g and rechit_threshold, %g",
-                      rechits->pf_layers.names[i], (double)own->position_scale[i], PF_MIN_ENERGY,
-                      (double)rechits->rechit_threshold[i]);
-  rf_setup_cutflow(setup, 1, NULL, N_SLOT_CUTS, cuts);
+                      layers->names[i], (double)own->position_scale[i], PF_MIN_ENERGY,
+                      (double)layers->rechit_thresholds[i]);
+  rf_setup_name_cuts(setup, 1, NULL, "reach min_total_weight far_distance min_fraction");
 
   const double per_cm = sqrt(0.5 / LN2_F64) / (double)own->shower_sigma;
   ((ClusterArgs *)setup->state)->rules = (SharingRules){
@@ -119,19 +110,18 @@ static const float *make_position_scales(RfSetup *setup, const PfGeometry *geome
   }
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)
     if (scales[cell] == 0) scales[cell] = geometry->host_cells[cell].threshold;
-  return rf_setup_constant(setup, scales, (size_t)geometry->n_cells * sizeof *scales);
+  return CONSTANT_ARRAY(setup, scales, geometry->n_cells);
 }
 
 static const Crystal *make_crystals(RfSetup *setup, const PfGeometry *geometry) {
   const ClusterParams *own = setup->params;
-  const PfCellTable *table = &geometry->table;
-  if (!table->axis_x || !table->axis_y || !table->axis_z)
+  if (!geometry->axis_x || !geometry->axis_y || !geometry->axis_z)
     rf_setup_reject_row(setup, &pf_cells_file, -1,
                         "depth_correction needs the columns axis_x, axis_y and axis_z");
   Crystal *crystals = NEW(setup->pool, Crystal, geometry->n_cells);
   for (int32_t row = 0; row < geometry->n_cells; row++) {
     const PfCell *cell = &geometry->host_cells[row];
-    const Vector axis = {table->axis_x[row], table->axis_y[row], table->axis_z[row]};
+    const Vector axis = {geometry->axis_x[row], geometry->axis_y[row], geometry->axis_z[row]};
     if (fabsf(length2(axis) - 1) > 0.01f)
       rf_setup_reject_row(setup, &pf_cells_file, row, "the axis of cell %d has length %g, not 1",
                           row, (double)sqrtf(length2(axis)));
@@ -140,15 +130,16 @@ static const Crystal *make_crystals(RfSetup *setup, const PfGeometry *geometry) 
     crystals[row] = (Crystal){axis, sqrtf(length2(cell_position(cell))),
                               preshower ? own->preshower_start : own->shower_start[cell->layer]};
   }
-  return rf_setup_constant(setup, crystals, (size_t)geometry->n_cells * sizeof *crystals);
+  return CONSTANT_ARRAY(setup, crystals, geometry->n_cells);
 }
 
 static void prepare(RfSetup *setup) {
   const ClusterParams *own = setup->params;
-  const PfGeometry *geometry = upstream_pf_geometry(setup);
+  const PfGeometry *geometry = NEED_CONSTANT(setup, PfGeometry);
   ClusterArgs *constant = setup->state;
   constant->cells = geometry->cells;
   constant->position_scales = make_position_scales(setup, geometry);
+  NEW_CONSTANT(setup, PfPositionScales)->by_cell = constant->position_scales;
   if (own->depth_correction) constant->crystals = make_crystals(setup, geometry);
 }
 
@@ -160,7 +151,7 @@ static SharingPlan plan_sharing(RfWork *work, ClusterArgs *args) {
   args->fits = SCRATCH(work, Fit, n_seeds);
   args->states = SCRATCH(work, ClusterState, n_seeds);
   args->near = SCRATCH(work, NearSharers, (int64_t)n_seeds * args->rules.n_near / N_SIDES);
-  args->plan = SCRATCH(work, SharingPlan, 1);
+  args->plan = ZEROED(work, SharingPlan, 1);
   for (int size = 0; size < N_TOPO_SIZES; size++)
     args->topos_of_size[size] = SCRATCH(work, int32_t, n_topos);
   args->first_tile = SCRATCH(work, int32_t, n_topos);
@@ -168,7 +159,6 @@ static SharingPlan plan_sharing(RfWork *work, ClusterArgs *args) {
   args->tiles = SCRATCH(work, Tile, n_topos + n_rechits / TILE_SIZE);
 
   SharingPlan plan;
-  rf_work_fill(work, args->plan, 0, sizeof plan);
   place_pf_rechits(work->on, n_rechits, args);
   start_pf_clusters(work->on, n_seeds, args);
   plan_pf_topos(work->on, n_topos, args);
@@ -201,8 +191,8 @@ static void write_tables(RfWork *work, ClusterArgs *args) {
   count_pf_fractions(work->on, n_seeds, args);
   args->fractions.rows = (Rows){rf_work_total(work, args->clusters.first_fraction, n_seeds),
                                 work->n_events, args->fraction_offsets};
-  rf_work_output(work, CLUSTERS, &args->clusters);
-  rf_work_output(work, FRACTIONS, &args->fractions);
+  rf_work_output(work, CLUSTERS, AS(PfClusters, &args->clusters));
+  rf_work_output(work, FRACTIONS, AS(PfFractions, &args->fractions));
   write_pf_fractions(work->on, n_seeds, args);
   write_pf_clusters(work->on, n_seeds, args);
   summarise_pf_clusters(work->on, work->n_events, args);
@@ -213,9 +203,9 @@ static void run(RfWork *work) {
   ClusterArgs args = *(const ClusterArgs *)work->state;
   args.counters = work->counters;
   args.cutflow = work->cutflow;
-  rf_work_input(work, TOPOS, &args.topos);
-  rf_work_input(work, RECHITS, &args.rechits);
-  rf_work_input(work, SEEDS, &args.seeds);
+  rf_work_input(work, TOPOS, AS(PfTopos, &args.topos));
+  rf_work_input(work, RECHITS, AS(PfRechits, &args.rechits));
+  rf_work_input(work, SEEDS, AS(PfSeeds, &args.seeds));
 
   const SharingPlan plan = plan_sharing(work, &args);
   pair_clusters_with_tiles(work, &args, plan.n_tiles);
@@ -228,17 +218,13 @@ const RfModule pf_clusters_module = {
     .name = "pf_clusters",
     .summary = "Makes a cluster of each seed, and shares the other rechits' energy among them",
     .inputs =
-        (const RfInput[]){
-            {.name = "topos", .type = &pf_topos_type, .columns = "*"},
-            {.name = "rechits", .type = &pf_rechits_type, .columns = "*", .carried = true},
-            {.name = "seeds", .type = &pf_seeds_type, .columns = "*", .carried = true},
-            {0}},
-    .outputs =
-        (const RfOutput[]){
-            {.type = &pf_clusters_type,
-             .columns = "seed_cell depth topo iterations energy x y z eta phi time first_fraction"},
-            {.type = &pf_fractions_type, .columns = "*"},
-            {0}},
+        (const RfInput[]){{"topos", &rf_pf_topos_type, VIEW_OF(PfTopos)},
+                          {"rechits", &rf_pf_rechits_type, VIEW_OF(PfRechits), .carried = true},
+                          {"seeds", &rf_pf_seeds_type, VIEW_OF(PfSeeds), .carried = true},
+                          {0}},
+    .outputs = (const RfOutput[]){{&rf_pf_clusters_type, VIEW_OF(PfClusters)},
+                                  {&rf_pf_fractions_type, VIEW_OF(PfFractions)},
+                                  {0}},
     .params = params,
     .params_size = sizeof(ClusterParams),
     .state_size = sizeof(ClusterArgs),

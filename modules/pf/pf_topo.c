@@ -2,6 +2,7 @@
 #include "kernels/pf/topo.h"
 #include "modules/pf/geometry.h"
 
+enum { RECHITS_IN };
 enum { TOPOS, RECHITS, SEEDS };
 
 typedef struct {
@@ -30,21 +31,19 @@ static const RfParam params[] = {
 };
 
 static void configure(RfSetup *setup) {
-  static const char *const cuts[N_SEED_CUTS] = {"seed_energy", "seed_et", "veto_neighbours"};
   const TopoParams *own = setup->params;
-  const RechitParams *rechits = upstream_rechit_params(setup);
-  const RfRecords *layers = &rechits->pf_layers;
+  const PfLayers *layers = NEED_CONSTANT(setup, PfLayers);
   for (int i = 0; i < layers->count; i++)
-    if (own->seed_energy[i] < rechits->rechit_threshold[i])
+    if (own->seed_energy[i] < layers->rechit_thresholds[i])
       rf_setup_reject(setup, "seed_energy", "in layer %s it is %g, below rechit_threshold, %g",
                       layers->names[i], (double)own->seed_energy[i],
-                      (double)rechits->rechit_threshold[i]);
-  rf_setup_cutflow(setup, layers->count, layers->names, N_SEED_CUTS, cuts);
+                      (double)layers->rechit_thresholds[i]);
+  rf_setup_name_cuts(setup, layers->count, layers->names, "seed_energy seed_et veto_neighbours");
 }
 
 static void prepare(RfSetup *setup) {
   const TopoParams *own = setup->params;
-  const PfGeometry *geometry = upstream_pf_geometry(setup);
+  const PfGeometry *geometry = NEED_CONSTANT(setup, PfGeometry);
   const PfThresholdTable *table = &geometry->thresholds;
   const float *energy = values_by_cell(setup->pool, geometry, own->seed_energy, table->seed_energy);
   const float *et = values_by_cell(setup->pool, geometry, own->seed_et, table->seed_et);
@@ -61,9 +60,8 @@ static void prepare(RfSetup *setup) {
   for (int32_t cell = 0; cell < geometry->n_cells; cell++)
     thresholds[cell] = (SeedThresholds){
         energy[cell], et[cell], (float)(1 / cosh_f64((double)geometry->host_cells[cell].eta))};
-  *(TopoState *)setup->state = (TopoState){
-      geometry->cells,
-      rf_setup_constant(setup, thresholds, (size_t)geometry->n_cells * sizeof *thresholds)};
+  *(TopoState *)setup->state =
+      (TopoState){geometry->cells, CONSTANT_ARRAY(setup, thresholds, geometry->n_cells)};
 }
 
 static void run(RfWork *work) {
@@ -75,7 +73,8 @@ static void run(RfWork *work) {
                    .n_joining = kinds_of_choice(own->topo_neighbours),
                    .counters = work->counters,
                    .cutflow = work->cutflow};
-  rf_work_annotate(work, RECHITS, &args.rechits);
+  rf_work_input(work, RECHITS_IN, AS(TopoRechits, &args.rechits));
+  rf_work_annotate(work, RECHITS, AS(RechitLabels, &args.labels));
   const int32_t n_events = work->n_events, n = args.rechits.rows.count;
   const int32_t n_bins = rf_work_count(work, 2 * (int64_t)n);
   args.parent = SCRATCH(work, int32_t, n);
@@ -94,8 +93,8 @@ static void run(RfWork *work) {
   rf_work_scan(work, args.bin_starts, n_bins);
   args.topos.rows = (Rows){rf_work_total(work, args.roots_before, n), n_events, args.topo_offsets};
   args.seeds.rows = (Rows){rf_work_total(work, args.seeds_before, n), n_events, args.seed_offsets};
-  rf_work_output(work, TOPOS, &args.topos);
-  rf_work_output(work, SEEDS, &args.seeds);
+  rf_work_output(work, TOPOS, AS(PfTopos, &args.topos));
+  rf_work_output(work, SEEDS, AS(PfSeeds, &args.seeds));
   write_pf_topos(work->on, n, &args);
   summarise_pf_topos(work->on, n_events, &args);
 }
@@ -103,16 +102,11 @@ static void run(RfWork *work) {
 const RfModule pf_topo_module = {
     .name = "pf_topo",
     .summary = "Finds the seeds among the rechits, and joins adjoining rechits into topo clusters",
-    .inputs =
-        (const RfInput[]){
-            {.name = "rechits", .type = &pf_rechits_type, .columns = "cell energy neighbours"},
-            {0}},
-    .outputs =
-        (const RfOutput[]){
-            {.type = &pf_topos_type, .columns = "*"},
-            {.type = &pf_rechits_type, .columns = "is_seed topo topo_row place", .annotates = true},
-            {.type = &pf_seeds_type, .columns = "*"},
-            {0}},
+    .inputs = (const RfInput[]){{"rechits", &rf_pf_rechits_type, VIEW_OF(TopoRechits)}, {0}},
+    .outputs = (const RfOutput[]){{&rf_pf_topos_type, VIEW_OF(PfTopos)},
+                                  {&rf_pf_rechits_type, VIEW_OF(RechitLabels), .annotates = true},
+                                  {&rf_pf_seeds_type, VIEW_OF(PfSeeds)},
+                                  {0}},
     .params = params,
     .params_size = sizeof(TopoParams),
     .state_size = sizeof(TopoState),

@@ -11,6 +11,10 @@ typedef struct {
   Showers showers;
 } Loaded;
 
+typedef struct {
+  const PfGeometry *geometry;
+} RechitState;
+
 static const RfParam layer_fields[] = {
     {PARAM(PfLayer, detector, NULL, "", "`detector` of its cells"), .max = INT8_MAX},
     {PARAM(PfLayer, depth, "1", "", "`depth` of its cells"), .max = INT8_MAX},
@@ -29,7 +33,8 @@ static const RfParam params[] = {
 };
 
 static void configure(RfSetup *setup) {
-  const RfRecords *layers = &((const RechitParams *)setup->params)->pf_layers;
+  const RechitParams *own = setup->params;
+  const RfRecords *layers = &own->pf_layers;
   const PfLayer *layer = layers->items;
   if (layers->count == 0) rf_setup_reject(setup, "pf_layers", "it needs at least one layer");
   for (int i = 0; i < layers->count; i++)
@@ -37,18 +42,20 @@ static void configure(RfSetup *setup) {
       if (layer[i].detector == layer[earlier].detector && layer[i].depth == layer[earlier].depth)
         rf_setup_reject(setup, "pf_layers", "%s and %s have the same detector and depth",
                         layers->names[earlier], layers->names[i]);
-  rf_setup_cutflow(setup, layers->count, layers->names, 1,
-                   (const char *const[]){"rechit_threshold"});
+  rf_setup_name_cuts(setup, layers->count, layers->names, "rechit_threshold");
+  *NEW_CONSTANT(setup, PfLayers) = (PfLayers){layers->count, layers->names, own->rechit_threshold};
 }
 
 static void prepare(RfSetup *setup) {
-  read_pf_geometry(setup);
+  PfGeometry *geometry = NEW_CONSTANT(setup, PfGeometry);
+  read_pf_geometry(setup, geometry);
+  ((RechitState *)setup->state)->geometry = geometry;
   prepare_showers(setup, SHOWERS);
 }
 
 // `rows_by_cell` holds, for each cell, one more than the batch's latest row in it.
 static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t *rows_by_cell) {
-  const int32_t n_cells = ((const PfGeometry *)load->state)->n_cells;
+  const int32_t n_cells = ((const RechitState *)load->state)->geometry->n_cells;
   const int32_t first = hits->rows.offsets[event];
   for (int32_t row = first; row < hits->rows.offsets[event + 1]; row++) {
     const int32_t cell = hits->cell[row];
@@ -67,15 +74,16 @@ static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t
 
 static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
-  rf_load_table(load, &pf_hits_file, "*", &loaded->hits);
-  int32_t *rows_by_cell = NEW(load->pool, int32_t, ((const PfGeometry *)load->state)->n_cells);
+  rf_load_table(load, &pf_hits_file, "*", AS(PfHits, &loaded->hits));
+  int32_t *rows_by_cell =
+      NEW(load->pool, int32_t, ((const RechitState *)load->state)->geometry->n_cells);
   for (int32_t event = 0; event < load->n_events; event++)
     check_event(load, &loaded->hits, event, rows_by_cell);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 
 static void run(RfWork *work) {
-  const PfGeometry *geometry = work->state;
+  const PfGeometry *geometry = ((const RechitState *)work->state)->geometry;
   const Loaded *loaded = work->loaded;
   const int32_t n_events = work->n_events, n_words = (geometry->n_cells + 31) / 32;
   RechitArgs args = {
@@ -91,7 +99,7 @@ static void run(RfWork *work) {
   };
   mark_rechits(work->on, n_events, &args);
   args.rechits.rows = (Rows){rf_work_total(work, args.counts, n_events), n_events, args.counts};
-  rf_work_output(work, RECHITS, &args.rechits);
+  rf_work_output(work, RECHITS, AS(NewRechits, &args.rechits));
   write_rechits(work->on, n_events, &args);
   publish_showers(work, SHOWERS, &loaded->showers);
 }
@@ -111,12 +119,10 @@ const RfModule rechits_module = {
     .summary = "Reads calorimeter hits, and keeps those at or above their cell's threshold",
     .inputs = (const RfInput[]){{0}},
     .outputs =
-        (const RfOutput[]){{.type = &pf_rechits_type, .columns = "cell energy time neighbours"},
-                           {.type = &showers_type, .columns = "*"},
-                           {0}},
+        (const RfOutput[]){{&rf_pf_rechits_type, VIEW_OF(NewRechits)}, {SHOWERS_OUTPUT}, {0}},
     .params = params,
     .params_size = sizeof(RechitParams),
-    .state_size = sizeof(PfGeometry),
+    .state_size = sizeof(RechitState),
     .counters = "hits",
     .source = &source,
     .configure = configure,

@@ -25,7 +25,7 @@ const RfFileTable pf_thresholds_file = {.name = "thresholds",
 const RfFileTable pf_hits_file = {
     .name = "rechits", .kind = FILE_EVENTS, .type = &hit_type, .required = "cell energy"};
 
-const RfTableType pf_rechits_type = {
+const RfTableType rf_pf_rechits_type = {
     .name = "pf_rechits",
     .meaning = "Calorimeter hits at or above their threshold",
     COLUMNS(PF_RECHIT_COLUMNS),
@@ -33,7 +33,7 @@ const RfTableType pf_rechits_type = {
     .internal = "neighbours topo_row place",
 };
 
-const RfTableType pf_topos_type = {
+const RfTableType rf_pf_topos_type = {
     .name = "pf_topos",
     .meaning = "Topo clusters: connected groups of rechits, with or without a seed",
     COLUMNS(PF_TOPO_COLUMNS),
@@ -41,7 +41,7 @@ const RfTableType pf_topos_type = {
     .internal = "first_seed first_sharer",
 };
 
-const RfTableType pf_seeds_type = {
+const RfTableType rf_pf_seeds_type = {
     .name = "pf_seeds",
     .meaning = "The rechits that start a cluster, by rising cell",
     COLUMNS(PF_SEED_COLUMNS),
@@ -49,7 +49,7 @@ const RfTableType pf_seeds_type = {
     .internal = "rechit",
 };
 
-const RfTableType pf_clusters_type = {
+const RfTableType rf_pf_clusters_type = {
     .name = "pf_clusters",
     .meaning = "Particle-flow clusters, by rising seed cell",
     COLUMNS(PF_CLUSTER_COLUMNS),
@@ -57,7 +57,7 @@ const RfTableType pf_clusters_type = {
     .internal = "first_fraction",
 };
 
-const RfTableType pf_fractions_type = {
+const RfTableType rf_pf_fractions_type = {
     .name = "pf_fractions",
     .meaning = "The shares that particle-flow clusters have of rechits",
     COLUMNS(PF_FRACTION_COLUMNS),
@@ -65,7 +65,7 @@ const RfTableType pf_fractions_type = {
     .internal = "rechit",
 };
 
-const RfTableType pf_multi_depth_type = {
+const RfTableType rf_pf_multi_depth_type = {
     .name = "pf_multi_depth",
     .meaning = "Particle-flow clusters joined across depths",
     COLUMNS(PF_MULTI_DEPTH_COLUMNS),

@@ -1,4 +1,4 @@
-// The files that the particle-flow chain reads, and the tables between its nodes.
+// The files that the particle-flow chain reads.
 #pragma once
 
 #include "kernels/pf/rechits.h"
@@ -15,23 +15,6 @@
   COLUMN(float, axis_y, "", "Unit vector from its front to its back, for the depth correction") \
   COLUMN(float, axis_z, "", "Unit vector from its front to its back, for the depth correction")
 
-typedef struct {
-  Rows rows;
-  PF_CELL_COLUMNS(COLUMN_POINTER)
-} PfCellTable;
-
-#define PF_THRESHOLD_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "The cell") \
-  COLUMN(float, rechit_threshold, "GeV", "In place of that parameter, for this cell") \
-  COLUMN(float, seed_energy, "GeV", "In place of that parameter, for this cell") \
-  COLUMN(float, seed_et, "GeV", "In place of that parameter, for this cell") \
-  COLUMN(float, position_scale, "GeV", "In place of that parameter, for this cell")
-
-typedef struct {
-  Rows rows;
-  PF_THRESHOLD_COLUMNS(COLUMN_POINTER)
-} PfThresholdTable;
+VIEW(PfCellTable, PF_CELL_COLUMNS);
 
 extern const RfFileTable pf_cells_file, pf_thresholds_file, pf_hits_file;
-extern const RfTableType pf_rechits_type, pf_topos_type, pf_seeds_type, pf_clusters_type,
-    pf_fractions_type, pf_multi_depth_type;

@@ -26,7 +26,8 @@ static void simulate_geometry(RfSimulation *simulation) {
   const Calorimeter *calorimeter = simulate_calorimeter(simulation, kinds);
   GeometryTable table;
   rf_allocate_view(simulation->pool, calo_geometry_file.type,
-                   "sampling x y z eta phi deta dr dz volume noise", calorimeter->n_cells, &table);
+                   "sampling x y z eta phi deta dr dz volume noise", calorimeter->n_cells,
+                   AS(GeometryTable, &table));
   for (int32_t row = 0; row < calorimeter->n_cells; row++) {
     const SimulatedCell *cell = &calorimeter->cells[row];
     float *half_depth = cell->layer->shape == LAYER_BARREL ? table.dr : table.dz;
@@ -41,7 +42,7 @@ static void simulate_geometry(RfSimulation *simulation) {
     table.volume[row] = cell->volume * MM_PER_CM * MM_PER_CM * MM_PER_CM;
     table.noise[row] = cell->layer->noise * MEV_PER_GEV;
   }
-  rf_simulation_put(simulation, &calo_geometry_file, &table);
+  rf_simulation_put(simulation, &calo_geometry_file, AS(GeometryTable, &table));
 }
 
 static void simulate_event(RfSimulation *simulation, uint64_t seed, int64_t number) {
@@ -49,7 +50,7 @@ static void simulate_event(RfSimulation *simulation, uint64_t seed, int64_t numb
   for (int32_t i = 0; i < hits.count; i++) hits.energy[i] *= MEV_PER_GEV;
   const ReadoutTable table = {
       .rows.count = hits.count, .cell = hits.cell, .energy = hits.energy, .time = hits.time};
-  rf_simulation_put(simulation, &calo_readout_file, &table);
+  rf_simulation_put(simulation, &calo_readout_file, AS(ReadoutTable, &table));
 }
 
 const RfSimulator calo_simulator = {

@@ -213,8 +213,8 @@ const Calorimeter *simulate_calorimeter(RfSimulation *simulation,
   NeighbourFinder finder = {.pool = simulation->pool, .calorimeter = calorimeter, .kinds = kinds};
   find_all_neighbours(&finder);
   rf_allocate_view(simulation->pool, neighbours_file.type, "cell neighbour kind",
-                   finder.table.rows.count, &finder.table);
+                   finder.table.rows.count, AS(NeighbourTable, &finder.table));
   find_all_neighbours(&finder);
-  rf_simulation_put(simulation, &neighbours_file, &finder.table);
+  rf_simulation_put(simulation, &neighbours_file, AS(NeighbourTable, &finder.table));
   return calorimeter;
 }

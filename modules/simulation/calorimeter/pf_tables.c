@@ -23,7 +23,8 @@ static const int8_t kinds[N_DIRECTIONS] = {
 static void geometry(RfSimulation *simulation) {
   const Calorimeter *calorimeter = simulate_calorimeter(simulation, kinds);
   PfCellTable table;
-  rf_allocate_view(simulation->pool, pf_cells_file.type, "*", calorimeter->n_cells, &table);
+  rf_allocate_view(simulation->pool, pf_cells_file.type, "*", calorimeter->n_cells,
+                   AS(PfCellTable, &table));
   for (int32_t row = 0; row < calorimeter->n_cells; row++) {
     const SimulatedCell *cell = &calorimeter->cells[row];
     const float x = cell->front[0], y = cell->front[1], z = cell->front[2];
@@ -38,14 +39,14 @@ static void geometry(RfSimulation *simulation) {
     table.axis_y[row] = y / distance;
     table.axis_z[row] = z / distance;
   }
-  rf_simulation_put(simulation, &pf_cells_file, &table);
+  rf_simulation_put(simulation, &pf_cells_file, AS(PfCellTable, &table));
 }
 
 static void event(RfSimulation *simulation, uint64_t seed, int64_t number) {
   const SimulatedHits made = simulate_hits(simulation, seed, number);
   const PfHits hits = {
       .rows.count = made.count, .cell = made.cell, .energy = made.energy, .time = made.time};
-  rf_simulation_put(simulation, &pf_hits_file, &hits);
+  rf_simulation_put(simulation, &pf_hits_file, AS(PfHits, &hits));
 }
 
 const RfSimulator pf_simulator = {

@@ -122,7 +122,7 @@ static void deposit(const Event *event, Random *random, Shower shower) {
 static Showers add_hard_showers(const Event *event, Random *random, RfPool *pool) {
   const CaloSimulationParams *params = event->params;
   Showers truth;
-  rf_allocate_view(pool, &showers_type, "*", params->hard_showers, &truth);
+  rf_allocate_view(pool, &rf_showers_type, "*", params->hard_showers, AS(Showers, &truth));
   for (int32_t i = 0; i < params->hard_showers; i++) {
     Shower shower = random_shower(params, random, (double)params->shower_max_eta);
     shower.energy = exp_f64(random_between(random, log_f64((double)params->shower_min_energy),
@@ -178,7 +178,7 @@ SimulatedHits simulate_hits(RfSimulation *simulation, uint64_t seed, int64_t num
   Random soft = random_stream(seed, (uint64_t)number, SOFT_STREAM);
   Random readout = random_stream(seed, (uint64_t)number, READOUT_STREAM);
   const Showers truth = add_hard_showers(&event, &hard, pool);
-  rf_simulation_put(simulation, &showers_file, &truth);
+  rf_simulation_put(simulation, &showers_file, AS(Showers, &truth));
   add_soft_showers(&event, &soft);
   return read_out(&event, &readout, pool);
 }

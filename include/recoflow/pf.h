@@ -1,6 +1,8 @@
-// The geometry and the tables of the particle-flow chain. Units are GeV, cm, ns and radians.
+// The tables and constants of the particle-flow chain, for any module that reads or adds to them.
+// Units are GeV, cm, ns and radians.
 #pragma once
 
+#include "recoflow/cells.h"
 #include "recoflow/maths.h"
 
 // Neighbours of kinds 0 to 3 are a cell's sides, and the others its corners.
@@ -24,21 +26,20 @@ FORMULA float eta_of_point(float x, float y, float z) {
   return asinh_f32(z / max_f32(sqrtf(x * x + y * y), 0x1p-40f));
 }
 
-// By rising cell within an event.
-#define PF_RECHIT_COLUMNS(COLUMN) \
+// ---- Tables ----
+
+// pf_rechits, by rising cell within an event: as the source makes them, and what pf_topo adds.
+#define PF_RECHIT_COLUMNS(COLUMN) PF_NEW_RECHIT_COLUMNS(COLUMN) PF_RECHIT_LABEL_COLUMNS(COLUMN)
+#define PF_NEW_RECHIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Its cell") \
   COLUMN(float, energy, "GeV", "Its energy") \
   COLUMN(float, time, "ns", "Its time") \
-  COLUMN(Neighbours8, neighbours, "", "Rows of the rechits in neighbouring cells") \
+  COLUMN(Neighbours8, neighbours, "", "Rows of the rechits in neighbouring cells")
+#define PF_RECHIT_LABEL_COLUMNS(COLUMN) \
   COLUMN(uint8_t, is_seed, "", "1 if it starts a cluster") \
   COLUMN(int32_t, topo, "", "Label of its topo cluster") \
   COLUMN(int32_t, topo_row, "", "Row of its topo cluster") \
   COLUMN(int32_t, place, "", "Its number when the batch's rechits are grouped by topo cluster")
-
-typedef struct {
-  Rows rows;
-  PF_RECHIT_COLUMNS(COLUMN_POINTER)
-} PfRechits;
 
 // Places: the seeds of a batch come first, then the other rechits, the sharers. Within both, a topo
 // cluster's members are side by side, by rising cell.
@@ -48,20 +49,12 @@ typedef struct {
   COLUMN(int32_t, n_seeds, "", "Its seeds") \
   COLUMN(int32_t, first_seed, "", "Place of its first seed") \
   COLUMN(int32_t, first_sharer, "", "Place of the first of its other rechits")
-
-typedef struct {
-  Rows rows;
-  PF_TOPO_COLUMNS(COLUMN_POINTER)
-} PfTopos;
+VIEW(PfTopos, PF_TOPO_COLUMNS);
 
 #define PF_SEED_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Its cell") \
   COLUMN(int32_t, rechit, "", "Row of its rechit")
-
-typedef struct {
-  Rows rows;
-  PF_SEED_COLUMNS(COLUMN_POINTER)
-} PfSeeds;
+VIEW(PfSeeds, PF_SEED_COLUMNS);
 
 #define PF_KINEMATIC_COLUMNS(COLUMN) \
   COLUMN(float, energy, "GeV", "Sum of its shares of the rechits' energies") \
@@ -72,20 +65,17 @@ typedef struct {
   COLUMN(float, phi, "rad", "Azimuth of its position") \
   COLUMN(float, time, "ns", "Mean time of its rechits, weighted by fraction times energy squared")
 
-// One for each seed, in the same rows.
-#define PF_CLUSTER_COLUMNS(COLUMN) \
+// pf_clusters: one for each seed, in the same rows; and what multi_depth adds.
+#define PF_CLUSTER_COLUMNS(COLUMN) PF_NEW_CLUSTER_COLUMNS(COLUMN) PF_CLUSTER_LABEL_COLUMNS(COLUMN)
+#define PF_NEW_CLUSTER_COLUMNS(COLUMN) \
   COLUMN(int32_t, seed_cell, "", "Cell of its seed") \
   COLUMN(int32_t, depth, "", "Depth of that cell") \
   COLUMN(int32_t, topo, "", "Label of its topo cluster") \
   COLUMN(int32_t, iterations, "", "Rounds of energy sharing that its topo cluster made") \
   PF_KINEMATIC_COLUMNS(COLUMN) \
-  COLUMN(int32_t, first_fraction, "", "Row of its first fraction; one more entry ends the last") \
+  COLUMN(int32_t, first_fraction, "", "Row of its first fraction; one more entry ends the last")
+#define PF_CLUSTER_LABEL_COLUMNS(COLUMN) \
   COLUMN(int32_t, multi_depth, "", "Label of its multi-depth cluster")
-
-typedef struct {
-  Rows rows;
-  PF_CLUSTER_COLUMNS(COLUMN_POINTER)
-} PfClusters;
 
 // By cluster; within one the seed comes first, then the other rechits by rising cell.
 #define PF_FRACTION_COLUMNS(COLUMN) \
@@ -94,11 +84,6 @@ typedef struct {
   COLUMN(float, fraction, "", "The cluster's share of the rechit's energy") \
   COLUMN(int32_t, rechit, "", "Row of the rechit")
 
-typedef struct {
-  Rows rows;
-  PF_FRACTION_COLUMNS(COLUMN_POINTER)
-} PfFractions;
-
 #define PF_MULTI_DEPTH_COLUMNS(COLUMN) \
   COLUMN(int32_t, multi_depth, "", "Its label: the lowest of its clusters") \
   COLUMN(int32_t, n_clusters, "", "The clusters that it joins") \
@@ -106,7 +91,46 @@ typedef struct {
   COLUMN(float, depth, "", "Mean depth of its cells, weighted as its position is") \
   PF_KINEMATIC_COLUMNS(COLUMN)
 
+// ---- Constants (NEED_CONSTANT in recoflow/module.h) ----
+
+// From the source, in configure(): the records of pf_layers.
 typedef struct {
-  Rows rows;
-  PF_MULTI_DEPTH_COLUMNS(COLUMN_POINTER)
-} PfMultiDepths;
+  int32_t count;
+  const char *const *names;
+  const float *rechit_thresholds;
+} PfLayers;
+
+#define PF_THRESHOLD_COLUMNS(COLUMN) \
+  COLUMN(int32_t, cell, "", "The cell") \
+  COLUMN(float, rechit_threshold, "GeV", "In place of that parameter, for this cell") \
+  COLUMN(float, seed_energy, "GeV", "In place of that parameter, for this cell") \
+  COLUMN(float, seed_et, "GeV", "In place of that parameter, for this cell") \
+  COLUMN(float, position_scale, "GeV", "In place of that parameter, for this cell")
+
+VIEW(PfThresholdTable, PF_THRESHOLD_COLUMNS);
+
+// From the source, in prepare().
+typedef struct {
+  int32_t n_cells;
+  // For kernels, by cell.
+  const PfCell *cells;
+  const Neighbours8 *neighbours;
+  // On the host.
+  const PfCell *host_cells;
+  const float *axis_x, *axis_y, *axis_z; // by cell; NULL if the geometry lacks the column
+  PfThresholdTable thresholds;           // no rows unless per_cell_thresholds is on
+} PfGeometry;
+
+// From the node that makes pf_clusters, in prepare(). A rechit weighs ln(share / scale) in a
+// position.
+typedef struct {
+  const float *by_cell; // for kernels
+} PfPositionScales;
+
+#ifndef __CUDACC__
+#include "recoflow/table.h"
+
+// For a port's `type`.
+extern const RfTableType rf_pf_rechits_type, rf_pf_topos_type, rf_pf_seeds_type,
+    rf_pf_clusters_type, rf_pf_fractions_type, rf_pf_multi_depth_type;
+#endif
