@@ -101,6 +101,9 @@ RfResult *rf_run_result(RfRun *run);
 
 // ---- Commands and results ----
 
+// Where commands record their runs, unless "output" says otherwise.
+#define RF_DEFAULT_DATABASE "results/runs.db"
+
 typedef struct RfCommand RfCommand;
 typedef struct RfCursor RfCursor;
 

@@ -1,5 +1,6 @@
 sources += files(
   'call.c',
+  'command.c',
   'context.c',
   'flow.c',
   'pipeline.c',

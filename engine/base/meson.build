@@ -1,5 +1,6 @@
 sources += files(
   'build_id.c',
+  'escape.c',
   'fail.c',
   'file_hash.c',
   'hash.c',

@@ -30,6 +30,12 @@ bool is_file(const char *path) {
   return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+bool same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
 const char *absolute_path(RfPool *pool, const char *path) {
   char resolved[PATH_MAX];
   return rf_text(pool, "%s", realpath(path, resolved) ? resolved : path);
@@ -54,18 +60,12 @@ char *read_text_file(RfPool *pool, const char *path, size_t max_bytes) {
   return content;
 }
 
-FILE *open_output(RfPool *pool, const char *path) {
-  if (!path || rf_same_text(path, "-")) return stdout;
-  FILE *file = fopen(path, "wb");
-  if (!file) rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
-  rf_pool_defer(pool, close_file, file);
-  return file;
-}
-
-void finish_output(FILE *file, const char *path) {
-  if (fflush(file) != 0 || ferror(file))
-    rf_fail(RF_FAILED, "%s: cannot write: %s", file == stdout ? "standard output" : path,
-            strerror(errno));
+void make_parent_folders(RfPool *pool, const char *path) {
+  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    const char *folder = rf_text(pool, "%.*s/", (int)(slash - path), path);
+    if (!is_folder(folder) && mkdir(folder, 0777) != 0 && errno != EEXIST)
+      rf_fail(RF_USAGE, "%s: cannot create the folder %s: %s", path, folder, strerror(errno));
+  }
 }
 
 static void close_folder(void *folder) { closedir(folder); }

@@ -7,14 +7,13 @@ double seconds_now(void); // monotonic
 
 bool is_folder(const char *path);
 bool is_file(const char *path);
+bool same_file(const char *a, const char *b);
 const char *absolute_path(RfPool *pool, const char *path); // as given, if it does not exist
 
 // A whole file, with a NUL after it. Fails if it is missing or longer than max_bytes.
 char *read_text_file(RfPool *pool, const char *path, size_t max_bytes);
 
-// A file to write to, or standard output for NULL or "-". finish_output() reports write errors.
-FILE *open_output(RfPool *pool, const char *path);
-void finish_output(FILE *file, const char *path);
+void make_parent_folders(RfPool *pool, const char *path);
 
 // The names, sorted and without the ending, of a folder's files that have this ending.
 RfNames list_folder(RfPool *pool, const char *folder, const char *ending);

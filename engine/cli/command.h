@@ -1,16 +1,64 @@
-// A command of the program. Each is one file in this folder and one line in main.c.
+// The program's commands. Most are the library's command of the same name, with help and a printer.
 #pragma once
 
 #include <popt.h>
 
 #include "recoflow/text.h"
 
+typedef struct Command Command;
+
 typedef struct {
+  const char *name, *value; // a switch has no value
+} GivenOption;
+
+// A command as the user typed it.
+typedef struct {
+  RfPool *pool;
+  RfContext *context; // with the plug-ins loaded
+  const Command *command;
+  RfNames arguments;
+  int n_options;
+  GivenOption *options;
+} Invocation;
+
+struct Command {
   const char *name;
   const char *arguments; // as in the usage line: "DB SQL-or-name"
   const char *summary;
   const char *examples; // lines for --help; may be NULL
   int min_arguments, max_arguments;
-  const struct poptOption *options; // they point to the file's own variables; may be NULL
-  RfStatus (*main)(RfPool *pool, RfNames arguments);
-} Command;
+  const struct poptOption *options; // may be NULL
+  // What follows the result's text, if anything does.
+  void (*print)(RfPool *pool, RfResult *result);
+  // For a command that is more than that. It ends with rf_fail() unless its status is 0.
+  void (*main)(Invocation *call);
+};
+
+extern const Command *const commands[]; // in the order of the help text, and then NULL
+extern const Command propose_command;
+
+#define TEXT_OPTION(name, letter, help, value) \
+  { name, letter, POPT_ARG_STRING, NULL, 0, help, value }
+#define LIST_OPTION(name, letter, help, value) \
+  { name, letter, POPT_ARG_ARGV, NULL, 0, help, value }
+#define SWITCH_OPTION(name, help) \
+  { name, 0, POPT_ARG_NONE, NULL, 0, help, NULL }
+#define OPTION_GROUP(table, title) \
+  { NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, title, NULL }
+
+extern const struct poptOption setting_options[], event_options[], machine_options[];
+#define RUN_OPTION_GROUPS \
+  OPTION_GROUP(setting_options, "Cuts:"), OPTION_GROUP(event_options, "Events:"), \
+      OPTION_GROUP(machine_options, "Scheduling (never changes the output):")
+
+// Takes an option out of the invocation and returns its values, which end with NULL.
+RfNames take_option(Invocation *call, const char *name);
+const char *take_last(Invocation *call, const char *name); // NULL if it was not given
+
+// Fails with the status and message of a library call, unless that is RF_OK.
+void require(RfStatus status);
+
+// Executes the library's command, and prints its result.
+void execute_command(Invocation *call);
+void execute_query(Invocation *call);
+void execute_run(Invocation *call);

@@ -18,5 +18,5 @@ static inline void report_progress(const Caller *caller, const char *what, int64
   if (caller->progress) caller->progress(caller->user, what, done, total);
 }
 
-// Until commands have a context of their own.
+// For tests.
 const Caller *default_caller(RfPool *pool);

@@ -55,7 +55,8 @@ Recorder *recorder_new(RfPool *pool, const Recording *recording) {
   Session *session = recording->session;
   if (!session->hashes) session->hashes = start_hashing(session->pool, session->feeds);
   Recorder *recorder = NEW(pool, Recorder, 1);
-  *recorder = (Recorder){{write_batch, commit_meanwhile}, pool, recording, .writer = recording->writer};
+  *recorder =
+      (Recorder){{write_batch, commit_meanwhile}, pool, recording, .writer = recording->writer};
   return recorder;
 }
 
@@ -86,8 +87,12 @@ EventList recorder_begin(Recorder *recorder) {
   const Recording *recording = recorder->recording;
   RunOutcome *outcome = &recorder->outcome;
   const RunRecord *run = describe_run(recorder->pool, recording->graph, recording->options);
-  const EventList events = recording->options->resume ? resume_run(recorder, run) : recording->events;
+  const EventList events =
+      recording->options->resume ? resume_run(recorder, run) : recording->events;
   if (outcome->was_finished) return (EventList){0};
+  // From here on the run is in the database, so the caller should cancel rather than quit.
+  if (recording->shows_progress && events.count)
+    report_progress(recording->session->caller, "events", 0, events.count);
   if (!outcome->run) outcome->run = run_writer_begin(recorder->writer, run);
   recorder->began = seconds_now();
   const Feeds *feeds = recording->session->feeds;
@@ -102,8 +107,9 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   store_hashes(recorder, complete);
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
   outcome->wall_s = seconds_now() - recorder->began;
-  outcome->output_hash = run_writer_end(
-      recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted", .wall_s = outcome->wall_s});
+  outcome->output_hash =
+      run_writer_end(recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted",
+                                                .wall_s = outcome->wall_s});
   recorder->began = 0;
   outcome->status = !complete ? RF_FAILED : outcome->n_failed ? RF_FAILED_EVENTS : RF_OK;
   outcome->read_share = recorder->read_ms / (recorder->read_ms + recorder->compute_ms + 1e-9);
@@ -123,7 +129,9 @@ static void end_run(void *context) {
 
 void recorder_abandon(Recorder *recorder, const char *cause) {
   if (recorder->began == 0) return;
-  Ending ending = {recorder->writer, {.status = "failed", .message = cause, .wall_s = seconds_now() - recorder->began}};
+  Ending ending = {
+      recorder->writer,
+      {.status = "failed", .message = cause, .wall_s = seconds_now() - recorder->began}};
   recorder->began = 0;
   RfFailure second; // a full disk cannot take the news either, and the first cause matters
   rf_attempt(end_run, &ending, &second);
@@ -137,7 +145,8 @@ static void record_events(void *context) {
   Job *job = job_start(
       pool, recording->session,
       (JobPlan){.graph = recording->graph,
-                .batch_size = choose_batch_size(recording->graph, recording->session->machine, events.count),
+                .batch_size =
+                    choose_batch_size(recording->graph, recording->session->machine, events.count),
                 .batches = {.cutflow = recording->options->cutflow, .timed = true, .hashed = true},
                 .reports_progress = recording->shows_progress});
   job_add(job, events, recording->loaded);

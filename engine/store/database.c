@@ -93,14 +93,6 @@ sqlite3 *database_read(RfPool *pool, const char *path) {
   return db;
 }
 
-void make_parent_folders(RfPool *pool, const char *path) {
-  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-    const char *folder = rf_text(pool, "%.*s/", (int)(slash - path), path);
-    if (!is_folder(folder) && mkdir(folder, 0777) != 0 && errno != EEXIST)
-      rf_fail(RF_USAGE, "%s: cannot create the folder %s: %s", path, folder, strerror(errno));
-  }
-}
-
 Database *database_write(RfPool *pool, const char *path) {
   make_parent_folders(pool, path);
   Database *database = open_database(pool, path, O_RDWR | O_CREAT);
@@ -158,12 +150,6 @@ int64_t find_run(RfPool *pool, sqlite3 *db, const char *name) {
           labels.count ? rf_suggest(pool, name, labels) : "");
 }
 
-bool same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
 // Paths and labels may both hold colons, so the path is the longest beginning that is a file.
 StoredRun open_run_beside(RfPool *pool, const char *reference, const Database *written) {
   char *path = rf_text(pool, "%s", reference);
@@ -180,15 +166,13 @@ StoredRun open_run(RfPool *pool, const char *reference) {
   return open_run_beside(pool, reference, NULL);
 }
 
-FILE *open_output_but_no_database(RfPool *pool, const char *path) {
+bool is_database(RfPool *pool, const char *path) {
+  (void)pool;
   char magic[sizeof SQLITE_MAGIC] = "";
   struct stat status;
-  FILE *old =
-      path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-  const bool is_database =
+  FILE *old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  const bool found =
       old && fread(magic, sizeof magic, 1, old) && memcmp(magic, SQLITE_MAGIC, sizeof magic) == 0;
   if (old) fclose(old);
-  if (is_database)
-    rf_fail(RF_USAGE, "%s: a database, which -o would overwrite; name another file", path);
-  return open_output(pool, path);
+  return found;
 }

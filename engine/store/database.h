@@ -4,8 +4,6 @@
 
 #include "engine/store/sql.h"
 
-#define DEFAULT_DATABASE "results/runs.db"
-
 // A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
 // Closing it drops this process's other locks on the file, so not while a RunWriter is in
 // mid-batch.
@@ -49,8 +47,4 @@ bool database_claim_run(Database *database, int64_t run);
 // As open_run(), but a run in the database being written is read through that connection.
 StoredRun open_run_beside(RfPool *pool, const char *reference, const Database *written);
 
-// As open_output(). Elsewhere -o names a database, so a slip of habit must not destroy one.
-FILE *open_output_but_no_database(RfPool *pool, const char *path);
-
-bool same_file(const char *a, const char *b);
-void make_parent_folders(RfPool *pool, const char *path);
+bool is_database(RfPool *pool, const char *path); // of any program that uses SQLite

@@ -1,11 +1,12 @@
 sources += files(
   'copy.c',
   'database.c',
+  'diff.c',
   'inserter.c',
   'layout.c',
+  'merge.c',
   'objects.c',
   'output.c',
-  'print.c',
   'result.c',
   'run_writer.c',
   'schema.c',

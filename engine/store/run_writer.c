@@ -395,3 +395,11 @@ const char *run_writer_end(RunWriter *writer, RunEnd end) {
   if (!writer->groups_runs || !rf_same_text(end.status, "done")) run_writer_commit(writer);
   return hash;
 }
+
+void run_writer_set_rate(RunWriter *writer, int64_t events, double wall_s) {
+  begin(writer);
+  sqlite3_stmt *update = db_prepare(writer->scratch, writer->db,
+                                    "UPDATE runs SET events = ?, wall_s = ? WHERE run = ?");
+  DB_RUN(update, SQL_INT(events), SQL_REAL(wall_s), SQL_INT(writer->run.number));
+  run_writer_commit(writer);
+}

@@ -37,6 +37,10 @@ typedef struct {
 // failure inside store_batch it first undoes what is uncommitted.
 const char *run_writer_end(RunWriter *writer, RunEnd end);
 
+// For a benchmark, after the end: the run's events and wall time become those that it timed.
+// Commits.
+void run_writer_set_rate(RunWriter *writer, int64_t events, double wall_s);
+
 // While this is on, a run's beginning and its end as `done` wait for the next regular commit, so
 // that many short runs do not each wait for the disk. Turning it off commits.
 void run_writer_group(RunWriter *writer, bool on);

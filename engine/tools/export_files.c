@@ -34,7 +34,6 @@ static void write_file(RfPool *pool, const char *path, const RfColumn *columns,
     table_writer_add(writer, n_rows, (const void *const *)values);
   }
   table_writer_finish(writer);
-  puts(path);
 }
 
 static void write_output(RfPool *pool, StoredRun run, const Layout *layout, const char *path) {
@@ -59,8 +58,8 @@ static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) 
   return name;
 }
 
-void export_files(RfPool *pool, StoredRun run, const char *folder, const char *format,
-                  RfNames chosen) {
+void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *folder,
+                  const char *format, RfNames chosen) {
   int n_layouts;
   const Layout *layouts = load_layouts(pool, run.db, run.run, &n_layouts);
   if (n_layouts == 0)
@@ -74,6 +73,7 @@ void export_files(RfPool *pool, StoredRun run, const char *folder, const char *f
       rf_fail(RF_USAGE, "--tables: run %lld stored no '%s'; %s", (long long)run.run,
               chosen.items[i], rf_suggest(pool, chosen.items[i], names));
 
+  const RfCursor *files = result_table(result, "files", "path");
   for (int i = 0; i < names.count; i++) {
     if (chosen.count && rf_find_name(chosen, names.items[i]) < 0) continue;
     const char *path = rf_text(pool, "%s/%s.%s", folder, names.items[i], format);
@@ -90,5 +90,6 @@ void export_files(RfPool *pool, StoredRun run, const char *folder, const char *f
           db_prepare(pool, run.db,
                      "SELECT event FROM events WHERE run = %lld AND status = 'done' ORDER BY event",
                      run.run));
+    ADD_ROW(files, SQL_TEXT(path));
   }
 }

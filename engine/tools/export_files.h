@@ -2,9 +2,10 @@
 #pragma once
 
 #include "engine/store/database.h"
+#include "engine/store/result.h"
 
 // `format` is csv or npz. A file is named TABLE, or NODE.TABLE if several nodes stored that table;
 // `events` lists the finished events, empty ones too. Writes those `chosen`, or all if none is, and
-// prints their paths. NULL becomes NaN, or -1 in an integer column.
-void export_files(RfPool *pool, StoredRun run, const char *folder, const char *format,
-                  RfNames chosen);
+// lists them in the table `files`. NULL becomes NaN, or -1 in an integer column.
+void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *folder,
+                  const char *format, RfNames chosen);

@@ -4,12 +4,24 @@ endif
 configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(get_option('chart_js'))})
 
 sources += files(
+  'bench.c',
   'comparison.c',
+  'databases.c',
+  'document.c',
+  'export.c',
   'export_files.c',
+  'inspect.c',
+  'json.c',
+  'json_schema.c',
+  'modules.c',
+  'query.c',
   'replay.c',
   'report/display.c',
   'report/histograms.c',
   'report/page.c',
+  'report/report.c',
+  'rerun.c',
+  'scan.c',
   'search/evolution.c',
   'search/goals.c',
   'search/points.c',
@@ -17,4 +29,7 @@ sources += files(
   'simulated_files.c',
   'summary.c',
   'table_writer.c',
+  'trace.c',
+  'tune.c',
+  'verify.c',
 )

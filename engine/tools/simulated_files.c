@@ -1,25 +1,26 @@
 #include "engine/tools/simulated_files.h"
-#include "engine/run/caller.h"
 
+#include "engine/base/system.h"
+#include "engine/base/threads.h"
 #include "engine/config/pipeline.h"
-#include "engine/run/machine.h"
 #include "engine/source/feeds.h"
 #include "engine/source/from_simulator.h"
-#include "engine/store/database.h"
 #include "engine/tools/table_writer.h"
 
-// A few events that one thread simulates while earlier ones are written.
-enum { EVENTS_IN_A_LOT = 8 };
+enum { EVENTS_FOR_A_THREAD = 4 };
+
+// Events that are simulated side by side, while the lot before them is written.
+typedef struct {
+  EventList events;
+  RfPool **pools;
+  const SimulatedTables **made;
+} Lot;
 
 typedef struct {
-  RfPool *pool;
-  const Node *source;
-  EventList events;
-  const SimulatedTables *made[EVENTS_IN_A_LOT];
-  pthread_t thread;
-  bool running, failed;
-  RfFailure failure;
-} Lot;
+  const Simulated *simulated;
+  TableWriter **writers, *listing;
+  Lot ready, next;
+} Saving;
 
 static const RfColumn event_column = {"event", TYPE_I64, sizeof(int64_t), "", ""};
 
@@ -49,64 +50,57 @@ static void write_rows(RfPool *pool, TableWriter *writer, const SimulatedTable *
   if (made->table.rows.count) table_writer_add(writer, made->table.rows.count, values);
 }
 
-static void simulate_lot(void *context) {
-  Lot *lot = context;
-  for (int64_t i = 0; i < lot->events.count; i++)
-    lot->made[i] =
-        simulate_event(lot->pool, simulated_of(lot->source), lot->events.items[i].number);
+static void write_lot(const Saving *saving, const Lot *lot) {
+  const SimulatedTables *sample = saving->simulated->sample;
+  for (int64_t e = 0; e < lot->events.count; e++) {
+    const int64_t number = lot->events.items[e].number;
+    for (int t = 0; t < sample->count; t++)
+      write_rows(lot->pools[e], saving->writers[t],
+                 find_simulated(lot->made[e], sample->tables[t].file), number);
+    table_writer_add(saving->listing, 1, (const void *[]){&number});
+    rf_pool_clear(lot->pools[e]);
+  }
 }
 
-static void *simulate_in_background(void *context) {
-  Lot *lot = context;
-  lot->failed = !rf_attempt(simulate_lot, lot, &lot->failure);
-  return NULL;
+static void write_or_simulate(void *context, int64_t step) {
+  const Saving *saving = context;
+  const Lot *lot = &saving->next;
+  if (step == 0)
+    write_lot(saving, &saving->ready);
+  else
+    lot->made[step - 1] =
+        simulate_event(lot->pools[step - 1], saving->simulated, lot->events.items[step - 1].number);
 }
 
-static void join_lot(void *context) {
-  Lot *lot = context;
-  if (lot->running) pthread_join(lot->thread, NULL);
-  lot->running = false;
+static Lot empty_lot(RfPool *pool, int size) {
+  const Lot lot = {.pools = NEW(pool, RfPool *, size),
+                   .made = NEW(pool, const SimulatedTables *, size)};
+  for (int i = 0; i < size; i++) lot.pools[i] = rf_pool_new(pool);
+  return lot;
 }
 
-static void start_lot(Lot *lot, EventList *waiting) {
-  rf_pool_clear(lot->pool);
-  lot->events = (EventList){waiting->count < EVENTS_IN_A_LOT ? waiting->count : EVENTS_IN_A_LOT,
-                            waiting->items};
-  *waiting = (EventList){waiting->count - lot->events.count, waiting->items + lot->events.count};
-  lot->running = pthread_create(&lot->thread, NULL, simulate_in_background, lot) == 0;
-  if (!lot->running) rf_fail(RF_FAILED, "cannot start a thread; try fewer --threads");
-}
-
-static void write_events(RfPool *pool, const Node *source, EventList waiting, int n_threads,
+static void write_events(RfPool *pool, const Simulated *simulated, EventList waiting, int n_threads,
                          const char *folder, const char *format) {
-  const SimulatedTables *sample = simulated_of(source)->sample;
-  TableWriter **writers = NEW(pool, TableWriter *, sample->count);
+  const SimulatedTables *sample = simulated->sample;
+  const int size = EVENTS_FOR_A_THREAD * n_threads;
+  Saving saving = {simulated, NEW(pool, TableWriter *, sample->count), NULL, empty_lot(pool, size),
+                   empty_lot(pool, size)};
   for (int t = 0; t < sample->count; t++)
-    writers[t] = open_table(pool, &sample->tables[t], folder, format);
+    saving.writers[t] = open_table(pool, &sample->tables[t], folder, format);
   // It keeps the events that have no rows.
-  TableWriter *listing =
+  saving.listing =
       table_writer_open(pool, rf_text(pool, "%s/events.%s", folder, format), 1, &event_column);
-  Lot *lots = NEW(pool, Lot, n_threads);
-  for (int i = 0; i < n_threads; i++) {
-    lots[i] = (Lot){.pool = rf_pool_new(pool), .source = source};
-    rf_pool_defer(pool, join_lot, &lots[i]);
-    start_lot(&lots[i], &waiting);
+  while (waiting.count || saving.ready.events.count) {
+    const int64_t count = waiting.count < size ? waiting.count : size;
+    saving.next.events = (EventList){count, waiting.items};
+    waiting = (EventList){waiting.count - count, waiting.items + count};
+    parallel_for(n_threads, 1 + count, write_or_simulate, &saving);
+    const Lot written = saving.ready;
+    saving.ready = saving.next;
+    saving.next = written;
   }
-  for (int i = 0; lots[i].events.count; i = (i + 1) % n_threads) {
-    Lot *lot = &lots[i];
-    join_lot(lot);
-    if (lot->failed) rf_fail(lot->failure.status, "%s", lot->failure.message);
-    for (int64_t e = 0; e < lot->events.count; e++) {
-      const int64_t number = lot->events.items[e].number;
-      for (int t = 0; t < sample->count; t++)
-        write_rows(lot->pool, writers[t], find_simulated(lot->made[e], sample->tables[t].file),
-                   number);
-      table_writer_add(listing, 1, (const void *[]){&number});
-    }
-    start_lot(lot, &waiting);
-  }
-  for (int t = 0; t < sample->count; t++) table_writer_finish(writers[t]);
-  table_writer_finish(listing);
+  for (int t = 0; t < sample->count; t++) table_writer_finish(saving.writers[t]);
+  table_writer_finish(saving.listing);
 }
 
 static void write_geometry(RfPool *pool, const SimulatedTables *geometry, const char *folder,
@@ -118,10 +112,10 @@ static void write_geometry(RfPool *pool, const SimulatedTables *geometry, const 
   }
 }
 
-const char *export_simulation(RfPool *pool, const RunOptions *options, const char *folder,
-                              const char *format) {
-  Graph *graph = graph_build(pool, default_caller(pool)->registry,
-                             load_pipeline(pool, options->pipeline), options->settings);
+const char *export_simulation(RfPool *pool, const Caller *caller, const RunOptions *options,
+                              const char *folder, const char *format) {
+  Graph *graph = graph_build(pool, caller->registry, load_pipeline(pool, options->pipeline),
+                             options->settings);
   const int n_threads = usable_cores();
   Feeds *feeds = feeds_open(pool, graph, &options->events, (HostInput){0}, n_threads);
   feeds_attach(feeds, graph);
@@ -132,7 +126,7 @@ const char *export_simulation(RfPool *pool, const RunOptions *options, const cha
     const char *binding = feeds->count > 1 ? rf_text(pool, "%s=", source->name) : "";
     write_geometry(pool, &simulated_of(source)->geometry, rf_text(pool, "%s/geometry", own),
                    format);
-    write_events(pool, source, feeds->events, n_threads, own, format);
+    write_events(pool, simulated_of(source), feeds->events, n_threads, own, format);
     const char *input = rf_shell_word(pool, rf_text(pool, "%s%s", binding, own));
     rf_add_name(pool, &reading, rf_text(pool, "-g %s/geometry -i %s", input, input));
     if (member(source->yaml, "tables")) // the files have recoflow's own names and units

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "engine/config/options.h"
+#include "engine/run/caller.h"
 
 // Events go to FOLDER and the geometry to FOLDER/geometry; with several sources, to FOLDER/NODE.
 // Returns the options that read them back.
-const char *export_simulation(RfPool *pool, const RunOptions *options, const char *folder,
-                              const char *format);
+const char *export_simulation(RfPool *pool, const Caller *caller, const RunOptions *options,
+                              const char *folder, const char *format);

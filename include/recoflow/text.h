@@ -32,6 +32,11 @@ const char *rf_suggest(RfPool *pool, const char *wrong, RfNames valid);
 // Quoted if need be, for a command that the user is to paste.
 const char *rf_shell_word(RfPool *pool, const char *word);
 
+// One line, with control characters written as \n or \x1b.
+const char *rf_printable(RfPool *pool, const char *string);
+// In quotes. `<` is escaped too, so that it may stand inside an HTML script element.
+void rf_write_json_text(FILE *to, const char *string);
+
 const char *rf_size_text(RfPool *pool, double bytes);     // "1.5 MB"
 const char *rf_count_text(RfPool *pool, long long count); // "114,782"
 const char *rf_real_text(RfPool *pool, double value);     // the shortest that reads back the same

@@ -1,25 +1,23 @@
 // `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs.
 #include <limits.h>
 
+#include "engine/api/context.h"
 #include "engine/base/log.h"
-#include "engine/cli/run_options.h"
+#include "engine/cli/command.h"
 #include "engine/config/pipeline.h"
 #include "engine/run/caller.h"
 #include "engine/run/job.h"
 #include "modules/tracking/hit_files.h"
 #include "modules/validation/proposal.h"
 
-static const char *min_pt, *max_radius, *min_share, *coverage;
-
 static const struct poptOption options[] = {
-    {"min-pt", 0, POPT_ARG_STRING, (void *)&min_pt, 0,
-     "learn from particles above this pt (default 0.9)", "GEV"},
-    {"max-radius", 0, POPT_ARG_STRING, (void *)&max_radius, 0,
-     "and made this near the beam line (default 0.1)", "CM"},
-    {"min-share", 0, POPT_ARG_STRING, (void *)&min_share, 0,
-     "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"},
-    {"coverage", 0, POPT_ARG_STRING, (void *)&coverage, 0,
-     "the share of true doublets that each limit keeps at least (default 0.998)", "SHARE"},
+    TEXT_OPTION("min-pt", 0, "learn from particles above this pt (default 0.9)", "GEV"),
+    TEXT_OPTION("max-radius", 0, "and made this near the beam line (default 0.1)", "CM"),
+    TEXT_OPTION("min-share", 0,
+                "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"),
+    TEXT_OPTION("coverage", 0,
+                "the share of true doublets that each limit keeps at least (default 0.998)",
+                "SHARE"),
     RUN_OPTION_GROUPS,
     POPT_TABLEEND};
 
@@ -167,9 +165,17 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
   return file;
 }
 
-static RfStatus propose(RfPool *pool, RfNames arguments) {
-  RunOptions chosen =
-      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
+static void propose(Invocation *call) {
+  RfPool *pool = call->pool;
+  use_log(context_log(call->context));
+  const char *min_pt = take_last(call, "min-pt"), *max_radius = take_last(call, "max-radius");
+  const char *min_share = take_last(call, "min-share"), *coverage = take_last(call, "coverage");
+  Options given = {0};
+  for (int i = 0; i < call->arguments.count; i++)
+    add_run_option(pool, &given, NULL, call->arguments.items[i]);
+  for (int i = 0; i < call->n_options; i++)
+    add_run_option(pool, &given, call->options[i].name, call->options[i].value);
+  RunOptions chosen = read_run_options(pool, &given, STORAGE_NONE, NULL);
   Proposal proposal = {pool, .rules = {real_option("--min-pt", min_pt, 0, 1e4, 0.9),
                                        real_option("--max-radius", max_radius, 0, 1e4, 0.1),
                                        real_option("--min-share", min_share, 0, 1, 0.005),
@@ -181,7 +187,7 @@ static RfStatus propose(RfPool *pool, RfNames arguments) {
   const double field = expect_number(b_field, "shared.b_field");
   chosen.settings = (RfNames){0};
   const Session *session =
-      session_open(pool, default_caller(pool), &chosen, hits_alone(pool, original));
+      session_open(pool, context_caller(pool, call->context), &chosen, hits_alone(pool, original));
   require_truth(session->graph);
   const EventList events = session->feeds->events;
   run_job(pool, session,
@@ -195,7 +201,6 @@ static RfStatus propose(RfPool *pool, RfNames arguments) {
             "--max-radius; loosen those or --min-share, or give more events",
             rf_count_text(pool, proposal.n_particles));
   fputs(yaml_text(pool, proposed_pipeline(pool, session, original, &proposal, field)), stdout);
-  return RF_OK;
 }
 
 const Command propose_command = {

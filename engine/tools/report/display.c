@@ -1,11 +1,10 @@
 #include "engine/tools/report/display.h"
-#include "engine/base/log.h"
-#include "engine/run/caller.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "engine/base/log.h"
 #include "engine/sink/description.h"
 #include "engine/sink/recording.h"
 #include "engine/tools/replay.h"
@@ -13,6 +12,7 @@
 
 typedef struct {
   RfPool *pool;
+  const Caller *caller;
   StoredRun run;
   int64_t event;
   RfNames tables;
@@ -40,7 +40,7 @@ static Session *open_for_event(RfPool *pool, const Repetition *repetition) {
   options->diagnostics = options->hash_nodes = false;
   rf_add_name(pool, &options->settings,
               rf_text(pool, "store=[%s]", rf_join_names(pool, repetition->tables, ", ")));
-  return session_open(pool, default_caller(pool), options, replay.pipeline);
+  return session_open(pool, repetition->caller, options, replay.pipeline);
 }
 
 static bool store_delivered(void *writer, Batch *batch) {
@@ -81,8 +81,9 @@ static void repeat_event(void *context) {
   repetition->again = again;
 }
 
-Display display_of(RfPool *pool, StoredRun run, int64_t event, bool may_rerun) {
-  Repetition repetition = {.pool = pool, .run = run, .event = event};
+Display display_of(RfPool *pool, const Caller *caller, StoredRun run, int64_t event,
+                   bool may_rerun) {
+  Repetition repetition = {.pool = pool, .caller = caller, .run = run, .event = event};
   sqlite3_stmt *tables = db_prepare(pool, run.db, "%s", report_file(pool, "display_tables.sql"));
   DB_BIND(tables, SQL_INT(run.run));
   bool all_stored = true;

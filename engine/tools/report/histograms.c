@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "engine/store/layout.h"
-#include "engine/store/print.h"
 
 enum { N_BINS = 40, MOST_BINS = 2 * N_BINS, SAMPLED_ROWS = 20000 };
 
@@ -166,51 +165,51 @@ static void choose_bins(Histogram *histogram) {
       (int)fmin(MOST_BINS, fmax(1, ceil((high - histogram->low) / histogram->width)));
 }
 
-static void print_member(FILE *to, const char *name, const char *value) {
-  fprintf(to, "\"%s\":", name);
-  print_json_text(to, value);
-  putc(',', to);
+static void add_series(Json *json, const Series *series, int n_bins) {
+  json_open(json, NULL, '{');
+  json_text(json, "node", series->node);
+  json_integer(json, "run", series->run);
+  json_integer(json, "events", series->events);
+  json_integer(json, "outside", series->outside);
+  json_open(json, "counts", '[');
+  for (int bin = 0; bin < n_bins; bin++) json_integer(json, NULL, series->counts[bin]);
+  json_close(json, ']');
+  json_close(json, '}');
 }
 
-static void print_histogram(FILE *to, const Histogram *histogram) {
-  putc('{', to);
-  print_member(to, "table", histogram->table);
-  print_member(to, "name", histogram->name);
-  print_member(to, "selection", histogram->selection);
-  print_member(to, "unit", histogram->column.unit);
-  print_member(to, "meaning", histogram->column.meaning);
-  fprintf(to, "\"logarithmic\":%d,\"whole\":%d,\"shown\":%d,\"edges\":[", histogram->logarithmic,
-          has_whole_bins(histogram), histogram->shown);
+static void add_histogram(Json *json, const Histogram *histogram) {
+  json->new_line = true;
+  json_open(json, NULL, '{');
+  json_text(json, "table", histogram->table);
+  json_text(json, "name", histogram->name);
+  json_text(json, "selection", histogram->selection);
+  json_text(json, "unit", histogram->column.unit);
+  json_text(json, "meaning", histogram->column.meaning);
+  json_integer(json, "logarithmic", histogram->logarithmic);
+  json_integer(json, "whole", has_whole_bins(histogram));
+  json_integer(json, "shown", histogram->shown);
+  json_open(json, "edges", '[');
   for (int bin = 0; bin <= histogram->n_bins; bin++) {
     const double edge = histogram->low + bin * histogram->width;
-    fprintf(to, "%s%.9g", bin ? "," : "", histogram->logarithmic ? pow(10, edge) : edge);
+    json_literal(json, NULL, "%.9g", histogram->logarithmic ? pow(10, edge) : edge);
   }
-  fputs("],\"series\":[", to);
-  for (int i = 0; i < histogram->n_series; i++) {
-    const Series *series = &histogram->series[i];
-    fputs(i ? ",{" : "{", to);
-    print_member(to, "node", series->node);
-    fprintf(to, "\"run\":%d,\"events\":%lld,\"outside\":%lld,\"counts\":[", series->run,
-            (long long)series->events, (long long)series->outside);
-    for (int bin = 0; bin < histogram->n_bins; bin++)
-      fprintf(to, "%s%lld", bin ? "," : "", (long long)series->counts[bin]);
-    fputs("]}", to);
-  }
-  fputs("]}", to);
+  json_close(json, ']');
+  json_open(json, "series", '[');
+  for (int i = 0; i < histogram->n_series; i++)
+    add_series(json, &histogram->series[i], histogram->n_bins);
+  json_close(json, ']');
+  json_close(json, '}');
 }
 
-void print_histograms(RfPool *pool, FILE *to, const char *sql, const StoredRun *runs, int n_runs,
-                      int n_events) {
+void add_histograms(RfPool *pool, Json *json, const char *sql, const StoredRun *runs, int n_runs,
+                    int n_events) {
   Histograms all = {.pool = pool, .n_events = n_events};
   for (int i = 0; i < n_runs; i++) list_histograms(&all, sql, runs[i]);
   visit_runs(&all, runs, n_runs, true);
   for (int i = 0; i < all.count; i++) choose_bins(&all.items[i]);
   visit_runs(&all, runs, n_runs, false);
-  putc('[', to);
-  for (int i = 0, n_printed = 0; i < all.count; i++) {
-    if (all.items[i].n_series == 0) continue;
-    if (n_printed++) fputs(",\n", to);
-    print_histogram(to, &all.items[i]);
-  }
-  putc(']', to);
+  json_open(json, "histograms", '[');
+  for (int i = 0; i < all.count; i++)
+    if (all.items[i].n_series) add_histogram(json, &all.items[i]);
+  json_close(json, ']');
 }

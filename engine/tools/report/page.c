@@ -4,7 +4,6 @@
 
 #include "engine/base/system.h"
 #include "engine/store/named.h"
-#include "engine/store/print.h"
 #include "engine/tools/chart_js.h"
 #include "engine/tools/report/histograms.h"
 
@@ -22,61 +21,61 @@ const char *report_file(RfPool *pool, const char *name) {
   return read_text_file(pool, path, MAX_FILE_BYTES);
 }
 
-// Prints `"NAME":[rows],` for each query of the file, which a line `-- name: NAME` heads. A
+// Adds the rows of each query of the file, which a line `-- name: NAME` heads. A
 // heading with nothing under it stands for the named query.
-static void print_queries(RfPool *pool, FILE *to, const char *file, StoredRun run, int64_t event) {
+static void add_queries(RfPool *pool, Json *json, const char *file, StoredRun run, int64_t event) {
   static const char heading[] = "\n-- name: ";
   for (const char *at = report_file(pool, file); (at = strstr(at, heading));) {
     at += strlen(heading);
     const char *name = rf_text(pool, "%.*s", (int)strcspn(at, "\r\n"), at);
     at += strlen(name);
     const bool is_empty = strncmp(at, "\n\n", 2) == 0;
-    fprintf(to, "\"%s\":", name);
+
     sqlite3_stmt *rows =
         db_prepare_if_stored(pool, run.db, is_empty ? named_query(pool, name) : at);
     if (rows) {
       sqlite3_bind_int64(rows, sqlite3_bind_parameter_index(rows, ":run"), run.run);
       sqlite3_bind_int64(rows, sqlite3_bind_parameter_index(rows, ":event"), event);
-      print_rows(pool, to, rows, PRINT_JSON);
     }
-    fputs(rows ? "," : "[],", to);
+    json_rows(pool, json, name, rows);
   }
 }
 
 // The event's number is text, since JavaScript's numbers have only 53 bits.
-static void print_display(RfPool *pool, FILE *to, const Display *display) {
-  fputs("\"event\":{", to);
-  print_queries(pool, to, "event.sql", display->source, display->event);
-  fprintf(to, "\"number\":\"%lld\",\"remark\":", (long long)display->event);
-  print_json_text(to, display->remark);
-  fputs("},", to);
+static void add_display(RfPool *pool, Json *json, const Display *display) {
+  json_open(json, "event", '{');
+  add_queries(pool, json, "event.sql", display->source, display->event);
+  json_text(json, "number", rf_text(pool, "%lld", (long long)display->event));
+  json_text(json, "remark", display->remark);
+  json_close(json, '}');
 }
 
-static void print_data(RfPool *pool, FILE *to, const Report *report) {
-  fprintf(to, "{\"events\":%d,\"runs\":[", report->n_events);
+static void write_data(RfPool *pool, Json *json, const Report *report) {
+  json_open(json, NULL, '{');
+  json_integer(json, "events", report->n_events);
+  json_open(json, "runs", '[');
   for (int i = 0; i < report->n_runs; i++) {
-    fputs(i ? ",{" : "{", to);
-    print_queries(pool, to, "run.sql", report->runs[i], 0);
-    if (report->displays[i].source.db) print_display(pool, to, &report->displays[i]);
-    fputs("\"path\":", to);
-    print_json_text(to, report->runs[i].path);
-    putc('}', to);
+    json_open(json, NULL, '{');
+    add_queries(pool, json, "run.sql", report->runs[i], 0);
+    if (report->displays[i].source.db) add_display(pool, json, &report->displays[i]);
+    json_text(json, "path", report->runs[i].path);
+    json_close(json, '}');
   }
-  fputs("],\n\"histograms\":", to);
-  print_histograms(pool, to, report_file(pool, "histograms.sql"), report->runs, report->n_runs,
-                   report->n_events);
-  putc('}', to);
+  json_close(json, ']');
+  add_histograms(pool, json, report_file(pool, "histograms.sql"), report->runs, report->n_runs,
+                 report->n_events);
+  json_close(json, '}');
 }
 
 // In page.html, {{data}} and {{library}} stand for those, and {{NAME}} for the file of that name.
-void print_report(RfPool *pool, FILE *to, const Report *report) {
+void write_report(RfPool *pool, FILE *to, const Report *report) {
   const char *rest = report_file(pool, "page.html");
   for (const char *open, *close; (open = strstr(rest, "{{")) && (close = strstr(open, "}}"));
        rest = close + 2) {
     fwrite(rest, 1, (size_t)(open - rest), to);
     const char *name = rf_text(pool, "%.*s", (int)(close - open - 2), open + 2);
     if (rf_same_text(name, "data"))
-      print_data(pool, to, report);
+      write_data(pool, &(Json){.to = to}, report);
     else
       fputs(rf_same_text(name, "library") ? plotting_library : report_file(pool, name), to);
   }

@@ -12,4 +12,4 @@ typedef struct {
 } Report;
 
 const char *report_file(RfPool *pool, const char *name);
-void print_report(RfPool *pool, FILE *to, const Report *report);
+void write_report(RfPool *pool, FILE *to, const Report *report);

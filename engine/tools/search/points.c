@@ -1,7 +1,6 @@
 #include "engine/tools/search/points.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "engine/run/preload.h"
 #include "engine/store/sql.h"
@@ -68,7 +67,7 @@ Series open_series(RfPool *pool, Session *session) {
 
 void close_series(const Series *series) {
   run_writer_commit(series->writer);
-  show_series_progress(NULL, 0, 0);
+  report_progress(series->session->caller, NULL, 0, 0);
 }
 
 static void choose_sample(Sample *sample, const Session *session, const char *select) {
@@ -106,10 +105,4 @@ int64_t run_point(Series *series, int number, Point point, const char *select) {
   store_point(pool, series, outcome.run, number, point);
   rf_pool_free(pool);
   return outcome.status == RF_FAILED ? 0 : outcome.run;
-}
-
-void show_series_progress(const char *what, int done, int count) {
-  if (!isatty(2)) return;
-  fputs("\r\033[K", stderr);
-  if (what) fprintf(stderr, "%s %d of %d", what, done, count);
 }

@@ -39,6 +39,3 @@ void close_series(const Series *series); // commits the last points
 // Records a run, with the point's values in scan_points, and returns its number; 0 if interrupted.
 // `select` names the events as --select does; NULL is all.
 int64_t run_point(Series *series, int number, Point point, const char *select);
-
-// On a terminal, a line that is drawn over; a NULL `what` clears it.
-void show_series_progress(const char *what, int done, int count);

@@ -2,9 +2,6 @@
 // quoting; those of parameters may hold a user's keys.
 #include "engine/tools/search/tables.h"
 
-#include "engine/store/print.h"
-#include "engine/store/sql.h"
-
 static const char *metric_title(RfPool *pool, const Graph *graph, const char *node,
                                 const char *name) {
   for (int n = 0; n < graph->n_nodes; n++) {
@@ -110,7 +107,7 @@ static void add_metrics(ScanTable *table) {
   }
 }
 
-void print_scan(RfPool *pool, const Series *series) {
+void tabulate_scan(RfPool *pool, RfResult *result, const Series *series) {
   ScanTable table = {.pool = pool,
                      .db = run_writer_database(series->writer),
                      .graph = series->session->graph,
@@ -120,13 +117,12 @@ void print_scan(RfPool *pool, const Series *series) {
   add_parameters(&table);
   add_counts(&table);
   add_metrics(&table);
-  print_rows(pool, stdout,
-             db_prepare(pool, table.db, "SELECT %s FROM (%s) AS point ORDER BY run",
-                        rf_join_names(pool, table.columns, ", "), table.runs),
-             PRINT_TABLE);
+  result_copy(result, "points",
+              db_prepare(pool, table.db, "SELECT %s FROM (%s) AS point ORDER BY run",
+                         rf_join_names(pool, table.columns, ", "), table.runs));
 }
 
-void print_front(RfPool *pool, const Series *series, const Goals *goals) {
+void tabulate_front(RfPool *pool, RfResult *result, const Series *series, const Goals *goals) {
   static const char *const samples[] = {"train", "test"};
   RfNames columns = {0};
   for (int s = 0; s < COUNT_OF(samples); s++)
@@ -139,9 +135,9 @@ void print_front(RfPool *pool, const Series *series, const Goals *goals) {
   sqlite3_stmt *front = db_prepare(
       pool, run_writer_database(series->writer),
       "SELECT point, %s, test.run AS \"test run\","
-      "  iif(test.chosen, 'chosen', iif(point = 0, 'start', '')) AS \"\""
+      "  iif(test.chosen, 'chosen', iif(point = 0, 'start', '')) AS role"
       " FROM tune_points AS train JOIN tune_points AS test USING (tune, point)"
       " WHERE tune = %lld AND train.sample = 'train' AND test.sample = 'test' ORDER BY 2",
       rf_join_names(pool, columns, ", "), (long long)series->first_run);
-  print_rows(pool, stdout, front, PRINT_TABLE);
+  result_copy(result, "front", front);
 }

@@ -1,9 +1,10 @@
-// The tables that `scan` and `tune` print when they are done.
+// The tables that `scan` and `tune` return.
 #pragma once
 
+#include "engine/store/result.h"
 #include "engine/tools/search/goals.h"
 
-// Each point's parameters, and the counts and metrics that they changed.
-void print_scan(RfPool *pool, const Series *series);
-// The objectives of the points that were tested, on both samples.
-void print_front(RfPool *pool, const Series *series, const Goals *goals);
+// `points`: each point's parameters, and the counts and metrics that they changed.
+void tabulate_scan(RfPool *pool, RfResult *result, const Series *series);
+// `front`: the objectives of the points that were tested, on both samples.
+void tabulate_front(RfPool *pool, RfResult *result, const Series *series, const Goals *goals);

@@ -1,26 +1,14 @@
 // `recoflow bench`: the clock runs from input columns in pinned host memory to stored tables in
 // host memory. Events are cycled, and each is copied and computed every time.
-#include <limits.h>
 #include <stdlib.h>
 
 #include "engine/base/log.h"
 #include "engine/base/system.h"
-#include "engine/cli/run_options.h"
-#include "engine/cli/summary.h"
-#include "engine/run/caller.h"
 #include "engine/run/preload.h"
-#include "engine/store/sql.h"
+#include "engine/tools/summary.h"
+#include "engine/tools/tool.h"
 
 enum { N_WINDOWS = 3, MAX_CYCLE = 1024 };
-
-static double window_s = 1;
-
-static const struct poptOption options[] = {{"seconds", 0, POPT_ARG_DOUBLE, &window_s, 0,
-                                             "length of each of the three windows (default 1)",
-                                             "S"},
-                                            RUN_OPTION_GROUPS,
-                                            OPTION_GROUP(result_options, "Results:"),
-                                            POPT_TABLEEND};
 
 static int by_size(const void *a, const void *b) {
   const double first = *(const double *)a, second = *(const double *)b;
@@ -83,6 +71,7 @@ typedef struct {
 } Window;
 
 typedef struct {
+  double window_s;
   int64_t warm_batches;
   int n_windows; // -1 while warming up
   double began;
@@ -108,7 +97,7 @@ static bool count_batch(void *context, Batch *batch) {
   meter->events += batch->record.n_events;
   const double now = seconds_now();
   const bool warming = meter->n_windows < 0;
-  if (meter->n_windows == N_WINDOWS || now - meter->began < (warming ? window_s / 2 : window_s) ||
+  if (meter->n_windows == N_WINDOWS || now - meter->began < meter->window_s / (warming ? 2 : 1) ||
       batch->record.number < meter->warm_batches)
     return meter->n_windows < N_WINDOWS;
   if (!warming) meter->windows[meter->n_windows] = (Window){meter->events, now - meter->began};
@@ -129,7 +118,7 @@ static int by_rate(const void *a, const void *b) {
 typedef struct {
   RfPool *pool;
   int64_t round; // batches; the first round warms up, and only whole ones count
-  double until;
+  double seconds, until;
   int n_times;
   double *times_ms, events;
   RfNames steps;
@@ -139,7 +128,7 @@ typedef struct {
 static bool time_batch(void *context, Batch *batch) {
   Pass *pass = context;
   const int64_t done = batch->record.number + 1;
-  if (done == pass->round) pass->until = seconds_now() + window_s / 2;
+  if (done == pass->round) pass->until = seconds_now() + pass->seconds;
   if (done <= pass->round || pass->until == 0) return done <= pass->round;
   double ms = 0;
   for (int b = 0; b < batch->graph->n_branches; b++) ms += batch->branches[b].compute_ms;
@@ -158,8 +147,9 @@ static bool time_batch(void *context, Batch *batch) {
   return pass->until != 0;
 }
 
-static Pass one_lane_pass(RfPool *pool, Trial job, bool timed) {
+static Pass one_lane_pass(RfPool *pool, Trial job, double seconds, bool timed) {
   Pass pass = {.pool = pool,
+               .seconds = seconds,
                .round = (job.events.count + job.plan.batch_size - 1) / job.plan.batch_size};
   job.plan.n_lanes = 1;
   job.plan.endless = true;
@@ -168,64 +158,67 @@ static Pass one_lane_pass(RfPool *pool, Trial job, bool timed) {
   return pass;
 }
 
-static void report_throughput(RfPool *pool, RunWriter *writer, const Trial *job,
-                              const Throughput *meter) {
-  const double per_event = (double)meter->peak_bytes / job->plan.batch_size;
-  const double reserved = (double)machine_reserved(job->session->machine);
-  const double up = meter->upload_bytes / meter->all_events;
-  const double down = meter->download_bytes / meter->all_events;
-  printf("Rate       %s events/s (windows from %s to %s)\n",
-         rate_text(pool, rate_of(meter->windows[1])), rate_text(pool, rate_of(meter->windows[0])),
-         rate_text(pool, rate_of(meter->windows[2])));
-  printf("Memory     %s for each event in flight; %s reserved in all\n",
-         rf_size_text(pool, per_event), rf_size_text(pool, reserved));
-  printf("Copies     %s in and %s out for each event\n", rf_size_text(pool, up),
-         rf_size_text(pool, down));
-  run_writer_add_figure(writer, "rate", rate_of(meter->windows[1]), "events/s");
-  run_writer_add_figure(writer, "batch", job->plan.batch_size, "events");
-  run_writer_add_figure(writer, "lanes", job->session->machine->n_lanes, "");
-  run_writer_add_figure(writer, "memory_per_event", per_event, "bytes");
-  run_writer_add_figure(writer, "memory_reserved", reserved, "bytes");
-  run_writer_add_figure(writer, "input_per_event", up, "bytes");
-  run_writer_add_figure(writer, "output_per_event", down, "bytes");
+// ---- Figures go to the result and to the database ----
+
+typedef struct {
+  RunWriter *writer;
+  RfCursor *table;
+} Figures;
+
+static void add_figure(Figures figures, const char *name, double value, const char *unit) {
+  run_writer_add_figure(figures.writer, name, value, unit);
+  ADD_ROW(figures.table, SQL_TEXT(name), SQL_REAL(value), SQL_TEXT(unit));
+}
+
+static void add_throughput(Figures figures, const Trial *job, const Throughput *meter) {
+  add_figure(figures, "rate", rate_of(meter->windows[1]), "events/s");
+  add_figure(figures, "batch", job->plan.batch_size, "events");
+  add_figure(figures, "lanes", job->session->machine->n_lanes, "");
+  add_figure(figures, "memory_per_event", (double)meter->peak_bytes / job->plan.batch_size,
+             "bytes");
+  add_figure(figures, "memory_reserved", (double)machine_reserved(job->session->machine), "bytes");
+  add_figure(figures, "input_per_event", meter->upload_bytes / meter->all_events, "bytes");
+  add_figure(figures, "output_per_event", meter->download_bytes / meter->all_events, "bytes");
   if (meter->halved) notice("batches were halved to fit, and read again; try a smaller --batch");
 }
 
-static void report_latency(RunWriter *writer, Pass pass) {
+static void add_latency(Figures figures, Pass pass) {
   qsort(pass.times_ms, (size_t)pass.n_times, sizeof *pass.times_ms, by_size);
-  const double median = pass.times_ms[pass.n_times / 2];
-  printf("One event  %.3f ms alone (median)\n", median);
-  run_writer_add_figure(writer, "latency", median, "ms");
+  add_figure(figures, "latency", pass.times_ms[pass.n_times / 2], "ms");
 }
 
-static void report_nodes(RfPool *pool, RunWriter *writer, Pass pass) {
+static void add_steps(Figures figures, Pass pass) {
   double steps_ms = 0, whole_ms = 0;
   for (int i = 0; i < pass.steps.count; i++) steps_ms += pass.step_ms[i];
   for (int i = 0; i < pass.n_times; i++) whole_ms += pass.times_ms[i];
-  puts("\nOne batch at a time, in microseconds for each event");
+  const RfCursor *steps = result_table(figures.table->result, "steps", "step us_per_event share");
   for (int i = 0; i < pass.steps.count; i++) {
     const double us = 1e3 * pass.step_ms[i] / pass.events;
-    printf("  %-16s %10.2f %4.0f%%\n", pass.steps.items[i], us, 100 * pass.step_ms[i] / steps_ms);
-    run_writer_add_figure(writer, rf_text(pool, "time.%s", pass.steps.items[i]), us, "us/event");
+    ADD_ROW(steps, SQL_TEXT(pass.steps.items[i]), SQL_REAL(us),
+            SQL_REAL(pass.step_ms[i] / steps_ms));
+    add_figure(figures, rf_text(pass.pool, "time.%s", pass.steps.items[i]), us, "us/event");
   }
-  printf("  %-16s %10.2f (%.2f by the host's clock)\n", "all", 1e3 * steps_ms / pass.events,
-         1e3 * whole_ms / pass.events);
-  run_writer_add_figure(writer, "time", 1e3 * whole_ms / pass.events, "us/event");
+  add_figure(figures, "time", 1e3 * whole_ms / pass.events, "us/event");
 }
 
-static RfStatus bench(RfPool *pool, RfNames arguments) {
+static void bench(const Request *request) {
+  RfPool *pool = request->pool;
+  RfResult *result = request->result;
+  const double window_s = option_real(request->given, "seconds", 1);
   if (!(window_s >= 0.001 && window_s <= 3600))
     rf_fail(RF_USAGE, "--seconds: must be from 0.001 to 3600");
-  RunOptions chosen =
-      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
+  RunOptions chosen = read_run_options(pool, request->given, STORAGE_NONE, RF_DEFAULT_DATABASE);
   chosen.cutflow = chosen.diagnostics = false;
-  Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
+  Session *session = session_open(pool, request->caller, &chosen, NULL);
   const EventList events = session->feeds->events;
   if (events.count == 0) rf_fail(RF_USAGE, "the input has no events");
   RunWriter *writer = run_writer_open(pool, chosen.output);
   const Recording recording = whole_session(session, writer);
   const RunOutcome outcome = record_run(pool, &recording);
-  if (outcome.status != RF_OK) return print_summary(pool, &recording, &outcome);
+  if (outcome.status != RF_OK) {
+    summarize_run(result, &recording, &outcome);
+    return;
+  }
 
   const int batch_size = choose_batch_size(session->graph, session->machine, INT32_MAX);
   Trial job = loaded_job(pool, session, cycled(pool, events, batch_size), batch_size);
@@ -236,39 +229,30 @@ static RfStatus bench(RfPool *pool, RfNames arguments) {
                  db_prepare(pool, db, "SELECT hash FROM events WHERE run = %lld AND event = ?",
                             (long long)outcome.run));
 
-  Throughput meter = {.warm_batches = 4 * (int64_t)session->machine->n_lanes,
+  Throughput meter = {.window_s = window_s,
+                      .warm_batches = 4 * (int64_t)session->machine->n_lanes,
                       .n_windows = -1,
                       .began = seconds_now()};
   job.plan.endless = true;
   run_to_the_end(job, count_batch, &meter);
   qsort(meter.windows, N_WINDOWS, sizeof(Window), by_rate);
-  const Pass nodes = one_lane_pass(pool, job, true);
-  const Pass alone =
-      batch_size == 1 ? nodes : one_lane_pass(pool, loaded_job(pool, session, events, 1), false);
+  const Pass nodes = one_lane_pass(pool, job, window_s / 2, true);
+  const Pass alone = batch_size == 1 ? nodes
+                                     : one_lane_pass(pool, loaded_job(pool, session, events, 1),
+                                                     window_s / 2, false);
 
-  printf("Bench %lld: %s on %s %sevents, in batches of %d\n           %s\n", (long long)outcome.run,
-         chosen.pipeline, rf_count_text(pool, events.count),
-         session->options.events.simulate ? "simulated " : "", batch_size,
-         machine_text(pool, session->machine));
-  report_throughput(pool, writer, &job, &meter);
-  report_latency(writer, alone);
-  printf("Output     hash %s, the same when timed\n", outcome.output_hash);
-  report_nodes(pool, writer, nodes);
-  run_writer_commit(writer);
-  sqlite3_stmt *update =
-      db_prepare(pool, db, "UPDATE runs SET events = ?, wall_s = ? WHERE run = ?");
-  DB_RUN(update, SQL_INT(meter.windows[1].events), SQL_REAL(meter.windows[1].seconds),
-         SQL_INT(outcome.run));
-  return RF_OK;
+  describe_machine(result, session->machine);
+  const Figures figures = {writer, result_table(result, "figures", "name value unit")};
+  add_throughput(figures, &job, &meter);
+  add_latency(figures, alone);
+  add_steps(figures, nodes);
+  run_writer_set_rate(writer, meter.windows[1].events, meter.windows[1].seconds);
+  ADD_FACTS(result, "bench", {"run", SQL_INT(outcome.run)}, {"pipeline", SQL_TEXT(chosen.pipeline)},
+            {"database", SQL_TEXT(chosen.output)}, {"output_hash", SQL_TEXT(outcome.output_hash)},
+            {"events", SQL_INT(events.count)},
+            {"simulated", SQL_INT(session->options.events.simulate != 0)},
+            {"lowest_rate", SQL_REAL(rate_of(meter.windows[0]))},
+            {"highest_rate", SQL_REAL(rate_of(meter.windows[2]))});
 }
 
-const Command bench_command = {
-    .name = "bench",
-    .arguments = "PIPELINE",
-    .summary = "Measure throughput, latency, memory and time per node",
-    .examples = "  recoflow bench PIPELINE -g GEOMETRY -i EVENTS\n"
-                "  recoflow bench PIPELINE --simulate 16 --backend cpu --threads 1\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
-    .options = options,
-    .main = bench};
+const Tool bench_tool = {"bench", RUN_OPTIONS RESULT_OPTIONS "seconds=", 1, INT_MAX, bench};

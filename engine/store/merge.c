@@ -1,19 +1,8 @@
-// `recoflow merge`: appends one run made of the runs of shards.
+#include "engine/store/merge.h"
+
 #include "engine/base/log.h"
-#include "engine/cli/command.h"
 #include "engine/store/copy.h"
 #include "engine/store/totals.h"
-
-static char *output_option, *label_option;
-static int partial_option;
-
-static const struct poptOption options[] = {
-    {"output", 'o', POPT_ARG_STRING, &output_option, 0,
-     "the database that gets the merged run (default " DEFAULT_DATABASE ")", "DB"},
-    {"partial", 0, POPT_ARG_NONE, &partial_option, 0,
-     "merge what there is, though shards are missing or unfinished", NULL},
-    {"label", 0, POPT_ARG_STRING, &label_option, 0, "the merged run's label", "TEXT"},
-    POPT_TABLEEND};
 
 // What every shard must have in common. Runs without --shard may have read different inputs.
 static const struct {
@@ -34,7 +23,7 @@ enum { CUTFLOW_AGREEMENT = COUNT_OF(agreements) - 1 };
 
 typedef struct {
   RfPool *pool;
-  const char *path;
+  const MergeOptions *options;
   Database *database;
   CopyTarget target;
   const char *agreed[COUNT_OF(agreements)], *agreed_by[COUNT_OF(agreements)];
@@ -77,8 +66,9 @@ static void check_inputs_agree(RfPool *pool, CopyTarget target, StoredRun shard,
 }
 
 // A run without --shard is numbered by its place on the command line.
-static void record_shard(RfPool *pool, CopyTarget target, StoredRun shard, const char *name,
+static void record_shard(RfPool *pool, const Merge *merge, StoredRun shard, const char *name,
                          int place) {
+  const CopyTarget target = merge->target;
   sqlite3_stmt *row =
       db_prepare(pool, shard.db,
                  "SELECT coalesce(shard, %d), host, backend, device, status, started,"
@@ -92,7 +82,7 @@ static void record_shard(RfPool *pool, CopyTarget target, StoredRun shard, const
   if (earlier)
     rf_fail(RF_USAGE, "%s: shard %lld is repeated: %s is the same", name, (long long)number,
             earlier);
-  if (!partial_option && !rf_same_text(db_column(row, 4), "done"))
+  if (!merge->options->partial && !rf_same_text(db_column(row, 4), "done"))
     rf_fail(RF_USAGE,
             "%s: its status is %s; finish it with `run --resume`, or merge with --partial", name,
             db_column(row, 4));
@@ -114,7 +104,7 @@ static void add_shard(Merge *merge, const char *name, int place) {
   check_agreement(merge, shard, name);
   if (place == 0) merge->target = copy_description(pool, db, shard, false);
   const CopyTarget target = merge->target;
-  record_shard(pool, target, shard, name, place);
+  record_shard(pool, merge, shard, name, place);
   check_events_are_new(pool, target, shard, name);
   check_inputs_agree(pool, target, shard, name);
   const int64_t last_span = db_integer(db, "SELECT max(rowid) FROM timings");
@@ -152,28 +142,28 @@ static const char *what_is_lacking(RfPool *pool, CopyTarget target) {
 }
 
 // Shards run side by side, so the run took as long as the slowest.
-static void finish_run(CopyTarget target, const char *lacking) {
+static void finish_run(CopyTarget target, const char *label, const char *lacking) {
   db_execute(target.db,
              "UPDATE runs SET shard = NULL, n_shards = NULL, status = %Q, message = %Q,"
              " label = coalesce(%Q, label), (started, wall_s, host, backend, device) ="
              " (SELECT min(started), max(wall_s), group_concat(DISTINCT host),"
              "  group_concat(DISTINCT backend), group_concat(DISTINCT device)"
              "  FROM shards WHERE shards.run = runs.run) WHERE run = %lld",
-             lacking ? "interrupted" : "done", lacking, label_option, target.run);
+             lacking ? "interrupted" : "done", lacking, label, target.run);
 }
 
-static RfStatus merge(RfPool *pool, RfNames arguments) {
-  Merge merging = {.pool = pool, .path = output_option ? output_option : DEFAULT_DATABASE};
-  merging.database = database_write(pool, merging.path);
+void merge_runs(RfPool *pool, RfResult *result, const MergeOptions *options) {
+  Merge merging = {.pool = pool, .options = options};
+  merging.database = database_write(pool, options->output);
   database_begin(merging.database);
-  const RfNames shards = with_run_numbers(pool, arguments, merging.database);
+  const RfNames shards = with_run_numbers(pool, options->shards, merging.database);
   for (int i = 0; i < shards.count; i++) add_shard(&merging, shards.items[i], i);
 
   const CopyTarget target = merging.target;
   const char *lacking = what_is_lacking(pool, target);
-  if (lacking && !partial_option)
+  if (lacking && !options->partial)
     rf_fail(RF_USAGE, "%s; add them, or merge with --partial", lacking);
-  finish_run(target, lacking);
+  finish_run(target, options->label, lacking);
   const char *hash = total_events(pool, target.db, target.run);
   database_commit(merging.database);
 
@@ -181,20 +171,12 @@ static RfStatus merge(RfPool *pool, RfNames arguments) {
       db_integer(target.db, "SELECT events FROM runs WHERE run = %lld", target.run);
   const int64_t n_failed =
       db_integer(target.db, "SELECT failed_events FROM runs WHERE run = %lld", target.run);
-  printf("Merged %d shards into %s:%lld: %s events, output hash %s\n", arguments.count,
-         merging.path, (long long)target.run, rf_count_text(pool, n_events), hash);
+  ADD_FACTS(result, "merge", {"run", SQL_INT(target.run)}, {"database", SQL_TEXT(options->output)},
+            {"output_hash", SQL_TEXT(hash)}, {"shards", SQL_INT(shards.count)},
+            {"events", SQL_INT(n_events)}, {"failed_events", SQL_INT(n_failed)});
   if (lacking) notice("%s; the merged run has the status interrupted", lacking);
   if (n_failed)
-    notice("failed events: %s; see `recoflow query %s failed_events`",
-           rf_count_text(pool, n_failed), merging.path);
-  return n_failed ? RF_FAILED_EVENTS : RF_OK;
+    result_conclude(result, RF_FAILED_EVENTS,
+                    "failed events: %s; see `recoflow query %s failed_events`",
+                    rf_count_text(pool, n_failed), options->output);
 }
-
-const Command merge_command = {.name = "merge",
-                               .arguments = "SHARD_DB[:RUN]...",
-                               .summary = "Join the runs of shards into one run",
-                               .examples = "  recoflow merge -o all.db shards/*.db\n",
-                               .min_arguments = 1,
-                               .max_arguments = INT32_MAX,
-                               .options = options,
-                               .main = merge};

@@ -2,28 +2,18 @@
 #include <string.h>
 
 #include "engine/base/system.h"
-#include "engine/cli/command.h"
-#include "engine/store/database.h"
 #include "engine/store/named.h"
-#include "engine/store/print.h"
-
-static char *run_option, *format_option;
-static int list_option;
-
-static const struct poptOption options[] = {
-    {"run", 0, POPT_ARG_STRING, &run_option, 0,
-     "the run that :run stands for: a number, a label or last (the default)", "RUN"},
-    {"format", 0, POPT_ARG_STRING, &format_option, 0, "table (the default), csv or json", "FORMAT"},
-    {"list", 0, POPT_ARG_NONE, &list_option, 0, "list the named queries", NULL},
-    POPT_TABLEEND};
+#include "engine/tools/tool.h"
 
 // A query's first line is a comment that describes it.
-static void list_queries(RfPool *pool) {
+static void list_queries(RfPool *pool, RfResult *result) {
+  const RfCursor *queries = result_table(result, "queries", "name description");
   const RfNames names = query_names(pool);
   for (int i = 0; i < names.count; i++) {
     const char *description = named_query(pool, names.items[i]);
     description += strspn(description, "- ");
-    printf("%-22s %.*s\n", names.items[i], (int)strcspn(description, "\n"), description);
+    description = rf_text(pool, "%.*s", (int)strcspn(description, "\n"), description);
+    ADD_ROW(queries, SQL_TEXT(names.items[i]), SQL_TEXT(description));
   }
 }
 
@@ -71,52 +61,40 @@ static _Noreturn void refuse_sql(RfPool *pool, sqlite3 *db, const char *path) {
   rf_fail(RF_USAGE, "%s: %s", path, message);
 }
 
-static void bind_run(RfPool *pool, sqlite3_stmt *statement) {
+static void bind_run(RfPool *pool, sqlite3_stmt *statement, const char *run) {
   const int n_parameters = sqlite3_bind_parameter_count(statement);
   for (int i = 1; i <= n_parameters; i++) {
     const char *name = sqlite3_bind_parameter_name(statement, i);
     if (!rf_same_text(name, ":run"))
       rf_fail(RF_USAGE, "the query has the parameter %s; only :run is known", name ? name : "?");
-    sqlite3_bind_int64(statement, i, find_run(pool, sqlite3_db_handle(statement), run_option));
+    sqlite3_bind_int64(statement, i, find_run(pool, sqlite3_db_handle(statement), run));
   }
 }
 
-static RfStatus query(RfPool *pool, RfNames arguments) {
-  if (list_option) {
-    list_queries(pool);
-    return RF_OK;
+static void query(const Request *request) {
+  RfPool *pool = request->result->pool; // the rows are read later
+  if (has_option(request->given, "list")) {
+    list_queries(pool, request->result);
+    return;
   }
-  if (arguments.count != 2)
+  if (request->arguments.count != 2)
     rf_fail(RF_USAGE, "usage: recoflow query DB SQL-or-name; `recoflow query --list` lists names");
-  const PrintFormat format = print_format(pool, format_option);
-  const char *path = arguments.items[0], *sql = sql_of(pool, arguments.items[1]);
+  const char *run = option_text(request->given, "run", NULL);
+  const char *path = request->arguments.items[0], *sql = sql_of(pool, request->arguments.items[1]);
   sqlite3 *db = database_read(pool, path);
   sqlite3_set_authorizer(db, allow_only_reading, NULL);
-  if (run_option && !strstr(sql, ":run"))
+  if (run && !strstr(sql, ":run"))
     rf_fail(RF_USAGE, "--run has no effect on this query; add `WHERE run = :run` to it");
 
-  for (int n_printed = 0; *sql;) {
+  while (*sql) {
     sqlite3_stmt *statement;
     if (sqlite3_prepare_v2(db, sql, -1, &statement, &sql) != SQLITE_OK) refuse_sql(pool, db, path);
     if (!statement) continue; // only a comment
     db_keep(pool, statement);
     if (!sqlite3_stmt_readonly(statement)) refuse_change();
-    bind_run(pool, statement);
-    if (n_printed++ && format == PRINT_TABLE) putchar('\n');
-    print_rows(pool, stdout, statement, format);
+    bind_run(pool, statement, run);
+    result_stream(request->result, "rows", statement);
   }
-  return RF_OK;
 }
 
-const Command query_command = {
-    .name = "query",
-    .arguments = "DB SQL-or-name",
-    .summary = "Ask a results database, in SQL or by a query's name",
-    .examples = "  recoflow query --list\n"
-                "  recoflow query results/runs.db cutflow --run 2\n"
-                "  recoflow query results/runs.db 'SELECT * FROM counts WHERE run = :run' "
-                "--format csv\n"
-                "  recoflow query results/runs.db my_query.sql\n",
-    .max_arguments = 2,
-    .options = options,
-    .main = query};
+const Tool query_tool = {"query", "run= list", 0, 2, query};

@@ -1,27 +1,13 @@
 // `recoflow scan`: one run for each point of a grid or a list.
-#include <limits.h>
 
-#include "engine/base/log.h"
 #include "engine/base/system.h"
-#include "engine/cli/run_options.h"
-#include "engine/cli/summary.h"
 #include "engine/config/pipeline.h"
-#include "engine/run/caller.h"
 #include "engine/tools/search/points.h"
 #include "engine/tools/search/tables.h"
+#include "engine/tools/summary.h"
+#include "engine/tools/tool.h"
 
 enum { MAX_POINTS = 100000, MAX_FILE_BYTES = 1000000 };
-
-static const char **vary_options, *points_file;
-
-static const struct poptOption options[] = {
-    {"vary", 0, POPT_ARG_ARGV, &vary_options, 0,
-     "a parameter's values: A,B,C or FIRST:LAST:COUNT. Several make a grid", "NODE.PARAM=VALUES"},
-    {"points", 0, POPT_ARG_STRING, &points_file, 0,
-     "a YAML list of maps from NODE.PARAM to a value", "FILE"},
-    RUN_OPTION_GROUPS,
-    OPTION_GROUP(result_options, "Results (the default --storage is none):"),
-    POPT_TABLEEND};
 
 typedef struct {
   int count;
@@ -89,7 +75,7 @@ static const RfParam *varied_param(RfPool *pool, const Graph *graph, const char 
   return find_settings(pool, graph, name, place).items[0]->param;
 }
 
-static Points listed_points(RfPool *pool, const Graph *graph) {
+static Points listed_points(RfPool *pool, const Graph *graph, const char *points_file) {
   const Value *list =
       parse_yaml(pool, read_text_file(pool, points_file, MAX_FILE_BYTES), points_file, true);
   if (list->kind != VALUE_LIST || list->count == 0)
@@ -123,9 +109,11 @@ static Points crossed(RfPool *pool, Points points, const Graph *graph, const cha
 }
 
 // A bad value is refused before the first run.
-static Points all_points(RfPool *pool, const Graph *graph) {
-  Points points = points_file ? listed_points(pool, graph) : (Points){1, NEW(pool, Point, 1)};
-  const RfNames varied = listed_values(pool, vary_options);
+static Points all_points(RfPool *pool, const Graph *graph, const Options *given) {
+  const char *points_file = option_text(given, "points", NULL);
+  Points points =
+      points_file ? listed_points(pool, graph, points_file) : (Points){1, NEW(pool, Point, 1)};
+  const RfNames varied = option_list(pool, given, "vary");
   for (int i = 0; i < varied.count; i++) points = crossed(pool, points, graph, varied.items[i]);
   for (int p = 0; p < points.count; p++) {
     const Point point = points.items[p];
@@ -134,43 +122,37 @@ static Points all_points(RfPool *pool, const Graph *graph) {
         rf_fail(RF_USAGE, "%s is a node: vary NODE.PARAM, or remove and keep it with null,{}",
                 point.names.items[i]);
     RfPool *trial = rf_pool_new(pool);
-    graph_build(trial, default_caller(trial)->registry, graph->pipeline,
-                point_settings(trial, point));
+    graph_build(trial, graph->registry, graph->pipeline, point_settings(trial, point));
     rf_pool_free(trial);
   }
   return points;
 }
 
-static RfStatus scan(RfPool *pool, RfNames arguments) {
-  if (!vary_options && !points_file)
+static void scan(const Request *request) {
+  RfPool *pool = request->pool;
+  if (!has_option(request->given, "vary") && !has_option(request->given, "points"))
     rf_fail(RF_USAGE, "scan needs --vary NODE.PARAM=VALUES, or --points FILE");
   const RunOptions chosen =
-      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
-  Session *session = session_open(pool, default_caller(pool), &chosen, NULL);
-  const Points points = all_points(pool, session->graph);
+      read_run_options(pool, request->given, STORAGE_NONE, RF_DEFAULT_DATABASE);
+  Session *session = session_open(pool, request->caller, &chosen, NULL);
+  const Points points = all_points(pool, session->graph, request->given);
   Series series = open_series(pool, session);
   const double start = seconds_now();
   int done = 0;
+  report_progress(request->caller, "points", done, points.count);
   while (done < points.count && run_point(&series, done, points.items[done], NULL))
-    show_series_progress("Point", ++done, points.count);
+    report_progress(request->caller, "points", ++done, points.count);
   close_series(&series);
-  print_scan(pool, &series);
-  printf("\n%s on %s in %.3g s; %s\nResults  %s, scan %lld in scan_points\n",
-         plural(pool, done, "point"), plural(pool, session->feeds->events.count, "event"),
-         seconds_now() - start, machine_text(pool, session->machine), chosen.output,
-         (long long)series.first_run);
+  RfResult *result = request->result;
+  tabulate_scan(pool, result, &series);
+  describe_machine(result, session->machine);
+  ADD_FACTS(result, "scan", {"scan", SQL_INT(series.first_run)},
+            {"database", SQL_TEXT(chosen.output)}, {"points", SQL_INT(done)},
+            {"events", SQL_INT(session->feeds->events.count)},
+            {"wall_s", SQL_REAL(seconds_now() - start)});
   if (done < points.count) rf_fail(RF_FAILED, "interrupted");
-  if (series.had_failed_events) notice("some points have failed events; see the table `events`");
-  return series.had_failed_events ? RF_FAILED_EVENTS : RF_OK;
+  if (series.had_failed_events)
+    rf_fail(RF_FAILED_EVENTS, "some points have failed events; see the table `events`");
 }
 
-const Command scan_command = {
-    .name = "scan",
-    .arguments = "PIPELINE",
-    .summary = "Run a grid or list of parameter values on events that are read once",
-    .examples = "  recoflow scan PIPELINE --simulate 20"
-                " --vary NODE.PARAM=4:12:5 --vary NODE.OTHER=on,off\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
-    .options = options,
-    .main = scan};
+const Tool scan_tool = {"scan", RUN_OPTIONS RESULT_OPTIONS "vary= points=", 1, INT_MAX, scan};

@@ -1,11 +1,7 @@
 // `recoflow verify`: the GPU against the CPU, bit for bit.
-#include <limits.h>
 
-#include "engine/cli/run_options.h"
-#include "engine/run/caller.h"
 #include "engine/tools/comparison.h"
-
-static const struct poptOption options[] = {RUN_OPTION_GROUPS, POPT_TABLEEND};
+#include "engine/tools/tool.h"
 
 static bool note_hash(void *context, Batch *batch) {
   Hash *hash = context;
@@ -27,17 +23,17 @@ static Hash lean_hash(RfPool *pool, const Session *session) {
   return hash;
 }
 
-static RfStatus verify(RfPool *pool, RfNames arguments) {
-  RunOptions chosen =
-      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
+static void verify(const Request *request) {
+  RfPool *pool = request->pool;
+  RunOptions chosen = read_run_options(pool, request->given, STORAGE_NONE, NULL);
   if (rf_same_text(chosen.machine.backend, "cpu"))
     rf_fail(RF_USAGE, "verify compares the GPU with the CPU; leave out --backend cpu");
   chosen.hash_nodes = true;
   chosen.machine.backend = "cuda";
-  const Session *gpu = session_open(pool, default_caller(pool), &chosen, NULL);
+  const Session *gpu = session_open(pool, request->caller, &chosen, NULL);
   chosen.machine.backend = "cpu";
   chosen.machine.device = 0;
-  const Session *cpu = session_open(pool, default_caller(pool), &chosen, NULL);
+  const Session *cpu = session_open(pool, request->caller, &chosen, NULL);
 
   const int sizes[] = {choose_batch_size(gpu->graph, gpu->machine, INT32_MAX), 3, 1};
   const Comparison comparison = {cpu, gpu, chosen.machine.batch ? 1 : COUNT_OF(sizes), sizes};
@@ -46,21 +42,12 @@ static RfStatus verify(RfPool *pool, RfNames arguments) {
   if (on_cpu.low != on_gpu.low || on_cpu.high != on_gpu.high)
     rf_fail(RF_FAILED, "the stored tables differ when the cutflow and unread columns are off");
 
-  printf("%s: the same bits on %s and %s\n", chosen.pipeline, gpu->machine->backend.device,
-         cpu->machine->backend.device);
-  printf("%s events, %s values of %d nodes, with counts, cutflows and metrics; batches of %d%s\n",
-         rf_count_text(pool, cpu->feeds->events.count), rf_count_text(pool, n_values),
-         cpu->graph->n_nodes, sizes[0], comparison.n_sizes > 1 ? ", 3 and 1" : "");
-  return RF_OK;
+  ADD_FACTS(request->result, "verify", {"pipeline", SQL_TEXT(chosen.pipeline)},
+            {"gpu", SQL_TEXT(gpu->machine->backend.device)},
+            {"cpu", SQL_TEXT(cpu->machine->backend.device)},
+            {"events", SQL_INT(cpu->feeds->events.count)}, {"values", SQL_INT(n_values)},
+            {"nodes", SQL_INT(cpu->graph->n_nodes)}, {"batch", SQL_INT(sizes[0])},
+            {"small_batches", SQL_INT(comparison.n_sizes > 1)});
 }
 
-const Command verify_command = {
-    .name = "verify",
-    .arguments = "PIPELINE",
-    .summary = "Run on the GPU and on the CPU, and compare every node's output",
-    .examples = "  recoflow verify demo\n"
-                "  recoflow verify PIPELINE -g GEOMETRY -i EVENTS --events 100\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
-    .options = options,
-    .main = verify};
+const Tool verify_tool = {"verify", RUN_OPTIONS, 1, INT_MAX, verify};

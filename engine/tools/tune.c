@@ -1,42 +1,16 @@
 // `recoflow tune`: searches on training events, scores the front on others, and writes the choice.
 #include <errno.h>
 #include <libgen.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "engine/base/system.h"
-#include "engine/cli/run_options.h"
 #include "engine/config/pipeline.h"
-#include "engine/run/caller.h"
-#include "engine/store/database.h"
+#include "engine/tools/document.h"
 #include "engine/tools/search/tables.h"
-
-static struct {
-  const char **vary, **maximize, **minimize, **require;
-  const char *train, *test, *points, *write;
-} given;
-
-static const struct poptOption options[] = {
-    {"vary", 0, POPT_ARG_ARGV, &given.vary, 0,
-     "a parameter and its range (default: all of its own); NODE.PARAM.* varies each key apart",
-     "NODE.PARAM=LOW:HIGH"},
-    {"maximize", 0, POPT_ARG_ARGV, &given.maximize, 0, "a metric to raise", "METRIC"},
-    {"minimize", 0, POPT_ARG_ARGV, &given.minimize, 0, "a metric to lower", "METRIC"},
-    {"require", 0, POPT_ARG_ARGV, &given.require, 0, "what the chosen point must reach in training",
-     "'METRIC>=VALUE'"},
-    {"train", 0, POPT_ARG_STRING, &given.train, 0,
-     "the events to search on (default: the first half)", "RANGES"},
-    {"test", 0, POPT_ARG_STRING, &given.test, 0, "the events to score on (default: the others)",
-     "RANGES"},
-    {"points", 0, POPT_ARG_STRING, &given.points, 0, "how many points to try (default 300)", "N"},
-    {"write", 0, POPT_ARG_STRING, &given.write, 0,
-     "the YAML file for the chosen point (default tuned.yaml)", "FILE"},
-    RUN_OPTION_GROUPS,
-    OPTION_GROUP(result_options, "Results (the default --storage is none):"),
-    POPT_TABLEEND};
 
 typedef struct {
   RfPool *pool;
+  const Request *request;
   Series series;
   Evolution search;
   Goals goals;
@@ -80,11 +54,13 @@ static const char *ranges_of(RfPool *pool, EventList all, const Use *uses, Use u
 
 static void split_events(Tuning *tuning, EventList all) {
   RfPool *pool = tuning->pool;
+  const char *train = option_text(tuning->request->given, "train", NULL);
+  const char *test = option_text(tuning->request->given, "test", NULL);
   Use *uses = NEW(pool, Use, all.count);
-  if (given.train) use_events(pool, all, given.train, TRAINING, uses);
-  if (given.test) use_events(pool, all, given.test, TESTING, uses);
-  if (!given.train) use_rest(uses, given.test ? all.count : all.count / 2, TRAINING);
-  if (!given.test) use_rest(uses, all.count, TESTING);
+  if (train) use_events(pool, all, train, TRAINING, uses);
+  if (test) use_events(pool, all, test, TESTING, uses);
+  if (!train) use_rest(uses, test ? all.count : all.count / 2, TRAINING);
+  if (!test) use_rest(uses, all.count, TESTING);
   tuning->train = ranges_of(pool, all, uses, TRAINING);
   tuning->test = ranges_of(pool, all, uses, TESTING);
 }
@@ -130,11 +106,12 @@ static void score_candidate(const Tuning *tuning, Candidate *candidate, long lon
 }
 
 static void train(Tuning *tuning, int n_points) {
+  report_progress(tuning->request->caller, "training points", 0, n_points);
   for (Candidate *candidate;
        tuning->search.count < n_points && (candidate = propose_candidate(&tuning->search));) {
     score_candidate(tuning, candidate,
                     run_candidate(tuning, tuning->search.count - 1, "train", tuning->train));
-    show_series_progress("Training: point", tuning->search.count, n_points);
+    report_progress(tuning->request->caller, "training points", tuning->search.count, n_points);
   }
 }
 
@@ -143,7 +120,7 @@ static void test(Tuning *tuning, int chosen) {
   for (int c = 0; c < tuning->search.count; c++) {
     const bool on_front = is_on_front(&tuning->search, c);
     if (!on_front && c != 0 && c != chosen) continue;
-    show_series_progress("Testing the front: point", c, tuning->search.count);
+    report_progress(tuning->request->caller, "test points", c, tuning->search.count);
     run_candidate(tuning, c, "test", tuning->test);
     db_execute(run_writer_database(tuning->series.writer),
                "UPDATE tune_points SET pareto = %d, chosen = %d WHERE tune = %lld AND point = %d",
@@ -180,9 +157,9 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
       pipeline = merge_values(pool, pipeline, change, false);
       file = merge_values(pool, file, change, false);
     }
-  FILE *output = open_output_but_no_database(pool, path);
-  fputs(yaml_text(pool, file), output);
-  finish_output(output, path);
+  Document *document = document_open(tuning->request, path);
+  fputs(yaml_text(pool, file), document->to);
+  document_finish(document);
 }
 
 // A search is too long to learn at its end that the choice cannot be written.
@@ -207,24 +184,25 @@ static void require_score(const Tuning *tuning, int chosen) {
   }
 }
 
-static RfStatus tune(RfPool *pool, RfNames arguments) {
-  if (!given.vary) rf_fail(RF_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
-  const int n_points =
-      given.points ? (int)integer_in_range("--points", given.points, 1, 10000) : 300;
-  const char *path = given.write ? given.write : "tuned.yaml";
+static void tune(const Request *request) {
+  RfPool *pool = request->pool;
+  const Options *given = request->given;
+  const RfNames varied = option_list(pool, given, "vary");
+  if (varied.count == 0) rf_fail(RF_USAGE, "tune needs --vary NODE.PARAM=LOW:HIGH");
+  const int n_points = (int)option_integer(given, "points", 1, 10000, 300);
+  const char *path = option_text(given, "write", "tuned.yaml");
   const RunOptions chosen_options =
-      read_run_options(pool, given_options(pool, arguments), STORAGE_NONE, DEFAULT_DATABASE);
+      read_run_options(pool, given, STORAGE_NONE, RF_DEFAULT_DATABASE);
   check_destination(pool, path, &chosen_options);
-  Session *session = session_open(pool, default_caller(pool), &chosen_options, NULL);
-  Tuning tuning = {.pool = pool, .search.pool = pool};
+  Session *session = session_open(pool, request->caller, &chosen_options, NULL);
+  Tuning tuning = {.pool = pool, .request = request, .search.pool = pool};
   tuning.goals =
-      read_goals(pool, session->graph, listed_values(pool, given.maximize),
-                 listed_values(pool, given.minimize), listed_values(pool, given.require));
+      read_goals(pool, session->graph, option_list(pool, given, "maximize"),
+                 option_list(pool, given, "minimize"), option_list(pool, given, "require"));
   tuning.search.n_costs = tuning.goals.n_objectives;
   tuning.search.deciding_cost = deciding_objective(&tuning.goals);
   seed_evolution(&tuning.search, chosen_options.events.seed);
-  for (const char **option = given.vary; *option; option++)
-    add_axes(&tuning.search, session->graph, *option);
+  for (int i = 0; i < varied.count; i++) add_axes(&tuning.search, session->graph, varied.items[i]);
   split_events(&tuning, session->feeds->events);
   tuning.series = open_series(pool, session);
 
@@ -233,24 +211,16 @@ static RfStatus tune(RfPool *pool, RfNames arguments) {
   require_score(&tuning, chosen);
   test(&tuning, chosen);
   write_choice(&tuning, chosen, path);
-  print_front(pool, &tuning.series, &tuning.goals);
-  printf("\nTried %d points on events %s, and scored the front on events %s\n", tuning.search.count,
-         tuning.train, tuning.test);
-  printf("Chose    point %d, written to %s\nResults  %s, tune %lld in tune_points\n", chosen, path,
-         chosen_options.output, (long long)tuning.series.first_run);
+  tabulate_front(pool, request->result, &tuning.series, &tuning.goals);
+  ADD_FACTS(request->result, "tune", {"tune", SQL_INT(tuning.series.first_run)},
+            {"database", SQL_TEXT(chosen_options.output)}, {"points", SQL_INT(tuning.search.count)},
+            {"train", SQL_TEXT(tuning.train)}, {"test", SQL_TEXT(tuning.test)},
+            {"chosen", SQL_INT(chosen)}, {"written", SQL_TEXT(path)});
   if (tuning.search.candidates[chosen].shortfall > 0)
     rf_fail(RF_FAILED, "no point met --require; the nearest was chosen");
-  return RF_OK;
 }
 
-const Command tune_command = {
-    .name = "tune",
-    .arguments = "PIPELINE",
-    .summary = "Search parameters for the best trade between metrics, and write the choice as YAML",
-    .examples = "  recoflow tune PIPELINE --simulate 40 --vary NODE.PARAM=1:20"
-                " --vary 'NODE.KEYED.*=100:900' \\\n"
-                "    --maximize GOOD --minimize BAD --require 'GOOD>=0.94'\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
-    .options = options,
-    .main = tune};
+const Tool tune_tool = {
+    "tune",
+    RUN_OPTIONS RESULT_OPTIONS "vary= maximize= minimize= require= train= test= points= write=", 1,
+    INT_MAX, tune};

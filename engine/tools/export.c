@@ -1,0 +1,56 @@
+// `recoflow export`: a run's tables as a folder of CSV or npz files, or as plain rows in a
+// database.
+#include "engine/base/system.h"
+#include "engine/store/copy.h"
+#include "engine/tools/export_files.h"
+#include "engine/tools/simulated_files.h"
+#include "engine/tools/tool.h"
+
+static const char *chosen_format(RfPool *pool, const char *named, const char *path) {
+  if (!named) return rf_ends_with(path, ".db") ? "sqlite" : "csv";
+  const RfNames formats = rf_split_text(pool, "csv npz sqlite", " ");
+  if (rf_find_name(formats, named) < 0)
+    rf_fail(RF_USAGE, "--format: unknown format '%s'; %s", named, rf_suggest(pool, named, formats));
+  return named;
+}
+
+static void export_database(const Request *request, StoredRun run, const char *path) {
+  RfPool *pool = request->pool;
+  if (has_option(request->given, "tables"))
+    rf_fail(RF_USAGE, "--tables is for csv and npz; a database gets the whole run");
+  if (same_file(path, run.path))
+    rf_fail(RF_USAGE, "%s: the run is already there; export it to another database", path);
+  Database *database = database_write(pool, path);
+  database_begin(database);
+  const CopyTarget target = copy_description(pool, database->db, run, true);
+  copy_events(pool, target, run);
+  copy_table(pool, target, run, "shards");
+  database_commit(database);
+  ADD_FACTS(request->result, "copy", {"database", SQL_TEXT(path)}, {"run", SQL_INT(target.run)});
+}
+
+static void export(const Request *request) {
+  RfPool *pool = request->pool;
+  const char *path = option_text(request->given, "output", NULL);
+  if (!path) rf_fail(RF_USAGE, "export needs -o: a folder, or a database");
+  const char *format = chosen_format(pool, option_text(request->given, "format", NULL), path);
+  const RunOptions simulation = read_run_options(pool, request->given, STORAGE_NONE, NULL);
+  if (simulation.events.simulate) {
+    if (rf_same_text(format, "sqlite"))
+      rf_fail(RF_USAGE, "simulated events are saved as csv or npz");
+    const char *reading = export_simulation(pool, request->caller, &simulation, path, format);
+    ADD_FACTS(request->result, "simulation", {"pipeline", SQL_TEXT(simulation.pipeline)},
+              {"options", SQL_TEXT(reading)});
+    return;
+  }
+  if (simulation.settings.count) rf_fail(RF_USAGE, "--set goes with --simulate");
+  const StoredRun run = open_run(pool, request->arguments.items[0]);
+  db_execute(run.db, "BEGIN"); // all tables as of one moment, even of a run that goes on
+  if (rf_same_text(format, "sqlite"))
+    export_database(request, run, path);
+  else
+    export_files(pool, request->result, run, path, format,
+                 rf_split_text(pool, option_text(request->given, "tables", NULL), ", "));
+}
+
+const Tool export_tool = {"export", "output= format= tables= simulate= seed= set=", 1, 1, export};
