@@ -28,7 +28,7 @@ typedef struct {
 
 // Azimuths (`iphi`) are 16-bit integers, so that their differences wrap by themselves.
 enum { IPHI_TURN = 65536 };
-#define RADIANS_PER_IPHI ((float)(M_PI / 32768))
+#define RADIANS_PER_IPHI ((float)(PI_F64 / 32768))
 
 FORMULA int32_t iphi_distance(int32_t a, int32_t b) {
   const int32_t difference = (int32_t)((uint32_t)(a - b) << 16) >> 16;
