@@ -39,7 +39,7 @@ STEP bool is_crosstalk(const GrowArgs *args, int32_t slot, int32_t cell, float t
   if (!(energy > 0 && in_group(readout, cell, CELL_CROSSTALK) && time > -cuts->time_limit &&
         time < cuts->time_limit + cuts->crosstalk_delta_t))
     return false;
-  FOR_NEIGHBOURS(step, args->in_phi, cell, 0, 1) {
+  FOR_NEIGHBOURS (step, args->in_phi, cell, 0, 1) {
     const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!(readout->signals.energy[its_slot] > cuts->crosstalk_energy_ratio * energy)) continue;
     const CaloPulse pulse = pulse_in(readout, its_slot, beside);
@@ -215,7 +215,7 @@ STEP void claim_neighbours(const GrowArgs *args, const EventCells *cells, int32_
     prefetch_neighbours(args->spreading, cells->queue, task / THREADS_PER_CELL, end);
     const int32_t claimant = cells->queue[task / THREADS_PER_CELL];
     const uint64_t claim = cells->claims[claimant] - ONE_STEP;
-    FOR_NEIGHBOURS(step, args->spreading, claimant, task % THREADS_PER_CELL, THREADS_PER_CELL) {
+    FOR_NEIGHBOURS (step, args->spreading, claimant, task % THREADS_PER_CELL, THREADS_PER_CELL) {
       const int32_t cell = claimant + *step;
       const int cell_class = cells->classes[cell];
       if (cell_class == CLASS_OUT) continue;

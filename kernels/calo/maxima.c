@@ -23,7 +23,7 @@ STEP MaximumCut first_failed_candidate_cut(const SplitArgs *args, int32_t row) {
 
   const MemberRange parent = members_of(&args->parents.clusters, members->cluster_row[row]);
   int32_t n_neighbours = 0;
-  FOR_NEIGHBOURS(step, args->neighbours, cell, 0, 1) {
+  FOR_NEIGHBOURS (step, args->neighbours, cell, 0, 1) {
     const int32_t beside = cell + *step, its_slot = slot + *step;
     if (!in_range(parent, args->parents.owners[its_slot])) continue;
     n_neighbours++;

@@ -49,7 +49,7 @@ STEP void sweep_queue(const SplitArgs *args, const Parent *parent, Sweep sweep, 
     const Regrowth claimant = args->regrowth[claimant_row];
     if ((claimant.other < 0) != (sweep == SOLE_CELLS_CLAIM)) continue;
     const int32_t cell = args->parents.members.cell[claimant_row];
-    FOR_NEIGHBOURS(step, args->spreading, cell, task % THREADS_PER_CELL, THREADS_PER_CELL) {
+    FOR_NEIGHBOURS (step, args->spreading, cell, task % THREADS_PER_CELL, THREADS_PER_CELL) {
       const int32_t row = parent->owners[cell + *step];
       if (in_range(parent->rows, row) && args->regrowth[row].level < 0)
         claim_row(args, parent, sweep, claimant_row, &claimant, row);
