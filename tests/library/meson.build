@@ -1,0 +1,2 @@
+programs += ['runs', 'hosts']
+helpers += files('lines.c', '../../examples/host/events.c', '../../examples/host/loop.c')
