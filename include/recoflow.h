@@ -107,7 +107,7 @@ RfResult *rf_run_result(RfRun *run);
 typedef struct RfCommand RfCommand;
 typedef struct RfCursor RfCursor;
 
-// Any command of the command line but `run` and `propose`, such as "scan", "diff" or "query".
+// Any command of the command line but `run`, such as "scan", "diff" or "query".
 RfStatus rf_command_new(RfContext *context, const char *name, RfCommand **command);
 void rf_command_free(RfCommand *command);
 

@@ -1,10 +1,10 @@
 #include "engine/api/call.h"
 #include "engine/tools/tool.h"
 
-static const Tool *const tools[] = {&bench_tool, &verify_tool, &scan_tool,    &tune_tool,
-                                    &rerun_tool, &list_tool,   &modules_tool, &check_tool,
-                                    &graph_tool, &query_tool,  &diff_tool,    &report_tool,
-                                    &trace_tool, &export_tool, &merge_tool};
+static const Tool *const tools[] = {&bench_tool,   &verify_tool, &scan_tool,   &tune_tool,
+                                    &propose_tool, &rerun_tool,  &list_tool,   &modules_tool,
+                                    &check_tool,   &graph_tool,  &query_tool,  &diff_tool,
+                                    &report_tool,  &trace_tool,  &export_tool, &merge_tool};
 
 struct RfCommand {
   RfPool *pool;

@@ -35,7 +35,6 @@ struct Command {
 };
 
 extern const Command *const commands[]; // in the order of the help text, and then NULL
-extern const Command propose_command;
 
 #define TEXT_OPTION(name, letter, help, value) \
   { name, letter, POPT_ARG_STRING, NULL, 0, help, value }

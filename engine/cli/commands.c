@@ -143,6 +143,27 @@ static const Command tune_command = {
     .options = tune_options,
     .print = print_tune};
 
+static const struct poptOption propose_options[] = {
+    TEXT_OPTION("min-pt", 0, "learn from particles above this pt (default 0.9)", "GEV"),
+    TEXT_OPTION("max-radius", 0, "and made this near the beam line (default 0.1)", "CM"),
+    TEXT_OPTION("min-share", 0,
+                "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"),
+    TEXT_OPTION("coverage", 0,
+                "the share of true doublets that each limit keeps at least (default 0.998)",
+                "SHARE"),
+    RUN_OPTION_GROUPS,
+    POPT_TABLEEND};
+
+static const Command propose_command = {
+    .name = "propose",
+    .arguments = "DETECTOR",
+    .summary = "Propose layer pairs and their windows from events with truth, as YAML",
+    .examples = "  recoflow propose my_detector.yaml -i EVENTS > my_tracking.yaml\n"
+                "  recoflow propose cms-pixel --simulate 20 --min-pt 0.5 > soft.yaml\n",
+    .min_arguments = 1,
+    .max_arguments = INT_MAX,
+    .options = propose_options};
+
 static const Command rerun_command = {
     .name = "rerun",
     .arguments = "DB[:RUN]",

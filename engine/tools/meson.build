@@ -30,6 +30,8 @@ sources += files(
   'summary.c',
   'table_writer.c',
   'trace.c',
+  'tracking/proposal.c',
+  'tracking/propose.c',
   'tune.c',
   'verify.c',
 )

@@ -1,2 +1,1 @@
-sources += files('losses.c', 'proposal.c', 'validation.c')
-cli_sources += files('propose.c')
+sources += files('losses.c', 'validation.c')

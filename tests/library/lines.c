@@ -49,11 +49,12 @@ void assert_same_results(const char *printed, const char *database) {
   for (int i = 0; i < queries.count; i++)
     write_rows("expected.txt", database, " ", queries.items[i]);
   // SQLite keeps NaN as NULL and -0 as 0, and has rows in the order of their keys.
-  const Outcome outcome = shell(
-      "export LC_ALL=C; sort -o expected.txt expected.txt &&"
-      " awk '$1 == \"event\" {event = $2} {gsub(/ nan/, \" null\"); print event, $0 \" \"}' '%s' |"
-      " sed 's/ -0 / 0 /g; s/ -0 / 0 /g; s/ $//' | sort | diff expected.txt - | head",
-      printed);
+  const Outcome outcome =
+      shell("export LC_ALL=C; sort -o expected.txt expected.txt &&"
+            " awk '$1 == \"event\" {event = $2} $1 != \"event\" {gsub(/ nan/, \" null\")} {print "
+            "event, $0 \" \"}' '%s' |"
+            " sed 's/ -0 / 0 /g; s/ -0 / 0 /g; s/ $//' | sort | diff expected.txt - | head",
+            printed);
   assert_string_equal(outcome.out, "");
   assert_string_equal(outcome.err, "");
 }

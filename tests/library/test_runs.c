@@ -150,7 +150,7 @@ TEST_CASE(names_scales_filters_and_gaps_are_as_for_files) {
              "nodes:\n"
              "  hits: {tables: {hits: {where: {module: {max: 1500}},"
              " columns: {var_x: {from: var_y, scale: 0.5}}}}}\n"
-             "  busy: {module: filter, inputs: {rows: selection}, params: {min_rows: 130}}\n"
+             "  busy: {module: filter, inputs: {rows: selection}, params: {min_rows: 90}}\n"
              "store: [{table: tracks, when: busy}, selection.tracks, hits]\n");
   recoflow("run mine.yaml -g events/geometry -i events -o files.db");
   assert_in_range(sql_int("files.db", "SELECT sum(accepted) FROM decisions"), 2, 5);

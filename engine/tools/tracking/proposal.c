@@ -1,4 +1,4 @@
-#include "modules/validation/proposal.h"
+#include "engine/tools/tracking/proposal.h"
 
 #include <stdlib.h>
 
@@ -37,7 +37,7 @@ static double length_of(const float *x, const float *y, int32_t row) {
   return x && y ? (double)sqrtf(x[row] * x[row] + y[row] * y[row]) : 0;
 }
 
-static bool is_chosen(const ProposalRules *rules, const Particles *particles, int32_t row) {
+static bool is_chosen(const ProposalRules *rules, const ProposalParticles *particles, int32_t row) {
   const double pt =
       particles->pt ? (double)particles->pt[row] : length_of(particles->px, particles->py, row);
   return pt > rules->min_pt && !(particles->secondary && particles->secondary[row]) &&
@@ -54,8 +54,8 @@ static ProposedPair *pair_between(Proposal *proposal, int32_t inner, int32_t out
 }
 
 // The formulas are those of kernels/tracking/doublet_cuts.h, solved for the limits.
-static void measure_doublet(RfPool *pool, ProposedPair *pair, const Hits *hits, int32_t inner,
-                            int32_t outer) {
+static void measure_doublet(RfPool *pool, ProposedPair *pair, const ProposalHits *hits,
+                            int32_t inner, int32_t outer) {
   const float r_inner = hits->r[inner], r_outer = hits->r[outer], dr = r_outer - r_inner;
   if (!(dr > 0)) return;
   const float iphi = (float)iphi_distance(hits->iphi[inner], hits->iphi[outer]);
@@ -69,14 +69,15 @@ static void measure_doublet(RfPool *pool, ProposedPair *pair, const Hits *hits, 
   }};
 }
 
-static const TrueHit *end_of_layer(const Hits *hits, const TrueHit *begin, const TrueHit *end) {
+static const TrueHit *end_of_layer(const ProposalHits *hits, const TrueHit *begin,
+                                   const TrueHit *end) {
   const TrueHit *hit = begin;
   while (hit < end && hits->layer[hit->row] == hits->layer[begin->row]) hit++;
   return hit;
 }
 
 // Each step from one layer to the next gives a doublet, from the last hit to the first.
-static void follow_particle(Proposal *proposal, const Hits *hits, const TrueHit *begin,
+static void follow_particle(Proposal *proposal, const ProposalHits *hits, const TrueHit *begin,
                             const TrueHit *end) {
   const TrueHit *second = end_of_layer(hits, begin, end);
   proposal->n_particles += second < end;
@@ -89,8 +90,9 @@ static void follow_particle(Proposal *proposal, const Hits *hits, const TrueHit 
   }
 }
 
-void learn_from_event(Proposal *proposal, const Hits *hits, int32_t first_hit, int32_t n_hits,
-                      const Particles *particles, int32_t first_particle, int32_t n_particles) {
+void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t first_hit,
+                      int32_t n_hits, const ProposalParticles *particles, int32_t first_particle,
+                      int32_t n_particles) {
   RfPool *pool = rf_pool_new(proposal->pool);
   Origin *origins = NEW(pool, Origin, n_particles);
   TrueHit *true_hits = NEW(pool, TrueHit, n_hits);

@@ -1,33 +1,16 @@
 // `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs.
-#include <limits.h>
-
-#include "engine/api/context.h"
 #include "engine/base/log.h"
-#include "engine/cli/command.h"
 #include "engine/config/pipeline.h"
-#include "engine/run/caller.h"
 #include "engine/run/job.h"
-#include "modules/tracking/hit_files.h"
-#include "modules/validation/proposal.h"
+#include "engine/tools/tool.h"
+#include "engine/tools/tracking/proposal.h"
 
-static const struct poptOption options[] = {
-    TEXT_OPTION("min-pt", 0, "learn from particles above this pt (default 0.9)", "GEV"),
-    TEXT_OPTION("max-radius", 0, "and made this near the beam line (default 0.1)", "CM"),
-    TEXT_OPTION("min-share", 0,
-                "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"),
-    TEXT_OPTION("coverage", 0,
-                "the share of true doublets that each limit keeps at least (default 0.998)",
-                "SHARE"),
-    RUN_OPTION_GROUPS,
-    POPT_TABLEEND};
-
-static double real_option(const char *option, const char *given, double min, double max,
-                          double fallback) {
-  if (!given) return fallback;
-  const Value value = {.kind = VALUE_SCALAR, .place = "option", .text = given};
-  const double number = expect_number(&value, option);
+static double rule(const Options *given, const char *name, double min, double max,
+                   double fallback) {
+  const double number = option_real(given, name, fallback);
   if (!(number >= min && number <= max))
-    rf_fail(RF_USAGE, "%s %s: must be from %g to %g", option, given, min, max);
+    rf_fail(RF_USAGE, "--%s %s: must be from %g to %g", name, option_text(given, name, ""), min,
+            max);
   return number;
 }
 
@@ -68,10 +51,12 @@ static bool learn_from_batch(void *proposal, Batch *batch) {
     const Slice of_hits = event->outputs[STORED_HITS];
     const Slice of_particles = event->outputs[STORED_PARTICLES];
     if (of_hits.count == 0 || of_particles.count == 0) continue;
-    Hits hits;
-    Particles particles;
-    rf_table_to_view(of_hits.table, &hits_type, AS(Hits, &hits));
-    rf_table_to_view(of_particles.table, &particles_type, AS(Particles, &particles));
+    ProposalHits hits;
+    ProposalParticles particles;
+    rf_table_to_view(of_hits.table, batch->graph->stored[STORED_HITS].product->type,
+                     AS(ProposalHits, &hits));
+    rf_table_to_view(of_particles.table, batch->graph->stored[STORED_PARTICLES].product->type,
+                     AS(ProposalParticles, &particles));
     learn_from_event(proposal, &hits, of_hits.first, of_hits.count, &particles, of_particles.first,
                      of_particles.count);
   }
@@ -140,6 +125,12 @@ static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal, con
   }
 }
 
+static const char **layer_names(const Node *hits) {
+  for (int i = 0; i < hits->n_labels; i++)
+    if (rf_same_text(hits->labels[i].column, "layer")) return hits->labels[i].labels.items;
+  rf_fail(RF_USAGE, "%s: the node `hits` does not name its layers", hits->place);
+}
+
 static const Value *proposed_pipeline(RfPool *pool, const Session *session, const Value *original,
                                       const Proposal *proposal, double b_field) {
   Value *file = new_value(pool, VALUE_MAP, "propose");
@@ -153,8 +144,7 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
     add_item(pool, extends, plain(pool, "chains/pixel-tracking"));
   put_member(pool, file, "extends", extends);
   Value *shared = new_map_in(pool, file, "shared");
-  const HitsParams *hits = find_node(session->graph, "hits")->setup.params;
-  put_pairs(pool, shared, proposal, hits->layers.names,
+  put_pairs(pool, shared, proposal, layer_names(find_node(session->graph, "hits")),
             expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
   const RfNames beam_windows =
       rf_split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
@@ -165,29 +155,21 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
   return file;
 }
 
-static void propose(Invocation *call) {
-  RfPool *pool = call->pool;
-  use_log(context_log(call->context));
-  const char *min_pt = take_last(call, "min-pt"), *max_radius = take_last(call, "max-radius");
-  const char *min_share = take_last(call, "min-share"), *coverage = take_last(call, "coverage");
-  Options given = {0};
-  for (int i = 0; i < call->arguments.count; i++)
-    add_run_option(pool, &given, NULL, call->arguments.items[i]);
-  for (int i = 0; i < call->n_options; i++)
-    add_run_option(pool, &given, call->options[i].name, call->options[i].value);
-  RunOptions chosen = read_run_options(pool, &given, STORAGE_NONE, NULL);
-  Proposal proposal = {pool, .rules = {real_option("--min-pt", min_pt, 0, 1e4, 0.9),
-                                       real_option("--max-radius", max_radius, 0, 1e4, 0.1),
-                                       real_option("--min-share", min_share, 0, 1, 0.005),
-                                       real_option("--coverage", coverage, 0.5, 1, 0.998)}};
+static void propose(const Request *request) {
+  RfPool *pool = request->pool;
+  const Options *given = request->given;
+  RunOptions chosen = read_run_options(pool, given, STORAGE_NONE, NULL);
+  Proposal proposal = {pool, .rules = {rule(given, "min-pt", 0, 1e4, 0.9),
+                                       rule(given, "max-radius", 0, 1e4, 0.1),
+                                       rule(given, "min-share", 0, 1, 0.005),
+                                       rule(given, "coverage", 0.5, 1, 0.998)}};
   const Value *original =
       apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
   const Value *b_field = member(member(original, "shared"), "b_field");
   if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
   const double field = expect_number(b_field, "shared.b_field");
   chosen.settings = (RfNames){0};
-  const Session *session =
-      session_open(pool, context_caller(pool, call->context), &chosen, hits_alone(pool, original));
+  const Session *session = session_open(pool, request->caller, &chosen, hits_alone(pool, original));
   require_truth(session->graph);
   const EventList events = session->feeds->events;
   run_job(pool, session,
@@ -200,16 +182,9 @@ static void propose(Invocation *call) {
             "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
             "--max-radius; loosen those or --min-share, or give more events",
             rf_count_text(pool, proposal.n_particles));
-  fputs(yaml_text(pool, proposed_pipeline(pool, session, original, &proposal, field)), stdout);
+  request->result->text = yaml_text(request->result->pool,
+                                    proposed_pipeline(pool, session, original, &proposal, field));
 }
 
-const Command propose_command = {
-    .name = "propose",
-    .arguments = "DETECTOR",
-    .summary = "Propose layer pairs and their windows from events with truth, as YAML",
-    .examples = "  recoflow propose my_detector.yaml -i EVENTS > my_tracking.yaml\n"
-                "  recoflow propose cms-pixel --simulate 20 --min-pt 0.5 > soft.yaml\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
-    .options = options,
-    .main = propose};
+const Tool propose_tool = {"propose", RUN_OPTIONS "min-pt= max-radius= min-share= coverage=", 1,
+                           INT_MAX, propose};

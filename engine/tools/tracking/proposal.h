@@ -1,9 +1,21 @@
 // Proposes layer pairs and their windows from the way true particles go through the layers.
 #pragma once
 
-#include "kernels/tracking/hits.h"
-#include "modules/tracking/hit_files.h"
-#include "recoflow/pool.h"
+#include "recoflow/tracking.h"
+
+// clang-format off
+#define PROPOSAL_HIT_COLUMNS(COLUMN) \
+  COLUMN(const int16_t, layer) COLUMN(const float, r) COLUMN(const float, z) \
+  COLUMN(const int16_t, iphi) COLUMN(const int64_t, particle)
+VIEW(ProposalHits, PROPOSAL_HIT_COLUMNS);
+
+// All but the first may be absent.
+#define PROPOSAL_PARTICLE_COLUMNS(COLUMN) \
+  COLUMN(const int64_t, particle) COLUMN(const uint8_t, secondary) \
+  COLUMN(const float, pt) COLUMN(const float, px) COLUMN(const float, py) \
+  COLUMN(const float, vx) COLUMN(const float, vy) COLUMN(const float, vz)
+VIEW(ProposalParticles, PROPOSAL_PARTICLE_COLUMNS);
+// clang-format on
 
 typedef struct {
   double min_pt, max_radius; // of the particles to learn from
@@ -30,8 +42,9 @@ typedef struct {
 } Proposal;
 
 // Takes one event's rows of host tables.
-void learn_from_event(Proposal *proposal, const Hits *hits, int32_t first_hit, int32_t n_hits,
-                      const Particles *particles, int32_t first_particle, int32_t n_particles);
+void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t first_hit,
+                      int32_t n_hits, const ProposalParticles *particles, int32_t first_particle,
+                      int32_t n_particles);
 
 // Keeps the pairs that are common enough, sorted by their layers, and sets the windows.
 void finish_proposal(Proposal *proposal);
