@@ -1,9 +1,5 @@
 #include "recoflow/table.h"
 
-#undef rf_table_from_view
-#undef rf_table_to_view
-#undef rf_allocate_view
-
 int rf_find_column(const RfTableType *type, const char *name) {
   for (int column = 0; column < type->n_columns; column++)
     if (rf_same_text(type->columns[column].name, name)) return column;
@@ -58,10 +54,6 @@ RfNames rf_column_names(RfPool *pool, const RfTableType *type, RfColumnSet set) 
   return names;
 }
 
-static size_t view_size(const RfTableType *type) {
-  return offsetof(RfTable, columns) + (size_t)type->n_columns * sizeof(void *);
-}
-
 static int column_in_view(const RfTableType *type, const RfView *view, int position) {
   const int column = rf_bind_column(type, &view->columns[position]);
   if (column < 0)
@@ -72,15 +64,13 @@ static int column_in_view(const RfTableType *type, const RfView *view, int posit
 
 void rf_table_from_view(RfTable *table, const RfTableType *type, RfViewAt view) {
   *table = (RfTable){.rows = *view_rows(view)};
-  if (!view.view) memcpy(table, view.address, view_size(type));
-  for (int i = 0; view.view && i < view.view->n_columns; i++)
+  for (int i = 0; i < view.view->n_columns; i++)
     table->columns[column_in_view(type, view.view, i)] = view_column(view, i);
 }
 
 void rf_table_to_view(const RfTable *table, const RfTableType *type, RfViewAt view) {
   *view_rows(view) = table->rows;
-  if (!view.view) memcpy(view.address, table, view_size(type));
-  for (int i = 0; view.view && i < view.view->n_columns; i++)
+  for (int i = 0; i < view.view->n_columns; i++)
     set_view_column(view, i, table->columns[column_in_view(type, view.view, i)]);
 }
 

@@ -9,14 +9,6 @@
 #include "engine/graph/table_request.h"
 #include "recoflow/module.h"
 
-#undef rf_setup_table
-#undef rf_work_input
-#undef rf_work_output
-#undef rf_work_annotate
-#undef rf_load_table
-#undef rf_load_table_aside
-#undef rf_simulation_put
-
 typedef struct Node Node;
 typedef struct Wire Wire;
 typedef struct Graph Graph;

@@ -107,7 +107,7 @@ static void check_outputs(Part whole, const RfModule *module) {
       check_annotation(part, module, port);
     else
       check_catalogue(part, port->type);
-    if (port->view) check_in_view(part, port->view, port->on_demand);
+    check_in_view(part, port->view, port->on_demand);
     check_in_view(part, port->view, port->writes);
     check_in_view(part, port->view, port->decision);
     const RfColumn decision = {port->decision, TYPE_U8, 1, NULL, NULL};

@@ -44,14 +44,14 @@ Product *output_of(const Node *node, int output) {
 // Each file that includes a view has a copy of its description.
 void expect_view(const Node *node, const char *port, const RfView *declared, RfViewAt given) {
   const RfView *view = given.view;
-  if (view != declared && !(view && declared && view->n_columns == declared->n_columns &&
+  if (view != declared && !(declared && view->n_columns == declared->n_columns &&
                             rf_same_text(view->name, declared->name)))
     reject_module(node, port, "its view is %s, not %s", declared ? declared->name : "not declared",
-                  view ? view->name : "a bare pointer");
+                  view->name);
 }
 
 void expect_file_view(const Node *node, const RfFileTable *table, RfViewAt given) {
-  for (int i = 0; given.view && i < given.view->n_columns; i++)
+  for (int i = 0; i < given.view->n_columns; i++)
     if (rf_bind_column(table->type, &given.view->columns[i]) < 0)
       reject_module(node, NULL,
                     "the view %s does not fit the table %s, which has no column %s of that type",
@@ -90,9 +90,7 @@ void need_column(const Node *node, Wire *wire, const char *name) {
 
 void bind_input(const Node *node, Wire *wire) {
   const RfInput *port = wire->port;
-  if (!wire->from) return;
-  if (port->type) wire->needs = rf_column_set(port->type, port->columns);
-  if (!port->view) return;
+  if (!wire->from || !port->view) return;
   wire->bound = NEW(node->graph->pool, int, port->view->n_columns);
   for (int i = 0; i < port->view->n_columns; i++) {
     const RfColumn *listed = &port->view->columns[i];
@@ -153,11 +151,7 @@ void bind_output(Product *product) {
       rf_pool_copy(pool, from ? from->type : port->type, sizeof *type);
   product->decision = rf_column_set(type, port->decision);
   product->n_catalogued = from ? from->n_catalogued : type->n_columns;
-  if (!port->view) {
-    product->on_demand = rf_column_set(type, port->on_demand);
-    product->own = rf_column_set(port->type, port->columns) | product->on_demand;
-    return;
-  }
+  if (!port->view) return;
   product->bound = NEW(pool, int, port->view->n_columns);
   for (int i = 0; i < port->view->n_columns; i++) {
     const RfColumn *listed = &port->view->columns[i];
@@ -187,9 +181,6 @@ RfColumnSet output_columns(const Product *product, const char *names) {
 
 WrittenColumns written_columns(RfPool *pool, const RfOutput *port) {
   WrittenColumns written = {*port->type, 0};
-  if (!port->view)
-    written.columns =
-        rf_column_set(port->type, port->columns) | rf_column_set(port->type, port->on_demand);
   for (int i = 0; port->view && i < port->view->n_columns; i++) {
     RfColumn listed = port->view->columns[i];
     if (!is_written(port, listed.name)) continue;

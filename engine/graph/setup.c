@@ -31,7 +31,7 @@ void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...)
           cause);
 }
 
-// A port for one table knows only the columns of its view.
+// A port for one table that has a view knows only its columns.
 static RfNames declared_names(const Node *node, const Wire *wire, const char *columns) {
   RfPool *pool = node->graph->pool;
   const RfNames names = rf_split_text(pool, columns, " ");
@@ -83,18 +83,6 @@ void rf_setup_omit(RfSetup *setup, int output, const char *columns) {
 }
 
 void rf_setup_skip(RfSetup *setup) { setting_up(setup, __func__)->skipped = true; }
-
-const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module) {
-  const Node *node = node_of(setup);
-  for (int i = 0; i < node->n_wires; i++) {
-    if (!node->wires[i].from || node->wires[i].port->carried) continue;
-    Node *before = node->wires[i].from->node;
-    const RfSetup *found =
-        before->module == module ? &before->setup : rf_setup_upstream(&before->setup, module);
-    if (found) return found;
-  }
-  return NULL;
-}
 
 const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes) {
   const Node *node = preparing(setup, __func__);

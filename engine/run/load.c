@@ -85,7 +85,7 @@ static void read_table(Loader *loader, const RfFileTable *file, const char *colu
 
 void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, RfViewAt view) {
   // A view's columns follow the pointer to its offsets.
-  note_pointers((Loader *)load, &view_rows(view)->offsets, 1 + (view.view ? view.view->n_columns : table->type->n_columns));
+  note_pointers((Loader *)load, &view_rows(view)->offsets, 1 + view.view->n_columns);
   read_table((Loader *)load, table, columns, view, travelling_memory);
 }
 
@@ -133,10 +133,12 @@ Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList
                    .machine = machine,
                    .source = source,
                    .size_hint = *size_hint,
-                   .provider = source->source->provider, .loaded = {.members = members, .size = module->loaded_size}};
+                   .provider = source->source->provider,
+                   .loaded = {.members = members, .size = module->loaded_size}};
   loader.parts = NEW(loader.load.pool, const void *, events.count);
   for (int64_t i = 0; i < events.count; i++)
-    loader.parts[i] = loader.provider->kind->fetch(loader.provider, loader.load.pool, &events.items[i]);
+    loader.parts[i] =
+        loader.provider->kind->fetch(loader.provider, loader.load.pool, &events.items[i]);
   module->load(&loader.load);
   rf_pool_free(loader.load.pool);
   const size_t bytes = loaded_bytes(&loader.loaded);
@@ -154,7 +156,7 @@ const void *upload_loaded(RfPool *pool, Lane *lane, const Loaded *loaded) {
     char *copy = lane_keep(lane, block->used);
     backend->upload(lane->stream, copy, block->memory, block->used);
     for (int p = 0; p < loaded->n_pointers; p++) {
-const size_t i = loaded->pointers[p] / sizeof *members;
+      const size_t i = loaded->pointers[p] / sizeof *members;
       const uintptr_t offset = members[i] - (uintptr_t)block->memory;
       if (offset < block->used) moved[i] = (uintptr_t)(copy + offset);
     }

@@ -33,13 +33,7 @@ static void fill_view(RfViewAt view, const RfTable *table, const int *bound, RfC
 bool rf_work_input(RfWork *work, int input, RfViewAt view) {
   const Wire *wire = input_of(at(work)->node, input);
   expect_view(at(work)->node, wire->port->name, wire->port->view, view);
-  const RfTable *table = input_table(work, wire);
-  if (view.view)
-    fill_view(view, table, wire->bound, wire->needs);
-  else if (wire->port->type)
-    rf_table_to_view(table, wire->port->type, view);
-  else
-    *(RfTable *)view.address = *table;
+  fill_view(view, input_table(work, wire), wire->bound, wire->needs);
   return wire->from != NULL;
 }
 
@@ -95,19 +89,15 @@ static void publish(RfWork *work, const Product *product, RfViewAt view) {
   allocate_columns(work, product, product->own & ~unwanted & ~product->added);
   table->rows.n_events = work->n_events;
   at(work)->published |= output_bit(product);
-  if (view.view)
-    fill_view(view, table, product->bound,
-              product->own | (product->input ? product->passed & product->input->needs : 0));
-  else
-    rf_table_to_view(table, product->port->type, view);
+  fill_view(view, table, product->bound,
+            product->own | (product->input ? product->passed & product->input->needs : 0));
 }
 
 void rf_work_output(RfWork *work, int output, RfViewAt view) {
   const Product *product = checked_output(work, output, view, false);
   RfTable *table = table_of(work, product);
   table->rows = *view_rows(view);
-  if (!view.view) rf_table_from_view(table, product->port->type, view);
-  for (int i = 0; view.view && i < view.view->n_columns; i++)
+  for (int i = 0; i < view.view->n_columns; i++)
     if (product->bound[i] >= 0 && has_column(product->own, product->bound[i]))
       table->columns[product->bound[i]] = view_column(view, i);
   publish(work, product, view);

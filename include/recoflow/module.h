@@ -27,8 +27,8 @@ void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 
 // Whether an input has all these columns of its view (NULL: whether it is there at all).
 bool rf_setup_has(RfSetup *setup, int input, const char *columns);
-// Asks for columns that the port lists as `on_request`. A port for any table may ask for any
-// column, and rf_work_column() then gives it. The node fails if the table lacks one.
+// Asks for columns that the port lists as `on_request`. A port for any table, or without a view,
+// may ask for any column, which rf_work_column() gives. The node fails if the table lacks one.
 void rf_setup_need(RfSetup *setup, int input, const char *columns);
 // The type of the table that is wired to a port, with the columns added so far; NULL if none is.
 const RfTableType *rf_setup_input_type(RfSetup *setup, int input);
@@ -58,9 +58,6 @@ typedef void RfMakeConstant(RfSetup *setup, void *constant);
 #define NEED_CONSTANT(setup, Type) ((const Type *)rf_setup_find(setup, #Type, sizeof(Type), true))
 void *rf_setup_publish(RfSetup *setup, const char *type, size_t size, RfMakeConstant *make);
 const void *rf_setup_find(RfSetup *setup, const char *type, size_t size, bool required);
-
-// Superseded by typed constants.
-const RfSetup *rf_setup_upstream(RfSetup *setup, const RfModule *module);
 
 // prepare() only. Whether the source's events have this table with these columns (or NULL).
 bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *columns);
@@ -226,7 +223,6 @@ typedef struct {
 typedef struct {
   const char *name;
   const RfTableType *type; // only its name counts. NULL takes any table that has the view's columns
-  const char *columns;     // superseded by `view`
   const RfView *view;      // the columns that it reads; NULL for rows only
   // The table must have the view's columns, but for these:
   const char *if_present; // NULL in the view if the table lacks them
@@ -242,7 +238,6 @@ typedef struct {
   // Its name is the port's. A new table needs the catalogue, an annotation only the name.
   // ANY_TABLE annotates the first input that takes any.
   const RfTableType *type;
-  const char *columns; // superseded by `view`
   // The columns that it writes. Those that the table lacks are added to it.
   const RfView *view;
   const char *on_demand; // those of them that are NULL unless something reads or stores them
@@ -275,12 +270,3 @@ struct RfModule {
   void (*prepare)(RfSetup *setup);
   void (*run)(RfWork *work);
 };
-
-// For views that are not bound by name.
-#define rf_setup_table(a, b, view) rf_setup_table(a, b, EITHER_VIEW(view))
-#define rf_work_input(a, b, view) rf_work_input(a, b, EITHER_VIEW(view))
-#define rf_work_output(a, b, view) rf_work_output(a, b, EITHER_VIEW(view))
-#define rf_work_annotate(a, b, view) rf_work_annotate(a, b, EITHER_VIEW(view))
-#define rf_load_table(a, b, c, view) rf_load_table(a, b, c, EITHER_VIEW(view))
-#define rf_load_table_aside(a, b, c, view) rf_load_table_aside(a, b, c, EITHER_VIEW(view))
-#define rf_simulation_put(a, b, view) rf_simulation_put(a, b, EITHER_VIEW(view))

@@ -128,10 +128,6 @@ typedef struct {
   const int32_t *offsets;
 } Rows;
 
-// A table's columns are listed once, as COLUMN(type, name, unit, meaning); its view is
-//   typedef struct { Rows rows; THE_COLUMNS(COLUMN_POINTER) } View;
-#define COLUMN_POINTER(Type, name, unit, meaning) Type *name;
-
 // The range that holds `item`, among `count` ranges that begin at starts[].
 FORMULA int32_t range_of(const int32_t *starts, int32_t count, int32_t item) {
   int32_t low = 0;

@@ -105,11 +105,3 @@ static inline const char *file_name_of(const RfFileTable *table) {
   return table->file ? table->file : table->name;
 }
 const char *rf_name_in_file(RfPool *pool, const RfFileTable *table, const char *column);
-
-// For views that are not bound by name, and have their table's layout.
-static inline RfViewAt named_view(RfViewAt view) { return view; }
-static inline RfViewAt bare_view(const void *view) { return (RfViewAt){NULL, (void *)view}; }
-#define EITHER_VIEW(view) _Generic(view, RfViewAt : named_view, default : bare_view)(view)
-#define rf_table_from_view(a, b, view) rf_table_from_view(a, b, EITHER_VIEW(view))
-#define rf_table_to_view(a, b, view) rf_table_to_view(a, b, EITHER_VIEW(view))
-#define rf_allocate_view(a, b, c, d, view) rf_allocate_view(a, b, c, d, EITHER_VIEW(view))

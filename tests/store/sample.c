@@ -8,10 +8,7 @@
   COLUMN(int16_t, parent, "", "-1 for none") \
   COLUMN(int8_t, charge, "e", "-1 is a charge") \
   COLUMN(uint32_t, code, "", "above 2^31")
-typedef struct {
-  Rows rows;
-  BLOB_COLUMNS(COLUMN_POINTER)
-} Blobs;
+VIEW(Blobs, BLOB_COLUMNS);
 static const RfTableType blobs_type = {.name = "blobs",
                                        .meaning = "made-up objects",
                                        COLUMNS(BLOB_COLUMNS),
@@ -23,10 +20,7 @@ static const RfTableType blobs_type = {.name = "blobs",
   COLUMN(uint8_t, index, "", "a word of SQL") \
   COLUMN(int32_t, blob, "", "its blob") \
   COLUMN(int32_t, member, "", "tells the blobs apart")
-typedef struct {
-  Rows rows;
-  PART_COLUMNS(COLUMN_POINTER)
-} Parts;
+VIEW(Parts, PART_COLUMNS);
 static const RfTableType parts_type = {
     .name = "blob_parts", .meaning = "two to a blob", COLUMNS(PART_COLUMNS), .key = "blob index"};
 
@@ -76,7 +70,7 @@ static const RunRecord *describe(RfPool *pool, Sample sample) {
 // Candidate i has the energy i + 0.25.
 static Blobs make_blobs(RfPool *pool, Sample sample, int event, int n_candidates) {
   Blobs blobs;
-  rf_allocate_view(pool, &blobs_type, "*", n_candidates, &blobs);
+  rf_allocate_view(pool, &blobs_type, "*", n_candidates, AS(Blobs, &blobs));
   blobs.rows.count = 0;
   for (int i = 0; i < n_candidates; i++) {
     if (i + 0.25 < sample.min_energy) continue;
@@ -93,7 +87,7 @@ static Blobs make_blobs(RfPool *pool, Sample sample, int event, int n_candidates
 static Parts make_parts(RfPool *pool, Blobs blobs) {
   const int n_blobs = blobs.rows.count;
   Parts parts;
-  rf_allocate_view(pool, &parts_type, "*", 2 * n_blobs, &parts);
+  rf_allocate_view(pool, &parts_type, "*", 2 * n_blobs, AS(Parts, &parts));
   for (int row = 0; row < 2 * n_blobs; row++) {
     parts.blob[row] = n_blobs - 1 - row % n_blobs;
     parts.index[row] = row < n_blobs;
@@ -103,7 +97,7 @@ static Parts make_parts(RfPool *pool, Blobs blobs) {
   return parts;
 }
 
-static Slice whole(RfPool *pool, const RfTableType *type, const void *view) {
+static Slice whole(RfPool *pool, const RfTableType *type, RfViewAt view) {
   RfTable *table = NEW(pool, RfTable, 1);
   rf_table_from_view(table, type, view);
   return (Slice){table, 0, table->rows.count};
@@ -113,7 +107,8 @@ static void store_event(RfPool *pool, RunWriter *store, Sample sample, int numbe
   const int n_candidates = number == 102 ? 0 : sample.rows_per_event ? sample.rows_per_event : 5;
   const Blobs blobs = make_blobs(pool, sample, number, n_candidates);
   const Parts parts = make_parts(pool, blobs);
-  Slice outputs[] = {whole(pool, &blobs_type, &blobs), whole(pool, &parts_type, &parts)};
+  Slice outputs[] = {whole(pool, &blobs_type, AS(Blobs, &blobs)),
+                     whole(pool, &parts_type, AS(Parts, &parts))};
   int64_t kept = blobs.rows.count, sum = 0, squares = 0;
   for (int row = 0; row < kept; row++) {
     const int64_t quarters = (int64_t)(4 * blobs.energy[row]);
