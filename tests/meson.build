@@ -21,7 +21,7 @@ run_command('ln', '-sfn', meson.project_source_root(), meson.current_build_dir()
 
 # Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
 foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validation', 'released',
-  'library', 'deployment']
+  'library', 'plugins', 'deployment']
   programs = []
   helpers = []
   link_arguments = {}

@@ -1,0 +1,2 @@
+programs += ['template', 'mistakes', 'interface']
+helpers += files('building.c', '../tracking/toy.c')
