@@ -62,10 +62,34 @@ TEST_CASE(a_constant_of_another_size_is_refused) {
       "first (module scale): its type Factor has 8 bytes, but that which near publishes has 4");
 }
 
+TEST_CASE(a_renamed_copy_of_phi_bins_gives_the_same_tracks) {
+  assert_int_equal(shell("copy() { sed 's|kernels/tracking/||; s|\"phi_bins\",|\"my_bins\",|' "
+                         "\"$RECOFLOW_SOURCE/$1\"; }\n"
+                         "copy kernels/tracking/phi_bins.h >phi_bins.h &&"
+                         " copy kernels/tracking/phi_bins_cpu.c >bins_kernel.c &&"
+                         " copy modules/tracking/phi_bins.c >bins.c && cat >>bins.c <<END\n"
+                         "#include <recoflow/plugin.h>\n"
+                         "RF_PLUGIN(\"bins\", \"1\", &phi_bins_module)\n"
+                         "END")
+                       .status,
+                   0);
+  build_plugin("bins.so", "bins.c bins_kernel.c");
+  assert_null(strstr(shell("nm -D bins.so").out, "bin_hits"));
+  write_file("bins.yaml", "extends: cms-pixel\nnodes: {phi_bins: {module: my_bins}}\n");
+  const char *hash =
+      output_hash("bins.yaml --plugin bins.so " FEW_EVENTS " --set phi_bins.phi_bins=64");
+  assert_string_equal(hash, output_hash("cms-pixel " FEW_EVENTS " --set phi_bins.phi_bins=64"));
+  recoflow("run bins.yaml --plugin bins.so " FEW_EVENTS " -o bins.db");
+  assert_string_equal(sql_text("bins.db", "SELECT module FROM nodes WHERE node = 'phi_bins'"),
+                      "my_bins");
+  assert_true(sql_int("bins.db", "SELECT count(*) FROM tracks") > 50);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_table_takes_columns_and_constants_come_from_the_nearest_node),
       cmocka_unit_test(names_from_yaml_are_checked),
-      cmocka_unit_test(a_constant_of_another_size_is_refused)};
+      cmocka_unit_test(a_constant_of_another_size_is_refused),
+      cmocka_unit_test(a_renamed_copy_of_phi_bins_gives_the_same_tracks)};
   return cmocka_run_group_tests(tests, build_scale, leave_scratch);
 }
