@@ -1,7 +1,10 @@
 // The installed library as a host or a plug-in meets it: its names, headers and files.
+#include <string.h>
+
 #include "tests/support/support.h"
 
 #define CFLAGS "-Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags recoflow)"
+#define ARCHIVE "\"$RECOFLOW_BUILD/librecoflow.a\""
 #define LIBRARY "\"installed/$RECOFLOW_LIBDIR/librecoflow.so\""
 
 static const char *output_of(const char *line) {
@@ -19,6 +22,39 @@ TEST_CASE(only_rf_names_are_exported) {
   install_build();
   list_exports();
   assert_string_equal(output_of("sed /^rf_/d exported"), "");
+}
+
+TEST_CASE(each_declared_function_is_exported) {
+  install_build();
+  list_exports();
+  output_of(
+      "for header in installed/include/*.h installed/include/recoflow/*.h; do\n"
+      "  cc -std=c11 $(pkg-config --cflags recoflow) -fsyntax-only -aux-info listing -x c $header\n"
+      "  sed -nE '/installed.*:NC . ?. extern /s/^[^(]*[ *](\\w+) \\(.*/\\1/p' listing\n"
+      "done | sort -u >declared");
+  assert_contains(output_of("cat declared"), "rf_run_push\n");
+  // That one is for each plug-in to define.
+  assert_string_equal(output_of("sort exported | comm -13 - declared"), "recoflow_plugin\n");
+}
+
+// Thread-local variables lie in other sections, and .data.rel.ro is written only by the loader.
+TEST_CASE(the_library_has_no_writable_variables) {
+  if (strstr(build_flags(), "-fsanitize")) skip(); // a sanitizer adds its own
+  assert_contains(output_of("objdump --syms " ARCHIVE " | tee symbols"), " O .rodata");
+  assert_string_equal(
+      output_of(
+          "awk '/file format/ {file = $1}\n"
+          "/__device_stub__|__cudaFat|DW.ref|__ioinit|[nN]vtx/ {next} # what nvcc and NVTX add\n"
+          "/ O (.data|.bss|.COM)/ && !/.data.rel.ro/ {print file, $NF}' symbols"),
+      "");
+}
+
+TEST_CASE(the_library_leaves_the_terminal_signals_and_the_locale_to_its_host) {
+  assert_contains(output_of("nm --print-file-name --undefined-only " ARCHIVE " | tee imported"),
+                  " U malloc\n");
+  assert_string_equal(output_of("sed -E '/ U _*(v?printf(_chk)?|puts|putchar|perror|stdout|stderr|"
+                                "(sysv_)?signal|sigaction|exit|setlocale)$/!d' imported"),
+                      "");
 }
 
 TEST_CASE(the_library_finds_its_pipelines_however_it_was_loaded) {
@@ -61,6 +97,9 @@ TEST_CASE(a_host_built_with_pkg_config_finds_the_library) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(only_rf_names_are_exported),
+      TEST(each_declared_function_is_exported),
+      TEST(the_library_has_no_writable_variables),
+      TEST(the_library_leaves_the_terminal_signals_and_the_locale_to_its_host),
       TEST(the_library_finds_its_pipelines_however_it_was_loaded),
       TEST(the_library_has_a_soname_and_a_build_id_and_calls_itself_directly),
       TEST(each_header_compiles_alone),
