@@ -65,6 +65,8 @@ typedef struct {
   const char *backend, *device;
   StorageMode storage;
   int shard, n_shards; // 0 and 0 without --shard
+  int n_codes;
+  const Code *codes;
   int n_cuts, n_nodes, n_outputs, n_counts, n_cutflows, n_metrics, n_labels;
   CutRecord *cuts;
   NodeRecord *nodes; // upstream first

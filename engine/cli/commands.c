@@ -116,7 +116,7 @@ static const Command scan_command = {
     .print = print_scan};
 
 static const struct poptOption tune_options[] = {
-    TEXT_OPTION(
+    LIST_OPTION(
         "vary", 0,
         "a parameter and its range (default: all of its own); NODE.PARAM.* varies each key apart",
         "NODE.PARAM=LOW:HIGH"),

@@ -202,6 +202,7 @@ void print_diff(RfPool *pool, RfResult *result) {
   static const struct {
     const char *table, *title;
   } sections[] = {{"inputs", "Inputs"},
+                  {"code", "Code"},
                   {"graph", "Graph"},
                   {"cuts", "Cuts"},
                   {"columns", "Stored columns"},

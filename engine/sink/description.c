@@ -29,7 +29,8 @@ static void describe_node(RfPool *pool, RunRecord *run, const Node *node, bool c
 
 OutputRecord describe_output(const KeptTable *kept) {
   const Product *product = kept->product;
-  return (OutputRecord){product->node->name, product->type, kept->columns, product->port->always_stored};
+  return (OutputRecord){product->node->name, product->type, kept->columns,
+                        product->port->always_stored};
 }
 
 const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options) {
@@ -43,11 +44,13 @@ const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions
                      .storage = options->storage,
                      .shard = options->events.shard,
                      .n_shards = options->events.n_shards,
+                     .n_codes = graph->registry->n_codes,
+                     .codes = graph->registry->codes,
                      .cutflow_size = graph->cutflow_size,
                      .hash_nodes = graph->every_product};
   for (int n = 0; n < graph->n_nodes; n++)
     describe_node(pool, run, graph->nodes[n], options->cutflow);
   for (int s = 0; s < graph->n_stored; s++)
- *APPEND(pool, run->outputs, run->n_outputs) = describe_output(&graph->stored[s]);
+    *APPEND(pool, run->outputs, run->n_outputs) = describe_output(&graph->stored[s]);
   return run;
 }

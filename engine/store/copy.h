@@ -12,7 +12,7 @@ typedef struct {
 // Appends a run with the source's row of `runs`, graph, cuts and layouts, but no events.
 CopyTarget copy_description(RfPool *pool, sqlite3 *db, StoredRun source, bool unpack);
 
-// Adds the source's events with all that they hold, its inputs, timings, figures and sums.
+// Adds the source's events with all that they hold, its inputs, code, timings, figures and sums.
 void copy_events(RfPool *pool, CopyTarget target, StoredRun source);
 
 // Adds the source's rows of a table that has a `run` column.

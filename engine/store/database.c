@@ -1,5 +1,4 @@
 #include "engine/store/database.h"
-#include "engine/base/log.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -9,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
+#include "engine/store/code.h"
 #include "engine/store/schema.h"
 #include "engine/store/virtual.h"
 
@@ -22,7 +23,6 @@
 
 enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_PAGES = 256, STREAMING_PAGES = 32 };
 
-static void close_file(void *database) { close(((Database *)database)->file); }
 static void close_connection(void *db) { sqlite3_close_v2(db); }
 
 // Sleeps a moment, and says once why if the wait grows long. Never gives up.
@@ -46,12 +46,46 @@ static bool try_lock(const Database *database, off_t byte, short type) {
           database->path, strerror(errno));
 }
 
-// Reads the header ourselves, since SQLite would recover another program's journal on opening.
+// SQLite may keep the descriptor open for another connection's sake, and our locks with it.
+static void release_locks(void *database) {
+  struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET, .l_start = TURNSTILE_BYTE};
+  fcntl(((Database *)database)->file, F_OFD_SETLK, &all);
+}
+
+// Closing any descriptor of a file drops the locks of all the process's connections to it. SQLite
+// delays its own until that is harmless, so we borrow the connection's and never open another.
+static int descriptor_of(sqlite3 *db, const char *path) {
+  const struct {
+    sqlite3_file base;
+    void *vfs, *inode;
+    int descriptor;
+  } *file = NULL; // how SQLite's unixFile begins
+  sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+  struct stat ours, named;
+  if (!file || fstat(file->descriptor, &ours) != 0 || stat(path, &named) != 0 ||
+      ours.st_dev != named.st_dev || ours.st_ino != named.st_ino)
+    rf_fail(RF_FAILED, "%s: was replaced as it was opened, or SQLite %s cannot be used", path,
+            sqlite3_libversion());
+  return file->descriptor;
+}
+
+// This takes no lock and recovers no journal. An absolute path is never taken for a URI or for
+// ":memory:".
+static int connect_to(RfPool *pool, const char *path, int flags, sqlite3 **db) {
+  const int code =
+      sqlite3_open_v2(absolute_path(pool, path), db, flags | SQLITE_OPEN_NOMUTEX, "unix");
+  rf_pool_defer(pool, close_connection, *db);
+  return code;
+}
+
+typedef struct {
+  char magic[sizeof SQLITE_MAGIC];
+  uint32_t before[11], user_version, between, application_id; // big-endian
+} Header;
+
+// Reads the header ourselves, since SQLite would recover another program's journal on reading.
 static void refuse_foreign_file(const Database *database) {
-  struct {
-    char magic[16];
-    uint32_t before[11], user_version, between, application_id; // big-endian
-  } header = {0};
+  Header header = {0};
   const ssize_t size = pread(database->file, &header, sizeof header, 0);
   if (size < 0) rf_fail(RF_USAGE, "%s: %s", database->path, strerror(errno));
   if (size == 0) return;
@@ -63,42 +97,55 @@ static void refuse_foreign_file(const Database *database) {
             database->path, ntohl(header.user_version), FORMAT_VERSION);
 }
 
+static void require_file(const char *path, int rights) {
+  struct stat status;
+  if (stat(path, &status) != 0 || access(path, rights) != 0)
+    rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
+  if (S_ISDIR(status.st_mode) && rights & W_OK) rf_fail(RF_USAGE, "%s: %s", path, strerror(EISDIR));
+  if (!S_ISREG(status.st_mode))
+    rf_fail(RF_USAGE, "%s: not a file, so it cannot be a database", path);
+}
+
 // Always for writing, if the file allows it: only then can a killed run's journal be recovered.
-static Database *open_database(RfPool *pool, const char *path, int file_flags) {
+static Database *open_database(RfPool *pool, const char *path, int rights) {
+  require_file(path, rights);
   Database *database = NEW(pool, Database, 1);
   database->path = rf_text(pool, "%s", path);
-  database->file = open(path, file_flags | O_CLOEXEC | O_NONBLOCK, 0666);
-  if (database->file < 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
-  rf_pool_defer(pool, close_file, database);
-  struct stat status;
-  if (fstat(database->file, &status) != 0 || !S_ISREG(status.st_mode))
-    rf_fail(RF_USAGE, "%s: not a file, so it cannot be a database", path);
-  refuse_foreign_file(database);
-
-  // An absolute path is never taken for a URI or for ":memory:".
-  const int code = sqlite3_open_v2(absolute_path(pool, path), &database->db,
-                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-  rf_pool_defer(pool, close_connection, database->db);
+  const int code = connect_to(pool, path, SQLITE_OPEN_READWRITE, &database->db);
   if (code != SQLITE_OK) rf_fail(RF_FAILED, "%s: %s", path, sqlite3_errstr(code));
+  database->file = descriptor_of(database->db, path);
+  rf_pool_defer(pool, release_locks, database);
+  refuse_foreign_file(database);
   sqlite3_busy_handler(database->db, wait_for_others, database);
   db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = %d", CACHE_PAGES);
   return database;
 }
 
 sqlite3 *database_read(RfPool *pool, const char *path) {
-  sqlite3 *db = open_database(pool, path, O_RDONLY)->db;
+  sqlite3 *db = open_database(pool, path, R_OK)->db;
   if (!db_integer(db, "PRAGMA user_version")) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
   show_packed_tables(pool, db);
+  show_code_table(db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
 
+// Without opening it, unless the path is a link to a file that is yet to be made.
+static void create_if_missing(const char *path) {
+  if (access(path, F_OK) == 0 || mknod(path, S_IFREG | 0666, 0) == 0 || is_file(path)) return;
+  const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));
+  close(file);
+}
+
 Database *database_write(RfPool *pool, const char *path) {
   make_parent_folders(pool, path);
-  Database *database = open_database(pool, path, O_RDWR | O_CREAT);
+  create_if_missing(path);
+  Database *database = open_database(pool, path, R_OK | W_OK);
   db_execute(database->db, "PRAGMA page_size = 65536; PRAGMA secure_delete = OFF");
   database_begin(database);
   if (!db_integer(database->db, "PRAGMA user_version")) create_schema(database->db);
+  create_code_table(database->db);
   database_commit(database);
   return database;
 }
@@ -167,12 +214,15 @@ StoredRun open_run(RfPool *pool, const char *reference) {
 }
 
 bool is_database(RfPool *pool, const char *path) {
-  (void)pool;
-  char magic[sizeof SQLITE_MAGIC] = "";
   struct stat status;
-  FILE *old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  RfPool *scratch = rf_pool_new(pool);
+  sqlite3 *db;
+  Header header;
   const bool found =
-      old && fread(magic, sizeof magic, 1, old) && memcmp(magic, SQLITE_MAGIC, sizeof magic) == 0;
-  if (old) fclose(old);
+      connect_to(scratch, path, SQLITE_OPEN_READONLY, &db) == SQLITE_OK &&
+      pread(descriptor_of(db, path), &header, sizeof header, 0) >= (ssize_t)sizeof header.magic &&
+      memcmp(header.magic, SQLITE_MAGIC, sizeof header.magic) == 0;
+  rf_pool_free(scratch);
   return found;
 }

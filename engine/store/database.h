@@ -1,12 +1,10 @@
-// Opens results databases, and shares them between processes. A file that is not recoflow's, or is
-// of a newer format, is refused before SQLite sees it.
+// Opens results databases, and shares them between processes and threads. A file that is not
+// recoflow's, or is of a newer format, is refused before SQLite reads it.
 #pragma once
 
 #include "engine/store/sql.h"
 
 // A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
-// Closing it drops this process's other locks on the file, so not while a RunWriter is in
-// mid-batch.
 sqlite3 *database_read(RfPool *pool, const char *path);
 
 // `name` is a number, a label (its latest run) or `last`, for which NULL stands too.
@@ -24,7 +22,7 @@ StoredRun open_run(RfPool *pool, const char *reference);
 typedef struct {
   sqlite3 *db;
   const char *path;
-  int file; // for locks of our own, on bytes that SQLite does not use
+  int file; // SQLite's descriptor, for locks of our own on bytes that it does not use
   double began_waiting, began_writeback;
   bool said_waiting;
 } Database;

@@ -23,6 +23,18 @@ static void join_runs(const StoredRun runs[2]) {
                  "CREATE TEMP TABLE differences(node, event, rank, evidence)");
 }
 
+// A copy, since either file may lack the table. A merged or resumed run may have several builds.
+static void join_code(RfPool *pool, const StoredRun runs[2]) {
+  db_execute(runs[0].db, "CREATE TEMP TABLE both_code(side, name, build)");
+  for (int i = 0; i < 2; i++)
+    db_pour(
+        db_prepare(pool, runs[i].db,
+                   "SELECT '%c', name, group_concat(version || ' ' || substr(hash, 1, 12), ', ')"
+                   " FROM code WHERE run = %lld GROUP BY name",
+                   'a' + i, runs[i].run),
+        db_prepare(pool, runs[0].db, "INSERT INTO both_code VALUES(?, ?, ?)"));
+}
+
 #define PER_SIDE(aggregate) \
   aggregate " FILTER (WHERE side = 'a') AS a, " aggregate " FILTER (WHERE side = 'b') AS b"
 #define CHANGE \
@@ -35,6 +47,9 @@ static const struct {
   {"inputs",
    "SELECT side AS only_in, path, rows, substr(hash, 1, 12) AS hash FROM both_inputs"
    " GROUP BY coalesce(hash, path) HAVING count(DISTINCT side) = 1 ORDER BY side, path"},
+  {"code",
+   "SELECT name, " PER_SIDE("max(build)") " FROM both_code"
+   " WHERE (SELECT count(DISTINCT side) FROM both_code) = 2 GROUP BY name HAVING a IS NOT b"},
   {"graph",
    "SELECT node, " PER_SIDE("max(module || '(' || coalesce(inputs, '') || ')')")
    " FROM both_nodes GROUP BY node HAVING a IS NOT b ORDER BY max(position)"},
@@ -156,6 +171,7 @@ void diff_runs(RfPool *pool, RfResult *result, const char *a, const char *b) {
   const StoredRun runs[] = {open_run(pool, a), open_run(pool, b)};
   sqlite3 *db = runs[0].db;
   join_runs(runs);
+  join_code(pool, runs);
   add_runs(pool, result, runs);
   for (int i = 0; i < COUNT_OF(sections); i++)
     result_copy(result, sections[i].name, db_prepare(pool, db, "%s", sections[i].sql));

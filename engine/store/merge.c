@@ -1,6 +1,7 @@
 #include "engine/store/merge.h"
 
 #include "engine/base/log.h"
+#include "engine/store/code.h"
 #include "engine/store/copy.h"
 #include "engine/store/totals.h"
 
@@ -27,6 +28,8 @@ typedef struct {
   Database *database;
   CopyTarget target;
   const char *agreed[COUNT_OF(agreements)], *agreed_by[COUNT_OF(agreements)];
+  const char *plugins, *plugins_of; // of the first shard that recorded its code
+  bool said_plugins;
 } Merge;
 
 static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
@@ -39,6 +42,16 @@ static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
     merge->agreed[i] = value;
     if (!merge->agreed_by[i]) merge->agreed_by[i] = name;
   }
+}
+
+// Only a warning, since each machine of a farm may have built the same source.
+static void compare_plugins(Merge *merge, StoredRun shard, const char *name) {
+  const char *plugins = plugins_text(merge->pool, shard.db, shard.run);
+  if (!merge->plugins) merge->plugins = plugins, merge->plugins_of = name;
+  if (!plugins || merge->said_plugins || rf_same_text(plugins, merge->plugins)) return;
+  warning("%s has other plug-ins, or other builds of them, than %s; see the table `code`", name,
+          merge->plugins_of);
+  merge->said_plugins = true;
 }
 
 static void check_events_are_new(RfPool *pool, CopyTarget target, StoredRun shard,
@@ -102,6 +115,7 @@ static void add_shard(Merge *merge, const char *name, int place) {
   if (shard.db != db)
     db_execute(shard.db, "BEGIN"); // a shard that still runs holds still meanwhile
   check_agreement(merge, shard, name);
+  compare_plugins(merge, shard, name);
   if (place == 0) merge->target = copy_description(pool, db, shard, false);
   const CopyTarget target = merge->target;
   record_shard(pool, merge, shard, name, place);

@@ -1,4 +1,5 @@
 sources += files(
+  'code.c',
   'copy.c',
   'database.c',
   'diff.c',

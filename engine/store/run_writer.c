@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "engine/base/system.h"
+#include "engine/store/code.h"
 #include "engine/store/database.h"
 #include "engine/store/inserter.h"
 #include "engine/store/output.h"
@@ -189,6 +190,7 @@ int64_t run_writer_begin(RunWriter *writer, const RunRecord *run) {
   database_claim_run(writer->database, number);
   insert_graph(writer, number, run);
   insert_labels(writer, number, run);
+  add_code(writer->db, number, run->n_codes, run->codes);
   open_writers(writer, number, run, true);
   if (!writer->groups_runs) run_writer_commit(writer);
   return number;
@@ -228,6 +230,7 @@ static void continue_run(RunWriter *writer, int64_t number, const RunRecord *rec
   OpenRun *run = &writer->run;
   require_as_begun(db, number, "cutflow", record->n_cutflows > 0, "--no-cutflow");
   require_as_begun(db, number, "node_hashes", record->hash_nodes, "--hash-nodes");
+  add_code(db, number, record->n_codes, record->codes);
   open_writers(writer, number, record, false);
   run->earlier_wall_s = db_real(db, "SELECT wall_s FROM runs WHERE run = %lld", number);
   run->earlier_ms = db_real(
@@ -245,6 +248,13 @@ int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t
   begin(writer);
   *finished = false;
   const int64_t number = find_resumable(writer, run, finished);
+  const char *plugin =
+      changed_plugin(writer->scratch, writer->db, number, run->n_codes, run->codes);
+  if (plugin)
+    rf_fail(RF_USAGE,
+            "the plug-in %s has changed since run %lld began, or is not loaded; run again without "
+            "--resume",
+            plugin, (long long)number);
   if (number && !*finished) continue_run(writer, number, run);
 
   sqlite3_stmt *rows =

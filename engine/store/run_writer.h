@@ -13,7 +13,8 @@ int64_t run_writer_begin(RunWriter *writer, const RunRecord *run);
 
 // Goes on with the latest unfinished run that has this configuration and these options and that no
 // live process is writing. Returns its number and its stored events, sorted; 0 if there is none.
-// If the latest such run is finished, *finished is set and nothing more may be written.
+// If the latest such run is finished, *finished is set and nothing more may be written. Fails if
+// one of its plug-ins has changed.
 int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t **stored_events,
                           int64_t *n_stored, bool *finished);
 

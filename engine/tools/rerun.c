@@ -1,6 +1,7 @@
 // `recoflow rerun`: a stored run once more, and whether it gives the same.
 
 #include "engine/base/log.h"
+#include "engine/store/code.h"
 #include "engine/tools/replay.h"
 #include "engine/tools/summary.h"
 #include "engine/tools/tool.h"
@@ -57,6 +58,10 @@ static void rerun(const Request *request) {
   const StoredRun run = open_run(reading, request->arguments.items[0]);
   const Replay replay = read_replay(pool, run);
   const Original original = read_original(pool, run);
+  const Registry *registry = request->caller->registry;
+  const char *plugin = changed_plugin(reading, run.db, run.run, registry->n_codes, registry->codes);
+  if (plugin)
+    warning("the plug-in %s has changed since the original run, or is not loaded", plugin);
   rf_pool_free(reading);
 
   const RunOptions chosen = with_changes(

@@ -46,7 +46,19 @@ function failedEvents(run) {
   );
 }
 
-const runsSection = () => [card(runTable()), runs.map(failedEvents)];
+// Runs that did not record their code differ from none.
+function codeTable() {
+  const builds = run => run.code.map(({name, hash}) => `${name} ${hash}`).join();
+  const differs = unique(runs.map(builds).filter(Boolean)).length > 1;
+  const rows = runs.flatMap(run =>
+    run.code.map(({name, version, hash}) => [runName(run), name, version, hash.slice(0, 12)]),
+  );
+  const content = () => card(table(['Run', 'Code', 'Version', 'Build'], rows, 4));
+  if (differs) return [note('The runs were made by different code.'), content()];
+  return rows.length > 0 && folded('Code', content);
+}
+
+const runsSection = () => [card(runTable()), codeTable(), runs.map(failedEvents)];
 
 const KIND_TITLES = {ratio: 'rates', mean: 'means', width: 'widths'};
 

@@ -7,6 +7,9 @@ SELECT run, pipeline, label, status, message, started, backend, device, host, ve
        failed_events, wall_s, output_hash, config, options GLOB '*simulate:*' AS simulated
 FROM runs WHERE run = :run;
 
+-- name: code
+SELECT name, version, hash FROM code WHERE run = :run ORDER BY name <> 'recoflow', name, hash;
+
 -- name: nodes
 SELECT node, module, inputs FROM nodes WHERE run = :run ORDER BY position;
 
