@@ -96,7 +96,7 @@ library = shared_library('recoflow', link_whole: archive, dependencies: [librari
 client = declare_dependency(link_with: library)
 
 recoflow = executable('recoflow', 'engine/cli/main.c', cli_sources,
-  dependencies: [core, popt],
+  dependencies: [client, popt],
   install: true, install_rpath: '$ORIGIN' / paths['PROGRAM_TO_LIBRARY'])
 
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)

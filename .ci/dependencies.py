@@ -15,7 +15,7 @@ from pathlib import Path
 # What a folder may include beside itself. It may also include whatever those may.
 ALLOWED = {
     "engine/cli": [f"include/recoflow{name}.h" for name in ("", "/fail", "/pool", "/text")],
-    "engine/api": ["engine/tools"],
+    "engine/api": ["engine/tools", "modules/registry.h"],
     "engine/tools": ["engine/sink"],
     "engine/sink": ["engine/run", "engine/store"],
     "engine/run": ["engine/source"],

@@ -14,6 +14,23 @@ static _Thread_local ThreadMode *host_mode; // NULL outside a call, and on the l
 const char *rf_version(void) { return RECOFLOW_VERSION; }
 const char *rf_error(void) { return latest.message; }
 
+// Host code that the engine calls runs between these, in the mode that its thread came with.
+static void enter_host(void) {
+  if (host_mode) restore_mode(host_mode);
+}
+
+static void leave_host(void) {
+  if (host_mode) *host_mode = enter_standard_mode();
+}
+
+static void pass_message(void *user, RfLevel level, const char *message) {
+  const RfContext *context = user;
+  if (!context->log.write) return;
+  enter_host();
+  context->log.write(context->log.user, level, message);
+  leave_host();
+}
+
 static void make_call(void *context) {
   Call *call = context;
   call->status = call->body(call->arguments);
@@ -23,7 +40,7 @@ RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments
                       void *arguments) {
   ThreadMode mode = enter_standard_mode(), *outer = host_mode;
   host_mode = &mode;
-  const Log log = use_log(context ? context_log(context) : (Log){0});
+  const Log log = use_log(context ? (Log){pass_message, (void *)context} : (Log){0});
   Call call = {body, arguments, RF_OK};
   if (rf_attempt(make_call, &call, &latest))
     latest.message[0] = '\0';
@@ -58,10 +75,18 @@ RfStatus refuse_null(const char *function) {
   return RF_USAGE;
 }
 
-void enter_host(void) {
-  if (host_mode) restore_mode(host_mode);
+static void pass_progress(void *user, const char *what, int64_t done, int64_t total) {
+  const RfContext *context = user;
+  if (!context->progress) return;
+  enter_host();
+  context->progress(context->progress_user, what, done, total);
+  leave_host();
 }
 
-void leave_host(void) {
-  if (host_mode) *host_mode = enter_standard_mode();
+Caller *context_caller(RfPool *pool, const RfContext *context) {
+  Caller *caller = NEW(pool, Caller, 1);
+  caller->registry = &context->registry;
+  caller->progress = pass_progress;
+  caller->user = (void *)context;
+  return caller;
 }

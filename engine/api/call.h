@@ -13,6 +13,5 @@ void library_clean_up(const RfContext *context, void (*body)(void *arguments), v
 // For a call that was given NULL where it needs something: sets the message, and returns RF_USAGE.
 RfStatus refuse_null(const char *function);
 
-// Host code that the engine calls runs between these, in the mode that its thread came with.
-void enter_host(void);
-void leave_host(void);
+// Its progress reaches the host's callback, in the host's mode.
+Caller *context_caller(RfPool *pool, const RfContext *context);

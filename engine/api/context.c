@@ -51,29 +51,3 @@ void rf_context_progress(RfContext *context, RfProgress *progress, void *user) {
   context->progress = progress;
   context->progress_user = user;
 }
-
-static void pass_message(void *user, RfLevel level, const char *message) {
-  const RfContext *context = user;
-  if (!context->log.write) return;
-  enter_host();
-  context->log.write(context->log.user, level, message);
-  leave_host();
-}
-
-Log context_log(const RfContext *context) { return (Log){pass_message, (void *)context}; }
-
-static void pass_progress(void *user, const char *what, int64_t done, int64_t total) {
-  const RfContext *context = user;
-  if (!context->progress) return;
-  enter_host();
-  context->progress(context->progress_user, what, done, total);
-  leave_host();
-}
-
-Caller *context_caller(RfPool *pool, const RfContext *context) {
-  Caller *caller = NEW(pool, Caller, 1);
-  caller->registry = &context->registry;
-  caller->progress = pass_progress;
-  caller->user = (void *)context;
-  return caller;
-}

@@ -11,7 +11,3 @@ struct RfContext {
   RfProgress *progress;
   void *progress_user;
 };
-
-// These reach the host's callbacks in the host's mode.
-Log context_log(const RfContext *context);
-Caller *context_caller(RfPool *pool, const RfContext *context);

@@ -44,16 +44,16 @@ static void begin(void *step) {
   const Session *session = flow->recording.session;
   const EventList events = flow->recorder ? recorder_begin(flow->recorder) : flow->recording.events;
   const bool pushed = flow->pushes != NULL;
-  flow->job = job_start(
-      flow->working, session,
-      (JobPlan){.graph = session->graph,
-                .batch_size = choose_batch_size(session->graph, session->machine,
-                                                pushed ? INT32_MAX : events.count),
-                .batches = {.cutflow = flow->recorder && session->options.cutflow,
-                            .timed = flow->recorder != NULL,
-                            .hashed = true,
-                            .spares_events = pushed},
-                .reports_progress = !pushed});
+  flow->job =
+      job_start(flow->working, session,
+                (JobPlan){.graph = session->graph,
+                          .batch_size = choose_batch_size(session->graph, session->machine,
+                                                          pushed ? INT32_MAX : events.count),
+                          .batches = {.cutflow = flow->recorder && session->options.cutflow,
+                                      .timed = flow->recorder != NULL,
+                                      .hashed = true,
+                                      .spares_events = pushed},
+                          .reports_progress = !pushed});
   job_add(flow->job, events, NULL);
   if (flow->recorder && pushed) flow->bursts = in_bursts(flow->pool, recorder_sink(flow->recorder));
 }

@@ -93,7 +93,8 @@ static RfStatus add_table(void *arguments) {
       rf_fail(RF_USAGE, "the table '%s' is given twice", given->name);
   RfPool *pool = run->trial = rf_pool_new(run->pool);
   const GivenTable table = {given->source ? rf_text(pool, "%s", given->source) : NULL,
-                            import_arrow_table(pool, given->name, given->schema, given->array), false};
+                            import_arrow_table(pool, given->name, given->schema, given->array),
+                            false};
   struct ArrowArray *slot = arrow_array_slot(pool);
   *APPEND(run->pool, host->tables, host->n_tables) = table;
   move_arrow_array(slot, given->array);
@@ -115,7 +116,8 @@ static Flow *open_flow(RfRun *run, const Arguments *first_push) {
   RfPool *pool = run->trial = rf_pool_new(run->pool);
   const RunOptions options = read_run_options(pool, &run->options, STORAGE_ROWS, NULL);
   HostInput host = run->host;
-  if (first_push) host.first_batch = import_arrow_batch(pool, first_push->schema, first_push->events);
+  if (first_push)
+    host.first_batch = import_arrow_batch(pool, first_push->schema, first_push->events);
   if (first_push && options.resume)
     rf_fail(RF_USAGE, "resume is for events from files or the simulator, not for pushed ones");
   return flow_open(pool, session_open_with(pool, run->caller, &options, run->pipeline->yaml, host));
@@ -161,7 +163,8 @@ static RfStatus push(void *arguments) {
   return RF_OK;
 }
 
-RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowDeviceArray *events) {
+RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema,
+                     struct ArrowDeviceArray *events) {
   if (!run || (events && !schema)) return refuse_null(__func__);
   return call(push, (Arguments){run, .schema = schema, .events = events});
 }

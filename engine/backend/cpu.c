@@ -16,7 +16,7 @@ static const char *error(void) { return NULL; }
 static void wait_for(Stream *stream) { (void)stream; }
 
 static void *allocate(const Backend *self, size_t bytes) {
-(void)self;
+  (void)self;
   enum { HUGE_PAGE = 2 << 20 };
   void *memory;
   if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : MEMORY_ALIGNMENT, bytes))
@@ -26,17 +26,17 @@ static void *allocate(const Backend *self, size_t bytes) {
 }
 
 static void release(const Backend *self, void *memory) {
-(void)self;
-free(memory);
+  (void)self;
+  free(memory);
 }
 
 static void set_constant(const Backend *self, void *memory, const void *host, size_t bytes) {
-(void)self;
+  (void)self;
   memcpy(memory, host, bytes);
 }
 
 static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher) {
- (void)self, (void)launcher;
+  (void)self, (void)launcher;
   return calloc((size_t)n_marks, sizeof(Stream));
 }
 

@@ -27,7 +27,8 @@ struct Stream {
 };
 
 // Makes a device current for as long as it lives. Putting the earlier one back through the runtime
-// would open card 0 for a thread that had none, so it asks the driver, which the runtime has loaded.
+// would open card 0 for a thread that had none, so it asks the driver, which the runtime has
+// loaded.
 class OnDevice {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *before = NULL;
 
@@ -57,31 +58,35 @@ static void *allocated(cudaError_t status, void *const *memory) {
 }
 
 static void *allocate(const Backend *self, size_t bytes) {
-const OnDevice device(self->ordinal);
+  const OnDevice device(self->ordinal);
   void *memory;
   return allocated(cudaMalloc(&memory, bytes), &memory);
 }
 
 static void *allocate_host(const Backend *self, size_t bytes) {
-const OnDevice device(self->ordinal);
+  const OnDevice device(self->ordinal);
   void *memory;
   return allocated(cudaMallocHost(&memory, bytes), &memory);
 }
 
 static void release(const Backend *self, void *memory) {
-const OnDevice device(self->ordinal); cudaFree(memory); }
+  const OnDevice device(self->ordinal);
+  cudaFree(memory);
+}
 static void release_host(const Backend *self, void *memory) {
-const OnDevice device(self->ordinal); cudaFreeHost(memory); }
+  const OnDevice device(self->ordinal);
+  cudaFreeHost(memory);
+}
 
 // A copy from pageable memory may return before it lands, and our streams do not wait for it.
 static void set_constant(const Backend *self, void *memory, const void *host, size_t bytes) {
-const OnDevice device(self->ordinal);
+  const OnDevice device(self->ordinal);
   cudaMemcpy(memory, host, bytes, cudaMemcpyHostToDevice);
   cudaStreamSynchronize(0);
 }
 
 static void close_stream(const Backend *self, Stream *stream) {
-const OnDevice device(self->ordinal);
+  const OnDevice device(self->ordinal);
   for (int i = 0; i < stream->n_marks; i++) cudaEventDestroy(stream->marks[i]);
   if (stream->handle) cudaStreamDestroy(stream->handle);
   cudaFreeHost(stream->mailbox);
@@ -90,7 +95,7 @@ const OnDevice device(self->ordinal);
 }
 
 static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher) {
-const OnDevice device(self->ordinal);
+  const OnDevice device(self->ordinal);
   Stream *stream = (Stream *)calloc(1, sizeof(Stream) + n_marks * sizeof(cudaEvent_t));
   if (!stream) return NULL;
   stream->marks = (cudaEvent_t *)(stream + 1);

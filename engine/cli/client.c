@@ -1,5 +1,6 @@
 // From an invocation to the library, and from its result to the printers.
 #include "engine/cli/command.h"
+#include "engine/cli/facts.h"
 #include "engine/cli/print.h"
 #include "engine/cli/progress.h"
 
@@ -20,10 +21,6 @@ RfNames take_option(Invocation *call, const char *name) {
 const char *take_last(Invocation *call, const char *name) {
   const RfNames values = take_option(call, name);
   return values.count ? values.items[values.count - 1] : NULL;
-}
-
-void require(RfStatus status) {
-  if (status != RF_OK) rf_fail(status, "%s", rf_error());
 }
 
 // How the work ended, which is said after its result.

@@ -54,9 +54,6 @@ extern const struct poptOption setting_options[], event_options[], machine_optio
 RfNames take_option(Invocation *call, const char *name);
 const char *take_last(Invocation *call, const char *name); // NULL if it was not given
 
-// Fails with the status and message of a library call, unless that is RF_OK.
-void require(RfStatus status);
-
 // Executes the library's command, and prints its result.
 void execute_command(Invocation *call);
 void execute_query(Invocation *call);

@@ -1,6 +1,10 @@
 #include "engine/cli/facts.h"
 
-#include "engine/cli/command.h"
+#include "recoflow/fail.h"
+
+void require(RfStatus status) {
+  if (status != RF_OK) rf_fail(status, "%s", rf_error());
+}
 
 bool next_row(RfCursor *table) {
   const RfStatus status = table ? rf_cursor_next(table) : RF_END;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "engine/cli/command.h"
+#include "engine/cli/facts.h"
 #include "engine/cli/print.h"
 
 typedef struct {

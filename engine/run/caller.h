@@ -17,6 +17,3 @@ static inline void report_progress(const Caller *caller, const char *what, int64
                                    int64_t total) {
   if (caller->progress) caller->progress(caller->user, what, done, total);
 }
-
-// For tests.
-const Caller *default_caller(RfPool *pool);

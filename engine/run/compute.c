@@ -98,7 +98,8 @@ static void account_for(const Piece *piece, double start) {
   if (piece->lane->peak > result->peak_bytes) result->peak_bytes = piece->lane->peak;
   for (int n = 0; n < graph->n_nodes; n++)
     if (runs_in(piece, graph->nodes[n])) result->upload_bytes += loaded_bytes(&piece->loaded[n]);
-  if (piece->batch->options.timed) record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
+  if (piece->batch->options.timed)
+    record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
 }
 
 static bool try_piece(Piece *piece, RfFailure *failure) {
@@ -139,8 +140,7 @@ static void compute_range(Batch *batch, int branch, Lane *lane, int first, int c
                  .count = count};
   RfFailure failure;
   const bool done = try_piece(&piece, &failure);
-  if (!done && !lies_with_events(batch, &failure))
-    rf_fail(failure.status, "%s", failure.message);
+  if (!done && !lies_with_events(batch, &failure)) rf_fail(failure.status, "%s", failure.message);
   if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
   rf_pool_free(piece.pool);
   if (done || count == 1) return;

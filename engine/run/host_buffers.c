@@ -79,8 +79,9 @@ static Buffer *new_buffer(HostBuffers *buffers, HostKind kind, int size_class) {
   const size_t size = (size_t)1 << size_class;
   Buffer *buffer = malloc(sizeof *buffer);
   if (!buffer) return NULL;
-  *buffer = (Buffer){buffers, kind, size_class,
-                     kind == HOST_PINNED ? backend->allocate_host(backend, size) : malloc(size), NULL};
+  *buffer =
+      (Buffer){buffers, kind, size_class,
+               kind == HOST_PINNED ? backend->allocate_host(backend, size) : malloc(size), NULL};
   if (buffer->memory) return buffer;
   free(buffer);
   return NULL;

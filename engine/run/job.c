@@ -103,7 +103,8 @@ Batch *job_next(Job *job) {
 }
 
 void run_job(RfPool *pool, const Session *session, JobPlan plan, EventList events,
-             const Loaded *const *loaded, bool (*take)(void *context, Batch *batch), void *context) {
+             const Loaded *const *loaded, bool (*take)(void *context, Batch *batch),
+             void *context) {
   RfPool *own = rf_pool_new(pool);
   Job *job = job_start(own, session, plan);
   job_add(job, events, loaded);

@@ -18,7 +18,8 @@ typedef struct Job Job;
 // When the pool goes, the batches under way are awaited and dropped.
 Job *job_start(RfPool *pool, const Session *session, JobPlan plan);
 
-// `loaded` is NULL, or the events by batch (preload.h). Both must last until their batches are back.
+// `loaded` is NULL, or the events by batch (preload.h). Both must last until their batches are
+// back.
 void job_add(Job *job, EventList events, const Loaded *const *loaded);
 bool job_has_room(const Job *job); // for job_add(), unless it is the first
 

@@ -14,7 +14,7 @@ typedef struct {
   size_t size;
   int n_pointers;
   size_t *pointers; // the offsets of the members that do
-  int n_blocks; // one, once the lane knows how large batches are
+  int n_blocks;     // one, once the lane knows how large batches are
   Block *blocks;
 } Loaded;
 

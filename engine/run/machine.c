@@ -6,7 +6,7 @@ enum {
 };
 
 static void release_arena(Lane *lane) {
-const Backend *backend = &lane->machine->backend;
+  const Backend *backend = &lane->machine->backend;
   if (lane->arena) backend->release(backend, lane->arena);
   lane->arena = NULL;
   lane->size = 0;
@@ -16,7 +16,8 @@ static void close_machine(void *context) {
   Machine *machine = context;
   for (int i = 0; i < machine->n_lanes; i++) {
     release_arena(&machine->lanes[i]);
-    if (machine->lanes[i].stream) machine->backend.close_stream(&machine->backend, machine->lanes[i].stream);
+    if (machine->lanes[i].stream)
+      machine->backend.close_stream(&machine->backend, machine->lanes[i].stream);
   }
 }
 
@@ -87,7 +88,7 @@ void *lane_scratch(Lane *lane, size_t bytes) { return lane_take(lane, bytes, &la
 // Ample, so that growing is rare; or just enough, if the back end has no more.
 static bool grow_arena(Lane *lane, size_t needed, size_t limit) {
   if (needed > limit) return false;
- const Backend *backend = &lane->machine->backend;
+  const Backend *backend = &lane->machine->backend;
   size_t size = needed + needed / 2 < FIRST_ARENA ? FIRST_ARENA : needed + needed / 2;
   if (size > limit) size = limit;
   size -= size % MEMORY_ALIGNMENT;
@@ -108,7 +109,8 @@ static void take_turn(void *context) {
   const Turn *turn = context;
   Lane *lane = turn->lane;
   Machine *machine = lane->machine;
-  if (!lane->stream) lane->stream = machine->backend.open_stream(&machine->backend, machine->n_marks, &lane->on);
+  if (!lane->stream)
+    lane->stream = machine->backend.open_stream(&machine->backend, machine->n_marks, &lane->on);
   lane_check(lane, "the opening of a stream");
   if (!lane->stream) rf_fail(RF_FAILED, "out of host memory");
   lane->kept = lane->scratch = 0;

@@ -1,9 +1,9 @@
 // A back end at work: lanes, each a host thread's stream and arena, under one memory budget.
 #pragma once
 
-#include "engine/run/host_buffers.h"
 #include "engine/base/threads.h"
 #include "engine/config/options.h"
+#include "engine/run/host_buffers.h"
 
 typedef struct Machine Machine;
 

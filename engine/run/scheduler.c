@@ -155,7 +155,8 @@ Batch *scheduler_take(Scheduler *scheduler, double seconds) {
   Batch *batch = batch_at(scheduler, scheduler->n_taken);
   pthread_mutex_lock(&scheduler->lock);
   for (int late = 0; batch->unfinished != FINISHED && !late;)
-    late = pthread_cond_clockwait(&scheduler->has_result, &scheduler->lock, CLOCK_MONOTONIC, &limit);
+    late =
+        pthread_cond_clockwait(&scheduler->has_result, &scheduler->lock, CLOCK_MONOTONIC, &limit);
   const bool finished = batch->unfinished == FINISHED;
   scheduler->n_taken += finished;
   pthread_mutex_unlock(&scheduler->lock);

@@ -1,8 +1,5 @@
 #include "engine/run/session.h"
 
-#include <signal.h>
-
-#include "engine/api/plugins.h"
 #include "engine/base/log.h"
 #include "engine/config/pipeline.h"
 
@@ -53,20 +50,4 @@ Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
   Graph *variant = graph_build(pool, session->caller->registry, session->graph->pipeline, settings);
   variant->quiet = true;
   return prepared(session, variant);
-}
-
-static Caller *signalled;
-static void note_signal(int number) { signalled->cancelled = number; }
-
-const Caller *default_caller(RfPool *pool) {
-  Registry *registry = NEW(pool, Registry, 1);
-  load_builtin_modules(pool, registry);
-  Caller *caller = NEW(pool, Caller, 1);
-  caller->registry = registry;
-  const struct sigaction action = {.sa_handler = note_signal,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-  signalled = caller;
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-  return caller;
 }

@@ -21,7 +21,8 @@ Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *opti
                       const Value *pipeline);
 
 // The same with tables or events from the host's memory.
-Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options, const Value *pipeline, HostInput host);
+Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options,
+                           const Value *pipeline, HostInput host);
 
 // The session's graph with further settings, on the same inputs.
 Graph *session_variant(RfPool *pool, const Session *session, RfNames settings);

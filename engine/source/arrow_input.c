@@ -84,8 +84,9 @@ static MemoryColumn import_column(RfPool *pool, Field field, const EventIndex *e
   MemoryColumn column = {.encoding = encoding_in(field)};
   const int64_t null = column.encoding.size ? first_null(field) : -1;
   if (column.encoding.size == 0) {
-    column.problem = rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
-                             field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
+    column.problem =
+        rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
+                field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
   } else if (null >= 0) {
     column.problem = rf_text(pool, "has a null (%s)", row_text(pool, events, null));
   } else if (has_format(field, "b")) {
@@ -168,7 +169,8 @@ static int64_t *event_numbers(RfPool *pool, Field events) {
   const WantedColumn wanted = {rf_split_text(pool, "event", " "), TYPE_I64, false};
   const StoredTable *stored = read_memory_table(pool, &table, 1, &wanted);
   if (!stored->columns->name)
-    rf_fail(RF_USAGE, "%s: no column 'event', which gives each row its event's number", table.place);
+    rf_fail(RF_USAGE, "%s: no column 'event', which gives each row its event's number",
+            table.place);
   int64_t *numbers = NEW(pool, int64_t, events.count);
   const int64_t good = read_converted(stored, stored->columns, 0, events.count, TYPE_I64, numbers);
   if (good < events.count)

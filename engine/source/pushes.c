@@ -16,8 +16,8 @@ struct Pushes {
   RfPool *pool;
   const Feeds *feeds;
   bool unique;
-  void *numbers;  // of all events so far: a search tree whose keys are the numbers themselves
-  RfPool *trial;  // of a batch that is being checked, or was refused
+  void *numbers; // of all events so far: a search tree whose keys are the numbers themselves
+  RfPool *trial; // of a batch that is being checked, or was refused
   Push *oldest, *latest;
 };
 
@@ -67,7 +67,8 @@ EventList pushes_add(Pushes *pushes, const struct ArrowSchema *schema,
   rf_pool_free(pushes->trial);
   pushes->trial = NULL;
   RfPool *pool = pushes->trial = rf_pool_new(pushes->pool);
-  const EventList list = pushed_events(pool, pushes->feeds, import_arrow_batch(pool, schema, events));
+  const EventList list =
+      pushed_events(pool, pushes->feeds, import_arrow_batch(pool, schema, events));
   Push *push = NEW(pool, Push, 1);
   *push = (Push){pool, arrow_array_slot(pool), list.count, NULL};
   if (pushes->unique) note_numbers(pushes, list);

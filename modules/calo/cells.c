@@ -5,9 +5,6 @@
 #include "modules/cells/neighbours.h"
 #include "modules/cells/showers.h"
 
-const RfFileTable calo_readout_file = {
-    .name = "cells", .kind = FILE_EVENTS, .type = &rf_calo_readout_type, .required = "cell energy"};
-
 enum { READOUT, SIGNALS, SHOWERS };
 
 static const RfParam subcalorimeter_fields[] = {

@@ -8,6 +8,9 @@ static const RfTableType geometry_type = {
     COLUMNS(CALO_GEOMETRY_COLUMNS),
 };
 
+const RfFileTable calo_readout_file = {
+    .name = "cells", .kind = FILE_EVENTS, .type = &rf_calo_readout_type, .required = "cell energy"};
+
 const RfFileTable calo_geometry_file = {.name = "geometry",
                                         .file = "cells",
                                         .kind = FILE_GEOMETRY,

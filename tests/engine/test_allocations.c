@@ -7,8 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "engine/sink/recording.h"
-
 // A run repeats most of its allocations thousands of times, so they are told apart by their
 // innermost callers, and each run fails the first that no earlier run has failed.
 enum { CALLERS = 6, MAX_SITES = 1 << 16 };
@@ -50,42 +48,37 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-typedef struct {
-  RfPool *pool;
-  RunOptions options;
-  RunOutcome outcome;
-} Trial;
-
-static void run_trial(void *context) {
-  Trial *trial = context;
-  Session *session = session_open(trial->pool, default_caller(trial->pool), &trial->options, NULL);
-  const Recording recording = whole_session(session, run_writer_open(trial->pool, "out.db"));
-  trial->outcome = record_run(trial->pool, &recording);
+static RfStatus run_on_files(const char *name, const char *storage) {
+  const char *const options[][2] = {{"input", "events"},  {"geometry", "events/geometry"},
+                                    {"output", "out.db"}, {"storage", storage},
+                                    {"backend", "cpu"},   {"threads", "1"}};
+  RfContext *context = NULL;
+  RfPipeline *pipeline = NULL;
+  RfRun *run = NULL;
+  RfStatus status = rf_context_new(&context);
+  if (!status) status = rf_pipeline_open(context, name, NULL, &pipeline);
+  if (!status) status = rf_run_new(pipeline, &run);
+  for (int i = 0; !status && i < COUNT_OF(options); i++)
+    status = rf_run_set(run, options[i][0], options[i][1]);
+  if (!status) status = rf_run_all(run);
+  rf_run_free(run);
+  rf_pipeline_free(pipeline);
+  rf_context_free(context);
+  return status;
 }
 
-static void fail_each_allocation(const char *pipeline, const char *settings, StorageMode storage) {
+static void fail_each_allocation(const char *pipeline, const char *settings, const char *storage) {
   recoflow("export %s --simulate 2 -o events --format npz %s", pipeline, settings);
   recoflow("run %s -g events/geometry -i events -o out.db", pipeline);
   const char *expected = sql_text("out.db", "SELECT output_hash FROM runs");
-  Trial trial = {.options = {.pipeline = pipeline,
-                             .events = {rf_split_text(test_pool, "events", " "),
-                                        rf_split_text(test_pool, "events/geometry", " ")},
-                             .machine = {.backend = "cpu", .threads = 1},
-                             .storage = storage,
-                             .cutflow = true,
-                             .diagnostics = true}};
   int n_failures = 0;
   for (bool injected = true; injected;) {
-    trial.pool = rf_pool_new(NULL);
-    RfFailure failure;
     armed = true;
-    const bool done = rf_attempt(run_trial, &trial, &failure);
+    const RfStatus status = run_on_files(pipeline, storage);
     injected = !armed;
     armed = false;
-    if (done) assert_string_equal(trial.outcome.output_hash, expected);
-    if (!done) assert_contains(failure.message, "memory");
-    n_failures += !done;
-    rf_pool_free(trial.pool);
+    if (status != RF_OK) assert_contains(rf_error(), "memory");
+    n_failures += status != RF_OK;
   }
   assert_true(n_failures > 50);
   assert_string_equal(sql_text("out.db", "PRAGMA integrity_check"), "ok");
@@ -100,12 +93,10 @@ static void fail_each_allocation(const char *pipeline, const char *settings, Sto
 }
 
 TEST_CASE(particle_flow) {
-  fail_each_allocation("cms-pf-hcal", "--set rechits.simulation.soft_showers=5", STORAGE_PACKED);
+  fail_each_allocation("cms-pf-hcal", "--set rechits.simulation.soft_showers=5", "packed");
 }
-TEST_CASE(tracking) {
-  fail_each_allocation("cms-pixel", "--set hits.simulation.pileup=0", STORAGE_ROWS);
-}
-TEST_CASE(calorimeter) { fail_each_allocation("atlas-calo", SMALL_CALORIMETER, STORAGE_NONE); }
+TEST_CASE(tracking) { fail_each_allocation("cms-pixel", "--set hits.simulation.pileup=0", "rows"); }
+TEST_CASE(calorimeter) { fail_each_allocation("atlas-calo", SMALL_CALORIMETER, "none"); }
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(particle_flow), TEST(tracking), TEST(calorimeter)};

@@ -1,4 +1,5 @@
 // What otherwise only a GPU would show, on a CPU back end that is made to act like one.
+#include "tests/engine/caller.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static Session *open_demo(const char *settings, bool plain) {
       .cutflow = true,
       .diagnostics = true,
       .hash_nodes = true};
-  return session_open(test_pool, default_caller(test_pool), &options, NULL);
+  return session_open(test_pool, builtin_caller(test_pool), &options, NULL);
 }
 
 static int64_t n_compared;

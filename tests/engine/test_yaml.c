@@ -1,4 +1,5 @@
 // Pipeline files as people write and save them, and as they should not.
+#include "tests/engine/caller.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -114,7 +115,7 @@ typedef struct {
 
 static void build_and_write(void *context) {
   const Mutant *mutant = context;
-  const Registry *registry = default_caller(mutant->pool)->registry;
+  const Registry *registry = builtin_caller(mutant->pool)->registry;
   const Graph *graph = graph_build(
       mutant->pool, registry, parse_yaml(mutant->pool, mutant->yaml, "mutant", true), (RfNames){0});
   graph_build(mutant->pool, registry,

@@ -57,8 +57,8 @@ void sql_run(const char *database, const char *format, ...) PRINTF_LIKE(2);
 // Runs `recoflow run ARGUMENTS` into a database of its own and returns the output hash.
 const char *output_hash(const char *format, ...) PRINTF_LIKE(1);
 
-// Installs this build in the test's folder, as `installed`, points PKG_CONFIG_PATH there and returns
-// that prefix.
+// Installs this build in the test's folder, as `installed`, points PKG_CONFIG_PATH there and
+// returns that prefix.
 const char *install_build(void);
 // What a host or a plug-in must be compiled and linked with to match this build: its sanitizers.
 const char *build_flags(void);

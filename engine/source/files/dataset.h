@@ -26,7 +26,8 @@ typedef struct {
 const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
                                      const char *geometry);
 struct MemoryTable;
-const StaticTable *read_given_table(RfPool *pool, const TableRequest *request, const struct MemoryTable *given);
+const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
+                                    const struct MemoryTable *given);
 // "PATH:LINE" or "PATH, row N".
 const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t row);
 

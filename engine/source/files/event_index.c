@@ -254,7 +254,9 @@ EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *groupi
   Runs runs = {.pool = pool};
   const EventIndex *known = grouping->known;
   if (known)
-    runs.index = (EventIndex){known->count, .events = rf_pool_copy(pool, known->events, (size_t)known->count * sizeof(EventRows))};
+    runs.index = (EventIndex){
+        known->count,
+        .events = rf_pool_copy(pool, known->events, (size_t)known->count * sizeof(EventRows))};
   else if (grouping->event->name)
     runs = find_runs(pool, table, grouping->event);
   else

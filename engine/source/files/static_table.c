@@ -47,7 +47,7 @@ static const char *locate_static_table(RfPool *pool, const TableRequest *request
 }
 
 static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
-const struct RowPlaces places = {file};
+  const struct RowPlaces places = {file};
   const EventRows *rows = &file->index.events[0];
 
   StaticTable *table = NEW(pool, StaticTable, 1);

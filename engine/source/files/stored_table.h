@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   const char *name; // in the file; NULL if the column is absent
   Encoding encoding;
-  const char *memory; // where its values are, if they are in no file
+  const char *memory;        // where its values are, if they are in no file
   const FileStamp *in_place; // NULL: it is in the temporary file
   int64_t block_rows;        // 0: one block holds all rows
   int64_t *blocks;           // their offsets

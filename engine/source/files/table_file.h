@@ -17,7 +17,8 @@ const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequ
                                  const char *path, int64_t number);
 
 // The same for a table in memory, whose index keeps its order.
-const TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given);
+const TableFile *open_memory_table(RfPool *pool, const TableRequest *request,
+                                   const MemoryTable *given);
 
 // Fails on a value that is not finite or does not fit the column's type.
 void table_file_read(const TableFile *file, const EventRows *event, int column, void *values);
