@@ -100,18 +100,34 @@ static void make_nans_canonical(RfValueType type, void *values, int32_t count) {
     for (int32_t i = 0; i < count; i++) doubles[i] = isnan(doubles[i]) ? (double)NAN : doubles[i];
 }
 
-static Hash hash_slice(Hash hash, Slice slice, const RfTableType *type, RfColumnSet columns) {
+static Hash hash_widened(RfPool *pool, Hash hash, const int64_t *values, int32_t count) {
+  int32_t *narrow = NEW(pool, int32_t, count);
+  bool fit = true;
+  for (int32_t i = 0; i < count; i++) {
+    narrow[i] = (int32_t)values[i];
+    fit &= narrow[i] == values[i];
+  }
+  return fit ? hash_more(hash, narrow, (size_t)count * sizeof *narrow)
+             : hash_more(hash, values, (size_t)count * sizeof *values);
+}
+
+static Hash hash_slice(RfPool *pool, Hash hash, Slice slice, const RfTableType *type,
+                       RfColumnSet columns) {
   hash = hash_more(hash, &slice.count, sizeof slice.count);
   FOR_COLUMNS (column, type, slice.count ? columns : 0) {
     const RfColumn *about = &type->columns[column];
     char *values = (char *)slice.table->columns[column] + (size_t)slice.first * about->size;
     make_nans_canonical(about->type, values, slice.count);
-    hash = hash_more(hash, values, (size_t)slice.count * about->size);
+    if (about->type == TYPE_I64 && rf_has_word(type->widened, about->name))
+      hash = hash_widened(pool, hash, (const int64_t *)values, slice.count);
+    else
+      hash = hash_more(hash, values, (size_t)slice.count * about->size);
   }
   return hash;
 }
 
-static Hash hash_node(const Node *node, const EventRecord *event, const Slice *products) {
+static Hash hash_node(RfPool *pool, const Node *node, const EventRecord *event,
+                      const Slice *products) {
   Hash hash = {0};
   if (node->skipped) return hash;
   hash = hash_more(hash, event->counts + node->first_count,
@@ -119,7 +135,7 @@ static Hash hash_node(const Node *node, const EventRecord *event, const Slice *p
   for (int p = 0; p < node->n_products; p++) {
     const Product *product = &node->products[p];
     const RfColumnSet columns = product->own & rf_public_columns(product->type);
-    if (columns) hash = hash_slice(hash, products[product->number], product->type, columns);
+    if (columns) hash = hash_slice(pool, hash, products[product->number], product->type, columns);
   }
   return hash;
 }
@@ -133,15 +149,15 @@ static void hash_events(Batch *batch, int lane) {
     if (event->failure) continue;
     for (int s = 0; s < graph->n_stored; s++) {
       const KeptTable *stored = &graph->stored[s];
-      const Hash hash =
-          hash_slice(event->hash, event->outputs[s], stored->product->type, stored->columns);
+      const Hash hash = hash_slice(batch->pool, event->hash, event->outputs[s],
+                                   stored->product->type, stored->columns);
       if (!stored->product->node->module->diagnostic) event->hash = hash;
     }
     if (!batch->products) continue;
     event->node_hashes = NEW(batch->pool, Hash, graph->n_nodes);
     for (int n = 0; n < graph->n_nodes; n++)
-      event->node_hashes[n] =
-          hash_node(graph->nodes[n], event, batch->products + (size_t)e * graph->n_products);
+      event->node_hashes[n] = hash_node(batch->pool, graph->nodes[n], event,
+                                        batch->products + (size_t)e * graph->n_products);
   }
   if (batch->options.timed)
     *APPEND(batch->pool, record->spans, record->n_spans) =

@@ -24,6 +24,8 @@ typedef struct {
   // Columns that may depend on the batch or the back end, such as row numbers within the batch.
   // They are never stored, hashed or compared. "*" is all.
   const char *internal;
+  // int64_t columns that an earlier release had as int32_t. They keep their hash where they fit.
+  const char *widened;
 } RfTableType;
 
 // For a port that reads or annotates a table whose catalogue is elsewhere, or any table at all.

@@ -18,7 +18,8 @@ STEP Window window_of(const int32_t *starts, int32_t n_bins, int32_t phi_cut, ui
 
 STEP InnerHit inner_hit_at(const DoubletArgs *args, const SearchedHits *binned,
                            const PairCuts *cuts, int32_t place) {
-  const int32_t number = cuts->modules_per_ladder ? args->hits.module[binned->hit_row[place]] : 0;
+  const int32_t number =
+      cuts->modules_per_ladder ? args->hits.module_number[binned->hit_row[place]] : 0;
   return as_inner_hit(cuts, searched_hit(binned, place), number);
 }
 

@@ -19,7 +19,7 @@ enum { HITS_PER_TILE = 256 };
   COLUMN(const int32_t, hit_row) COLUMN(const DoubletHit, searched)
 VIEW(SearchedHits, SEARCHED_HIT_COLUMNS);
 #define HIT_PLACE_COLUMNS(COLUMN) \
-  COLUMN(const int32_t, hit) COLUMN(const int16_t, layer) COLUMN(const int32_t, module) \
+  COLUMN(const int32_t, hit) COLUMN(const int16_t, layer) COLUMN(const int32_t, module_number) \
   COLUMN(const int32_t, event_row)
 VIEW(HitPlaces, HIT_PLACE_COLUMNS);
 

@@ -20,12 +20,16 @@ STEP void identify_hit(const HitsArgs *args, int32_t event, int32_t layer, int32
   const Hits *hits = &args->hits;
   const int32_t in_event = row - hits->rows.offsets[event];
   int32_t sensor = in_event, number = -1; // without modules, no two hits share one
+  const int64_t *identifiers = NULL;
   if (args->narrow_sensor || args->sensor) {
     sensor = args->narrow_sensor ? args->narrow_sensor[row] : args->sensor[row];
     number = args->module_numbers ? args->module_numbers[sensor] : sensor;
+    identifiers = args->module_ids;
   }
+  if (args->given.module) number = (int32_t)args->given.module[row];
+  if (DERIVED(module)) hits->module[row] = identifiers ? identifiers[sensor] : number;
   hits->sensor[row] = sensor;
-  hits->module[row] = number;
+  hits->module_number[row] = number;
   hits->event_row[row] = event;
   hits->layer[row] = (int16_t)layer;
   if (DERIVED(hit)) hits->hit[row] = in_event;

@@ -18,7 +18,8 @@ typedef struct {
   const int32_t *layer_starts;
   int32_t n_layers;
   const Layer *layers;
-  const int32_t *module_numbers; // by sensor, or NULL without a geometry
+  const int64_t *module_ids; // these three are by sensor, or NULL without a geometry
+  const int32_t *module_numbers;
   const ModuleFrame *frames;
   Vector beam_spot;
   Vector origin; // the beam spot in the frame of the given x, y, z

@@ -20,7 +20,8 @@ STEP DoubletHit hit_at(const TestedHits *hits, int32_t row) {
 STEP TrueDoublet judge_doublet(const LossArgs *args, DoubletEnds ends, int32_t pair) {
   const PairCuts *cuts = &args->graph.pairs[pair];
   const TestedHits *hits = &args->hits;
-  const InnerHit inner = as_inner_hit(cuts, hit_at(hits, ends.inner), hits->module[ends.inner]);
+  const InnerHit inner =
+      as_inner_hit(cuts, hit_at(hits, ends.inner), hits->module_number[ends.inner]);
   const DoubletCut cut = first_failed_doublet_cut(cuts, inner, hit_at(hits, ends.outer));
   TrueDoublet doublet = {ends.inner, ends.outer, pair, LOSS_DOUBLET_CUTS + (int32_t)cut, {0, 0}};
   if (cut == DOUBLET_PASSED)

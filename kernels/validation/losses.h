@@ -42,7 +42,7 @@ VIEW(HitLists, HIT_LIST_COLUMNS);
 #define KNOWN_OWNER_COLUMNS(COLUMN) COLUMN(const int32_t, reference_row)
 VIEW(KnownOwners, KNOWN_OWNER_COLUMNS);
 #define TESTED_HIT_COLUMNS(COLUMN) \
-  COLUMN(const int16_t, layer) COLUMN(const int32_t, module) COLUMN(const float, x) \
+  COLUMN(const int16_t, layer) COLUMN(const int32_t, module_number) COLUMN(const float, x) \
   COLUMN(const float, y) COLUMN(const float, z) COLUMN(const float, r) \
   COLUMN(const int16_t, iphi) COLUMN(const int16_t, size_y)
 VIEW(TestedHits, TESTED_HIT_COLUMNS);

@@ -28,7 +28,7 @@ STEP void enter_particle(const ValidationArgs *args, int32_t row) {
 
 STEP int32_t find_particle(const ValidationArgs *args, int32_t event, int64_t identifier) {
   Probe probe = start_probe(args, event, identifier);
-  if (identifier < 0 || probe.size == 0) return -1;
+  if (probe.size == 0) return -1;
   for (;; step_probe(&probe)) {
     const int32_t row = probe.slots[probe.at];
     if (row < 0 || args->particles.particle[row] == identifier) return row;

@@ -20,3 +20,8 @@ const RfFileTable particles_file = {"particles", FILE_EVENTS, &particles_type,
 const RfFileTable true_vertices_file = {"true_vertices",     FILE_EVENTS,
                                         &true_vertices_type, .required = "vertex z",
                                         .optional = true,    .file = "vertices"};
+
+const char *identifier_text(RfPool *pool, int64_t identifier) {
+  if (identifier >= INT32_MIN) return rf_text(pool, "%lld", (long long)identifier);
+  return rf_text(pool, "%llu (or %lld)", (unsigned long long)identifier, (long long)identifier);
+}

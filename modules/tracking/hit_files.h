@@ -15,7 +15,7 @@
   COLUMN(int32_t, layer, "", "The layer's position in `layers`") \
   COLUMN(int32_t, volume_id, "", "Matched against the field of this name in `layers`") \
   COLUMN(int32_t, layer_id, "", "Matched against the field of this name in `layers`") \
-  COLUMN(int32_t, module, "", "The module's number") \
+  COLUMN(int64_t, module, "", "The module's identifier") \
   COLUMN(int16_t, iphi, "pi/32768", "Azimuth") \
   COLUMN(float, x_local, "cm", "Position on the module") \
   COLUMN(float, y_local, "cm", "Position on the module") \
@@ -32,7 +32,7 @@
 
 // The centre and axes are needed only for local positions and for tilted modules' errors.
 #define MODULE_FILE_COLUMNS(COLUMN) \
-  COLUMN(int32_t, module, "", "Its number: within the layer if layers have identifiers") \
+  COLUMN(int64_t, module, "", "Its identifier: within the layer if layers have identifiers") \
   COLUMN(int32_t, layer, "", "The layer's position in `layers`") \
   COLUMN(int32_t, volume_id, "", "Matched against the field of this name in `layers`") \
   COLUMN(int32_t, layer_id, "", "Matched against the field of this name in `layers`") \
@@ -56,6 +56,9 @@ VIEW(TrueVertices, TRUE_VERTEX_COLUMNS);
 
 // Only hits are required.
 extern const RfFileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
+
+// For messages. A file may have given a negative one as an unsigned number with the same bits.
+const char *identifier_text(RfPool *pool, int64_t identifier);
 
 typedef struct {
   RfRecords layers;      // of Layer

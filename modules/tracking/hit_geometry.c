@@ -40,19 +40,20 @@ int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
 }
 
 // Where layers have identifiers, each may number its modules afresh.
-static int64_t module_key(const HitsState *state, int32_t layer, int32_t module) {
-  return (has_identifiers(state) ? layer * ((int64_t)1 << 32) : 0) + module;
+static KnownModule module_in(const HitsState *state, int32_t layer, int64_t module) {
+  return (KnownModule){module, has_identifiers(state) ? layer : 0, .layer = layer};
 }
 
-static int by_key(const void *a, const void *b) {
-  const int64_t first = ((const KnownModule *)a)->key, second = ((const KnownModule *)b)->key;
-  return (first > second) - (first < second);
+static int by_key(const void *first, const void *second) {
+  const KnownModule *a = first, *b = second;
+  if (a->scope != b->scope) return a->scope - b->scope;
+  return (a->identifier > b->identifier) - (a->identifier < b->identifier);
 }
 
-int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module) {
-  const KnownModule wanted = {.key = module_key(state, layer, module)};
-  if (module >= 0 && module < state->n_modules && state->modules[module].key == wanted.key)
-    return module;
+int32_t find_sensor(const HitsState *state, int32_t layer, int64_t module) {
+  const KnownModule wanted = module_in(state, layer, module);
+  if (module >= 0 && module < state->n_modules && !by_key(&state->modules[module], &wanted))
+    return (int32_t)module;
   const KnownModule *found =
       bsearch(&wanted, state->modules, (size_t)state->n_modules, sizeof wanted, by_key);
   return found ? (int32_t)(found - state->modules) : -1;
@@ -72,20 +73,21 @@ static void list_modules(RfSetup *setup, const ModuleFile *file) {
     if (file->layer && (layer < 0 || layer >= state->n_layers))
       rf_setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`",
                           layer, state->n_layers);
-    modules[state->n_modules++] =
-        (KnownModule){module_key(state, layer, file->module[row]), layer, row};
+    modules[state->n_modules] = module_in(state, layer, file->module[row]);
+    modules[state->n_modules++].row = row;
   }
   if (!state->n_modules) rf_setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
   qsort(modules, (size_t)state->n_modules, sizeof *modules, by_key);
   for (int32_t i = 1; i < state->n_modules; i++)
-    if (modules[i].key == modules[i - 1].key)
+    if (!by_key(&modules[i], &modules[i - 1]))
       rf_setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
-                          "module %d is listed twice", file->module[modules[i].row]);
+                          "module %s is listed twice",
+                          identifier_text(setup->pool, modules[i].identifier));
   state->modules = modules;
   state->modules_in_order = true;
   for (int32_t i = 0; i < state->n_modules; i++)
-    state->modules_in_order &=
-        modules[i].key == i && modules[i].layer >= (i ? modules[i - 1].layer : 0);
+    state->modules_in_order &= modules[i].scope == 0 && modules[i].identifier == i &&
+                               modules[i].layer >= (i ? modules[i - 1].layer : 0);
 }
 
 static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
@@ -99,8 +101,8 @@ static ModuleFrame frame_at(RfSetup *setup, const ModuleFile *file, int32_t row)
         fabsf(dot(frame.axis_y, frame.axis_y) - 1) < rounding &&
         fabsf(dot(frame.axis_x, frame.axis_y)) < rounding))
     rf_setup_reject_row(setup, &modules_file, row,
-                        "the axes of module %d are not perpendicular unit vectors",
-                        file->module[row]);
+                        "the axes of module %s are not perpendicular unit vectors",
+                        identifier_text(setup->pool, file->module[row]));
   return frame;
 }
 
@@ -115,15 +117,31 @@ static bool has_frames(RfSetup *setup, const ModuleFile *file) {
   return axes > 0;
 }
 
+// Ladders are runs of numbers. Identifiers too large to be a count are packed bit fields, so their
+// modules are numbered in rising order.
+static void number_modules(RfSetup *setup) {
+  enum { LARGEST_COUNT = 1 << 20 };
+  HitsState *state = setup->state;
+  int64_t *identifiers = NEW(setup->pool, int64_t, state->n_modules);
+  int32_t *numbers = NEW(setup->pool, int32_t, state->n_modules);
+  bool are_counts = true;
+  for (int32_t i = 0; i < state->n_modules; i++) {
+    identifiers[i] = state->modules[i].identifier;
+    are_counts &= identifiers[i] >= -LARGEST_COUNT && identifiers[i] <= LARGEST_COUNT;
+  }
+  for (int32_t i = 0; i < state->n_modules; i++)
+    numbers[i] = are_counts ? (int32_t)identifiers[i] : i;
+  state->module_ids = CONSTANT_ARRAY(setup, identifiers, state->n_modules);
+  state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->n_modules);
+}
+
 void read_modules(RfSetup *setup) {
   HitsState *state = setup->state;
   ModuleFile file;
   if (!rf_setup_table(setup, &modules_file, AS(ModuleFile, &file))) return;
   list_modules(setup, &file);
   const size_t count = (size_t)state->n_modules;
-  int32_t *numbers = NEW(setup->pool, int32_t, count);
-  for (size_t i = 0; i < count; i++) numbers[i] = file.module[state->modules[i].row];
-  state->module_numbers = CONSTANT_ARRAY(setup, numbers, count);
+  number_modules(setup);
   if (!has_frames(setup, &file)) return;
   ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
   for (size_t i = 0; i < count; i++) frames[i] = frame_at(setup, &file, state->modules[i].row);

@@ -4,7 +4,8 @@
 #include "modules/tracking/hit_files.h"
 
 typedef struct {
-  int64_t key;
+  int64_t identifier;
+  int32_t scope; // its layer, if each may number its modules afresh; otherwise 0
   int32_t layer; // -1 if the geometry does not say
   int32_t row;   // in the file
 } KnownModule;
@@ -17,10 +18,11 @@ typedef struct {
   bool by_identifiers;                // and the hits have those columns
   bool needs_local;                   // the input has no global positions
   int32_t n_modules;                  // 0 without a geometry
-  const KnownModule *modules;         // on the host, sorted by key
+  const KnownModule *modules;         // on the host, by scope and identifier
   bool modules_in_order;              // they are numbered from 0, layer by layer
-  // For kernels. The last two are in the order of `modules`, and NULL if the geometry lacks them.
+  // For kernels. The last three are in the order of `modules`, and NULL if the geometry lacks them.
   const Layer *layers;
+  const int64_t *module_ids;
   const int32_t *module_numbers;
   const ModuleFrame *frames;
 } HitsState;
@@ -39,4 +41,4 @@ int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
 
 void read_modules(RfSetup *setup);
 // The position in HitsState.modules, or -1.
-int32_t find_sensor(const HitsState *state, int32_t layer, int32_t module);
+int32_t find_sensor(const HitsState *state, int32_t layer, int64_t module);

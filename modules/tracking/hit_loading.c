@@ -60,6 +60,7 @@ static void load_measurements(RfLoad *load, const HitOrder *order, HitFile *file
   for (int i = 0; i < optional.count; i++)
     if (rf_load_wants(load, HITS_OUT, optional.items[i]))
       rf_add_name(load->pool, &columns, optional.items[i]);
+  if (order->needs_modules) rf_add_name(load->pool, &columns, "module");
   if (rf_load_wants(load, HITS_OUT, "charge status"))
     rf_add_name(load->pool, &columns, "charge_and_status");
   if (state->needs_local || rf_load_wants(load, HITS_OUT, "x_local y_local"))

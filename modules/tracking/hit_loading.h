@@ -8,7 +8,7 @@
 enum { HITS_OUT, LAYER_STARTS_OUT, PARTICLES_OUT, TRUTH_OUT, TRUE_VERTICES_OUT };
 
 typedef struct {
-  HitFile file; // sorted by layer and module; the identifying columns are left behind
+  HitFile file; // sorted by layer and module; the identifying columns are mostly left behind
   int32_t *layer_starts;
   int32_t *input_row; // NULL if every hit is still in its row
   uint16_t *narrow_sensor;

@@ -28,7 +28,8 @@ static const Entry *index_by(RfLoad *load, const RfFileTable *table, const char 
   for (int32_t i = 1; i < count; i++)
     if (entries[i].identifier == entries[i - 1].identifier)
       rf_load_reject(load, table, event, max_i32(entries[i].row, entries[i - 1].row) - begin,
-                     "%s %lld is listed twice", name, (long long)entries[i].identifier);
+                     "%s %s is listed twice", name,
+                     identifier_text(load->pool, entries[i].identifier));
   return entries;
 }
 
@@ -49,18 +50,8 @@ void find_owners_in_truth(RfLoad *load, int64_t *owners) {
 }
 
 void check_particles(RfLoad *load, const Particles *particles) {
-  const int32_t *offsets = particles->rows.offsets;
-  for (int32_t event = 0; particles->particle && event < load->n_events; event++) {
-    if (offsets[event] == offsets[event + 1]) continue;
-    const Entry lowest =
-        *index_by(load, &particles_file, "particle", particles->particle, particles->rows, event);
-    if (lowest.identifier < 0)
-      rf_load_reject(
-          load, &particles_file, event, lowest.row - offsets[event],
-          "particle %lld is negative, which is the mark of noise; renumber it, or leave it "
-          "out with `where`",
-          (long long)lowest.identifier);
-  }
+  for (int32_t event = 0; particles->particle && event < load->n_events; event++)
+    index_by(load, &particles_file, "particle", particles->particle, particles->rows, event);
 }
 
 static void subtract(float *values, Rows rows, float origin) {

@@ -5,7 +5,7 @@
 
 // The particle of each hit in the input's order, from the table `truth`; -1 where it has none.
 void find_owners_in_truth(RfLoad *load, int64_t *owners);
-// Refuses identifiers that repeat or are negative.
+// Refuses identifiers that repeat.
 void check_particles(RfLoad *load, const Particles *particles);
 // Makes positions relative to the beam spot, which the files have at `origin`.
 void centre_truth(Particles *particles, TrueVertices *vertices, Vector origin);

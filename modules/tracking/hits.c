@@ -141,6 +141,7 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
   const HitFile *file = &loaded->file;
   return (Hits){.rows = file->rows,
                 .hit = loaded->input_row,
+                .module = file->module,
                 .x = state->needs_local ? NULL : file->x,
                 .y = file->y,
                 .z = file->z,
@@ -167,6 +168,7 @@ static void run(RfWork *work) {
                    .layer_starts = loaded.layer_starts,
                    .n_layers = state->n_layers,
                    .layers = state->layers,
+                   .module_ids = state->module_ids,
                    .module_numbers = state->module_numbers,
                    .frames = state->frames,
                    .beam_spot = state->beam_spot,
@@ -201,7 +203,8 @@ const RfModule hits_module = {
     .outputs =
         (const RfOutput[]){
             [HITS_OUT] = {&hits_type, VIEW_OF(Hits),
-                          .on_demand = "x_local y_local size_x charge status hit_id particle"},
+                          .on_demand =
+                              "module x_local y_local size_x charge status hit_id particle"},
             [LAYER_STARTS_OUT] = {&layer_starts_type, VIEW_OF(Starts)},
             [PARTICLES_OUT] = {&particles_type, VIEW_OF(Particles),
                                .on_demand = PARTICLE_COLUMNS(COLUMN_WORD)},

@@ -1,2 +1,3 @@
-programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'reading', 'detectors']
+programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'reading', 'detectors',
+  'identifiers']
 helpers += files('checks.c')

@@ -202,8 +202,8 @@ TEST_CASE(mistakes_in_modules_and_truth_are_named) {
   write_file("in/truth.csv", "hit_id,particle\n1,7\n1,8\n");
   assert_refused("truth.csv:3|hit_id 1 is listed twice", "%s", run);
   write_file("in/truth.csv", "hit_id,particle\n1,-7\n");
-  write_file("in/particles.csv", "particle,px,py,pz,charge,vz\n7,1,0,0,1,0\n-7,1,0,0,1,0\n");
-  assert_refused("particles.csv:3|-7 is negative", "%s", run);
+  write_file("in/particles.csv", "particle,px,py,pz,charge,vz\n-7,1,0,0,1,0\n-7,1,0,0,1,0\n");
+  assert_refused("particles.csv:3|-7 is listed twice", "%s", run);
   assert_contains(shell("$RECOFLOW %s --set hits.tables.particles.file=mc", run).err,
                   "no table 'mc'");
 }

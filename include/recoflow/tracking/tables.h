@@ -11,7 +11,7 @@
 #define HIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, hit, "", "The hit's row within its event in the input") \
   COLUMN(int16_t, layer, "", "Its layer's position in `layers`") \
-  COLUMN(int32_t, module, "", "Its module's number in the input") \
+  COLUMN(int64_t, module, "", "Its module's identifier in the input") \
   COLUMN(float, x, "cm", "Position relative to the beam spot") \
   COLUMN(float, y, "cm", "Position relative to the beam spot") \
   COLUMN(float, z, "cm", "Position along the beam, relative to the beam spot") \
@@ -28,6 +28,7 @@
   COLUMN(int64_t, hit_id, "", "The hit's identifier in the input") \
   COLUMN(int64_t, particle, "", "The identifier of the true particle; -1 if none is given") \
   COLUMN(int32_t, sensor, "", "Its module") \
+  COLUMN(int32_t, module_number, "", "Its module, as `modules_per_ladder` counts them") \
   COLUMN(int32_t, event_row, "", "Its event's position in the batch")
 
 #define PARTICLE_COLUMNS(COLUMN) \
@@ -192,8 +193,12 @@ typedef enum {
 
 #include "recoflow/table.h"
 
-static const RfTableType hits_type = {"hits", "Pixel hits", COLUMNS(HIT_COLUMNS), .key = "hit",
-                                      .internal = "sensor event_row"};
+static const RfTableType hits_type = {"hits",
+                                      "Pixel hits",
+                                      COLUMNS(HIT_COLUMNS),
+                                      .key = "hit",
+                                      .internal = "sensor module_number event_row",
+                                      .widened = "module"};
 
 static const RfTableType particles_type = {"particles", "True particles", COLUMNS(PARTICLE_COLUMNS),
                                            .key = "particle"};
