@@ -1,5 +1,6 @@
 #include "engine/api/flow.h"
 
+#include "engine/run/inspection.h"
 #include "engine/sink/bursts.h"
 #include "engine/tools/summary.h"
 
@@ -51,8 +52,7 @@ static void begin(void *step) {
                                                           pushed ? INT32_MAX : events.count),
                           .batches = {.cutflow = flow->recorder && session->options.cutflow,
                                       .timed = flow->recorder != NULL,
-                                      .hashed = true,
-                                      .spares_events = pushed},
+                                      .hashed = true},
                           .reports_progress = !pushed});
   job_add(flow->job, events, NULL);
   if (flow->recorder && pushed) flow->bursts = in_bursts(flow->pool, recorder_sink(flow->recorder));
@@ -62,7 +62,13 @@ void flow_begin(Flow *flow) { take_step(begin, &(Step){.flow = flow}); }
 
 static void add(void *context) {
   const Step *step = context;
-  job_add(step->flow->job, step->events, NULL);
+  Flow *flow = step->flow;
+  const Session *session = flow->recording.session;
+  // A bad event among the pushed ones says nothing of those to come.
+  if (flow->n_pushed < INSPECTED_EVENTS)
+    inspect_events(flow->working, session->machine, session->graph, step->events);
+  flow->n_pushed += step->events.count;
+  job_add(flow->job, step->events, NULL);
 }
 
 void flow_add(Flow *flow, EventList events) {

@@ -16,7 +16,7 @@ typedef struct {
   Job *job;
   bool awaits_pushes;
 
-  int64_t n_failed;
+  int64_t n_pushed, n_failed;
   const char *first_failure;
   bool ended;
   RfFailure end; // the final status, and its message

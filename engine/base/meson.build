@@ -10,4 +10,5 @@ sources += files(
   'table.c',
   'text.c',
   'threads.c',
+  'warnings.c',
 )

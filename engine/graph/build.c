@@ -190,13 +190,14 @@ static void check_has_effect(const Graph *graph, const char *setting) {
   rf_fail(RF_USAGE, "--set %s: no node of this pipeline has the parameter %s", setting, name);
 }
 
-Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline,
-                   RfNames settings) {
+static Graph *build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings,
+                    Warnings *warnings) {
   pipeline = apply_settings(pool, pipeline, settings);
   Graph *graph = NEW(pool, Graph, 1);
   *graph = (Graph){.pool = pool,
                    .registry = registry,
                    .pipeline = pipeline,
+                   .warnings = warnings,
                    .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
                    .simulate = positive_setting(pipeline, "simulate", 0)};
   if (member(pipeline, "description")) expect_text(member(pipeline, "description"), "description");
@@ -223,4 +224,17 @@ Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline
   find_branches(graph);
   resolve_store(graph);
   return graph;
+}
+
+Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline,
+                   RfNames settings) {
+  return build(pool, registry, pipeline, settings, warnings_new(pool));
+}
+
+Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings) {
+  Warnings *warnings = warnings_new(pool);
+  warnings->quiet = true;
+  for (int i = 0; i < graph->warnings->count; i++)
+    if (graph->warnings->items[i].of_input) add_warning(warnings, graph->warnings->items[i]);
+  return build(pool, graph->registry, graph->pipeline, settings, warnings);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/backend/backend.h"
+#include "engine/base/warnings.h"
 #include "engine/config/params.h"
 #include "engine/graph/descriptor.h"
 #include "engine/graph/registry.h"
@@ -109,7 +110,7 @@ struct Graph {
   int n_stored;
   KeptTable *stored;
   Phase phase;
-  bool quiet; // a variant of a graph whose warnings were given
+  Warnings *warnings; // only the thread that drives the run adds to them
 
   // Once prepared:
   const Backend *backend;
@@ -119,6 +120,8 @@ struct Graph {
 
 // `settings` are changes to the pipeline, as --set takes them.
 Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings);
+// Another graph with further settings. It keeps its warnings without logging them.
+Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings);
 
 typedef struct {
   const Backend *backend;

@@ -1,5 +1,4 @@
 // What modules may ask and declare before the first event, and the pass that lets them.
-#include "engine/base/log.h"
 #include "engine/graph/stages.h"
 
 static Node *node_of(RfSetup *setup) { return (Node *)setup; }
@@ -10,7 +9,7 @@ void rf_setup_warn(RfSetup *setup, const char *format, ...) {
   va_start(arguments, format);
   const char *message = rf_text_of_list(setup->pool, format, arguments);
   va_end(arguments);
-  if (!node->graph->quiet) warning("%s: %s", node->name, message);
+  add_warning(node->graph->warnings, (Warning){node->name, message, message, false});
 }
 
 void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...) {

@@ -11,6 +11,8 @@ typedef struct {
   const char **failures; // by event
   int n_spans;
   Span *spans;
+  int n_warnings;
+  Warning *warnings;
   double read_ms, compute_ms;
   size_t peak_bytes, upload_bytes, download_bytes;
   RfFailure failure; // of the whole batch, unless its status is RF_OK
@@ -18,7 +20,6 @@ typedef struct {
 
 typedef struct {
   bool cutflow, timed, hashed;
-  bool spares_events; // bad input fails its own event, and not the batch
 } BatchOptions;
 
 typedef struct {

@@ -90,14 +90,26 @@ static void load_piece(void *context) {
            (Span){"read", piece->lane->number, 1e3 * (start - batch->began), ms});
 }
 
+static void keep_warnings(BranchResult *result, const Loaded *loaded) {
+  for (int i = 0; i < loaded->n_warnings; i++) {
+    Warning copy = loaded->warnings[i];
+    copy.kind = rf_text(result->pool, "%s", copy.kind);
+    copy.message = rf_text(result->pool, "%s", copy.message);
+    *APPEND(result->pool, result->warnings, result->n_warnings) = copy;
+  }
+}
+
 static void account_for(const Piece *piece, double start) {
   const double end = seconds_now();
   const Graph *graph = piece->batch->graph;
   BranchResult *result = &piece->batch->branches[piece->branch];
   result->compute_ms += 1e3 * (end - start);
   if (piece->lane->peak > result->peak_bytes) result->peak_bytes = piece->lane->peak;
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (runs_in(piece, graph->nodes[n])) result->upload_bytes += loaded_bytes(&piece->loaded[n]);
+  for (int n = 0; n < graph->n_nodes; n++) {
+    if (!runs_in(piece, graph->nodes[n])) continue;
+    result->upload_bytes += loaded_bytes(&piece->loaded[n]);
+    keep_warnings(result, &piece->loaded[n]);
+  }
   if (piece->batch->options.timed)
     record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
 }
@@ -125,9 +137,16 @@ static const char *why_it_failed(RfPool *pool, const Piece *piece, const RfFailu
                      : "which the machine does not have");
 }
 
-static bool lies_with_events(const Batch *batch, const RfFailure *failure) {
+static bool simulates(const Graph *graph) {
+  for (int n = 0; n < graph->n_nodes; n++)
+    if (graph->nodes[n]->source && graph->nodes[n]->source->simulated) return true;
+  return false;
+}
+
+// A fault in simulated rows lies with the pipeline.
+static bool lies_with_events(const Piece *piece, const RfFailure *failure) {
   return failure->status == STATUS_ARENA_FULL || failure->status == STATUS_TOO_MUCH_WORK ||
-         (failure->status == RF_USAGE && batch->options.spares_events);
+         (failure->status == RF_USAGE && !piece->loaded && !simulates(piece->batch->graph));
 }
 
 static void compute_range(Batch *batch, int branch, Lane *lane, int first, int count) {
@@ -140,7 +159,7 @@ static void compute_range(Batch *batch, int branch, Lane *lane, int first, int c
                  .count = count};
   RfFailure failure;
   const bool done = try_piece(&piece, &failure);
-  if (!done && !lies_with_events(batch, &failure)) rf_fail(failure.status, "%s", failure.message);
+  if (!done && !lies_with_events(&piece, &failure)) rf_fail(failure.status, "%s", failure.message);
   if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
   rf_pool_free(piece.pool);
   if (done || count == 1) return;
@@ -150,4 +169,33 @@ static void compute_range(Batch *batch, int branch, Lane *lane, int first, int c
 
 void compute_branch(Batch *batch, int branch, Lane *lane) {
   compute_range(batch, branch, lane, 0, (int)batch->events.count);
+}
+
+// Marks each failed event as failed in every branch. False if they all were.
+static bool spread_failures(Batch *batch) {
+  const int n_branches = batch->graph->n_branches;
+  bool spread = false;
+  for (int e = 0; e < batch->events.count; e++) {
+    const char *failure = NULL;
+    for (int b = 0; b < n_branches && !failure; b++) failure = batch->branches[b].failures[e];
+    for (int b = 0; b < n_branches && failure; b++) {
+      spread |= !batch->branches[b].failures[e];
+      batch->branches[b].failures[e] = failure;
+    }
+  }
+  return spread;
+}
+
+void leave_out_failed_events(Batch *batch, Lane *lane) {
+  const Graph *graph = batch->graph;
+  const int count = (int)batch->events.count;
+  while (spread_failures(batch)) {
+    memset(batch->record.cutflow, 0, (size_t)graph->cutflow_size * sizeof(int64_t));
+    memset(batch->record.tallies, 0, (size_t)graph->n_metrics * TALLY_SIZE * sizeof(int64_t));
+    for (int b = 0; b < graph->n_branches; b++)
+      for (int first = 0, end; first < count; first = end + 1) {
+        for (end = first; end < count && !batch->branches[b].failures[end];) end++;
+        if (end > first) compute_range(batch, b, lane, first, end - first);
+      }
+  }
 }

@@ -93,12 +93,19 @@ bool job_wait(Job *job, double seconds) {
   return job->ready != NULL;
 }
 
+static void give_warnings(const Batch *batch) {
+  for (int b = 0; b < batch->graph->n_branches; b++)
+    for (int i = 0; i < batch->branches[b].n_warnings; i++)
+      add_warning(batch->graph->warnings, batch->branches[b].warnings[i]);
+}
+
 Batch *job_next(Job *job) {
   while (!job_wait(job, 1)) continue;
   job->current = job->ready;
   job->ready = NULL;
   const RfFailure *failure = job->current ? batch_failure(job->current) : NULL;
   if (failure) rf_fail(failure->status, "%s", failure->message);
+  if (job->current) give_warnings(job->current);
   return job->current;
 }
 

@@ -2,6 +2,8 @@
 
 #include "engine/graph/ports.h"
 
+enum { AMPLE_BLOCK = 1 << 20 };
+
 typedef struct {
   RfLoad load; // first, so that the module's Load leads back here
   RfPool *pool;
@@ -25,7 +27,8 @@ static void *travelling_memory(Loader *loader, size_t bytes) {
   Block *block = loaded->n_blocks ? &loaded->blocks[loaded->n_blocks - 1] : NULL;
   if (!block || block->used + room > block->size) {
     const size_t size = room > loader->size_hint ? room : loader->size_hint;
-    char *memory = host_buffer(loader->pool, loader->machine->host, HOST_PINNED, size);
+    char *memory = host_buffer(loader->pool, loader->machine->host,
+                               loader->load.inspecting ? HOST_PLAIN : HOST_PINNED, size);
     block = APPEND(loader->pool, loaded->blocks, loaded->n_blocks);
     *block = (Block){memory, size, 0};
   }
@@ -99,6 +102,20 @@ bool rf_load_wants(RfLoad *load, int output, const char *columns) {
   return columns ? (product->wanted & output_columns(product, columns)) != 0 : product->read;
 }
 
+void rf_load_warn(RfLoad *load, const char *format, ...) {
+  Loader *loader = (Loader *)load;
+  Loaded *loaded = &loader->loaded;
+  for (int i = 0; i < loaded->n_warnings; i++)
+    if (rf_same_text(loaded->warnings[i].kind, format)) return;
+  va_list arguments;
+  va_start(arguments, format);
+  const char *message = rf_text_of_list(loader->pool, format, arguments);
+  va_end(arguments);
+  const char *kind = rf_text(loader->pool, "%s", format);
+  *APPEND(loader->pool, loaded->warnings, loaded->n_warnings) =
+      (Warning){loader->source->name, kind, message, true};
+}
+
 void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32_t row,
                     const char *format, ...) {
   const Loader *loader = (Loader *)load;
@@ -111,28 +128,16 @@ void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32
   rf_fail(RF_USAGE, "%s: %s", place ? place : table->name, cause);
 }
 
-// From its first event, so that a lane's first batch too pins one block and not one for each
-// column.
-static size_t guess_size(RfPool *pool, Machine *machine, const Node *source, EventList events) {
-  RfPool *trial = rf_pool_new(pool);
-  size_t ample = 1 << 20;
-  const Loaded first = load_source(trial, machine, source, (EventList){1, events.items}, &ample);
-  const size_t bytes = loaded_bytes(&first) * (size_t)events.count;
-  rf_pool_free(trial);
-  return bytes + bytes / 8;
-}
-
-Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList events,
-                   size_t *size_hint) {
-  if (*size_hint == 0 && events.count > 1) *size_hint = guess_size(pool, machine, source, events);
+static Loaded call_load(RfPool *pool, Machine *machine, const Node *source, EventList events,
+                        size_t size_hint, bool inspecting) {
   const RfSource *module = source->module->source;
   void *members = rf_pool_alloc(pool, 1, module->loaded_size);
   Loader loader = {.load = {source->setup.params, source->setup.state, members,
-                            (int32_t)events.count, rf_pool_new(pool)},
+                            (int32_t)events.count, rf_pool_new(pool), inspecting},
                    .pool = pool,
                    .machine = machine,
                    .source = source,
-                   .size_hint = *size_hint,
+                   .size_hint = size_hint,
                    .provider = source->source->provider,
                    .loaded = {.members = members, .size = module->loaded_size}};
   loader.parts = NEW(loader.load.pool, const void *, events.count);
@@ -141,9 +146,31 @@ Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList
         loader.provider->kind->fetch(loader.provider, loader.load.pool, &events.items[i]);
   module->load(&loader.load);
   rf_pool_free(loader.load.pool);
-  const size_t bytes = loaded_bytes(&loader.loaded);
-  if (bytes > *size_hint) *size_hint = bytes + bytes / 8;
   return loader.loaded;
+}
+
+// From its first event, so that a lane's first batch too pins one block and not one for each
+// column.
+static size_t guess_size(RfPool *pool, Machine *machine, const Node *source, EventList events) {
+  RfPool *trial = rf_pool_new(pool);
+  const Loaded first =
+      call_load(trial, machine, source, (EventList){1, events.items}, AMPLE_BLOCK, false);
+  const size_t bytes = loaded_bytes(&first) * (size_t)events.count;
+  rf_pool_free(trial);
+  return bytes + bytes / 8;
+}
+
+Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList events,
+                   size_t *size_hint) {
+  if (*size_hint == 0 && events.count > 1) *size_hint = guess_size(pool, machine, source, events);
+  const Loaded loaded = call_load(pool, machine, source, events, *size_hint, false);
+  const size_t bytes = loaded_bytes(&loaded);
+  if (bytes > *size_hint) *size_hint = bytes + bytes / 8;
+  return loaded;
+}
+
+Loaded inspect_source(RfPool *pool, Machine *machine, const Node *source, EventList events) {
+  return call_load(pool, machine, source, events, AMPLE_BLOCK, true);
 }
 
 const void *upload_loaded(RfPool *pool, Lane *lane, const Loaded *loaded) {

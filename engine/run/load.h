@@ -16,11 +16,15 @@ typedef struct {
   size_t *pointers; // the offsets of the members that do
   int n_blocks;     // one, once the lane knows how large batches are
   Block *blocks;
+  int n_warnings;
+  Warning *warnings;
 } Loaded;
 
 // *size_hint is the first block's size, and is raised if that was too little.
 Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList events,
                    size_t *size_hint);
+// The same with RfLoad.inspecting set.
+Loaded inspect_source(RfPool *pool, Machine *machine, const Node *source, EventList events);
 size_t loaded_bytes(const Loaded *loaded);
 
 // The module's struct, pointing to the lane's copy of the blocks.

@@ -3,6 +3,7 @@ sources += files(
   'compute.c',
   'download.c',
   'host_buffers.c',
+  'inspection.c',
   'job.c',
   'load.c',
   'machine.c',

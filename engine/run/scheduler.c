@@ -64,6 +64,7 @@ static void compute(void *context) {
 
 static void finish(void *context) {
   const Task *task = context;
+  leave_out_failed_events(task->batch, task->lane);
   batch_finish(task->batch, task->lane->number);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/log.h"
 #include "engine/config/pipeline.h"
+#include "engine/run/inspection.h"
 
 static Graph *prepared(const Session *session, Graph *graph) {
   feeds_attach(session->feeds, graph);
@@ -20,23 +21,41 @@ static void fit_backend(MachineOptions *options, const Graph *graph) {
   options->backend = "cpu";
 }
 
+typedef struct {
+  Session *session;
+  HostInput host;
+} Opening;
+
+static void open_inputs_and_machine(void *context) {
+  Session *session = ((Opening *)context)->session;
+  const HostInput host = ((Opening *)context)->host;
+  RfPool *pool = session->pool;
+  Graph *graph = session->graph;
+  EventOptions *events = &session->options.events;
+  if (!events->simulate && !host.first_batch &&
+      events->inputs.count + events->geometries.count + host.n_tables == 0)
+    events->simulate = graph->simulate;
+  const int threads = session->options.machine.threads;
+  session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
+  fit_backend(&session->options.machine, graph);
+  session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
+  prepared(session, graph);
+  for (int i = 0; i < host.n_tables; i++)
+    if (!host.tables[i].used) warning("nothing reads %s", host.tables[i].content->place);
+  const EventList all = session->feeds->events;
+  const char *fault = inspect_events(pool, session->machine, graph, all);
+  // A small shard says too little about the whole run.
+  if (fault && (!events->n_shards || all.count >= INSPECTED_EVENTS)) rf_fail(RF_USAGE, "%s", fault);
+}
+
 Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options,
                            const Value *pipeline, HostInput host) {
   Session *session = NEW(pool, Session, 1);
   *session = (Session){.caller = caller, .options = *options, .pool = pool};
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
-  Graph *graph = graph_build(pool, caller->registry, pipeline, options->settings);
-  EventOptions *events = &session->options.events;
-  if (!events->simulate && !host.first_batch &&
-      events->inputs.count + events->geometries.count + host.n_tables == 0)
-    events->simulate = graph->simulate;
-  const int threads = options->machine.threads;
-  session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
-  fit_backend(&session->options.machine, graph);
-  session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
-  session->graph = prepared(session, graph);
-  for (int i = 0; i < host.n_tables; i++)
-    if (!host.tables[i].used) warning("nothing reads %s", host.tables[i].content->place);
+  session->graph = graph_build(pool, caller->registry, pipeline, options->settings);
+  keep_logged_warnings(session->graph->warnings, open_inputs_and_machine,
+                       &(Opening){session, host});
   session->scheduler = scheduler_open(pool, session->machine);
   return session;
 }
@@ -47,7 +66,5 @@ Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *opti
 }
 
 Graph *session_variant(RfPool *pool, const Session *session, RfNames settings) {
-  Graph *variant = graph_build(pool, session->caller->registry, session->graph->pipeline, settings);
-  variant->quiet = true;
-  return prepared(session, variant);
+  return prepared(session, graph_variant(pool, session->graph, settings));
 }

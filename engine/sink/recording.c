@@ -15,7 +15,7 @@ struct Recorder {
   double began; // 0 unless the run is being written
   double read_ms, compute_ms, write_ms;
   size_t peak_bytes;
-  int n_hashes_stored;
+  int n_hashes_stored, n_warnings_stored;
 };
 
 static void store_hashes(Recorder *recorder, bool wait) {
@@ -28,9 +28,18 @@ static void store_hashes(Recorder *recorder, bool wait) {
   }
 }
 
+static void store_warnings(Recorder *recorder) {
+  const Warnings *warnings = recorder->recording->graph->warnings;
+  while (recorder->n_warnings_stored < warnings->count) {
+    const Warning *given = &warnings->items[recorder->n_warnings_stored++];
+    run_writer_add_warning(recorder->writer, given->node, given->message);
+  }
+}
+
 static void write_batch(Sink *sink, Batch *batch) {
   Recorder *recorder = (Recorder *)sink;
   const double start = seconds_now();
+  store_warnings(recorder);
   run_writer_add_batch(recorder->writer, &batch->record);
   store_hashes(recorder, false);
   Span span = {"write", -1, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
@@ -98,6 +107,7 @@ EventList recorder_begin(Recorder *recorder) {
   const Feeds *feeds = recording->session->feeds;
   for (int i = recorder->n_hashes_stored; i < feeds->n_files; i++)
     run_writer_add_input(recorder->writer, feeds->files[i].path, feeds->files[i].rows, NULL);
+  store_warnings(recorder);
   return events;
 }
 
@@ -105,6 +115,7 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   RunOutcome *outcome = &recorder->outcome;
   if (outcome->was_finished) return *outcome;
   store_hashes(recorder, complete);
+  store_warnings(recorder);
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
   outcome->wall_s = seconds_now() - recorder->began;
   outcome->output_hash =

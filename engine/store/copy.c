@@ -91,6 +91,7 @@ void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
   copy_or_update(pool, target, source, "inputs",
                  "ON CONFLICT DO UPDATE SET hash = coalesce(hash, excluded.hash)");
   copy_or_update(pool, target, source, "code", "ON CONFLICT DO NOTHING");
+  copy_or_update(pool, target, source, "warnings", "ON CONFLICT DO NOTHING");
   copy_or_update(pool, target, source, "figures",
                  "ON CONFLICT DO UPDATE SET value = max(value, excluded.value)");
   copy_outputs(pool, target, source);

@@ -13,6 +13,7 @@
 #include "engine/store/code.h"
 #include "engine/store/schema.h"
 #include "engine/store/virtual.h"
+#include "engine/store/warnings.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
@@ -126,6 +127,7 @@ sqlite3 *database_read(RfPool *pool, const char *path) {
   if (!db_integer(db, "PRAGMA user_version")) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
   show_packed_tables(pool, db);
   show_code_table(db);
+  show_warnings_table(db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
@@ -146,6 +148,7 @@ Database *database_write(RfPool *pool, const char *path) {
   database_begin(database);
   if (!db_integer(database->db, "PRAGMA user_version")) create_schema(database->db);
   create_code_table(database->db);
+  create_warnings_table(database->db);
   database_commit(database);
   return database;
 }

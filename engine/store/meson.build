@@ -15,4 +15,5 @@ sources += files(
   'totals.c',
   'unpack.c',
   'virtual.c',
+  'warnings.c',
 )

@@ -9,6 +9,7 @@
 #include "engine/store/inserter.h"
 #include "engine/store/output.h"
 #include "engine/store/totals.h"
+#include "engine/store/warnings.h"
 
 // Each commit waits for the disk, and a killed run loses what came after the last. The interval is
 // the RunWriter's age within these bounds, so that first results show at once.
@@ -282,6 +283,11 @@ void run_writer_add_input(RunWriter *writer, const char *path, int64_t rows, con
              "INSERT INTO inputs VALUES(%lld, %Q, %Q, %lld)"
              " ON CONFLICT DO UPDATE SET hash = coalesce(excluded.hash, hash)",
              run, path, hash ? digits : NULL, rows);
+}
+
+void run_writer_add_warning(RunWriter *writer, const char *node, const char *message) {
+  begin(writer);
+  store_warning(writer->db, writer->run.number, node, message);
 }
 
 void run_writer_add_figure(RunWriter *writer, const char *name, double value, const char *unit) {

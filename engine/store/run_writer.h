@@ -22,6 +22,9 @@ int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t
 // file with another hash or another number of rows.
 void run_writer_add_input(RunWriter *writer, const char *path, int64_t rows, const Hash *hash);
 
+// `node` may be NULL. A resumed run keeps each warning once.
+void run_writer_add_warning(RunWriter *writer, const char *node, const char *message);
+
 // Stores a batch whole. Batches are committed together, at least twice a second.
 void run_writer_add_batch(RunWriter *writer, const BatchRecord *batch);
 // Commits now, so that others can use the database while no batch is ready.

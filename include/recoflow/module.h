@@ -22,7 +22,8 @@ typedef struct {
 _Noreturn void rf_setup_reject(RfSetup *setup, const char *param, const char *format, ...)
     PRINTF_LIKE(3);
 
-// Tells the user of something that may be a mistake; once, however many points a scan has.
+// Tells the user of something that may be a mistake; once, however many points a scan has. The
+// database keeps it in `warnings`.
 void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 
 // Whether an input has all these columns of its view (NULL: whether it is there at all).
@@ -175,6 +176,9 @@ typedef struct {
   void *loaded; // loaded_size zeroed bytes
   int32_t n_events;
   RfPool *pool; // until load() returns
+  // Before a run, load() gets its first 16 sound events once more, with this set, whatever the
+  // batch size. That is the time for checks that would slow it down. Simulated events have none.
+  bool inspecting;
 } RfLoad;
 
 // Reads the batch's rows of a table into a view that is a member of `loaded`. Listed columns that
@@ -187,7 +191,10 @@ void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *col
 void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size);
 // Whether anything reads or stores any of these columns of an output.
 bool rf_load_wants(RfLoad *load, int output, const char *columns);
-// Refuses a row (within its event); the engine adds the file, event and row. Exit status 2.
+// As rf_setup_warn(), for doubtful events. Each `format` is told once in a run.
+void rf_load_warn(RfLoad *load, const char *format, ...) PRINTF_LIKE(2);
+// Refuses a row (within its event); the engine adds the file, event and row. That event fails, and
+// the others are loaded again. If every event has a fault, the run stops with exit status 2.
 _Noreturn void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32_t row,
                               const char *format, ...) PRINTF_LIKE(5);
 

@@ -19,7 +19,7 @@ TEST_CASE(bad_hits) {
   static const char *const cases[][2] = {
       {"0,0,1\n0,3,1\n", ":3|cell 3 is not in the geometry"},
       {"0,-1,1\n", ":2|cell -1 is not in the geometry"},
-      {"0,1,1\n7,1,1\n7,2,1\n7,1,0.01\n", ":5|event 7|cell 1 is repeated"},
+      {"7,1,1\n7,2,1\n7,1,0.01\n", ":4|event 7|cell 1 is repeated"},
       {"0,1,nan\n", ":2|energy"},
       {"0,1,1e30\n", ":2|energy 1e+30 of cell 1"},
   };

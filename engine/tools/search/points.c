@@ -70,14 +70,28 @@ void close_series(const Series *series) {
   report_progress(series->session->caller, NULL, 0, 0);
 }
 
+typedef struct {
+  Sample *sample;
+  const Session *session;
+} Loading;
+
+static void load_sample(void *context) {
+  Sample *sample = ((Loading *)context)->sample;
+  const Session *session = ((Loading *)context)->session;
+  sample->loaded = preload(
+      sample->pool, session->machine, session->graph, sample->events,
+      choose_batch_size(session->graph, session->machine, sample->events.count), MAX_SAMPLE_BYTES);
+}
+
 static void choose_sample(Sample *sample, const Session *session, const char *select) {
   if (sample->pool && select == sample->select) return;
   rf_pool_free(sample->pool);
   *sample = (Sample){rf_pool_new(session->pool), select, session->feeds->events, NULL};
   if (select) sample->events = select_events(sample->pool, sample->events, select, "--select");
-  sample->loaded = preload(
-      sample->pool, session->machine, session->graph, sample->events,
-      choose_batch_size(session->graph, session->machine, sample->events.count), MAX_SAMPLE_BYTES);
+  // With a bad event among them, each point loads them itself and marks that one.
+  RfFailure failure;
+  if (!rf_attempt(load_sample, &(Loading){sample, session}, &failure) && failure.status != RF_USAGE)
+    rf_fail(failure.status, "%s", failure.message);
 }
 
 int64_t run_point(Series *series, int number, Point point, const char *select) {
