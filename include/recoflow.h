@@ -51,6 +51,16 @@ void rf_context_log(RfContext *context, RfLog *log, void *user);
 typedef void RfProgress(void *user, const char *what, int64_t done, int64_t total);
 void rf_context_progress(RfContext *context, RfProgress *progress, void *user);
 
+// Opens a table of a file, and returns 0 if the file has none of that name. NULL for `table` asks
+// for the file's only table, whatever its name. The stream gives struct arrays with the `columns`,
+// a list that ends with NULL; without the list only the names in its schema are used. A column
+// holds numbers, or a list of them for each event. The stream's errors are the user's messages. It
+// is called on any thread, on several at once, and in the C locale.
+typedef int RfReader(void *user, const char *path, const char *table, const char *const *columns,
+                     struct ArrowArrayStream *stream);
+// Lets every run and command read the files whose names have this ending, such as ".parquet".
+RfStatus rf_context_reader(RfContext *context, const char *ending, RfReader *reader, void *user);
+
 // ---- Pipelines: checked YAML ----
 
 typedef struct RfPipeline RfPipeline;

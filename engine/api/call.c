@@ -86,6 +86,7 @@ static void pass_progress(void *user, const char *what, int64_t done, int64_t to
 Caller *context_caller(RfPool *pool, const RfContext *context) {
   Caller *caller = NEW(pool, Caller, 1);
   caller->registry = &context->registry;
+  caller->readers = context->readers;
   caller->progress = pass_progress;
   caller->user = (void *)context;
   return caller;

@@ -1,5 +1,6 @@
 #include "engine/api/call.h"
 #include "engine/api/plugins.h"
+#include "engine/source/files/formats.h"
 
 typedef struct {
   RfPool *pool;
@@ -43,6 +44,29 @@ static RfStatus load(void *arguments) {
 RfStatus rf_context_load(RfContext *context, const char *plugin_path) {
   if (!context || !plugin_path) return refuse_null(__func__);
   return library_call(context, load, &(PluginToLoad){context, plugin_path});
+}
+
+typedef struct {
+  RfContext *context;
+  Reader reader;
+} ReaderToAdd;
+
+static RfStatus add_reader(void *arguments) {
+  ReaderToAdd *given = arguments;
+  RfContext *context = given->context;
+  const char *ending = given->reader.ending;
+  if (ending[0] != '.' || !ending[1])
+    rf_fail(RF_USAGE, "'%s' is no ending of a file's name, as .parquet is", ending);
+  if (find_reader(context->readers, ending) || is_builtin_format(ending))
+    rf_fail(RF_USAGE, "%s files have a reader already", ending);
+  given->reader.ending = rf_text(context->pool, "%s", ending);
+  *APPEND(context->pool, context->readers.items, context->readers.count) = given->reader;
+  return RF_OK;
+}
+
+RfStatus rf_context_reader(RfContext *context, const char *ending, RfReader *reader, void *user) {
+  if (!context || !ending || !reader) return refuse_null(__func__);
+  return library_call(context, add_reader, &(ReaderToAdd){context, {ending, reader, user}});
 }
 
 void rf_context_log(RfContext *context, RfLog *log, void *user) { context->log = (Log){log, user}; }

@@ -7,6 +7,7 @@
 struct RfContext {
   RfPool *pool;
   Registry registry;
+  Readers readers;
   Log log;
   RfProgress *progress;
   void *progress_user;

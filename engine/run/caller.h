@@ -3,10 +3,12 @@
 
 #include <stdatomic.h>
 
+#include "engine/base/readers.h"
 #include "engine/graph/registry.h"
 
 typedef struct {
   const Registry *registry;
+  Readers readers;
   RfProgress *progress; // may be NULL
   void *user;
   atomic_bool cancelled;

@@ -54,6 +54,7 @@ Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions 
   *session = (Session){.caller = caller, .options = *options, .pool = pool};
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
   session->graph = graph_build(pool, caller->registry, pipeline, options->settings);
+  host.readers = caller->readers;
   keep_logged_warnings(session->graph->warnings, open_inputs_and_machine,
                        &(Opening){session, host});
   session->scheduler = scheduler_open(pool, session->machine);

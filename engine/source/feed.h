@@ -13,8 +13,9 @@ typedef struct {
   bool used;
 } GivenTable;
 
-// What a host program gives in place of files.
+// What a host program gives in place of files, or to read them with.
 typedef struct {
+  Readers readers;
   int n_tables;
   GivenTable *tables;
   const MemoryBatch *first_batch; // if it pushes the events; all have this one's columns

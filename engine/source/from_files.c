@@ -5,6 +5,7 @@
 
 void open_dataset(Feed *feed, DatasetRequest request) {
   RfPool *pool = feed->all->pool;
+  request.readers = feed->all->host.readers;
   request.inputs = feed->inputs;
   request.n_tables = feed->event_tables.count;
   request.tables = feed->requests;

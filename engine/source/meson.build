@@ -2,6 +2,8 @@ sources += files(
   'arrow_input.c',
   'feeds.c',
   'files/archive.c',
+  'files/arrow_field.c',
+  'files/arrow_table.c',
   'files/csv.c',
   'files/csv_table.c',
   'files/dataset.c',

@@ -1,5 +1,6 @@
-// The structs of Apache Arrow's C data and C device interfaces. They are a specification, and need
-// no library; the guards are the specification's, so Arrow's own headers may be included as well.
+// The structs of Apache Arrow's C data, stream and device interfaces. They are a specification, and
+// need no library; the guards are the specification's, so Arrow's own headers may be included as
+// well.
 #pragma once
 
 #include <stdint.h>
@@ -33,6 +34,19 @@ struct ArrowArray {
   struct ArrowArray **children;
   struct ArrowArray *dictionary;
   void (*release)(struct ArrowArray *);
+  void *private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *out);
+  int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *out);
+  const char *(*get_last_error)(struct ArrowArrayStream *);
+  void (*release)(struct ArrowArrayStream *);
   void *private_data;
 };
 

@@ -182,7 +182,7 @@ static const StaticTable *conditions;
 
 static void read_conditions(void *inputs) {
   static const RfFileTable noise = {.name = "noise", .kind = FILE_CONDITIONS, .type = &sample_type};
-  conditions = read_static_table(test_pool, &(TableRequest){.table = &noise},
+  conditions = read_static_table(test_pool, (Readers){0}, &(TableRequest){.table = &noise},
                                  rf_split_text(test_pool, inputs, " "), "geometry");
 }
 
@@ -201,6 +201,17 @@ TEST_CASE(conditions_come_from_the_inputs_or_else_the_geometry) {
   assert_false(rf_attempt(read_conditions, "a c", &failure));
   assert_contains(failure.message, "a and c do not have the same table 'noise'");
   assert_false(rf_attempt(read_conditions, "none a", &failure));
+}
+
+TEST_CASE(a_format_without_a_reader_is_named) {
+  write_file("parquet/hits.parquet", "PAR1\x15");
+  write_file("root/hits_7.root", "root");
+  write_file("unnamed.dat", "ARROW1");
+  assert_refusal(describe("parquet"), "parquet/hits.parquet: Parquet files|Python package|wheel");
+  assert_refusal(describe("root/hits_7.root"), "hits_7.root: ROOT files|Python package");
+  assert_refusal(describe("unnamed.dat"), "unnamed.dat: Arrow files|Python package");
+  write_file("parquet/hits.csv", "x,module\n1,2\n");
+  assert_string_equal(describe("parquet"), "0: 1/2");
 }
 
 TEST_CASE(reference_tables_are_read_whole) {
@@ -234,6 +245,7 @@ int main(void) {
                                      TEST(more_files_than_descriptors),
                                      TEST(a_file_that_changes_during_a_run_is_noticed),
                                      TEST(conditions_come_from_the_inputs_or_else_the_geometry),
+                                     TEST(a_format_without_a_reader_is_named),
                                      TEST(reference_tables_are_read_whole)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,10 +80,11 @@ static void import_csv(sqlite3 *connection, const char *table, const char *path)
 
 static void import_npz(sqlite3 *connection, const char *table, const char *path) {
   FileCache *cache = cache_new(test_pool, NULL);
-  const RfNames names = read_table_file(test_pool, cache, path, 0, NULL)->names;
+  const RfNames names = read_table_file(test_pool, (Readers){0}, cache, path, NULL, 0, NULL)->names;
   WantedColumn *wanted = NEW(test_pool, WantedColumn, names.count);
   for (int i = 0; i < names.count; i++) rf_add_name(test_pool, &wanted[i].names, names.items[i]);
-  const StoredTable *stored = read_table_file(test_pool, cache, path, names.count, wanted);
+  const StoredTable *stored =
+      read_table_file(test_pool, (Readers){0}, cache, path, NULL, names.count, wanted);
 
   bool *real = NEW(test_pool, bool, names.count);
   void **values = NEW(test_pool, void *, names.count);

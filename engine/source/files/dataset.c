@@ -31,6 +31,7 @@ typedef struct {
 } Origin;
 
 struct Dataset {
+  Readers readers;
   FileCache *cache;
   int n_tables; // with `events`, which is the last
   TableRequest *tables;
@@ -71,8 +72,8 @@ static void open_part(void *parts, int64_t index) {
     const char *path = part->set->paths[table];
     if (!path) continue;
     if (!part->path) part->path = path;
-    part->tables[table] = open_table_file(part->pool, dataset->cache, &dataset->tables[table], path,
-                                          part->set->number);
+    part->tables[table] = open_table_file(part->pool, dataset->readers, dataset->cache,
+                                          &dataset->tables[table], path, part->set->number);
   }
   list_numbers(part);
   part->opened = true;
@@ -186,14 +187,15 @@ static void add_parts(RfPool *pool, Dataset *dataset, const FileSet *sets, int64
 
 Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   Dataset *dataset = NEW(pool, Dataset, 1);
+  dataset->readers = request->readers;
   dataset->cache = cache_new(pool, NULL);
   for (int i = 0; i < request->n_tables; i++)
     *APPEND(pool, dataset->tables, dataset->n_tables) = request->tables[i];
   *APPEND(pool, dataset->tables, dataset->n_tables) = (TableRequest){.table = &events_table};
 
   int n_sets = 0;
-  const FileSet *sets =
-      locate_file_sets(pool, request->inputs, dataset->n_tables, dataset->tables, &n_sets);
+  const FileSet *sets = locate_file_sets(pool, request->readers, request->inputs, dataset->n_tables,
+                                         dataset->tables, &n_sets);
   // With a limit, a shard must count the events before its own, so it cannot leave files out.
   const int shard = request->shard, n_shards = request->n_shards;
   const bool by_files = n_shards > 0 && n_sets >= n_shards && request->max_events == 0;

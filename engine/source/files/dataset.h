@@ -1,8 +1,9 @@
-// Data sets: folders of CSV, CSV.gz and npz tables. Opening one checks every file and indexes its
+// Data sets: folders of tables, in any format. Opening one checks every file and indexes its
 // events; after that any thread reads any event, and memory does not grow with the files.
 #pragma once
 
 #include "engine/base/hash.h"
+#include "engine/base/readers.h"
 #include "engine/graph/table_request.h"
 
 // A file that was opened, for the database's `inputs`.
@@ -23,8 +24,8 @@ typedef struct {
 
 // Looks in `inputs` (conditions only; they must agree), then in `geometry`, which may be NULL.
 // NULL if an optional table is missing.
-const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
-                                     const char *geometry);
+const StaticTable *read_static_table(RfPool *pool, Readers readers, const TableRequest *request,
+                                     RfNames inputs, const char *geometry);
 struct MemoryTable;
 const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
                                     const struct MemoryTable *given);
@@ -34,6 +35,7 @@ const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t r
 // ---- Events ----
 
 typedef struct {
+  Readers readers;
   RfNames inputs; // folders or files, as the user gave them
   int n_tables;   // the FILE_EVENTS tables; the first is the one that a lone file stands for
   const TableRequest *tables;

@@ -96,6 +96,24 @@ static Runs find_runs(RfPool *pool, const StoredTable *table, const StoredColumn
   return runs;
 }
 
+// An event for each entry, in the file's order. Without an `event` column they are counted.
+static EventIndex list_entries(RfPool *pool, const StoredTable *entries,
+                               const StoredColumn *event) {
+  const EventIndex index = {entries->n_rows, .events = NEW(pool, EventRows, entries->n_rows)};
+  RfPool *scratch = rf_pool_new(pool);
+  int64_t *numbers = NEW(scratch, int64_t, index.count),
+          *lengths = NEW(scratch, int64_t, index.count);
+  read_raw(entries, &entries->lengths, 0, index.count, lengths);
+  if (event->name) {
+    const int64_t good = read_converted(entries, event, 0, index.count, TYPE_I64, numbers);
+    if (good < index.count) reject_row(pool, entries, event, good, TYPE_I64);
+  }
+  for (int64_t i = 0, first = 0; i < index.count; first += lengths[i++])
+    index.events[i] = (EventRows){event->name ? numbers[i] : i, first, lengths[i]};
+  rf_pool_free(scratch);
+  return index;
+}
+
 // ---- Bringing each event's rows together ----
 
 typedef struct {
@@ -250,7 +268,7 @@ static void regroup(RfPool *pool, StoredTable *table, const Grouping *grouping, 
   rf_pool_free(scratch);
 }
 
-EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping) {
+static EventIndex index_rows(RfPool *pool, StoredTable *table, const Grouping *grouping) {
   Runs runs = {.pool = pool};
   const EventIndex *known = grouping->known;
   if (known)
@@ -267,4 +285,23 @@ EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *groupi
               table->file->path, (long long)runs.index.events[i].number);
   if (runs.scattered || grouping->n_filters) regroup(pool, table, grouping, &runs.index);
   return runs.index;
+}
+
+EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping) {
+  if (!table->entries) return index_rows(pool, table, grouping);
+  const StoredColumn *event = &table->entries->columns[grouping->event - table->columns];
+  if (grouping->event->name && !event->name) return index_rows(pool, table, grouping);
+  const EventIndex entries = list_entries(pool, table->entries, event);
+  Grouping by_entry = *grouping;
+  by_entry.event = &(StoredColumn){0};
+  by_entry.known = &entries;
+  const EventIndex index = index_rows(pool, table, &by_entry);
+  qsort(index.events, (size_t)index.count, sizeof *index.events, by_number);
+  for (int64_t i = 1; i < index.count; i++)
+    if (index.events[i].number == index.events[i - 1].number)
+      rf_fail(RF_USAGE,
+              "%s: two entries have the event number %lld; name the columns that tell them apart, "
+              "such as run and event, as the table's `event` in YAML",
+              table->file->path, (long long)index.events[i].number);
+  return index;
 }

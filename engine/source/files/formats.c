@@ -1,26 +1,31 @@
 #include "engine/source/files/formats.h"
 
+#include "engine/base/system.h"
+#include "engine/source/files/arrow_table.h"
 #include "engine/source/files/csv_table.h"
 #include "engine/source/files/npz_table.h"
 
 enum { MAX_MAGIC = 8 };
 
 typedef struct {
-  const char *ending;
-  const char *magic; // a file that starts with it has this format, whatever its name; or NULL
-  void (*read)(RfPool *pool, StoredTable *table, const WantedColumn *wanted);
+  const char *ending, *name;
+  const char *magic; // a file that starts with it has this format, whatever its name
+  size_t magic_size;
+  void (*read)(RfPool *pool, StoredTable *table, const WantedColumn *wanted); // NULL: the host's
 } Format;
 
 // The first also serves for a file that nothing else fits.
 static const Format formats[] = {
-    {".csv", NULL, read_csv_table},
-    {".csv.gz", NULL, read_csv_table},
-    {".npz", "PK\3\4", read_npz_table},
+    {".csv", "CSV", "", 0, read_csv_table},       {".csv.gz", "CSV", "", 0, read_csv_table},
+    {".npz", "npz", "PK\3\4", 4, read_npz_table}, {".parquet", "Parquet", "PAR1\x15", 5, NULL},
+    {".arrow", "Arrow", "ARROW1\0", 7, NULL},     {".root", "ROOT", "root\0", 5, NULL},
 };
 
-RfNames format_endings(RfPool *pool) {
+RfNames format_endings(RfPool *pool, Readers readers) {
   RfNames endings = {0};
-  for (int i = 0; i < COUNT_OF(formats); i++) rf_add_name(pool, &endings, formats[i].ending);
+  for (int i = 0; i < COUNT_OF(formats); i++)
+    if (formats[i].read) rf_add_name(pool, &endings, formats[i].ending);
+  for (int i = 0; i < readers.count; i++) rf_add_name(pool, &endings, readers.items[i].ending);
   return endings;
 }
 
@@ -30,29 +35,81 @@ static const Format *format_by_name(const char *name) {
   return NULL;
 }
 
-const char *format_ending(const char *name) {
+bool is_builtin_format(const char *name) {
   const Format *format = format_by_name(name);
-  return format ? format->ending : NULL;
+  return format && format->read;
 }
 
-static const Format *choose_format(FileCache *cache, const FileStamp *file) {
+const Reader *find_reader(Readers readers, const char *name) {
+  for (int i = 0; i < readers.count; i++)
+    if (rf_ends_with(name, readers.items[i].ending)) return &readers.items[i];
+  return NULL;
+}
+
+const char *format_ending(Readers readers, const char *name) {
+  const Format *format = format_by_name(name);
+  const Reader *reader = find_reader(readers, name);
+  if (format) return format->ending;
+  return reader ? reader->ending : NULL;
+}
+
+static const char *installation_advice(RfPool *pool, const char *path, const Format *format) {
+  return rf_text(pool,
+                 "%s: %s files are read by the `recoflow` command of the Python package; install "
+                 "recoflow's wheel with pip, or run `pip install .` in its source tree",
+                 path, format->name);
+}
+
+const char *unreadable_file(RfPool *pool, Readers readers, const char *base) {
+  for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+    if (format->read || find_reader(readers, format->ending)) continue;
+    const char *path =
+        rf_ends_with(base, format->ending) ? base : rf_text(pool, "%s%s", base, format->ending);
+    if (is_file(path)) return installation_advice(pool, path, format);
+  }
+  return NULL;
+}
+
+// Gives the host's reader of the file, or else NULL and one of the library's formats.
+static const Reader *choose_reader(RfPool *pool, Readers readers, FileCache *cache,
+                                   const FileStamp *file, const Format **format) {
+  if (file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", file->path);
   char start[MAX_MAGIC] = {0};
   cache_read(cache, file, 0, start, file->size < MAX_MAGIC ? (size_t)file->size : MAX_MAGIC);
+  *format = format_by_name(file->path);
   for (int i = 0; i < COUNT_OF(formats); i++)
-    if (formats[i].magic && strncmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
-      return &formats[i];
-  const Format *named = format_by_name(file->path);
-  return named ? named : &formats[0];
+    if (formats[i].magic_size && memcmp(start, formats[i].magic, formats[i].magic_size) == 0)
+      *format = &formats[i];
+  const Reader *reader = find_reader(readers, *format ? (*format)->ending : file->path);
+  if (!*format) *format = &formats[0];
+  if (!reader && !(*format)->read)
+    rf_fail(RF_USAGE, "%s", installation_advice(pool, file->path, *format));
+  return reader;
 }
 
-StoredTable *read_table_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted,
-                             const WantedColumn *wanted) {
+bool file_has_table(RfPool *pool, Readers readers, const char *path, const char *name) {
+  if (is_builtin_format(path)) return false;
+  RfPool *scratch = rf_pool_new(pool);
+  const Format *format;
+  const Reader *reader =
+      choose_reader(scratch, readers, cache_new(scratch, NULL), stamp_file(scratch, path), &format);
+  const bool found = reader && reader_has_table(scratch, reader, path, name);
+  rf_pool_free(scratch);
+  return found;
+}
+
+StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, const char *path,
+                             const char *name, int n_wanted, const WantedColumn *wanted) {
   StoredTable *table = NEW(pool, StoredTable, 1);
   *table = (StoredTable){.cache = cache,
                          .file = stamp_file(pool, path),
                          .n_columns = n_wanted,
                          .columns = NEW(pool, StoredColumn, n_wanted)};
-  if (table->file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", path);
-  choose_format(cache, table->file)->read(pool, table, wanted);
+  const Format *format;
+  const Reader *reader = choose_reader(pool, readers, cache, table->file, &format);
+  if (reader)
+    read_arrow_table(pool, reader, name, table, wanted);
+  else
+    format->read(pool, table, wanted);
   return table;
 }

@@ -21,23 +21,37 @@ const char *folder_of(RfPool *pool, const char *path) {
   return is_folder(path) ? path : dirname(rf_text(pool, "%s", path));
 }
 
-static size_t stem_length(const char *name) {
-  const char *ending = format_ending(name);
+static size_t stem_length(Readers readers, const char *name) {
+  const char *ending = format_ending(readers, name);
   if (ending) return strlen(name) - strlen(ending);
   const char *dot = strrchr(name, '.');
   return dot ? (size_t)(dot - name) : strlen(name);
 }
 
-const char *locate_table(RfPool *pool, const char *folder, const char *stem) {
+static const char *in_folder(RfPool *pool, const char *folder, const char *name) {
+  return rf_text(pool, "%s%s%s", folder, rf_ends_with(folder, "/") ? "" : "/", name);
+}
+
+static const char *file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+const char *locate_table(RfPool *pool, Readers readers, const char *folder, const char *stem) {
   RfPool *scratch = rf_pool_new(pool);
-  const char *base = rf_text(scratch, "%s%s%s", folder, rf_ends_with(folder, "/") ? "" : "/", stem);
+  const char *base = in_folder(scratch, folder, stem);
   const char *found = NULL;
-  const RfNames endings = format_endings(scratch);
+  const RfNames endings = format_endings(scratch, readers);
   for (int i = 0; i < endings.count; i++) {
     const char *ending = endings.items[i];
     // YAML may name a file with its ending.
     const char *path = rf_ends_with(stem, ending) ? base : rf_text(scratch, "%s%s", base, ending);
     if (!is_file(path)) continue;
+    // People keep the file that they converted beside the result.
+    if (found && is_builtin_format(found) && !is_builtin_format(path)) {
+      notice("%s is read, and not %s", found, path);
+      continue;
+    }
     if (found) rf_fail(RF_USAGE, "both %s and %s are there; keep one of them", found, path);
     found = rf_text(pool, "%s", path);
   }
@@ -45,8 +59,11 @@ const char *locate_table(RfPool *pool, const char *folder, const char *stem) {
   return found;
 }
 
-void fail_no_table(RfPool *pool, const char *folder, const char *stem, const char *advice) {
-  RfNames endings = format_endings(pool);
+void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char *stem,
+                   const char *advice) {
+  const char *unreadable = unreadable_file(pool, readers, in_folder(pool, folder, stem));
+  if (unreadable) rf_fail(RF_USAGE, "%s", unreadable);
+  RfNames endings = format_endings(pool, readers);
   const char *last = endings.items[--endings.count];
   rf_fail(RF_USAGE, "%s: no table '%s' (%s%s or %s%s)%s", folder, stem, stem,
           rf_join_names(pool, endings, rf_text(pool, ", %s", stem)), stem, last, advice);
@@ -62,6 +79,7 @@ typedef struct {
 
 typedef struct {
   RfPool *pool;
+  Readers readers;
   int n_tables;
   const TableRequest *tables;
   int n_inputs, n_patterns;
@@ -71,8 +89,10 @@ typedef struct {
 static bool is_joint(char c) { return c == '-' || c == '_' || c == '.'; }
 
 // Whether a file's name has this word in it; sets what stands around it.
-static bool split_name(RfPool *pool, const char *name, const char *word, Pattern *pattern) {
-  const char *stem = rf_text(pool, "%.*s", (int)stem_length(name), name);
+static bool split_name(const Locator *locator, const char *name, const char *word,
+                       Pattern *pattern) {
+  RfPool *pool = locator->pool;
+  const char *stem = rf_text(pool, "%.*s", (int)stem_length(locator->readers, name), name);
   for (const char *at = stem; *word && (at = strstr(at, word)); at++) {
     const char *after = at + strlen(word);
     if ((at > stem && !is_joint(at[-1])) || (*after && !is_joint(*after))) continue;
@@ -92,11 +112,13 @@ static size_t numbered_word(const char *string) {
   return n_digits ? letters + n_digits : 0;
 }
 
-// As event000001005-hits or hits_7.
-static bool is_numbered(const Pattern *pattern) {
+// As event000001005-hits, hits_7 or hits_000000-001000.
+static bool is_numbered(const Pattern *pattern, bool ranges) {
   const char *prefix = pattern->prefix, *suffix = pattern->suffix;
   if (*prefix) return !*suffix && numbered_word(prefix) && !prefix[numbered_word(prefix) + 1];
-  return *suffix && numbered_word(suffix + 1) && !suffix[1 + numbered_word(suffix + 1)];
+  if (!*suffix || !numbered_word(suffix + 1)) return false;
+  const char *rest = suffix + 1 + numbered_word(suffix + 1);
+  return !*rest || (ranges && *rest == '-' && !rest[1 + strspn(rest + 1, digits)]);
 }
 
 static int64_t last_number(const char *string) {
@@ -120,22 +142,47 @@ static int by_version(const void *a, const void *b) {
   return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void add_numbered_files(Locator *locator, const char *folder, const char *stem) {
+// Either those of the library's own formats, or the others.
+static void add_numbered_files(Locator *locator, const char *folder, const char *stem,
+                               bool builtin) {
   const RfNames names = list_folder(locator->pool, folder, "");
   if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
   for (int i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     Pattern pattern = {.folder = folder};
-    if (format_ending(name) && split_name(locator->pool, name, stem, &pattern) &&
-        is_numbered(&pattern))
+    if (format_ending(locator->readers, name) && is_builtin_format(name) == builtin &&
+        split_name(locator, name, stem, &pattern) && is_numbered(&pattern, !builtin))
       add_pattern(locator, pattern);
   }
+}
+
+// ACTS and ColliderML keep each table's Parquet files in a folder of that table's name.
+static void add_table_folder(Locator *locator, const char *folder, const char *stem) {
+  const RfNames names = list_folder(locator->pool, folder, "");
+  if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
+  for (int i = 0; i < names.count; i++) {
+    const char *name = names.items[i];
+    if (!format_ending(locator->readers, name) || is_builtin_format(name)) continue;
+    Pattern pattern = {.folder = folder, .prefix = name, .suffix = ""};
+    pattern.lone = !split_name(locator, name, stem, &pattern);
+    add_pattern(locator, pattern)->paths[0] = in_folder(locator->pool, folder, name);
+  }
+}
+
+static bool is_named(RfPool *pool, const char *folder, const char *name) {
+  return is_folder(folder) && rf_same_text(file_name(absolute_path(pool, folder)), name);
 }
 
 static void add_folder(Locator *locator, const char *folder) {
   const char *stem = table_stem(&locator->tables[0]);
   const int before = locator->n_patterns;
-  if (!locate_table(locator->pool, folder, stem)) add_numbered_files(locator, folder, stem);
+  if (!locate_table(locator->pool, locator->readers, folder, stem)) {
+    const char *own =
+        is_named(locator->pool, folder, stem) ? folder : in_folder(locator->pool, folder, stem);
+    add_numbered_files(locator, folder, stem, true);
+    if (locator->n_patterns == before) add_numbered_files(locator, folder, stem, false);
+    if (locator->n_patterns == before && is_folder(own)) add_table_folder(locator, own, stem);
+  }
   if (locator->n_patterns == before)
     add_pattern(locator, (Pattern){.folder = folder, .prefix = "", .suffix = ""});
   locator->n_inputs++;
@@ -147,15 +194,10 @@ static int named_table(const Locator *locator, const char *name, Pattern *patter
   for (int table = 0; table < locator->n_tables - 1; table++) {
     const char *stem = table_stem(&locator->tables[table]);
     if ((found < 0 || strlen(stem) > strlen(table_stem(&locator->tables[found]))) &&
-        split_name(locator->pool, name, stem, pattern))
+        split_name(locator, name, stem, pattern))
       found = table;
   }
   return found;
-}
-
-static const char *file_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
 }
 
 // A glob such as event0001* also brings tables that no source reads: event0001-cells.csv beside
@@ -163,10 +205,12 @@ static const char *file_name(const char *path) {
 static bool is_unread_sibling(const Locator *locator, const char *path) {
   const char *name = file_name(path);
   const size_t length = numbered_word(name);
-  if (!length || !is_joint(name[length]) || stem_length(name) <= length + 1) return false;
+  if (!length || !is_joint(name[length]) || stem_length(locator->readers, name) <= length + 1)
+    return false;
   const char *stem =
       rf_text(locator->pool, "%.*s%s", (int)length + 1, name, table_stem(&locator->tables[0]));
-  return locate_table(locator->pool, folder_of(locator->pool, path), stem) != NULL;
+  return locate_table(locator->pool, locator->readers, folder_of(locator->pool, path), stem) !=
+         NULL;
 }
 
 // The set to which a file of this table belongs, if one of its other files was named before.
@@ -188,7 +232,7 @@ static void add_file(Locator *locator, const char *path, bool among_others) {
     if (among_others && is_unread_sibling(locator, path)) return;
     table = 0;
     like.lone = true;
-    like.prefix = rf_text(locator->pool, "%.*s", (int)stem_length(name), name);
+    like.prefix = rf_text(locator->pool, "%.*s", (int)stem_length(locator->readers, name), name);
     like.suffix = "";
   }
   Pattern *pattern = like.lone ? NULL : find_pattern(locator, &like, table);
@@ -197,6 +241,20 @@ static void add_file(Locator *locator, const char *path, bool among_others) {
     locator->n_inputs++;
   }
   pattern->paths[table] = path;
+}
+
+// A table that is not beside the main one may be in the same file, or in a folder of its own.
+static const char *locate_elsewhere(RfPool *pool, const Locator *locator, const Pattern *pattern,
+                                    const char *main_file, const char *table) {
+  if (is_builtin_format(main_file)) return NULL;
+  if (file_has_table(pool, locator->readers, main_file, table)) return main_file;
+  if (!is_named(locator->pool, pattern->folder, table_stem(&locator->tables[0]))) return NULL;
+  const char *folder =
+      in_folder(locator->pool, pattern->folder, rf_text(locator->pool, "../%s", table));
+  const char *stem =
+      pattern->lone ? file_name(main_file)
+                    : rf_text(locator->pool, "%s%s%s", pattern->prefix, table, pattern->suffix);
+  return locate_table(pool, locator->readers, folder, stem);
 }
 
 static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern *pattern) {
@@ -209,20 +267,31 @@ static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern 
     const char *stem =
         rf_text(locator->pool, "%s%s%s", pattern->prefix, table_stem(request), pattern->suffix);
     const char *path = pattern->paths[table];
-    if (!path && !pattern->lone) path = locate_table(pool, pattern->folder, stem);
-    set.paths[table] = path;
-    if (path || request->table->optional) continue;
+    if (!path && !pattern->lone) path = locate_table(pool, locator->readers, pattern->folder, stem);
+    if (!path && set.paths[0])
+      path = locate_elsewhere(pool, locator, pattern, set.paths[0], table_stem(request));
+    if (path) {
+      set.paths[table] = rf_text(pool, "%s", path);
+      continue;
+    }
+    if (request->table->optional) {
+      const char *unreadable = unreadable_file(locator->pool, locator->readers,
+                                               in_folder(locator->pool, pattern->folder, stem));
+      if (unreadable && table < locator->n_tables - 1) warning("going on without %s", unreadable);
+      continue;
+    }
     if (pattern->lone)
       rf_fail(RF_USAGE, "%s: table '%s' is needed too; give a folder that has both",
               pattern->paths[0], table_stem(request));
-    fail_no_table(pool, pattern->folder, stem, "");
+    fail_no_table(pool, locator->readers, pattern->folder, stem, "");
   }
   return set;
 }
 
-const FileSet *locate_file_sets(RfPool *pool, RfNames inputs, int n_tables,
+const FileSet *locate_file_sets(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
                                 const TableRequest *tables, int *count) {
-  Locator locator = {.pool = rf_pool_new(pool), .n_tables = n_tables, .tables = tables};
+  Locator locator = {
+      .pool = rf_pool_new(pool), .readers = readers, .n_tables = n_tables, .tables = tables};
   for (int i = 0; i < inputs.count; i++) {
     const char *path = inputs.items[i];
     if (access(path, F_OK) != 0) rf_fail(RF_USAGE, "%s: %s", path, strerror(errno));

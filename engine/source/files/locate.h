@@ -4,7 +4,7 @@
 #include "engine/source/files/dataset.h"
 
 // The files that hold one set of events: hits.npz and particles.npz, say, or event007-hits.csv and
-// event007-particles.csv.
+// event007-particles.csv. One ROOT file may hold several tables.
 typedef struct {
   int input;          // the position of the input that it came from
   int64_t number;     // in the files' names, or 0
@@ -12,14 +12,14 @@ typedef struct {
 } FileSet;
 
 // The last of the tables is `events`, which goes with other tables and never stands alone.
-const FileSet *locate_file_sets(RfPool *pool, RfNames inputs, int n_tables,
+const FileSet *locate_file_sets(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
                                 const TableRequest *tables, int *count);
 
 // A table's name in file names.
 const char *table_stem(const TableRequest *request);
 // The file FOLDER/STEM with the ending of any format; NULL if there is none.
-const char *locate_table(RfPool *pool, const char *folder, const char *stem);
-_Noreturn void fail_no_table(RfPool *pool, const char *folder, const char *stem,
+const char *locate_table(RfPool *pool, Readers readers, const char *folder, const char *stem);
+_Noreturn void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char *stem,
                              const char *advice);
 // A path if it is a folder, or else the folder that it is in.
 const char *folder_of(RfPool *pool, const char *path);

@@ -16,13 +16,14 @@ static bool same_content(const char *a, const char *b) {
 }
 
 // One run has one set of conditions, so every input has the same file or none has any.
-static const char *locate_conditions(RfPool *pool, RfNames inputs, const char *stem) {
+static const char *locate_conditions(RfPool *pool, Readers readers, RfNames inputs,
+                                     const char *stem) {
   const char *first = NULL, *previous_folder = NULL;
   for (int i = 0; i < inputs.count; i++) {
     const char *folder = folder_of(pool, inputs.items[i]);
     if (rf_same_text(folder, previous_folder)) continue;
     previous_folder = folder;
-    const char *path = locate_table(pool, folder, stem);
+    const char *path = locate_table(pool, readers, folder, stem);
     if (i == 0)
       first = path;
     else if (first && path ? !same_content(first, path) : first != path)
@@ -32,17 +33,18 @@ static const char *locate_conditions(RfPool *pool, RfNames inputs, const char *s
   return first;
 }
 
-static const char *locate_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
-                                       const char *geometry) {
+static const char *locate_static_table(RfPool *pool, Readers readers, const TableRequest *request,
+                                       RfNames inputs, const char *geometry) {
   const char *stem = table_stem(request);
-  const char *path =
-      request->table->kind == FILE_CONDITIONS ? locate_conditions(pool, inputs, stem) : NULL;
+  const char *path = request->table->kind == FILE_CONDITIONS
+                         ? locate_conditions(pool, readers, inputs, stem)
+                         : NULL;
   if (geometry && !is_folder(geometry))
     rf_fail(RF_USAGE, "%s: no such folder; -g takes the folder of the geometry's tables", geometry);
-  if (!path && geometry) path = locate_table(pool, geometry, stem);
+  if (!path && geometry) path = locate_table(pool, readers, geometry, stem);
   if (path || request->table->optional) return path;
   if (geometry)
-    fail_no_table(pool, geometry, stem, "; -g takes the folder of the geometry's tables");
+    fail_no_table(pool, readers, geometry, stem, "; -g takes the folder of the geometry's tables");
   rf_fail(RF_USAGE, "the geometry table '%s' is needed; give its folder with -g", stem);
 }
 
@@ -63,11 +65,11 @@ static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
   return table;
 }
 
-const StaticTable *read_static_table(RfPool *pool, const TableRequest *request, RfNames inputs,
-                                     const char *geometry) {
-  const char *path = locate_static_table(pool, request, inputs, geometry);
+const StaticTable *read_static_table(RfPool *pool, Readers readers, const TableRequest *request,
+                                     RfNames inputs, const char *geometry) {
+  const char *path = locate_static_table(pool, readers, request, inputs, geometry);
   if (!path) return NULL;
-  return read_whole(pool, open_table_file(pool, cache_new(pool, NULL),
+  return read_whole(pool, open_table_file(pool, readers, cache_new(pool, NULL),
                                           rf_pool_copy(pool, request, sizeof *request), path, 0));
 }
 

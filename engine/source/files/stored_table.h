@@ -19,7 +19,7 @@ typedef struct {
   int64_t *blocks;           // their offsets
 } StoredColumn;
 
-typedef struct {
+typedef struct StoredTable {
   FileCache *cache;
   const FileStamp *file;
   RfNames names; // of all the file's columns
@@ -27,6 +27,10 @@ typedef struct {
   int n_columns;
   StoredColumn *columns; // one for each wanted column
   StoredColumn lines;    // CSV only: each row's line number, an int64_t
+  // If the file has an entry for each event, with lists: a row for each entry, with those of the
+  // columns that are no lists. The table itself repeats them for each item of the lists.
+  struct StoredTable *entries;
+  StoredColumn lengths; // of such entries' lists, an int64_t
 } StoredTable;
 
 // A column of one block, at this offset.

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "engine/source/files/formats.h"
+#include "engine/source/files/locate.h"
 
 static const ColumnMapping *find_mapping(const TableRequest *request, const char *column) {
   for (int i = 0; i < request->n_columns; i++)
@@ -107,14 +108,16 @@ static const TableFile *index_table(RfPool *pool, const TableRequest *request, S
   return file;
 }
 
-const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
-                                 const char *path, int64_t number) {
+const TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
+                                 const TableRequest *request, const char *path, int64_t number) {
   const int n_columns = request->table->type->n_columns;
   RfPool *scratch = rf_pool_new(pool);
-  StoredTable *stored = read_table_file(pool, cache, path, n_columns + 1 + request->n_filters,
-                                        want_columns(scratch, request));
-  if (request->table->kind == FILE_EVENTS && !stored->columns[n_columns].name)
+  StoredTable *stored =
+      read_table_file(pool, readers, cache, path, table_stem(request),
+                      n_columns + 1 + request->n_filters, want_columns(scratch, request));
+  if (request->table->kind == FILE_EVENTS && !stored->columns[n_columns].name && !stored->entries)
     refuse_other_event_column(scratch, request->table, stored);
+  if (request->table->kind != FILE_EVENTS) stored->entries = NULL;
   rf_pool_free(scratch);
   return index_table(pool, request, stored, (Grouping){.number = number});
 }

@@ -13,8 +13,8 @@ typedef struct {
 } TableFile;
 
 // All rows of a file without an `event` column are of event `number`.
-const TableFile *open_table_file(RfPool *pool, FileCache *cache, const TableRequest *request,
-                                 const char *path, int64_t number);
+const TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
+                                 const TableRequest *request, const char *path, int64_t number);
 
 // The same for a table in memory, whose index keeps its order.
 const TableFile *open_memory_table(RfPool *pool, const TableRequest *request,

@@ -1,0 +1,111 @@
+#include "engine/source/files/arrow_field.h"
+
+static _Noreturn void refuse_malformed(const char *place, const char *fault) {
+  rf_fail(RF_USAGE, "%s: not a valid Arrow array: %s", place, fault);
+}
+
+const char *name_of(ArrowField field) { return field.schema->name ? field.schema->name : ""; }
+bool has_format(ArrowField field, const char *format) {
+  return rf_same_text(field.schema->format, format);
+}
+
+ArrowField field_rows(const struct ArrowSchema *schema, const struct ArrowArray *array,
+                      int64_t first, int64_t count, const char *place) {
+  if (!schema || !array || !schema->release || !array->release)
+    refuse_malformed(place, "it is missing, or was released");
+  if (!schema->format || schema->n_children != array->n_children || array->n_children < 0 ||
+      (array->n_children && !(schema->children && array->children)) ||
+      (array->n_buffers && !array->buffers))
+    refuse_malformed(place, "it does not match its schema");
+  if (array->offset < 0 || count < 0 || first + count > array->length)
+    refuse_malformed(place, "a child is shorter than its parent needs");
+  return (ArrowField){schema, array, array->offset + first, count, place};
+}
+
+ArrowField child_of(ArrowField parent, int64_t child) {
+  return field_rows(parent.schema->children[child], parent.array->children[child], parent.first,
+                    parent.count, parent.place);
+}
+
+static bool bit_at(const void *bits, int64_t at) {
+  return ((const uint8_t *)bits)[at / 8] >> (at % 8) & 1;
+}
+
+int64_t first_null(ArrowField field) {
+  const void *valid = field.array->n_buffers ? field.array->buffers[0] : NULL;
+  for (int64_t row = 0; valid && field.array->null_count && row < field.count; row++)
+    if (!bit_at(valid, field.first + row)) return row;
+  return -1;
+}
+
+// The values of a column, or the offsets of a list.
+static const char *second_buffer(ArrowField field) {
+  if (field.count == 0) return "";
+  if (field.array->n_buffers != 2 || !field.array->buffers[1])
+    refuse_malformed(field.place, "a buffer is missing");
+  return field.array->buffers[1];
+}
+
+// Its size is 0 if it is no number.
+static Encoding encoding_in(ArrowField field) {
+  static const struct {
+    const char *format;
+    NumberKind kind;
+    int size;
+  } numbers[] = {{"c", KIND_SIGNED, 1},   {"s", KIND_SIGNED, 2},   {"i", KIND_SIGNED, 4},
+                 {"l", KIND_SIGNED, 8},   {"C", KIND_UNSIGNED, 1}, {"S", KIND_UNSIGNED, 2},
+                 {"I", KIND_UNSIGNED, 4}, {"L", KIND_UNSIGNED, 8}, {"b", KIND_UNSIGNED, 1},
+                 {"e", KIND_REAL, 2},     {"f", KIND_REAL, 4},     {"g", KIND_REAL, 8}};
+  for (int i = 0; i < COUNT_OF(numbers) && !field.schema->dictionary; i++)
+    if (has_format(field, numbers[i].format))
+      return (Encoding){numbers[i].kind, numbers[i].size, false};
+  return (Encoding){0};
+}
+
+const char *row_text(RfPool *pool, const EventIndex *events, int64_t row) {
+  for (const EventRows *event = events ? events->events : NULL; event; event++)
+    if (row < event->first + event->count)
+      return rf_text(pool, "event %lld, row %lld", (long long)event->number,
+                     (long long)(row - event->first));
+  return rf_text(pool, "row %lld", (long long)row);
+}
+
+MemoryColumn import_column(RfPool *pool, ArrowField field, const EventIndex *events) {
+  MemoryColumn column = {.encoding = encoding_in(field)};
+  const int64_t null = column.encoding.size ? first_null(field) : -1;
+  if (column.encoding.size == 0) {
+    column.problem =
+        rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
+                field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
+  } else if (null >= 0) {
+    column.problem = rf_text(pool, "has a null (%s)", row_text(pool, events, null));
+  } else if (has_format(field, "b")) {
+    const char *bits = second_buffer(field);
+    char *bytes = NEW(pool, char, field.count);
+    for (int64_t row = 0; row < field.count; row++) bytes[row] = bit_at(bits, field.first + row);
+    column.values = bytes;
+  } else {
+    column.values = second_buffer(field) + (field.count ? field.first * column.encoding.size : 0);
+  }
+  return column;
+}
+
+int64_t offset_at(ArrowField list, int64_t row) {
+  if (list.count == 0) return 0;
+  return rf_integer_at(has_format(list, "+L") ? TYPE_I64 : TYPE_I32, second_buffer(list),
+                       list.first + row);
+}
+
+bool is_list(const struct ArrowSchema *schema) {
+  return (rf_same_text(schema->format, "+l") || rf_same_text(schema->format, "+L")) &&
+         schema->n_children == 1 && schema->children[0];
+}
+
+ArrowField items_of(ArrowField list) {
+  for (int64_t row = 0; row < list.count; row++)
+    if (offset_at(list, row) < 0 || offset_at(list, row + 1) < offset_at(list, row))
+      refuse_malformed(list.place, "its offsets do not rise from 0");
+  const int64_t start = offset_at(list, 0);
+  return field_rows(list.schema->children[0], list.array->children[0], start,
+                    offset_at(list, list.count) - start, list.place);
+}

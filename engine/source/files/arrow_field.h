@@ -1,0 +1,28 @@
+// Checked access to Arrow arrays. A malformed one fails, naming the field's place.
+#pragma once
+
+#include "engine/source/files/memory_table.h"
+
+// Some rows of an array. Arrow adds the offsets of all the structs around it, and `first` has them.
+typedef struct {
+  const struct ArrowSchema *schema;
+  const struct ArrowArray *array;
+  int64_t first, count;
+  const char *place;
+} ArrowField;
+
+ArrowField field_rows(const struct ArrowSchema *schema, const struct ArrowArray *array,
+                      int64_t first, int64_t count, const char *place);
+ArrowField child_of(ArrowField parent, int64_t child);
+const char *name_of(ArrowField field);
+bool has_format(ArrowField field, const char *format);
+int64_t first_null(ArrowField field); // -1 if there is none
+
+bool is_list(const struct ArrowSchema *schema);
+int64_t offset_at(ArrowField list, int64_t row);
+ArrowField items_of(ArrowField list);
+
+// "event E, row R", or for NULL "row R".
+const char *row_text(RfPool *pool, const EventIndex *events, int64_t row);
+// A column's problem matters only if something reads it.
+MemoryColumn import_column(RfPool *pool, ArrowField field, const EventIndex *events);

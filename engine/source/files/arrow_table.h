@@ -1,0 +1,12 @@
+// Tables that a host's reader gives as a stream of Arrow arrays. Each array is copied to the
+// temporary file and released.
+#pragma once
+
+#include "engine/base/readers.h"
+#include "engine/source/files/stored_table.h"
+
+bool reader_has_table(RfPool *pool, const Reader *reader, const char *path, const char *name);
+
+// Reads the table of this name, or else the file's only one.
+void read_arrow_table(RfPool *pool, const Reader *reader, const char *name, StoredTable *table,
+                      const WantedColumn *wanted);
