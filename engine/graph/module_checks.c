@@ -80,6 +80,7 @@ static void check_inputs(Part whole, const RfModule *module) {
     check_name(part, &names, port->name);
     require(part, !port->carried || (port != module->inputs && table_taken(port)),
             "a carried input has a type, and is not the first");
+    require(part, !port->several || !port[1].name, "only the last input may take several tables");
     check_in_view(part, port->view, port->if_present);
     check_in_view(part, port->view, port->on_request);
   }

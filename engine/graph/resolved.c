@@ -11,12 +11,15 @@ static void put_unless_empty(RfPool *pool, Value *map, const char *key, const Va
 
 static const Value *resolved_node(RfPool *pool, const Node *node) {
   Value *map = new_value(pool, VALUE_MAP, NULL), *inputs = new_value(pool, VALUE_MAP, NULL);
+  Value *several = new_value(pool, VALUE_LIST, NULL);
   for (int i = 0; i < node->n_wires; i++) {
+    const RfInput *port = node->wires[i].port;
     const Product *from = node->wires[i].from;
-    if (node->wires[i].reference && from)
-      put_member(pool, inputs, node->wires[i].port->name,
-                 from == from->node->products ? new_scalar(pool, from->node->name, NULL)
-                                              : port_name(pool, from));
+    if (!node->wires[i].reference || !from) continue;
+    const Value *name = from == from->node->products ? new_scalar(pool, from->node->name, NULL)
+                                                     : port_name(pool, from);
+    if (port->several) add_item(pool, several, name);
+    put_member(pool, inputs, port->name, several->count > 1 ? several : name);
   }
   put_member(pool, map, "module", new_scalar(pool, node->module->name, NULL));
   put_unless_empty(pool, map, "inputs", inputs);

@@ -41,6 +41,8 @@ static RfNames declared_names(const Node *node, const Wire *wire, const char *co
   return names;
 }
 
+int rf_setup_n_inputs(RfSetup *setup) { return node_of(setup)->n_wires; }
+
 bool rf_setup_has(RfSetup *setup, int input, const char *columns) {
   const Node *node = setting_up(setup, __func__);
   const Wire *wire = input_of(node, input);

@@ -26,30 +26,38 @@ static Product *wired_product(const Wire *wire, Node *from, const char *table, c
   return product;
 }
 
+static void add_wires(Node *node, const RfInput *port, const Value *given) {
+  RfPool *pool = node->graph->pool;
+  const bool listed = port->several && given && given->kind == VALUE_LIST && given->count > 0;
+  for (int i = 0; i < (listed ? given->count : 1); i++)
+    *APPEND(pool, node->wires, node->n_wires) =
+        (Wire){.port = port, .reference = listed ? given->members[i].value : given};
+}
+
 void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, void *),
                void *context) {
   RfPool *pool = node->graph->pool;
-  const RfInput *ports = node->module->inputs;
-  RfNames wired = {0};
-  for (; ports && ports[node->n_wires].name; node->n_wires++)
-    if (!ports[node->n_wires].carried) rf_add_name(pool, &wired, ports[node->n_wires].name);
   const Value *inputs = member(node->yaml, "inputs");
+  RfNames wired = {0};
+  for (const RfInput *port = node->module->inputs; port && port->name; port++) {
+    if (!port->carried) rf_add_name(pool, &wired, port->name);
+    add_wires(node, port, member(inputs, port->name));
+  }
   expect_keys(pool, inputs, rf_text(pool, "%s.inputs", node->name), wired);
 
-  node->wires = NEW(pool, Wire, node->n_wires);
-  for (int i = 0; ports && i < node->n_wires; i++) {
+  for (int i = 0; i < node->n_wires; i++) {
     Wire *wire = &node->wires[i];
-    *wire = (Wire){.port = &ports[i], .reference = member(inputs, ports[i].name)};
-    if (ports[i].type && ports[i].carried) {
-      wire->from = visible_product(parent_of(node), ports[i].type->name);
+    const RfInput *port = wire->port;
+    if (port->type && port->carried) {
+      wire->from = visible_product(parent_of(node), port->type->name);
     } else if (wire->reference) {
-      const char *what = rf_text(pool, "%s.inputs.%s", node->name, ports[i].name), *table;
+      const char *what = rf_text(pool, "%s.inputs.%s", node->name, port->name), *table;
       Node *from = referenced_node(node->graph, wire->reference, what, &table);
       require(from, wire, context);
       wire->from = wired_product(wire, from, table, what);
-    } else if (!ports[i].optional) {
+    } else if (!port->optional) {
       rf_fail(RF_USAGE, "%s: %s: the port '%s' is not wired; add `inputs: {%s: NODE}`", node->place,
-              node->name, ports[i].name, ports[i].name);
+              node->name, port->name, port->name);
     }
   }
 }

@@ -131,7 +131,8 @@ static void add_node(RfPool *pool, Json *json, const RfModule *module) {
   add_single(json, "module", "description", module->summary);
   open_map(pool, json, "inputs");
   for (const RfInput *input = module->inputs; input && input->name; input++)
-    if (!input->carried) add_typed(pool, json, input->name, "string null");
+    if (!input->carried)
+      add_typed(pool, json, input->name, input->several ? "string array null" : "string null");
   close_map(json);
   add_params(pool, json, "params", module->params);
   if (module->source) {

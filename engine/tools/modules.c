@@ -86,7 +86,7 @@ static void write_ports(const Page *page, const RfModule *module) {
     if (!input->carried)
       write_entry(page, input->name,
                   rf_text(page->pool, "input of type %s", input->type ? input->type->name : "any"),
-                  "");
+                  input->several ? "One table, or a list of them" : "");
   for (const RfOutput *output = module->outputs; output && output->type; output++)
     write_entry(page, output->type->name,
                 output->annotates                 ? "output: the input's rows"

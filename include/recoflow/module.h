@@ -26,6 +26,8 @@ _Noreturn void rf_setup_reject(RfSetup *setup, const char *param, const char *fo
 // database keeps it in `warnings`.
 void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 
+// The number of ports, plus the further tables of one that takes `several`.
+int rf_setup_n_inputs(RfSetup *setup);
 // Whether an input has all these columns of its view (NULL: whether it is there at all).
 bool rf_setup_has(RfSetup *setup, int input, const char *columns);
 // Asks for columns that the port lists as `on_request`. A port for any table, or without a view,
@@ -238,6 +240,8 @@ typedef struct {
   // so row numbers in one always fit the other.
   bool carried;
   bool optional;
+  // Only the last port. YAML may give a list, whose further tables are the inputs that follow.
+  bool several;
 } RfInput;
 
 // {TABLE_NAMED("tracks"), VIEW_OF(Isolation), .annotates = true}
