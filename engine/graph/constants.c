@@ -36,6 +36,25 @@ static Constant *constant_above(const Node *node, const char *type) {
   return NULL;
 }
 
+void settle_host_type(Product *product) {
+  static const char name[] = "RfIdentifiers";
+  const RfTableType *type = product->host_type = product->type;
+  const Constant *constant = own_constant(product->node, name);
+  if (!constant) constant = constant_above(product->node, name);
+  const RfIdentifiers *identifiers = constant ? constant->value : NULL;
+  if (!type->identified || !identifiers || !identifiers->values) return;
+  RfPool *pool = product->node->graph->pool;
+  RfColumn *columns = rf_pool_copy(pool, type->columns, (size_t)type->n_columns * sizeof *columns);
+  FOR_COLUMNS (column, type, rf_column_set(type, type->identified)) {
+    columns[column].type = identifiers->is_unsigned ? TYPE_U64 : TYPE_I64;
+    columns[column].size = sizeof(int64_t);
+  }
+  RfTableType *wide = rf_pool_copy(pool, type, sizeof *type);
+  wide->columns = columns;
+  product->host_type = wide;
+  product->identifiers = identifiers->values;
+}
+
 const void *rf_setup_find(RfSetup *setup, const char *type, size_t size, bool required) {
   const Node *node = setting_up(setup, __func__);
   Constant *constant = constant_above(node, type);

@@ -20,6 +20,10 @@ typedef struct Product {
   const RfOutput *port;
   RfTableType *type; // the catalogue's columns, then those that nodes have added
   int n_catalogued;
+  // Once prepared: the type as it comes to the host. It differs if there are identifiers, which
+  // then take the place of the numbers in its `identified` columns.
+  const RfTableType *host_type;
+  const int64_t *identifiers;
   const Wire *input;             // the one that it annotates, or NULL
   int *bound;                    // for each column of the port's view: the table's, or -1
   RfColumnSet decision;          // the column that accepts events, if it has one

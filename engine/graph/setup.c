@@ -136,6 +136,7 @@ static void prepare_node(Node *node, bool diagnostics) {
   if (node->module->prepare && !node->skipped) node->module->prepare(&node->setup);
   check_inputs(node);
   settle_outputs(node);
+  for (int i = 0; i < node->n_products; i++) settle_host_type(&node->products[i]);
   if (node->skipped) return;
   Graph *graph = node->graph;
   node->first_count = graph->n_counts;

@@ -135,7 +135,8 @@ static Hash hash_node(RfPool *pool, const Node *node, const EventRecord *event,
   for (int p = 0; p < node->n_products; p++) {
     const Product *product = &node->products[p];
     const RfColumnSet columns = product->own & rf_public_columns(product->type);
-    if (columns) hash = hash_slice(pool, hash, products[product->number], product->type, columns);
+    if (columns)
+      hash = hash_slice(pool, hash, products[product->number], product->host_type, columns);
   }
   return hash;
 }
@@ -150,7 +151,7 @@ static void hash_events(Batch *batch, int lane) {
     for (int s = 0; s < graph->n_stored; s++) {
       const KeptTable *stored = &graph->stored[s];
       const Hash hash = hash_slice(batch->pool, event->hash, event->outputs[s],
-                                   stored->product->type, stored->columns);
+                                   stored->product->host_type, stored->columns);
       if (!stored->product->node->module->diagnostic) event->hash = hash;
     }
     if (!batch->products) continue;

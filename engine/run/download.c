@@ -84,6 +84,18 @@ static void carry_out(const Plan *plan, Piece *piece) {
   }
 }
 
+// A number that stands for no row, such as -1, stays as it is.
+static void put_identifiers(RfPool *pool, const Product *product, RfTable *table) {
+  if (!table || !product->identifiers) return;
+  FOR_COLUMNS (column, product->type, rf_column_set(product->type, product->type->identified)) {
+    const int32_t *numbers = table->columns[column];
+    if (!numbers) continue;
+    int64_t *values = table->columns[column] = NEW(pool, int64_t, table->rows.count);
+    for (int32_t row = 0; row < table->rows.count; row++)
+      values[row] = numbers[row] < 0 ? numbers[row] : product->identifiers[numbers[row]];
+  }
+}
+
 static Slice slice_of(const RfTable *table, int event) {
   if (!table || !table->rows.offsets) return (Slice){0};
   const int32_t *offsets = table->rows.offsets;
@@ -107,6 +119,8 @@ static void file_node(const Piece *piece, const Node *node, RfTable *const *tabl
   Batch *batch = piece->batch;
   const Graph *graph = batch->graph;
   const int64_t *counters = sums + counters_at(piece, node);
+  for (const Product *made = node->products; made < node->products + node->n_products; made++)
+    put_identifiers(batch->branches[piece->branch].pool, made, tables[made->number]);
   for (int e = 0; e < piece->count; e++) {
     EventRecord *event = &batch->record.events[piece->first + e];
     int64_t *counts = event->counts + node->first_count;

@@ -58,6 +58,15 @@ void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size) {
   return memory;
 }
 
+static void read_column(const Loader *loader, const RfFileTable *file, int column, RfValueType type,
+                        Rows rows, char *values) {
+  const Provider *provider = loader->provider;
+  for (int32_t event = 0; event < rows.n_events; event++)
+    if (rows.offsets[event + 1] > rows.offsets[event])
+      provider->kind->read(provider, loader->parts[event], file, column, type,
+                           values + (size_t)rows.offsets[event] * rf_value_size(type));
+}
+
 static void read_table(Loader *loader, const RfFileTable *file, const char *columns, RfViewAt view,
                        void *(*memory)(Loader *, size_t)) {
   const Provider *provider = loader->provider;
@@ -76,12 +85,9 @@ static void read_table(Loader *loader, const RfFileTable *file, const char *colu
   RfTable table = {.rows = {offsets[n_events], n_events, offsets}};
   const RfColumnSet chosen = rf_column_set(file->type, columns) & available;
   FOR_COLUMNS (column, file->type, chosen) {
-    const size_t size = file->type->columns[column].size;
-    char *values = table.columns[column] = memory(loader, (size_t)table.rows.count * size);
-    for (int32_t event = 0; event < n_events; event++)
-      if (offsets[event + 1] > offsets[event])
-        provider->kind->read(provider, loader->parts[event], file, column,
-                             values + (size_t)offsets[event] * size);
+    const RfColumn *about = &file->type->columns[column];
+    table.columns[column] = memory(loader, (size_t)table.rows.count * about->size);
+    read_column(loader, file, column, about->type, table.rows, table.columns[column]);
   }
   rf_table_to_view(&table, file->type, view);
 }
@@ -95,6 +101,16 @@ void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, 
 void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
                          RfViewAt view) {
   read_table((Loader *)load, table, columns, view, host_memory);
+}
+
+const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
+                                   Rows rows) {
+  Loader *loader = (Loader *)load;
+  if (!rf_has_word(table->identifiers, column))
+    reject_module(loader->source, NULL, "%s.%s is none of its `identifiers`", table->name, column);
+  void *values = host_memory(loader, (size_t)rows.count * sizeof(int64_t));
+  read_column(loader, table, rf_find_column(table->type, column), TYPE_I64, rows, values);
+  return values;
 }
 
 bool rf_load_wants(RfLoad *load, int output, const char *columns) {

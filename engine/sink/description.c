@@ -29,7 +29,7 @@ static void describe_node(RfPool *pool, RunRecord *run, const Node *node, bool c
 
 OutputRecord describe_output(const KeptTable *kept) {
   const Product *product = kept->product;
-  return (OutputRecord){product->node->name, product->type, kept->columns,
+  return (OutputRecord){product->node->name, product->host_type, kept->columns,
                         product->port->always_stored};
 }
 

@@ -58,7 +58,7 @@ static bool is_list_of_structs(ArrowField field) {
 static int64_t *event_numbers(RfPool *pool, ArrowField events) {
   MemoryTable table = {.place = events.place};
   import_columns(pool, events, NULL, &table);
-  const WantedColumn wanted = {rf_split_text(pool, "event", " "), TYPE_I64, false};
+  const WantedColumn wanted = {rf_split_text(pool, "event", " "), .type = TYPE_I64};
   const StoredTable *stored = read_memory_table(pool, &table, 1, &wanted);
   if (!stored->columns->name)
     rf_fail(RF_USAGE, "%s: no column 'event', which gives each row its event's number",

@@ -46,9 +46,9 @@ static int32_t count_rows(const Provider *provider, const void *part, const RfFi
 }
 
 static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, void *values) {
+                        int column, RfValueType type, void *values) {
   dataset_read(provider->feed->dataset, table_number(provider, table), event_number(provider, part),
-               column, values);
+               column, type, values);
 }
 
 static const char *place(const Provider *provider, RfPool *pool, const void *part,

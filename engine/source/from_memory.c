@@ -108,9 +108,9 @@ static int32_t count_rows(const Provider *provider, const void *part, const RfFi
 }
 
 static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, void *values) {
+                        int column, RfValueType type, void *values) {
   const TableFile *opened = table_of(provider, part, table);
-  table_file_read(opened, rows_of(opened, part), column, values);
+  table_file_read(opened, rows_of(opened, part), column, type, values);
 }
 
 static const char *place(const Provider *provider, RfPool *pool, const void *part,

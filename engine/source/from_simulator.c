@@ -48,11 +48,15 @@ static int32_t count_rows(const Provider *provider, const void *part, const RfFi
 }
 
 static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, void *values) {
+                        int column, RfValueType type, void *values) {
   (void)provider;
   const RfTable *made = &find_simulated(part, table)->table;
-  memcpy(values, made->columns[column],
-         (size_t)made->rows.count * table->type->columns[column].size);
+  const RfColumn *own = &table->type->columns[column];
+  if (type == own->type)
+    memcpy(values, made->columns[column], (size_t)made->rows.count * own->size);
+  else
+    for (int32_t row = 0; row < made->rows.count; row++)
+      ((int64_t *)values)[row] = rf_integer_at(own->type, made->columns[column], row);
 }
 
 static const char *static_place(const Provider *provider, const RfFileTable *table, int64_t row) {

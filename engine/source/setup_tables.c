@@ -22,6 +22,13 @@ bool rf_setup_table(RfSetup *setup, const RfFileTable *table, RfViewAt view) {
   return present;
 }
 
+bool rf_setup_is_unsigned(RfSetup *setup, const RfFileTable *table, const char *column) {
+  const Provider *provider = provider_of(setup, __func__);
+  RfTable found = {0};
+  provider->kind->static_table(provider, table, &found);
+  return (found.unsigned_in_file & rf_column_set(table->type, column)) != 0;
+}
+
 void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int64_t row, const char *format,
                          ...) {
   va_list arguments;

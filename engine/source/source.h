@@ -25,9 +25,10 @@ typedef struct {
   // the pool; NULL stands for an event without rows. The table is one that the events have.
   const void *(*fetch)(const Provider *provider, RfPool *pool, const Event *event);
   int32_t (*rows)(const Provider *provider, const void *part, const RfFileTable *table);
-  // Fails, naming the place, on a value that is not finite or does not fit the column's type.
+  // Fails, naming the place, on a value that is not finite or does not fit the type.
+  // That is the column's own, or int64_t for one of the table's `identifiers`.
   void (*read)(const Provider *provider, const void *part, const RfFileTable *table, int column,
-               void *values);
+               RfValueType type, void *values);
   // Where a row is, for a message. Without a part it is where the table is, or NULL.
   const char *(*place)(const Provider *provider, RfPool *pool, const void *part,
                        const RfFileTable *table, int32_t row);

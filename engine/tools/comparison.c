@@ -39,7 +39,7 @@ static void add_sums(Check *check, const Batch *batch) {
 }
 
 static void remember_product(Check *check, const Product *product, Slice slice, RfTable *copy) {
-  const RfTableType *type = product->type;
+  const RfTableType *type = product->host_type;
   copy->rows.count = slice.count;
   FOR_COLUMNS (column, type, slice.count ? compared_columns(product) : 0) {
     copy->columns[column] = rf_pool_copy(check->pool, column_start(slice, type, column),
@@ -77,7 +77,7 @@ static _Noreturn void differ(const Check *check, const char *where, double expec
 
 static void compare_product(const Check *check, const Product *product, long long event,
                             const RfTable *expected, Slice found) {
-  const RfTableType *type = product->type;
+  const RfTableType *type = product->host_type;
   const char *node = product->node->name;
   if (!compared_columns(product)) return;
   if (found.count != expected->rows.count)

@@ -67,6 +67,8 @@ bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *
 // prepare() only. Fills a view of host memory with a geometry or conditions table of the node's
 // source, from files or its simulator. False if an optional table is missing.
 bool rf_setup_table(RfSetup *setup, const RfFileTable *table, RfViewAt view);
+// Whether one of its `identifiers` came as unsigned numbers, so that negative ones are above 2^63.
+bool rf_setup_is_unsigned(RfSetup *setup, const RfFileTable *table, const char *column);
 // Refuses a row of such a table (-1: all of it); the engine adds the file and the row.
 _Noreturn void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int64_t row,
                                    const char *format, ...) PRINTF_LIKE(4);
@@ -189,6 +191,9 @@ void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, 
 // The same into any view, for the host's use only.
 void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
                          RfViewAt view);
+// All 64 bits of one of its `identifiers`, for the host's use only; `rows` are the view's.
+const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
+                                   Rows rows);
 // Points a pointer member of `loaded` to fresh memory (not zeroed) that travels, and returns it.
 void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size);
 // Whether anything reads or stores any of these columns of an output.

@@ -26,7 +26,17 @@ typedef struct {
   const char *internal;
   // int64_t columns that an earlier release had as int32_t. They keep their hash where they fit.
   const char *widened;
+  // int32_t columns that count among the source's RfIdentifiers, if it publishes any. Kernels see
+  // those numbers, and results have the identifiers in their place.
+  const char *identified;
 } RfTableType;
+
+// A constant: what the user calls the things that a source numbers from 0, such as its cells.
+typedef struct {
+  int32_t count;
+  const int64_t *values; // on the host; NULL if they are 0, 1, 2, ... themselves
+  bool is_unsigned;
+} RfIdentifiers;
 
 // For a port that reads or annotates a table whose catalogue is elsewhere, or any table at all.
 #define TABLE_NAMED(table) (&(const RfTableType){.name = (table), .meaning = "The input's table"})
@@ -40,6 +50,7 @@ enum { MAX_COLUMNS = 128, COLUMN_NAME_SIZE = 64 };
 typedef struct {
   Rows rows;
   void *columns[MAX_COLUMNS];
+  RfColumnSet unsigned_in_file; // of a geometry or conditions table
 } RfTable;
 
 static inline RfColumnSet column_bit(int column) { return (RfColumnSet)1 << column; }
@@ -101,6 +112,8 @@ typedef struct {
   // If not NULL, an int32_t column that is not read but holds each row's number within its event
   // in the file. It is present only when YAML picks rows; otherwise that number is the row's own.
   const char *row_column;
+  // Columns in which a file may have anything from -2^63 to 2^64 - 1. An int64_t keeps the bits.
+  const char *identifiers;
 } RfFileTable;
 
 static inline const char *file_name_of(const RfFileTable *table) {

@@ -31,7 +31,8 @@ static void describe_event(const Description *description, const Dataset *datase
   RfTable table = {0};
   FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {
     table.columns[column] = NEW(description->pool, int64_t, n_rows);
-    dataset_read(dataset, 0, event, column, table.columns[column]);
+    dataset_read(dataset, 0, event, column, sample_type.columns[column].type,
+                 table.columns[column]);
   }
   for (int32_t row = 0; row < n_rows; row++)
     FOR_COLUMNS (column, &sample_type, dataset_columns(dataset, 0)) {

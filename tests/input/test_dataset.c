@@ -138,7 +138,7 @@ TEST_CASE(many_shuffled_rows_come_back_by_event_from_both_formats) {
     const Dataset *dataset = dataset_open(test_pool, &request);
     for (int event = 0; event < N_EVENTS; event++) {
       float *read = NEW(test_pool, float, dataset_rows(dataset, 0, event));
-      dataset_read(dataset, 0, event, SAMPLE_X, read);
+      dataset_read(dataset, 0, event, SAMPLE_X, TYPE_F32, read);
       int count = 0;
       for (int row = 0; row < N_ROWS; row++)
         if (events[row] == event) assert_true(read[count++] == x[row]);
@@ -165,7 +165,7 @@ TEST_CASE(more_files_than_descriptors) {
 
 static void read_first_event(void *dataset) {
   float x = 0;
-  dataset_read(dataset, 0, 0, SAMPLE_X, &x);
+  dataset_read(dataset, 0, 0, SAMPLE_X, TYPE_F32, &x);
 }
 
 TEST_CASE(a_file_that_changes_during_a_run_is_noticed) {

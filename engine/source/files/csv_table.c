@@ -103,6 +103,7 @@ static Header find_header(RfPool *pool, CsvReader *reader, int n_wanted,
 typedef struct {
   StoredColumn *column;
   RfValueType type;
+  bool identifier;
   int field;
   int n_blocks;
   char *block;
@@ -192,6 +193,13 @@ static void check_field_count(const Decoder *decoder, RfNames fields) {
               csv_line_was_ended(decoder->reader) ? "" : "; the file seems cut short");
 }
 
+static bool parse_field(const Target *target, const char *field, void *value, Spelling *spelling) {
+  if (parse_number(field, target->type, value, spelling)) return true;
+  if (!target->identifier || !parse_number(field, TYPE_U64, value, spelling)) return false;
+  target->column->encoding.kind = KIND_UNSIGNED;
+  return true;
+}
+
 static void decode_row(Decoder *decoder) {
   const RfNames fields = csv_fields(decoder->reader, decoder->header.separator);
   check_field_count(decoder, fields);
@@ -200,8 +208,7 @@ static void decode_row(Decoder *decoder) {
     const Target *target = &decoder->targets[i];
     const char *field = target->field < fields.count ? fields.items[target->field] : "";
     Spelling spelling;
-    if (!parse_number(field, target->type, target->block + row * target->column->encoding.size,
-                      &spelling))
+    if (!parse_field(target, field, target->block + row * target->column->encoding.size, &spelling))
       reject_field(decoder, target, field);
     if (spelling.mark) note_mark(decoder, field, spelling);
   }
@@ -246,6 +253,7 @@ void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
     Target *target = APPEND(scratch, decoder.targets, decoder.n_targets);
     *target = new_target(scratch, &table->columns[i], name, wanted[i].type);
     target->field = field;
+    target->identifier = wanted[i].identifier;
   }
   if (decoder.n_targets == 0) rf_fail(RF_USAGE, "%s: it names none of the table's columns", place);
   csv_skip_to(decoder.reader, decoder.header.line);

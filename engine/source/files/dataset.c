@@ -253,10 +253,11 @@ int32_t dataset_rows(const Dataset *dataset, int table, int64_t event) {
   return (int32_t)rows_of(&dataset->origins[event], table).count;
 }
 
-void dataset_read(const Dataset *dataset, int table, int64_t event, int column, void *values) {
+void dataset_read(const Dataset *dataset, int table, int64_t event, int column, RfValueType type,
+                  void *values) {
   const Origin *origin = &dataset->origins[event];
   const EventRows rows = rows_of(origin, table);
-  if (rows.count) table_file_read(origin->part->tables[table], &rows, column, values);
+  if (rows.count) table_file_read(origin->part->tables[table], &rows, column, type, values);
 }
 
 const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,

@@ -64,7 +64,8 @@ RfColumnSet dataset_columns(const Dataset *dataset, int table);
 int32_t dataset_rows(const Dataset *dataset, int table, int64_t event);
 // Converts to the column's type; fails, naming the place, on a value that is not finite or too
 // large.
-void dataset_read(const Dataset *dataset, int table, int64_t event, int column, void *values);
+void dataset_read(const Dataset *dataset, int table, int64_t event, int column, RfValueType type,
+                  void *values);
 // "PATH:LINE (event E, row R)", without the line for npz.
 const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,
                           int32_t row);

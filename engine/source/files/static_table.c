@@ -60,7 +60,9 @@ static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
   FOR_COLUMNS (column, type, file->columns) {
     table->table.columns[column] =
         rf_pool_alloc(pool, (size_t)rows->count, type->columns[column].size);
-    table_file_read(file, rows, column, table->table.columns[column]);
+    table_file_read(file, rows, column, type->columns[column].type, table->table.columns[column]);
+    if (file->stored->columns[column].encoding.kind == KIND_UNSIGNED)
+      table->table.unsigned_in_file |= column_bit(column);
   }
   return table;
 }

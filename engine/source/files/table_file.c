@@ -14,6 +14,8 @@ static const ColumnMapping *find_mapping(const TableRequest *request, const char
 static WantedColumn want_column(RfPool *pool, const TableRequest *request, const char *name,
                                 RfValueType type) {
   WantedColumn wanted = {.type = type, .required = rf_has_word(request->table->required, name)};
+  wanted.identifier = rf_has_word(request->table->identifiers, name);
+  if (wanted.identifier) wanted.type = TYPE_I64;
   const ColumnMapping *mapping = find_mapping(request, name);
   if (mapping && mapping->from) {
     rf_add_name(pool, &wanted.names, mapping->from);
@@ -146,9 +148,13 @@ const char *table_file_place(RfPool *pool, const TableFile *file, const EventRow
                  (long long)row);
 }
 
-void table_file_read(const TableFile *file, const EventRows *event, int column, void *values) {
+void table_file_read(const TableFile *file, const EventRows *event, int column, RfValueType type,
+                     void *values) {
   const StoredColumn *stored = &file->stored->columns[column];
-  const RfValueType type = file->request->table->type->columns[column].type;
+  const RfFileTable *table = file->request->table;
+  if (type == TYPE_I64 && stored->encoding.kind == KIND_UNSIGNED &&
+      rf_has_word(table->identifiers, table->type->columns[column].name))
+    type = TYPE_U64;
   int64_t good = read_converted(file->stored, stored, event->first, event->count, type, values);
   if (file->scales[column] != 1) scale_values(type, values, good, file->scales[column]);
   good = count_finite(type, values, good);

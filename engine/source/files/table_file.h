@@ -21,6 +21,7 @@ const TableFile *open_memory_table(RfPool *pool, const TableRequest *request,
                                    const MemoryTable *given);
 
 // Fails on a value that is not finite or does not fit the column's type.
-void table_file_read(const TableFile *file, const EventRows *event, int column, void *values);
+void table_file_read(const TableFile *file, const EventRows *event, int column, RfValueType type,
+                     void *values);
 const char *table_file_place(RfPool *pool, const TableFile *file, const EventRows *event,
                              int64_t row);
