@@ -2,14 +2,14 @@
 
 #include "engine/store/schema.h"
 
-static const char *type_names[] = {
+static const char *const type_names[] = {
     [TYPE_I8] = "int8",     [TYPE_U8] = "uint8",   [TYPE_I16] = "int16", [TYPE_U16] = "uint16",
     [TYPE_I32] = "int32",   [TYPE_U32] = "uint32", [TYPE_I64] = "int64", [TYPE_U64] = "uint64",
     [TYPE_F32] = "float32", [TYPE_F64] = "float64"};
-static const char *role_names[] = {[ROLE_ROW_NUMBER] = "row_number",
-                                   [ROLE_KEY] = "key",
-                                   [ROLE_VALUE] = "value",
-                                   [ROLE_NULLABLE] = "nullable"};
+static const char *const role_names[] = {[ROLE_ROW_NUMBER] = "row_number",
+                                         [ROLE_KEY] = "key",
+                                         [ROLE_VALUE] = "value",
+                                         [ROLE_NULLABLE] = "nullable"};
 
 static void add_field(RfPool *pool, Layout *layout, Field field) {
   *APPEND(pool, layout->fields, layout->n_fields) = field;
@@ -120,8 +120,10 @@ Layout load_layout(RfPool *pool, sqlite3 *db, int64_t run, const char *table, co
                  " WHERE run = %lld AND table_name = %Q AND node = %Q ORDER BY position",
                  run, table, node);
   while (db_step(rows)) {
-    const int type = rf_find_name((RfNames){COUNT_OF(type_names), type_names}, db_column(rows, 1));
-    const int role = rf_find_name((RfNames){COUNT_OF(role_names), role_names}, db_column(rows, 2));
+    const int type = rf_find_name((RfNames){COUNT_OF(type_names), (const char **)type_names},
+                                  db_column(rows, 1));
+    const int role = rf_find_name((RfNames){COUNT_OF(role_names), (const char **)role_names},
+                                  db_column(rows, 2));
     if (type < 0 || role < 0) refuse_layout(db, table);
     const RfColumn column = {db_column_copy(pool, rows, 0), (RfValueType)type,
                              rf_value_size((RfValueType)type), db_column_copy(pool, rows, 3),

@@ -73,7 +73,9 @@ TEST_CASE(the_library_has_a_soname_and_a_build_id_and_calls_itself_directly) {
   install_build();
   assert_contains(output_of("readelf --dynamic " LIBRARY), "[librecoflow.so.0]");
   assert_contains(output_of("readelf --notes " LIBRARY), "Build ID");
-  assert_string_equal(output_of("readelf --relocs --wide " LIBRARY " | sed '/ rf_/!d'"), "");
+  // Its table types are data, which a host may hold a copy of, so the loader binds those.
+  assert_string_equal(
+      output_of("readelf --relocs --wide " LIBRARY " | sed '/ rf_/!d; /_type + 0/d'"), "");
 }
 
 TEST_CASE(each_header_compiles_alone) {

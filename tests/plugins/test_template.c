@@ -117,6 +117,21 @@ TEST_CASE(yaml_and_databases_load_no_code) {
   assert_int_equal(sql_int("again.db", "SELECT count(DISTINCT output_hash) FROM runs"), 1);
 }
 
+TEST_CASE(changed_code_shows_in_diff_and_is_not_resumed) {
+  const char *run = "run isolation/isolation.yaml " FEW_EVENTS " -o code.db --plugin";
+  recoflow("%s isolation/build/isolation.so", run);
+  assert_string_equal(sql_text("code.db", "SELECT group_concat(name) FROM code WHERE hash <> ''"),
+                      "isolation,recoflow");
+  assert_int_equal(shell("cp isolation/build/isolation.so changed.so && echo >>changed.so").status,
+                   0);
+  assert_refused("the plug-in isolation has changed since run 1", "%s changed.so --resume", run);
+  recoflow("%s changed.so", run);
+  const char *changed = sql_text(
+      "code.db", "SELECT substr(hash, 1, 12) FROM code WHERE run = 2 AND name = 'isolation'");
+  assert_contains(recoflow("diff code.db:1 code.db:2"), changed);
+  assert_null(strstr(recoflow("diff code.db:2 code.db:2"), changed));
+}
+
 TEST_CASE(it_exports_one_symbol) {
   assert_string_equal(
       shell("nm -D --defined-only -j isolation/build/isolation.so | grep -v '^_'").out,
@@ -129,14 +144,16 @@ TEST_CASE(the_gpu_gives_the_same_bits) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_those_computed_by_hand),
-                                     cmocka_unit_test(values_are_those_of_sql_and_old_columns_stay),
-                                     cmocka_unit_test(every_target_and_batch_gives_the_same_bits),
-                                     cmocka_unit_test(both_storages_hold_the_column),
-                                     cmocka_unit_test(help_and_the_schema_describe_it),
-                                     cmocka_unit_test(a_scan_varies_its_parameters),
-                                     cmocka_unit_test(yaml_and_databases_load_no_code),
-                                     cmocka_unit_test(it_exports_one_symbol),
-                                     cmocka_unit_test(the_gpu_gives_the_same_bits)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(values_are_those_computed_by_hand),
+      cmocka_unit_test(values_are_those_of_sql_and_old_columns_stay),
+      cmocka_unit_test(every_target_and_batch_gives_the_same_bits),
+      cmocka_unit_test(both_storages_hold_the_column),
+      cmocka_unit_test(help_and_the_schema_describe_it),
+      cmocka_unit_test(a_scan_varies_its_parameters),
+      cmocka_unit_test(yaml_and_databases_load_no_code),
+      cmocka_unit_test(changed_code_shows_in_diff_and_is_not_resumed),
+      cmocka_unit_test(it_exports_one_symbol),
+      cmocka_unit_test(the_gpu_gives_the_same_bits)};
   return cmocka_run_group_tests(tests, follow_the_manual, leave_scratch);
 }
