@@ -4,6 +4,12 @@ project('recoflow', 'c', version: '0.1.0', meson_version: '>=0.61',
 cc = meson.get_compiler('c')
 fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+if nvcc.found()
+  nvcc = find_program(nvcc.full_path(), version: '>=12.0', required: get_option('cuda'))
+  if not nvcc.found()
+    warning('This nvcc is too old for the CUDA back end, which needs 12.0: the build is for the CPU alone')
+  endif
+endif
 has_avx2 = get_option('avx2') and host_machine.cpu_family() == 'x86_64'
 
 # Plug-ins get these flags through recoflow.pc. Multiply-add fusion is off for both compilers: it is
@@ -27,10 +33,11 @@ add_project_arguments(c_flags, '-D_GNU_SOURCE', '-DRECOFLOW_VERSION="@0@"'.forma
 add_project_link_arguments('-Wl,--build-id', language: 'c')
 
 libraries = [dependency('threads'), cc.find_library('m'), cc.find_library('dl')]
-foreach name : ['sqlite3', 'yaml-0.1', 'zlib', 'libdeflate', 'libxxhash']
-  libraries += dependency(name, static: get_option('static'), include_type: 'system')
+foreach name, oldest : {'sqlite3': '3.34', 'yaml-0.1': '0.2', 'zlib': '1.2.11', 'libdeflate': '1.9',
+    'libxxhash': '0.8'}
+  libraries += dependency(name, version: '>=' + oldest, static: get_option('static'), include_type: 'system')
 endforeach
-popt = dependency('popt', static: get_option('static'), include_type: 'system')
+popt = dependency('popt', version: '>=1.16', static: get_option('static'), include_type: 'system')
 
 # The installed files find each other by relative paths, so the tree may be moved.
 shipped = get_option('bindir') / '..' / 'share' / 'recoflow'

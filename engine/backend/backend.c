@@ -1,5 +1,13 @@
 #include "engine/backend/backend.h"
 
+#include <dlfcn.h>
+
+bool has_gpu_driver(void) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (driver) dlclose(driver);
+  return driver != NULL;
+}
+
 typedef struct {
   const Backend *backend;
   void *memory;

@@ -60,8 +60,9 @@ struct Backend {
 
 BEGIN_C
 void open_cpu_backend(Backend *backend, bool allow_avx2);
-// NULL, or why there is no GPU to use.
+// NULL, or why there is no GPU to use. That text may lie in *backend.
 const char *open_cuda_backend(Backend *backend, int device);
+bool has_gpu_driver(void);
 
 // Memory that goes with the pool; NULL if there is no more.
 void *backend_allocate(RfPool *pool, const Backend *backend, size_t bytes);

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "engine/backend/backend.h"
+#include "engine/base/allowance.h"
 #include "engine/base/system.h"
 
 struct Stream {
@@ -109,7 +109,7 @@ void open_cpu_backend(Backend *backend, bool allow_avx2) {
       .name = "cpu",
       .target = allow_avx2 ? best_target() : TARGET_PLAIN,
       .shares_host_memory = true,
-      .memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2,
+      .memory = usable_memory() / 2,
       .enter_thread = enter_thread,
       .error = error,
       .allocate = allocate,

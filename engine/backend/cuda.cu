@@ -9,6 +9,7 @@
 #include "engine/backend/backend.h"
 
 enum {
+  LEAST_FREE_BYTES = 128 << 20,
   MAILBOX_BYTES = 1 << 16,
   SCAN_POST_BYTES = MAX_SCAN_TILES * sizeof(uint64_t),
   DIRECT_DOWNLOAD = 512 << 10, // bytes; up to here a kernel writes to the host itself
@@ -208,45 +209,68 @@ static double ms_between(Stream *stream, int earlier, int later) {
   return ms;
 }
 
-const char *open_cuda_backend(Backend *backend, int device) {
-  cudaDeviceProp properties;
-  cudaFuncAttributes attributes; // asking fails if the build has no code for this card
-  size_t free_bytes, all_bytes;
-  int n_devices;
-  cudaError_t status = cudaGetDeviceCount(&n_devices);
-  if (status == cudaErrorInsufficientDriver) return "no NVIDIA driver, or one that is too old";
-  if (status) return cudaGetErrorString(status);
+// ---- Opening a card, or saying why it cannot be used ----
+
+// A card that another program has filled may still have room for a context, but not for events.
+static cudaError_t examine(int device, size_t *free_bytes) {
   const OnDevice chosen(device);
-  status = chosen.status;
-  if (!status) status = cudaGetDeviceProperties(&properties, device);
+  cudaFuncAttributes attributes; // asking fails if the build has no code for this card
+  size_t all_bytes;
+  cudaError_t status = chosen.status;
   if (!status) status = cudaFuncGetAttributes(&attributes, gather_columns);
-  if (!status) status = cudaMemGetInfo(&free_bytes, &all_bytes);
+  if (!status) status = cudaMemGetInfo(free_bytes, &all_bytes);
+  if (!status && *free_bytes < LEAST_FREE_BYTES) status = cudaErrorMemoryAllocation;
+  return status;
+}
+
+static const char *obstacle(Backend *backend, cudaError_t status, const cudaDeviceProp *card) {
   cudaGetLastError(); // or the thread's next run would be blamed for it
-  if (status) return cudaGetErrorString(status);
-  *backend = Backend{
-      .name = "cuda",
-      .ordinal = device,
-      .target = TARGET_CUDA,
-      .memory = free_bytes / 5 * 4,
-      .enter_thread = enter_thread,
-      .error = error,
-      .allocate = allocate,
-      .release = release,
-      .allocate_host = allocate_host,
-      .release_host = release_host,
-      .set_constant = set_constant,
-      .open_stream = open_stream,
-      .close_stream = close_stream,
-      .wait = wait_for,
-      .upload = upload,
-      .fill = fill,
-      .read = read_back,
-      .download_scratch = download_scratch,
-      .download = download,
-      .scan = scan,
-      .mark = set_mark,
-      .ms_between = ms_between,
-  };
-  snprintf(backend->device, sizeof backend->device, "%s", properties.name);
+  if (status == cudaErrorInsufficientDriver)
+    return !has_gpu_driver()        ? "there is no NVIDIA driver"
+           : CUDART_VERSION < 13000 ? "the NVIDIA driver is too old: CUDA 12 needs driver 525"
+                                    : "the NVIDIA driver is too old for this build: CUDA 13 needs "
+                                      "driver 580. Update it, or use a build with CUDA 12";
+  if (status == cudaErrorMemoryAllocation)
+    return "the card's memory is full; nvidia-smi shows what uses it";
+  if (status != cudaErrorNoKernelImageForDevice && status != cudaErrorInvalidDeviceFunction &&
+      status != cudaErrorUnsupportedPtxVersion)
+    return cudaGetErrorString(status);
+  snprintf(backend->device, sizeof backend->device,
+           "this build has no code for the %.100s; build it with -Dgpu_archs=%d%d", card->name,
+           card->major, card->minor);
+  return backend->device;
+}
+
+const char *open_cuda_backend(Backend *backend, int device) {
+  cudaDeviceProp card = {};
+  size_t free_bytes = 0;
+  cudaError_t status = cudaGetDeviceProperties(&card, device);
+  if (!status) status = examine(device, &free_bytes);
+  if (status) return obstacle(backend, status, &card);
+  // Not a designated initialiser: nvcc 12.0 turns this one's pointers into NULL.
+  *backend = {};
+  backend->name = "cuda";
+  snprintf(backend->device, sizeof backend->device, "%s", card.name);
+  backend->ordinal = device;
+  backend->target = TARGET_CUDA;
+  backend->memory = free_bytes / 5 * 4;
+  backend->enter_thread = enter_thread;
+  backend->error = error;
+  backend->allocate = allocate;
+  backend->release = release;
+  backend->allocate_host = allocate_host;
+  backend->release_host = release_host;
+  backend->set_constant = set_constant;
+  backend->open_stream = open_stream;
+  backend->close_stream = close_stream;
+  backend->wait = wait_for;
+  backend->upload = upload;
+  backend->fill = fill;
+  backend->read = read_back;
+  backend->download_scratch = download_scratch;
+  backend->download = download;
+  backend->scan = scan;
+  backend->mark = set_mark;
+  backend->ms_between = ms_between;
   return NULL;
 }

@@ -1,4 +1,5 @@
 sources += files(
+  'allowance.c',
   'build_id.c',
   'escape.c',
   'fail.c',

@@ -1,6 +1,5 @@
 #include "engine/base/threads.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -32,11 +31,6 @@ bool thread_start(Thread *thread, void (*body)(void *context), void *context) {
 void thread_join(Thread *thread) {
   if (thread->running) pthread_join(thread->handle, NULL);
   thread->running = false;
-}
-
-int usable_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "engine/base/allowance.h"
 #include "engine/base/log.h"
 
 typedef struct {
@@ -16,8 +17,6 @@ typedef struct {
 // False if the system has no more. The body must not fail, and *thread must stay where it is.
 bool thread_start(Thread *thread, void (*body)(void *context), void *context);
 void thread_join(Thread *thread); // does nothing unless it is running
-
-int usable_cores(void);
 
 // Calls step(context, i) for each i below `count`, on up to so many threads, the caller's included.
 // After a failure no further step begins, and that of the lowest i is passed on: it does not depend

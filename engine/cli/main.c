@@ -69,6 +69,9 @@ static poptContext parse(Invocation *call, int argc, const char **argv) {
       POPT_TABLEEND};
   RfNames names = {0};
   argv[0] = rf_text(pool, "recoflow %s", command->name);
+  // With either, popt would take the options after the first argument for arguments.
+  unsetenv("POSIXLY_CORRECT");
+  unsetenv("POSIX_ME_HARDER");
   poptContext parser =
       poptGetContext(NULL, argc, argv, numbered(pool, table, &names), POPT_CONTEXT_NO_EXEC);
   if (!parser) rf_fail(RF_FAILED, "out of host memory");

@@ -2,6 +2,7 @@ cli_sources += files(
   'client.c',
   'commands.c',
   'facts.c',
+  'grid.c',
   'print.c',
   'progress.c',
   'tables.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/cli/facts.h"
+#include "engine/cli/grid.h"
 
 void print_message(void *user, RfLevel level, const char *message) {
   (void)user;
@@ -161,18 +162,21 @@ void print_tune(RfPool *pool, RfResult *result) {
          integer_of(tune, "tune"));
 }
 
-static void print_names(RfCursor *rows, const char *format) {
+// Names, each with its description.
+static void print_names(RfPool *pool, RfCursor *rows, int name_width) {
+  Grid grid = grid_new(pool, 2, 0);
+  grid.widths[0] = name_width;
+  RfNames cells = {0};
   while (next_row(rows))
-    printf(format, rf_cursor_text(rows, 0, NULL), rf_cursor_text(rows, 1, NULL));
+    for (int column = 0; column < 2; column++)
+      grid_add(pool, &grid, &cells, rf_text(pool, "%s", rf_cursor_text(rows, column, NULL)));
+  grid_print(pool, &grid, cells);
 }
 
-void print_list(RfPool *pool, RfResult *result) {
-  (void)pool;
-  print_names(rf_result_at(result, 0), "%-20s  %s\n");
-}
+void print_list(RfPool *pool, RfResult *result) { print_names(pool, rf_result_at(result, 0), 20); }
 
 void print_query(RfPool *pool, RfResult *result, PrintFormat format) {
-  print_names(rf_result_find(result, "queries"), "%-22s %s\n");
+  print_names(pool, rf_result_find(result, "queries"), 21);
   RfCursor *rows = rf_result_find(result, "rows");
   for (int i = 0; rows; rows = rf_result_at(result, ++i)) {
     if (i && format == PRINT_TABLE) putchar('\n');

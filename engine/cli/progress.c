@@ -1,10 +1,11 @@
 #include "engine/cli/progress.h"
 
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "recoflow/text.h"
+#include "engine/cli/grid.h"
 
 typedef struct {
   void (*cancel)(void *work);
@@ -35,16 +36,29 @@ static double clock_seconds(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+// A line that wraps could not be drawn over, so it stays short of the last column.
+static int room_in_line(void) {
+  const int width = terminal_width(stderr);
+  return (width > 0 ? width : 80) - 1;
+}
+
 static void draw_bar(Follower *follower, double done, double all) {
-  enum { WIDTH = 30 };
+  enum { WIDEST = 30, NARROWEST = 5 };
   const double now = clock_seconds(), rate = done / (now - follower->began);
   if (now < follower->last_drawn + 0.1) return;
   follower->last_drawn = now;
   follower->drawn = true;
-  char bar[WIDTH + 1] = "";
-  for (int i = 0; i < WIDTH; i++) bar[i] = i < WIDTH * done / all ? '#' : '-';
-  fprintf(stderr, "\r[%s] %.0f/%.0f events, %.0f/s, %.0f s left\033[K", bar, done, all, rate,
-          (all - done) / rate);
+  char figures[128], bar[WIDEST + 1] = "";
+  const int room = room_in_line();
+  int width = room - (int)strlen("[] ") -
+              snprintf(figures, sizeof figures, "%.0f/%.0f events, %.0f/s, %.0f s left", done, all,
+                       rate, (all - done) / rate);
+  if (width > WIDEST) width = WIDEST;
+  for (int i = 0; i < width; i++) bar[i] = i < width * done / all ? '#' : '-';
+  if (width < NARROWEST)
+    fprintf(stderr, "\r%.*s\033[K", room, figures);
+  else
+    fprintf(stderr, "\r[%s] %s\033[K", bar, figures);
 }
 
 static void erase(Follower *follower) {
@@ -64,11 +78,13 @@ static void show_progress(void *user, const char *what, int64_t done, int64_t to
     draw_bar(follower, (double)done, (double)total);
     return;
   }
-  fprintf(stderr, "\r\033[K%s %lld of %lld",
-          rf_same_text(what, "training points") ? "Training: point"
-          : rf_same_text(what, "test points")   ? "Testing the front: point"
-                                                : "Point",
-          (long long)done, (long long)total);
+  char line[128];
+  snprintf(line, sizeof line, "%s %lld of %lld",
+           rf_same_text(what, "training points") ? "Training: point"
+           : rf_same_text(what, "test points")   ? "Testing the front: point"
+                                                 : "Point",
+           (long long)done, (long long)total);
+  fprintf(stderr, "\r\033[K%.*s", room_in_line(), line);
   follower->drawn = true;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/cli/facts.h"
+#include "engine/cli/grid.h"
 
 // A table's widths come from its first rows, so that a long one needs little memory.
 enum { ROWS_MEASURED = 1000 };
@@ -91,66 +92,34 @@ static void print_json(RfPool *scratch, RfCursor *rows) {
   fputs("]\n", stdout);
 }
 
-typedef struct {
-  const char *indent;
-  int n_columns;
-  int *widths;
-  bool *numeric; // aligned to the right
-} Grid;
-
-static int width_of(const char *string) {
-  int width = 0;
-  for (; *string; string++) width += (*string & 0xC0) != 0x80;
-  return width;
-}
-
-// Adds a row's cells to `cells`, and widens the grid to hold them.
-static void measure_row(RfPool *pool, Grid *grid, RfCursor *row, RfNames *cells) {
+static void add_row(RfPool *pool, Grid *grid, RfCursor *row, RfNames *cells) {
   for (int column = 0; column < grid->n_columns; column++) {
     grid->numeric[column] |= is_number(row, column);
     const char *value = cell(pool, row, column, PRINT_TABLE);
-    value = value ? rf_printable(pool, value) : "";
-    rf_add_name(pool, cells, value);
-    if (width_of(value) > grid->widths[column]) grid->widths[column] = width_of(value);
-  }
-}
-
-static void print_cells(const Grid *grid, RfNames cells) {
-  int blanks = 0; // written only before something, so that no line ends in them
-  for (int i = 0; i < cells.count; i++) {
-    const int column = i % grid->n_columns;
-    const int padding = grid->widths[column] - width_of(cells.items[i]);
-    blanks = column ? blanks + 2 : (int)strlen(grid->indent);
-    if (grid->numeric[column]) blanks += padding;
-    if (*cells.items[i]) {
-      printf("%*s%s", blanks, "", cells.items[i]);
-      blanks = 0;
-    }
-    if (!grid->numeric[column]) blanks += padding;
-    if (column + 1 == grid->n_columns) putchar('\n');
+    grid_add(pool, grid, cells, value ? rf_printable(pool, value) : "");
   }
 }
 
 static void print_table(RfPool *pool, RfCursor *rows, const char *title, const char *untitled) {
   const int n_columns = rf_cursor_width(rows);
-  Grid grid = {title ? "  " : "", n_columns, NEW(pool, int, n_columns), NEW(pool, bool, n_columns)};
+  Grid grid = grid_new(pool, n_columns, title ? 2 : 0);
   RfPool *scratch = rf_pool_new(pool);
   RfNames cells = {0};
   for (int column = 0; column < n_columns; column++) {
     const char *name = rf_cursor_name(rows, column);
-    rf_add_name(scratch, &cells, rf_same_text(name, untitled) ? "" : rf_printable(scratch, name));
-    grid.widths[column] = width_of(cells.items[column]);
+    grid_add(scratch, &grid, &cells,
+             rf_same_text(name, untitled) ? "" : rf_printable(scratch, name));
   }
   int64_t n_rows = 0;
   while (next_row(rows)) {
     if (title && n_rows == 0) printf("\n%s\n", title);
-    measure_row(scratch, &grid, rows, &cells);
+    add_row(scratch, &grid, rows, &cells);
     if (++n_rows % ROWS_MEASURED) continue;
-    print_cells(&grid, cells);
+    grid_print(scratch, &grid, cells);
     rf_pool_clear(scratch);
     cells = (RfNames){0};
   }
-  if (n_rows || !title) print_cells(&grid, cells);
+  if (n_rows || !title) grid_print(scratch, &grid, cells);
 }
 
 void print_section(RfPool *pool, RfCursor *rows, const char *title) {

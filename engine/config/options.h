@@ -19,6 +19,8 @@ typedef struct {
   const char *backend; // auto, cpu or cuda
   int device, threads, streams, batch;
   size_t memory;
+  bool names_device;    // rather than taking the default
+  const char *obstacle; // why the pipeline cannot run on any GPU, or NULL
   // Aids for finding faults:
   bool poison;   // fill fresh memory with junk
   bool separate; // one real allocation for each buffer, so that memory checkers see overruns

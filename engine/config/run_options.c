@@ -92,7 +92,8 @@ static MachineOptions read_machine_options(RfPool *pool, const Options *given) {
                             .threads = (int)option_integer(given, "threads", 1, 4096, 0),
                             .streams = (int)option_integer(given, "streams", 1, 256, 0),
                             .batch = (int)option_integer(given, "batch", 1, 65535, 0),
-                            .memory = memory ? memory_size(memory) : 0};
+                            .memory = memory ? memory_size(memory) : 0,
+                            .names_device = has_option(given, "device")};
   choice_among(pool, "--backend", machine.backend, "auto cpu cuda");
   bool *const aids[] = {&machine.poison, &machine.separate, &machine.reverse, &machine.plain};
   const RfNames words =

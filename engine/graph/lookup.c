@@ -85,8 +85,10 @@ const char *node_without_cuda(const Graph *graph) {
     const Node *node = graph->nodes[i];
     const RfPlugin *plugin = plugin_of(graph->registry, node->module);
     if (plugin && !(plugin->targets >> TARGET_CUDA & 1) && !node->skipped)
-      return rf_text(graph->pool, "the node %s is of the plug-in %s, which was built without CUDA",
-                     node->name, plugin->name);
+      return rf_text(
+          graph->pool,
+          "the node %s is of the plug-in %s, which was built without CUDA; rebuild it with nvcc",
+          node->name, plugin->name);
   }
   return NULL;
 }

@@ -23,11 +23,14 @@ static void close_machine(void *context) {
 
 static void choose_backend(Backend *backend, const MachineOptions *options) {
   if (!rf_same_text(options->backend, "cpu")) {
-    const char *obstacle = open_cuda_backend(backend, options->device);
+    const char *obstacle = options->obstacle;
+    if (!obstacle) obstacle = open_cuda_backend(backend, options->device);
     if (!obstacle) return;
-    // Whoever names a device means a GPU, and must not get a CPU run in its place.
+    // Whoever names a second card means a GPU, and must not get a CPU run in its place.
     if (rf_same_text(options->backend, "cuda") || options->device > 0)
       rf_fail(RF_FAILED, "cannot use GPU %d: %s", options->device, obstacle);
+    if (options->names_device || has_gpu_driver())
+      warning("cannot use GPU 0: %s. The run is on the CPU, as with --backend cpu", obstacle);
   }
   open_cpu_backend(backend, !options->plain);
 }

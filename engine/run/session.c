@@ -11,16 +11,6 @@ static Graph *prepared(const Session *session, Graph *graph) {
   return graph;
 }
 
-// A plug-in without CUDA keeps the whole graph off the GPU.
-static void fit_backend(MachineOptions *options, const Graph *graph) {
-  const char *obstacle = node_without_cuda(graph);
-  if (!obstacle || rf_same_text(options->backend, "cpu")) return;
-  if (rf_same_text(options->backend, "cuda") || options->device > 0)
-    rf_fail(RF_FAILED, "cannot use GPU %d: %s; rebuild it with nvcc", options->device, obstacle);
-  warning("%s, so the run is on the CPU, as with --backend cpu", obstacle);
-  options->backend = "cpu";
-}
-
 typedef struct {
   Session *session;
   HostInput host;
@@ -37,7 +27,7 @@ static void open_inputs_and_machine(void *context) {
     events->simulate = graph->simulate;
   const int threads = session->options.machine.threads;
   session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
-  fit_backend(&session->options.machine, graph);
+  session->options.machine.obstacle = node_without_cuda(graph);
   session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
   prepared(session, graph);
   for (int i = 0; i < host.n_tables; i++)

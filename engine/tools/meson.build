@@ -1,7 +1,9 @@
-if not fs.is_file(get_option('chart_js'))
-  error('Chart.js is missing: install libjs-chart.js, or give its chart.min.js with -Dchart_js=FILE')
+chart_js = get_option('chart_js')
+if not fs.is_file(chart_js)
+  warning('Without Chart.js there is no `report`: install libjs-chart.js, or give -Dchart_js=FILE')
+  chart_js = '/dev/null'
 endif
-configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(get_option('chart_js'))})
+configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(chart_js)})
 
 sources += files(
   'bench.c',

@@ -163,7 +163,7 @@ TEST_CASE(a_plugin_without_cuda_keeps_the_run_on_the_cpu) {
   const char *cause =
       "the node isolation is of the plug-in isolation, which was built without CUDA";
   assert_failed(shell(RUN "--plugin right.so --backend cuda"), RF_FAILED, cause);
-  const Outcome automatic = shell(RUN "--plugin right.so --backend auto");
+  const Outcome automatic = shell(RUN "--plugin right.so --backend auto --device 0");
   assert_int_equal(automatic.status, RF_OK);
   assert_contains(automatic.err, cause);
   assert_string_equal(sql_text("out.db", "SELECT backend FROM runs ORDER BY run DESC"), "cpu");

@@ -16,6 +16,12 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 extern const char plotting_library[] __attribute__((visibility("hidden")));
 
+void require_plotting_library(void) {
+  if (!*plotting_library)
+    rf_fail(RF_FAILED, "this recoflow was built without Chart.js, which draws the report; build it "
+                       "again with -Dchart_js=FILE, the chart.min.js of Chart.js 3");
+}
+
 const char *report_file(RfPool *pool, const char *name) {
   const char *path = shipped_path(pool, rf_text(pool, "results/report/%s", name));
   return read_text_file(pool, path, MAX_FILE_BYTES);

@@ -12,4 +12,5 @@ typedef struct {
 } Report;
 
 const char *report_file(RfPool *pool, const char *name);
+void require_plotting_library(void); // a build may lack it
 void write_report(RfPool *pool, FILE *to, const Report *report);

@@ -22,6 +22,7 @@ static const char *event_to_display(RfPool *pool, StoredRun run, const char *wan
 }
 
 static void report(const Request *request) {
+  require_plotting_library();
   RfPool *pool = request->pool;
   const Options *given = request->given;
   const int n_events = (int)option_integer(given, "events", INT_MIN, INT_MAX, 1000);
