@@ -86,13 +86,13 @@ void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
   static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
   for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);
   for (int i = 0; i < COUNT_OF(summed); i++)
-    copy_or_update(pool, target, source, summed[i], adding_sums(summed[i]));
+    copy_or_update(pool, target, source, summed[i], adding_sums(pool, target.db, summed[i]));
   update_metrics(target.db, target.run);
   copy_or_update(pool, target, source, "inputs",
-                 "ON CONFLICT DO UPDATE SET hash = coalesce(hash, excluded.hash)");
+                 db_upsert(pool, target.db, "inputs", "hash = coalesce(hash, excluded.hash)"));
   copy_or_update(pool, target, source, "code", "ON CONFLICT DO NOTHING");
   copy_or_update(pool, target, source, "warnings", "ON CONFLICT DO NOTHING");
   copy_or_update(pool, target, source, "figures",
-                 "ON CONFLICT DO UPDATE SET value = max(value, excluded.value)");
+                 db_upsert(pool, target.db, "figures", "value = max(value, excluded.value)"));
   copy_outputs(pool, target, source);
 }

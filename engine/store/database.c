@@ -118,6 +118,7 @@ static Database *open_database(RfPool *pool, const char *path, int rights) {
   rf_pool_defer(pool, release_locks, database);
   refuse_foreign_file(database);
   sqlite3_busy_handler(database->db, wait_for_others, database);
+  db_add_maths(database->db);
   db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = %d", CACHE_PAGES);
   return database;
 }

@@ -12,6 +12,7 @@ sources += files(
   'run_writer.c',
   'schema.c',
   'sql.c',
+  'sql_maths.c',
   'totals.c',
   'unpack.c',
   'virtual.c',

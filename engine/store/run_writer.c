@@ -281,7 +281,7 @@ void run_writer_add_input(RunWriter *writer, const char *path, int64_t rows, con
             (long long)run);
   db_execute(writer->db,
              "INSERT INTO inputs VALUES(%lld, %Q, %Q, %lld)"
-             " ON CONFLICT DO UPDATE SET hash = coalesce(excluded.hash, hash)",
+             " ON CONFLICT(run, path) DO UPDATE SET hash = coalesce(excluded.hash, hash)",
              run, path, hash ? digits : NULL, rows);
 }
 

@@ -171,3 +171,8 @@ const char *db_placeholders(RfPool *pool, int count) {
   for (int i = 0; i < count; i++) rf_add_name(pool, &marks, "?");
   return rf_text(pool, "(%s)", rf_join_names(pool, marks, ", "));
 }
+
+const char *db_upsert(RfPool *pool, sqlite3 *db, const char *table, const char *changes) {
+  const RfNames key = db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE pk", table);
+  return rf_text(pool, "ON CONFLICT(%s) DO UPDATE SET %s", db_quoted_names(pool, key), changes);
+}

@@ -25,6 +25,9 @@ typedef struct {
 
 _Noreturn void db_fail(sqlite3 *db);
 
+// Gives a connection sqrt, pow, sin and their kin, which SQLite 3.34 lacks.
+void db_add_maths(sqlite3 *db);
+
 // Runs any number of statements.
 void db_execute(sqlite3 *db, const char *format, ...);
 
@@ -59,5 +62,7 @@ const char *db_column_copy(RfPool *pool, sqlite3_stmt *statement, int column); /
 
 // Each name in double quotes, separated by commas.
 const char *db_quoted_names(RfPool *pool, RfNames names);
+// "ON CONFLICT(its primary key) DO UPDATE SET changes", as SQLite 3.34 needs it.
+const char *db_upsert(RfPool *pool, sqlite3 *db, const char *table, const char *changes);
 // "(?, ?, ?)"
 const char *db_placeholders(RfPool *pool, int count);

@@ -1,19 +1,18 @@
 #include "engine/store/totals.h"
 
-const char *adding_sums(const char *table) {
-  if (rf_same_text(table, "cutflow"))
-    return "ON CONFLICT DO UPDATE SET tested = tested + excluded.tested,"
-           " passed = passed + excluded.passed";
-  return "ON CONFLICT DO UPDATE SET numerator = numerator + excluded.numerator,"
+const char *adding_sums(RfPool *pool, sqlite3 *db, const char *table) {
+  return db_upsert(pool, db, table, rf_same_text(table, "cutflow")
+    ? "tested = tested + excluded.tested, passed = passed + excluded.passed"
+    : "numerator = numerator + excluded.numerator,"
          " denominator = denominator + excluded.denominator,"
-         " sum_squares = sum_squares + excluded.sum_squares";
+         " sum_squares = sum_squares + excluded.sum_squares");
 }
 
 static sqlite3_stmt *prepare_sum(RfPool *pool, sqlite3 *db, const char *table,
                                  const char *columns) {
   const char *places = db_placeholders(pool, rf_split_text(pool, columns, ",").count);
   return db_prepare(pool, db, "INSERT INTO %s(%s) VALUES%s %s", table, columns, places,
-                    adding_sums(table));
+                    adding_sums(pool, db, table));
 }
 
 // outcomes[step] candidates failed there first, and outcomes[n_cuts] passed every cut.

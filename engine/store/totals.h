@@ -6,7 +6,7 @@
 #include "engine/store/sql.h"
 
 // The clause that makes an INSERT into cutflow, metrics or metric_bins add to the sums there.
-const char *adding_sums(const char *table);
+const char *adding_sums(RfPool *pool, sqlite3 *db, const char *table);
 
 void add_cutflows(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                   const int64_t *sums);
