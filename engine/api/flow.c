@@ -15,7 +15,8 @@ Flow *flow_open(RfPool *pool, Session *session) {
   const char *output = session->options.output;
   Flow *flow = NEW(pool, Flow, 1);
   flow->pool = pool;
-  flow->recording = whole_session(session, output ? run_writer_open(pool, output) : NULL);
+  flow->recording = whole_session(
+      session, output ? run_writer_open(pool, output, &session->caller->cancelled) : NULL);
   if (output) flow->recorder = recorder_new(pool, &flow->recording);
   flow->working = rf_pool_new(pool);
   flow->awaits_pushes = session->feeds->host.first_batch != NULL;

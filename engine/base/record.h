@@ -6,6 +6,10 @@
 
 typedef enum { STORAGE_ROWS, STORAGE_PACKED, STORAGE_NONE } StorageMode;
 
+static inline const char *storage_name(StorageMode storage) {
+  return storage == STORAGE_ROWS ? "rows" : storage == STORAGE_PACKED ? "packed" : "none";
+}
+
 // Code that a run was made with: recoflow itself, whose hash is its GNU build ID, or a plug-in,
 // whose hash is that of its file.
 typedef struct {
@@ -58,10 +62,23 @@ typedef struct {
   RfNames labels;
 } LabelRecord;
 
+// A file of the whole input. A shard lists those of the other shards too, but does not open them.
+typedef struct {
+  const char *path;
+  int64_t bytes;
+  const char *hash; // NULL if it is not known
+} ListedFile;
+
+typedef struct {
+  int count;
+  ListedFile *files;
+} Listing;
+
 typedef struct {
   const char *pipeline, *label; // label may be NULL
   const char *config;           // resolved YAML
   const char *options;          // YAML: the inputs, geometry, seed and so on, for `rerun`
+  Listing listing;
   const char *backend, *device;
   StorageMode storage;
   int shard, n_shards; // 0 and 0 without --shard

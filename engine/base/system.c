@@ -30,6 +30,11 @@ bool is_file(const char *path) {
   return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+int64_t file_size(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
 bool same_file(const char *a, const char *b) {
   struct stat first, second;
   return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&

@@ -7,6 +7,7 @@ double seconds_now(void); // monotonic
 
 bool is_folder(const char *path);
 bool is_file(const char *path);
+int64_t file_size(const char *path); // 0 if it is missing
 bool same_file(const char *a, const char *b);
 const char *absolute_path(RfPool *pool, const char *path); // as given, if it does not exist
 

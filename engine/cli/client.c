@@ -3,6 +3,7 @@
 #include "engine/cli/facts.h"
 #include "engine/cli/print.h"
 #include "engine/cli/progress.h"
+#include "engine/cli/spool.h"
 
 RfNames take_option(Invocation *call, const char *name) {
   RfNames values = {0};
@@ -60,6 +61,7 @@ void execute_command(Invocation *call) {
 void execute_query(Invocation *call) {
   const PrintFormat format = print_format(call->pool, take_last(call, "format"));
   const Ending ending = execute(call);
+  spool_start();
   print_query(call->pool, ending.result, format);
   pass_on(ending);
 }

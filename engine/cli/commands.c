@@ -101,7 +101,9 @@ static const struct poptOption scan_options[] = {
     LIST_OPTION("vary", 0, "a parameter's values: A,B,C or FIRST:LAST:COUNT. Several make a grid",
                 "NODE.PARAM=VALUES"),
     TEXT_OPTION("points", 0, "a YAML list of maps from NODE.PARAM to a value", "FILE"),
-    RUN_OPTION_GROUPS, OPTION_GROUP(result_options, "Results (the default --storage is none):"),
+    SWITCH_OPTION("resume", "go on with the latest scan that has these points and options"),
+    RUN_OPTION_GROUPS,
+    OPTION_GROUP(result_options, "Results (the default --storage is none):"),
     POPT_TABLEEND};
 
 static const Command scan_command = {

@@ -9,7 +9,7 @@ enum { GAP = 2, NARROWEST_WRAPPED = 16 };
 
 int terminal_width(FILE *stream) {
   struct winsize size;
-  if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0) return 0;
+  if (ioctl(stream == stderr ? STDERR_FILENO : STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return 0;
   if (size.ws_col) return size.ws_col;
   const char *columns = getenv("COLUMNS"); // a serial line does not know its size
   return columns ? (int)strtol(columns, NULL, 10) : 0;

@@ -8,6 +8,7 @@
 #include "engine/cli/command.h"
 #include "engine/cli/facts.h"
 #include "engine/cli/print.h"
+#include "engine/cli/spool.h"
 
 typedef struct {
   RfPool *pool;
@@ -155,11 +156,12 @@ int main(int argc, const char **argv) {
   Program program = {.argc = argc, .argv = argv};
   RfFailure ending = {RF_OK, ""};
   rf_attempt(dispatch, &program, &ending);
-  fflush(stdout);
-  const int write_error = errno;
+  int write_error = fflush(stdout) == 0 && !ferror(stdout) ? 0 : errno;
   rf_pool_free(program.pool);
+  if (!(spool_finish() && fflush(stdout) == 0 && !ferror(stdout)) && !write_error)
+    write_error = errno;
   if (*ending.message) print_message(NULL, RF_NOTE, ending.message);
-  if (!ferror(stdout)) return ending.status;
+  if (!write_error) return ending.status;
   fprintf(stderr, "recoflow: standard output: cannot write: %s\n", strerror(write_error));
   return RF_FAILED;
 }

@@ -5,5 +5,6 @@ cli_sources += files(
   'grid.c',
   'print.c',
   'progress.c',
+  'spool.c',
   'tables.c',
 )

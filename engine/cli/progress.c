@@ -30,7 +30,7 @@ static void catch_signals(const Follower *follower) {
   sigaction(SIGTERM, &action, NULL);
 }
 
-static double clock_seconds(void) {
+double clock_seconds(void) {
   struct timespec now;
   timespec_get(&now, TIME_UTC);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;

@@ -95,12 +95,18 @@ struct Node {
   SourceKeys *source; // NULL unless it is one
 };
 
-// A table that comes back to the host.
+// What one entry of the `store` list asks of a table.
+typedef struct {
+  const Value *yaml;
+  const Node *when; // if not NULL, only for the events that this node accepts
+} StoreEntry;
+
+// A table that comes back to the host, with the columns and the events that any entry asks for.
 typedef struct {
   Product *product;
   RfColumnSet columns;
-  const Node *when;   // if not NULL, only for the events that this node accepts
-  const Value *entry; // NULL if it is stored unasked
+  int n_entries; // 0 if it is stored unasked
+  StoreEntry *entries;
 } KeptTable;
 
 struct Graph {

@@ -30,14 +30,14 @@ static const Value *resolved_node(RfPool *pool, const Node *node) {
   return map;
 }
 
-static const Value *resolved_entry(RfPool *pool, const KeptTable *stored) {
-  const Value *name = port_name(pool, stored->product);
-  const Value *columns = member(stored->entry, "columns");
-  if (!columns && !stored->when) return name;
+static const Value *resolved_entry(RfPool *pool, const Product *product, const StoreEntry *entry) {
+  const Value *name = port_name(pool, product);
+  const Value *columns = member(entry->yaml, "columns");
+  if (!columns && !entry->when) return name;
   Value *map = new_value(pool, VALUE_MAP, NULL);
   put_member(pool, map, "table", name);
   if (columns) put_member(pool, map, "columns", columns);
-  if (stored->when) put_member(pool, map, "when", new_scalar(pool, stored->when->name, NULL));
+  if (entry->when) put_member(pool, map, "when", new_scalar(pool, entry->when->name, NULL));
   return map;
 }
 
@@ -53,9 +53,10 @@ const Value *resolved_pipeline(RfPool *pool, const Graph *graph) {
     put_member(pool, nodes, graph->nodes[i]->name, resolved_node(pool, graph->nodes[i]));
   const Value *entries = as_list(pool, member(graph->pipeline, "store"));
   for (int e = 0; e < count_of(entries); e++)
-    for (int i = 0; i < graph->n_stored; i++)
-      if (graph->stored[i].entry == entries->members[e].value)
-        add_item(pool, store, resolved_entry(pool, &graph->stored[i]));
+    for (const KeptTable *kept = graph->stored; kept < graph->stored + graph->n_stored; kept++)
+      for (int i = 0; i < kept->n_entries; i++)
+        if (kept->entries[i].yaml == entries->members[e].value)
+          add_item(pool, store, resolved_entry(pool, kept->product, &kept->entries[i]));
   put_member(pool, pipeline, "nodes", nodes);
   put_member(pool, pipeline, "store", store);
   return pipeline;

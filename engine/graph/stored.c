@@ -71,7 +71,13 @@ static const Node *deciding_node(const Graph *graph, const Value *when) {
   return node;
 }
 
-// A later entry for the same table replaces an earlier one.
+static RfColumnSet kept_columns(RfPool *pool, const KeptTable *kept) {
+  RfColumnSet columns = kept->n_entries ? 0 : chosen_columns(pool, kept->product, NULL);
+  for (int e = 0; e < kept->n_entries; e++)
+    columns |= chosen_columns(pool, kept->product, kept->entries[e].yaml);
+  return columns;
+}
+
 static void add_stored(Graph *graph, Product *product, const Value *entry) {
   if (entry && !rf_public_columns(product->type))
     reject_yaml(entry, "store", "%s.%s is a search aid with nothing to store", product->node->name,
@@ -79,8 +85,13 @@ static void add_stored(Graph *graph, Product *product, const Value *entry) {
   int at = 0;
   while (at < graph->n_stored && graph->stored[at].product != product) at++;
   if (at == graph->n_stored) (void)APPEND(graph->pool, graph->stored, graph->n_stored);
-  graph->stored[at] = (KeptTable){product, chosen_columns(graph->pool, product, entry),
-                                  deciding_node(graph, member(entry, "when")), entry};
+  KeptTable *kept = &graph->stored[at];
+  kept->product = product;
+  // A bare name may reach one table twice.
+  if (entry && !(kept->n_entries && kept->entries[kept->n_entries - 1].yaml == entry))
+    *APPEND(graph->pool, kept->entries, kept->n_entries) =
+        (StoreEntry){entry, deciding_node(graph, member(entry, "when"))};
+  kept->columns = kept_columns(graph->pool, kept);
 }
 
 static void resolve_port(Graph *graph, const Value *name, const Value *entry) {
@@ -151,7 +162,7 @@ void settle_store(Graph *graph) {
   for (int i = 0; i < graph->n_stored; i++) {
     KeptTable stored = graph->stored[i];
     if (stored.product->omitted) continue;
-    stored.columns = chosen_columns(graph->pool, stored.product, stored.entry);
+    stored.columns = kept_columns(graph->pool, &stored);
     stored.product->wanted |= stored.columns;
     stored.product->read = true;
     graph->stored[kept++] = stored;

@@ -70,12 +70,17 @@ void add_span(Batch *batch, int branch, Span span) {
   if (batch->options.timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
 }
 
-static void keep_accepted_only(const Graph *graph, EventRecord *event) {
-  for (int s = 0; s < graph->n_stored; s++) {
-    const Node *filter = graph->stored[s].when;
-    if (filter && !filter->skipped && !event->counts[decision_count(filter)])
-      event->outputs[s].count = 0;
+static bool is_kept(const KeptTable *table, const EventRecord *event) {
+  for (int e = 0; e < table->n_entries; e++) {
+    const Node *filter = table->entries[e].when;
+    if (!filter || filter->skipped || event->counts[decision_count(filter)]) return true;
   }
+  return table->n_entries == 0;
+}
+
+static void keep_accepted_only(const Graph *graph, EventRecord *event) {
+  for (int s = 0; s < graph->n_stored; s++)
+    if (!is_kept(&graph->stored[s], event)) event->outputs[s].count = 0;
 }
 
 static void gather_branches(Batch *batch) {

@@ -33,7 +33,7 @@ OutputRecord describe_output(const KeptTable *kept) {
                         product->port->always_stored};
 }
 
-const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options) {
+RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options) {
   RunRecord *run = NEW(pool, RunRecord, 1);
   *run = (RunRecord){.pipeline = options->pipeline,
                      .label = options->label,

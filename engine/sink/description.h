@@ -4,5 +4,5 @@
 #include "engine/config/options.h"
 #include "engine/graph/graph.h"
 
-const RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options);
+RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *options);
 OutputRecord describe_output(const KeptTable *kept);

@@ -76,14 +76,38 @@ static int by_value(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static EventList resume_run(Recorder *recorder, const RunRecord *run) {
+// Waits for the hashes of the files that this run opens.
+static Listing hashed_listing(RfPool *pool, const Session *session) {
+  const Feeds *feeds = session->feeds;
+  Listing listing = feeds->listing;
+  listing.files = rf_pool_copy(pool, listing.files, (size_t)listing.count * sizeof *listing.files);
+  for (int i = 0; i < feeds->n_files; i++) {
+    char *digits = NEW(pool, char, HASH_TEXT_SIZE);
+    hash_to_text(*input_hash(session->hashes, i, true), digits);
+    for (ListedFile *file = listing.files; file < listing.files + listing.count; file++)
+      if (rf_same_text(file->path, feeds->files[i].path)) file->hash = digits;
+  }
+  return listing;
+}
+
+static EventList resume_run(Recorder *recorder, RunRecord *run) {
   RunOutcome *outcome = &recorder->outcome;
   const EventList all = recorder->recording->events;
+  int64_t *numbers = NEW(recorder->pool, int64_t, all.count);
+  for (int64_t i = 0; i < all.count; i++) numbers[i] = all.items[i].number;
+  qsort(numbers, (size_t)all.count, sizeof *numbers, by_value);
+  const Wanted wanted = {run, all.count, numbers, recorder->recording->resumes_among};
+  if (!has_similar_run(recorder->pool, run_writer_database(recorder->writer), &wanted)) return all;
+
+  run->listing = hashed_listing(recorder->pool, recorder->recording->session);
   const int64_t *stored;
-  outcome->run = run_writer_resume(recorder->writer, run, &stored, &outcome->n_resumed,
+  outcome->run = run_writer_resume(recorder->writer, &wanted, &stored, &outcome->n_resumed,
                                    &outcome->was_finished);
+  // This fails if a file that was never hashed has another number of rows.
+  if (outcome->run && !outcome->was_finished) store_hashes(recorder, true);
+  run_writer_commit(recorder->writer);
   if (!outcome->run || outcome->was_finished) return all;
-  store_hashes(recorder, true); // which fails if an input has changed
+
   EventList left = {0, NEW(recorder->pool, Event, all.count)};
   for (int64_t i = 0; i < all.count; i++)
     if (!outcome->n_resumed || !bsearch(&all.items[i].number, stored, (size_t)outcome->n_resumed,
@@ -95,14 +119,18 @@ static EventList resume_run(Recorder *recorder, const RunRecord *run) {
 EventList recorder_begin(Recorder *recorder) {
   const Recording *recording = recorder->recording;
   RunOutcome *outcome = &recorder->outcome;
-  const RunRecord *run = describe_run(recorder->pool, recording->graph, recording->options);
+  RunRecord *run = describe_run(recorder->pool, recording->graph, recording->options);
+  run->listing = recording->session->feeds->listing;
   const EventList events =
       recording->options->resume ? resume_run(recorder, run) : recording->events;
   if (outcome->was_finished) return (EventList){0};
   // From here on the run is in the database, so the caller should cancel rather than quit.
   if (recording->shows_progress && events.count)
     report_progress(recording->session->caller, "events", 0, events.count);
-  if (!outcome->run) outcome->run = run_writer_begin(recorder->writer, run);
+  if (!outcome->run) {
+    outcome->run = run_writer_begin(recorder->writer, run);
+    if (recording->on_new_run) recording->on_new_run(recording->context, outcome->run);
+  }
   recorder->began = seconds_now();
   const Feeds *feeds = recording->session->feeds;
   for (int i = recorder->n_hashes_stored; i < feeds->n_files; i++)

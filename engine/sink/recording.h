@@ -12,6 +12,10 @@ typedef struct {
   EventList events;
   bool shows_progress;
   const Loaded *const *loaded; // NULL, or the events in batches of choose_batch_size()
+  // For the points of a series; each may be NULL.
+  const char *resumes_among; // as Wanted.among
+  void (*on_new_run)(void *context, int64_t run);
+  void *context;
 } Recording;
 
 typedef struct {
@@ -41,6 +45,6 @@ RunOutcome record_run(RfPool *pool, const Recording *recording);
 
 // The session's own graph on all its events.
 static inline Recording whole_session(Session *session, RunWriter *writer) {
-  return (Recording){
-      session, session->graph, writer, &session->options, session->feeds->events, true, NULL};
+  return (Recording){session,           session->graph,         writer,
+                     &session->options, session->feeds->events, .shows_progress = true};
 }

@@ -1,6 +1,8 @@
 // A run's inputs, opened once for its graph and for any variant of it with other cuts.
 #pragma once
 
+#include "engine/base/record.h"
+#include "engine/base/system.h"
 #include "engine/config/options.h"
 #include "engine/source/files/dataset.h"
 #include "engine/source/files/memory_table.h"
@@ -53,7 +55,8 @@ struct Feeds {
   Feed *items;
   EventList events; // matched by number between the sources; none if they are pushed
   int n_files;
-  InputFile *files; // with absolute paths
+  InputFile *files; // those that are opened, with absolute paths
+  Listing listing;  // all of them
 };
 
 // Adds to the run's record of its inputs.
@@ -61,4 +64,9 @@ static inline void feeds_add_file(Feeds *feeds, InputFile file) {
   for (int i = 0; i < feeds->n_files; i++)
     if (rf_same_text(feeds->files[i].path, file.path)) return;
   *APPEND(feeds->pool, feeds->files, feeds->n_files) = file;
+}
+
+static inline void feeds_list_file(Feeds *feeds, const char *path) {
+  *APPEND(feeds->pool, feeds->listing.files, feeds->listing.count) =
+      (ListedFile){path, file_size(path), NULL};
 }

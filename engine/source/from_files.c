@@ -17,6 +17,9 @@ void open_dataset(Feed *feed, DatasetRequest request) {
     file.path = absolute_path(pool, file.path);
     feeds_add_file(feed->all, file);
   }
+  const RfNames paths = dataset_listing(feed->dataset);
+  for (int i = 0; i < paths.count; i++)
+    feeds_list_file(feed->all, absolute_path(pool, paths.items[i]));
 }
 
 static int table_number(const Provider *provider, const RfFileTable *table) {

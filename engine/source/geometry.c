@@ -68,6 +68,7 @@ static const StaticTable *opened_table(const Provider *provider, const RfFileTab
     input.path = input.hash ? rf_text(pool, "memory:%s.%s", feed->source, table_stem(request))
                             : absolute_path(pool, input.path);
     feeds_add_file(feed->all, input);
+    feeds_list_file(feed->all, input.path);
   }
   *APPEND(pool, feed->opened, feed->n_opened) = (OpenedTable){*request->table, content};
   return content;

@@ -18,6 +18,7 @@ sources += files(
   'files/static_table.c',
   'files/stored_table.c',
   'files/table_file.c',
+  'files/text_stream.c',
   'files/values.c',
   'from_files.c',
   'from_memory.c',

@@ -40,6 +40,7 @@ CopyTarget copy_description(RfPool *pool, sqlite3 *db, StoredRun source, bool un
   copy_table(pool, target, source, "nodes");
   copy_table(pool, target, source, "cuts");
   copy_table(pool, target, source, "labels");
+  copy_table(pool, target, source, "input_files");
   if (unpack)
     db_execute(db, "UPDATE runs SET storage = 'rows' WHERE run = %lld AND storage = 'packed'",
                target.run);

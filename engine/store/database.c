@@ -11,6 +11,7 @@
 #include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/store/code.h"
+#include "engine/store/listing.h"
 #include "engine/store/schema.h"
 #include "engine/store/virtual.h"
 #include "engine/store/warnings.h"
@@ -22,11 +23,23 @@
 
 #define WRITEBACK_SECONDS 0.01
 
-enum { POLL_MICROSECONDS = 2000, PATIENCE_SECONDS = 3, CACHE_PAGES = 256, STREAMING_PAGES = 32 };
+// A transaction that outgrows the cache keeps readers out until it ends, and the next follows at
+// once. SQLite's readers try every 100 ms, so a busy writer leaves them a longer opening now and
+// then.
+enum { LONGEST_LOCK_SECONDS = 2, OPENING_MICROSECONDS = 120000 };
+
+enum {
+  POLL_MICROSECONDS = 2000,
+  PATIENCE_SECONDS = 3,
+  GRACE_SECONDS = 2,
+  CACHE_PAGES = 256,
+  STREAMING_PAGES = 32
+};
 
 static void close_connection(void *db) { sqlite3_close_v2(db); }
 
-// Sleeps a moment, and says once why if the wait grows long. Never gives up.
+// Sleeps a moment, and says once why if the wait grows long. Only a cancelled run gives up, after
+// a grace that lets it take its turn among other writers.
 static int wait_for_others(void *context, int times_called) {
   Database *database = context;
   if (times_called == 0) database->began_waiting = seconds_now();
@@ -34,8 +47,10 @@ static int wait_for_others(void *context, int times_called) {
     notice("%s: waiting for another program that is using this database", database->path);
     database->said_waiting = true;
   }
+  database->gave_up |= database->cancelled && *database->cancelled &&
+                       seconds_now() - database->began_waiting > GRACE_SECONDS;
   usleep(POLL_MICROSECONDS);
-  return 1;
+  return !database->gave_up;
 }
 
 // These locks belong to the open file, so they end with the process, however it ends.
@@ -129,6 +144,7 @@ sqlite3 *database_read(RfPool *pool, const char *path) {
   show_packed_tables(pool, db);
   show_code_table(db);
   show_warnings_table(db);
+  show_listing_table(db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
@@ -150,8 +166,18 @@ Database *database_write(RfPool *pool, const char *path) {
   if (!db_integer(database->db, "PRAGMA user_version")) create_schema(database->db);
   create_code_table(database->db);
   create_warnings_table(database->db);
+  create_listing_table(database->db);
   database_commit(database);
   return database;
+}
+
+static void check_locked(const Database *database, int code) {
+  if (code == SQLITE_BUSY && database->gave_up)
+    rf_fail(RF_FAILED,
+            "%s: interrupted while waiting for another program that is using this database; the "
+            "same command with --resume finishes the run",
+            database->path);
+  if (code != SQLITE_OK) db_fail(database->db);
 }
 
 // A writer waits for the database inside the turnstile, so one that has just committed cannot
@@ -159,10 +185,15 @@ Database *database_write(RfPool *pool, const char *path) {
 void database_begin(Database *database) {
   if (!sqlite3_get_autocommit(database->db)) return;
   for (int tries = 0; !try_lock(database, TURNSTILE_BYTE, F_WRLCK); tries = 1)
-    wait_for_others(database, tries);
+    if (!wait_for_others(database, tries)) check_locked(database, SQLITE_BUSY);
   const int code = sqlite3_exec(database->db, "BEGIN IMMEDIATE", NULL, NULL, NULL);
   try_lock(database, TURNSTILE_BYTE, F_UNLCK);
-  if (code != SQLITE_OK) db_fail(database->db);
+  check_locked(database, code);
+  if (database->locked_s > LONGEST_LOCK_SECONDS) {
+    usleep(OPENING_MICROSECONDS);
+    database->locked_s = 0;
+  }
+  database->began_transaction = seconds_now();
 }
 
 void database_expect_blocks(Database *database, bool expected) {
@@ -176,7 +207,11 @@ void database_start_writeback(Database *database) {
 }
 
 void database_commit(Database *database) {
-  if (!sqlite3_get_autocommit(database->db)) db_execute(database->db, "COMMIT");
+  if (sqlite3_get_autocommit(database->db)) return;
+  check_locked(database, sqlite3_exec(database->db, "COMMIT", NULL, NULL, NULL));
+  int n_spilled, unused;
+  sqlite3_db_status(database->db, SQLITE_DBSTATUS_CACHE_SPILL, &n_spilled, &unused, true);
+  if (n_spilled) database->locked_s += seconds_now() - database->began_transaction;
 }
 
 void database_undo(Database *database) {

@@ -2,6 +2,8 @@
 // recoflow's, or is of a newer format, is refused before SQLite reads it.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "engine/store/sql.h"
 
 // A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
@@ -25,6 +27,9 @@ typedef struct {
   int file; // SQLite's descriptor, for locks of our own on bytes that it does not use
   double began_waiting, began_writeback;
   bool said_waiting;
+  const atomic_bool *cancelled; // may be NULL
+  bool gave_up;
+  double began_transaction, locked_s; // for how long readers have been kept out
 } Database;
 
 // Creates the file and its folder if need be. What is not committed when the pool goes is undone.

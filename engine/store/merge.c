@@ -3,22 +3,29 @@
 #include "engine/base/log.h"
 #include "engine/store/code.h"
 #include "engine/store/copy.h"
+#include "engine/store/listing.h"
+#include "engine/store/resumption.h"
 #include "engine/store/totals.h"
 
 // What every shard must have in common. Runs without --shard may have read different inputs.
 static const struct {
   const char *what, *sql;
+  const char *(*essence)(RfPool *pool, const char *value);
 } agreements[] = {
-    {"configuration", "SELECT config FROM runs WHERE run = %lld"},
-    {"version of recoflow", "SELECT version FROM runs WHERE run = %lld"},
-    {"number of shards", "SELECT n_shards FROM runs WHERE run = %lld"},
-    {"set of inputs or options", "SELECT options FROM runs WHERE run = %lld AND n_shards"},
-    {"--storage", "SELECT storage FROM runs WHERE run = %lld"},
+    {"configuration", "SELECT config FROM runs WHERE run = %lld", config_but_limit},
+    {"version of recoflow", "SELECT version FROM runs WHERE run = %lld", NULL},
+    {"number of shards", "SELECT n_shards FROM runs WHERE run = %lld", NULL},
+    {"set of inputs or options", "SELECT options FROM runs WHERE run = %lld AND n_shards",
+     options_but_paths},
+    {"--storage", "SELECT storage FROM runs WHERE run = %lld", NULL},
     {"set of stored columns",
      "SELECT group_concat(table_name || ' ' || node || ' ' || name || ' ' || type)"
-     " FROM output_columns WHERE run = %lld"},
-    {"choice of --no-cutflow", "SELECT EXISTS(SELECT * FROM cutflow WHERE run = runs.run) FROM runs"
-                               " WHERE run = %lld AND events > failed_events"},
+     " FROM output_columns WHERE run = %lld",
+     NULL},
+    {"choice of --no-cutflow",
+     "SELECT EXISTS(SELECT * FROM cutflow WHERE run = runs.run) FROM runs"
+     " WHERE run = %lld AND events > failed_events",
+     NULL},
 };
 enum { CUTFLOW_AGREEMENT = COUNT_OF(agreements) - 1 };
 
@@ -30,11 +37,14 @@ typedef struct {
   const char *agreed[COUNT_OF(agreements)], *agreed_by[COUNT_OF(agreements)];
   const char *plugins, *plugins_of; // of the first shard that recorded its code
   bool said_plugins;
+  Listing listing; // of the first shard, with the hashes that any has given
+  const char *listed_by;
 } Merge;
 
 static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
   for (int i = 0; i < COUNT_OF(agreements); i++) {
     const char *value = db_text(merge->pool, shard.db, agreements[i].sql, shard.run);
+    if (agreements[i].essence) value = agreements[i].essence(merge->pool, value);
     if (!value && i == CUTFLOW_AGREEMENT) continue; // a shard without events has no cutflow
     if (merge->agreed_by[i] && !rf_same_text(value, merge->agreed[i]))
       rf_fail(RF_USAGE, "%s has another %s than %s; `recoflow diff` shows how two runs differ",
@@ -42,6 +52,33 @@ static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
     merge->agreed[i] = value;
     if (!merge->agreed_by[i]) merge->agreed_by[i] = name;
   }
+}
+
+static bool has_same_options(RfPool *pool, CopyTarget target, StoredRun shard) {
+  static const char options[] = "SELECT options FROM runs WHERE run = %lld";
+  return rf_same_text(db_text(pool, target.db, options, target.run),
+                      db_text(pool, shard.db, options, shard.run));
+}
+
+// Shards divide the input among them, so each must have seen the same. Those of release 0.1.0 have
+// no listing, and are known by their paths.
+static void check_listing(RfPool *pool, Merge *merge, StoredRun shard, const char *name,
+                          bool first) {
+  if (!db_integer(shard.db, "SELECT n_shards FROM runs WHERE run = %lld", shard.run)) return;
+  const Listing listing = load_listing(first ? merge->pool : pool, shard.db, shard.run);
+  if (first) merge->listing = listing, merge->listed_by = name;
+  if (!listing.count || !merge->listing.count) {
+    if (!has_same_options(pool, merge->target, shard))
+      rf_fail(RF_USAGE, "%s has another set of inputs or options than %s", name, merge->listed_by);
+    return;
+  }
+  const char *difference = listing_difference(pool, merge->listing, listing);
+  if (difference)
+    rf_fail(RF_USAGE, "%s has another set of inputs than %s: %s; run every shard on the same files",
+            name, merge->listed_by, difference);
+  for (int i = 0; i < listing.count; i++)
+    if (listing.files[i].hash && !merge->listing.files[i].hash)
+      merge->listing.files[i].hash = rf_text(merge->pool, "%s", listing.files[i].hash);
 }
 
 // Only a warning, since each machine of a farm may have built the same source.
@@ -118,6 +155,7 @@ static void add_shard(Merge *merge, const char *name, int place) {
   compare_plugins(merge, shard, name);
   if (place == 0) merge->target = copy_description(pool, db, shard, false);
   const CopyTarget target = merge->target;
+  check_listing(pool, merge, shard, name, place == 0);
   record_shard(pool, merge, shard, name, place);
   check_events_are_new(pool, target, shard, name);
   check_inputs_agree(pool, target, shard, name);
@@ -126,9 +164,15 @@ static void add_shard(Merge *merge, const char *name, int place) {
   db_execute(db, "UPDATE timings SET shard = %d WHERE rowid > %lld AND shard IS NULL", place,
              last_span);
   // Options that do not describe every part would mislead `rerun`.
-  db_execute(db, "UPDATE runs SET options = NULL WHERE run = %lld AND options IS NOT %Q",
-             target.run,
-             db_text(pool, shard.db, "SELECT options FROM runs WHERE run = %lld", shard.run));
+  if (!merge->listed_by && !has_same_options(pool, target, shard))
+    db_execute(
+        db,
+        "UPDATE runs SET options = NULL WHERE run = %lld; DELETE FROM input_files WHERE run = %lld",
+        target.run, target.run);
+  static const char config[] = "SELECT config FROM runs WHERE run = %lld";
+  const char *own = db_text(pool, shard.db, config, shard.run);
+  if (work_limit_in(own) > work_limit_in(db_text(pool, db, config, target.run)))
+    db_execute(db, "UPDATE runs SET config = %Q WHERE run = %lld", own, target.run);
   rf_pool_free(pool);
 }
 

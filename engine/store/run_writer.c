@@ -7,6 +7,7 @@
 #include "engine/store/code.h"
 #include "engine/store/database.h"
 #include "engine/store/inserter.h"
+#include "engine/store/listing.h"
 #include "engine/store/output.h"
 #include "engine/store/totals.h"
 #include "engine/store/warnings.h"
@@ -15,9 +16,6 @@
 // the RunWriter's age within these bounds, so that first results show at once.
 #define LEAST_COMMIT_SECONDS 0.05
 #define MOST_COMMIT_SECONDS 0.5
-
-static const char *const storage_names[] = {
-    [STORAGE_ROWS] = "rows", [STORAGE_PACKED] = "packed", [STORAGE_NONE] = "none"};
 
 // The run being written.
 typedef struct {
@@ -49,9 +47,10 @@ struct RunWriter {
 // SQLite undoes a transaction by itself after some failures, such as a full disk.
 static void note_rollback(void *writer) { ((RunWriter *)writer)->torn = true; }
 
-RunWriter *run_writer_open(RfPool *pool, const char *path) {
+RunWriter *run_writer_open(RfPool *pool, const char *path, const atomic_bool *cancelled) {
   RunWriter *writer = NEW(pool, RunWriter, 1);
   writer->database = database_write(pool, path);
+  writer->database->cancelled = cancelled;
   writer->db = writer->database->db;
   writer->opened = seconds_now();
   sqlite3_rollback_hook(writer->db, note_rollback, writer);
@@ -139,7 +138,7 @@ static int64_t insert_run(RunWriter *writer, const RunRecord *record) {
       RECOFLOW_VERSION);
   const char *host = host_name(writer->scratch);
   DB_RUN(insert, SQL_TEXT(record->pipeline), SQL_TEXT(record->label), SQL_TEXT(record->backend),
-         SQL_TEXT(record->device), SQL_TEXT(host), SQL_TEXT(storage_names[record->storage]),
+         SQL_TEXT(record->device), SQL_TEXT(host), SQL_TEXT(storage_name(record->storage)),
          shard_value(record, record->shard), shard_value(record, record->n_shards),
          SQL_TEXT(record->options), SQL_TEXT(record->config));
   return sqlite3_last_insert_rowid(writer->db);
@@ -191,28 +190,10 @@ int64_t run_writer_begin(RunWriter *writer, const RunRecord *run) {
   database_claim_run(writer->database, number);
   insert_graph(writer, number, run);
   insert_labels(writer, number, run);
+  save_listing(writer->scratch, writer->db, number, run->listing);
   add_code(writer->db, number, run->n_codes, run->codes);
   open_writers(writer, number, run, true);
   if (!writer->groups_runs) run_writer_commit(writer);
-  return number;
-}
-
-static int64_t find_resumable(RunWriter *writer, const RunRecord *record, bool *finished) {
-  sqlite3_stmt *runs = db_prepare(
-      writer->scratch, writer->db,
-      "SELECT run, status = 'done' FROM runs WHERE config = ? AND options IS ? AND storage = ?"
-      " AND shard IS ? AND n_shards IS ? AND version = %Q ORDER BY run DESC",
-      RECOFLOW_VERSION);
-  DB_BIND(runs, SQL_TEXT(record->config), SQL_TEXT(record->options),
-          SQL_TEXT(storage_names[record->storage]), shard_value(record, record->shard),
-          shard_value(record, record->n_shards));
-  int64_t number = 0;
-  while (!number && db_step(runs)) {
-    *finished = sqlite3_column_int(runs, 1);
-    if (*finished || database_claim_run(writer->database, sqlite3_column_int64(runs, 0)))
-      number = sqlite3_column_int64(runs, 0);
-  }
-  sqlite3_reset(runs);
   return number;
 }
 
@@ -225,7 +206,8 @@ static void require_as_begun(sqlite3 *db, int64_t number, const char *table, boo
             (long long)number, option);
 }
 
-// The timeline goes on where it stopped.
+// The timeline goes on where it stopped. Failed events, which left nothing but their row, are tried
+// again, since a limit may have been raised.
 static void continue_run(RunWriter *writer, int64_t number, const RunRecord *record) {
   sqlite3 *db = writer->db;
   OpenRun *run = &writer->run;
@@ -238,17 +220,28 @@ static void continue_run(RunWriter *writer, int64_t number, const RunRecord *rec
       db, "SELECT coalesce(max(start_ms + duration_ms), 0) FROM timings WHERE run = %lld", number);
   run->earlier_batches =
       db_integer(db, "SELECT max(batch) + 1 FROM timings WHERE run = %lld", number);
+  db_execute(db, "DELETE FROM events WHERE run = %lld AND status = 'failed'", number);
   db_execute(db,
              "UPDATE runs SET status = 'running', message = NULL, output_hash = NULL, host = %Q,"
-             " backend = %Q, device = %Q WHERE run = %lld",
-             host_name(writer->scratch), record->backend, record->device, number);
+             " backend = %Q, device = %Q, config = %Q, events = events - failed_events,"
+             " failed_events = 0 WHERE run = %lld",
+             host_name(writer->scratch), record->backend, record->device, record->config, number);
+  if (db_integer(db, "SELECT options IS NOT %Q FROM runs WHERE run = %lld", record->options,
+                 number))
+    db_execute(db,
+               "DELETE FROM inputs WHERE run = %lld; UPDATE runs SET options = %Q WHERE run = %lld",
+               number, record->options, number);
+  save_listing(writer->scratch, db, number, record->listing);
 }
 
-int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t **stored_events,
+int64_t run_writer_resume(RunWriter *writer, const Wanted *wanted, const int64_t **stored_events,
                           int64_t *n_stored, bool *finished) {
   begin(writer);
-  *finished = false;
-  const int64_t number = find_resumable(writer, run, finished);
+  const RunRecord *run = wanted->record;
+  const int64_t number = claim_resumable(writer->scratch, writer->database, wanted);
+  *finished =
+      db_integer(writer->db,
+                 "SELECT status = 'done' AND NOT failed_events FROM runs WHERE run = %lld", number);
   const char *plugin =
       changed_plugin(writer->scratch, writer->db, number, run->n_codes, run->codes);
   if (plugin)
@@ -265,7 +258,6 @@ int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t
   for (*n_stored = 0; db_step(rows);)
     *APPEND(writer->run_pool, events, *n_stored) = sqlite3_column_int64(rows, 0);
   *stored_events = events;
-  run_writer_commit(writer);
   return number;
 }
 

@@ -1,21 +1,21 @@
 // Appends runs to a results database. One thread uses a RunWriter.
 #pragma once
 
-#include "engine/base/record.h"
+#include "engine/store/resumption.h"
 
 typedef struct RunWriter RunWriter;
 
 // Creates the file and its folder if need be. What is not committed when the pool goes is undone.
-RunWriter *run_writer_open(RfPool *pool, const char *path);
+// Once *cancelled (which may be NULL) is set, it soon gives up waiting for other programs.
+RunWriter *run_writer_open(RfPool *pool, const char *path, const atomic_bool *cancelled);
 
 // Commits a new run with status `running`, and returns its number. The record must outlive it.
 int64_t run_writer_begin(RunWriter *writer, const RunRecord *run);
 
-// Goes on with the latest unfinished run that has this configuration and these options and that no
-// live process is writing. Returns its number and its stored events, sorted; 0 if there is none.
-// If the latest such run is finished, *finished is set and nothing more may be written. Fails if
-// one of its plug-ins has changed.
-int64_t run_writer_resume(RunWriter *writer, const RunRecord *run, const int64_t **stored_events,
+// Goes on with the run that claim_resumable() finds. Returns its number and the events that it has
+// done, sorted; 0 if there is none. If that is all, *finished is set and nothing more may be
+// written. Fails if one of its plug-ins has changed. Does not commit.
+int64_t run_writer_resume(RunWriter *writer, const Wanted *wanted, const int64_t **stored_events,
                           int64_t *n_stored, bool *finished);
 
 // Records an input, or adds its hash (NULL while it is not known). Fails if a resumed run knew the

@@ -1,6 +1,7 @@
 #include "engine/store/schema.h"
 
 #include "engine/store/code.h"
+#include "engine/store/listing.h"
 #include "engine/store/warnings.h"
 
 #define METRIC_COLUMNS \
@@ -119,6 +120,7 @@ void create_schema(sqlite3 *db) {
   for (int i = 0; i < COUNT_OF(tables); i++) db_execute(db, "%s", tables[i]);
   create_code_table(db);
   create_warnings_table(db);
+  create_listing_table(db);
   // ANALYZE is the only way to create sqlite_stat1, the planner's table.
   db_execute(db, "ANALYZE sqlite_schema; PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, FORMAT_VERSION);

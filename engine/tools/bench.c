@@ -212,7 +212,7 @@ static void bench(const Request *request) {
   Session *session = session_open(pool, request->caller, &chosen, NULL);
   const EventList events = session->feeds->events;
   if (events.count == 0) rf_fail(RF_USAGE, "the input has no events");
-  RunWriter *writer = run_writer_open(pool, chosen.output);
+  RunWriter *writer = run_writer_open(pool, chosen.output, &request->caller->cancelled);
   const Recording recording = whole_session(session, writer);
   const RunOutcome outcome = record_run(pool, &recording);
   if (outcome.status != RF_OK) {

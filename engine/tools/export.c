@@ -1,5 +1,6 @@
 // `recoflow export`: a run's tables as a folder of CSV or npz files, or as plain rows in a
 // database.
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/store/copy.h"
 #include "engine/tools/export_files.h"
@@ -29,6 +30,20 @@ static void export_database(const Request *request, StoredRun run, const char *p
   ADD_FACTS(request->result, "copy", {"database", SQL_TEXT(path)}, {"run", SQL_INT(target.run)});
 }
 
+static void warn_of_missing_events(RfPool *pool, StoredRun run) {
+  const long long number = run.run;
+  const char *status = db_text(pool, run.db, "SELECT status FROM runs WHERE run = %lld", number);
+  const int64_t n_failed =
+      db_integer(run.db, "SELECT failed_events FROM runs WHERE run = %lld", number);
+  if (!rf_same_text(status, "done"))
+    warning("run %lld is unfinished (%s), so the export has only some of its events; `run "
+            "--resume` finishes it",
+            number, status);
+  if (n_failed)
+    warning("the export has no rows for the events that failed in run %lld (%s)", number,
+            rf_count_text(pool, n_failed));
+}
+
 static void export(const Request *request) {
   RfPool *pool = request->pool;
   const char *path = option_text(request->given, "output", NULL);
@@ -46,6 +61,7 @@ static void export(const Request *request) {
   if (simulation.settings.count) rf_fail(RF_USAGE, "--set goes with --simulate");
   const StoredRun run = open_run(pool, request->arguments.items[0]);
   db_execute(run.db, "BEGIN"); // all tables as of one moment, even of a run that goes on
+  warn_of_missing_events(pool, run);
   if (rf_same_text(format, "sqlite"))
     export_database(request, run, path);
   else

@@ -1,5 +1,6 @@
 #include "engine/tools/export_files.h"
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/store/layout.h"
 #include "engine/tools/table_writer.h"
@@ -58,6 +59,21 @@ static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) 
   return name;
 }
 
+static void warn_of_other_tables(RfPool *pool, const char *folder, RfNames written) {
+  static const char *const endings[] = {".csv", ".npz"};
+  RfNames others = {0};
+  for (int e = 0; e < COUNT_OF(endings); e++) {
+    const RfNames stems = list_folder(pool, folder, endings[e]);
+    for (int i = 0; i < stems.count; i++) {
+      const char *name = rf_text(pool, "%s%s", stems.items[i], endings[e]);
+      if (rf_find_name(written, name) < 0) rf_add_name(pool, &others, name);
+    }
+  }
+  if (others.count)
+    warning("%s also holds older files, which are not of this export: %.300s", folder,
+            rf_join_names(pool, others, ", "));
+}
+
 void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *folder,
                   const char *format, RfNames chosen) {
   int n_layouts;
@@ -74,6 +90,7 @@ void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *fol
               chosen.items[i], rf_suggest(pool, chosen.items[i], names));
 
   const RfCursor *files = result_table(result, "files", "path");
+  RfNames written = {0};
   for (int i = 0; i < names.count; i++) {
     if (chosen.count && rf_find_name(chosen, names.items[i]) < 0) continue;
     const char *path = rf_text(pool, "%s/%s.%s", folder, names.items[i], format);
@@ -91,5 +108,7 @@ void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *fol
                      "SELECT event FROM events WHERE run = %lld AND status = 'done' ORDER BY event",
                      run.run));
     ADD_ROW(files, SQL_TEXT(path));
+    rf_add_name(pool, &written, rf_text(pool, "%s.%s", names.items[i], format));
   }
+  warn_of_other_tables(pool, folder, written);
 }

@@ -69,7 +69,8 @@ static void rerun(const Request *request) {
       read_run_options(pool, request->given, replay.options.storage, replay.options.output),
       has_option(request->given, "seed"));
   Session *session = session_open(pool, request->caller, &chosen, replay.pipeline);
-  const Recording recording = whole_session(session, run_writer_open(pool, chosen.output));
+  const Recording recording =
+      whole_session(session, run_writer_open(pool, chosen.output, &request->caller->cancelled));
   const RunOutcome outcome = record_run(pool, &recording);
   RfResult *result = request->result;
   summarize_run(result, &recording, &outcome);

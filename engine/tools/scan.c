@@ -137,6 +137,7 @@ static void scan(const Request *request) {
   Session *session = session_open(pool, request->caller, &chosen, NULL);
   const Points points = all_points(pool, session->graph, request->given);
   Series series = open_series(pool, session);
+  if (chosen.resume) resume_series(pool, &series, points.count, points.items);
   const double start = seconds_now();
   int done = 0;
   report_progress(request->caller, "points", done, points.count);
@@ -155,4 +156,5 @@ static void scan(const Request *request) {
     rf_fail(RF_FAILED_EVENTS, "some points have failed events; see the table `events`");
 }
 
-const Tool scan_tool = {"scan", RUN_OPTIONS RESULT_OPTIONS "vary= points=", 1, INT_MAX, scan};
+const Tool scan_tool = {"scan", RUN_OPTIONS RESULT_OPTIONS "vary= points= resume", 1, INT_MAX,
+                        scan};

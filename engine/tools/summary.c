@@ -48,7 +48,8 @@ static const char *query_to_try(RfPool *pool, const Recording *recording, long l
   const Value *first = count_of(entries) ? entries->members[0].value : NULL;
   const char *table = "counts";
   for (int s = 0; s < graph->n_stored && recording->options->storage != STORAGE_NONE; s++)
-    if (first && graph->stored[s].entry == first) table = graph->stored[s].product->type->name;
+    if (graph->stored[s].n_entries && graph->stored[s].entries[0].yaml == first)
+      table = graph->stored[s].product->type->name;
   return rf_text(pool, "select * from %s where run = %lld limit 5", table, run);
 }
 

@@ -1,11 +1,15 @@
 #include "engine/tools/table_writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include "engine/base/system.h"
 #include "engine/source/files/archive.h"
 #include "engine/source/files/npy.h"
 
@@ -39,11 +43,26 @@ static void abandon(void *resource) {
   unlink(writer->unfinished_path);
 }
 
+// An unfinished file is locked by its writer, so one that can be locked was left by a killed one.
+static void clear_litter(RfPool *pool, const char *folder) {
+  const RfNames stems = list_folder(pool, folder, ".unfinished");
+  for (int i = 0; i < stems.count; i++) {
+    if (fnmatch("*.@(csv|npz).+([0-9])", stems.items[i], FNM_EXTMATCH) != 0) continue;
+    const char *path = rf_text(pool, "%s/%s.unfinished", folder, stems.items[i]);
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) unlink(path);
+    close(file);
+  }
+}
+
 TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
                                const RfColumn *columns) {
   const bool is_csv = rf_ends_with(path, ".csv");
   if (!is_csv && !rf_ends_with(path, ".npz"))
     rf_fail(RF_USAGE, "%s: the name must end in .csv or .npz", path);
+  const char *folder = dirname(rf_text(pool, "%s", path));
+  clear_litter(pool, folder);
   TableWriter *writer = NEW(pool, TableWriter, 1);
   *writer =
       (TableWriter){.pool = pool,
@@ -52,10 +71,11 @@ TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
                     .is_csv = is_csv,
                     .n_columns = n_columns,
                     .columns = rf_pool_copy(pool, columns, (size_t)n_columns * sizeof *columns),
-                    .cache = cache_new(pool, dirname(rf_text(pool, "%s", path)))};
+                    .cache = cache_new(pool, folder)};
   rf_pool_defer(pool, abandon, writer);
   writer->file = fopen(writer->unfinished_path, "wbe");
   if (!writer->file) rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
+  flock(fileno(writer->file), LOCK_EX);
   for (int i = 0; is_csv && i < n_columns; i++)
     fprintf(writer->file, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
   return writer;
@@ -132,7 +152,10 @@ static void write_npz(const TableWriter *writer) {
 
 void table_writer_finish(TableWriter *writer) {
   if (!writer->is_csv) write_npz(writer);
-  const bool closed = fclose(writer->file) == 0;
+  const int lock = fcntl(fileno(writer->file), F_DUPFD_CLOEXEC, 0); // held until it has its name
+  const bool named =
+      fclose(writer->file) == 0 && rename(writer->unfinished_path, writer->path) == 0;
   writer->file = NULL;
-  check_written(writer, closed && rename(writer->unfinished_path, writer->path) == 0);
+  close(lock);
+  check_written(writer, named);
 }

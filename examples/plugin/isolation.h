@@ -34,6 +34,6 @@ typedef struct {
 } IsolationArgs;
 
 BEGIN_C
-void count_pairs(const Launcher *on, int32_t n_events, const IsolationArgs *args);
-void sum_cones(const Launcher *on, int32_t n_tracks, const IsolationArgs *args);
+void count_pairs(const Launcher *on, int32_t count, const IsolationArgs *args);
+void sum_cones(const Launcher *on, int32_t count, const IsolationArgs *args);
 END_C

@@ -68,7 +68,7 @@ TEST_CASE(a_device_error_ends_the_run_with_its_cause_and_whole_events) {
   checks_left = 100;
   session->machine->backend.error = error_after_a_while;
   RfPool *writing = rf_pool_new(test_pool);
-  Recording recording = whole_session(session, run_writer_open(writing, "out.db"));
+  Recording recording = whole_session(session, run_writer_open(writing, "out.db", NULL));
   RfFailure failure;
   assert_false(rf_attempt(record, &recording, &failure));
   rf_pool_free(writing);

@@ -107,6 +107,21 @@ TEST_CASE(binary_and_oversized_files_are_refused) {
   assert_refusal(describe("pipe.csv"), "pipe.csv|not a plain file");
 }
 
+TEST_CASE(nothing_after_a_gzip_member_is_dropped) {
+  write_file("hits.csv", clean);
+  assert_int_equal(
+      shell("head -n 2 hits.csv | gzip >first; tail -n +3 hits.csv | gzip >second;"
+            " cat first second >two.csv.gz; tail -n +3 hits.csv | cat first - >plain.csv.gz;"
+            " head -c 1 second | cat first - >cut.csv.gz;"
+            " (printf x; tail -c +2 second) | cat first - >damaged.csv.gz")
+          .status,
+      0);
+  assert_string_equal(describe("two.csv.gz"), clean_result);
+  assert_refusal(describe("plain.csv.gz"), "plain.csv.gz|no gzip data");
+  assert_refusal(describe("cut.csv.gz"), "cut.csv.gz|no gzip data");
+  assert_refusal(describe("damaged.csv.gz"), "damaged.csv.gz|no gzip data");
+}
+
 TEST_CASE(a_damaged_gzip_file_is_refused_or_unharmed) {
   write_file("hits.csv", clean);
   assert_int_equal(shell("gzip hits.csv").status, 0);
@@ -189,6 +204,7 @@ int main(void) {
                                      TEST(an_optional_column_is_not_missed_for_its_spelling),
                                      TEST(what_cannot_be_read_is_named),
                                      TEST(binary_and_oversized_files_are_refused),
+                                     TEST(nothing_after_a_gzip_member_is_dropped),
                                      TEST(a_damaged_gzip_file_is_refused_or_unharmed),
                                      TEST(reals_are_rounded_correctly),
                                      TEST(integers_are_exact_to_the_ends_of_their_range),

@@ -131,7 +131,7 @@ static void store_event(RfPool *pool, RunWriter *store, Sample sample, int numbe
 
 const char *store_sample(const char *path, Sample sample) {
   RfPool *pool = rf_pool_new(test_pool);
-  RunWriter *store = run_writer_open(pool, path);
+  RunWriter *store = run_writer_open(pool, path, NULL);
   run_writer_begin(store, describe(pool, sample));
   run_writer_add_input(store, "events.csv", 7, NULL);
   run_writer_add_input(store, "events.csv", 7, &(Hash){1, 2});

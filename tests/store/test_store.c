@@ -60,7 +60,7 @@ TEST_CASE(output_hash_ignores_order_and_storage) {
 
 TEST_CASE(grouped_runs_are_all_there_in_the_end) {
   const RunRecord run = {.pipeline = "short", .config = ""};
-  RunWriter *store = run_writer_open(test_pool, "a.db");
+  RunWriter *store = run_writer_open(test_pool, "a.db", NULL);
   run_writer_group(store, true);
   for (int number = 1; number <= 20; number++) {
     assert_int_equal(run_writer_begin(store, &run), number);

@@ -104,10 +104,24 @@ static int64_t find_end(RfPool *pool, Cursor at) {
   return start + found;
 }
 
+static _Noreturn void refuse_appended(const FileStamp *file) {
+  rf_fail(RF_USAGE,
+          "%s: the archive is damaged, or more was appended to it; give each npz file separately",
+          file->path);
+}
+
+// An archive that follows another has offsets that point into the first.
+static End64 directly_before(const Cursor *at, End64 end, int64_t start) {
+  if (end.directory_start < 0 || end.directory_size != start - end.directory_start)
+    refuse_appended(at->file);
+  return end;
+}
+
 static End64 read_end(RfPool *pool, Cursor at) {
   const int64_t end_start = at.offset = find_end(pool, at);
   End end;
   take(&at, &end, sizeof end);
+  if (at.offset + end.comment_length < at.file->size) refuse_appended(at.file);
   End64 wide = {.entries = end.entries,
                 .directory_size = end.directory_size,
                 .directory_start = end.directory_start};
@@ -115,10 +129,10 @@ static End64 read_end(RfPool *pool, Cursor at) {
   if (end_start < (int64_t)sizeof locator) return wide;
   at.offset = end_start - (int64_t)sizeof locator;
   take(&at, &locator, sizeof locator);
-  if (memcmp(locator.signature, "PK\6\7", 4) != 0) return wide;
+  if (memcmp(locator.signature, "PK\6\7", 4) != 0) return directly_before(&at, wide, end_start);
   at.offset = locator.end64_start;
   take_record(&at, "PK\6\6", &wide, sizeof wide);
-  return wide;
+  return directly_before(&at, wide, end_start - (int64_t)(sizeof locator + sizeof wide));
 }
 
 // A number whose 32 bits are all set stands, with 64, in the zip64 one of the extra fields.

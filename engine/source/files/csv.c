@@ -1,16 +1,15 @@
 #include "engine/source/files/csv.h"
 
-#include <errno.h>
-#include <zlib.h>
+#include <string.h>
 
-#include "engine/source/files/stored_table.h"
+#include "engine/source/files/text_stream.h"
 
 enum { MAX_LINE = 1 << 20, MAX_FIELDS = 1 << 14, PIECE_SIZE = 1 << 17 };
 
 struct CsvReader {
   const FileStamp *file;
-  gzFile stream;
-  double decoded_bytes;
+  TextStream *stream;
+  int64_t n_pieces; // read so far
   char *next, *end; // what is left of `piece`
   bool after_cr, ended;
   int64_t lines_read, line_number; // they differ once a quoted field took further lines
@@ -24,33 +23,26 @@ static _Noreturn void fail_at(const CsvReader *reader, const char *cause) {
 }
 
 static bool read_piece(CsvReader *reader) {
-  const int got = gzread(reader->stream, reader->piece, PIECE_SIZE);
-  int status = Z_OK;
-  gzerror(reader->stream, &status);
-  if (status == Z_ERRNO) rf_fail(RF_FAILED, "%s: %s", reader->file->path, strerror(errno));
-  if (status == Z_MEM_ERROR) rf_fail(RF_FAILED, "out of host memory");
-  if (got < 0 || status != Z_OK)
-    rf_fail(RF_USAGE, "%s: the compressed file is %s", reader->file->path,
-            status == Z_BUF_ERROR ? "cut short" : "damaged");
-  reader->decoded_bytes += got;
-  check_expansion(reader->file, reader->decoded_bytes);
   reader->next = reader->piece;
-  reader->end = reader->piece + got;
+  reader->end = reader->piece + text_read(reader->stream, reader->piece, PIECE_SIZE);
   *reader->end = 0;
-  return got > 0;
+  reader->n_pieces++;
+  return reader->end > reader->piece;
 }
 
 static void start_at_top(CsvReader *reader) {
-  gzrewind(reader->stream);
-  reader->decoded_bytes = 0;
+  if (reader->n_pieces != 1) {
+    text_rewind(reader->stream);
+    reader->n_pieces = 0;
+    read_piece(reader);
+  }
+  reader->next = reader->piece;
   reader->lines_read = reader->line_number = 0;
   reader->after_cr = false;
   static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (read_piece(reader) && strncmp(reader->next, byte_order_mark, strlen(byte_order_mark)) == 0)
+  if (strncmp(reader->next, byte_order_mark, strlen(byte_order_mark)) == 0)
     reader->next += strlen(byte_order_mark);
 }
-
-static void close_stream(void *stream) { gzclose(stream); }
 
 CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
   CsvReader *reader = NEW(pool, CsvReader, 1);
@@ -59,9 +51,7 @@ CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
                         .line = NEW(pool, char, MAX_LINE + 2),
                         .field_text = NEW(pool, char, MAX_LINE + 2),
                         .fields = NEW(pool, const char *, MAX_FIELDS)};
-  reader->stream = gzopen(file->path, "rbe");
-  if (!reader->stream) rf_fail(RF_FAILED, "%s: %s", file->path, strerror(errno));
-  rf_pool_defer(pool, close_stream, reader->stream);
+  reader->stream = text_open(pool, file);
   start_at_top(reader);
   return reader;
 }

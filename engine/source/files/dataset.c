@@ -42,6 +42,7 @@ struct Dataset {
   Origin *origins;
   int n_files;
   InputFile *files;
+  RfNames listing;
 };
 
 // ---- Opening the files ----
@@ -206,6 +207,9 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
     add_parts(pool, dataset, sets, 0, n_sets);
   const int64_t max_events = request->max_events ? request->max_events : INT64_MAX;
   open_parts(dataset, request->threads, max_events);
+  for (int i = 0; i < (by_files ? n_sets : dataset->n_parts); i++)
+    for (int table = 0; table < dataset->n_tables; table++)
+      if (sets[i].paths[table]) rf_add_name(pool, &dataset->listing, sets[i].paths[table]);
 
   for (const Part *part = dataset->parts; part < dataset->parts + dataset->n_parts; part++) {
     for (int table = 0; table < dataset->n_tables; table++) {
@@ -234,6 +238,8 @@ const InputFile *dataset_files(const Dataset *dataset, int *count) {
   *count = dataset->n_files;
   return dataset->files;
 }
+
+RfNames dataset_listing(const Dataset *dataset) { return dataset->listing; }
 
 bool dataset_has_table(const Dataset *dataset, int table) {
   return dataset->parts[0].tables[table] != NULL;

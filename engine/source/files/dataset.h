@@ -56,7 +56,8 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request);
 
 // By input, and by rising number within one. An optional table `events` adds events without rows.
 const DatasetEvent *dataset_events(const Dataset *dataset, int64_t *count);
-const InputFile *dataset_files(const Dataset *dataset, int *count);
+const InputFile *dataset_files(const Dataset *dataset, int *count); // those that were opened
+RfNames dataset_listing(const Dataset *dataset);                    // and those of the other shards
 
 // `table` is a position in the request, and `event` one in dataset_events().
 bool dataset_has_table(const Dataset *dataset, int table);

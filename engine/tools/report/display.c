@@ -65,7 +65,7 @@ static void repeat_event(void *context) {
   const char *path = temporary_file(repetition->pool);
   RfPool *pool = rf_pool_new(repetition->pool);
   const Session *session = open_for_event(pool, repetition);
-  RunWriter *writer = run_writer_open(pool, path);
+  RunWriter *writer = run_writer_open(pool, path, NULL);
   run_writer_begin(writer, describe_run(pool, session->graph, &session->options));
   run_job(pool, session, (JobPlan){session->graph, .batch_size = 1}, session->feeds->events, NULL,
           store_delivered, writer);

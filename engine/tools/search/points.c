@@ -47,20 +47,67 @@ RfNames point_settings(RfPool *pool, Point point) {
   return settings;
 }
 
-static void store_point(RfPool *pool, const Series *series, int64_t run, int number, Point point) {
-  sqlite3_stmt *insert = db_prepare(pool, run_writer_database(series->writer),
+static SqlValue stored_value(const char *yaml) {
+  char *end;
+  const double real = strtod(yaml, &end);
+  return *end ? SQL_TEXT(yaml) : SQL_REAL(real);
+}
+
+typedef struct {
+  RfPool *pool;
+  Series *series;
+  int number;
+  Point point;
+} NewPoint;
+
+// As its run begins, so that a scan that is killed in the middle of it knows the run as its own.
+static void store_point(void *context, int64_t run) {
+  const NewPoint *new = context;
+  if (!new->series->first_run) new->series->first_run = run;
+  sqlite3_stmt *insert = db_prepare(new->pool, run_writer_database(new->series->writer),
                                     "INSERT INTO scan_points VALUES(?, ?, ?, ?, ?)");
-  for (int i = 0; i < point.names.count; i++) {
-    char *end;
-    const double real = strtod(point.values.items[i], &end);
-    DB_RUN(insert, SQL_INT(run), SQL_INT(series->first_run), SQL_INT(number),
-           SQL_TEXT(point.names.items[i]), *end ? SQL_TEXT(point.values.items[i]) : SQL_REAL(real));
+  for (int i = 0; i < new->point.names.count; i++)
+    DB_RUN(insert, SQL_INT(run), SQL_INT(new->series->first_run), SQL_INT(new->number),
+           SQL_TEXT(new->point.names.items[i]), stored_value(new->point.values.items[i]));
+}
+
+// Whether the row's point, parameter and value are in the list.
+static bool is_listed(sqlite3_stmt *row, int count, const Point *points) {
+  const int number = sqlite3_column_int(row, 0);
+  const int at = number < count ? rf_find_name(points[number].names, db_column(row, 1)) : -1;
+  if (at < 0) return false;
+  const SqlValue value = stored_value(points[number].values.items[at]);
+  return value.type == SQLITE_TEXT ? rf_same_text(db_column(row, 2), value.text)
+                                   : sqlite3_column_double(row, 2) == value.real;
+}
+
+void resume_series(RfPool *pool, Series *series, int count, const Point *points) {
+  sqlite3 *db = run_writer_database(series->writer);
+  const RfNames scans =
+      db_names(pool, db, "SELECT scan FROM scan_points EXCEPT SELECT tune FROM tune_points");
+  sqlite3_stmt *rows =
+      db_prepare(pool, db, "SELECT point, parameter, value FROM scan_points WHERE scan = ?");
+  RfNames alike = {0};
+  for (int i = 0; i < scans.count; i++) {
+    bool listed = true;
+    for (DB_BIND(rows, SQL_TEXT(scans.items[i])); db_step(rows);)
+      listed &= is_listed(rows, count, points);
+    if (listed) rf_add_name(pool, &alike, scans.items[i]);
   }
+  series->resumable = rf_join_names(pool, alike, ", ");
+}
+
+// The first point's run names the scan, and so decides which runs the others may resume.
+static const char *resumable_runs(RfPool *pool, const Series *series, int number) {
+  if (!series->first_run) return series->resumable;
+  return rf_text(pool, "SELECT run FROM scan_points WHERE scan = %lld AND point = %d",
+                 (long long)series->first_run, number);
 }
 
 Series open_series(RfPool *pool, Session *session) {
-  const Series series = {.session = session,
-                         .writer = run_writer_open(pool, session->options.output)};
+  const Series series = {
+      .session = session,
+      .writer = run_writer_open(pool, session->options.output, &session->caller->cancelled)};
   run_writer_group(series.writer, true);
   return series;
 }
@@ -112,11 +159,13 @@ int64_t run_point(Series *series, int number, Point point, const char *select) {
       .writer = series->writer,
       .options = &options,
       .events = series->sample.events,
-      .loaded = loads_alike(pool, session->graph, graph) ? series->sample.loaded : NULL};
+      .loaded = loads_alike(pool, session->graph, graph) ? series->sample.loaded : NULL,
+      .resumes_among = resumable_runs(pool, series, number),
+      .on_new_run = store_point,
+      .context = &(NewPoint){pool, series, number, point}};
   const RunOutcome outcome = record_run(pool, &recording);
   if (!series->first_run) series->first_run = outcome.run;
   series->had_failed_events |= outcome.n_failed > 0;
-  store_point(pool, series, outcome.run, number, point);
   rf_pool_free(pool);
   return outcome.status == RF_FAILED ? 0 : outcome.run;
 }

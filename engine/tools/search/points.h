@@ -31,9 +31,12 @@ typedef struct {
   Sample sample;
   int64_t first_run; // names the scan or the search
   bool had_failed_events;
+  const char *resumable; // with --resume, the scans that this may be, as an SQL list
 } Series;
 
 Series open_series(RfPool *pool, Session *session);
+// For --resume: finds the earlier scans that had these points, or the first of them.
+void resume_series(RfPool *pool, Series *series, int count, const Point *points);
 void close_series(const Series *series); // commits the last points
 
 // Records a run, with the point's values in scan_points, and returns its number; 0 if interrupted.

@@ -63,7 +63,7 @@ static void add_stored_rows(ScanTable *table, bool only_if_changed) {
   for (int s = 0; s < graph->n_stored; s++) {
     const Product *product = graph->stored[s].product;
     const Node *counting = counting_node(product);
-    if (!counting || !graph->stored[s].entry || is_filter(counting)) continue;
+    if (!counting || !graph->stored[s].n_entries || is_filter(counting)) continue;
     const char *title = product->type->name;
     for (int other = 0; other < graph->n_stored; other++)
       if (other != s && rf_same_text(graph->stored[other].product->type->name, product->type->name))
