@@ -188,7 +188,7 @@ static void record_events(void *context) {
                     choose_batch_size(recording->graph, recording->session->machine, events.count),
                 .batches = {.cutflow = recording->options->cutflow, .timed = true, .hashed = true},
                 .reports_progress = recording->shows_progress});
-  job_add(job, events, recording->loaded);
+  job_add(job, events, events.count == recording->events.count ? recording->loaded : NULL);
   while (deliver_batch(job, 1, &(Sink *){&recorder->sink})) continue;
   const bool complete = job_is_done(job);
   rf_pool_free(pool);
