@@ -1,5 +1,5 @@
 description: Pixel tracks and vertices in the events of the TrackML challenge
-extends: [detectors/trackml, chains/pixel-tracking]
+extends: [detectors/trackml, chains/pixel-tracking, chains/cmssw-rules]
 shared:
   min_hits: 3 # near |eta| = 1.9 a particle crosses only three layers
   do_cluster_cut: false # the hits have no sizes

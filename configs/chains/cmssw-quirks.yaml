@@ -1,4 +1,5 @@
-description: Three mistakes of CMSSW that the CMS pipelines keep, so that they can be compared with it
+description: Mistakes of CMSSW that the CMS pipelines keep, so that they can be compared with it
+extends: chains/cmssw-rules
 shared:
   signed_curvature: true
   charge_factor: false

@@ -1,4 +1,9 @@
 description: Pixel tracks and vertices, for a detector that gives layers, pairs and b_field in shared
+shared: # without these, the modules follow chains/cmssw-rules
+  arc_length: true
+  stable_approach: true
+  extra_hits_advance: true
+  vertex_tie_break: true
 nodes:
   hits: {}
   phi_bins:

@@ -14,6 +14,7 @@ typedef LIST_OF(void) AnyList;
 // Where a value sits: its top-level parameter, and the path below that.
 typedef struct {
   const char *name, *key;
+  bool shared; // the user wrote it there, and not under the node
 } Path;
 
 RfNames param_names(RfPool *pool, const RfParam *table) {
@@ -29,12 +30,13 @@ const RfParam *find_param(const RfParam *table, const char *name) {
 }
 
 static Path below(const Binder *binder, Path path, const char *key) {
-  return (Path){path.name, *path.key ? rf_text(binder->pool, "%s.%s", path.key, key) : key};
+  return (Path){path.name, *path.key ? rf_text(binder->pool, "%s.%s", path.key, key) : key,
+                path.shared};
 }
 
 static const char *path_text(const Binder *binder, Path path) {
-  return rf_text(binder->pool, "%s.%s%s%s", binder->node, path.name, *path.key ? "." : "",
-                 path.key);
+  return rf_text(binder->pool, "%s.%s%s%s", path.shared ? "shared" : binder->node, path.name,
+                 *path.key ? "." : "", path.key);
 }
 
 static void record_setting(Binder *binder, const RfParam *param, Path path, const char *as_text,
@@ -206,8 +208,8 @@ BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSo
   Binder binder = {pool, sources.node, {values, in_force, resolved, sources.upstream, 0, NULL}};
   expect_keys(pool, sources.own, sources.node, param_names(pool, table));
   for (const RfParam *param = table; param && param->name; param++) {
-    const Path path = {param->name, ""};
     const Value *own = member(sources.own, param->name);
+    const Path path = {param->name, "", !own && member(sources.shared, param->name)};
     const Value *value =
         merge_values(pool, member(sources.shared, param->name), own, param->keyed_by != NULL);
     const bool by_default = !value;

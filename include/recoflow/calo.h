@@ -149,6 +149,8 @@ STEP CaloPulse pulse_in(const CaloReadout *readout, int32_t slot, int32_t cell) 
   } else {
     pulse.timed = pulse.time != 0;
   }
+  pulse.timed &= is_present(pulse.time);
+  pulse.time = is_present(pulse.time) ? pulse.time : 0;
   pulse.has_quality = !tile || pulse.quality < TILE_NO_QUALITY;
   return pulse;
 }

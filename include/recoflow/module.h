@@ -280,6 +280,8 @@ struct RfModule {
   const RfSource *source;
   // It judges the reconstruction and is no part of it: `bench` and the output hash leave it out.
   bool diagnostic;
+  // If not NULL, what to check when it is the first node with no rows in any event of a run.
+  const char *if_empty;
   // Both are optional, and run upstream first. configure() has only the parameters, so `check`
   // runs it too; prepare() also has the input's columns, the geometry and the back end.
   void (*configure)(RfSetup *setup);

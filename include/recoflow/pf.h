@@ -33,7 +33,7 @@ FORMULA float eta_of_point(float x, float y, float z) {
 #define PF_NEW_RECHIT_COLUMNS(COLUMN) \
   COLUMN(int32_t, cell, "", "Its cell") \
   COLUMN(float, energy, "GeV", "Its energy") \
-  COLUMN(float, time, "ns", "Its time") \
+  COLUMN(float, time, "ns", "Its time; NULL if it has none") \
   COLUMN(Neighbours8, neighbours, "", "Rows of the rechits in neighbouring cells")
 #define PF_RECHIT_LABEL_COLUMNS(COLUMN) \
   COLUMN(uint8_t, is_seed, "", "1 if it starts a cluster") \
@@ -63,7 +63,7 @@ VIEW(PfSeeds, PF_SEED_COLUMNS);
   COLUMN(float, z, "cm", "Its position") \
   COLUMN(float, eta, "", "Pseudorapidity of its position") \
   COLUMN(float, phi, "rad", "Azimuth of its position") \
-  COLUMN(float, time, "ns", "Mean time of its rechits, weighted by fraction times energy squared")
+  COLUMN(float, time, "ns", "Mean time of its timed rechits, by fraction times energy squared")
 
 // pf_clusters: one for each seed, in the same rows; and what multi_depth adds.
 #define PF_CLUSTER_COLUMNS(COLUMN) PF_NEW_CLUSTER_COLUMNS(COLUMN) PF_CLUSTER_LABEL_COLUMNS(COLUMN)
@@ -119,6 +119,7 @@ typedef struct {
   const PfCell *host_cells;
   const float *axis_x, *axis_y, *axis_z; // by cell; NULL if the geometry lacks the column
   PfThresholdTable thresholds;           // no rows unless per_cell_thresholds is on
+  float spacing; // cm: the median distance between neighbours; 0 if there are none
 } PfGeometry;
 
 // From the node that makes pf_clusters, in prepare(). A rechit weighs ln(share / scale) in a

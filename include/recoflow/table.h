@@ -114,6 +114,8 @@ typedef struct {
   const char *row_column;
   // Columns in which a file may have anything from -2^63 to 2^64 - 1. An int64_t keeps the bits.
   const char *identifiers;
+  // Real columns in which a file may have NaN, an infinity or an empty field.
+  const char *not_finite;
 } RfFileTable;
 
 static inline const char *file_name_of(const RfFileTable *table) {

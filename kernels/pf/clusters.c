@@ -20,15 +20,16 @@ STEP void write_fraction(const ClusterArgs *args, int32_t row, int32_t cluster, 
   const int32_t rechit = args->placed[place].rechit, cell = args->rechits.cell[rechit];
   const double whole = (double)args->points[place].energy, share = (double)fraction * whole;
   sums->energy[slot] += share;
-  sums->squares[slot] += share * whole;
-  sums->timed_squares[slot] += share * whole * (double)args->rechits.time[rechit];
+  const float time = args->rechits.time[rechit];
+  sums->squares[slot] += isnan(time) ? 0 : share * whole;
+  sums->timed_squares[slot] += isnan(time) ? 0 : share * whole * (double)time;
   args->fractions.cluster[row] = cluster;
   args->fractions.cell[row] = cell;
   args->fractions.fraction[row] = fraction;
   args->fractions.rechit[row] = rechit;
 }
 
-// energy = sum f E and time = sum f E^2 T / sum f E^2.
+// energy = sum f E and time = sum f E^2 T / sum f E^2, over the rechits that have a time.
 STEP void write_fractions(const ClusterArgs *args, int32_t seed) {
   const int32_t row = args->fits[seed].row, cluster = args->fits[seed].number;
   const ClusterState state = args->fits[seed].state;

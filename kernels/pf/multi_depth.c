@@ -18,8 +18,9 @@ STEP void add_fraction(const MultiDepthArgs *args, int32_t rechit, int32_t cell,
                        FractionSums *sums) {
   const double square = (double)share * (double)args->rechits.energy[rechit];
   sums->energy += (double)share;
-  sums->squares += square;
-  sums->timed_squares += square * (double)args->rechits.time[rechit];
+  const float time = args->rechits.time[rechit];
+  sums->squares += isnan(time) ? 0 : square;
+  sums->timed_squares += isnan(time) ? 0 : square * (double)time;
   if (share <= args->position_scales[cell]) return;
   const double weight = (double)log_weight(share / args->position_scales[cell]);
   sums->weight += weight;

@@ -17,8 +17,8 @@ typedef enum { FIT_V13, FIT_V11_2 } FitRule;
 typedef struct {
   int32_t fit_rule, max_fit_hits;
   bool charge_factor, true_jacobians;
-  float b_field; // GeV/cm: pt = b_field * radius
-  double material_per_cm, scattering_factor, scattering_max_pt;
+  float b_field; // GeV/cm: pt = |b_field| * radius
+  double material_per_cm, scattering_factor, scattering_max_pt, field_off_pt;
 } FitParams;
 
 // Its covariance is var_x axis_x axis_x^T + var_y axis_y axis_y^T.
@@ -45,16 +45,23 @@ FORMULA Real path_to(const RoughHelix *helix, Point position) {
          real_atan2(cross(helix->centre, arm), -dot(arm, helix->centre));
 }
 
-// The helix through three hits. `turn` is positive if the track turns anticlockwise.
+// cm. The rough helix is never straighter, so that distances from it keep their digits.
+#define WIDEST_RADIUS 1e9
+
+// The helix through three hits, or without a field its tangent at the first. `turn` is positive if
+// the track turns anticlockwise.
 FORMULA RoughHelix rough_helix(const FitParams *params, const FitHit *first, Point middle,
                                const FitHit *last, Real turn) {
   RoughHelix helix;
   const Point a = minus(middle, first->position), b = minus(last->position, first->position);
-  const Real aa = dot(a, a), bb = dot(b, b), factor = 0.5 / cross(a, b);
-  const Point arm = point_of((b.y * aa - a.y * bb) * factor, (a.x * bb - b.x * aa) * factor);
+  const Real aa = dot(a, a), bb = dot(b, b);
+  const Point inwards = point_of(b.y * aa - a.y * bb, a.x * bb - b.x * aa);
+  helix.charge = 1 - 2 * real_above(turn, real_of(0));
+  const Real least = (real_abs(inwards.x) + real_abs(inwards.y)) * (0.5 / WIDEST_RADIUS);
+  const Real bent = params->b_field != 0 ? real_above(real_abs(cross(a, b)), least) : real_of(0);
+  const Point arm = scaled(inwards, 0.5 / (bent * cross(a, b) - (1 - bent) * helix.charge * least));
   helix.centre = point_of(first->position.x + arm.x, first->position.y + arm.y);
   helix.radius = real_sqrt(dot(arm, arm));
-  helix.charge = 1 - 2 * real_above(turn, real_of(0));
   helix.first_path = path_to(&helix, first->position);
   helix.last_path = path_to(&helix, last->position);
   const Real half_turn = PI_F64 * helix.radius, path = helix.last_path - helix.first_path;
@@ -63,8 +70,9 @@ FORMULA RoughHelix rough_helix(const FitParams *params, const FitHit *first, Poi
   helix.cos_dip = 1 / real_sqrt(1 + helix.slope * helix.slope);
   helix.sin_dip = helix.slope * helix.cos_dip;
   helix.first_across = helix.cos_dip * first->z - helix.sin_dip * helix.first_path;
-  const Real pt =
-      real_min((double)params->b_field * helix.radius, real_of(params->scattering_max_pt));
+  const Real pt = params->b_field == 0 ? real_of(params->field_off_pt)
+                                       : real_min(fabs((double)params->b_field) * helix.radius,
+                                                  real_of(params->scattering_max_pt));
   const Real angle = 0.0136 * helix.cos_dip / pt;
   helix.scattering = params->scattering_factor * angle * angle;
   return helix;

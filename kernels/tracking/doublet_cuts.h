@@ -2,6 +2,7 @@
 #pragma once
 
 #include "recoflow/tracking.h"
+#include "recoflow/tracking/arcs.h"
 
 typedef enum {
   DOUBLET_Z_WINDOW,
@@ -59,6 +60,17 @@ FORMULA bool is_stiff_enough(const PairCuts *cuts, DoubletHit inner, DoubletHit 
   return dphi * dphi * (cuts->diameter_squared - inner.r * outer.r) <= dr * dr;
 }
 
+FORMULA bool passes_on_arc(const PairCuts *cuts, DoubletCut cut, DoubletHit inner,
+                           DoubletHit outer) {
+  const Arcs arcs = arcs_of(
+      inner.r, outer.r, angle_between(inner, outer) * (RADIANS_PER_IPHI / (float)ANGLE_PER_IPHI));
+  if (cut == DOUBLET_MOMENTUM)
+    return cuts->diameter_squared * arcs.sine * arcs.sine <= arcs.chord_squared;
+  const float dr = outer.r - inner.r;
+  return (dr >= cuts->dr_min) & (dr <= cuts->dr_max) &
+         (fabsf(scaled_z0(arcs, inner.z, outer.z)) <= cuts->z0_cut * arcs.dphi + cuts->z0_slack);
+}
+
 // A track of slope dz/dr leaves a cluster of length size_per_slope |dz/dr| in a barrel.
 FORMULA bool has_predicted_size(const PairCuts *cuts, const InnerHit *inner, DoubletHit outer) {
   const float slope = fabsf((inner->hit.z - outer.z) / (inner->hit.r - outer.r));
@@ -70,17 +82,24 @@ FORMULA bool has_similar_size(const InnerHit *inner, DoubletHit outer) {
   return (outer.size <= 0) | (fabsf(outer.size - inner->hit.size) <= inner->max_dsize);
 }
 
-// The cuts from DOUBLET_AZIMUTH to DOUBLET_MOMENTUM together.
-FORMULA bool has_doublet_shape(const PairCuts *cuts, DoubletHit inner, DoubletHit outer) {
+// The cuts from DOUBLET_AZIMUTH to DOUBLET_MOMENTUM together. `on_arc` is cuts->arc_length, as a
+// constant that the compiler sees.
+FORMULA bool has_doublet_shape(const PairCuts *cuts, bool on_arc, DoubletHit inner,
+                               DoubletHit outer) {
   const bool close = is_close_in_azimuth(cuts, inner, outer);
+  if (on_arc) {
+    const bool pointing = passes_on_arc(cuts, DOUBLET_ORIGIN, inner, outer);
+    return close & pointing & passes_on_arc(cuts, DOUBLET_MOMENTUM, inner, outer);
+  }
   const bool pointing = points_at_origin(cuts, inner, outer);
   return close & pointing & is_stiff_enough(cuts, inner, outer);
 }
 
 // What a cut asks of both hits together. DOUBLET_CLUSTER_SIZE also asks for long_enough.
-FORMULA bool passes_doublet_cut(const PairCuts *cuts, DoubletCut cut, const InnerHit *inner,
-                                DoubletHit outer) {
+FORMULA bool passes_doublet_cut(const PairCuts *cuts, bool on_arc, DoubletCut cut,
+                                const InnerHit *inner, DoubletHit outer) {
   if (cut == DOUBLET_AZIMUTH) return is_close_in_azimuth(cuts, inner->hit, outer);
+  if (on_arc && cut != DOUBLET_CLUSTER_SIZE) return passes_on_arc(cuts, cut, inner->hit, outer);
   if (cut == DOUBLET_ORIGIN) return points_at_origin(cuts, inner->hit, outer);
   if (cut == DOUBLET_MOMENTUM) return is_stiff_enough(cuts, inner->hit, outer);
   return cuts->predicts_size ? has_predicted_size(cuts, inner, outer)
@@ -92,6 +111,7 @@ FORMULA DoubletCut first_failed_doublet_cut(const PairCuts *cuts, InnerHit inner
                                             DoubletHit outer) {
   if (!inner.in_z_window) return DOUBLET_Z_WINDOW;
   for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++)
-    if (!passes_doublet_cut(cuts, (DoubletCut)cut, &inner, outer)) return (DoubletCut)cut;
+    if (!passes_doublet_cut(cuts, cuts->arc_length, (DoubletCut)cut, &inner, outer))
+      return (DoubletCut)cut;
   return inner.long_enough ? DOUBLET_PASSED : DOUBLET_CLUSTER_SIZE;
 }

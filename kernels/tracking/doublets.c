@@ -108,13 +108,13 @@ STEP void count_runs_of_tile(const DoubletArgs *args, int32_t number) {
 GROUP_KERNEL(count_candidate_runs, DoubletArgs, count_runs_of_tile, HITS_PER_TILE)
 
 // Without vectors, the division in the predicted size waits for the few that pass all else.
-INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts,
+INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts, bool on_arc,
                               const InnerHit *inner, int64_t first, int32_t count) {
   const bool size_waits = cuts->predicts_size && !MATCHES_IN_VECTORS;
   uint32_t matches;
   FIND_MATCHES(matches, k, count,
-               has_doublet_shape(cuts, inner->hit, searched_hit(binned, first + k)) &
-                   (size_waits || passes_doublet_cut(cuts, DOUBLET_CLUSTER_SIZE, inner,
+               has_doublet_shape(cuts, on_arc, inner->hit, searched_hit(binned, first + k)) &
+                   (size_waits || passes_doublet_cut(cuts, on_arc, DOUBLET_CLUSTER_SIZE, inner,
                                                      searched_hit(binned, first + k))));
   uint32_t unsure = size_waits ? matches : 0;
   FOR_BITS (k, unsure)
@@ -124,12 +124,13 @@ INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts,
 
 // The same, adding to passed[c] how many pass every cut up to and including c.
 INLINE_STEP uint32_t test_run_cut_by_cut(const SearchedHits *binned, const PairCuts *cuts,
-                                         const InnerHit *inner, int64_t first, int32_t count,
-                                         int64_t *passed) {
+                                         bool on_arc, const InnerHit *inner, int64_t first,
+                                         int32_t count, int64_t *passed) {
   uint32_t matches = UINT32_MAX, some_more;
   UNROLL for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++) {
-    FIND_MATCHES(some_more, k, count,
-                 passes_doublet_cut(cuts, (DoubletCut)cut, inner, searched_hit(binned, first + k)));
+    FIND_MATCHES(
+        some_more, k, count,
+        passes_doublet_cut(cuts, on_arc, (DoubletCut)cut, inner, searched_hit(binned, first + k)));
     if (cut == DOUBLET_CLUSTER_SIZE && !inner->long_enough) some_more = 0;
     passed[cut] += count_bits(matches &= some_more);
   }
@@ -142,8 +143,8 @@ typedef struct {
 } Searchers;
 
 // `passed` is NULL without a cutflow. With one, hits that are too short are searched from too.
-INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool predicts_size,
-                             const Searchers *searchers, int64_t *passed) {
+INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool on_arc,
+                             bool predicts_size, const Searchers *searchers, int64_t *passed) {
   const SearchedHits binned = args->binned;
   PairCuts cuts = args->graph.pairs[tile->pair];
   cuts.predicts_size = predicts_size; // now a constant
@@ -162,8 +163,8 @@ INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool pre
       const int32_t first = window.begin, count = min_i32(MATCH_RUN, window.end - first);
       const CandidateRun run = {
           place, first,
-          passed ? test_run_cut_by_cut(&binned, &cuts, &inner, first, count, passed)
-                 : test_run(&binned, &cuts, &inner, first, count)};
+          passed ? test_run_cut_by_cut(&binned, &cuts, on_arc, &inner, first, count, passed)
+                 : test_run(&binned, &cuts, on_arc, &inner, first, count)};
       if (!inner.long_enough) continue;
       args->runs[next] = run;
       args->first_doublets[next++] = count_bits(run.matches);
@@ -187,7 +188,7 @@ STEP void add_to_cutflow(const DoubletArgs *args, const Tile *tile, int32_t n_in
   if (group_leader()) atomic_add_i64(&cutflow[DOUBLET_PASSED], tested);
 }
 
-INLINE_STEP void search_tile(const DoubletArgs *args, int32_t item, bool counts_cuts) {
+INLINE_STEP void search_tile(const DoubletArgs *args, int32_t item, bool on_arc, bool counts_cuts) {
   GROUP_SHARED Searchers searchers;
   Tile tile = tile_at(args, item, args->n_shares);
   while (next_pair(args, &tile)) {
@@ -202,21 +203,29 @@ INLINE_STEP void search_tile(const DoubletArgs *args, int32_t item, bool counts_
     group_sync();
     int64_t passed[DOUBLET_PASSED] = {0};
     if (cuts->predicts_size)
-      search_pair(args, &tile, true, &searchers, counts_cuts ? passed : NULL);
+      search_pair(args, &tile, on_arc, true, &searchers, counts_cuts ? passed : NULL);
     else
-      search_pair(args, &tile, false, &searchers, counts_cuts ? passed : NULL);
+      search_pair(args, &tile, on_arc, false, &searchers, counts_cuts ? passed : NULL);
     if (counts_cuts) add_to_cutflow(args, &tile, searchers.count, passed);
     group_sync();
   }
 }
 
-STEP void test_tile(const DoubletArgs *args, int32_t item) { search_tile(args, item, false); }
+STEP void test_tile(const DoubletArgs *args, int32_t item) {
+  search_tile(args, item, false, false);
+}
 STEP void test_tile_cut_by_cut(const DoubletArgs *args, int32_t item) {
-  search_tile(args, item, true);
+  search_tile(args, item, false, true);
+}
+STEP void test_arcs(const DoubletArgs *args, int32_t item) { search_tile(args, item, true, false); }
+STEP void test_arcs_cut_by_cut(const DoubletArgs *args, int32_t item) {
+  search_tile(args, item, true, true);
 }
 
 GROUP_KERNEL(test_candidates, DoubletArgs, test_tile, HITS_PER_TILE / 2)
 GROUP_KERNEL(test_candidates_cut_by_cut, DoubletArgs, test_tile_cut_by_cut, HITS_PER_TILE / 2)
+GROUP_KERNEL(test_on_arcs, DoubletArgs, test_arcs, HITS_PER_TILE / 2)
+GROUP_KERNEL(test_on_arcs_cut_by_cut, DoubletArgs, test_arcs_cut_by_cut, HITS_PER_TILE / 2)
 
 STEP void name_doublet(const DoubletArgs *args, int32_t doublet) {
   const Doublets *doublets = &args->doublets;

@@ -76,5 +76,7 @@ STEP void pad_doublets(const DoubletArgs *args) {
 KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs);       // for each tile of hits
 KERNEL_SIGNATURE(test_candidates, DoubletArgs);            // for each share of each tile of hits
 KERNEL_SIGNATURE(test_candidates_cut_by_cut, DoubletArgs); // the same, and fills the cutflow
-KERNEL_SIGNATURE(list_doublets, DoubletArgs);              // for each run
-KERNEL_SIGNATURE(name_doublets, DoubletArgs);              // for each doublet: the public columns
+KERNEL_SIGNATURE(test_on_arcs, DoubletArgs);               // those two with arc_length
+KERNEL_SIGNATURE(test_on_arcs_cut_by_cut, DoubletArgs);
+KERNEL_SIGNATURE(list_doublets, DoubletArgs); // for each run
+KERNEL_SIGNATURE(name_doublets, DoubletArgs); // for each doublet: the public columns

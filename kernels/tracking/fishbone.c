@@ -69,6 +69,20 @@ FORMULA bool are_aligned(const FishboneArgs *args, const Bone *a, const Bone *b)
          (a->pair != b->pair || a->sensor != b->sensor);
 }
 
+// Whether the other's inner hit is further along the track than the own. A hit that is listed twice
+// or split is not, and the fit divides by the path between hits. The track's tangent is its chord,
+// turned by the angle under which the beam line sees that chord.
+STEP bool adds_path(const FishboneArgs *args, const Bone *own, const Bone *other) {
+  const float least_path = 1e-4f; // cm
+  const float x = args->hits.x[own->inner_row], y = args->hits.y[own->inner_row];
+  const Vector step = own->step;
+  const float cosine = x * (x - step.x) + y * (y - step.y), sine = x * step.y - y * step.x;
+  const Vector tangent = {step.y * sine - step.x * cosine, -step.x * sine - step.y * cosine, 0};
+  const Vector offset = {other->step.x - step.x, other->step.y - step.y, 0};
+  if (!args->extra_hits_advance) return offset.x != 0 || offset.y != 0;
+  return dot(offset, tangent) > least_path * sqrtf(dot(tangent, tangent));
+}
+
 // Between layer pairs the longer doublet is killed. Within one pair the shorter is, and its inner
 // hit is offered to the longer, which takes the offer farthest in z.
 STEP void judge_v13(const FishboneArgs *args, const Bone *own, const Bone *other,
@@ -79,7 +93,7 @@ STEP void judge_v13(const FishboneArgs *args, const Bone *own, const Bone *other
                           : is_earlier(other, own);
   if (longer == (own->pair != other->pair)) {
     verdict->killed = true;
-  } else if (longer) {
+  } else if (longer && adds_path(args, own, other)) {
     const float dz = fabsf(args->hits.z[other->inner_row] - args->hits.z[own->inner_row]);
     if (dz > verdict->extra_dz ||
         (dz == verdict->extra_dz && other->inner_row < verdict->extra_row))

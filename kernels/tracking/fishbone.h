@@ -12,7 +12,8 @@ enum { KILLED_COUNTER, EXTRA_HITS_COUNTER, N_FISHBONE_COUNTERS };
 // clang-format off
 // What it reads.
 #define FISHBONE_HIT_COLUMNS(COLUMN) \
-  COLUMN(const float, z) COLUMN(const int32_t, sensor) COLUMN(const int32_t, event_row)
+  COLUMN(const float, x) COLUMN(const float, y) COLUMN(const float, z) \
+  COLUMN(const int32_t, sensor) COLUMN(const int32_t, event_row)
 VIEW(FishboneHits, FISHBONE_HIT_COLUMNS);
 #define FISHBONE_DOUBLET_COLUMNS(COLUMN) \
   COLUMN(const int32_t, pair) COLUMN(const int32_t, inner_row) COLUMN(const int32_t, outer_row)
@@ -37,6 +38,7 @@ VIEW(JudgedNtuplets, JUDGED_NTUPLET_COLUMNS);
 typedef struct {
   int32_t rule;
   float min_cos2;
+  bool extra_hits_advance;
   FishboneHits hits;
   FishboneDoublets linked;
   FishboneArrivals arrivals;

@@ -134,6 +134,7 @@ FORMULA Helix fit_helix(const FitArgs *args, const FitBatch *batch) {
     circle = add_hit(&circle, inner.in_circle, kink_weight * rough.cos_dip * rough.cos_dip, true);
     scattering = before;
   }
+  if (params->b_field == 0) circle.dd += 1e40; // which holds the curvature at 0
   Helix helix;
   finish_line(&rough, &line, scattering, &helix);
   finish_circle(params, &rough, &circle, inner.normal, outer.normal, scattering, &helix);
@@ -150,10 +151,11 @@ STEP void fit_together(const FitArgs *args, const int32_t *ntuplets, int32_t n_f
   }
   const Helix helix = fit_helix(args, &batch);
   const Covariance *c = &helix.circle_covariance;
-  const double per_gev = (double)(1.0f / args->params.b_field);
+  const float b_field = args->params.b_field != 0 ? args->params.b_field : NAN;
+  const double per_gev = (double)(1.0f / b_field);
   const Real phi = real_atan2(helix.circle.direction.y, helix.circle.direction.x);
-  const Real pt = (double)args->params.b_field / real_abs(helix.circle.curvature);
-  const Real chi2 = helix.chi2 / (double)(2 * n_fitted - 5);
+  const Real pt = fabs((double)b_field) / real_abs(helix.circle.curvature);
+  const Real chi2 = helix.chi2 / (double)(2 * n_fitted - 4 - (args->params.b_field != 0));
   FOR_LANES (lane) {
     TrackFit fit;
     fit.pt = (float)LANE(pt, lane);

@@ -22,13 +22,20 @@ STEP RadialPoint outer_point(const SearchedDoublets *doublets, int64_t row) {
 }
 
 // A doublet's candidates from `first` on, up to 32, that are worth the full test.
-INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, const InnerDoublet *inner,
+INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, bool on_arc, const InnerDoublet *inner,
                                     int32_t first) {
   const RadialPoint start = in_rz(args->binned.point[inner->ends.inner]);
   const RadialPoint middle = in_rz(args->binned.point[inner->ends.outer]);
   const float bound = args->cuts.bounds[args->hits.layer[inner->ends.outer]];
   const int32_t count = min_i32(MATCH_RUN, inner->end - first);
   uint32_t matches;
+  if (on_arc) {
+    const float dca_cut = args->cuts.dca_cuts[args->hits.layer[inner->ends.inner]];
+    FIND_MATCHES(matches, k, count,
+                 may_be_aligned_on_arc(&args->cuts, bound, dca_cut, start, middle,
+                                       outer_point(&args->doublets, (int64_t)first + k)));
+    return matches;
+  }
   FIND_MATCHES(
       matches, k, count,
       may_be_aligned(triangle_of(start, middle, outer_point(&args->doublets, (int64_t)first + k)),

@@ -19,8 +19,8 @@ STEP int64_t *cutflow_of(const LinkArgs *args, const InnerDoublet *inner) {
 
 // Puts a doublet's nearly aligned candidates from `first` on up for the full test. Once the batch
 // has been tested, only the links are left of them.
-INLINE_STEP void add_triplets(const LinkArgs *args, const InnerDoublet *inner, int32_t first,
-                              uint32_t *candidates, TripletBatch *batch) {
+INLINE_STEP void add_triplets(const LinkArgs *args, bool on_arc, const InnerDoublet *inner,
+                              int32_t first, uint32_t *candidates, TripletBatch *batch) {
   const HitPoint *points = args->binned.point;
   uint32_t waiting = *candidates;
   FOR_BITS (bit, waiting) {
@@ -34,18 +34,19 @@ INLINE_STEP void add_triplets(const LinkArgs *args, const InnerDoublet *inner, i
     batch->bit[i] = 1u << bit;
     batch->cutflow[i] = args->cutflow ? cutflow_of(args, inner) : NULL;
     batch->count = i + 1;
-    if (batch->count == TRIPLETS_AT_ONCE) test_triplets(&args->cuts, batch);
+    if (batch->count == TRIPLETS_AT_ONCE) test_triplets(&args->cuts, on_arc, batch);
   }
 }
 
 // For the few doublets with more than one run of candidates.
-STEP uint32_t later_links(const LinkArgs *args, const InnerDoublet *inner, int32_t first) {
-  uint32_t candidates = nearly_aligned(args, inner, first);
+INLINE_STEP uint32_t later_links(const LinkArgs *args, bool on_arc, const InnerDoublet *inner,
+                                 int32_t first) {
+  uint32_t candidates = nearly_aligned(args, on_arc, inner, first);
   if (!candidates) return 0;
   TripletBatch batch;
   batch.count = 0;
-  add_triplets(args, inner, first, &candidates, &batch);
-  test_triplets(&args->cuts, &batch);
+  add_triplets(args, on_arc, inner, first, &candidates, &batch);
+  test_triplets(&args->cuts, on_arc, &batch);
   return candidates;
 }
 
@@ -56,12 +57,12 @@ typedef struct ALIGNED(8) {
 } Prospect;
 
 // The first run has had its full test.
-STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
+INLINE_STEP void follow_prospect(const LinkArgs *args, bool on_arc, Prospect prospect) {
   const InnerDoublet inner = inner_doublet_at(args, prospect.doublet);
   Successors found = {0, 0, 0, 0};
   uint32_t links = prospect.candidates;
   for (int32_t first = inner.begin; first < inner.end; first += MATCH_RUN) {
-    if (first > inner.begin) links = later_links(args, &inner, first);
+    if (first > inner.begin) links = later_links(args, on_arc, &inner, first);
     FOR_BITS (bit, links) {
       found.last = first + bit;
       found.first = found.count++ ? found.first : found.last;
@@ -77,28 +78,29 @@ STEP void follow_prospect(const LinkArgs *args, Prospect prospect) {
 }
 
 // Lists the doublets that have a nearly aligned candidate, or more than one run.
-STEP void find_prospects(const LinkArgs *args, int32_t begin, int32_t end, Prospect *prospects,
-                         int32_t *count) {
+INLINE_STEP void find_prospects(const LinkArgs *args, bool on_arc, int32_t begin, int32_t end,
+                                Prospect *prospects, int32_t *count) {
   FOR_GROUP (doublet, begin, end) {
     const InnerDoublet inner = inner_doublet_at(args, doublet);
     if (inner.begin == inner.end) continue;
     if (args->cutflow)
       add_to_busy_sum(&cutflow_of(args, &inner)[LINK_ALIGNMENT], inner.end - inner.begin);
-    const Prospect prospect = {doublet, nearly_aligned(args, &inner, inner.begin)};
+    const Prospect prospect = {doublet, nearly_aligned(args, on_arc, &inner, inner.begin)};
     GROUP_KEEP_IF((prospect.candidates != 0) | (inner.end - inner.begin > MATCH_RUN), prospects,
                   *count, prospect);
   }
 }
 
 // Prospects are few, so they are gathered before the full test.
-STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
+INLINE_STEP void mark_links_of_tile(const LinkArgs *args, bool on_arc, int32_t tile) {
   GROUP_SHARED Prospect prospects[DOUBLETS_PER_TILE + 1];
   GROUP_SHARED int32_t n_prospects;
   const int32_t begin = tile * DOUBLETS_PER_TILE;
   if (group_leader()) n_prospects = 0;
   group_sync();
-  find_prospects(args, begin, begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin),
-                 prospects, &n_prospects);
+  find_prospects(args, on_arc, begin,
+                 begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin), prospects,
+                 &n_prospects);
   group_sync();
   // Only a CPU gains from asking for the candidates early.
   FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
@@ -109,11 +111,17 @@ STEP void mark_links_of_tile(const LinkArgs *args, int32_t tile) {
   batch.count = 0;
   FOR_GROUP (i, 0, n_prospects) {
     const InnerDoublet inner = inner_doublet_at(args, prospects[i].doublet);
-    add_triplets(args, &inner, inner.begin, &prospects[i].candidates, &batch);
+    add_triplets(args, on_arc, &inner, inner.begin, &prospects[i].candidates, &batch);
     prefetch(args->successors + prospects[i].doublet);
   }
-  test_triplets(&args->cuts, &batch);
-  FOR_GROUP (i, 0, n_prospects) follow_prospect(args, prospects[i]);
+  test_triplets(&args->cuts, on_arc, &batch);
+  FOR_GROUP (i, 0, n_prospects) follow_prospect(args, on_arc, prospects[i]);
 }
 
-GROUP_KERNEL(mark_links, LinkArgs, mark_links_of_tile, 128)
+STEP void mark_by_radius(const LinkArgs *args, int32_t tile) {
+  mark_links_of_tile(args, false, tile);
+}
+STEP void mark_by_arc(const LinkArgs *args, int32_t tile) { mark_links_of_tile(args, true, tile); }
+
+GROUP_KERNEL(mark_links, LinkArgs, mark_by_radius, 128)
+GROUP_KERNEL(mark_links_on_arcs, LinkArgs, mark_by_arc, 128)

@@ -4,10 +4,10 @@
 STEP LinkCut test_link(const LinkArgs *args, const InnerDoublet *inner, int32_t doublet) {
   const HitPoint *points = args->binned.point;
   const DoubletEnds ends = inner->ends;
-  return first_failed_link_cut(&args->cuts, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
-                               args->cuts.dca_cuts[args->hits.layer[ends.inner]],
-                               points[ends.inner], points[ends.outer],
-                               points[args->doublets.ends[doublet].outer]);
+  return first_failed_link_cut(
+      &args->cuts, args->cuts.arc_length, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
+      args->cuts.dca_cuts[args->hits.layer[ends.inner]], points[ends.inner], points[ends.outer],
+      points[args->doublets.ends[doublet].outer]);
 }
 
 // How many linked doublets come before a doublet; the marks have room for one past the last.
@@ -68,7 +68,7 @@ STEP void list_successors(const LinkArgs *args, InnerDoublet inner, Successors s
   if (successors.count <= 2) return;
   inner.end = successors.last;
   for (int32_t first = successors.first + 1; first < inner.end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, &inner, first);
+    uint32_t candidates = nearly_aligned(args, args->cuts.arc_length, &inner, first);
     FOR_BITS (bit, candidates)
       if (test_link(args, &inner, first + bit) == LINK_PASSED)
         *list++ = linked_before(args, first + bit);

@@ -70,7 +70,8 @@ typedef struct {
   int64_t *counters, *cutflow;
 } LinkArgs;
 
-KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each tile of doublets
-KERNEL_SIGNATURE(sum_up_links, LinkArgs);    // for each event
-KERNEL_SIGNATURE(list_marked, LinkArgs);     // for each word of marks
-KERNEL_SIGNATURE(describe_linked, LinkArgs); // for each linked doublet
+KERNEL_SIGNATURE(mark_links, LinkArgs);         // for each tile of doublets
+KERNEL_SIGNATURE(mark_links_on_arcs, LinkArgs); // the same, with arc_length
+KERNEL_SIGNATURE(sum_up_links, LinkArgs);       // for each event
+KERNEL_SIGNATURE(list_marked, LinkArgs);        // for each word of marks
+KERNEL_SIGNATURE(describe_linked, LinkArgs);    // for each linked doublet

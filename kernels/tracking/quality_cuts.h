@@ -44,6 +44,7 @@ FORMULA float stepped_log2(float x) {
   return (float)((int32_t)(next >> 23) - 127) + (quarter & 2 ? high : low);
 }
 
+// Without a field pt is NaN, and the limit is that at chi2_max_pt.
 FORMULA bool has_good_chi2(const QualityCuts *cuts, float chi2, float pt) {
   const float *a = cuts->chi2_coeff, p = min_f32(pt, cuts->chi2_max_pt);
   if (cuts->chi2_form == CHI2_CONSTANT) return chi2 < a[0];
@@ -52,13 +53,15 @@ FORMULA bool has_good_chi2(const QualityCuts *cuts, float chi2, float pt) {
   return 3 * chi2 < cuts->chi2_scale * (a[0] + p * (a[1] + p * (a[2] + p * a[3])));
 }
 
-// A sum is finite only if every term is.
+// A sum is finite only if every term is. A straight track has an infinite pt, and without a field
+// there is none.
 FORMULA bool is_finite_fit(const TrackFit *fit) {
-  const float least =
-      min_f32(min_f32(fit->var_phi, fit->var_tip),
-              min_f32(fit->var_q_over_pt, min_f32(fit->var_cot_theta, fit->var_zip)));
-  return least >= 0 && fabsf(fit->pt + fit->phi + fit->tip + fit->zip + fit->chi2 + fit->q_over_pt +
-                             fit->cot_theta + fit->var_phi + fit->var_tip + fit->var_q_over_pt +
+  const bool bends = !isnan(fit->pt);
+  const float q_over_pt = bends ? fit->q_over_pt : 0, variance = bends ? fit->var_q_over_pt : 0;
+  const float least = min_f32(min_f32(fit->var_phi, fit->var_tip),
+                              min_f32(variance, min_f32(fit->var_cot_theta, fit->var_zip)));
+  return least >= 0 && fabsf(fit->phi + fit->tip + fit->zip + fit->chi2 + q_over_pt +
+                             fit->cot_theta + fit->var_phi + fit->var_tip + variance +
                              fit->var_cot_theta + fit->var_zip) < INFINITY;
 }
 
@@ -68,7 +71,7 @@ FORMULA SelectionCut first_failed_quality_cut(const QualityCuts *cuts, const Tra
   if (!is_finite_fit(fit)) return SELECTION_FIT;
   if (!has_good_chi2(cuts, fit->chi2, fit->pt)) return SELECTION_CHI2;
   if (!(fabsf(fit->tip) < region->max_tip)) return SELECTION_TIP;
-  if (!(fit->pt > region->min_pt)) return SELECTION_PT;
+  if (fit->pt <= region->min_pt) return SELECTION_PT;
   if (!(fabsf(fit->zip) < region->max_zip)) return SELECTION_ZIP;
   return SELECTION_PASSED;
 }

@@ -35,12 +35,12 @@ FORMULA HitPoint batch_point(const BatchPoints *points, int32_t i) {
 
 // Clears the bits of those that fail, and empties the list. The cutflow has so far taken every
 // candidate to fail the alignment.
-STEP void test_triplets(const LinkCuts *cuts, TripletBatch *batch) {
+INLINE_STEP void test_triplets(const LinkCuts *cuts, bool on_arc, TripletBatch *batch) {
   const int32_t count = min_i32(batch->count, TRIPLETS_AT_ONCE); // so a GPU keeps it in registers
   const LinkCuts limits = *cuts;
   for (int32_t i = 0; i < count; i++)
     batch->outcome[i] = first_failed_link_cut(
-        &limits, batch->theta_cut[i], batch->dca_cut[i], batch_point(&batch->first, i),
+        &limits, on_arc, batch->theta_cut[i], batch->dca_cut[i], batch_point(&batch->first, i),
         batch_point(&batch->middle, i), batch_point(&batch->last, i));
   for (int32_t i = 0; i < count; i++) {
     *batch->mask[i] ^= batch->bit[i] * (batch->outcome[i] != LINK_PASSED);

@@ -11,6 +11,7 @@ typedef struct {
   float vertex_first_fit_chi2, vertex_split_chi2, vertex_final_fit_chi2;
   int32_t vertex_split_min_ndof, vertex_split_iterations;
   float vertex_split_separation;
+  bool vertex_tie_break;
 } VertexParams;
 
 enum { OUTLIER = -1 };

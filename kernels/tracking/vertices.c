@@ -51,7 +51,7 @@ STEP bool is_selected(const VertexArgs *args, const Event *event, int32_t row) {
   const TracksAtBeam *tracks = &args->tracks;
   if (tracks->quality[row] != QUALITY_HIGH_PURITY ||
       tracks->n_layers[row] < args->params.vertex_min_layers ||
-      !(tracks->pt[row] >= args->params.vertex_pt_min))
+      tracks->pt[row] < args->params.vertex_pt_min)
     return false;
   const float weight = 1 / tracks->var_zip[row];
   const bool usable = weight > 0 && weight < INFINITY && fabsf(tracks->zip[row]) < INFINITY;
@@ -118,7 +118,8 @@ STEP int32_t density_at(const VertexParams *params, const BeamTrack *by_z, int32
   return density;
 }
 
-// The closest near track that is denser, or as dense and lower in z; the track itself if none is.
+// The closest near track that is denser, or as dense and lower in z; failing that, the
+// first that is as dense and at the very same z, which may be the track itself.
 STEP int32_t parent_of(const VertexParams *params, const BeamTrack *by_z, int32_t count,
                        int32_t i) {
   const BeamTrack own = by_z[i];
@@ -135,6 +136,9 @@ STEP int32_t parent_of(const VertexParams *params, const BeamTrack *by_z, int32_
           (distance < closest || other.track < parent_track))
         parent = j, parent_track = other.track, closest = distance;
     }
+  if (parent != i || !params->vertex_tie_break) return parent;
+  for (int32_t j = i - 1; j >= 0 && by_z[j].z == own.z; j--)
+    if (by_z[j].density == own.density) parent = j;
   return parent;
 }
 
@@ -159,7 +163,7 @@ STEP bool ends_cluster(const Event *event, int32_t count, int32_t i) {
   return i + 1 == count || high_half(event->keys[i + 1]) != high_half(event->keys[i]);
 }
 
-// Returns the number of clusters.
+// Returns the number of clusters. Without a field, all tracks weigh as at vertex_pt_max.
 STEP int32_t list_clusters(const VertexArgs *args, const Event *event, int32_t count) {
   FOR_GROUP (i, 0, count) {
     const int32_t track = low_half(event->keys[i]), row = event->first_track + track;
@@ -250,13 +254,16 @@ GROUP_KERNEL(find_vertices, VertexArgs, find_event_vertices, 1024)
 STEP void list_event_vertices(const VertexArgs *args, int32_t event) {
   const Vertices *vertices = &args->vertices;
   const int32_t first = vertices->rows.offsets[event];
+  if (first == vertices->rows.offsets[event + 1]) return;
+  const int32_t first_track = args->tracks.rows.offsets[event];
+  const bool has_field = !isnan(args->tracks.pt[first_track + args->track_of[first_track]]);
   FOR_WARP (row, first, vertices->rows.offsets[event + 1]) {
-    const VertexFit fit = args->fits[args->ranked[args->tracks.rows.offsets[event] + row - first]];
+    const VertexFit fit = args->fits[args->ranked[first_track + row - first]];
     vertices->z[row] = fit.z;
     vertices->error[row] = fit.error;
     vertices->chi2[row] = fit.chi2;
     vertices->ndof[row] = fit.ndof;
-    vertices->sum_pt2[row] = fit.sum_pt2;
+    vertices->sum_pt2[row] = has_field ? fit.sum_pt2 : NAN;
   }
 }
 

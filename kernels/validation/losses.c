@@ -65,7 +65,7 @@ STEP int32_t link_loss(const LossArgs *args, const TrueDoublet *first, const Tru
   const LinkCuts *cuts = &args->link_cuts;
   const TestedHits *hits = &args->hits;
   const LinkCut cut = first_failed_link_cut(
-      cuts, cuts->theta_cuts[hits->layer[first->outer_row]],
+      cuts, cuts->arc_length, cuts->theta_cuts[hits->layer[first->outer_row]],
       cuts->dca_cuts[hits->layer[first->inner_row]], point_at(hits, first->inner_row),
       point_at(hits, first->outer_row), point_at(hits, second->outer_row));
   return cut == LINK_PASSED ? LOSS_WRONG_HITS : LOSS_LINK_CUTS + (int32_t)cut;

@@ -19,9 +19,13 @@ STEP float parameter_distance(const ValidationArgs *args, int32_t track, int32_t
   const ValidationCuts *cuts = &args->cuts;
   const float eta = fabsf(tracks->eta[track] - facts->eta) / cuts->match_max_deta;
   const float phi = fabsf(wrap_angle_f32(tracks->phi[track] - facts->phi)) / cuts->match_max_dphi;
-  const float z = fabsf(tracks->zip[track] - args->particles.vz[particle]) / cuts->match_max_dz;
-  const float pt = fabsf(tracks->pt[track] - facts->pt) / facts->pt / cuts->match_max_dpt;
-  const bool same_sign = tracks->charge[track] * args->particles.charge[particle] > 0;
+  const float *vz = args->particles.vz;
+  const float z = vz ? fabsf(tracks->zip[track] - vz[particle]) / cuts->match_max_dz : 0;
+  const bool bends = cuts->b_field != 0;
+  const float pt =
+      bends ? fabsf(tracks->pt[track] - facts->pt) / facts->pt / cuts->match_max_dpt : 0;
+  const bool same_sign = tracks->charge[track] * args->particles.charge[particle] > 0 ||
+                         (!bends && args->particles.charge[particle] != 0);
   if (!(same_sign && eta < 1 && phi < 1 && z < 1 && pt < 1)) return INFINITY;
   return eta * eta + phi * phi + z * z + pt * pt;
 }

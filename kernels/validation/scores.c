@@ -38,7 +38,8 @@ STEP void tally(const ValidationArgs *args, const Bins *bins, int figure, float 
 STEP void score_track(const ValidationArgs *args, int32_t track) {
   const ScoredTracks *tracks = &args->tracks;
   const int32_t owner = args->track_owners[track];
-  const bool counted = is_good_enough(args, track) && tracks->pt[track] > args->cuts.track_min_pt &&
+  const bool counted = is_good_enough(args, track) &&
+                       !(tracks->pt[track] <= args->cuts.track_min_pt) &&
                        fabsf(tracks->eta[track]) < args->cuts.track_max_eta;
   const bool fake = counted && owner < 0;
   const bool duplicate = counted && owner >= 0 && args->facts[owner].first_track != track;
@@ -62,22 +63,21 @@ typedef struct {
 
 // A particle made at p = (x, y) with curvature k circles about p + n / k, where
 // n = (sin phi, -cos phi). Nearest the beam line, then, k p + n = (1 + k tip) n.
-STEP Perigee true_perigee(const ValidationArgs *args, int32_t row) {
+STEP Perigee true_perigee(const ValidationArgs *args, int32_t row, int charge) {
   const TrueParticles *particles = &args->particles;
   const ParticleFacts *facts = &args->facts[row];
   const double x = particles->vx ? (double)particles->vx[row] : 0;
   const double y = particles->vy ? (double)particles->vy[row] : 0;
-  const double k = particles->charge[row] * (double)args->cuts.b_field / (double)facts->pt;
+  const double k = charge * (double)args->cuts.b_field / (double)facts->pt;
   double sine, cosine;
   sincos_f64((double)facts->phi, &sine, &cosine);
   const double across = k * x + sine, along = cosine - k * y;
   const double phi = atan2_f64(across, along), cot_theta = sinh_f64((double)facts->eta);
   const double tip = (2 * (x * sine - y * cosine) + k * (x * x + y * y)) /
                      (1 + sqrt(across * across + along * along));
-  const double path = wrap_angle_f64(phi - (double)facts->phi) / k;
-  const Perigee perigee = {(float)phi, (float)tip,
-                           (float)((double)particles->vz[row] - cot_theta * path),
-                           (float)cot_theta};
+  const double path = k != 0 ? wrap_angle_f64(phi - (double)facts->phi) / k : x * cosine + y * sine;
+  const double z = particles->vz ? (double)particles->vz[row] : NAN_F64;
+  const Perigee perigee = {(float)phi, (float)tip, (float)(z - cot_theta * path), (float)cot_theta};
   return perigee;
 }
 
@@ -86,24 +86,28 @@ STEP void score_fit(const ValidationArgs *args, const Bins *bins, int32_t row, f
   const ScoredTracks *tracks = &args->tracks;
   const ParticleFacts *facts = &args->facts[row];
   const int32_t track = facts->first_track;
-  const Perigee truth = true_perigee(args, row);
+  const int charge = args->particles.charge ? args->particles.charge[row] : tracks->charge[track];
+  const Perigee truth = true_perigee(args, row, charge);
   residuals[0] = tracks->pt[track] / facts->pt - 1;
   residuals[1] = tracks->eta[track] - facts->eta;
   residuals[2] = wrap_angle_f32(tracks->phi[track] - truth.phi);
   residuals[3] = tracks->tip[track] - truth.tip;
   residuals[4] = tracks->zip[track] - truth.zip;
-  const float q_over_pt = (float)args->particles.charge[row] / facts->pt;
+  const float q_over_pt = (float)charge / facts->pt;
   const float pulls[N_TRACK_PARAMETERS] = {
       (tracks->q_over_pt[track] - q_over_pt) / tracks->err_q_over_pt[track],
       (tracks->cot_theta[track] - truth.cot_theta) / tracks->err_cot_theta[track],
       residuals[2] / tracks->err_phi[track], residuals[3] / tracks->err_tip[track],
       residuals[4] / tracks->err_zip[track]};
+  const bool known[N_TRACK_PARAMETERS] = {args->cuts.b_field != 0, true, true, true,
+                                          args->particles.vz != NULL};
   bool outlier = false;
   for (int i = 0; i < N_TRACK_PARAMETERS; i++)
-    outlier |= !(fabsf(pulls[i]) <= args->cuts.outlier_pull &&
-                 is_summable(args, FIGURE_RESOLUTIONS + i, residuals[i]));
+    outlier |= known[i] && !(fabsf(pulls[i]) <= args->cuts.outlier_pull &&
+                             is_summable(args, FIGURE_RESOLUTIONS + i, residuals[i]));
   tally(args, bins, FIGURE_OUTLIER_RATE, outlier);
   for (int i = 0; i < N_TRACK_PARAMETERS && !outlier; i++) {
+    if (!known[i]) continue;
     tally(args, bins, FIGURE_RESOLUTIONS + i, residuals[i]);
     tally(args, bins, FIGURE_PULL_MEANS + i, pulls[i]);
     tally(args, bins, FIGURE_PULL_WIDTHS + i, pulls[i]);
@@ -133,7 +137,7 @@ STEP void score_particle(const ValidationArgs *args, int32_t row) {
   table->pt[to] = facts->pt;
   table->eta[to] = facts->eta;
   table->phi[to] = facts->phi;
-  table->charge[to] = args->particles.charge[row];
+  table->charge[to] = (int8_t)(args->particles.charge ? args->particles.charge[row] : 0);
   table->n_layers[to] = (int16_t)(args->hit_owners ? facts->n_layers : -1);
   table->track[to] = found ? args->tracks.track[facts->first_track] : -1;
   table->pt_residual[to] = residuals[0];

@@ -44,8 +44,9 @@ STEP bool is_wanted(const ValidationArgs *args, int32_t row, const ParticleFacts
   const float y = particles->vy ? particles->vy[row] : 0;
   const bool secondary = particles->secondary && particles->secondary[row];
   if (particles->n_hits && particles->n_hits[row] < cuts->reference_min_hits) return false;
-  return particles->charge[row] != 0 && (cuts->reference_secondaries || !secondary) &&
-         facts->pt > cuts->reference_min_pt && fabsf(facts->eta) < cuts->reference_max_eta &&
+  return (!particles->charge || particles->charge[row] != 0) &&
+         (cuts->reference_secondaries || !secondary) && facts->pt > cuts->reference_min_pt &&
+         fabsf(facts->eta) < cuts->reference_max_eta &&
          sqrtf(x * x + y * y) <= cuts->reference_max_radius;
 }
 

@@ -3,6 +3,7 @@
 #include "modules/calo/geometry.h"
 #include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
+#include "modules/cells/no_time.h"
 #include "modules/cells/showers.h"
 
 enum { READOUT, SIGNALS, SHOWERS };
@@ -66,6 +67,7 @@ static const RfParam params[] = {
      .min = 1, .max = UINT16_MAX},
     {PROVENANCE(tile_timed_bits, "32896", "", "With any of these, it has a time"),
      .max = UINT16_MAX},
+    {NO_TIME_PARAM(CellsParams)},
     {0},
 };
 
@@ -87,6 +89,7 @@ static void omit_unless_read(RfSetup *setup, const char *column, bool from_signa
 
 typedef struct {
   int32_t n_cells;
+  const float *noise;       // on the host
   const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
 } CellsState;
 
@@ -100,7 +103,7 @@ static void prepare(RfSetup *setup) {
   CaloGeometry *geometry = NEW_CONSTANT(setup, CaloGeometry);
   const float *geometry_noise = read_geometry(setup, geometry);
   state->n_cells = geometry->readout.n_cells;
-  state->by_gain = read_noise(setup, geometry, geometry_noise);
+  state->by_gain = read_noise(setup, geometry, geometry_noise, &state->noise);
   LAZY_CONSTANT(setup, CaloNeighbours, make_neighbours);
   if (!state->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
   omit_unless_read(setup, "time", false);
@@ -195,15 +198,38 @@ static void load_signals(RfLoad *load, const ReadoutTable *listed, int32_t n_cel
   load_pulses(load, listed, n_cells);
 }
 
+// Noise alone puts 98% of the cells above a fiftieth of it.
+static void inspect_energies(RfLoad *load, const ReadoutTable *listed) {
+  const float *noise = ((const CellsState *)load->state)->noise;
+  int32_t n_read = 0, n_faint = 0, n_quiet = 0;
+  for (int32_t row = 0; row < listed->rows.count; row++) {
+    const float sigma = noise[listed->cell[row]];
+    if (listed->energy[row] == 0 || !(sigma > 0 && sigma < INFINITY)) continue;
+    n_read++;
+    n_faint += fabsf(listed->energy[row]) < 0.02f * sigma;
+    n_quiet += sigma < 0.5f;
+  }
+  if (n_faint > n_read / 2)
+    rf_load_warn(load, "most cells have far less energy than their noise; if the energies are in "
+                       "GeV, give `energy` a `scale` of 1000 in the source's tables.cells.columns");
+  if (n_quiet > n_read / 2)
+    rf_load_warn(load, "most cells have a noise below 0.5 MeV; if it or the energies are in GeV, "
+                       "give those columns a `scale` of 1000 in the source's `tables`");
+}
+
 static void load(RfLoad *load) {
   const int32_t n_cells = ((const CellsState *)load->state)->n_cells;
   Loaded *loaded = load->loaded;
   check_slot_count(load, n_cells);
   ReadoutTable listed;
   rf_load_table_aside(load, &calo_readout_file, "*", AS(ReadoutTable, &listed));
+  const RfFloats no_time = ((const CellsParams *)load->params)->no_time;
+  blank_marked_times(no_time, listed.time, listed.rows.count);
   load_signals(load, &listed, n_cells);
+  if (load->inspecting) inspect_energies(load, &listed);
   rf_load_table(load, &calo_readout_file, rf_load_wants(load, READOUT, "*") ? "*" : NULL,
                 AS(ReadoutTable, &loaded->readout));
+  blank_marked_times(no_time, loaded->readout.time, loaded->readout.rows.count);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 

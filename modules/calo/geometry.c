@@ -8,8 +8,11 @@ static const RfTableType geometry_type = {
     COLUMNS(CALO_GEOMETRY_COLUMNS),
 };
 
-const RfFileTable calo_readout_file = {
-    .name = "cells", .kind = FILE_EVENTS, .type = &rf_calo_readout_type, .required = "cell energy"};
+const RfFileTable calo_readout_file = {.name = "cells",
+                                       .kind = FILE_EVENTS,
+                                       .type = &rf_calo_readout_type,
+                                       .required = "cell energy",
+                                       .not_finite = "time"};
 
 const RfFileTable calo_geometry_file = {.name = "geometry",
                                         .file = "cells",
@@ -62,6 +65,36 @@ static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry,
                     .groups = (uint16_t)groups_of(setup->params, sampling, table->eta[row])};
 }
 
+static bool points_at(const CaloCell *cell, float eta, float phi) {
+  const float r = hypotf(cell->x, cell->y);
+  return fabsf(asinhf(cell->z / r) - eta) < 0.1f &&
+         fabsf(wrap_angle_f32(atan2f(cell->y, cell->x) - phi)) < 0.1f;
+}
+
+static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_t n_cells) {
+  int32_t n_seen = 0, n_wrong = 0, n_swapped = 0;
+  float furthest = 0;
+  for (int32_t row = 0; row < n_cells; row += 1 + n_cells / 1000, n_seen++) {
+    const CaloCell *cell = &cells[row];
+    const bool wrong = !points_at(cell, cell->eta, cell->phi);
+    n_wrong += wrong;
+    n_swapped += wrong && points_at(cell, cell->phi, cell->eta);
+    furthest = max_f32(furthest, hypotf(hypotf(cell->x, cell->y), cell->z));
+  }
+  if (n_wrong > n_seen / 2)
+    rf_setup_warn(
+        setup,
+        "most cells' eta and phi contradict their x, y and z%s; name the right columns in the "
+        "source's tables.geometry.columns",
+        n_swapped > n_wrong / 2 ? ", and would agree if they were swapped" : "");
+  if (furthest < 1000)
+    rf_setup_warn(
+        setup,
+        "the cells lie within %.0f mm of the origin; if the geometry is in cm, give its lengths "
+        "a `scale` of 10 in the source's tables.geometry.columns",
+        (double)furthest);
+}
+
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
   const char *column = ((const CellsParams *)setup->params)->noise_column;
   RfFileTable *file = rf_pool_copy(setup->pool, table, sizeof *table);
@@ -85,6 +118,7 @@ const float *read_geometry(RfSetup *setup, CaloGeometry *geometry) {
     cells[row] = checked_cell(setup, geometry, &table, row);
     samplings[row] = (uint8_t)cells[row].sampling;
   }
+  warn_of_doubtful_cells(setup, cells, n_cells);
   geometry->cells = cells;
   geometry->readout.n_cells = n_cells;
   geometry->readout.cells = CONSTANT_ARRAY(setup, cells, n_cells);

@@ -16,6 +16,7 @@ typedef struct {
   int32_t pileup_noise;
   float luminosity;
   CaloProvenance provenance;
+  RfFloats no_time;
 } CellsParams;
 
 #define CALO_GEOMETRY_COLUMNS(COLUMN) \
@@ -42,9 +43,11 @@ extern const RfFileTable calo_geometry_file, calo_noise_file, calo_readout_file;
 extern const RfSimulator calo_simulator;
 
 // For the `cells` node's prepare(). The first returns the geometry's noise, or NULL. The second
-// returns the constants for kernels if the noise depends on the event, or else NULL.
+// returns the constants for kernels if the noise depends on the event, or else NULL; *on_host
+// gets each cell's noise at gain 0.
 const float *read_geometry(RfSetup *setup, CaloGeometry *geometry);
-const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise);
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise,
+                            const float **on_host);
 
 // A copy of a table's description that reads noise_column, if there is one, as `other_noise`.
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table);

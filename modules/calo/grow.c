@@ -126,6 +126,8 @@ static void run(RfWork *work) {
 const RfModule grow_module = {
     .name = "grow",
     .summary = "Grows topological clusters from calorimeter cells that stand out of the noise",
+    .if_empty =
+        "check that the cells' energies and their noise are both in MeV, and seed_threshold",
     .inputs = (const RfInput[]){[GROW_CELLS] = {"cells", .type = &rf_calo_readout_type},
                                 [GROW_SIGNALS] = {"signals", CALO_SIGNALS_INPUT},
                                 {0}},

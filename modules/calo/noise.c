@@ -112,7 +112,8 @@ static void mend_noise(const NoiseReader *reader) {
         first_bad, n_bad);
 }
 
-const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise) {
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise,
+                            const float **on_host) {
   const int32_t n_cells = geometry->readout.n_cells;
   NoiseReader reader = {.setup = setup,
                         .params = setup->params,
@@ -131,7 +132,8 @@ const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float 
   for (int32_t row = 0; row < reader.table.rows.count; row++) apply_noise_row(&reader, row);
   mend_noise(&reader);
 
-  float *plain = NEW(scratch, float, n_cells);
+  float *plain = NEW(setup->pool, float, n_cells);
+  *on_host = plain;
   for (size_t cell = 0; cell < (size_t)n_cells; cell++)
     plain[cell] = reader.by_gain[cell * N_GAINS].plain;
   geometry->readout.noise = CONSTANT_ARRAY(setup, plain, n_cells);

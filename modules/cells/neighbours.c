@@ -76,6 +76,9 @@ Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds) {
     rf_setup_reject_row(setup, &neighbours_file, -1,
                         "it needs a column 'neighbour', or 'offset' for neighbour minus cell");
 
+  if (count == 0 && n_cells > 1)
+    rf_setup_warn(setup,
+                  "the geometry's table `neighbours` is empty, so every cluster is one cell");
   RfPool *scratch = rf_pool_new(setup->pool);
   int32_t *next = NEW(scratch, int32_t, n_cells);
   for (int32_t row = 0; row < count; row++) {

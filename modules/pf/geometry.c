@@ -2,6 +2,7 @@
 
 #include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
+#include "recoflow/team.h"
 
 float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,
                       const float *column) {
@@ -88,6 +89,18 @@ static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
   }
 }
 
+static float median_spacing(RfPool *pool, const PfCell *cells, const Neighbours *neighbours) {
+  uint64_t *distances = NEW(pool, uint64_t, neighbours->n_cells);
+  int32_t count = 0;
+  for (int32_t cell = 0; cell < neighbours->n_cells; cell += 1 + neighbours->n_cells / 1000) {
+    if (neighbours->starts[cell] == neighbours->starts[cell + 1]) continue;
+    const PfCell *a = &cells[cell], *b = &cells[neighbours->cells[neighbours->starts[cell]]];
+    distances[count++] = float_bits(hypotf(hypotf(a->x - b->x, a->y - b->y), a->z - b->z));
+  }
+  group_sort(distances, count);
+  return count ? bits_float((uint32_t)distances[count / 2]) : 0;
+}
+
 void read_pf_geometry(RfSetup *setup, PfGeometry *geometry) {
   const RechitParams *params = setup->params;
   PfCellTable table;
@@ -111,6 +124,7 @@ void read_pf_geometry(RfSetup *setup, PfGeometry *geometry) {
     cells[cell].threshold = thresholds[cell];
     adjacent[cell] = neighbours_by_kind(setup, &neighbours, cell);
   }
+  geometry->spacing = median_spacing(setup->pool, cells, &neighbours);
   geometry->cells = CONSTANT_ARRAY(setup, cells, n_cells);
   geometry->neighbours = CONSTANT_ARRAY(setup, adjacent, n_cells);
 }

@@ -11,6 +11,7 @@ typedef struct {
   RfRecords pf_layers; // of PfLayer
   const float *rechit_threshold;
   bool per_cell_thresholds;
+  RfFloats no_time;
 } RechitParams;
 
 extern const RfSimulator pf_simulator;

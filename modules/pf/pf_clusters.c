@@ -140,6 +140,13 @@ static void prepare(RfSetup *setup) {
   constant->cells = geometry->cells;
   constant->position_scales = make_position_scales(setup, geometry);
   NEW_CONSTANT(setup, PfPositionScales)->by_cell = constant->position_scales;
+  const float spacing = geometry->spacing;
+  if (spacing > 6 * own->shower_sigma || (spacing > 0 && spacing < own->shower_sigma / 20))
+    rf_setup_warn(
+        setup,
+        "neighbouring cells are %.3g cm apart, which does not suit a shower_sigma of %g cm; if the "
+        "geometry is not in cm, give x, y and z a `scale` (0.1 for mm) in the source's `tables`",
+        (double)spacing, (double)own->shower_sigma);
   if (own->depth_correction) constant->crystals = make_crystals(setup, geometry);
 }
 
@@ -217,6 +224,7 @@ static void run(RfWork *work) {
 const RfModule pf_clusters_module = {
     .name = "pf_clusters",
     .summary = "Makes a cluster of each seed, and shares the other rechits' energy among them",
+    .if_empty = "check that the energies are in GeV, and seed_energy",
     .inputs =
         (const RfInput[]){{"topos", &rf_pf_topos_type, VIEW_OF(PfTopos)},
                           {"rechits", &rf_pf_rechits_type, VIEW_OF(PfRechits), .carried = true},

@@ -1,6 +1,7 @@
 // The source of the particle-flow chain.
 #include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
+#include "modules/cells/no_time.h"
 #include "modules/cells/showers.h"
 #include "modules/pf/geometry.h"
 
@@ -29,6 +30,7 @@ static const RfParam params[] = {
      .min = PF_MIN_ENERGY, .max = 1e6},
     {PARAM(RechitParams, per_cell_thresholds, "false", "",
            "Let the table `thresholds` override the thresholds of the cells that it lists")},
+    {NO_TIME_PARAM(RechitParams)},
     {0},
 };
 
@@ -72,6 +74,16 @@ static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t
   }
 }
 
+static void inspect_energies(RfLoad *load, const PfHits *hits) {
+  const PfCell *cells = ((const RechitState *)load->state)->geometry->host_cells;
+  int32_t n_high = 0;
+  for (int32_t row = 0; row < hits->rows.count; row++)
+    n_high += fabsf(hits->energy[row]) > max_f32(50, 200 * cells[hits->cell[row]].threshold);
+  if (n_high > hits->rows.count / 2 && n_high > 2)
+    rf_load_warn(load, "most rechits have over 50 GeV; if they are in MeV, give `energy` a `scale` "
+                       "of 0.001 in the source's tables.rechits.columns");
+}
+
 static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
   rf_load_table(load, &pf_hits_file, "*", AS(PfHits, &loaded->hits));
@@ -79,6 +91,9 @@ static void load(RfLoad *load) {
       NEW(load->pool, int32_t, ((const RechitState *)load->state)->geometry->n_cells);
   for (int32_t event = 0; event < load->n_events; event++)
     check_event(load, &loaded->hits, event, rows_by_cell);
+  blank_marked_times(((const RechitParams *)load->params)->no_time, loaded->hits.time,
+                     loaded->hits.rows.count);
+  if (load->inspecting) inspect_energies(load, &loaded->hits);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 
@@ -117,6 +132,7 @@ static const RfSource source = {
 const RfModule rechits_module = {
     .name = "rechits",
     .summary = "Reads calorimeter hits, and keeps those at or above their cell's threshold",
+    .if_empty = "check that the energies are in GeV, and rechit_threshold",
     .inputs = (const RfInput[]){{0}},
     .outputs =
         (const RfOutput[]){{&rf_pf_rechits_type, VIEW_OF(NewRechits)}, {SHOWERS_OUTPUT}, {0}},

@@ -22,8 +22,11 @@ const RfFileTable pf_thresholds_file = {.name = "thresholds",
                                         .required = "cell",
                                         .optional = true};
 
-const RfFileTable pf_hits_file = {
-    .name = "rechits", .kind = FILE_EVENTS, .type = &hit_type, .required = "cell energy"};
+const RfFileTable pf_hits_file = {.name = "rechits",
+                                  .kind = FILE_EVENTS,
+                                  .type = &hit_type,
+                                  .required = "cell energy",
+                                  .not_finite = "time"};
 
 const RfTableType rf_pf_rechits_type = {
     .name = "pf_rechits",

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   RfRecords pairs;
   int32_t min_hits;
-  bool jump_forward, far_forward;
+  bool jump_forward, far_forward, arc_length;
   float b_field;
   // One value for each pair.
   const float *z_min, *z_max, *dr_max, *z0_cut, *doublet_pt_min, *radius_per_gev, *size_per_slope;
@@ -51,6 +51,7 @@ static const RfParam params[] = {
     {PARAM(DoubletParams, jump_forward, "false", "",
            "Use the pairs of this group, and those of far_forward")},
     {B_FIELD_PARAM(DoubletParams)},
+    {ARC_LENGTH_PARAM(DoubletParams)},
     {CUT(z_min, "-1e4", "cm", "Lowest z of the inner hit"), .min = -1e4, .max = 1e4},
     {CUT(z_max, "1e4", "cm", "Highest z of the inner hit"), .min = -1e4, .max = 1e4},
     {CUT(phi_cut, "522", "pi/32768", "Largest difference in azimuth"), .max = IPHI_TURN / 2.0},
@@ -59,7 +60,8 @@ static const RfParam params[] = {
     {CUT(z0_cut, "12", "cm", "Largest |z| at which the doublet's line meets the beam"), .max = 1e4},
     {CUT(do_pt_cut, "true", "", "Apply doublet_pt_min")},
     {CUT(doublet_pt_min, "0.5", "GeV", "Least pt of a track from the beam line"), .max = 1e4},
-    {CUT(radius_per_gev, "0", "cm/GeV", "Turns that into a radius; 0 is 1 / b_field"), .max = 1e6},
+    {CUT(radius_per_gev, "0", "cm/GeV", "Turns that into a radius; 0 is 1 / |b_field|"),
+     .max = 1e6},
     {CUT(do_cluster_cut, "true", "", "Cut on size_y, where it is not negative")},
     {CUT(ideal_conditions, "true", "", "Cut on it on odd ladders too")},
     {CUT(min_size, "0", "pixel/8", "Least size of the inner hit"), SIZE_RANGE},
@@ -103,12 +105,14 @@ static PairCuts cuts_of_pair(const DoubletParams *chosen, const Layer *layers, i
       holds(chosen, pair->use) && (pair->group == GROUP_BASE || chosen->jump_forward ||
                                    (pair->group == GROUP_FAR_FORWARD && chosen->far_forward));
   const float per_gev =
-      chosen->radius_per_gev[p] > 0 ? chosen->radius_per_gev[p] : 1 / chosen->b_field;
-  const float radius = chosen->do_pt_cut[p] ? chosen->doublet_pt_min[p] * per_gev : 0;
+      chosen->radius_per_gev[p] > 0 ? chosen->radius_per_gev[p] : 1 / fabsf(chosen->b_field);
+  const float radius =
+      chosen->do_pt_cut[p] && chosen->b_field != 0 ? chosen->doublet_pt_min[p] * per_gev : 0;
   PairCuts cuts = {.inner = pair->inner,
                    .outer = pair->outer,
                    .active = active,
                    .starts = active && holds(chosen, pair->starts),
+                   .arc_length = chosen->arc_length,
                    .z_min = chosen->z_min[p],
                    .z_max = chosen->z_max[p],
                    .phi_cut = chosen->phi_cut[p],
@@ -208,8 +212,11 @@ static int32_t search(RfWork *work, DoubletArgs *args) {
   args->runs = SCRATCH(work, CandidateRun, args->n_runs);
   args->first_doublets = SCRATCH(work, int32_t, (int64_t)args->n_runs + 1);
   args->n_shares = n_tiles < FEW_TILES ? max_i32(args->graph.n_ranks, 1) : 1;
-  (work->cutflow ? test_candidates_cut_by_cut : test_candidates)(work->on, n_tiles * args->n_shares,
-                                                                 args);
+  const int32_t n_items = n_tiles * args->n_shares;
+  if (((const DoubletParams *)work->params)->arc_length)
+    (work->cutflow ? test_on_arcs_cut_by_cut : test_on_arcs)(work->on, n_items, args);
+  else
+    (work->cutflow ? test_candidates_cut_by_cut : test_candidates)(work->on, n_items, args);
   return rf_work_total(work, args->first_doublets, args->n_runs);
 }
 
@@ -251,6 +258,8 @@ static void run(RfWork *work) {
 const RfModule doublets_module = {
     .name = "doublets",
     .summary = "Pairs hits of two layers that may lie on a track from the beam",
+    .if_empty = "check that the hits are in cm, that their layers are numbered as `layers` lists "
+                "them, and beam_spot",
     .inputs =
         (const RfInput[]){{"hits", &binned_hits_type, VIEW_OF(SearchedHits)},
                           {"bin_starts", &bin_starts_type, VIEW_OF(Starts), .carried = true},

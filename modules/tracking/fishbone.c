@@ -6,6 +6,7 @@
 typedef struct {
   int32_t fishbone_rule;
   float fishbone_cos2;
+  bool extra_hits_advance;
 } FishboneParams;
 
 static const RfParam params[] = {
@@ -16,6 +17,9 @@ static const RfParam params[] = {
     {PARAM(FishboneParams, fishbone_cos2, "0.99999", "",
            "Doublets are aligned from this squared cosine of their angle on"),
      .max = 1},
+    {PARAM(FishboneParams, extra_hits_advance, "false", "",
+           "A second hit is kept only if it is further along the track; if false, unless it has "
+           "the very same x and y")},
     {0},
 };
 
@@ -32,6 +36,7 @@ static FishboneArgs common_args(RfWork *work) {
   const FishboneParams *chosen = work->params;
   FishboneArgs args = {.rule = chosen->fishbone_rule,
                        .min_cos2 = chosen->fishbone_cos2,
+                       .extra_hits_advance = chosen->extra_hits_advance,
                        .arrival_starts = input_starts(work, ARRIVAL_STARTS_IN),
                        .counters = work->counters};
   rf_work_input(work, HITS_IN, AS(FishboneHits, &args.hits));

@@ -24,6 +24,8 @@ static const RfParam params[] = {
      .max = 100},
     {FIT(scattering_max_pt, "20", "GeV", "Stiffer tracks scatter as at this pt"), .min = 1e-3,
      .max = 1e6},
+    {FIT(field_off_pt, "1", "GeV", "If b_field is 0, all tracks scatter as at this pt"),
+     .min = 1e-3, .max = 1e6},
     {0},
 };
 

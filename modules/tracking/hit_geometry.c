@@ -142,8 +142,14 @@ void read_modules(RfSetup *setup) {
   list_modules(setup, &file);
   const size_t count = (size_t)state->n_modules;
   number_modules(setup);
-  if (!has_frames(setup, &file)) return;
+  const bool has_axes = has_frames(setup, &file);
+  if (!file.x || !file.y || !file.z) return;
   ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
-  for (size_t i = 0; i < count; i++) frames[i] = frame_at(setup, &file, state->modules[i].row);
-  state->frames = CONSTANT_ARRAY(setup, frames, count);
+  for (size_t i = 0; i < count; i++) {
+    const int32_t row = state->modules[i].row;
+    frames[i] = has_axes ? frame_at(setup, &file, row)
+                         : (ModuleFrame){.centre = {file.x[row], file.y[row], file.z[row]}};
+  }
+  state->places = frames;
+  if (has_axes) state->frames = CONSTANT_ARRAY(setup, frames, count);
 }

@@ -19,7 +19,8 @@ typedef struct {
   bool needs_local;                   // the input has no global positions
   int32_t n_modules;                  // 0 without a geometry
   const KnownModule *modules;         // on the host, by scope and identifier
-  bool modules_in_order;              // they are numbered from 0, layer by layer
+  const ModuleFrame *places; // likewise, or NULL; the axes are 0 if the geometry has only centres
+  bool modules_in_order;     // they are numbered from 0, layer by layer
   // For kernels. The last three are in the order of `modules`, and NULL if the geometry lacks them.
   const Layer *layers;
   const int64_t *module_ids;

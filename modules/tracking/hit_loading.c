@@ -3,6 +3,7 @@
 
 #include "kernels/tracking/hits.h"
 #include "modules/tracking/hit_geometry.h"
+#include "modules/tracking/hit_inspection.h"
 #include "modules/tracking/hit_order.h"
 #include "modules/tracking/hit_truth.h"
 
@@ -81,9 +82,14 @@ static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, R
 }
 
 static void load_truth(RfLoad *load, LoadedHits *loaded) {
-  Particles *particles = &loaded->particles;
+  ParticleFile *particles = &loaded->particles;
   TrueVertices *vertices = &loaded->true_vertices;
-  load_if_wanted(load, PARTICLES_OUT, &particles_file, AS(Particles, particles));
+  if (rf_load_wants(load, PARTICLES_OUT, "*")) {
+    rf_load_table(load, &particles_file,
+                  "particle pt eta phi px py pz vx vy vz secondary vertex n_hits",
+                  AS(ParticleFile, particles));
+    load_charges(load, &loaded->charges);
+  }
   load_if_wanted(load, TRUTH_OUT, &truth_file, AS(Truth, &loaded->truth));
   load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, AS(TrueVertices, vertices));
   check_particles(load, particles);
@@ -106,4 +112,5 @@ void load_hits(RfLoad *load) {
     reorder(load, &order, owners, sizeof *owners);
   }
   load_truth(load, loaded);
+  if (load->inspecting) inspect_hits(load, loaded);
 }

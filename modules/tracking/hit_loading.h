@@ -14,7 +14,8 @@ typedef struct {
   uint16_t *narrow_sensor;
   int32_t *sensor; // if one does not fit 16 bits; both are NULL without modules
   int64_t *joined_particle;
-  Particles particles;
+  ParticleFile particles; // without its charges
+  int8_t *charges;
   Truth truth;
   TrueVertices true_vertices;
 } LoadedHits;

@@ -115,9 +115,12 @@ static void check_position_columns(RfSetup *setup) {
 
 static void omit_what_is_missing(RfSetup *setup, int output, const RfFileTable *table) {
   if (!rf_setup_events_have(setup, table, NULL)) rf_setup_omit(setup, output, NULL);
-  for (int column = 0; column < table->type->n_columns; column++)
-    if (!rf_setup_events_have(setup, table, table->type->columns[column].name))
-      rf_setup_omit(setup, output, table->type->columns[column].name);
+  for (int column = 0; column < table->type->n_columns; column++) {
+    const char *name = table->type->columns[column].name;
+    const bool from_pdg = rf_same_text(name, "pdg") || (rf_same_text(name, "charge") &&
+                                                        rf_setup_events_have(setup, table, "pdg"));
+    if (!from_pdg && !rf_setup_events_have(setup, table, name)) rf_setup_omit(setup, output, name);
+  }
 }
 
 static void prepare(RfSetup *setup) {
@@ -145,7 +148,7 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
                 .x = state->needs_local ? NULL : file->x,
                 .y = file->y,
                 .z = file->z,
-                .iphi = file->iphi,
+                .iphi = state->origin.x == 0 && state->origin.y == 0 ? file->iphi : NULL,
                 .x_local = file->x_local,
                 .y_local = file->y_local,
                 .var_x = file->var_x,
@@ -156,6 +159,13 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
                 .status = file->status,
                 .hit_id = file->hit_id,
                 .particle = file->particle ? file->particle : loaded->joined_particle};
+}
+
+static Particles particles_of(const LoadedHits *loaded) {
+  const ParticleFile *file = &loaded->particles;
+  return (Particles){file->rows, file->particle, file->pt,        file->eta,       file->phi,
+                     file->px,   file->py,       file->pz,        loaded->charges, file->vx,
+                     file->vy,   file->vz,       file->secondary, file->vertex,    file->n_hits};
 }
 
 static void run(RfWork *work) {
@@ -180,8 +190,8 @@ static void run(RfWork *work) {
   const int32_t n_layers = rf_work_count(work, (int64_t)work->n_events * state->n_layers);
   complete_hits(work->on, n_layers, &args);
   output_starts(work, LAYER_STARTS_OUT, loaded.layer_starts, n_layers);
-  if (loaded.particles.rows.offsets)
-    rf_work_output(work, PARTICLES_OUT, AS(Particles, &loaded.particles));
+  Particles particles = particles_of(&loaded);
+  if (particles.rows.offsets) rf_work_output(work, PARTICLES_OUT, AS(Particles, &particles));
   if (loaded.truth.rows.offsets) rf_work_output(work, TRUTH_OUT, AS(Truth, &loaded.truth));
   if (loaded.true_vertices.rows.offsets)
     rf_work_output(work, TRUE_VERTICES_OUT, AS(TrueVertices, &loaded.true_vertices));

@@ -1,11 +1,12 @@
 // Links two doublets if they share a hit and their three hits may lie on one helix.
 #include "kernels/tracking/links.h"
 
+#include "modules/tracking/shared_params.h"
 #include "modules/tracking/starts.h"
 
 typedef struct {
   float align_pt, max_curvature;
-  bool signed_curvature;
+  bool signed_curvature, arc_length, stable_approach;
   const float *theta_cut_barrel, *theta_cut_forward, *dca_cut_inner, *dca_cut_outer; // by layer
 } LinkParams;
 
@@ -31,6 +32,9 @@ static const RfParam params[] = {
          "Largest distance of that circle from the beam, if the first hit's layer is innermost"),
      .max = 1e3},
     {BY_LAYER(dca_cut_outer, "0.25", "cm", "The same for other first hits"), .max = 1e3},
+    {PARAM(LinkParams, stable_approach, "false", "",
+           "If false, rounding decides that cut for nearly straight tracks, as in CMSSW")},
+    {ARC_LENGTH_PARAM(LinkParams)},
     {0},
 };
 
@@ -58,7 +62,9 @@ static void prepare(RfSetup *setup) {
                            chosen->max_curvature,
                            CONSTANT_ARRAY(setup, theta, layers.count),
                            CONSTANT_ARRAY(setup, bounds, layers.count),
-                           CONSTANT_ARRAY(setup, dca, layers.count)};
+                           CONSTANT_ARRAY(setup, dca, layers.count),
+                           chosen->arc_length,
+                           chosen->stable_approach};
   *NEW_CONSTANT(setup, LinkCuts) = state->cuts;
 }
 
@@ -113,7 +119,8 @@ static void run(RfWork *work) {
   rf_work_input(work, HITS_IN, AS(HitLayers, &args.hits));
   const int32_t n_counts = allocate_marks(work, &args);
 
-  mark_links(work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
+  (args.cuts.arc_length ? mark_links_on_arcs : mark_links)(
+      work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
   rf_work_scan(work, args.starts, n_counts);
   sum_up_links(work->on, n_events, &args);
   LinkTotals totals;
@@ -128,6 +135,7 @@ static void run(RfWork *work) {
 const RfModule links_module = {
     .name = "links",
     .summary = "Links doublets that share a hit and lie on one helix",
+    .if_empty = "check beam_spot, the units of the hits, and that `pairs` follow each other",
     .inputs =
         (const RfInput[]){
             {"doublets", &doublets_type, VIEW_OF(SearchedDoublets)},

@@ -111,6 +111,7 @@ static void run(RfWork *work) {
 const RfModule ntuplets_module = {
     .name = "ntuplets",
     .summary = "Follows the links to every track candidate, and marks the tails of longer ones",
+    .if_empty = "check that a chain of `pairs` from a starting one has min_hits layers",
     .inputs =
         (const RfInput[]){{"doublets", &linked_doublets_type, VIEW_OF(PathDoublets),
                            .if_present = "killed fishbone_row"},

@@ -241,6 +241,7 @@ static void run(RfWork *work) {
 const RfModule selection_module = {
     .name = "selection",
     .summary = "Grades the fitted ntuplets, removes duplicates and keeps the rest as tracks",
+    .if_empty = "check b_field, the hits' errors and min_quality",
     .inputs =
         (const RfInput[]){
             {"ntuplets", &ntuplets_type, VIEW_OF(CandidateNtuplets), .if_present = "killed"},

@@ -15,6 +15,8 @@ static const RfParam params[] = {
     {VERTEX(vertex_chi2_max, "9", "", "Largest chi-squared of that distance"), .max = 1e12},
     {VERTEX(vertex_err_max, "0.01", "cm", "A track with a larger error seeds nothing"), .max = 1e3},
     {VERTEX(vertex_min_neighbours, "2", "", "Least neighbours of a vertex's seed"), .max = 1e6},
+    {VERTEX(vertex_tie_break, "false", "",
+            "If false, tracks at the very same z may each seed a vertex, as in CMSSW")},
     {VERTEX(vertex_first_fit_chi2, "50", "", "Outlier limit before splitting"), .max = 1e12},
     {VERTEX(vertex_split_min_ndof, "4", "", "Least ndof of a vertex to try splitting"), .min = 1,
      .max = 1e9},

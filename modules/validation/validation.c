@@ -118,7 +118,21 @@ static const char *lacking_columns(RfSetup *setup) {
   if (!rf_setup_has(setup, PARTICLES_IN, "pt eta phi") &&
       !rf_setup_has(setup, PARTICLES_IN, "px py pz"))
     return "pt, eta and phi (or px, py and pz)";
-  return rf_setup_has(setup, PARTICLES_IN, "charge vz") ? NULL : "charge or vz";
+  // Hits show that a particle is charged.
+  const ValidationParams *given = setup->params;
+  const bool has_hits = rf_setup_has(setup, HITS_IN, "particle") &&
+                        given->matching != MATCH_PARAMETERS && given->cuts.reference_min_layers > 0;
+  return has_hits || rf_setup_has(setup, PARTICLES_IN, "charge") ? NULL : "charge (or pdg)";
+}
+
+static void explain_missing_metrics(RfSetup *setup) {
+  if (((const ValidationParams *)setup->params)->cuts.b_field == 0)
+    rf_setup_warn(setup, "pt has no resolution or pull, since b_field is 0");
+  if (!rf_setup_has(setup, PARTICLES_IN, "vz"))
+    rf_setup_warn(setup, "zip has no resolution or pull: the table `particles` lacks vz");
+  if (!rf_setup_has(setup, VERTICES_IN, NULL)) return;
+  if (rf_setup_has(setup, TRUE_VERTICES_IN, NULL) && !rf_setup_has(setup, PARTICLES_IN, "vertex"))
+    rf_setup_warn(setup, "the vertices are not validated: the table `particles` lacks vertex");
 }
 
 static void choose_matching(RfSetup *setup) {
@@ -174,6 +188,7 @@ static void prepare(RfSetup *setup) {
   state->scores_vertices = rf_setup_has(setup, VERTICES_IN, NULL) &&
                            rf_setup_has(setup, TRUE_VERTICES_IN, NULL) &&
                            rf_setup_has(setup, PARTICLES_IN, "vertex");
+  explain_missing_metrics(setup);
   declare_metrics(setup);
 }
 
@@ -260,6 +275,8 @@ const RfModule validation_module = {
     .params_size = sizeof(ValidationParams),
     .state_size = sizeof(State),
     .diagnostic = true,
+    .if_empty = "no particle passes the reference_ cuts, so there is no efficiency; check the "
+                "units of `particles`, and that the hits' `particle` holds their identifiers",
     .configure = configure,
     .prepare = prepare,
     .run = run,

@@ -46,6 +46,11 @@ function failedEvents(run) {
   );
 }
 
+const warnings = run =>
+  run.warnings.map(({node, message}) =>
+    element('p', {class: 'problem'}, `Warning in ${run.name}: ${node && `${node}: `}${message}`),
+  );
+
 // Runs that did not record their code differ from none.
 function codeTable() {
   const builds = run => run.code.map(({name, hash}) => `${name} ${hash}`).join();
@@ -58,7 +63,12 @@ function codeTable() {
   return rows.length > 0 && folded('Code', content);
 }
 
-const runsSection = () => [card(runTable()), codeTable(), runs.map(failedEvents)];
+const runsSection = () => [
+  card(runTable()),
+  runs.flatMap(warnings),
+  codeTable(),
+  runs.map(failedEvents),
+];
 
 const KIND_TITLES = {ratio: 'rates', mean: 'means', width: 'widths'};
 

@@ -42,6 +42,9 @@ WHERE run = :run ORDER BY position;
 SELECT CAST(event AS TEXT) AS event, input, message FROM events
 WHERE run = :run AND status = 'failed' ORDER BY events.event LIMIT 100;
 
+-- name: warnings
+SELECT node, message FROM warnings WHERE run = :run;
+
 -- name: decisions
 SELECT node, count(*) AS events, sum(accepted) AS accepted FROM decisions
 WHERE run = :run GROUP BY node;

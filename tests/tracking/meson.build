@@ -1,2 +1,2 @@
-programs += ['doublets', 'fit', 'cuts', 'faults', 'scale', 'reference']
+programs += ['doublets', 'fit', 'cuts', 'faults', 'properties', 'scale', 'reference']
 helpers += files('toy.c')

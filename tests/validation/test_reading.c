@@ -173,7 +173,7 @@ TEST_CASE(mistakes_in_the_description_are_named) {
   assert_refused("hits.csv:3|no layer has volume_id 0 and layer_id 1|where", "%s", run);
   assert_refused("layers.b|do not tell it from a", "%s --set 'shared.layers.b.volume_id=[2, 1]'",
                  run);
-  assert_refused("b_field|GeV/cm", "%s --set shared.b_field=0.5", run);
+  assert_refused("shared.b_field|GeV/cm", "%s --set shared.b_field=0.5", run);
   write_file("in/hits.csv", "x,y,z,layer_id\n1,0,0,1\n");
   assert_refused("no column 'volume_id'|tables.hits.columns", "%s", run);
   write_file("in/hits.csv", "x,y,z,layer\n1,0,0,2\n");
@@ -198,9 +198,6 @@ TEST_CASE(mistakes_in_modules_and_truth_are_named) {
   assert_refused("modules.csv:2|unit vectors", "%s", run);
   write_file("in/modules.csv", "module,layer\n5,0\n");
 
-  write_file("in/particles.csv", "particle,px,py,pz,charge,vz\n7,1,0,0,1,0\n");
-  write_file("in/truth.csv", "hit_id,particle\n1,7\n1,8\n");
-  assert_refused("truth.csv:3|hit_id 1 is listed twice", "%s", run);
   write_file("in/truth.csv", "hit_id,particle\n1,-7\n");
   write_file("in/particles.csv", "particle,px,py,pz,charge,vz\n-7,1,0,0,1,0\n-7,1,0,0,1,0\n");
   assert_refused("particles.csv:3|-7 is listed twice", "%s", run);

@@ -1,5 +1,7 @@
 #include "engine/source/files/csv_table.h"
 
+#include <stdlib.h>
+
 #include "engine/base/log.h"
 #include "engine/source/files/csv.h"
 #include "engine/source/files/number.h"
@@ -103,7 +105,7 @@ static Header find_header(RfPool *pool, CsvReader *reader, int n_wanted,
 typedef struct {
   StoredColumn *column;
   RfValueType type;
-  bool identifier;
+  bool identifier, not_finite;
   int field;
   int n_blocks;
   char *block;
@@ -193,8 +195,20 @@ static void check_field_count(const Decoder *decoder, RfNames fields) {
               csv_line_was_ended(decoder->reader) ? "" : "; the file seems cut short");
 }
 
+static bool parse_not_finite(const char *field, RfValueType type, void *value) {
+  char *end = NULL;
+  const double real = !*field || rf_has_word("NA NULL", field) ? (double)NAN : strtod(field, &end);
+  if (isfinite(real) || (end && *end)) return false;
+  if (type == TYPE_F64)
+    *(double *)value = real;
+  else
+    *(float *)value = (float)real;
+  return true;
+}
+
 static bool parse_field(const Target *target, const char *field, void *value, Spelling *spelling) {
   if (parse_number(field, target->type, value, spelling)) return true;
+  if (target->not_finite) return parse_not_finite(field, target->type, value);
   if (!target->identifier || !parse_number(field, TYPE_U64, value, spelling)) return false;
   target->column->encoding.kind = KIND_UNSIGNED;
   return true;
@@ -254,6 +268,7 @@ void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
     *target = new_target(scratch, &table->columns[i], name, wanted[i].type);
     target->field = field;
     target->identifier = wanted[i].identifier;
+    target->not_finite = wanted[i].not_finite;
   }
   if (decoder.n_targets == 0) rf_fail(RF_USAGE, "%s: it names none of the table's columns", place);
   csv_skip_to(decoder.reader, decoder.header.line);

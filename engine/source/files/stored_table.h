@@ -8,6 +8,7 @@ typedef struct {
   RfNames names; // what the file may call it, the preferred name first; none if it is not wanted
   RfValueType type;
   bool required;
+  bool not_finite; // is allowed
   bool identifier; // an int64_t, or else a uint64_t
 } WantedColumn;
 

@@ -15,6 +15,7 @@ static WantedColumn want_column(RfPool *pool, const TableRequest *request, const
                                 RfValueType type) {
   WantedColumn wanted = {.type = type, .required = rf_has_word(request->table->required, name)};
   wanted.identifier = rf_has_word(request->table->identifiers, name);
+  wanted.not_finite = rf_has_word(request->table->not_finite, name);
   if (wanted.identifier) wanted.type = TYPE_I64;
   const ColumnMapping *mapping = find_mapping(request, name);
   if (mapping && mapping->from) {
@@ -157,7 +158,8 @@ void table_file_read(const TableFile *file, const EventRows *event, int column, 
     type = TYPE_U64;
   int64_t good = read_converted(file->stored, stored, event->first, event->count, type, values);
   if (file->scales[column] != 1) scale_values(type, values, good, file->scales[column]);
-  good = count_finite(type, values, good);
+  if (!rf_has_word(table->not_finite, table->type->columns[column].name))
+    good = count_finite(type, values, good);
   if (good == event->count) return;
 
   // No pool is at hand that would outlive the failure.

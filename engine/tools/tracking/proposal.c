@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "recoflow/tracking/arcs.h"
+
 // What the doublet cuts look at. `curvature` is that of the circle through the beam line.
 enum { INNER_Z, DELTA_R, DELTA_PHI, ABS_Z0, CURVATURE, N_QUANTITIES };
 struct Measurement {
@@ -53,19 +55,19 @@ static ProposedPair *pair_between(Proposal *proposal, int32_t inner, int32_t out
   return pair;
 }
 
-// The formulas are those of kernels/tracking/doublet_cuts.h, solved for the limits.
+// The cuts on arcs, solved for their limits.
 static void measure_doublet(RfPool *pool, ProposedPair *pair, const ProposalHits *hits,
                             int32_t inner, int32_t outer) {
   const float r_inner = hits->r[inner], r_outer = hits->r[outer], dr = r_outer - r_inner;
   if (!(dr > 0)) return;
   const float iphi = (float)iphi_distance(hits->iphi[inner], hits->iphi[outer]);
-  const float dphi = iphi * RADIANS_PER_IPHI;
+  const Arcs arcs = arcs_of(r_inner, r_outer, iphi * RADIANS_PER_IPHI);
   *APPEND(pool, pair->doublets, pair->n_doublets) = (struct Measurement){{
       [INNER_Z] = hits->z[inner],
       [DELTA_R] = dr,
       [DELTA_PHI] = iphi,
-      [ABS_Z0] = fabsf(hits->z[inner] * r_outer - r_inner * hits->z[outer]) / dr,
-      [CURVATURE] = 2 * dphi / sqrtf(dr * dr + dphi * dphi * r_inner * r_outer),
+      [ABS_Z0] = fabsf(scaled_z0(arcs, hits->z[inner], hits->z[outer])) / arcs.dphi,
+      [CURVATURE] = 2 * arcs.sine / sqrtf(arcs.chord_squared),
   }};
 }
 

@@ -146,11 +146,12 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
   Value *shared = new_map_in(pool, file, "shared");
   put_pairs(pool, shared, proposal, layer_names(find_node(session->graph, "hits")),
             expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
+  put_member(pool, shared, "arc_length", plain(pool, "true"));
   const RfNames beam_windows =
       rf_split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
   for (int i = 0; i < beam_windows.count; i++)
     put_member(pool, shared, beam_windows.items[i], rounded(pool, proposal->z0_cut, ceil));
-  const double least_pt = fmin(b_field * proposal->min_radius, proposal->rules.min_pt);
+  const double least_pt = fmin(fabs(b_field) * proposal->min_radius, proposal->rules.min_pt);
   put_member(pool, shared, "doublet_pt_min", rounded(pool, least_pt, floor));
   return file;
 }

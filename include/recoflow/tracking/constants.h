@@ -34,6 +34,7 @@ typedef struct {
   bool active;
   bool starts;        // a track may start with it
   bool predicts_size; // from the slope; otherwise the two hits' sizes are compared
+  bool arc_length;    // the origin and momentum cuts follow the circle, not the radius
   float z_min, z_max;
   int32_t phi_cut;
   float dr_min, dr_max, z0_cut;
@@ -70,6 +71,7 @@ typedef struct {
   const float *theta_cuts;            // by the layer of hit 2
   const float *bounds;                // likewise: a little over (theta_cut / align_pt)^2
   const float *dca_cuts;              // cm, by the layer of hit 1
+  bool arc_length, stable_approach;
 } LinkCuts;
 
 // ---- From `ntuplets`, `selection` and `validation`, all from configure() on ----

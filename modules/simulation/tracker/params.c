@@ -40,8 +40,9 @@ const RfParam pixel_simulator_params[] = {
                    "Barrels, by their layers' names")},
     {RECORDS_PARAM(SimulatorParams, rings, ring_fields, "{}", "The rings that disks are made of")},
     {RECORDS_PARAM(SimulatorParams, disks, disk_fields, "{}", "Disks, by their layers' names")},
-    {REAL(b_field, NULL, "GeV/cm", "Transverse momentum per radius of curvature"), .min = 1e-6,
-     .max = 0.1},
+    {REAL(b_field, NULL, "GeV/cm",
+          "Transverse momentum per radius of curvature, with the sign of the field along z"),
+     .min = -0.1, .max = 0.1},
 
     {REAL(sensor_material, "0.014", "", "Radiation lengths in a module"), .max = 1},
     {REAL(beam_pipe_radius, "0", "cm", "Radius of the beam pipe; 0 for none"), .max = 100},

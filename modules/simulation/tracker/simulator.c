@@ -92,10 +92,10 @@ static void drop_unseen_particles(SimulatedEvent *event) {
 }
 
 static void put_particles(RfSimulation *simulation, const SimulatedEvent *event) {
-  Particles table;
+  ParticleFile table;
   rf_allocate_view(simulation->pool, particles_file.type,
                    "particle pt eta phi charge vx vy vz secondary vertex", event->n_particles,
-                   AS(Particles, &table));
+                   AS(ParticleFile, &table));
   for (int32_t row = 0; row < event->n_particles; row++) {
     const SimulatedParticle *particle = &event->particles[row];
     const Triple origin = in_files(simulation, particle->origin);
@@ -103,14 +103,14 @@ static void put_particles(RfSimulation *simulation, const SimulatedEvent *event)
     table.pt[row] = (float)particle->pt;
     table.eta[row] = (float)particle->eta;
     table.phi[row] = (float)particle->phi;
-    table.charge[row] = (int8_t)particle->charge;
+    table.charge[row] = (float)particle->charge;
     table.vx[row] = (float)origin.x;
     table.vy[row] = (float)origin.y;
     table.vz[row] = (float)origin.z;
     table.secondary[row] = particle->secondary;
     table.vertex[row] = particle->vertex;
   }
-  rf_simulation_put(simulation, &particles_file, AS(Particles, &table));
+  rf_simulation_put(simulation, &particles_file, AS(ParticleFile, &table));
 }
 
 static void fill_hit(const RfSimulation *simulation, const SimulatedHit *hit, const HitFile *table,

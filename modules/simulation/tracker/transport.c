@@ -71,6 +71,8 @@ static double path_to_radius(const Helix *helix, double radius) {
   const double across = helix->at.x * helix->direction.y - helix->at.y * helix->direction.x;
   const double discriminant = along * along + (1 + k * across - gap * k * k / 4) * gap;
   if (gap <= 0 || discriminant < 0) return INFINITY_F64;
+  if (k == 0)
+    return along + sqrt(discriminant) > 0 ? gap / (along + sqrt(discriminant)) : INFINITY_F64;
   return 2 * atan2_f64(fabs(k) * gap / 2, along + sqrt(discriminant)) / fabs(k);
 }
 
@@ -94,7 +96,10 @@ static void scatter(Flight *flight, double material, Triple normal) {
   Random *random = &flight->event->random;
   const double secant = sqrt(dot(helix->direction, helix->direction));
   const double lengths = material * secant / fabs(dot(helix->direction, normal));
-  const double momentum = flight->event->params->b_field / fabs(helix->curvature) * secant;
+  const SimulatedParticle *particle = &flight->event->particles[flight->particle];
+  const double momentum = helix->curvature != 0
+                              ? fabs(flight->event->params->b_field / helix->curvature) * secant
+                              : particle->pt * cosh_f64(particle->eta);
   const double width =
       0.0136 / momentum * sqrt(lengths) * (1 + 0.038 * (double)log_f32((float)lengths));
   const Turn kink = turn_by(width * secant * random_gaussian(random));
