@@ -20,6 +20,7 @@ gpu_archs = nvcc.found() ? get_option('gpu_archs') : []
 nvcc_flags = []
 if nvcc.found()
   nvcc_flags += ['-x', 'cu', '-std=c++20', '-O3', '--fmad=false', '-lineinfo', '-DHAVE_CUDA',
+    '-Wno-deprecated-gpu-targets',
     '-Xcompiler=-fPIC,-Wall,-ffp-contract=off,-fno-semantic-interposition']
   foreach arch : gpu_archs
     nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)

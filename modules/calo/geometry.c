@@ -66,9 +66,9 @@ static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry,
 }
 
 static bool points_at(const CaloCell *cell, float eta, float phi) {
-  const float r = hypotf(cell->x, cell->y);
-  return fabsf(asinhf(cell->z / r) - eta) < 0.1f &&
-         fabsf(wrap_angle_f32(atan2f(cell->y, cell->x) - phi)) < 0.1f;
+  const float r = sqrtf(cell->x * cell->x + cell->y * cell->y);
+  return fabsf(asinh_f32(cell->z / r) - eta) < 0.1f &&
+         fabsf(wrap_angle_f32(atan2_f32(cell->y, cell->x) - phi)) < 0.1f;
 }
 
 static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_t n_cells) {
@@ -79,7 +79,7 @@ static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_
     const bool wrong = !points_at(cell, cell->eta, cell->phi);
     n_wrong += wrong;
     n_swapped += wrong && points_at(cell, cell->phi, cell->eta);
-    furthest = max_f32(furthest, hypotf(hypotf(cell->x, cell->y), cell->z));
+    furthest = max_f32(furthest, sqrtf(cell->x * cell->x + cell->y * cell->y + cell->z * cell->z));
   }
   if (n_wrong > n_seen / 2)
     rf_setup_warn(

@@ -95,7 +95,8 @@ static float median_spacing(RfPool *pool, const PfCell *cells, const Neighbours 
   for (int32_t cell = 0; cell < neighbours->n_cells; cell += 1 + neighbours->n_cells / 1000) {
     if (neighbours->starts[cell] == neighbours->starts[cell + 1]) continue;
     const PfCell *a = &cells[cell], *b = &cells[neighbours->cells[neighbours->starts[cell]]];
-    distances[count++] = float_bits(hypotf(hypotf(a->x - b->x, a->y - b->y), a->z - b->z));
+    const Vector step = {a->x - b->x, a->y - b->y, a->z - b->z};
+    distances[count++] = float_bits(sqrtf(step.x * step.x + step.y * step.y + step.z * step.z));
   }
   group_sort(distances, count);
   return count ? bits_float((uint32_t)distances[count / 2]) : 0;
