@@ -1,7 +1,8 @@
 chart_js = get_option('chart_js')
 if not fs.is_file(chart_js)
   warning('Without Chart.js there is no `report`: install libjs-chart.js, or give -Dchart_js=FILE')
-  chart_js = '/dev/null'
+  configure_file(output: 'empty.js', command: ['true'], capture: true)
+  chart_js = meson.current_build_dir() / 'empty.js'
 endif
 configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(chart_js)})
 

@@ -277,7 +277,7 @@ static int64_t local_header_start(const ArchiveEntry *entry) {
 }
 
 static void put_local_header(FILE *file, const ArchiveEntry *entry) {
-  const LocalHeader header = {"PK\3\4", description_of(entry, sizeof(WideSizes))};
+  const LocalHeader header = {{'P', 'K', 3, 4}, description_of(entry, sizeof(WideSizes))};
   put(file, &header, sizeof header);
   put_name_and_sizes(file, entry, sizeof(WideSizes));
 }
@@ -285,7 +285,7 @@ static void put_local_header(FILE *file, const ArchiveEntry *entry) {
 static void put_directory_header(FILE *file, const ArchiveEntry *entry) {
   const int64_t start = local_header_start(entry);
   const size_t extra_length = sizeof(WideSizes) + sizeof start;
-  const DirectoryHeader header = {.signature = "PK\1\2",
+  const DirectoryHeader header = {.signature = {'P', 'K', 1, 2},
                                   .made_by = ZIP64_VERSION,
                                   .is = description_of(entry, extra_length),
                                   .header_start = UINT32_MAX};
@@ -296,7 +296,7 @@ static void put_directory_header(FILE *file, const ArchiveEntry *entry) {
 
 static void put_end(FILE *file, int n_entries, int64_t directory_start) {
   const int64_t start = ftello(file);
-  const End64 wide = {.signature = "PK\6\6",
+  const End64 wide = {.signature = {'P', 'K', 6, 6},
                       .record_size = sizeof wide - offsetof(End64, made_by),
                       .made_by = ZIP64_VERSION,
                       .needs = ZIP64_VERSION,
@@ -304,8 +304,8 @@ static void put_end(FILE *file, int n_entries, int64_t directory_start) {
                       .entries = n_entries,
                       .directory_size = start - directory_start,
                       .directory_start = directory_start};
-  const End64Locator locator = {.signature = "PK\6\7", .end64_start = start, .disks = 1};
-  const End end = {"PK\5\6", 0, 0, UINT16_MAX, UINT16_MAX, UINT32_MAX, UINT32_MAX, 0};
+  const End64Locator locator = {.signature = {'P', 'K', 6, 7}, .end64_start = start, .disks = 1};
+  const End end = {{'P', 'K', 5, 6}, 0, 0, UINT16_MAX, UINT16_MAX, UINT32_MAX, UINT32_MAX, 0};
   put(file, &wide, sizeof wide);
   put(file, &locator, sizeof locator);
   put(file, &end, sizeof end);
