@@ -5,9 +5,13 @@ cc = meson.get_compiler('c')
 fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if nvcc.found()
-  nvcc = find_program(nvcc.full_path(), version: '>=12.0', required: get_option('cuda'))
-  if not nvcc.found()
-    warning('This nvcc is too old for the CUDA back end, which needs 12.0: the build is for the CPU alone')
+    # Meson would take the year of its copyright for its version.
+  nvcc_version = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
+  if nvcc_version.version_compare('<12.0')
+    too_old = 'nvcc @0@ is too old for the CUDA back end, which needs 12.0'.format(nvcc_version)
+    assert(not get_option('cuda').enabled(), too_old)
+    warning(too_old + ': the build is for the CPU alone')
+    nvcc = find_program('', required: false)
   endif
 endif
 has_avx2 = get_option('avx2') and host_machine.cpu_family() == 'x86_64'

@@ -96,8 +96,19 @@ TEST_CASE(a_host_built_with_pkg_config_finds_the_library) {
   assert_contains(output_of("pkg-config --variable=plugin_cflags recoflow"), "-ffp-contract=off");
 }
 
+TEST_CASE(an_old_nvcc_leaves_a_build_for_the_cpu) {
+  write_file("bin/nvcc", "#!/bin/sh\necho 'Copyright (c) 2005-2022 NVIDIA Corporation'\n"
+                         "echo 'Cuda compilation tools, release 11.8, V11.8.89'\n");
+  const Outcome outcome = shell("chmod +x bin/nvcc && PATH=$PWD/bin:$PATH meson setup old "
+                                "\"$RECOFLOW_SOURCE\" -Dtests=disabled"
+                                " && ! grep HAVE_CUDA old/build.ninja");
+  assert_int_equal(outcome.status, 0);
+  assert_contains(outcome.out, "nvcc 11.8 is too old");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      TEST(an_old_nvcc_leaves_a_build_for_the_cpu),
       TEST(only_rf_names_are_exported),
       TEST(each_declared_function_is_exported),
       TEST(the_library_has_no_writable_variables),

@@ -76,9 +76,20 @@ TEST_CASE(streams_and_memory_change_nothing_and_branches_take_their_own_streams)
                    3);
 }
 
+TEST_CASE(arcs_and_any_field_give_the_same_bits) {
+  need_gpu();
+  static const char *const fields[] = {"0.006", "-0.006", "0"};
+  for (int i = 0; i < COUNT_OF(fields); i++)
+    recoflow("verify trackml-pixel --simulate 2 --debug poison --set shared.b_field=%s"
+             " --set shared.arc_length=true --set shared.stable_approach=true"
+             " --set shared.extra_hits_advance=true --set shared.vertex_tie_break=true",
+             fields[i]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(scans_give_the_sums_of_the_cpu), TEST(simulated_events_give_the_bits_of_the_cpu),
+      TEST(arcs_and_any_field_give_the_same_bits), TEST(scans_give_the_sums_of_the_cpu),
+      TEST(simulated_events_give_the_bits_of_the_cpu),
       TEST(reference_events_give_the_bits_of_the_cpu),
       TEST(streams_and_memory_change_nothing_and_branches_take_their_own_streams)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "engine/base/system.h"
+#include "engine/store/sql.h"
 
 enum { MAX_OUTPUT = 64 << 20 };
 
@@ -106,6 +107,7 @@ static const char *first_value(const char *database, const char *sql, bool expec
   sqlite3 *connection;
   assert_int_equal(sqlite3_open(database, &connection), SQLITE_OK);
   sqlite3_busy_timeout(connection, 60000);
+  db_add_maths(connection);
   const char *value = NULL;
   bool found = false;
   for (const char *rest = sql; *rest;) {
