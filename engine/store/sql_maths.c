@@ -13,10 +13,12 @@ typedef struct {
 static double natural_log(double x) { return x > 0 ? log(x) : (double)NAN; }
 
 static const Function functions[] = {
-    {"sqrt", sqrt, NULL}, {"exp", exp, NULL}, {"ln", natural_log, NULL}, {"sin", sin, NULL},
-    {"cos", cos, NULL}, {"tan", tan, NULL}, {"asin", asin, NULL}, {"acos", acos, NULL},
-    {"atan", atan, NULL}, {"sinh", sinh, NULL}, {"cosh", cosh, NULL}, {"tanh", tanh, NULL},
-    {"asinh", asinh, NULL}, {"pow", NULL, pow}, {"power", NULL, pow}, {"atan2", NULL, atan2}};
+    {"sqrt", sqrt, NULL},   {"exp", exp, NULL},   {"ln", natural_log, NULL},
+    {"sin", sin, NULL},     {"cos", cos, NULL},   {"tan", tan, NULL},
+    {"asin", asin, NULL},   {"acos", acos, NULL}, {"atan", atan, NULL},
+    {"sinh", sinh, NULL},   {"cosh", cosh, NULL}, {"tanh", tanh, NULL},
+    {"asinh", asinh, NULL}, {"pow", NULL, pow},   {"power", NULL, pow},
+    {"atan2", NULL, atan2}};
 
 static void evaluate(sqlite3_context *context, int count, sqlite3_value **arguments) {
   const Function *function = sqlite3_user_data(context);

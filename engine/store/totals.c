@@ -1,11 +1,12 @@
 #include "engine/store/totals.h"
 
 const char *adding_sums(RfPool *pool, sqlite3 *db, const char *table) {
-  return db_upsert(pool, db, table, rf_same_text(table, "cutflow")
-    ? "tested = tested + excluded.tested, passed = passed + excluded.passed"
-    : "numerator = numerator + excluded.numerator,"
-         " denominator = denominator + excluded.denominator,"
-         " sum_squares = sum_squares + excluded.sum_squares");
+  return db_upsert(pool, db, table,
+                   rf_same_text(table, "cutflow")
+                       ? "tested = tested + excluded.tested, passed = passed + excluded.passed"
+                       : "numerator = numerator + excluded.numerator,"
+                         " denominator = denominator + excluded.denominator,"
+                         " sum_squares = sum_squares + excluded.sum_squares");
 }
 
 static sqlite3_stmt *prepare_sum(RfPool *pool, sqlite3 *db, const char *table,

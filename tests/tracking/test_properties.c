@@ -122,7 +122,7 @@ TEST_CASE(an_ideal_track_is_found_in_a_tracker_of_any_size) {
 TEST_CASE(a_track_is_found_however_stiff) {
   for (int i = 0; i < 6; i++) {
     Scene scene = pixels;
-    scene.min_pt = pow(100, 1 + i / 2 * 2), scene.max_pt = 1e4 * scene.min_pt;
+    scene.min_pt = pow(100, 1 + i - i % 2), scene.max_pt = 1e4 * scene.min_pt;
     scene.along_axes = i % 2;
     write_scene(&scene);
     remove("a.db");
