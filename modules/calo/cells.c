@@ -68,6 +68,9 @@ static const RfParam params[] = {
     {PROVENANCE(tile_timed_bits, "32896", "", "With any of these, it has a time"),
      .max = UINT16_MAX},
     {NO_TIME_PARAM(CellsParams)},
+    {PARAM(CellsParams, doubtful_size, "1000", "mm",
+           "Warn of a geometry in cm if all its cells are this near the origin"),
+     .max = 1e6},
     {0},
 };
 

@@ -87,11 +87,11 @@ static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_
         "most cells' eta and phi contradict their x, y and z%s; name the right columns in the "
         "source's tables.geometry.columns",
         n_swapped > n_wrong / 2 ? ", and would agree if they were swapped" : "");
-  if (furthest < 1000)
+  if (furthest < ((const CellsParams *)setup->params)->doubtful_size)
     rf_setup_warn(
         setup,
         "the cells lie within %.0f mm of the origin; if the geometry is in cm, give its lengths "
-        "a `scale` of 10 in the source's tables.geometry.columns",
+        "a `scale` of 10 in the source's tables.geometry.columns; if not, lower doubtful_size",
         (double)furthest);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
   float luminosity;
   CaloProvenance provenance;
   RfFloats no_time;
+  float doubtful_size;
 } CellsParams;
 
 #define CALO_GEOMETRY_COLUMNS(COLUMN) \

@@ -12,6 +12,7 @@ typedef struct {
   const float *rechit_threshold;
   bool per_cell_thresholds;
   RfFloats no_time;
+  float doubtful_energy;
 } RechitParams;
 
 extern const RfSimulator pf_simulator;

@@ -31,6 +31,8 @@ static const RfParam params[] = {
     {PARAM(RechitParams, per_cell_thresholds, "false", "",
            "Let the table `thresholds` override the thresholds of the cells that it lists")},
     {NO_TIME_PARAM(RechitParams)},
+    {PARAM(RechitParams, doubtful_energy, "50", "GeV", "Warn of MeV if most hits have more"),
+     .max = INFINITY},
     {0},
 };
 
@@ -75,13 +77,14 @@ static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t
 }
 
 static void inspect_energies(RfLoad *load, const PfHits *hits) {
-  const PfCell *cells = ((const RechitState *)load->state)->geometry->host_cells;
+  const float limit = ((const RechitParams *)load->params)->doubtful_energy;
   int32_t n_high = 0;
-  for (int32_t row = 0; row < hits->rows.count; row++)
-    n_high += fabsf(hits->energy[row]) > max_f32(50, 200 * cells[hits->cell[row]].threshold);
+  for (int32_t row = 0; row < hits->rows.count; row++) n_high += fabsf(hits->energy[row]) > limit;
   if (n_high > hits->rows.count / 2 && n_high > 2)
-    rf_load_warn(load, "most rechits have over 50 GeV; if they are in MeV, give `energy` a `scale` "
-                       "of 0.001 in the source's tables.rechits.columns");
+    rf_load_warn(load,
+                 "most rechits have over %g GeV; if they are in MeV, give `energy` a `scale` of "
+                 "0.001 in the source's tables.rechits.columns; if not, raise doubtful_energy",
+                 (double)limit);
 }
 
 static void load(RfLoad *load) {

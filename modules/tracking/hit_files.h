@@ -32,20 +32,7 @@
 
 // As the table `particles`, but with a charge as generators write it.
 #define PARTICLE_FILE_COLUMNS(COLUMN) \
-  COLUMN(int64_t, particle, "", "The particle's identifier") \
-  COLUMN(float, pt, "GeV", "Transverse momentum at production") \
-  COLUMN(float, eta, "", "Pseudorapidity at production") \
-  COLUMN(float, phi, "rad", "Azimuth at production") \
-  COLUMN(float, px, "GeV", "Momentum at production") \
-  COLUMN(float, py, "GeV", "Momentum at production") \
-  COLUMN(float, pz, "GeV", "Momentum at production") \
-  COLUMN(float, charge, "e", "Electric charge; a fraction, or a mark such as -999, counts as 0") \
-  COLUMN(float, vx, "cm", "Production point") \
-  COLUMN(float, vy, "cm", "Production point") \
-  COLUMN(float, vz, "cm", "Production point") \
-  COLUMN(uint8_t, secondary, "", "1 if it was made in the detector's material") \
-  COLUMN(int32_t, vertex, "", "The collision that it descends from") \
-  COLUMN(int32_t, n_hits, "", "Its number of hits in the whole detector") \
+  PARTICLE_COLUMNS_WITH(float, COLUMN) \
   COLUMN(int32_t, pdg, "", "Its PDG number, which gives the charge if that is missing")
 
 // The centre and axes are needed only for local positions and for tilted modules' errors.
@@ -84,4 +71,5 @@ typedef struct {
   RfFloats beam_spot;    // three floats
   bool relative_to_beam; // the files' hits and truth already have the beam spot subtracted
   bool keep_order;
+  float doubtful_radius;
 } HitsParams;

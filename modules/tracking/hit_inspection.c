@@ -54,18 +54,18 @@ static void compare_with_modules(RfLoad *load, const LoadedHits *loaded) {
         "its `module` numbers, and beam_spot");
 }
 
-// No tracker that measures as well as silicon does begins and ends so far out.
 static void check_size(RfLoad *load, const HitFile *hits) {
-  const Layer *first = ((const HitsParams *)load->params)->layers.items;
+  const float limit = ((const HitsParams *)load->params)->doubtful_radius;
   float nearest = INFINITY, furthest = 0;
   for (int32_t row = 0; row < hits->rows.count; row++) {
     const float r = length_of((Vector){hits->x[row], hits->y[row], 0});
     nearest = min_f32(nearest, r), furthest = max_f32(furthest, r);
   }
-  if (nearest > 15 && furthest > 150 && first->sigma_x < 0.005f)
-    rf_load_warn(
-        load, "the hits lie from %.0f to %.0f cm from the beam; if they are in mm, " SCALE_ADVICE,
-        (double)nearest, (double)furthest, "hits");
+  if (nearest > limit / 10 && furthest > limit)
+    rf_load_warn(load,
+                 "the hits lie from %.0f to %.0f cm from the beam; if they are in mm, " SCALE_ADVICE
+                 "; if not, raise doubtful_radius",
+                 (double)nearest, (double)furthest, "hits");
 }
 
 static void check_errors(RfLoad *load, const LoadedHits *loaded) {

@@ -36,6 +36,10 @@ static const RfParam params[] = {
     {PARAM(HitsParams, keep_order, "false", "",
            "A module's hits keep the input's order, which then breaks exact ties. If false, they "
            "are sorted by position, which takes longer")},
+    {PARAM(
+         HitsParams, doubtful_radius, "150", "cm",
+         "Without a geometry, warn of mm if a hit lies beyond this and none within a tenth of it"),
+     .max = INFINITY},
     {0},
 };
 

@@ -44,6 +44,11 @@ TEST_CASE(doubtful_cells_get_a_warning) {
   assert_warns("`scale` of 1000", run, "cells.tables.cells.columns.energy.scale=0.001");
   assert_warns("noise below 0.5 MeV", run, "cells.tables.geometry.columns.noise.scale=0.001");
   assert_warns("if the geometry is in cm", run, "cells.tables.geometry.columns=" SCALED(0.1));
+  assert_string_equal(shell("$RECOFLOW run %s --set 'cells.tables.geometry.columns=" SCALED(
+                                0.1) "' --set cells.doubtful_size=0 -o a.db",
+                            run)
+                          .err,
+                      "");
   assert_warns("swapped", run, "cells.tables.geometry.columns={eta: phi, phi: eta}");
   write_file("in/geometry/neighbours.csv", "cell,neighbour,kind\n");
   assert_warns("`neighbours` is empty", run, "description=alone");

@@ -117,6 +117,9 @@ TEST_CASE(nothing_after_a_gzip_member_is_dropped) {
           .status,
       0);
   assert_string_equal(describe("two.csv.gz"), clean_result);
+  assert_int_equal(shell("(head -c 512 /dev/zero; echo) | cat two.csv.gz - >padded.csv.gz").status,
+                   0);
+  assert_string_equal(describe("padded.csv.gz"), clean_result);
   assert_refusal(describe("plain.csv.gz"), "plain.csv.gz|no gzip data");
   assert_refusal(describe("cut.csv.gz"), "cut.csv.gz|no gzip data");
   assert_refusal(describe("damaged.csv.gz"), "damaged.csv.gz|no gzip data");

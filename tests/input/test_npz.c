@@ -100,6 +100,21 @@ TEST_CASE(arrays_that_are_no_columns_are_named) {
   assert_refusal(describe("hits.npz"), "hits.npz: no column 'x'|arr_0");
 }
 
+TEST_CASE(padding_may_follow_an_archive_but_no_other_archive) {
+  const Array arrays[] = {ARRAY("x", "'<f4'", float, 1, 2),
+                          ARRAY("module", "'<u2'", uint16_t, 3, 4),
+                          ARRAY("event", "'<i4'", int32_t, 5, 6)};
+  save(0, COUNT_OF(arrays), arrays);
+  assert_int_equal(
+      shell("head -c 512 /dev/zero | cat hits.npz - >padded.npz; cat hits.npz hits.npz >two.npz;"
+            " head -c 100 hits.npz | cat hits.npz - >cut.npz")
+          .status,
+      0);
+  assert_string_equal(describe("padded.npz"), describe("hits.npz"));
+  assert_refusal(describe("two.npz"), "two.npz|appended");
+  assert_refusal(describe("cut.npz"), "cut.npz|appended");
+}
+
 TEST_CASE(a_damaged_archive_is_refused_or_unharmed) {
   const Array arrays[] = {ARRAY("x", "'<f4'", float, 1, 2),
                           ARRAY("module", "'<u2'", uint16_t, 3, 4),
@@ -154,6 +169,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(every_width_and_byte_order_gives_the_same_result),
                                      TEST(values_that_do_not_fit_are_named),
                                      TEST(arrays_that_are_no_columns_are_named),
+                                     TEST(padding_may_follow_an_archive_but_no_other_archive),
                                      TEST(a_damaged_archive_is_refused_or_unharmed),
                                      TEST(arrays_may_lie_beyond_4_gib),
                                      TEST(written_archives_are_read_back_also_beyond_4_gib),

@@ -121,7 +121,10 @@ static End64 read_end(RfPool *pool, Cursor at) {
   const int64_t end_start = at.offset = find_end(pool, at);
   End end;
   take(&at, &end, sizeof end);
-  if (at.offset + end.comment_length < at.file->size) refuse_appended(at.file);
+  char next = 0; // padding may follow, but not the beginning of another archive
+  at.offset += end.comment_length;
+  if (at.offset < at.file->size) take(&at, &next, 1);
+  if (next == 'P') refuse_appended(at.file);
   End64 wide = {.entries = end.entries,
                 .directory_size = end.directory_size,
                 .directory_start = end.directory_start};

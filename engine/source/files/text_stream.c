@@ -76,6 +76,8 @@ static _Noreturn void reject_member(const TextStream *stream, int status) {
           status == Z_BUF_ERROR ? "cut short" : "damaged");
 }
 
+static bool is_padding(Bytef byte) { return byte == 0 || byte == '\r' || byte == '\n'; }
+
 size_t text_read(TextStream *stream, char *text, size_t size) {
   if (!stream->compressed) return read_bytes(stream, text, size);
   z_stream *inflater = &stream->inflater;
@@ -87,6 +89,10 @@ size_t text_read(TextStream *stream, char *text, size_t size) {
       inflater->avail_in = (uInt)read_bytes(stream, stream->piece, PIECE_SIZE);
     }
     if (!stream->in_member && inflater->avail_in == 0) break;
+    if (!stream->in_member && is_padding(*inflater->next_in)) {
+      inflater->next_in++, inflater->avail_in--;
+      continue;
+    }
     if (!stream->in_member) inflateReset(inflater);
     const int status = inflate(inflater, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) reject_member(stream, status);

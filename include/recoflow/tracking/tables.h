@@ -31,7 +31,8 @@
   COLUMN(int32_t, module_number, "", "Its module, as `modules_per_ladder` counts them") \
   COLUMN(int32_t, event_row, "", "Its event's position in the batch")
 
-#define PARTICLE_COLUMNS(COLUMN) \
+#define PARTICLE_COLUMNS(COLUMN) PARTICLE_COLUMNS_WITH(int8_t, COLUMN)
+#define PARTICLE_COLUMNS_WITH(Charge, COLUMN) \
   COLUMN(int64_t, particle, "", "The particle's identifier") \
   COLUMN(float, pt, "GeV", "Transverse momentum at production") \
   COLUMN(float, eta, "", "Pseudorapidity at production") \
@@ -39,7 +40,7 @@
   COLUMN(float, px, "GeV", "Momentum at production") \
   COLUMN(float, py, "GeV", "Momentum at production") \
   COLUMN(float, pz, "GeV", "Momentum at production") \
-  COLUMN(int8_t, charge, "e", "Electric charge") \
+  COLUMN(Charge, charge, "e", "Electric charge") \
   COLUMN(float, vx, "cm", "Production point") \
   COLUMN(float, vy, "cm", "Production point") \
   COLUMN(float, vz, "cm", "Production point") \
