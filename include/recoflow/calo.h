@@ -30,7 +30,7 @@ typedef struct ALIGNED(16) {
 
 // The cells that an event lists.
 #define CALO_READOUT_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "Its row in the geometry") \
+  COLUMN(int32_t, cell, "", "The cell") \
   COLUMN(float, energy, "MeV", "Energy, of either sign") \
   COLUMN(float, time, "ns", "Time") \
   COLUMN(uint16_t, quality, "", "Quality of the pulse; lower is better") \
@@ -79,6 +79,7 @@ typedef struct {
   const uint8_t *samplings; // by cell again, small enough to stay in the cache
   const float *noise;       // by cell, unless the signals have it
   CaloProvenance provenance;
+  bool is_flat; // its cells have 0 for eta and phi, and results have NULL
   CaloSignals signals;
 } CaloReadout;
 
@@ -242,7 +243,9 @@ typedef struct {
 
 // From a source of clusters that were made elsewhere, in prepare().
 typedef struct {
-  int32_t n_cells; // of the geometry that numbers their cells
+  // Of the geometry that numbers their cells.
+  int32_t n_cells;
+  const int64_t *identifiers; // as in RfIdentifiers
 } CaloNumbering;
 
 #ifndef __CUDACC__

@@ -1,7 +1,13 @@
 // What both calorimeter chains share with other modules: neighbours, and the true showers.
 #pragma once
 
+#include "recoflow/maths.h"
 #include "recoflow/view.h"
+
+// A point on the beam line gets a large finite eta.
+FORMULA float eta_of_point(float x, float y, float z) {
+  return asinh_f32(z / max_f32(sqrtf(x * x + y * y), 0x1p-40f));
+}
 
 enum { MAX_NEIGHBOUR_KINDS = 16 };
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "recoflow/cells.h"
-#include "recoflow/maths.h"
 
 // Neighbours of kinds 0 to 3 are a cell's sides, and the others its corners.
 enum { N_SIDES = 4, N_NEIGHBOURS = 8 };
@@ -20,11 +19,6 @@ typedef struct ALIGNED(16) {
   int32_t depth;
   int32_t layer; // its position in pf_layers
 } PfCell;
-
-// A point on the beam line gets a large finite eta.
-FORMULA float eta_of_point(float x, float y, float z) {
-  return asinh_f32(z / max_f32(sqrtf(x * x + y * y), 0x1p-40f));
-}
 
 // ---- Tables ----
 
@@ -101,7 +95,7 @@ typedef struct {
 } PfLayers;
 
 #define PF_THRESHOLD_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "The cell") \
+  COLUMN(int64_t, cell, "", "The cell") \
   COLUMN(float, rechit_threshold, "GeV", "In place of that parameter, for this cell") \
   COLUMN(float, seed_energy, "GeV", "In place of that parameter, for this cell") \
   COLUMN(float, seed_et, "GeV", "In place of that parameter, for this cell") \
@@ -118,7 +112,7 @@ typedef struct {
   // On the host.
   const PfCell *host_cells;
   const float *axis_x, *axis_y, *axis_z; // by cell; NULL if the geometry lacks the column
-  PfThresholdTable thresholds;           // no rows unless per_cell_thresholds is on
+  PfThresholdTable thresholds;           // with cells as numbers; needs per_cell_thresholds
   float spacing; // cm: the median distance between neighbours; 0 if there are none
 } PfGeometry;
 

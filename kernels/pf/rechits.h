@@ -5,7 +5,7 @@
 #include "recoflow/pf.h"
 
 #define PF_HIT_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "Row of the geometry's cells") \
+  COLUMN(int32_t, cell, "", "One of the geometry's cells") \
   COLUMN(float, energy, "GeV", "Its energy, of either sign") \
   COLUMN(float, time, "ns", "Its time; 0 if the column is missing")
 

@@ -1,7 +1,6 @@
 // The source of the calorimeter chain. Energies travel for every cell, so that a neighbour's is one
 // look-up away; times and qualities only for the cells that have them.
 #include "modules/calo/geometry.h"
-#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/no_time.h"
 #include "modules/cells/showers.h"
@@ -91,6 +90,7 @@ static void omit_unless_read(RfSetup *setup, const char *column, bool from_signa
 }
 
 typedef struct {
+  CellNumbers numbers;
   int32_t n_cells;
   const float *noise;       // on the host
   const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
@@ -98,15 +98,15 @@ typedef struct {
 
 static void make_neighbours(RfSetup *setup, void *constant) {
   const CellsState *state = setup->state;
-  *(CaloNeighbours *)constant = read_neighbours(setup, state->n_cells, N_NEIGHBOUR_KINDS);
+  *(CaloNeighbours *)constant = read_neighbours(setup, &state->numbers, N_NEIGHBOUR_KINDS);
 }
 
 static void prepare(RfSetup *setup) {
   CellsState *state = setup->state;
   CaloGeometry *geometry = NEW_CONSTANT(setup, CaloGeometry);
-  const float *geometry_noise = read_geometry(setup, geometry);
+  const float *geometry_noise = read_geometry(setup, geometry, &state->numbers);
   state->n_cells = geometry->readout.n_cells;
-  state->by_gain = read_noise(setup, geometry, geometry_noise, &state->noise);
+  state->by_gain = read_noise(setup, geometry, &state->numbers, geometry_noise, &state->noise);
   LAZY_CONSTANT(setup, CaloNeighbours, make_neighbours);
   if (!state->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
   omit_unless_read(setup, "time", false);
@@ -127,10 +127,11 @@ static void place_cells(RfLoad *load, const ReadoutTable *listed, int32_t event,
   const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
   for (int32_t row = begin; row < end; row++) {
     const int32_t cell = listed->cell[row];
-    check_cell_in_event(load, &calo_readout_file, event, row - begin, cell, n_cells);
+
     const int32_t slot = event * n_cells + cell;
     if (is_present(signals->energy[slot]))
-      rf_load_reject(load, &calo_readout_file, event, row - begin, "cell %d is listed twice", cell);
+      rf_load_reject(load, &calo_readout_file, event, row - begin, "cell %s is listed twice",
+                     cell_name(load->pool, &((const CellsState *)load->state)->numbers, cell));
     if (listed->gain && listed->gain[row] > N_GAINS)
       rf_load_reject(load, &calo_readout_file, event, row - begin,
                      "gain is %d; the gains are 0 to %d, and %d marks an absent cell",
@@ -225,13 +226,21 @@ static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
   check_slot_count(load, n_cells);
   ReadoutTable listed;
-  rf_load_table_aside(load, &calo_readout_file, "*", AS(ReadoutTable, &listed));
+  const CellNumbers *numbers = &((const CellsState *)load->state)->numbers;
+  const char *columns = has_own_identifiers(numbers) ? "energy time quality gain provenance" : "*";
+  rf_load_table_aside(load, &calo_readout_file, columns, AS(ReadoutTable, &listed));
+  if (!listed.cell) listed.cell = NEW(load->pool, int32_t, listed.rows.count);
+  load_cell_numbers(load, numbers, &calo_readout_file, "cell", listed.rows, listed.cell);
   const RfFloats no_time = ((const CellsParams *)load->params)->no_time;
   blank_marked_times(no_time, listed.time, listed.rows.count);
   load_signals(load, &listed, n_cells);
   if (load->inspecting) inspect_energies(load, &listed);
-  rf_load_table(load, &calo_readout_file, rf_load_wants(load, READOUT, "*") ? "*" : NULL,
+  const bool is_wanted = rf_load_wants(load, READOUT, "*");
+  rf_load_table(load, &calo_readout_file, is_wanted ? columns : NULL,
                 AS(ReadoutTable, &loaded->readout));
+  if (is_wanted && !loaded->readout.cell)
+    memcpy(rf_load_buffer(load, &loaded->readout.cell, listed.rows.count, sizeof *listed.cell),
+           listed.cell, (size_t)listed.rows.count * sizeof *listed.cell);
   blank_marked_times(no_time, loaded->readout.time, loaded->readout.rows.count);
   load_showers(load, SHOWERS, &loaded->showers);
 }

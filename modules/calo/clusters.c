@@ -68,6 +68,13 @@ void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClust
   sort_items(work->on, protos->rows.count, gathering);
 }
 
+void blank_directions(RfWork *work, const CaloReadout *readout, const CaloClusters *clusters) {
+  if (!readout->is_flat) return;
+  blank_column(work, clusters->et, clusters->rows);
+  blank_column(work, clusters->eta, clusters->rows);
+  blank_column(work, clusters->phi, clusters->rows);
+}
+
 void publish_protos(RfWork *work, const CaloReadout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters) {
   const int32_t n_protos = protos->rows.count;
@@ -92,4 +99,5 @@ void publish_protos(RfWork *work, const CaloReadout *readout, const ProtoCluster
   rf_work_output(work, CLUSTERS, AS(CaloClusters, &args.clusters));
   rf_work_output(work, MEMBERS, AS(CaloMembers, &args.members));
   write_clusters(work->on, n_protos, &args);
+  blank_directions(work, readout, &args.clusters);
 }

@@ -29,3 +29,5 @@ void finish_gathering(RfWork *work, const Gathering *gathering, const ProtoClust
 // Writes the proto-clusters that pass the cut to the outputs CLUSTERS and MEMBERS.
 void publish_protos(RfWork *work, const CaloReadout *readout, const ProtoClusters *protos,
                     const EventSizes *sizes, ClusterCut cut, int32_t n_counters);
+// After the kernel that writes clusters: those of a flat calorimeter have no et, eta or phi.
+void blank_directions(RfWork *work, const CaloReadout *readout, const CaloClusters *clusters);

@@ -1,7 +1,5 @@
 #include "modules/calo/geometry.h"
 
-#include "modules/cells/cell_numbers.h"
-
 static const RfTableType geometry_type = {
     .name = "geometry",
     .meaning = "The cells of a calorimeter",
@@ -12,13 +10,15 @@ const RfFileTable calo_readout_file = {.name = "cells",
                                        .kind = FILE_EVENTS,
                                        .type = &rf_calo_readout_type,
                                        .required = "cell energy",
+                                       .identifiers = "cell",
                                        .not_finite = "time"};
 
 const RfFileTable calo_geometry_file = {.name = "geometry",
                                         .file = "cells",
                                         .kind = FILE_GEOMETRY,
                                         .type = &geometry_type,
-                                        .required = "sampling x y z eta phi"};
+                                        .required = "sampling x y z",
+                                        .identifiers = "cell"};
 
 static void number_samplings(RfSetup *setup, CaloGeometry *geometry) {
   const RfRecords records = ((const CellsParams *)setup->params)->samplings;
@@ -43,16 +43,14 @@ static int groups_of(const CellsParams *params, const CaloSampling *sampling, fl
 }
 
 static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry,
-                             const GeometryTable *table, int32_t row) {
+                             const CellNumbers *numbers, const GeometryTable *table, int32_t row) {
   const int32_t number = table->sampling[row];
   if (number < 0 || number >= geometry->readout.n_samplings || geometry->record_of[number] < 0)
-    rf_setup_reject_row(setup, &calo_geometry_file, row,
-                        "cell %d is in sampling %d, but none of the `samplings` has that number",
-                        row, number);
+    reject_cell(setup, numbers, row,
+                "is in sampling %d, but none of the `samplings` has that number", number);
   if (fabsf(table->phi[row]) > 2 * PI_F32)
-    rf_setup_reject_row(setup, &calo_geometry_file, row,
-                        "phi of cell %d is %g, which is more than a turn: give it in radians", row,
-                        (double)table->phi[row]);
+    reject_cell(setup, numbers, row, "has phi %g, which is more than a turn: give it in radians",
+                (double)table->phi[row]);
   const CaloSampling *sampling = &geometry->samplings[geometry->record_of[number]];
   return (CaloCell){.x = table->x[row],
                     .y = table->y[row],
@@ -95,6 +93,33 @@ static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_
         (double)furthest);
 }
 
+// Whether each sampling is a plane across one axis, as in a test beam, to a hundredth of its size.
+static bool is_flat(const GeometryTable *table) {
+  const float *const axes[] = {table->x, table->y, table->z};
+  float spread[3] = {0};
+  for (int axis = 0; axis < 3; axis++) {
+    const float *first[UINT8_MAX + 1] = {0}; // by sampling
+    for (int32_t row = 0; row < table->rows.count; row++) {
+      const float **known = &first[(uint8_t)table->sampling[row]];
+      if (!*known) *known = &axes[axis][row];
+      spread[axis] = max_f32(spread[axis], fabsf(axes[axis][row] - **known));
+    }
+  }
+  return min_f32(spread[0], min_f32(spread[1], spread[2])) <=
+         0.01f * max_f32(spread[0], max_f32(spread[1], spread[2]));
+}
+
+// In a flat calorimeter they are 0, so that clusters are cut and ranked by their energy.
+static void complete_angles(RfSetup *setup, GeometryTable *table, bool flat) {
+  const bool lacks_eta = !table->eta, lacks_phi = !table->phi;
+  if (lacks_eta) table->eta = NEW(setup->pool, float, table->rows.count);
+  if (lacks_phi) table->phi = NEW(setup->pool, float, table->rows.count);
+  for (int32_t row = 0; row < table->rows.count && !flat; row++) {
+    if (lacks_eta) table->eta[row] = eta_of_point(table->x[row], table->y[row], table->z[row]);
+    if (lacks_phi) table->phi[row] = atan2_f32(table->y[row], table->x[row]);
+  }
+}
+
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
   const char *column = ((const CellsParams *)setup->params)->noise_column;
   RfFileTable *file = rf_pool_copy(setup->pool, table, sizeof *table);
@@ -103,22 +128,22 @@ RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table) {
   return file;
 }
 
-const float *read_geometry(RfSetup *setup, CaloGeometry *geometry) {
+const float *read_geometry(RfSetup *setup, CaloGeometry *geometry, CellNumbers *numbers) {
   const RfFileTable *file = with_noise_column(setup, &calo_geometry_file);
   GeometryTable table;
-  rf_setup_table(setup, file, AS(GeometryTable, &table));
+  *numbers = read_cells(setup, file, AS(GeometryTable, &table));
   const int32_t n_cells = table.rows.count;
-  if (n_cells == 0) rf_setup_reject_row(setup, file, -1, "the geometry has no cells");
-  if (table.cell) check_cell_numbers(setup, file, table.cell, n_cells);
+  geometry->readout.is_flat = !table.eta && !table.phi && is_flat(&table);
+  complete_angles(setup, &table, geometry->readout.is_flat);
 
   number_samplings(setup, geometry);
   CaloCell *cells = NEW(setup->pool, CaloCell, n_cells);
   uint8_t *samplings = NEW(setup->pool, uint8_t, n_cells);
   for (int32_t row = 0; row < n_cells; row++) {
-    cells[row] = checked_cell(setup, geometry, &table, row);
+    cells[row] = checked_cell(setup, geometry, numbers, &table, row);
     samplings[row] = (uint8_t)cells[row].sampling;
   }
-  warn_of_doubtful_cells(setup, cells, n_cells);
+  if (!geometry->readout.is_flat) warn_of_doubtful_cells(setup, cells, n_cells);
   geometry->cells = cells;
   geometry->readout.n_cells = n_cells;
   geometry->readout.cells = CONSTANT_ARRAY(setup, cells, n_cells);
@@ -155,4 +180,8 @@ CaloReadout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_i
   CaloReadout readout = geometry->readout;
   rf_work_input(work, signals_input, AS(CaloSignals, &readout.signals));
   return readout;
+}
+
+void blank_column(RfWork *work, float *column, Rows rows) {
+  if (column) rf_work_fill(work, column, 0xff, (size_t)rows.count * sizeof *column); // a NaN
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/calo/noise.h"
-#include "recoflow/module.h"
+#include "modules/cells/cell_numbers.h"
 
 typedef struct {
   bool tile;
@@ -21,7 +21,7 @@ typedef struct {
 } CellsParams;
 
 #define CALO_GEOMETRY_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "The row's number, from 0") \
+  COLUMN(int64_t, cell, "", "Its identifier; without this column, its row from 0") \
   COLUMN(int32_t, sampling, "", "The number of one of the `samplings`") \
   COLUMN(float, x, "mm", "Centre") \
   COLUMN(float, y, "mm", "Centre") \
@@ -46,9 +46,9 @@ extern const RfSimulator calo_simulator;
 // For the `cells` node's prepare(). The first returns the geometry's noise, or NULL. The second
 // returns the constants for kernels if the noise depends on the event, or else NULL; *on_host
 // gets each cell's noise at gain 0.
-const float *read_geometry(RfSetup *setup, CaloGeometry *geometry);
-const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise,
-                            const float **on_host);
+const float *read_geometry(RfSetup *setup, CaloGeometry *geometry, CellNumbers *numbers);
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const CellNumbers *numbers,
+                            const float *geometry_noise, const float **on_host);
 
 // A copy of a table's description that reads noise_column, if there is one, as `other_noise`.
 RfFileTable *with_noise_column(RfSetup *setup, const RfFileTable *table);
@@ -63,3 +63,6 @@ void check_slot_count(const RfLoad *load, int32_t n_cells);
 
 // For run(): the geometry with the batch's signals, which are one of the node's inputs.
 CaloReadout readout_of(RfWork *work, const CaloGeometry *geometry, int signals_input);
+
+// For run(): makes a column NULL in every row, if it is written at all.
+void blank_column(RfWork *work, float *column, Rows rows);

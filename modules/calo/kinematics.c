@@ -7,10 +7,16 @@ typedef struct {
   const CaloGeometry *geometry;
 } KinematicsState;
 
+static bool numbers_alike(const CaloNumbering *given, const RfIdentifiers *own) {
+  if (given->n_cells != own->count || !given->identifiers != !own->values) return false;
+  return !own->values ||
+         !memcmp(given->identifiers, own->values, (size_t)own->count * sizeof *own->values);
+}
+
 static void prepare(RfSetup *setup) {
   const CaloGeometry *geometry = NEED_CONSTANT(setup, CaloGeometry);
   const CaloNumbering *given = FIND_CONSTANT(setup, CaloNumbering);
-  if (given && given->n_cells != geometry->readout.n_cells)
+  if (given && !numbers_alike(given, NEED_CONSTANT(setup, RfIdentifiers)))
     rf_setup_reject(setup, NULL, "its cells and its clusters were given different geometries");
   ((KinematicsState *)setup->state)->geometry = geometry;
 }
@@ -28,6 +34,7 @@ static void run(RfWork *work) {
   rf_work_input(work, MEMBERS_IN, AS(ClusterMembers, &args.events.members));
   rf_work_output(work, CLUSTERS, AS(CaloClusters, &args.adopted));
   adopt_clusters(work->on, given.rows.count, &args);
+  blank_directions(work, &args.events.readout, &args.adopted);
 }
 
 const RfModule kinematics_module = {

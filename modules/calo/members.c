@@ -1,6 +1,5 @@
 // The source for clusters that the user brings: it reads which cells they have.
 #include "modules/calo/clusters.h"
-#include "modules/cells/cell_numbers.h"
 #include "recoflow/team.h"
 
 #define GIVEN_MEMBER_COLUMNS(COLUMN) \
@@ -18,15 +17,24 @@ static const RfTableType given_type = {
     COLUMNS(GIVEN_MEMBER_COLUMNS),
 };
 
-static const RfFileTable members_file = {
-    .name = "members", .kind = FILE_EVENTS, .type = &given_type, .required = "cluster cell"};
+static const RfFileTable members_file = {.name = "members",
+                                         .kind = FILE_EVENTS,
+                                         .type = &given_type,
+                                         .required = "cluster cell",
+                                         .identifiers = "cell seed_cell"};
+
+typedef struct {
+  CellNumbers numbers;
+  bool has_seed_cell;
+} MembersState;
 
 static void prepare(RfSetup *setup) {
   GeometryTable table;
-  rf_setup_table(setup, &calo_geometry_file, AS(GeometryTable, &table));
-  CaloNumbering *numbering = setup->state;
-  numbering->n_cells = table.rows.count;
-  *NEW_CONSTANT(setup, CaloNumbering) = *numbering;
+  MembersState *state = setup->state;
+  state->numbers = read_cells(setup, &calo_geometry_file, AS(GeometryTable, &table));
+  state->has_seed_cell = rf_setup_events_have(setup, &members_file, "seed_cell");
+  *NEW_CONSTANT(setup, CaloNumbering) =
+      (CaloNumbering){table.rows.count, state->numbers.identifiers.values};
 }
 
 typedef struct {
@@ -42,12 +50,8 @@ typedef struct {
   int32_t *order;            // the given rows, by event, cluster and cell
 } Reader;
 
-static int32_t checked_cell(const Reader *reader, int32_t row, const int32_t *column,
-                            const char *name) {
-  if (column[row] < 0 || column[row] >= reader->n_cells)
-    rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                   "%s %d " NOT_IN_GEOMETRY, name, column[row], reader->n_cells - 1);
-  return column[row];
+static const char *name_of(const Reader *reader, int32_t cell) {
+  return cell_name(reader->load->pool, &((const MembersState *)reader->load->state)->numbers, cell);
 }
 
 // Keeps the order of rows with equal values.
@@ -66,12 +70,11 @@ static void take_seed(const Reader *reader, int32_t row, int32_t *seed_cell) {
   const GivenMembers *given = &reader->given;
   const bool is_marked = given->is_seed_cell && given->is_seed_cell[row];
   if (!given->seed_cell && !is_marked) return;
-  const int32_t seed =
-      is_marked ? given->cell[row] : checked_cell(reader, row, given->seed_cell, "seed_cell");
+  const int32_t seed = is_marked ? given->cell[row] : given->seed_cell[row];
   if (*seed_cell >= 0 && *seed_cell != seed)
     rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                   "cluster %d has two seed cells, %d and %d", given->cluster[row], *seed_cell,
-                   seed);
+                   "cluster %d has two seed cells, %s and %s", given->cluster[row],
+                   name_of(reader, *seed_cell), name_of(reader, seed));
   *seed_cell = seed;
 }
 
@@ -80,11 +83,11 @@ static void take_member(const Reader *reader, int32_t at) {
   ClusterRanges *clusters = &loaded->clusters;
   const CaloMembers *members = &loaded->members;
   const int32_t row = reader->order[at], number = reader->given.cluster[row];
-  const int32_t cell = checked_cell(reader, row, reader->given.cell, "cell");
+  const int32_t cell = reader->given.cell[row];
   const float weight = reader->given.weight ? reader->given.weight[row] : 1;
   if (weight < 0)
     rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                   "cell %d has the negative weight %g", cell, (double)weight);
+                   "cell %s has the negative weight %g", name_of(reader, cell), (double)weight);
   if (at == reader->begin || number != members->cluster[at - 1]) {
     const int32_t added = clusters->rows.count++;
     clusters->cluster[added] = number;
@@ -93,7 +96,7 @@ static void take_member(const Reader *reader, int32_t at) {
     clusters->first_member[added] = at;
   } else if (cell == members->cell[at - 1]) {
     rf_load_reject(reader->load, &members_file, reader->event, row - reader->begin,
-                   "cell %d is listed twice in cluster %d", cell, number);
+                   "cell %s is listed twice in cluster %d", name_of(reader, cell), number);
   }
   const int32_t cluster = clusters->rows.count - 1;
   clusters->n_cells[cluster]++;
@@ -136,11 +139,25 @@ static void make_room(RfLoad *load, Loaded *loaded, int32_t n_rows) {
   members->rows.n_events = clusters->rows.n_events = load->n_events;
 }
 
+static void load_given(RfLoad *load, GivenMembers *given) {
+  const MembersState *state = load->state;
+  const bool translated = has_own_identifiers(&state->numbers);
+  rf_load_table_aside(load, &members_file, translated ? "cluster weight is_seed_cell" : "*",
+                      AS(GivenMembers, given));
+  if (translated) given->cell = NEW(load->pool, int32_t, given->rows.count);
+  load_cell_numbers(load, &state->numbers, &members_file, "cell", given->rows, given->cell);
+  if (!state->has_seed_cell) return;
+  if (translated) given->seed_cell = NEW(load->pool, int32_t, given->rows.count);
+  load_cell_numbers(load, &state->numbers, &members_file, "seed_cell", given->rows,
+                    given->seed_cell);
+}
+
 static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
-  Reader reader = {.load = load, .n_cells = ((const CaloNumbering *)load->state)->n_cells};
+  Reader reader = {.load = load,
+                   .n_cells = ((const MembersState *)load->state)->numbers.identifiers.count};
   check_slot_count(load, reader.n_cells);
-  rf_load_table_aside(load, &members_file, "*", AS(GivenMembers, &reader.given));
+  load_given(load, &reader.given);
   const int32_t n_rows = reader.given.rows.count;
   make_room(load, loaded, n_rows);
   int32_t *cluster_offsets = LOAD_COLUMN(loaded->clusters.rows.offsets, load->n_events + 1);
@@ -173,7 +190,7 @@ const RfModule members_module = {
     .outputs = (const RfOutput[]){{&rf_calo_clusters_type, VIEW_OF(ClusterRanges)},
                                   {&rf_calo_cells_type, VIEW_OF(CaloMembers)},
                                   {0}},
-    .state_size = sizeof(CaloNumbering),
+    .state_size = sizeof(MembersState),
     .source =
         &(const RfSource){
             .tables = (const RfFileTable *const[]){&members_file, &calo_geometry_file, NULL},

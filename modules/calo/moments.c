@@ -74,16 +74,14 @@ static void configure(RfSetup *setup) {
       add_moment_to_plan(plan, names.items[moment]);
     else
       rf_setup_omit(setup, CLUSTERS, names.items[moment]);
-  if (plan->entrances && chosen->entrance_samplings.count == 0)
-    rf_setup_reject(setup, "entrance_samplings",
-                    "center_lambda needs at least one; or leave it out of `moments`");
 }
 
 static void check_geometry_serves(RfSetup *setup, const char *moment) {
   MomentPlan plan = basic_moment_plan();
   add_moment_to_plan(&plan, moment);
   if (plan.cell.noise) need_noise(setup, rf_text(setup->pool, "the moment %s", moment));
-  if (plan.cell.volume && !NEED_CONSTANT(setup, CaloGeometry)->has_volume)
+  const CaloGeometry *geometry = NEED_CONSTANT(setup, CaloGeometry);
+  if (plan.cell.volume && !geometry->has_volume && !geometry->readout.is_flat)
     rf_setup_reject_row(setup, &calo_geometry_file, -1, "the moment %s needs a column 'volume'",
                         moment);
 }
@@ -95,8 +93,12 @@ static void prepare(RfSetup *setup) {
   const RfNames names = rf_split_text(setup->pool, moment_names, " ");
   for (int moment = 0; moment < names.count; moment++)
     if (list_holds(chosen->moments, moment)) check_geometry_serves(setup, names.items[moment]);
-  if (state->plan.entrances)
+  if (state->plan.entrances && !state->geometry->readout.is_flat) {
+    if (chosen->entrance_samplings.count == 0)
+      rf_setup_reject(setup, "entrance_samplings",
+                      "center_lambda needs at least one; or leave it out of `moments`");
     state->entrances = find_entrances(setup, state->geometry, chosen->entrance_samplings);
+  }
   if (state->plan.rims) {
     state->in_layer = neighbours_of_kinds(setup, ALL_2D);
     const bool symmetric = neighbours_are_mutual(setup, ALL_2D);
@@ -126,6 +128,19 @@ static void publish_samplings(RfWork *work, const ClusteredEvents *events) {
   find_sampling_offsets(work->on, work->n_events + 1, &args);
   rf_work_output(work, SAMPLINGS, AS(SamplingTable, &args.table));
   write_samplings(work->on, n_clusters, &args);
+  float *const angles[] = {args.table.eta, args.table.phi, args.table.max_eta, args.table.max_phi};
+  for (int i = 0; i < COUNT_OF(angles) && events->readout.is_flat; i++)
+    blank_column(work, angles[i], args.table.rows);
+}
+
+// Those that a flat calorimeter cannot have.
+static void blank_moments(RfWork *work, const CaloGeometry *geometry, const CaloMoments *moments) {
+  blank_column(work, moments->first_eta, moments->rows);
+  blank_column(work, moments->first_phi, moments->rows);
+  blank_column(work, moments->center_lambda, moments->rows);
+  if (geometry->has_volume) return;
+  blank_column(work, moments->first_eng_dens, moments->rows);
+  blank_column(work, moments->second_eng_dens, moments->rows);
 }
 
 static void run(RfWork *work) {
@@ -152,6 +167,7 @@ static void run(RfWork *work) {
     passes[pass].sum(work->on, n_clusters, &args);
     passes[pass].end(work->on, n_clusters, &args);
   }
+  if (state->geometry->readout.is_flat) blank_moments(work, state->geometry, &args.moments);
   if (rf_work_wants(work, SAMPLINGS)) publish_samplings(work, &args.events);
 }
 

@@ -1,9 +1,8 @@
 // The noise of each cell: the geometry's column, overridden by the rows of a noise table.
 #include "modules/calo/geometry.h"
-#include "modules/cells/cell_numbers.h"
 
 #define NOISE_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "The cell") \
+  COLUMN(int64_t, cell, "", "The cell") \
   COLUMN(uint8_t, gain, "", "The gain; without this column a row holds for all four") \
   COLUMN(float, noise, "MeV", "Electronic and pile-up noise together") \
   COLUMN(float, other_noise, "MeV", "The column that noise_column names in its place") \
@@ -24,12 +23,14 @@ const RfFileTable calo_noise_file = {.name = "noise",
                                      .kind = FILE_CONDITIONS,
                                      .type = &noise_type,
                                      .required = "cell",
-                                     .optional = true};
+                                     .optional = true,
+                                     .identifiers = "cell"};
 
 typedef struct {
   RfSetup *setup;
   const CellsParams *params;
   const CaloGeometry *geometry;
+  const CellNumbers *numbers;
   const float *geometry_noise;
   RfFileTable *file;
   NoiseTable table;
@@ -63,7 +64,8 @@ static void open_noise_table(NoiseReader *reader) {
   }
 }
 
-static void set_two_gaussian(const NoiseReader *reader, int32_t row, GainNoise *noise) {
+static void set_two_gaussian(const NoiseReader *reader, int32_t row, int32_t cell,
+                             GainNoise *noise) {
   const NoiseTable *table = &reader->table;
   noise->two_gaussian = true;
   noise->sigma1 = table->sigma1[row];
@@ -72,24 +74,26 @@ static void set_two_gaussian(const NoiseReader *reader, int32_t row, GainNoise *
   noise->pileup = table->pileup ? table->pileup[row] : 0;
   if (noise->sigma1 < 0 || noise->sigma2 < 0 || noise->ratio < 0 || noise->pileup < 0)
     rf_setup_reject_row(reader->setup, reader->file, row,
-                        "cell %d has a negative constant of two-Gaussian noise", table->cell[row]);
+                        "cell %s has a negative constant of two-Gaussian noise",
+                        cell_name(reader->setup->pool, reader->numbers, cell));
 }
 
 static void apply_noise_row(const NoiseReader *reader, int32_t row) {
   const NoiseTable *table = &reader->table;
-  const int32_t cell = table->cell[row], n_cells = reader->geometry->readout.n_cells;
-  check_cell_in_table(reader->setup, reader->file, row, cell, n_cells);
+  const int32_t cell =
+      cell_in_table(reader->setup, reader->numbers, reader->file, row, "cell", table->cell[row]);
   const int low = table->gain ? table->gain[row] : 0, high = table->gain ? low : N_GAINS - 1;
   if (high >= N_GAINS)
     rf_setup_reject_row(reader->setup, reader->file, row, "gain is %d; the gains are 0 to %d", high,
                         N_GAINS - 1);
   for (int32_t at = cell * N_GAINS + low; at <= cell * N_GAINS + high; at++) {
     if (reader->listed[at])
-      rf_setup_reject_row(reader->setup, reader->file, row, "cell %d is listed twice", cell);
+      rf_setup_reject_row(reader->setup, reader->file, row, "cell %s is listed twice",
+                          cell_name(reader->setup->pool, reader->numbers, cell));
     reader->listed[at] = true;
     if (table->noise) reader->by_gain[at].plain = table->noise[row];
     if (reader->two_gaussian && (reader->geometry->cells[cell].groups & CELL_TILE))
-      set_two_gaussian(reader, row, &reader->by_gain[at]);
+      set_two_gaussian(reader, row, cell, &reader->by_gain[at]);
   }
 }
 
@@ -107,17 +111,18 @@ static void mend_noise(const NoiseReader *reader) {
   if (n_bad && reader->geometry->has_noise)
     rf_setup_warn(
         reader->setup,
-        "cell %d has no positive noise (%d in all). Such cells are masked, and counted as "
+        "cell %s has no positive noise (%d in all). Such cells are masked, and counted as "
         "bad_noise_cells; noise_fallback would give them a noise",
-        first_bad, n_bad);
+        cell_name(reader->setup->pool, reader->numbers, first_bad), n_bad);
 }
 
-const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const float *geometry_noise,
-                            const float **on_host) {
+const GainNoise *read_noise(RfSetup *setup, CaloGeometry *geometry, const CellNumbers *numbers,
+                            const float *geometry_noise, const float **on_host) {
   const int32_t n_cells = geometry->readout.n_cells;
   NoiseReader reader = {.setup = setup,
                         .params = setup->params,
                         .geometry = geometry,
+                        .numbers = numbers,
                         .geometry_noise = geometry_noise};
   open_noise_table(&reader);
   geometry->has_noise = geometry_noise || reader.table.noise || reader.two_gaussian ||

@@ -6,6 +6,7 @@ const RfTableType rf_calo_readout_type = {
     .meaning = "The calorimeter cells that an event lists",
     COLUMNS(CALO_READOUT_COLUMNS),
     .key = "cell",
+    .identified = "cell",
 };
 
 const RfTableType rf_calo_signals_type = {
@@ -30,6 +31,7 @@ const RfTableType rf_calo_clusters_type = {
     .n_columns = COUNT_OF(cluster_columns),
     .key = "cluster",
     .internal = "first_member",
+    .identified = "seed_cell",
 };
 
 const RfTableType rf_calo_cells_type = {
@@ -38,6 +40,7 @@ const RfTableType rf_calo_cells_type = {
     COLUMNS(CALO_MEMBER_COLUMNS),
     .key = "cluster cell",
     .internal = "owned slot cluster_row",
+    .identified = "cell",
 };
 
 const RfTableType rf_calo_samplings_type = {

@@ -1,30 +1,35 @@
-// Both calorimeter chains number a cell by its row in the geometry. These refuse other numbers.
+// Users know a cell by any identifier of up to 64 bits. Both calorimeter chains number the cells
+// from 0 by rising identifier, so the order of the geometry's rows changes no result.
 #pragma once
-
 #include "recoflow/module.h"
 
-#define NOT_IN_GEOMETRY "is not in the geometry, whose cells are 0 to %d"
+typedef struct {
+  RfIdentifiers identifiers;
+  const RfFileTable *geometry;
+  const int32_t *rows; // each cell's row in the geometry; NULL if that is its number
+  // From an identifier to 1 + its number: a hash table with linear probing.
+  const int32_t *slots;
+  int slot_bits;
+} CellNumbers;
 
-// For the geometry's own column `cell`, which must be 0, 1, 2, ...
-static inline void check_cell_numbers(RfSetup *setup, const RfFileTable *table, const int32_t *cell,
-                                      int32_t count) {
-  for (int32_t row = 0; row < count; row++)
-    if (cell[row] != row)
-      rf_setup_reject_row(setup, table, row,
-                          "cell is %d where %d is due: list the cells in order, from 0", cell[row],
-                          row);
-}
+// For a source's prepare(). Fills the view with the geometry, in the order of the cells' numbers,
+// and publishes the identifiers. Without a column `cell` they are the rows.
+CellNumbers read_cells(RfSetup *setup, const RfFileTable *geometry, RfViewAt view);
 
-// For the cell in a row of another table that prepare() reads.
-static inline void check_cell_in_table(RfSetup *setup, const RfFileTable *table, int32_t row,
-                                       int32_t cell, int32_t n_cells) {
-  if (cell < 0 || cell >= n_cells)
-    rf_setup_reject_row(setup, table, row, "cell %d " NOT_IN_GEOMETRY, cell, n_cells - 1);
-}
+// The user's name for a cell, for messages.
+const char *cell_name(RfPool *pool, const CellNumbers *numbers, int32_t cell);
+// Refuses a cell's row of the geometry with "cell NAME" and this.
+_Noreturn void reject_cell(RfSetup *setup, const CellNumbers *numbers, int32_t cell,
+                           const char *format, ...) PRINTF_LIKE(4);
 
-// For the cell in a row of an event, in load().
-static inline void check_cell_in_event(RfLoad *load, const RfFileTable *table, int32_t event,
-                                       int32_t row, int32_t cell, int32_t n_cells) {
-  if (cell < 0 || cell >= n_cells)
-    rf_load_reject(load, table, event, row, "cell %d " NOT_IN_GEOMETRY, cell, n_cells - 1);
+// The number of the cell in a row of another table that prepare() reads; `what` names its column.
+int32_t cell_in_table(RfSetup *setup, const CellNumbers *numbers, const RfFileTable *table,
+                      int32_t row, const char *what, int64_t identifier);
+
+// For load(). Where cells are not their own numbers, their columns are left to the next function.
+static inline bool has_own_identifiers(const CellNumbers *numbers) {
+  return numbers->identifiers.values;
 }
+// Checks a column of cells that was loaded, or else fills it with their numbers.
+void load_cell_numbers(RfLoad *load, const CellNumbers *numbers, const RfFileTable *table,
+                       const char *column, Rows rows, int32_t *cells);

@@ -1,1 +1,1 @@
-sources += files('neighbours.c', 'showers.c', 'cluster_validation.c')
+sources += files('cell_numbers.c', 'neighbours.c', 'showers.c', 'cluster_validation.c')

@@ -1,6 +1,5 @@
 #include "modules/cells/neighbours.h"
 
-#include "modules/cells/cell_numbers.h"
 #include "recoflow/team.h"
 
 static const RfTableType neighbours_type = {
@@ -9,26 +8,32 @@ static const RfTableType neighbours_type = {
     COLUMNS(NEIGHBOUR_COLUMNS),
 };
 
-const RfFileTable neighbours_file = {
-    .name = "neighbours", .kind = FILE_GEOMETRY, .type = &neighbours_type, .required = "cell kind"};
+const RfFileTable neighbours_file = {.name = "neighbours",
+                                     .kind = FILE_GEOMETRY,
+                                     .type = &neighbours_type,
+                                     .required = "cell kind",
+                                     .identifiers = "cell neighbour"};
 
-static int64_t neighbour_in_row(const NeighbourTable *table, int32_t row) {
-  return table->neighbour ? table->neighbour[row] : (int64_t)table->cell[row] + table->offset[row];
-}
+typedef struct {
+  int32_t cell, neighbour;
+} Link;
 
-static void check_row(RfSetup *setup, const NeighbourTable *table, int32_t row, int32_t n_cells,
-                      int n_kinds) {
-  const int32_t cell = table->cell[row];
-  const long long target = neighbour_in_row(table, row);
-  check_cell_in_table(setup, &neighbours_file, row, cell, n_cells);
-  if (target < 0 || target >= n_cells)
-    rf_setup_reject_row(setup, &neighbours_file, row, "neighbour %lld of cell %d " NOT_IN_GEOMETRY,
-                        target, cell, n_cells - 1);
-  if (target == cell)
-    rf_setup_reject_row(setup, &neighbours_file, row, "cell %d is its own neighbour", cell);
+static Link link_in_row(RfSetup *setup, const CellNumbers *numbers, const NeighbourTable *table,
+                        int32_t row, int n_kinds) {
+  const int64_t target = table->neighbour
+                             ? table->neighbour[row]
+                             : (int64_t)((uint64_t)table->cell[row] + (uint64_t)table->offset[row]);
+  const int32_t cell =
+      cell_in_table(setup, numbers, &neighbours_file, row, "cell", table->cell[row]);
+  const int32_t neighbour =
+      cell_in_table(setup, numbers, &neighbours_file, row, "neighbour", target);
+  if (neighbour == cell)
+    rf_setup_reject_row(setup, &neighbours_file, row, "cell %s is its own neighbour",
+                        cell_name(setup->pool, numbers, cell));
   if (table->kind[row] >= n_kinds)
     rf_setup_reject_row(setup, &neighbours_file, row, "kind %d is unknown; the kinds are 0 to %d",
                         table->kind[row], n_kinds - 1);
+  return (Link){cell, neighbour};
 }
 
 // Lists under construction, filled cell by cell.
@@ -68,7 +73,8 @@ static void add_sorted_neighbours(Builder *builder, uint64_t *keys, int32_t coun
   }
 }
 
-Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds) {
+Neighbours read_neighbours(RfSetup *setup, const CellNumbers *numbers, int n_kinds) {
+  const int32_t n_cells = numbers->identifiers.count;
   NeighbourTable table;
   rf_setup_table(setup, &neighbours_file, AS(NeighbourTable, &table));
   const int32_t count = table.rows.count;
@@ -81,15 +87,16 @@ Neighbours read_neighbours(RfSetup *setup, int32_t n_cells, int n_kinds) {
                   "the geometry's table `neighbours` is empty, so every cluster is one cell");
   RfPool *scratch = rf_pool_new(setup->pool);
   int32_t *next = NEW(scratch, int32_t, n_cells);
+  Link *links = NEW(scratch, Link, count);
   for (int32_t row = 0; row < count; row++) {
-    check_row(setup, &table, row, n_cells, n_kinds);
-    next[table.cell[row]]++;
+    links[row] = link_in_row(setup, numbers, &table, row, n_kinds);
+    next[links[row].cell]++;
   }
   group_scan(next, n_cells, 0);
   uint64_t *keys = NEW(scratch, uint64_t, count);
   for (int32_t row = 0; row < count; row++)
-    keys[next[table.cell[row]]++] =
-        (uint64_t)neighbour_in_row(&table, row) << MAX_NEIGHBOUR_KINDS | 1u << table.kind[row];
+    keys[next[links[row].cell]++] =
+        (uint64_t)links[row].neighbour << MAX_NEIGHBOUR_KINDS | 1u << table.kind[row];
 
   Builder builder = new_builder(setup->pool, n_cells, count);
   for (int32_t cell = 0, begin = 0; cell < n_cells; begin = next[cell++]) {

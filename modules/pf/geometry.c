@@ -1,6 +1,5 @@
 #include "modules/pf/geometry.h"
 
-#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 #include "recoflow/team.h"
 
@@ -14,30 +13,31 @@ float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_
   return values;
 }
 
-static int32_t layer_of_cell(RfSetup *setup, const PfCellTable *table, int32_t cell) {
+static int32_t layer_of_cell(RfSetup *setup, const CellNumbers *numbers, const PfCellTable *table,
+                             int32_t cell) {
   const RfRecords *layers = &((const RechitParams *)setup->params)->pf_layers;
   const PfLayer *layer = layers->items;
   for (int32_t i = 0; i < layers->count; i++)
     if (layer[i].detector == table->detector[cell] && layer[i].depth == table->depth[cell])
       return i;
-  rf_setup_reject_row(setup, &pf_cells_file, cell,
-                      "cell %d has detector %d and depth %d, which none of pf_layers has; add that "
-                      "layer, or choose the pipeline of this calorimeter",
-                      cell, table->detector[cell], table->depth[cell]);
+  reject_cell(setup, numbers, cell,
+              "has detector %d and depth %d, which none of pf_layers has; add that "
+              "layer, or choose the pipeline of this calorimeter",
+              table->detector[cell], table->depth[cell]);
 }
 
-static PfCell make_cell(RfSetup *setup, const PfCellTable *table, int32_t cell) {
+static PfCell make_cell(RfSetup *setup, const CellNumbers *numbers, const PfCellTable *table,
+                        int32_t cell) {
   const float x = table->x[cell], y = table->y[cell], z = table->z[cell];
   if ((double)max_f32(fabsf(x), max_f32(fabsf(y), fabsf(z))) > PF_MAX_LENGTH)
-    rf_setup_reject_row(setup, &pf_cells_file, cell, "cell %d has a coordinate beyond %g cm", cell,
-                        PF_MAX_LENGTH);
+    reject_cell(setup, numbers, cell, "has a coordinate beyond %g cm", PF_MAX_LENGTH);
   return (PfCell){.x = x,
                   .y = y,
                   .z = z,
                   .eta = eta_of_point(x, y, z),
                   .phi = atan2_f32(y, x),
                   .depth = table->depth[cell],
-                  .layer = layer_of_cell(setup, table, cell)};
+                  .layer = layer_of_cell(setup, numbers, table, cell)};
 }
 
 static bool lists(const Neighbours *neighbours, int32_t cell, int32_t other) {
@@ -47,7 +47,8 @@ static bool lists(const Neighbours *neighbours, int32_t cell, int32_t other) {
 }
 
 // A neighbour that is listed under several kinds counts once, under the lowest.
-static Neighbours8 neighbours_by_kind(RfSetup *setup, const Neighbours *neighbours, int32_t cell) {
+static Neighbours8 neighbours_by_kind(RfSetup *setup, const CellNumbers *numbers,
+                                      const Neighbours *neighbours, int32_t cell) {
   Neighbours8 adjacent;
   memset(&adjacent, -1, sizeof adjacent);
   for (int32_t entry = neighbours->starts[cell]; entry < neighbours->starts[cell + 1]; entry++) {
@@ -55,18 +56,21 @@ static Neighbours8 neighbours_by_kind(RfSetup *setup, const Neighbours *neighbou
     if (adjacent.of_kind[kind] >= 0)
       rf_setup_reject_row(
           setup, &neighbours_file, -1,
-          "cell %d has two neighbours of kind %d, %d and %d; it may have one of each", cell, kind,
-          adjacent.of_kind[kind], other);
+          "cell %s has two neighbours of kind %d, %s and %s; it may have one of each",
+          cell_name(setup->pool, numbers, cell), kind,
+          cell_name(setup->pool, numbers, adjacent.of_kind[kind]),
+          cell_name(setup->pool, numbers, other));
     if (!lists(neighbours, other, cell))
       rf_setup_reject_row(setup, &neighbours_file, -1,
-                          "cell %d lists %d, which does not list it; give each link both ways",
-                          cell, other);
+                          "cell %s lists %s, which does not list it; give each link both ways",
+                          cell_name(setup->pool, numbers, cell),
+                          cell_name(setup->pool, numbers, other));
     adjacent.of_kind[kind] = other;
   }
   return adjacent;
 }
 
-static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
+static void read_thresholds(RfSetup *setup, const CellNumbers *numbers, PfGeometry *geometry) {
   const PfThresholdTable *table = &geometry->thresholds;
   if (!rf_setup_table(setup, &pf_thresholds_file, AS(PfThresholdTable, &geometry->thresholds)))
     rf_setup_reject(setup, "per_cell_thresholds",
@@ -76,15 +80,20 @@ static void read_thresholds(RfSetup *setup, PfGeometry *geometry) {
                         "it has none of the columns rechit_threshold, seed_energy, seed_et and "
                         "position_scale");
   bool *listed = NEW(setup->pool, bool, geometry->n_cells);
+  const int64_t *identifiers = table->cell;
+  geometry->thresholds.cell = NEW(setup->pool, int64_t, table->rows.count);
   for (int32_t row = 0; row < table->rows.count; row++) {
-    const int32_t cell = table->cell[row];
-    check_cell_in_table(setup, &pf_thresholds_file, row, cell, geometry->n_cells);
+    const int32_t cell =
+        cell_in_table(setup, numbers, &pf_thresholds_file, row, "cell", identifiers[row]);
+    table->cell[row] = cell;
     if (listed[cell])
-      rf_setup_reject_row(setup, &pf_thresholds_file, row, "cell %d is repeated", cell);
+      rf_setup_reject_row(setup, &pf_thresholds_file, row, "cell %s is repeated",
+                          cell_name(setup->pool, numbers, cell));
     listed[cell] = true;
     if (table->rechit_threshold && table->rechit_threshold[row] < (float)PF_MIN_ENERGY)
       rf_setup_reject_row(setup, &pf_thresholds_file, row,
-                          "cell %d has rechit_threshold %g; it must be at least %g GeV", cell,
+                          "cell %s has rechit_threshold %g; it must be at least %g GeV",
+                          cell_name(setup->pool, numbers, cell),
                           (double)table->rechit_threshold[row], PF_MIN_ENERGY);
   }
 }
@@ -102,28 +111,28 @@ static float median_spacing(RfPool *pool, const PfCell *cells, const Neighbours 
   return count ? bits_float((uint32_t)distances[count / 2]) : 0;
 }
 
-void read_pf_geometry(RfSetup *setup, PfGeometry *geometry) {
+void read_pf_geometry(RfSetup *setup, PfGeometry *geometry, CellNumbers *numbers) {
   const RechitParams *params = setup->params;
   PfCellTable table;
-  rf_setup_table(setup, &pf_cells_file, AS(PfCellTable, &table));
+  *numbers = read_cells(setup, &pf_cells_file, AS(PfCellTable, &table));
   const int32_t n_cells = geometry->n_cells = table.rows.count;
-  if (n_cells == 0) rf_setup_reject_row(setup, &pf_cells_file, -1, "it has no cells");
-  check_cell_numbers(setup, &pf_cells_file, table.cell, n_cells);
+
   PfCell *cells = NEW(setup->pool, PfCell, n_cells);
   geometry->host_cells = cells;
   geometry->axis_x = table.axis_x;
   geometry->axis_y = table.axis_y;
   geometry->axis_z = table.axis_z;
-  for (int32_t cell = 0; cell < n_cells; cell++) cells[cell] = make_cell(setup, &table, cell);
+  for (int32_t cell = 0; cell < n_cells; cell++)
+    cells[cell] = make_cell(setup, numbers, &table, cell);
 
-  if (params->per_cell_thresholds) read_thresholds(setup, geometry);
+  if (params->per_cell_thresholds) read_thresholds(setup, numbers, geometry);
   const float *thresholds = values_by_cell(setup->pool, geometry, params->rechit_threshold,
                                            geometry->thresholds.rechit_threshold);
-  const Neighbours neighbours = read_neighbours(setup, n_cells, N_NEIGHBOURS);
+  const Neighbours neighbours = read_neighbours(setup, numbers, N_NEIGHBOURS);
   Neighbours8 *adjacent = NEW(setup->pool, Neighbours8, n_cells);
   for (int32_t cell = 0; cell < n_cells; cell++) {
     cells[cell].threshold = thresholds[cell];
-    adjacent[cell] = neighbours_by_kind(setup, &neighbours, cell);
+    adjacent[cell] = neighbours_by_kind(setup, numbers, &neighbours, cell);
   }
   geometry->spacing = median_spacing(setup->pool, cells, &neighbours);
   geometry->cells = CONSTANT_ARRAY(setup, cells, n_cells);

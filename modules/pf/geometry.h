@@ -1,6 +1,7 @@
 // The calorimeter of the particle-flow chain. How the source reads it, and its limits.
 #pragma once
 
+#include "modules/cells/cell_numbers.h"
 #include "modules/pf/tables.h"
 
 typedef struct {
@@ -31,7 +32,7 @@ static inline int32_t kinds_of_choice(int32_t choice) {
 }
 
 // For the source's prepare(): reads and checks the tables.
-void read_pf_geometry(RfSetup *setup, PfGeometry *geometry);
+void read_pf_geometry(RfSetup *setup, PfGeometry *geometry, CellNumbers *numbers);
 
 // A value for each cell: from `column` of the thresholds table (or NULL), else from its layer.
 float *values_by_cell(RfPool *pool, const PfGeometry *geometry, const float *by_layer,

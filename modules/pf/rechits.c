@@ -1,5 +1,4 @@
 // The source of the particle-flow chain.
-#include "modules/cells/cell_numbers.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/no_time.h"
 #include "modules/cells/showers.h"
@@ -14,6 +13,7 @@ typedef struct {
 
 typedef struct {
   const PfGeometry *geometry;
+  CellNumbers numbers;
 } RechitState;
 
 static const RfParam layer_fields[] = {
@@ -52,26 +52,27 @@ static void configure(RfSetup *setup) {
 
 static void prepare(RfSetup *setup) {
   PfGeometry *geometry = NEW_CONSTANT(setup, PfGeometry);
-  read_pf_geometry(setup, geometry);
-  ((RechitState *)setup->state)->geometry = geometry;
+  RechitState *state = setup->state;
+  read_pf_geometry(setup, geometry, &state->numbers);
+  state->geometry = geometry;
   prepare_showers(setup, SHOWERS);
 }
 
 // `rows_by_cell` holds, for each cell, one more than the batch's latest row in it.
 static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t *rows_by_cell) {
-  const int32_t n_cells = ((const RechitState *)load->state)->geometry->n_cells;
+  const CellNumbers *numbers = &((const RechitState *)load->state)->numbers;
   const int32_t first = hits->rows.offsets[event];
   for (int32_t row = first; row < hits->rows.offsets[event + 1]; row++) {
     const int32_t cell = hits->cell[row];
-    check_cell_in_event(load, &pf_hits_file, event, row - first, cell, n_cells);
+
     if (rows_by_cell[cell] > first)
       rf_load_reject(load, &pf_hits_file, event, row - first,
-                     "cell %d is repeated: row %d has it too, and a cell has one hit at most", cell,
-                     rows_by_cell[cell] - 1 - first);
+                     "cell %s is repeated: row %d has it too, and a cell has one hit at most",
+                     cell_name(load->pool, numbers, cell), rows_by_cell[cell] - 1 - first);
     if ((double)hits->energy[row] > PF_MAX_ENERGY)
       rf_load_reject(load, &pf_hits_file, event, row - first,
-                     "energy %g of cell %d is above %g GeV", (double)hits->energy[row], cell,
-                     PF_MAX_ENERGY);
+                     "energy %g of cell %s is above %g GeV", (double)hits->energy[row],
+                     cell_name(load->pool, numbers, cell), PF_MAX_ENERGY);
     rows_by_cell[cell] = row + 1;
   }
 }
@@ -89,14 +90,17 @@ static void inspect_energies(RfLoad *load, const PfHits *hits) {
 
 static void load(RfLoad *load) {
   Loaded *loaded = load->loaded;
-  rf_load_table(load, &pf_hits_file, "*", AS(PfHits, &loaded->hits));
-  int32_t *rows_by_cell =
-      NEW(load->pool, int32_t, ((const RechitState *)load->state)->geometry->n_cells);
+  const CellNumbers *numbers = &((const RechitState *)load->state)->numbers;
+  PfHits *hits = &loaded->hits;
+  rf_load_table(load, &pf_hits_file, has_own_identifiers(numbers) ? "energy time" : "*",
+                AS(PfHits, hits));
+  if (!hits->cell) rf_load_buffer(load, &hits->cell, hits->rows.count, sizeof *hits->cell);
+  load_cell_numbers(load, numbers, &pf_hits_file, "cell", hits->rows, hits->cell);
+  int32_t *rows_by_cell = NEW(load->pool, int32_t, numbers->identifiers.count);
   for (int32_t event = 0; event < load->n_events; event++)
-    check_event(load, &loaded->hits, event, rows_by_cell);
-  blank_marked_times(((const RechitParams *)load->params)->no_time, loaded->hits.time,
-                     loaded->hits.rows.count);
-  if (load->inspecting) inspect_energies(load, &loaded->hits);
+    check_event(load, hits, event, rows_by_cell);
+  blank_marked_times(((const RechitParams *)load->params)->no_time, hits->time, hits->rows.count);
+  if (load->inspecting) inspect_energies(load, hits);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 

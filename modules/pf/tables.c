@@ -14,18 +14,21 @@ static const RfTableType hit_type = {
 const RfFileTable pf_cells_file = {.name = "cells",
                                    .kind = FILE_GEOMETRY,
                                    .type = &cell_type,
-                                   .required = "cell detector depth x y z"};
+                                   .required = "cell detector depth x y z",
+                                   .identifiers = "cell"};
 
 const RfFileTable pf_thresholds_file = {.name = "thresholds",
                                         .kind = FILE_CONDITIONS,
                                         .type = &threshold_type,
                                         .required = "cell",
-                                        .optional = true};
+                                        .optional = true,
+                                        .identifiers = "cell"};
 
 const RfFileTable pf_hits_file = {.name = "rechits",
                                   .kind = FILE_EVENTS,
                                   .type = &hit_type,
                                   .required = "cell energy",
+                                  .identifiers = "cell",
                                   .not_finite = "time"};
 
 const RfTableType rf_pf_rechits_type = {
@@ -34,6 +37,7 @@ const RfTableType rf_pf_rechits_type = {
     COLUMNS(PF_RECHIT_COLUMNS),
     .key = "cell",
     .internal = "neighbours topo_row place",
+    .identified = "cell topo",
 };
 
 const RfTableType rf_pf_topos_type = {
@@ -42,6 +46,7 @@ const RfTableType rf_pf_topos_type = {
     COLUMNS(PF_TOPO_COLUMNS),
     .key = "topo",
     .internal = "first_seed first_sharer",
+    .identified = "topo",
 };
 
 const RfTableType rf_pf_seeds_type = {
@@ -50,6 +55,7 @@ const RfTableType rf_pf_seeds_type = {
     COLUMNS(PF_SEED_COLUMNS),
     .row_name = "cluster",
     .internal = "rechit",
+    .identified = "cell",
 };
 
 const RfTableType rf_pf_clusters_type = {
@@ -58,6 +64,7 @@ const RfTableType rf_pf_clusters_type = {
     COLUMNS(PF_CLUSTER_COLUMNS),
     .row_name = "cluster",
     .internal = "first_fraction",
+    .identified = "seed_cell topo",
 };
 
 const RfTableType rf_pf_fractions_type = {
@@ -66,6 +73,7 @@ const RfTableType rf_pf_fractions_type = {
     COLUMNS(PF_FRACTION_COLUMNS),
     .key = "cluster cell",
     .internal = "rechit",
+    .identified = "cell",
 };
 
 const RfTableType rf_pf_multi_depth_type = {
@@ -73,4 +81,5 @@ const RfTableType rf_pf_multi_depth_type = {
     .meaning = "Particle-flow clusters joined across depths",
     COLUMNS(PF_MULTI_DEPTH_COLUMNS),
     .key = "multi_depth",
+    .identified = "seed_cell",
 };

@@ -5,7 +5,7 @@
 #include "recoflow/module.h"
 
 #define PF_CELL_COLUMNS(COLUMN) \
-  COLUMN(int32_t, cell, "", "Its number: 0, 1, 2, ...") \
+  COLUMN(int64_t, cell, "", "Its identifier") \
   COLUMN(int8_t, detector, "", "With depth, it chooses one of pf_layers") \
   COLUMN(int8_t, depth, "", "Its depth segment, rising outwards") \
   COLUMN(float, x, "cm", "Centre of its front face") \

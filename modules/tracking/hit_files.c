@@ -9,17 +9,30 @@ static const RfTableType module_file_type = {"modules", "Sensor modules",
 static const RfTableType particle_file_type = {"particles", "True particles",
                                                COLUMNS(PARTICLE_FILE_COLUMNS)};
 
-const RfFileTable hits_file = {"hits", FILE_EVENTS, &hit_file_type, .row_column = "input_row"};
+const RfFileTable hits_file = {"hits", FILE_EVENTS, &hit_file_type, .row_column = "input_row",
+                               .identifiers = "module hit_id particle"};
 
-const RfFileTable modules_file = {"modules", FILE_GEOMETRY, &module_file_type, .required = "module",
+const RfFileTable modules_file = {"modules",
+                                  FILE_GEOMETRY,
+                                  &module_file_type,
+                                  .required = "module",
+                                  .identifiers = "module",
                                   .optional = true};
 
-const RfFileTable truth_file = {"truth", FILE_EVENTS, &truth_type, .required = "hit_id particle",
+const RfFileTable truth_file = {"truth",
+                                FILE_EVENTS,
+                                &truth_type,
+                                .required = "hit_id particle",
+                                .identifiers = "hit_id particle",
                                 .optional = true};
 
-const RfFileTable particles_file = {"particles",         FILE_EVENTS,
-                                    &particle_file_type, .required = "particle",
-                                    .optional = true,    .not_finite = "eta"};
+const RfFileTable particles_file = {"particles",
+                                    FILE_EVENTS,
+                                    &particle_file_type,
+                                    .required = "particle",
+                                    .identifiers = "particle",
+                                    .optional = true,
+                                    .not_finite = "eta"};
 
 const RfFileTable true_vertices_file = {"true_vertices",     FILE_EVENTS,
                                         &true_vertices_type, .required = "vertex z",

@@ -54,6 +54,17 @@ static void configure(RfSetup *setup) {
   rf_setup_cutflow(setup, 1, NULL, given->count, given->names);
 }
 
+// Kernels see the engine's numbers in such columns, and the user's ranges would not mean those.
+static void prepare(RfSetup *setup) {
+  const RfRecords *given = &((const FilterParams *)setup->params)->ranges;
+  const RfIdentifiers *identifiers = FIND_CONSTANT(setup, RfIdentifiers);
+  for (int i = 0; i < given->count && identifiers && identifiers->values; i++)
+    if (rf_has_word(rf_setup_input_type(setup, 0)->identified, given->names[i]))
+      rf_setup_reject(setup, rf_text(setup->pool, "ranges.%s", given->names[i]),
+                      "cells can be cut on only if their identifiers are 0, 1, 2, ...; pick them "
+                      "with the source's `where`");
+}
+
 static void run(RfWork *work) {
   const FilterParams *given = work->params;
   const FilterState *state = work->state;
@@ -84,4 +95,5 @@ const RfModule filter_module = {
     .params_size = sizeof(FilterParams),
     .state_size = sizeof(FilterState),
     .configure = configure,
+    .prepare = prepare,
     .run = run};
