@@ -54,12 +54,20 @@ void rf_context_progress(RfContext *context, RfProgress *progress, void *user);
 // Opens a table of a file, and returns 0 if the file has none of that name. NULL for `table` asks
 // for the file's only table, whatever its name. The stream gives struct arrays with the `columns`,
 // a list that ends with NULL; without the list only the names in its schema are used. A column
-// holds numbers, or a list of them for each event. The stream's errors are the user's messages. It
+// holds numbers, or a list of them for each event. The name of one that only lies beside the table,
+// such as a tree's other branches, begins with '/'. The stream's errors are the user's messages. It
 // is called on any thread, on several at once, and in the C locale.
 typedef int RfReader(void *user, const char *path, const char *table, const char *const *columns,
                      struct ArrowArrayStream *stream);
 // Lets every run and command read the files whose names have this ending, such as ".parquet".
 RfStatus rf_context_reader(RfContext *context, const char *ending, RfReader *reader, void *user);
+
+// Adds rows, a struct array that is valid during the call only, to a table of a file that was empty
+// at first. NULL for `rows` ends the table, and another may follow. Returns NULL, or why it failed.
+typedef const char *RfWriter(void *user, const char *path, const char *table,
+                             struct ArrowSchema *schema, struct ArrowArray *rows);
+// Lets `export` write the files whose names have this ending.
+RfStatus rf_context_writer(RfContext *context, const char *ending, RfWriter *writer, void *user);
 
 // ---- Pipelines: checked YAML ----
 
@@ -89,11 +97,19 @@ RfStatus rf_run_set(RfRun *run, const char *option, const char *value);
 RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
                       const struct ArrowSchema *schema, struct ArrowArray *array);
 
+// The same for a table of events, with the columns that its file would have: a row for each hit, or
+// a row for each event with lists. Together such tables are a data set in place of "input".
+RfStatus rf_run_input(RfRun *run, const char *source, const char *table,
+                      const struct ArrowSchema *schema, struct ArrowArray *array);
+
 // Hands over a batch: a struct array with a row for each event, an integer `event`, and each table
 // as a list of structs. NULL for `events` says that no more will come. Ownership is as for
 // rf_run_table(). RF_AGAIN asks for a pull first. A refused batch leaves the run as it was.
 RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowDeviceArray *events);
 
+// Pushes the tables of rf_run_input() as one batch, and counts its events. Unless it returns
+// RF_AGAIN, the next batch starts without tables.
+RfStatus rf_run_push_input(RfRun *run, int64_t *n_events);
 // Waits for the next events, in order, of those pushed or of the options "input" or "simulate".
 // They come as a struct array with `event`, `status`, `message`, `hash` and each stored table as a
 // list of structs; a push may come back in several parts. The caller releases the array, and the
@@ -108,6 +124,23 @@ void rf_run_cancel(RfRun *run);
 
 // What a recorded run found, once it has ended; otherwise NULL. It goes with the run.
 RfResult *rf_run_result(RfRun *run);
+
+// ---- Records: what was pulled, for a database later on ----
+
+typedef struct RfRecord RfRecord;
+typedef struct RfDatabase RfDatabase;
+
+// The events since the last record of a run with the switch "keep". It may outlive every handle.
+RfStatus rf_run_record(RfRun *run, RfRecord **record);
+// Appends it to a database as a run, and gives its number. `storage` is as that option.
+RfStatus rf_record_save(const RfRecord *record, const char *database, const char *storage,
+                        int64_t *run);
+void rf_record_free(RfRecord *record);
+
+// A database in memory. Its name serves wherever a database's path does, for one writer at a time.
+RfStatus rf_database_new(RfDatabase **database);
+const char *rf_database_name(const RfDatabase *database);
+void rf_database_free(RfDatabase *database);
 
 // ---- Commands and results ----
 
@@ -125,6 +158,11 @@ void rf_command_free(RfCommand *command);
 // NULL. Values are checked when the command is executed.
 RfStatus rf_command_set(RfCommand *command, const char *option, const char *value);
 
+// As rf_run_table() and rf_run_input(), for a command that runs events.
+RfStatus rf_command_table(RfCommand *command, const char *source, const char *table,
+                          const struct ArrowSchema *schema, struct ArrowArray *array);
+RfStatus rf_command_input(RfCommand *command, const char *source, const char *table,
+                          const struct ArrowSchema *schema, struct ArrowArray *array);
 // Does the work, once. The status is the command line's, and rf_error() has its closing message.
 RfStatus rf_command_execute(RfCommand *command);
 
@@ -157,6 +195,11 @@ int64_t rf_cursor_integer(const RfCursor *cursor, int column);
 double rf_cursor_real(const RfCursor *cursor, int column);
 // Text or bytes, valid until the next row, and otherwise NULL. `size` may be NULL.
 const char *rf_cursor_text(const RfCursor *cursor, int column, int64_t *size);
+
+// Moves over up to `capacity` rows, and writes each value's RfKind, and its eight bytes as an
+// int64_t or a double, row by row. It stops on a row with text or bytes. RF_END may come with rows.
+RfStatus rf_cursor_read(RfCursor *cursor, int64_t capacity, uint8_t *kinds, void *values,
+                        int64_t *n_rows);
 
 #ifdef __cplusplus
 }

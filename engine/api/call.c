@@ -87,6 +87,7 @@ Caller *context_caller(RfPool *pool, const RfContext *context) {
   Caller *caller = NEW(pool, Caller, 1);
   caller->registry = &context->registry;
   caller->readers = context->readers;
+  caller->writers = context->writers;
   caller->progress = pass_progress;
   caller->user = (void *)context;
   return caller;

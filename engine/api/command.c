@@ -1,10 +1,11 @@
 #include "engine/api/call.h"
+#include "engine/api/tables.h"
 #include "engine/tools/tool.h"
 
-static const Tool *const tools[] = {&bench_tool,   &verify_tool, &scan_tool,   &tune_tool,
-                                    &propose_tool, &rerun_tool,  &list_tool,   &modules_tool,
-                                    &check_tool,   &graph_tool,  &query_tool,  &diff_tool,
-                                    &report_tool,  &trace_tool,  &export_tool, &merge_tool};
+static const Tool *const tools[] = {
+    &bench_tool, &verify_tool, &scan_tool,    &tune_tool,   &propose_tool, &neighbours_tool,
+    &rerun_tool, &list_tool,   &modules_tool, &check_tool,  &graph_tool,   &query_tool,
+    &diff_tool,  &report_tool, &trace_tool,   &export_tool, &merge_tool};
 
 struct RfCommand {
   RfPool *pool;
@@ -77,6 +78,33 @@ static RfStatus choose(void *arguments) {
 RfStatus rf_command_set(RfCommand *command, const char *option, const char *value) {
   if (!command) return refuse_null(__func__);
   return library_call(command->context, choose, &(Choice){command, {option, value}});
+}
+
+typedef struct {
+  RfCommand *command;
+  GivenTables *tables;
+  HostTable table;
+} Gift;
+
+static RfStatus add_table(void *arguments) {
+  const Gift *gift = arguments;
+  refuse_if_executed(gift->command);
+  give_table(gift->command->pool, gift->tables, gift->table);
+  return RF_OK;
+}
+
+RfStatus rf_command_table(RfCommand *command, const char *source, const char *table,
+                          const struct ArrowSchema *schema, struct ArrowArray *array) {
+  if (!command || !table || !schema || !array) return refuse_null(__func__);
+  return library_call(command->context, add_table,
+                      &(Gift){command, &command->caller->geometry, {source, table, schema, array}});
+}
+
+RfStatus rf_command_input(RfCommand *command, const char *source, const char *table,
+                          const struct ArrowSchema *schema, struct ArrowArray *array) {
+  if (!command || !table || !schema || !array) return refuse_null(__func__);
+  return library_call(command->context, add_table,
+                      &(Gift){command, &command->caller->inputs, {source, table, schema, array}});
 }
 
 typedef struct {

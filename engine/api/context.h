@@ -8,6 +8,7 @@ struct RfContext {
   RfPool *pool;
   Registry registry;
   Readers readers;
+  Writers writers;
   Log log;
   RfProgress *progress;
   void *progress_user;

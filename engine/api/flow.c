@@ -2,6 +2,7 @@
 
 #include "engine/run/inspection.h"
 #include "engine/sink/bursts.h"
+#include "engine/sink/empty_nodes.h"
 #include "engine/tools/summary.h"
 
 typedef struct {
@@ -18,8 +19,10 @@ Flow *flow_open(RfPool *pool, Session *session) {
   flow->recording = whole_session(
       session, output ? run_writer_open(pool, output, &session->caller->cancelled) : NULL);
   if (output) flow->recorder = recorder_new(pool, &flow->recording);
+  if (session->options.keep) flow->keeper = keeper_new(pool, session);
+  flow->has_rows = NEW(pool, bool, session->graph->n_nodes);
   flow->working = rf_pool_new(pool);
-  flow->awaits_pushes = session->feeds->host.first_batch != NULL;
+  flow->awaits_pushes = session->feeds->host.pushes;
   if (flow->awaits_pushes) flow->pushes = pushes_new(flow->working, session->feeds, output != NULL);
   return flow;
 }
@@ -45,14 +48,14 @@ static void begin(void *step) {
   Flow *flow = ((Step *)step)->flow;
   const Session *session = flow->recording.session;
   const EventList events = flow->recorder ? recorder_begin(flow->recorder) : flow->recording.events;
-  const bool pushed = flow->pushes != NULL;
+  const bool pushed = flow->pushes != NULL, described = flow->recorder || flow->keeper;
   flow->job =
       job_start(flow->working, session,
                 (JobPlan){.graph = session->graph,
                           .batch_size = choose_batch_size(session->graph, session->machine,
                                                           pushed ? INT32_MAX : events.count),
-                          .batches = {.cutflow = flow->recorder && session->options.cutflow,
-                                      .timed = flow->recorder != NULL,
+                          .batches = {.cutflow = described && session->options.cutflow,
+                                      .timed = described,
                                       .hashed = true},
                           .reports_progress = !pushed});
   job_add(flow->job, events, NULL);
@@ -83,6 +86,8 @@ static void conclude(Flow *flow, RfStatus status, const char *message) {
 
 static void end(Flow *flow, bool complete) {
   stop_working(flow);
+  if (!flow->recorder && complete && flow->n_events > flow->n_failed)
+    warn_of_empty_nodes(flow->pool, flow->recording.graph, flow->has_rows);
   if (flow->recorder) {
     if (flow->bursts) flow->bursts->idle(flow->bursts);
     const RunOutcome outcome = recorder_end(flow->recorder, complete);
@@ -113,6 +118,8 @@ static void tally_batch(Sink *sink, Batch *batch) {
       flow->first_failure =
           rf_text(flow->pool, "event %lld: %s", (long long)event->number, event->failure);
   }
+  flow->n_events += batch->record.n_events;
+  note_rows(batch->graph, &batch->record, flow->has_rows);
   if (flow->pushes) pushes_retire(flow->pushes, batch->record.n_events);
 }
 
@@ -123,7 +130,8 @@ static void advance(void *context) {
   if (database && step->host && !flow->bursts) flow->bursts = in_bursts(flow->pool, database);
   Tally tally = {{tally_batch, NULL}, flow};
   // The host's is last: it must not be given a batch by a call that then fails.
-  Sink *const sinks[] = {flow->bursts ? flow->bursts : database, &tally.sink, step->host};
+  Sink *const sinks[] = {flow->bursts ? flow->bursts : database, &tally.sink,
+                         flow->keeper ? keeper_sink(flow->keeper) : NULL, step->host};
   step->delivered = deliver_batch(flow->job, COUNT_OF(sinks), sinks);
   if (step->delivered) return;
   if (!flow->awaits_pushes || flow->recording.session->caller->cancelled)

@@ -1,6 +1,7 @@
 // A run from its first event to its end: its session, and its job between sources and sinks.
 #pragma once
 
+#include "engine/sink/keeping.h"
 #include "engine/sink/recording.h"
 #include "engine/source/pushes.h"
 #include "engine/store/result.h"
@@ -9,6 +10,7 @@ typedef struct {
   RfPool *pool;
   Recording recording; // without a writer if nothing is recorded
   Recorder *recorder;
+  Keeper *keeper;
   Sink *bursts; // before the recorder, once the host has the thread between batches
 
   RfPool *working; // holds the next two, and goes at the end
@@ -16,7 +18,8 @@ typedef struct {
   Job *job;
   bool awaits_pushes;
 
-  int64_t n_pushed, n_failed;
+  int64_t n_pushed, n_events, n_failed;
+  bool *has_rows; // by node
   const char *first_failure;
   bool ended;
   RfFailure end; // the final status, and its message

@@ -5,6 +5,8 @@ sources += files(
   'flow.c',
   'pipeline.c',
   'plugins.c',
+  'record.c',
   'result.c',
   'run.c',
+  'tables.c',
 )

@@ -72,3 +72,39 @@ const char *rf_cursor_text(const RfCursor *cursor, int column, int64_t *size) {
   if (size) *size = start ? sqlite3_column_bytes(cursor->rows, column) : 0;
   return start;
 }
+
+typedef struct {
+  RfCursor *cursor;
+  int64_t capacity, *n_rows;
+  uint8_t *kinds;
+  void *values;
+} Reading;
+
+static RfStatus read_rows(void *arguments) {
+  const Reading *reading = arguments;
+  RfCursor *cursor = reading->cursor;
+  const int width = rf_cursor_width(cursor);
+  for (bool has_text = false; !has_text && *reading->n_rows < reading->capacity;
+       ++*reading->n_rows) {
+    if (step(cursor) == RF_END) return RF_END;
+    for (int column = 0; column < width; column++) {
+      const int64_t at = *reading->n_rows * width + column;
+      const RfKind kind = reading->kinds[at] = rf_cursor_kind(cursor, column);
+      if (kind == RF_REAL)
+        ((double *)reading->values)[at] = rf_cursor_real(cursor, column);
+      else
+        ((int64_t *)reading->values)[at] =
+            kind == RF_INTEGER ? rf_cursor_integer(cursor, column) : 0;
+      has_text |= kind >= RF_TEXT;
+    }
+  }
+  return RF_OK;
+}
+
+RfStatus rf_cursor_read(RfCursor *cursor, int64_t capacity, uint8_t *kinds, void *values,
+                        int64_t *n_rows) {
+  if (!cursor || !kinds || !values || !n_rows) return refuse_null(__func__);
+  *n_rows = 0;
+  return library_call(cursor->result->context, read_rows,
+                      &(Reading){cursor, capacity, n_rows, kinds, values});
+}

@@ -2,6 +2,8 @@
 #include "engine/api/call.h"
 #include "engine/api/flow.h"
 #include "engine/api/pipeline.h"
+#include "engine/api/record.h"
+#include "engine/api/tables.h"
 #include "engine/sink/arrow_output.h"
 #include "engine/source/arrow_input.h"
 
@@ -10,20 +12,22 @@ struct RfRun {
   const RfPipeline *pipeline;
   Caller *caller;
   Options options;
-  HostInput host;
-  RfPool *trial; // what a call that was refused has left
-  Flow *flow;    // NULL before the first event
-  bool empty;    // the pushes ended before the first
+  RfPool *inputs; // holds the caller's input tables until they are pushed
+  RfPool *trial;  // what a call that was refused has left
+  Flow *flow;     // NULL before the first event
+  bool empty;     // the pushes ended before the first
 };
 
 // The arguments of any of the calls.
 typedef struct {
   RfRun *run;
-  const char *name, *value, *source;
+  const char *name, *value;
+  HostTable table;
   const struct ArrowSchema *schema;
   struct ArrowSchema *schema_to_fill;
-  struct ArrowArray *array;
   struct ArrowDeviceArray *events;
+  int64_t *n_events; // of a push of tables
+  RfRecord **record;
 } Arguments;
 
 static RfStatus call(RfStatus (*body)(void *), Arguments arguments) {
@@ -84,29 +88,30 @@ RfStatus rf_run_set(RfRun *run, const char *option, const char *value) {
 
 static RfStatus add_table(void *arguments) {
   const Arguments *given = arguments;
-  RfRun *run = given->run;
-  HostInput *host = &run->host;
-  require_unstarted(run, given->name);
-  for (int i = 0; i < host->n_tables; i++)
-    if (rf_same_text(host->tables[i].content->name, given->name) &&
-        rf_same_text(host->tables[i].source, given->source))
-      rf_fail(RF_USAGE, "the table '%s' is given twice", given->name);
-  RfPool *pool = run->trial = rf_pool_new(run->pool);
-  const GivenTable table = {given->source ? rf_text(pool, "%s", given->source) : NULL,
-                            import_arrow_table(pool, given->name, given->schema, given->array),
-                            false};
-  struct ArrowArray *slot = arrow_array_slot(pool);
-  *APPEND(run->pool, host->tables, host->n_tables) = table;
-  move_arrow_array(slot, given->array);
-  run->trial = NULL;
+  require_unstarted(given->run, given->table.name);
+  give_table(given->run->pool, &given->run->caller->geometry, given->table);
   return RF_OK;
 }
 
 RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
                       const struct ArrowSchema *schema, struct ArrowArray *array) {
   if (!run || !table || !schema || !array) return refuse_null(__func__);
-  return call(add_table,
-              (Arguments){run, .name = table, .source = source, .schema = schema, .array = array});
+  return call(add_table, (Arguments){run, .table = {source, table, schema, array}});
+}
+
+static RfStatus add_input(void *arguments) {
+  const Arguments *given = arguments;
+  RfRun *run = given->run;
+  if (!run->flow || !run->flow->pushes) require_unstarted(run, given->table.name);
+  if (!run->inputs) run->inputs = rf_pool_new(run->pool);
+  give_table(run->inputs, &run->caller->inputs, given->table);
+  return RF_OK;
+}
+
+RfStatus rf_run_input(RfRun *run, const char *source, const char *table,
+                      const struct ArrowSchema *schema, struct ArrowArray *array) {
+  if (!run || !table || !schema || !array) return refuse_null(__func__);
+  return call(add_input, (Arguments){run, .table = {source, table, schema, array}});
 }
 
 // ---- Events ----
@@ -115,8 +120,8 @@ RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
 static Flow *open_flow(RfRun *run, const Arguments *first_push) {
   RfPool *pool = run->trial = rf_pool_new(run->pool);
   const RunOptions options = read_run_options(pool, &run->options, STORAGE_ROWS, NULL);
-  HostInput host = run->host;
-  if (first_push)
+  HostInput host = {.pushes = first_push != NULL};
+  if (first_push && first_push->events)
     host.first_batch = import_arrow_batch(pool, first_push->schema, first_push->events);
   if (first_push && options.resume)
     rf_fail(RF_USAGE, "resume is for events from files or the simulator, not for pushed ones");
@@ -135,7 +140,7 @@ static RfStatus final_status(const Flow *flow) {
 }
 
 static bool names_events(const RfRun *run) {
-  return has_option(&run->options, "input") || has_option(&run->options, "simulate");
+  return has_option(&run->options, "input") || has_option(&run->options, "simulate") || run->inputs;
 }
 
 static RfStatus end_pushes(RfRun *run) {
@@ -148,7 +153,7 @@ static RfStatus push(void *arguments) {
   const Arguments *given = arguments;
   RfRun *run = given->run;
   Flow *flow = run->flow;
-  if (!given->events) return end_pushes(run);
+  if (!given->events && !given->n_events) return end_pushes(run);
   if (flow && flow->ended && flow->end.status == RF_FAILED) return final_status(flow);
   if (run->caller->cancelled) rf_fail(RF_FAILED, "interrupted");
   if (run->empty || (flow && (flow->ended || !flow->awaits_pushes)))
@@ -156,10 +161,17 @@ static RfStatus push(void *arguments) {
             flow && !flow->pushes ? "it has events of its own" : "its input has ended");
   if (flow && !job_has_room(flow->job)) return RF_AGAIN;
   if (!flow) flow = open_flow(run, given);
-  const EventList events = pushes_add(flow->pushes, given->schema, given->events);
+  if (!flow->recording.session->feeds->host.first_batch != !given->events)
+    rf_fail(RF_USAGE,
+            "a run takes batches from rf_run_push() or from rf_run_push_input(), not from both");
+  const EventList events = given->events ? pushes_add(flow->pushes, given->schema, given->events)
+                                         : pushes_add_tables(flow->pushes, &run->caller->inputs);
   if (!run->flow) begin_flow(run, flow);
   flow_add(flow, events);
-  pushes_own(flow->pushes, given->events);
+  pushes_own(flow->pushes, given->events, given->events ? NULL : run->inputs);
+  if (given->events) return RF_OK;
+  run->inputs = NULL;
+  *given->n_events = events.count;
   return RF_OK;
 }
 
@@ -167,6 +179,16 @@ RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema,
                      struct ArrowDeviceArray *events) {
   if (!run || (events && !schema)) return refuse_null(__func__);
   return call(push, (Arguments){run, .schema = schema, .events = events});
+}
+
+RfStatus rf_run_push_input(RfRun *run, int64_t *n_events) {
+  if (!run || !n_events) return refuse_null(__func__);
+  const RfStatus status = call(push, (Arguments){run, .n_events = n_events});
+  if (status == RF_AGAIN || (run->flow && !run->flow->pushes)) return status;
+  rf_pool_free(run->inputs);
+  run->inputs = NULL;
+  run->caller->inputs = (GivenTables){0};
+  return status;
 }
 
 static RfStatus pull(void *arguments) {
@@ -208,6 +230,21 @@ void rf_run_cancel(RfRun *run) {
 }
 
 RfResult *rf_run_result(RfRun *run) { return run && run->flow ? run->flow->result : NULL; }
+
+static RfStatus take_record(void *arguments) {
+  const Arguments *given = arguments;
+  const Flow *flow = given->run->flow;
+  if (!flow || !flow->keeper)
+    rf_fail(RF_USAGE, "a record is of a run that has begun, with the option keep");
+  *given->record = record_new(flow->keeper);
+  return RF_OK;
+}
+
+RfStatus rf_run_record(RfRun *run, RfRecord **record) {
+  if (record) *record = NULL;
+  return run && record ? call(take_record, (Arguments){run, .record = record})
+                       : refuse_null(__func__);
+}
 
 static void interrupt(void *flow) { flow_interrupt(flow); }
 

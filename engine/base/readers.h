@@ -1,4 +1,4 @@
-// The readers of further file formats that the host has registered.
+// The readers and writers of further file formats that the host has registered.
 #pragma once
 
 #include "recoflow.h"
@@ -13,3 +13,14 @@ typedef struct {
   int count;
   Reader *items;
 } Readers;
+
+typedef struct {
+  const char *ending;
+  RfWriter *write;
+  void *user;
+} Writer;
+
+typedef struct {
+  int count;
+  Writer *items;
+} Writers;

@@ -102,8 +102,16 @@ typedef struct {
   int32_t first, count;
 } Slice;
 
+// The values that identify an event together, such as its run, lumi and event; none if a number
+// does.
+typedef struct {
+  RfNames names;
+  const int64_t *values;
+} EventKey;
+
 typedef struct {
   int64_t number;
+  EventKey key;
   const char *input;
   const char *failure; // NULL if it is done; otherwise nothing below is stored
   Hash hash;

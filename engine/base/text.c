@@ -129,3 +129,10 @@ const char *rf_real_text(RfPool *pool, double value) {
   }
   return rf_text(pool, "%s", digits);
 }
+
+RfNames rf_copy_names(RfPool *pool, RfNames names) {
+  RfNames copy = {0};
+  for (int i = 0; i < names.count; i++)
+    rf_add_name(pool, &copy, rf_text(pool, "%s", names.items[i]));
+  return copy;
+}

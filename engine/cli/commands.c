@@ -166,6 +166,26 @@ static const Command propose_command = {
     .max_arguments = INT_MAX,
     .options = propose_options};
 
+static const struct poptOption neighbours_options[] = {
+    LIST_OPTION("geometry", 'g', "the folder with the table `cells`", "DIR"),
+    TEXT_OPTION("indices", 0,
+                "the two columns that count cells within a layer (default: use positions)",
+                "PHI,ETA"),
+    TEXT_OPTION("output", 'o', "the file (default DIR/neighbours.csv, unless the table is there)",
+                "FILE"),
+    OPTION_GROUP(setting_options, NULL), POPT_TABLEEND};
+
+static const Command neighbours_command = {
+    .name = "neighbours",
+    .arguments = "PIPELINE",
+    .summary = "Derive a calorimeter's table of neighbours from its cells' positions or indices",
+    .examples = "  recoflow neighbours my_calorimeter.yaml -g geometry\n"
+                "  recoflow neighbours cms-pf-hcal -g geometry --indices iphi,ieta\n",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options = neighbours_options,
+    .print = print_files};
+
 static const Command rerun_command = {
     .name = "rerun",
     .arguments = "DB[:RUN]",
@@ -275,8 +295,9 @@ static const Command trace_command = {
     .print = print_trace};
 
 static const struct poptOption export_options[] = {
-    TEXT_OPTION("output", 'o', "the folder, or the database for sqlite", "PATH"),
-    TEXT_OPTION("format", 0, "csv, npz or sqlite (default: sqlite if PATH ends in .db, else csv)",
+    TEXT_OPTION("output", 'o', "the folder, a .root file, or the database for sqlite", "PATH"),
+    TEXT_OPTION("format", 0,
+                "csv, npz, parquet, root or sqlite (default: by the ending of PATH, else csv)",
                 "FORMAT"),
     TEXT_OPTION("tables", 0, "write only these files", "NAME,..."),
     OPTION_GROUP(simulation_options, "To save a pipeline's simulated events as an input data set:"),
@@ -286,7 +307,7 @@ static const struct poptOption export_options[] = {
 static const Command export_command = {
     .name = "export",
     .arguments = "DB[:RUN] -o PATH",
-    .summary = "Write a run's tables as CSV, as npz, or as plain rows in another database",
+    .summary = "Write a run's tables as files, or as plain rows in another database",
     .examples = "  recoflow export results/runs.db -o tables --format npz\n"
                 "  recoflow export packed.db:2 -o plain.db\n"
                 "  recoflow export PIPELINE --simulate 1000 -o events --format npz\n",
@@ -310,9 +331,8 @@ static const Command merge_command = {.name = "merge",
                                       .options = merge_options,
                                       .print = print_merge};
 
-const Command *const commands[] = {&run_command,    &bench_command,  &verify_command,
-                                   &scan_command,   &tune_command,   &propose_command,
-                                   &rerun_command,  &list_command,   &modules_command,
-                                   &check_command,  &graph_command,  &query_command,
-                                   &diff_command,   &report_command, &trace_command,
-                                   &export_command, &merge_command,  NULL};
+const Command *const commands[] = {
+    &run_command,     &bench_command,      &verify_command, &scan_command, &tune_command,
+    &propose_command, &neighbours_command, &rerun_command,  &list_command, &modules_command,
+    &check_command,   &graph_command,      &query_command,  &diff_command, &report_command,
+    &trace_command,   &export_command,     &merge_command,  NULL};

@@ -35,6 +35,7 @@ typedef struct {
   MachineOptions machine;
   StorageMode storage;
   bool cutflow, diagnostics, hash_nodes, resume;
+  bool keep;          // what is pulled, for rf_run_record()
   bool names_cutflow; // rather than taking the default
 } RunOptions;
 
@@ -49,6 +50,7 @@ typedef struct {
 RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode storage,
                             const char *output);
 
+StorageMode storage_named(RfPool *pool, const char *name);
 // Adds an option of `recoflow run`. A wrong name or value is refused at once, and adds nothing.
 void add_run_option(RfPool *pool, Options *given, const char *name, const char *value);
 

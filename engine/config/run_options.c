@@ -103,10 +103,14 @@ static MachineOptions read_machine_options(RfPool *pool, const Options *given) {
   return machine;
 }
 
+StorageMode storage_named(RfPool *pool, const char *name) {
+  return (StorageMode)choice_among(pool, "--storage", name, "rows packed none");
+}
+
 RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode storage,
                             const char *output) {
   const char *mode = option_text(given, "storage", NULL);
-  if (mode) storage = (StorageMode)choice_among(pool, "--storage", mode, "rows packed none");
+  if (mode) storage = storage_named(pool, mode);
   const RfNames arguments = option_list(pool, given, NULL);
   return (RunOptions){.pipeline = arguments.count ? arguments.items[0] : NULL,
                       .output = option_text(given, "output", output),
@@ -119,12 +123,13 @@ RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode stor
                       .names_cutflow = has_option(given, "cutflow"),
                       .diagnostics = true,
                       .hash_nodes = has_option(given, "hash-nodes"),
-                      .resume = has_option(given, "resume")};
+                      .resume = has_option(given, "resume"),
+                      .keep = has_option(given, "keep")};
 }
 
 void add_run_option(RfPool *pool, Options *given, const char *name, const char *value) {
   Options alone = {0};
-  add_option(pool, &alone, RUN_OPTIONS RESULT_OPTIONS "resume", name, value);
+  add_option(pool, &alone, RUN_OPTIONS RESULT_OPTIONS "resume keep", name, value);
   // A list of inputs may be a pipe, which can be read only once.
   if (!rf_same_text(name, "input")) read_run_options(pool, &alone, STORAGE_ROWS, NULL);
   *APPEND(pool, given->items, given->count) = alone.items[0];

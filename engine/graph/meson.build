@@ -10,5 +10,6 @@ sources += files(
   'setup.c',
   'source_keys.c',
   'stored.c',
+  'table_keys.c',
   'wiring.c',
 )

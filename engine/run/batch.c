@@ -9,6 +9,13 @@ typedef struct {
   Batch *batch;
 } Making;
 
+// A batch may outlast the input that was pushed.
+static EventKey copy_key(RfPool *pool, EventKey key) {
+  if (!key.values) return key;
+  return (EventKey){rf_copy_names(pool, key.names),
+                    rf_pool_copy(pool, key.values, (size_t)key.names.count * sizeof *key.values)};
+}
+
 static void make_batch(void *context) {
   Making *making = context;
   RfPool *pool = making->pool;
@@ -30,6 +37,7 @@ static void make_batch(void *context) {
   Slice *outputs = NEW(pool, Slice, (size_t)n * graph->n_stored);
   for (int e = 0; e < n; e++, counts += graph->n_counts, outputs += graph->n_stored)
     batch->record.events[e] = (EventRecord){.number = events.items[e].number,
+                                            .key = copy_key(pool, events.items[e].key),
                                             .input = events.items[e].input,
                                             .counts = counts,
                                             .outputs = outputs};

@@ -5,11 +5,14 @@
 
 #include "engine/base/readers.h"
 #include "engine/graph/registry.h"
+#include "engine/source/files/memory_table.h"
 
 typedef struct {
   const Registry *registry;
   Readers readers;
-  RfProgress *progress; // may be NULL
+  Writers writers;
+  GivenTables geometry, inputs; // in place of files
+  RfProgress *progress;         // may be NULL
   void *user;
   atomic_bool cancelled;
 } Caller;

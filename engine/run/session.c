@@ -16,22 +16,28 @@ typedef struct {
   HostInput host;
 } Opening;
 
+static void warn_of_unused(GivenTables given) {
+  for (int i = 0; i < given.count; i++)
+    if (!given.items[i].used) warning("nothing reads %s", given.items[i].content->place);
+}
+
 static void open_inputs_and_machine(void *context) {
   Session *session = ((Opening *)context)->session;
   const HostInput host = ((Opening *)context)->host;
   RfPool *pool = session->pool;
   Graph *graph = session->graph;
   EventOptions *events = &session->options.events;
-  if (!events->simulate && !host.first_batch &&
-      events->inputs.count + events->geometries.count + host.n_tables == 0)
+  if (!events->simulate && !host.pushes &&
+      events->inputs.count + events->geometries.count + host.geometry.count + host.inputs.count ==
+          0)
     events->simulate = graph->simulate;
   const int threads = session->options.machine.threads;
   session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
   session->options.machine.obstacle = node_without_cuda(graph);
   session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
   prepared(session, graph);
-  for (int i = 0; i < host.n_tables; i++)
-    if (!host.tables[i].used) warning("nothing reads %s", host.tables[i].content->place);
+  warn_of_unused(host.geometry);
+  warn_of_unused(host.inputs);
   const EventList all = session->feeds->events;
   const char *fault = inspect_events(pool, session->machine, graph, all);
   // A small shard says too little about the whole run.
@@ -45,6 +51,8 @@ Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions 
   if (!pipeline) pipeline = load_pipeline(pool, options->pipeline);
   session->graph = graph_build(pool, caller->registry, pipeline, options->settings);
   host.readers = caller->readers;
+  host.geometry = caller->geometry;
+  host.inputs = caller->inputs;
   keep_logged_warnings(session->graph->warnings, open_inputs_and_machine,
                        &(Opening){session, host});
   session->scheduler = scheduler_open(pool, session->machine);

@@ -20,7 +20,7 @@ typedef struct {
 Session *session_open(RfPool *pool, const Caller *caller, const RunOptions *options,
                       const Value *pipeline);
 
-// The same with tables or events from the host's memory.
+// The same for events that the host pushes.
 Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions *options,
                            const Value *pipeline, HostInput host);
 

@@ -71,12 +71,16 @@ static bool copy_schema(const struct ArrowSchema *from, struct ArrowSchema *to) 
 
 // ---- Columns ----
 
-static Pair *number_column(RfPool *pool, const char *name, RfValueType type, int64_t length,
-                           const void *values) {
+const char *arrow_format(RfValueType type) {
   static const char *const formats[] = {
       [TYPE_I8] = "c",  [TYPE_U8] = "C",  [TYPE_I16] = "s", [TYPE_U16] = "S", [TYPE_I32] = "i",
       [TYPE_U32] = "I", [TYPE_I64] = "l", [TYPE_U64] = "L", [TYPE_F32] = "f", [TYPE_F64] = "g"};
-  Pair *column = new_pair(pool, name, formats[type], length, 2);
+  return formats[type];
+}
+
+static Pair *number_column(RfPool *pool, const char *name, RfValueType type, int64_t length,
+                           const void *values) {
+  Pair *column = new_pair(pool, name, arrow_format(type), length, 2);
   column->array.buffers[1] = values;
   return column;
 }
@@ -120,6 +124,15 @@ static void add_event_columns(RfPool *pool, Pair *events, const BatchRecord *rec
   add_child(pool, events, text_column(pool, "status", n, statuses));
   add_child(pool, events, text_column(pool, "message", n, messages));
   add_child(pool, events, text_column(pool, "hash", n, hashes));
+
+  const RfNames key = record->events[0].key.names;
+  for (int i = 0; i < key.count; i++) {
+    int64_t *values = NEW(pool, int64_t, n);
+    for (int e = 0; e < n; e++)
+      values[e] = i < record->events[e].key.names.count ? record->events[e].key.values[i] : -1;
+    add_child(pool, events,
+              number_column(pool, rf_text(pool, "key_%s", key.items[i]), TYPE_I64, n, values));
+  }
 }
 
 // ---- Tables ----
@@ -182,6 +195,7 @@ static Pair *table_column(RfPool *pool, const Batch *batch, int output) {
     Pair *column = number_column(pool, field->column.name, field->column.type, n_rows, values);
     for (int32_t row = 0; field->role == ROLE_NULLABLE && row < n_rows; row++)
       if (rf_integer_at(field->column.type, values, row) == -1) set_null(pool, &column->array, row);
+    if (field->role <= ROLE_KEY) column->schema.flags = 0;
     add_child(pool, table, column);
   }
   const char *name = layout.table;

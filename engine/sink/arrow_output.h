@@ -12,3 +12,5 @@ typedef struct {
 } ArrowSink;
 
 ArrowSink arrow_sink(struct ArrowSchema *schema, struct ArrowDeviceArray *events);
+
+const char *arrow_format(RfValueType type);

@@ -54,3 +54,55 @@ RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *opti
     *APPEND(pool, run->outputs, run->n_outputs) = describe_output(&graph->stored[s]);
   return run;
 }
+
+static void own_text(RfPool *pool, const char **text) {
+  if (*text) *text = rf_text(pool, "%s", *text);
+}
+
+static void own_texts(RfPool *pool, int count, const char **const *texts) {
+  for (int i = 0; i < count; i++) own_text(pool, texts[i]);
+}
+
+#define OWN_TEXTS(...) \
+  own_texts(pool, COUNT_OF(((const char **[]){__VA_ARGS__})), (const char **[]){__VA_ARGS__})
+// Copies an array, and goes through the copy as `it`.
+#define FOR_COPIES(Type, array, count) \
+  for (Type *it = rf_pool_copy(pool, array, (size_t)(count) * sizeof(Type)), \
+            *end = ((array) = it, it + (count)); \
+       it < end; it++)
+
+static const RfTableType *copy_type(RfPool *pool, const RfTableType *from) {
+  RfTableType *type = rf_pool_copy(pool, from, sizeof *from);
+  OWN_TEXTS(&type->name, &type->meaning, &type->key, &type->row_name, &type->nullable);
+  FOR_COPIES (RfColumn, type->columns, type->n_columns)
+    OWN_TEXTS(&it->name, &it->unit, &it->meaning);
+  return type;
+}
+
+RunRecord *copy_run_record(RfPool *pool, const RunRecord *from) {
+  RunRecord *run = rf_pool_copy(pool, from, sizeof *from);
+  OWN_TEXTS(&run->pipeline, &run->label, &run->config, &run->options, &run->backend, &run->device);
+  FOR_COPIES (ListedFile, run->listing.files, run->listing.count) OWN_TEXTS(&it->path, &it->hash);
+  FOR_COPIES (Code, run->codes, run->n_codes) OWN_TEXTS(&it->name, &it->version, &it->hash);
+  FOR_COPIES (CutRecord, run->cuts, run->n_cuts)
+    OWN_TEXTS(&it->node, &it->name, &it->key, &it->text, &it->unit);
+  FOR_COPIES (NodeRecord, run->nodes, run->n_nodes) OWN_TEXTS(&it->node, &it->module, &it->inputs);
+  FOR_COPIES (CountRecord, run->counts, run->n_counts) OWN_TEXTS(&it->node, &it->name);
+  FOR_COPIES (MetricRecord, run->metrics, run->n_metrics)
+    OWN_TEXTS(&it->node, &it->metric.name, &it->metric.unit, &it->metric.axis);
+  FOR_COPIES (OutputRecord, run->outputs, run->n_outputs) {
+    OWN_TEXTS(&it->node);
+    it->type = copy_type(pool, it->type);
+  }
+  FOR_COPIES (CutflowRecord, run->cutflows, run->n_cutflows) {
+    OWN_TEXTS(&it->node);
+    it->cuts = rf_copy_names(pool, (RfNames){it->n_cuts, (const char **)it->cuts}).items;
+    if (it->keys)
+      it->keys = rf_copy_names(pool, (RfNames){it->n_keys, (const char **)it->keys}).items;
+  }
+  FOR_COPIES (LabelRecord, run->labels, run->n_labels) {
+    OWN_TEXTS(&it->node, &it->table, &it->column);
+    it->labels = rf_copy_names(pool, it->labels);
+  }
+  return run;
+}

@@ -17,9 +17,28 @@ struct InputHashes {
   Thread thread;
 };
 
+static Hash hash_values(const StoredTable *table) {
+  int64_t piece[MAX_CONVERTED];
+  Hash hash = {0};
+  for (const StoredColumn *column = table->columns; column < table->columns + table->n_columns;
+       column++)
+    for (int64_t first = 0; column->name && first < table->n_rows; first += MAX_CONVERTED) {
+      const int64_t count =
+          table->n_rows - first < MAX_CONVERTED ? table->n_rows - first : MAX_CONVERTED;
+      read_raw(table, column, first, count, piece);
+      hash = hash_more(hash, piece, (size_t)(count * column->encoding.size));
+    }
+  return hash;
+}
+
 static bool hash_input(const InputFile *input, const atomic_bool *stop, Hash *hash) {
-  if (input->hash) *hash = *input->hash;
-  return input->hash || hash_file(input->path, stop, hash);
+  if (input->hash)
+    *hash = *input->hash;
+  else if (input->in_memory)
+    *hash = hash_values(input->in_memory);
+  else
+    return hash_file(input->path, stop, hash);
+  return true;
 }
 
 static void hash_all(void *context) {

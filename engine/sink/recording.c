@@ -4,6 +4,7 @@
 
 #include "engine/base/system.h"
 #include "engine/sink/description.h"
+#include "engine/sink/empty_nodes.h"
 #include "engine/sink/input_hashes.h"
 
 struct Recorder {
@@ -37,35 +38,18 @@ static void store_warnings(Recorder *recorder) {
   }
 }
 
-static void note_rows(Recorder *recorder, const BatchRecord *batch) {
-  const Graph *graph = recorder->recording->graph;
-  for (int n = 0; n < graph->n_nodes; n++)
-    for (int e = 0; e < batch->n_events && !recorder->has_rows[n] && !graph->nodes[n]->skipped; e++)
-      recorder->has_rows[n] =
-          !batch->events[e].failure && batch->events[e].counts[graph->nodes[n]->first_count] > 0;
-}
-
-// Of each chain, only the first such node is to blame.
-static void warn_of_empty_nodes(Recorder *recorder) {
+static void check_nodes(Recorder *recorder) {
   const Graph *graph = recorder->recording->graph;
   const RunOutcome *outcome = &recorder->outcome;
-  bool *starved = NEW(recorder->pool, bool, graph->n_nodes);
-  for (int n = 0; n < graph->n_nodes && outcome->n_events > outcome->n_failed; n++) {
-    const Node *node = graph->nodes[n];
-    for (int before = 0; before < n; before++)
-      starved[n] |= starved[before] && graph->nodes[before] == parent_of(node);
-    if (starved[n] || node->skipped || recorder->has_rows[n] || !node->module->if_empty) continue;
-    if (outcome->n_resumed &&
+  for (int n = 0; n < graph->n_nodes && outcome->n_resumed; n++)
+    recorder->has_rows[n] =
+        recorder->has_rows[n] ||
         db_integer(
             run_writer_database(recorder->writer),
             "SELECT 1 FROM counts WHERE run = %lld AND node = %Q AND name = 'rows' AND value",
-            outcome->run, node->name))
-      continue;
-    starved[n] = true;
-    const char *message =
-        rf_text(recorder->pool, "nothing is left in any event; %s", node->module->if_empty);
-    add_warning(graph->warnings, (Warning){node->name, "empty", message, false});
-  }
+            outcome->run, graph->nodes[n]->name);
+  if (outcome->n_events > outcome->n_failed)
+    warn_of_empty_nodes(recorder->pool, graph, recorder->has_rows);
 }
 
 static void write_batch(Sink *sink, Batch *batch) {
@@ -85,7 +69,7 @@ static void write_batch(Sink *sink, Batch *batch) {
     recorder->compute_ms += result->compute_ms;
     if (result->peak_bytes > recorder->peak_bytes) recorder->peak_bytes = result->peak_bytes;
   }
-  note_rows(recorder, &batch->record);
+  note_rows(batch->graph, &batch->record, recorder->has_rows);
   recorder->outcome.n_events += batch->record.n_events;
   for (int e = 0; e < batch->record.n_events; e++)
     recorder->outcome.n_failed += batch->record.events[e].failure != NULL;
@@ -179,7 +163,7 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   RunOutcome *outcome = &recorder->outcome;
   if (outcome->was_finished) return *outcome;
   store_hashes(recorder, complete);
-  if (complete) warn_of_empty_nodes(recorder);
+  if (complete) check_nodes(recorder);
   store_warnings(recorder);
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
   outcome->wall_s = seconds_now() - recorder->began;

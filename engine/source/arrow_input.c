@@ -2,42 +2,22 @@
 
 #include "engine/source/files/arrow_field.h"
 
-static void require_struct(RfPool *pool, ArrowField field, const EventIndex *events) {
-  if (!has_format(field, "+s"))
-    rf_fail(RF_USAGE, "%s: expected an Arrow struct array, not the format '%.40s'", field.place,
-            field.schema->format);
-  const int64_t null = first_null(field);
-  if (null >= 0) rf_fail(RF_USAGE, "%s: %s is null", field.place, row_text(pool, events, null));
-}
-
-static void import_columns(RfPool *pool, ArrowField rows, const EventIndex *events,
-                           MemoryTable *table) {
-  require_struct(pool, rows, events);
-  table->n_rows = rows.count;
-  table->columns = NEW(pool, MemoryColumn, rows.array->n_children);
-  for (int64_t i = 0; i < rows.array->n_children; i++) {
-    const ArrowField column = child_of(rows, i);
-    rf_add_name(pool, &table->names, rf_text(pool, "%s", name_of(column)));
-    table->columns[i] = import_column(pool, column, events);
-  }
-}
-
 const MemoryTable *import_arrow_table(RfPool *pool, const char *name,
                                       const struct ArrowSchema *schema,
                                       const struct ArrowArray *array) {
   MemoryTable *table = NEW(pool, MemoryTable, 1);
   table->name = rf_text(pool, "%s", name);
   table->place = rf_text(pool, "the table '%s' in memory", name);
-  import_columns(pool, field_rows(schema, array, 0, array->length, table->place), NULL, table);
-  table->index = (EventIndex){.count = 1, .events = NEW(pool, EventRows, 1)};
-  table->index.events->count = table->n_rows;
+  import_columns(pool, field_rows(schema, array, 0, array->length, table->place), table);
   return table;
 }
 
 static MemoryTable import_list(RfPool *pool, ArrowField list, const int64_t *numbers) {
+  EventIndex *index = NEW(pool, EventIndex, 1);
+  *index = (EventIndex){.count = list.count, .events = NEW(pool, EventRows, list.count)};
   MemoryTable table = {.name = rf_text(pool, "%s", name_of(list)),
                        .place = rf_text(pool, "the pushed table '%s'", name_of(list)),
-                       .index = {.count = list.count, .events = NEW(pool, EventRows, list.count)}};
+                       .index = index};
   list.place = table.place;
   const int64_t null = first_null(list), start = offset_at(list, 0);
   if (null >= 0)
@@ -45,9 +25,9 @@ static MemoryTable import_list(RfPool *pool, ArrowField list, const int64_t *num
             table.place, (long long)numbers[null]);
   for (int64_t e = 0; e < list.count; e++) {
     const int64_t first = offset_at(list, e), end = offset_at(list, e + 1);
-    table.index.events[e] = (EventRows){numbers[e], first - start, end - first};
+    index->events[e] = (EventRows){numbers[e], first - start, end - first};
   }
-  import_columns(pool, items_of(list), &table.index, &table);
+  import_columns(pool, items_of(list), &table);
   return table;
 }
 
@@ -57,10 +37,10 @@ static bool is_list_of_structs(ArrowField field) {
 
 static int64_t *event_numbers(RfPool *pool, ArrowField events) {
   MemoryTable table = {.place = events.place};
-  import_columns(pool, events, NULL, &table);
+  import_columns(pool, events, &table);
   const WantedColumn wanted = {rf_split_text(pool, "event", " "), .type = TYPE_I64};
   const StoredTable *stored = read_memory_table(pool, &table, 1, &wanted);
-  if (!stored->columns->name)
+  if (!stored->columns->name || stored->entries)
     rf_fail(RF_USAGE, "%s: no column 'event', which gives each row its event's number",
             table.place);
   int64_t *numbers = NEW(pool, int64_t, events.count);

@@ -8,19 +8,13 @@
 #include "engine/source/files/memory_table.h"
 #include "engine/source/source.h"
 
-// A geometry or conditions table that the host gave.
-typedef struct {
-  const char *source; // NULL is any
-  const MemoryTable *content;
-  bool used;
-} GivenTable;
-
 // What a host program gives in place of files, or to read them with.
 typedef struct {
   Readers readers;
-  int n_tables;
-  GivenTable *tables;
-  const MemoryBatch *first_batch; // if it pushes the events; all have this one's columns
+  GivenTables geometry;           // and conditions
+  GivenTables inputs;             // a data set, or the first of those that it pushes
+  bool pushes;                    // its events; all batches have the first one's columns
+  const MemoryBatch *first_batch; // if they have a row for each event
 } HostInput;
 
 typedef struct {
@@ -35,6 +29,7 @@ typedef struct Feed {
   Feeds *all;
   const char *source; // the node's name
   int position;       // among the sources
+  bool optional;
   RfNames inputs;
   const char *geometry;
   int n_opened;

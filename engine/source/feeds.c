@@ -26,7 +26,7 @@ static void bind_paths(Feed *feed, const EventOptions *options, RfNames sources)
   RfPool *pool = feed->all->pool;
   const char *binding = sources.count > 1 ? rf_text(pool, "%s=", feed->source) : "";
   feed->inputs = paths_for(pool, options->inputs, "-i", feed->source, sources);
-  if (feed->inputs.count == 0 && !feed->all->host.first_batch)
+  if (feed->inputs.count == 0 && !feed->all->host.pushes && !feed->all->host.inputs.count)
     rf_fail(RF_USAGE, "the source '%s' has no events: give -i %sPATH, or --simulate N",
             feed->source, binding);
   const RfNames geometries = paths_for(pool, options->geometries, "-g", feed->source, sources);
@@ -61,47 +61,50 @@ static int by_number(const void *a, const void *b) {
   return first->source - second->source;
 }
 
-static EventList match_events(const Feeds *feeds) {
-  RfPool *scratch = rf_pool_new(feeds->pool);
+static EventList match_events(RfPool *pool, const Feeds *feeds, Dataset *const *datasets) {
+  RfPool *scratch = rf_pool_new(pool);
   Part *parts = NULL;
   int64_t n_parts = 0;
   for (int source = 0; source < feeds->count; source++) {
     int64_t count;
-    const DatasetEvent *events = dataset_events(feeds->items[source].dataset, &count);
+    const DatasetEvent *events = dataset_events(datasets[source], &count);
     for (int64_t i = 0; i < count; i++)
       *APPEND(scratch, parts, n_parts) = (Part){&events[i], source};
   }
   if (feeds->count > 1 && parts) qsort(parts, (size_t)n_parts, sizeof *parts, by_number);
 
-  EventList list = {0, NEW(feeds->pool, Event, n_parts)};
-  const void **by_source = NEW(feeds->pool, const void *, n_parts * feeds->count);
+  EventList list = {0, NEW(pool, Event, n_parts)};
+  const void **by_source = NEW(pool, const void *, n_parts * feeds->count);
   for (int64_t i = 0; i < n_parts; by_source += feeds->count) {
     const DatasetEvent *event = parts[i].event;
-    for (; i < n_parts && parts[i].event->number == event->number; i++)
+    for (; i < n_parts && parts[i].event->number == event->number; i++) {
+      check_same_event(event->marks, parts[i].event->marks, event->number);
       by_source[parts[i].source] = parts[i].event;
-    list.items[list.count++] = (Event){event->number, event->input, by_source};
+    }
+    list.items[list.count++] =
+        (Event){event->number, event->input, by_source, key_of_marks(event->marks)};
   }
   rf_pool_free(scratch);
   return list;
 }
 
-static void check_complete(const Feeds *feeds, const Graph *graph) {
+static void check_complete(const Feeds *feeds, EventList events) {
   for (int source = 0; source < feeds->count; source++) {
-    const Node *node = find_node(graph, feeds->items[source].source);
-    for (int64_t i = 0; i < feeds->events.count && !node->source->optional; i++) {
-      const Event *event = &feeds->events.items[i];
+    const Feed *feed = &feeds->items[source];
+    for (int64_t i = 0; i < events.count && !feed->optional; i++) {
+      const Event *event = &events.items[i];
       if (!event->parts[source])
         rf_fail(RF_USAGE,
                 "event %lld of %s is missing from the source '%s'; allow that with --set "
                 "%s.optional=true, or leave it out with --events or --select",
-                (long long)event->number, event->input, node->name, node->name);
+                (long long)event->number, event->input, feed->source, feed->source);
     }
   }
 }
 
 static EventList simulated_events(RfPool *pool, int64_t count) {
   const EventList list = {count, NEW(pool, Event, count)};
-  for (int64_t i = 0; i < count; i++) list.items[i] = (Event){i, "simulated", NULL};
+  for (int64_t i = 0; i < count; i++) list.items[i] = (Event){.number = i, .input = "simulated"};
   return list;
 }
 
@@ -144,7 +147,7 @@ static EventList chosen_events(RfPool *pool, EventList events, const EventOption
   return options->n_shards ? shard_of(events, options->shard, options->n_shards) : events;
 }
 
-static void open_files(Feeds *feeds, const Graph *graph, const EventOptions *options, int threads) {
+static void open_files(Feeds *feeds, const EventOptions *options, int threads) {
   // A lone data set cuts itself down, and need not open every file. Several must be matched first.
   const bool alone = feeds->count == 1 && !options->select;
   DatasetRequest request = {.renumber = options->renumber, .threads = threads};
@@ -153,11 +156,17 @@ static void open_files(Feeds *feeds, const Graph *graph, const EventOptions *opt
     request.shard = options->shard;
     request.n_shards = options->n_shards;
   }
-  for (int i = 0; i < feeds->count; i++) open_dataset(&feeds->items[i], request);
+  Dataset **datasets = NEW(feeds->pool, Dataset *, feeds->count);
+  for (int i = 0; i < feeds->count; i++) {
+    Feed *feed = &feeds->items[i];
+    request.given = feed->inputs.count ? NULL : &feeds->host.inputs;
+    datasets[i] = feed->dataset = open_dataset(feeds->pool, feed, request);
+    list_dataset(feed);
+  }
   feeds->provide = provide_files;
-  feeds->events = match_events(feeds);
+  feeds->events = match_events(feeds->pool, feeds, datasets);
   if (!alone) feeds->events = chosen_events(feeds->pool, feeds->events, options);
-  check_complete(feeds, graph);
+  check_complete(feeds, feeds->events);
 }
 
 static void open_memory(Feeds *feeds, const EventOptions *options) {
@@ -165,13 +174,37 @@ static void open_memory(Feeds *feeds, const EventOptions *options) {
       options->n_shards || options->renumber)
     rf_fail(RF_USAGE, "pushed events are run as they come: leave out the options input, simulate, "
                       "events, select, shard and renumber");
-  for (int i = 0; i < feeds->count; i++) open_pushed(&feeds->items[i], feeds->host.first_batch);
-  feeds->provide = provide_memory;
+  for (Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++)
+    if (feeds->host.first_batch)
+      open_pushed(feed, feeds->host.first_batch);
+    else
+      feed->dataset = open_dataset(feeds->pool, feed,
+                                   (DatasetRequest){.given = &feeds->host.inputs, .threads = 1});
+  feeds->provide = feeds->host.first_batch ? provide_memory : provide_files;
+}
+
+EventList events_of_tables(RfPool *pool, const Feeds *feeds, const GivenTables *given) {
+  Dataset **datasets = NEW(pool, Dataset *, feeds->count);
+  for (int i = 0; i < feeds->count; i++) {
+    const Feed *feed = &feeds->items[i];
+    datasets[i] = open_dataset(pool, feed, (DatasetRequest){.given = given, .threads = 1});
+    for (int t = 0; t < feed->event_tables.count; t++)
+      if (dataset_columns(datasets[i], t) != dataset_columns(feed->dataset, t))
+        rf_fail(RF_USAGE,
+                "the table '%s' does not have the columns that it had in the first batch; run them "
+                "separately",
+                feed->event_tables.items[t]);
+  }
+  const EventList events = match_events(pool, feeds, datasets);
+  check_complete(feeds, events);
+  return events;
 }
 
 Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
                   int threads) {
-  if (options->simulate && options->inputs.count + options->geometries.count + host.n_tables > 0)
+  if (options->simulate &&
+      options->inputs.count + options->geometries.count + host.geometry.count + host.inputs.count >
+          0)
     rf_fail(RF_USAGE, "--simulate makes its own events and geometry: leave out -i and -g");
   RfNames sources = {0};
   for (int i = 0; i < graph->n_nodes; i++)
@@ -185,16 +218,18 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
   for (int i = 0; i < sources.count; i++) {
     Feed *feed = &feeds->items[i];
     *feed = (Feed){.all = feeds, .source = sources.items[i], .position = i};
-    list_event_tables(feed, find_node(graph, feed->source)->source);
+    const SourceKeys *keys = find_node(graph, feed->source)->source;
+    feed->optional = keys->optional;
+    list_event_tables(feed, keys);
     if (!options->simulate) bind_paths(feed, options, sources);
   }
-  if (host.first_batch) {
+  if (host.pushes) {
     open_memory(feeds, options);
   } else if (options->simulate) {
     feeds->provide = provide_simulation;
     feeds->events = chosen_events(pool, simulated_events(pool, options->simulate), options);
   } else {
-    open_files(feeds, graph, options, threads);
+    open_files(feeds, options, threads);
   }
   return feeds;
 }

@@ -10,3 +10,6 @@ void feeds_attach(Feeds *feeds, Graph *graph);
 
 // The events whose numbers are in ranges such as "0-7,12"; `option` is for messages.
 EventList select_events(RfPool *pool, EventList events, const char *ranges, const char *option);
+
+// The events of a pushed data set, for as long as the pool and its tables last.
+EventList events_of_tables(RfPool *pool, const Feeds *feeds, const GivenTables *given);

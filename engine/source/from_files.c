@@ -3,19 +3,25 @@
 #include "engine/base/system.h"
 #include "engine/source/geometry.h"
 
-void open_dataset(Feed *feed, DatasetRequest request) {
-  RfPool *pool = feed->all->pool;
+Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request) {
   request.readers = feed->all->host.readers;
   request.inputs = feed->inputs;
+  request.source = feed->source;
   request.n_tables = feed->event_tables.count;
   request.tables = feed->requests;
-  feed->dataset = dataset_open(pool, &request);
+  return dataset_open(pool, &request);
+}
+
+void list_dataset(const Feed *feed) {
+  RfPool *pool = feed->all->pool;
   int n_files;
   const InputFile *files = dataset_files(feed->dataset, &n_files);
   for (int i = 0; i < n_files; i++) {
     InputFile file = files[i];
-    file.path = absolute_path(pool, file.path);
+    file.path = file.in_memory ? rf_text(pool, "memory:%s.input.%s", feed->source, file.table)
+                               : absolute_path(pool, file.path);
     feeds_add_file(feed->all, file);
+    if (file.in_memory) feeds_list_file(feed->all, file.path);
   }
   const RfNames paths = dataset_listing(feed->dataset);
   for (int i = 0; i < paths.count; i++)
@@ -26,9 +32,9 @@ static int table_number(const Provider *provider, const RfFileTable *table) {
   return rf_find_name(provider->feed->event_tables, table->name);
 }
 
-static int64_t event_number(const Provider *provider, const void *part) {
+static int64_t position_of(const DatasetEvent *event) {
   int64_t count;
-  return (const DatasetEvent *)part - dataset_events(provider->feed->dataset, &count);
+  return event - dataset_events(event->dataset, &count);
 }
 
 static bool find_columns(const Provider *provider, const RfFileTable *table, RfColumnSet *columns) {
@@ -44,24 +50,25 @@ static const void *fetch(const Provider *provider, RfPool *pool, const Event *ev
 }
 
 static int32_t count_rows(const Provider *provider, const void *part, const RfFileTable *table) {
-  return dataset_rows(provider->feed->dataset, table_number(provider, table),
-                      event_number(provider, part));
+  const DatasetEvent *event = part;
+  return dataset_rows(event->dataset, table_number(provider, table), position_of(event));
 }
 
 static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
                         int column, RfValueType type, void *values) {
-  dataset_read(provider->feed->dataset, table_number(provider, table), event_number(provider, part),
-               column, type, values);
+  const DatasetEvent *event = part;
+  dataset_read(event->dataset, table_number(provider, table), position_of(event), column, type,
+               values);
 }
 
 static const char *place(const Provider *provider, RfPool *pool, const void *part,
                          const RfFileTable *table, int32_t row) {
-  const Dataset *dataset = provider->feed->dataset;
-  if (part)
-    return dataset_place(pool, dataset, table_number(provider, table), event_number(provider, part),
+  const DatasetEvent *event = part;
+  if (event)
+    return dataset_place(pool, event->dataset, table_number(provider, table), position_of(event),
                          row);
   int n_files;
-  const InputFile *files = dataset_files(dataset, &n_files);
+  const InputFile *files = dataset_files(provider->feed->dataset, &n_files);
   for (int i = 0; i < n_files; i++)
     if (rf_same_text(files[i].table, table->name)) return files[i].path;
   return NULL;

@@ -1,7 +1,7 @@
 #include "engine/source/from_memory.h"
 
+#include "engine/source/files/links.h"
 #include "engine/source/files/locate.h"
-#include "engine/source/files/table_file.h"
 #include "engine/source/geometry.h"
 
 typedef struct PushedShape {
@@ -12,8 +12,8 @@ typedef struct PushedShape {
 
 // One source's part of a pushed event.
 typedef struct {
-  const TableFile *const *tables; // NULL where an optional one is missing
-  int64_t position;               // in its batch
+  TableFile *const *tables; // NULL where an optional one is missing
+  int64_t position;         // in its batch
 } Part;
 
 // NODE.TABLE is for that source alone, and comes before TABLE.
@@ -28,18 +28,19 @@ static const MemoryTable *find_table(RfPool *pool, const Feed *feed, const Memor
           feed->source, rf_suggest(pool, name, batch->names));
 }
 
-static const TableFile **open_tables(RfPool *pool, const Feed *feed, const MemoryBatch *batch) {
-  const TableFile **tables = NEW(pool, const TableFile *, feed->event_tables.count);
+static TableFile **open_tables(RfPool *pool, const Feed *feed, const MemoryBatch *batch) {
+  TableFile **tables = NEW(pool, TableFile *, feed->event_tables.count);
   for (int t = 0; t < feed->event_tables.count; t++) {
     const MemoryTable *table = find_table(pool, feed, batch, &feed->requests[t]);
     if (table) tables[t] = open_memory_table(pool, &feed->requests[t], table);
   }
+  follow_links(pool, feed->event_tables.count, feed->requests, tables);
   return tables;
 }
 
 void open_pushed(Feed *feed, const MemoryBatch *first) {
   RfPool *pool = feed->all->pool, *scratch = rf_pool_new(pool);
-  const TableFile **tables = open_tables(scratch, feed, first);
+  TableFile **tables = open_tables(scratch, feed, first);
   feed->pushed = NEW(pool, PushedShape, feed->event_tables.count);
   for (int t = 0; t < feed->event_tables.count; t++)
     if (tables[t])
@@ -65,9 +66,9 @@ EventList pushed_events(RfPool *pool, const Feeds *feeds, const MemoryBatch *bat
   const EventList events = {batch->n_events, NEW(pool, Event, batch->n_events)};
   const void **parts = NEW(pool, const void *, events.count * feeds->count);
   for (int64_t e = 0; e < events.count; e++)
-    events.items[e] = (Event){batch->numbers[e], "memory", parts + e * feeds->count};
+    events.items[e] = (Event){batch->numbers[e], "memory", .parts = parts + e * feeds->count};
   for (const Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
-    const TableFile **tables = open_tables(pool, feed, batch);
+    TableFile **tables = open_tables(pool, feed, batch);
     for (int t = 0; t < feed->event_tables.count; t++) check_like_first(pool, feed, t, tables[t]);
     Part *own = NEW(pool, Part, events.count);
     for (int64_t e = 0; e < events.count; e++) {

@@ -29,25 +29,14 @@ static const TableRequest *request_for(RfPool *pool, const SourceKeys *keys,
   return request;
 }
 
-// The source's own, or else one for any source.
-static GivenTable *find_given(const Feed *feed, const char *name) {
-  const HostInput *host = &feed->all->host;
-  GivenTable *found = NULL;
-  for (int i = 0; i < host->n_tables; i++) {
-    GivenTable *given = &host->tables[i];
-    if (!rf_same_text(given->content->name, name)) continue;
-    if (rf_same_text(given->source, feed->source) || (!given->source && !found)) found = given;
-  }
-  return found;
-}
-
 static const StaticTable *read_content(const Feed *feed, const TableRequest *request) {
   RfPool *pool = feed->all->pool;
-  GivenTable *given = find_given(feed, table_stem(request));
-  if (given) {
-    given->used = true;
-    return read_given_table(pool, request, given->content);
-  }
+  const HostInput *host = &feed->all->host;
+  const MemoryTable *given = NULL;
+  if (request->table->kind == FILE_CONDITIONS && !host->pushes)
+    given = use_given(host->inputs, feed->source, table_stem(request));
+  if (!given) given = use_given(host->geometry, feed->source, table_stem(request));
+  if (given) return read_given_table(pool, request, given);
   if (!feed->geometry && request->table->kind == FILE_GEOMETRY && !request->table->optional)
     rf_fail(RF_USAGE,
             "the source '%s' needs its geometry: give -g DIR, a folder with the table '%s'",

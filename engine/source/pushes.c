@@ -3,11 +3,13 @@
 #include <search.h>
 
 #include "engine/source/arrow_input.h"
+#include "engine/source/feeds.h"
 #include "engine/source/from_memory.h"
 
 typedef struct Push {
   RfPool *pool;
   struct ArrowArray *array; // without release() until it is ours
+  RfPool *tables;           // in its place
   int64_t n_left;           // events
   struct Push *next;
 } Push;
@@ -31,6 +33,8 @@ struct ArrowArray *arrow_array_slot(RfPool *pool) {
   rf_pool_defer(pool, release_array, slot);
   return slot;
 }
+
+static void free_tables(void *push) { rf_pool_free(((Push *)push)->tables); }
 
 static void keep_key(void *key) { (void)key; }
 static void forget_numbers(void *pushes) { tdestroy(((Pushes *)pushes)->numbers, keep_key); }
@@ -62,15 +66,17 @@ static void note_numbers(Pushes *pushes, EventList events) {
   }
 }
 
-EventList pushes_add(Pushes *pushes, const struct ArrowSchema *schema,
-                     const struct ArrowDeviceArray *events) {
+static RfPool *new_trial(Pushes *pushes) {
   rf_pool_free(pushes->trial);
   pushes->trial = NULL;
-  RfPool *pool = pushes->trial = rf_pool_new(pushes->pool);
-  const EventList list =
-      pushed_events(pool, pushes->feeds, import_arrow_batch(pool, schema, events));
+  return pushes->trial = rf_pool_new(pushes->pool);
+}
+
+static EventList accept_trial(Pushes *pushes, EventList list) {
+  RfPool *pool = pushes->trial;
   Push *push = NEW(pool, Push, 1);
-  *push = (Push){pool, arrow_array_slot(pool), list.count, NULL};
+  *push = (Push){pool, arrow_array_slot(pool), .n_left = list.count};
+  rf_pool_defer(pool, free_tables, push);
   if (pushes->unique) note_numbers(pushes, list);
   pushes->trial = NULL;
   *(pushes->oldest ? &pushes->latest->next : &pushes->oldest) = push;
@@ -78,8 +84,20 @@ EventList pushes_add(Pushes *pushes, const struct ArrowSchema *schema,
   return list;
 }
 
-void pushes_own(Pushes *pushes, struct ArrowDeviceArray *events) {
-  move_arrow_array(pushes->latest->array, &events->array);
+EventList pushes_add(Pushes *pushes, const struct ArrowSchema *schema,
+                     const struct ArrowDeviceArray *events) {
+  RfPool *pool = new_trial(pushes);
+  return accept_trial(pushes,
+                      pushed_events(pool, pushes->feeds, import_arrow_batch(pool, schema, events)));
+}
+
+EventList pushes_add_tables(Pushes *pushes, const GivenTables *given) {
+  return accept_trial(pushes, events_of_tables(new_trial(pushes), pushes->feeds, given));
+}
+
+void pushes_own(Pushes *pushes, struct ArrowDeviceArray *events, RfPool *tables) {
+  if (events) move_arrow_array(pushes->latest->array, &events->array);
+  pushes->latest->tables = tables;
   pushes_retire(pushes, 0);
 }
 

@@ -11,8 +11,9 @@ Pushes *pushes_new(RfPool *pool, const Feeds *feeds, bool unique);
 // Checks a batch and returns its events. If it fails, nothing has changed.
 EventList pushes_add(Pushes *pushes, const struct ArrowSchema *schema,
                      const struct ArrowDeviceArray *events);
-// Takes the latest one's array over.
-void pushes_own(Pushes *pushes, struct ArrowDeviceArray *events);
+EventList pushes_add_tables(Pushes *pushes, const GivenTables *given);
+// Takes the latest one's array over, or the pool of its tables; the other is NULL.
+void pushes_own(Pushes *pushes, struct ArrowDeviceArray *events, RfPool *tables);
 // So many more events are computed; a batch is released with its last.
 void pushes_retire(Pushes *pushes, int64_t n_events);
 

@@ -8,6 +8,7 @@ typedef struct {
   int64_t number;
   const char *input;
   const void *const *parts; // by source: what its provider knows it by; NULL if it lacks the event
+  EventKey key;
 } Event;
 
 typedef struct {

@@ -2,19 +2,6 @@
 
 #define IS_PLUGIN "name <> 'recoflow'"
 
-void create_code_table(sqlite3 *db) {
-  db_execute(db, "CREATE TABLE IF NOT EXISTS code(\n"
-                 "  run INTEGER, name TEXT, -- recoflow, or a plug-in\n"
-                 "  version TEXT, hash TEXT,\n"
-                 "  PRIMARY KEY(run, name, hash)) WITHOUT ROWID");
-}
-
-void show_code_table(sqlite3 *db) {
-  if (!db_integer(db, "SELECT 1 FROM sqlite_schema WHERE name = 'code'"))
-    db_execute(
-        db, "CREATE TEMP VIEW code(run, name, version, hash) AS SELECT 0, '', '', '' WHERE false");
-}
-
 void add_code(sqlite3 *db, int64_t run, int n_codes, const Code *codes) {
   for (int i = 0; i < n_codes; i++)
     db_execute(db, "INSERT OR IGNORE INTO code VALUES(%lld, %Q, %Q, %Q)", run, codes[i].name,

@@ -4,10 +4,6 @@
 #include "engine/base/record.h"
 #include "engine/store/sql.h"
 
-void create_code_table(sqlite3 *db); // unless it is there
-// For a reader: where the file lacks the table, shows an empty one.
-void show_code_table(sqlite3 *db);
-
 // Adds those that the run does not have yet.
 void add_code(sqlite3 *db, int64_t run, int n_codes, const Code *codes);
 

@@ -83,7 +83,7 @@ static void copy_outputs(RfPool *pool, CopyTarget target, StoredRun source) {
 }
 
 void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
-  static const char *const plain[] = {"events", "counts", "node_hashes", "timings"};
+  static const char *const plain[] = {"events", "event_keys", "counts", "node_hashes", "timings"};
   static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
   for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);
   for (int i = 0; i < COUNT_OF(summed); i++)

@@ -10,11 +10,8 @@
 
 #include "engine/base/log.h"
 #include "engine/base/system.h"
-#include "engine/store/code.h"
-#include "engine/store/listing.h"
 #include "engine/store/schema.h"
 #include "engine/store/virtual.h"
-#include "engine/store/warnings.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
@@ -36,6 +33,13 @@ enum {
   STREAMING_PAGES = 32
 };
 
+#define MEMORY_START "file:recoflow-"
+#define MEMORY_END "?mode=memory&cache=shared"
+
+bool is_in_memory(const char *path) {
+  return strncmp(path, MEMORY_START, strlen(MEMORY_START)) == 0 && rf_ends_with(path, MEMORY_END);
+}
+
 static void close_connection(void *db) { sqlite3_close_v2(db); }
 
 // Sleeps a moment, and says once why if the wait grows long. Only a cancelled run gives up, after
@@ -56,7 +60,7 @@ static int wait_for_others(void *context, int times_called) {
 // These locks belong to the open file, so they end with the process, however it ends.
 static bool try_lock(const Database *database, off_t byte, short type) {
   struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-  if (fcntl(database->file, F_OFD_SETLK, &lock) == 0) return true;
+  if (database->file < 0 || fcntl(database->file, F_OFD_SETLK, &lock) == 0) return true;
   if (errno == EAGAIN || errno == EACCES || errno == EINTR) return false;
   rf_fail(RF_FAILED, "%s: cannot lock: %s; keep the database on a file system with locks",
           database->path, strerror(errno));
@@ -88,8 +92,8 @@ static int descriptor_of(sqlite3 *db, const char *path) {
 // This takes no lock and recovers no journal. An absolute path is never taken for a URI or for
 // ":memory:".
 static int connect_to(RfPool *pool, const char *path, int flags, sqlite3 **db) {
-  const int code =
-      sqlite3_open_v2(absolute_path(pool, path), db, flags | SQLITE_OPEN_NOMUTEX, "unix");
+  const int code = sqlite3_open_v2(absolute_path(pool, path), db,
+                                   flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, "unix");
   rf_pool_defer(pool, close_connection, *db);
   return code;
 }
@@ -124,14 +128,17 @@ static void require_file(const char *path, int rights) {
 
 // Always for writing, if the file allows it: only then can a killed run's journal be recovered.
 static Database *open_database(RfPool *pool, const char *path, int rights) {
-  require_file(path, rights);
+  const bool is_on_disk = !is_in_memory(path);
+  if (is_on_disk) require_file(path, rights);
   Database *database = NEW(pool, Database, 1);
   database->path = rf_text(pool, "%s", path);
   const int code = connect_to(pool, path, SQLITE_OPEN_READWRITE, &database->db);
   if (code != SQLITE_OK) rf_fail(RF_FAILED, "%s: %s", path, sqlite3_errstr(code));
-  database->file = descriptor_of(database->db, path);
-  rf_pool_defer(pool, release_locks, database);
-  refuse_foreign_file(database);
+  database->file = is_on_disk ? descriptor_of(database->db, path) : -1;
+  if (is_on_disk) {
+    rf_pool_defer(pool, release_locks, database);
+    refuse_foreign_file(database);
+  }
   sqlite3_busy_handler(database->db, wait_for_others, database);
   db_add_maths(database->db);
   db_execute(database->db, "PRAGMA trusted_schema = OFF; PRAGMA cache_size = %d", CACHE_PAGES);
@@ -142,9 +149,7 @@ sqlite3 *database_read(RfPool *pool, const char *path) {
   sqlite3 *db = open_database(pool, path, R_OK)->db;
   if (!db_integer(db, "PRAGMA user_version")) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
   show_packed_tables(pool, db);
-  show_code_table(db);
-  show_warnings_table(db);
-  show_listing_table(db);
+  add_later_tables(db, "temp");
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
@@ -159,16 +164,21 @@ static void create_if_missing(const char *path) {
 
 Database *database_write(RfPool *pool, const char *path) {
   make_parent_folders(pool, path);
-  create_if_missing(path);
+  if (!is_in_memory(path)) create_if_missing(path);
   Database *database = open_database(pool, path, R_OK | W_OK);
   db_execute(database->db, "PRAGMA page_size = 65536; PRAGMA secure_delete = OFF");
   database_begin(database);
   if (!db_integer(database->db, "PRAGMA user_version")) create_schema(database->db);
-  create_code_table(database->db);
-  create_warnings_table(database->db);
-  create_listing_table(database->db);
+  add_later_tables(database->db, "main");
   database_commit(database);
   return database;
+}
+
+const char *database_in_memory(RfPool *pool) {
+  const char *name =
+      rf_text(pool, MEMORY_START "%p-%.0f" MEMORY_END, (void *)pool, 1e9 * seconds_now());
+  database_write(pool, name);
+  return name;
 }
 
 static void check_locked(const Database *database, int code) {
@@ -201,7 +211,7 @@ void database_expect_blocks(Database *database, bool expected) {
 }
 
 void database_start_writeback(Database *database) {
-  if (seconds_now() - database->began_writeback < WRITEBACK_SECONDS) return;
+  if (database->file < 0 || seconds_now() - database->began_writeback < WRITEBACK_SECONDS) return;
   database->began_writeback = seconds_now();
   sync_file_range(database->file, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -240,7 +250,7 @@ int64_t find_run(RfPool *pool, sqlite3 *db, const char *name) {
 StoredRun open_run_beside(RfPool *pool, const char *reference, const Database *written) {
   char *path = rf_text(pool, "%s", reference);
   const char *name = NULL;
-  for (char *colon; !is_file(path) && (colon = strrchr(path, ':'));) {
+  for (char *colon; !is_file(path) && !is_in_memory(path) && (colon = strrchr(path, ':'));) {
     *colon = '\0';
     name = reference + (colon - path) + 1;
   }

@@ -24,7 +24,7 @@ StoredRun open_run(RfPool *pool, const char *reference);
 typedef struct {
   sqlite3 *db;
   const char *path;
-  int file; // SQLite's descriptor, for locks of our own on bytes that it does not use
+  int file; // SQLite's descriptor, for locks of our own on bytes that it does not use; or -1
   double began_waiting, began_writeback;
   bool said_waiting;
   const atomic_bool *cancelled; // may be NULL
@@ -35,6 +35,9 @@ typedef struct {
 // Creates the file and its folder if need be. What is not committed when the pool goes is undone.
 Database *database_write(RfPool *pool, const char *path);
 
+// An empty one that lasts as long as the pool. Its name serves wherever a path does.
+const char *database_in_memory(RfPool *pool);
+bool is_in_memory(const char *path);
 // Starts a transaction unless one is open. Writers that wait take turns.
 void database_begin(Database *database);
 void database_commit(Database *database);

@@ -8,15 +8,18 @@ static void join_runs(const StoredRun runs[2]) {
                                        "events",  "counts",      "cutflow",       "metrics",
                                        "timings", "node_hashes", "output_columns"};
   sqlite3 *db = runs[0].db;
-  db_execute(db, "PRAGMA query_only = OFF; ATTACH %Q AS other",
-             sqlite3_db_filename(runs[1].db, "main"));
+  const char *path =
+      is_in_memory(runs[1].path) ? runs[1].path : sqlite3_db_filename(runs[1].db, "main");
+  const bool is_attached = !is_in_memory(path) || !rf_same_text(path, runs[0].path);
+  db_execute(db, "PRAGMA query_only = OFF");
+  if (is_attached) db_execute(db, "ATTACH %Q AS other", path);
   for (int i = 0; i < COUNT_OF(tables); i++)
     db_execute(db,
                "CREATE TEMP VIEW a_%s AS SELECT 'a' AS side, * FROM main.%s WHERE run = %lld;"
-               "CREATE TEMP VIEW b_%s AS SELECT 'b' AS side, * FROM other.%s WHERE run = %lld;"
+               "CREATE TEMP VIEW b_%s AS SELECT 'b' AS side, * FROM %s.%s WHERE run = %lld;"
                "CREATE TEMP VIEW both_%s AS SELECT * FROM a_%s UNION ALL SELECT * FROM b_%s",
-               tables[i], tables[i], runs[0].run, tables[i], tables[i], runs[1].run, tables[i],
-               tables[i], tables[i]);
+               tables[i], tables[i], runs[0].run, tables[i], is_attached ? "other" : "main",
+               tables[i], runs[1].run, tables[i], tables[i], tables[i]);
   db_execute(db, "CREATE TEMP VIEW positions AS"
                  " SELECT node, max(position) AS position FROM both_nodes GROUP BY node;"
 

@@ -2,18 +2,6 @@
 
 #include <string.h>
 
-void create_listing_table(sqlite3 *db) {
-  db_execute(db, "CREATE TABLE IF NOT EXISTS input_files( -- with those of other shards\n"
-                 "  run INTEGER, position INTEGER, path TEXT NOT NULL, bytes INTEGER NOT NULL,\n"
-                 "  PRIMARY KEY(run, position)) WITHOUT ROWID");
-}
-
-void show_listing_table(sqlite3 *db) {
-  if (!db_integer(db, "SELECT 1 FROM sqlite_schema WHERE name = 'input_files'"))
-    db_execute(db, "CREATE TEMP VIEW input_files(run, position, path, bytes)"
-                   " AS SELECT 0, 0, '', 0 WHERE false");
-}
-
 void save_listing(RfPool *pool, sqlite3 *db, int64_t run, Listing listing) {
   db_execute(db, "DELETE FROM input_files WHERE run = %lld", run);
   sqlite3_stmt *insert = db_prepare(pool, db, "INSERT INTO input_files VALUES(%lld, ?, ?, ?)", run);

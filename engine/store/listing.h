@@ -4,10 +4,6 @@
 #include "engine/base/record.h"
 #include "engine/store/sql.h"
 
-void create_listing_table(sqlite3 *db); // unless it is there
-// For a reader: where the file lacks the table, shows an empty one.
-void show_listing_table(sqlite3 *db);
-
 void save_listing(RfPool *pool, sqlite3 *db, int64_t run, Listing listing); // in place of any other
 // With the hashes that the table `inputs` has.
 Listing load_listing(RfPool *pool, sqlite3 *db, int64_t run);

@@ -18,5 +18,4 @@ sources += files(
   'totals.c',
   'unpack.c',
   'virtual.c',
-  'warnings.c',
 )

@@ -10,7 +10,6 @@
 #include "engine/store/listing.h"
 #include "engine/store/output.h"
 #include "engine/store/totals.h"
-#include "engine/store/warnings.h"
 
 // Each commit waits for the disk, and a killed run loses what came after the last. The interval is
 // the RunWriter's age within these bounds, so that first results show at once.
@@ -21,7 +20,7 @@
 typedef struct {
   int64_t number;
   const RunRecord *record;
-  Inserter *events, *counts, *node_hashes, *timings;
+  Inserter *events, *event_keys, *counts, *node_hashes, *timings;
   int *count_order;       // that of the table's key, in which SQLite inserts fastest
   OutputWriter **outputs; // NULL for those that are not stored
   double started;
@@ -111,6 +110,7 @@ static void open_writers(RunWriter *writer, int64_t number, const RunRecord *rec
       .number = number,
       .record = record,
       .events = inserter_new(pool, db, "events", "run, event, input, status, message, hash"),
+      .event_keys = inserter_new(pool, db, "event_keys", "run, event, position, name, value"),
       .counts = inserter_new(pool, db, "counts", "run, event, node, name, value"),
       .node_hashes = inserter_new(pool, db, "node_hashes", "run, event, node, hash"),
       .timings = inserter_new(pool, db, "timings",
@@ -220,7 +220,11 @@ static void continue_run(RunWriter *writer, int64_t number, const RunRecord *rec
       db, "SELECT coalesce(max(start_ms + duration_ms), 0) FROM timings WHERE run = %lld", number);
   run->earlier_batches =
       db_integer(db, "SELECT max(batch) + 1 FROM timings WHERE run = %lld", number);
-  db_execute(db, "DELETE FROM events WHERE run = %lld AND status = 'failed'", number);
+  db_execute(db,
+             "DELETE FROM event_keys WHERE run = %lld AND event IN"
+             " (SELECT event FROM events WHERE run = %lld AND status = 'failed');"
+             "DELETE FROM events WHERE run = %lld AND status = 'failed'",
+             number, number, number);
   db_execute(db,
              "UPDATE runs SET status = 'running', message = NULL, output_hash = NULL, host = %Q,"
              " backend = %Q, device = %Q, config = %Q, events = events - failed_events,"
@@ -279,7 +283,8 @@ void run_writer_add_input(RunWriter *writer, const char *path, int64_t rows, con
 
 void run_writer_add_warning(RunWriter *writer, const char *node, const char *message) {
   begin(writer);
-  store_warning(writer->db, writer->run.number, node, message);
+  db_execute(writer->db, "INSERT OR IGNORE INTO warnings VALUES(%lld, %Q, %Q)", writer->run.number,
+             node ? node : "", message);
 }
 
 void run_writer_add_figure(RunWriter *writer, const char *name, double value, const char *unit) {
@@ -301,6 +306,9 @@ static void add_event(OpenRun *run, RfPool *scratch, const EventRecord *event) {
   const char *hash = event->failure ? NULL : hash_text(scratch, event->hash);
   INSERT(run->events, run_number, event_number, SQL_TEXT(event->input),
          SQL_TEXT(event->failure ? "failed" : "done"), SQL_TEXT(event->failure), SQL_TEXT(hash));
+  for (int i = 0; i < event->key.names.count; i++)
+    INSERT(run->event_keys, run_number, event_number, SQL_INT(i),
+           SQL_TEXT(event->key.names.items[i]), SQL_INT(event->key.values[i]));
   run->n_events++;
   run->n_failed += event->failure != NULL;
   if (event->failure) return;
@@ -340,6 +348,7 @@ void run_writer_add_batch(RunWriter *writer, const BatchRecord *batch) {
   }
   // These rows point to text that goes with the batch.
   inserter_flush(run->events);
+  inserter_flush(run->event_keys);
   inserter_flush(run->node_hashes);
   inserter_flush(run->timings);
   rf_pool_clear(writer->scratch);

@@ -1,9 +1,5 @@
 #include "engine/store/schema.h"
 
-#include "engine/store/code.h"
-#include "engine/store/listing.h"
-#include "engine/store/warnings.h"
-
 #define METRIC_COLUMNS \
   "  value REAL, error REAL, unit TEXT,\n" \
   "  kind TEXT NOT NULL, -- ratio, mean or width\n" \
@@ -116,11 +112,35 @@ static const char *const tables[] = {
     "  pareto INTEGER NOT NULL DEFAULT 0, chosen INTEGER NOT NULL DEFAULT 0)",
 };
 
+// Those that a database of release 0.1.0 lacks.
+static const struct {
+  const char *name, *columns;
+} later_tables[] = {
+    {"code", "  run INTEGER, name TEXT, -- recoflow, or a plug-in\n"
+             "  version TEXT, hash TEXT,\n"
+             "  PRIMARY KEY(run, name, hash)"},
+    {"warnings", "  run INTEGER, node TEXT, -- '' if it is not about one\n"
+                 "  message TEXT,\n"
+                 "  PRIMARY KEY(run, node, message)"},
+    {"input_files", "  run INTEGER, position INTEGER, -- with those of other shards\n"
+                    "  path TEXT NOT NULL, bytes INTEGER NOT NULL,\n"
+                    "  PRIMARY KEY(run, position)"},
+    {"event_keys",
+     "  run INTEGER, event INTEGER, position INTEGER,\n"
+     "  name TEXT NOT NULL, value INTEGER NOT NULL, -- one of the columns that identify it\n"
+     "  PRIMARY KEY(run, event, position)"},
+};
+
+void add_later_tables(sqlite3 *db, const char *schema) {
+  for (int i = 0; i < COUNT_OF(later_tables); i++)
+    if (!db_integer(db, "SELECT 1 FROM sqlite_schema WHERE name = %Q", later_tables[i].name))
+      db_execute(db, "CREATE TABLE %s.%s(\n%s) WITHOUT ROWID", schema, later_tables[i].name,
+                 later_tables[i].columns);
+}
+
 void create_schema(sqlite3 *db) {
   for (int i = 0; i < COUNT_OF(tables); i++) db_execute(db, "%s", tables[i]);
-  create_code_table(db);
-  create_warnings_table(db);
-  create_listing_table(db);
+  add_later_tables(db, "main");
   // ANALYZE is the only way to create sqlite_stat1, the planner's table.
   db_execute(db, "ANALYZE sqlite_schema; PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, FORMAT_VERSION);

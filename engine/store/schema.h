@@ -6,6 +6,8 @@
 enum { APPLICATION_ID = 0x5265636F /* "Reco" */, FORMAT_VERSION = 1 };
 
 void create_schema(sqlite3 *db);
+// Adds the tables that an older database lacks: to "main", or for a reader as empty ones to "temp".
+void add_later_tables(sqlite3 *db, const char *schema);
 RfNames schema_names(RfPool *pool); // of its tables and indexes, which no output may take
 
 // Tells the query planner that a table keyed on (run, node, event, ...) has few runs and nodes, so

@@ -3,7 +3,6 @@
 #include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/store/layout.h"
-#include "engine/tools/table_writer.h"
 
 enum { ROWS_AT_ONCE = 16384 };
 
@@ -22,10 +21,10 @@ static void put_value(const RfColumn *column, void *values, int row, sqlite3_stm
     memcpy((char *)values + (size_t)row * column->size, &integer, column->size);
 }
 
-static void write_file(RfPool *pool, const char *path, const RfColumn *columns,
+static void write_file(RfPool *pool, Destination to, const char *name, const RfColumn *columns,
                        sqlite3_stmt *rows) {
   const int n_columns = sqlite3_column_count(rows);
-  TableWriter *writer = table_writer_open(pool, path, n_columns, columns);
+  TableWriter *writer = table_writer_open(pool, to, name, n_columns, columns);
   void **values = NEW(pool, void *, n_columns);
   for (int i = 0; i < n_columns; i++)
     values[i] = rf_pool_alloc(pool, ROWS_AT_ONCE, columns[i].size);
@@ -37,16 +36,40 @@ static void write_file(RfPool *pool, const char *path, const RfColumn *columns,
   table_writer_finish(writer);
 }
 
-static void write_output(RfPool *pool, StoredRun run, const Layout *layout, const char *path) {
+static void write_output(RfPool *pool, StoredRun run, const Layout *layout, Destination to,
+                         const char *name) {
   RfColumn *columns = NEW(pool, RfColumn, 1 + layout->n_fields);
   columns[0] = event_column;
   for (int i = 0; i < layout->n_fields; i++) columns[1 + i] = layout->fields[i].column;
   write_file(
-      pool, path, columns,
+      pool, to, name, columns,
       db_prepare(pool, run.db,
                  "SELECT event, %s FROM \"%w\" WHERE run = %lld AND node = %Q ORDER BY event, %s",
                  field_list(pool, layout, layout->n_fields), layout->table, run.run, layout->node,
                  field_list(pool, layout, layout->n_keys)));
+}
+
+// With the columns that identify them, if there are such.
+static void write_events(RfPool *pool, StoredRun run, Destination to) {
+  const RfNames key =
+      db_names(pool, run.db,
+               "SELECT name FROM event_keys WHERE run = %lld AND event ="
+               " (SELECT min(event) FROM event_keys WHERE run = %lld) ORDER BY position",
+               run.run, run.run);
+  RfColumn *columns = NEW(pool, RfColumn, 1 + key.count);
+  const char *values = "event";
+  for (int i = 0; i <= key.count; i++) columns[i] = event_column;
+  for (int i = 0; i < key.count; i++) {
+    columns[1 + i].name = rf_text(pool, "key_%s", key.items[i]);
+    values = rf_text(pool,
+                     "%s, (SELECT value FROM event_keys WHERE run = events.run AND event = "
+                     "events.event AND position = %d)",
+                     values, i);
+  }
+  write_file(pool, to, "events", columns,
+             db_prepare(pool, run.db,
+                        "SELECT %s FROM events WHERE run = %lld AND status = 'done' ORDER BY event",
+                        values, run.run));
 }
 
 static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) {
@@ -60,7 +83,7 @@ static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) 
 }
 
 static void warn_of_other_tables(RfPool *pool, const char *folder, RfNames written) {
-  static const char *const endings[] = {".csv", ".npz"};
+  static const char *const endings[] = {".csv", ".npz", ".parquet", ".root"};
   RfNames others = {0};
   for (int e = 0; e < COUNT_OF(endings); e++) {
     const RfNames stems = list_folder(pool, folder, endings[e]);
@@ -74,8 +97,7 @@ static void warn_of_other_tables(RfPool *pool, const char *folder, RfNames writt
             rf_join_names(pool, others, ", "));
 }
 
-void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *folder,
-                  const char *format, RfNames chosen) {
+void export_files(RfPool *pool, RfResult *result, StoredRun run, Destination to, RfNames chosen) {
   int n_layouts;
   const Layout *layouts = load_layouts(pool, run.db, run.run, &n_layouts);
   if (n_layouts == 0)
@@ -93,22 +115,22 @@ void export_files(RfPool *pool, RfResult *result, StoredRun run, const char *fol
   RfNames written = {0};
   for (int i = 0; i < names.count; i++) {
     if (chosen.count && rf_find_name(chosen, names.items[i]) < 0) continue;
-    const char *path = rf_text(pool, "%s/%s.%s", folder, names.items[i], format);
+    const char *path = table_path(pool, to, names.items[i]);
     if (db_integer(run.db, "SELECT count(*) FROM inputs WHERE path = %Q",
                    absolute_path(pool, path)))
       rf_fail(RF_USAGE, "%s: a run's input, which the export would replace; name another folder",
               path);
-    make_parent_folders(pool, path);
     if (i < n_layouts)
-      write_output(pool, run, &layouts[i], path);
+      write_output(pool, run, &layouts[i], to, names.items[i]);
     else
-      write_file(
-          pool, path, &event_column,
-          db_prepare(pool, run.db,
-                     "SELECT event FROM events WHERE run = %lld AND status = 'done' ORDER BY event",
-                     run.run));
-    ADD_ROW(files, SQL_TEXT(path));
-    rf_add_name(pool, &written, rf_text(pool, "%s.%s", names.items[i], format));
+      write_events(pool, run, to);
+    if (!to.file) ADD_ROW(files, SQL_TEXT(path));
+    rf_add_name(pool, &written, rf_text(pool, "%s%s", names.items[i], to.ending));
   }
-  warn_of_other_tables(pool, folder, written);
+  if (!to.file) {
+    warn_of_other_tables(pool, to.folder, written);
+    return;
+  }
+  output_file_finish(to.file);
+  ADD_ROW(files, SQL_TEXT(to.file->path));
 }

@@ -8,6 +8,8 @@ configure_file(output: 'chart_js.h', configuration: {'CHART_JS': '"@0@"'.format(
 
 sources += files(
   'bench.c',
+  'cells/grid.c',
+  'cells/neighbours.c',
   'comparison.c',
   'databases.c',
   'document.c',
@@ -17,6 +19,7 @@ sources += files(
   'json.c',
   'json_schema.c',
   'modules.c',
+  'output_file.c',
   'query.c',
   'replay.c',
   'report/display.c',

@@ -5,7 +5,6 @@
 #include "engine/config/pipeline.h"
 #include "engine/source/feeds.h"
 #include "engine/source/from_simulator.h"
-#include "engine/tools/table_writer.h"
 
 enum { EVENTS_FOR_A_THREAD = 4 };
 
@@ -24,8 +23,7 @@ typedef struct {
 
 static const RfColumn event_column = {"event", TYPE_I64, sizeof(int64_t), "", ""};
 
-static TableWriter *open_table(RfPool *pool, const SimulatedTable *made, const char *folder,
-                               const char *format) {
+static TableWriter *open_table(RfPool *pool, const SimulatedTable *made, Destination to) {
   const RfTableType *type = made->file->type;
   RfColumn columns[MAX_COLUMNS + 1] = {event_column};
   int count = made->file->kind == FILE_EVENTS;
@@ -33,9 +31,8 @@ static TableWriter *open_table(RfPool *pool, const SimulatedTable *made, const c
     columns[count] = type->columns[column];
     columns[count++].name = rf_name_in_file(pool, made->file, type->columns[column].name);
   }
-  const char *path = rf_text(pool, "%s/%s.%s", folder, file_name_of(made->file), format);
-  make_parent_folders(pool, path);
-  return table_writer_open(pool, path, count, rf_pool_copy(pool, columns, sizeof columns));
+  return table_writer_open(pool, to, file_name_of(made->file), count,
+                           rf_pool_copy(pool, columns, sizeof columns));
 }
 
 static void write_rows(RfPool *pool, TableWriter *writer, const SimulatedTable *made,
@@ -80,16 +77,15 @@ static Lot empty_lot(RfPool *pool, int size) {
 }
 
 static void write_events(RfPool *pool, const Simulated *simulated, EventList waiting, int n_threads,
-                         const char *folder, const char *format) {
+                         Destination to) {
   const SimulatedTables *sample = simulated->sample;
   const int size = EVENTS_FOR_A_THREAD * n_threads;
   Saving saving = {simulated, NEW(pool, TableWriter *, sample->count), NULL, empty_lot(pool, size),
                    empty_lot(pool, size)};
   for (int t = 0; t < sample->count; t++)
-    saving.writers[t] = open_table(pool, &sample->tables[t], folder, format);
+    saving.writers[t] = open_table(pool, &sample->tables[t], to);
   // It keeps the events that have no rows.
-  saving.listing =
-      table_writer_open(pool, rf_text(pool, "%s/events.%s", folder, format), 1, &event_column);
+  saving.listing = table_writer_open(pool, to, "events", 1, &event_column);
   while (waiting.count || saving.ready.events.count) {
     const int64_t count = waiting.count < size ? waiting.count : size;
     saving.next.events = (EventList){count, waiting.items};
@@ -103,17 +99,16 @@ static void write_events(RfPool *pool, const Simulated *simulated, EventList wai
   table_writer_finish(saving.listing);
 }
 
-static void write_geometry(RfPool *pool, const SimulatedTables *geometry, const char *folder,
-                           const char *format) {
+static void write_geometry(RfPool *pool, const SimulatedTables *geometry, Destination to) {
   for (int t = 0; t < geometry->count; t++) {
-    TableWriter *writer = open_table(pool, &geometry->tables[t], folder, format);
+    TableWriter *writer = open_table(pool, &geometry->tables[t], to);
     write_rows(pool, writer, &geometry->tables[t], 0);
     table_writer_finish(writer);
   }
 }
 
 const char *export_simulation(RfPool *pool, const Caller *caller, const RunOptions *options,
-                              const char *folder, const char *format) {
+                              Destination to) {
   Graph *graph = graph_build(pool, caller->registry, load_pipeline(pool, options->pipeline),
                              options->settings);
   const int n_threads = usable_cores();
@@ -122,11 +117,13 @@ const char *export_simulation(RfPool *pool, const Caller *caller, const RunOptio
   RfNames reading = {0};
   for (int i = 0; i < feeds->count; i++) {
     const Node *source = find_node(graph, feeds->items[i].source);
-    const char *own = feeds->count > 1 ? rf_text(pool, "%s/%s", folder, source->name) : folder;
+    const char *own =
+        feeds->count > 1 ? rf_text(pool, "%s/%s", to.folder, source->name) : to.folder;
     const char *binding = feeds->count > 1 ? rf_text(pool, "%s=", source->name) : "";
-    write_geometry(pool, &simulated_of(source)->geometry, rf_text(pool, "%s/geometry", own),
-                   format);
-    write_events(pool, simulated_of(source), feeds->events, n_threads, own, format);
+    write_geometry(pool, &simulated_of(source)->geometry,
+                   (Destination){rf_text(pool, "%s/geometry", own), to.ending, to.writer, NULL});
+    write_events(pool, simulated_of(source), feeds->events, n_threads,
+                 (Destination){own, to.ending, to.writer, NULL});
     const char *input = rf_shell_word(pool, rf_text(pool, "%s%s", binding, own));
     rf_add_name(pool, &reading, rf_text(pool, "-g %s/geometry -i %s", input, input));
     if (member(source->yaml, "tables")) // the files have recoflow's own names and units

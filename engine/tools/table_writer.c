@@ -1,15 +1,11 @@
 #include "engine/tools/table_writer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <math.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include "engine/base/system.h"
+#include "engine/sink/arrow_output.h"
 #include "engine/source/files/archive.h"
 #include "engine/source/files/npy.h"
 
@@ -22,62 +18,86 @@ typedef struct {
 
 struct TableWriter {
   RfPool *pool;
-  const char *path, *unfinished_path;
+  Destination to;
+  const char *table;
   int n_columns;
   RfColumn *columns;
-  FILE *file;
-  bool is_csv;
+  OutputFile *file;
+  bool is_with_host;
   // An npz archive holds one whole column after the other, so it is written at the end.
   FileCache *cache;
   int64_t n_rows, n_pieces;
   Piece *pieces;
 };
 
-static void check_written(const TableWriter *writer, bool written) {
-  if (!written) rf_fail(RF_FAILED, "%s: cannot write: %s", writer->path, strerror(errno));
+const char *table_path(RfPool *pool, Destination to, const char *table) {
+  return to.file ? to.file->path : rf_text(pool, "%s/%s%s", to.folder, table, to.ending);
 }
 
-static void abandon(void *resource) {
-  const TableWriter *writer = resource;
-  if (writer->file) fclose(writer->file);
-  unlink(writer->unfinished_path);
-}
+static bool is_csv(const TableWriter *writer) { return rf_same_text(writer->to.ending, ".csv"); }
 
-// An unfinished file is locked by its writer, so one that can be locked was left by a killed one.
-static void clear_litter(RfPool *pool, const char *folder) {
-  const RfNames stems = list_folder(pool, folder, ".unfinished");
-  for (int i = 0; i < stems.count; i++) {
-    if (fnmatch("*.@(csv|npz).+([0-9])", stems.items[i], FNM_EXTMATCH) != 0) continue;
-    const char *path = rf_text(pool, "%s/%s.unfinished", folder, stems.items[i]);
-    const int file = open(path, O_WRONLY | O_CLOEXEC);
-    if (file < 0) continue;
-    if (flock(file, LOCK_EX | LOCK_NB) == 0) unlink(path);
-    close(file);
+static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
+static void release_array(struct ArrowArray *array) { array->release = NULL; }
+
+static void add_through_host(TableWriter *writer, int64_t n_rows, const void *const *values) {
+  RfPool *pool = rf_pool_new(writer->pool);
+  const int n = writer->n_columns;
+  struct ArrowSchema schema = {.format = "+s",
+                               .name = "",
+                               .n_children = n,
+                               .children = NEW(pool, struct ArrowSchema *, n),
+                               .release = release_schema};
+  struct ArrowArray rows = {.length = n_rows,
+                            .n_buffers = 1,
+                            .buffers = NEW(pool, const void *, 1),
+                            .n_children = n,
+                            .children = NEW(pool, struct ArrowArray *, n),
+                            .release = release_array};
+  for (int i = 0; i < n; i++) {
+    const void *const buffers[] = {NULL, values[i]};
+    const struct ArrowSchema field = {.format = arrow_format(writer->columns[i].type),
+                                      .name = writer->columns[i].name,
+                                      .release = release_schema};
+    const struct ArrowArray column = {.length = n_rows,
+                                      .n_buffers = 2,
+                                      .buffers = rf_pool_copy(pool, buffers, sizeof buffers),
+                                      .release = release_array};
+    schema.children[i] = rf_pool_copy(pool, &field, sizeof field);
+    rows.children[i] = rf_pool_copy(pool, &column, sizeof column);
   }
+  writer->is_with_host = true;
+  const char *error = writer->to.writer->write(
+      writer->to.writer->user, writer->file->unfinished_path, writer->table, &schema, &rows);
+  if (error) rf_fail(RF_FAILED, "%s: cannot write: %s", writer->file->path, error);
+  rf_pool_free(pool);
 }
 
-TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
+static const char *end_with_host(TableWriter *writer) {
+  if (!writer->is_with_host) return NULL;
+  writer->is_with_host = false;
+  return writer->to.writer->write(writer->to.writer->user, writer->file->unfinished_path,
+                                  writer->table, NULL, NULL);
+}
+
+static void abandon(void *writer) { end_with_host(writer); }
+
+TableWriter *table_writer_open(RfPool *pool, Destination to, const char *table, int n_columns,
                                const RfColumn *columns) {
-  const bool is_csv = rf_ends_with(path, ".csv");
-  if (!is_csv && !rf_ends_with(path, ".npz"))
-    rf_fail(RF_USAGE, "%s: the name must end in .csv or .npz", path);
-  const char *folder = dirname(rf_text(pool, "%s", path));
-  clear_litter(pool, folder);
+  OutputFile *file = to.file ? to.file : output_file_open(pool, table_path(pool, to, table));
   TableWriter *writer = NEW(pool, TableWriter, 1);
   *writer =
       (TableWriter){.pool = pool,
-                    .path = rf_text(pool, "%s", path),
-                    .unfinished_path = rf_text(pool, "%s.%d.unfinished", path, (int)getpid()),
-                    .is_csv = is_csv,
+                    .to = to,
+                    .table = table,
                     .n_columns = n_columns,
                     .columns = rf_pool_copy(pool, columns, (size_t)n_columns * sizeof *columns),
-                    .cache = cache_new(pool, folder)};
+                    .file = file,
+                    .cache = cache_new(pool, dirname(rf_text(pool, "%s", file->path)))};
   rf_pool_defer(pool, abandon, writer);
-  writer->file = fopen(writer->unfinished_path, "wbe");
-  if (!writer->file) rf_fail(RF_USAGE, "%s: cannot write: %s", path, strerror(errno));
-  flock(fileno(writer->file), LOCK_EX);
-  for (int i = 0; is_csv && i < n_columns; i++)
-    fprintf(writer->file, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
+  if (to.writer)
+    add_through_host(writer, 0, NEW(pool, const void *, n_columns)); // it may get no row
+  for (int i = 0; is_csv(writer) && i < n_columns; i++)
+    fprintf(file->stream, "%s%c", columns[i].name, i + 1 < n_columns ? ',' : '\n');
   return writer;
 }
 
@@ -97,14 +117,14 @@ static void add_to_csv(const TableWriter *writer, int64_t n_rows, const void *co
     for (int i = 0; i < writer->n_columns; i++) {
       const RfValueType type = writer->columns[i].type;
       if (rf_is_real(type))
-        print_real(writer->file, type, rf_real_at(type, values[i], row));
+        print_real(writer->file->stream, type, rf_real_at(type, values[i], row));
       else if (type == TYPE_U64)
-        fprintf(writer->file, "%" PRIu64, (uint64_t)rf_integer_at(type, values[i], row));
+        fprintf(writer->file->stream, "%" PRIu64, (uint64_t)rf_integer_at(type, values[i], row));
       else
-        fprintf(writer->file, "%" PRId64, rf_integer_at(type, values[i], row));
-      fputc(i + 1 < writer->n_columns ? ',' : '\n', writer->file);
+        fprintf(writer->file->stream, "%" PRId64, rf_integer_at(type, values[i], row));
+      fputc(i + 1 < writer->n_columns ? ',' : '\n', writer->file->stream);
     }
-  check_written(writer, !ferror(writer->file));
+  check_written(writer->file);
 }
 
 static void add_to_npz(TableWriter *writer, int64_t n_rows, const void *const *values) {
@@ -116,7 +136,9 @@ static void add_to_npz(TableWriter *writer, int64_t n_rows, const void *const *v
 }
 
 void table_writer_add(TableWriter *writer, int64_t n_rows, const void *const *values) {
-  if (writer->is_csv)
+  if (writer->to.writer)
+    add_through_host(writer, n_rows, values);
+  else if (is_csv(writer))
     add_to_csv(writer, n_rows, values);
   else if (n_rows > 0)
     add_to_npz(writer, n_rows, values);
@@ -135,27 +157,24 @@ static void write_array(const TableWriter *writer, ArchiveWriter *archive, const
       const unsigned count = left < COPIED_AT_ONCE ? (unsigned)left : COPIED_AT_ONCE;
       cache_read(writer->cache, NULL, piece->offset, buffer, count);
       archive_write(archive, buffer, count);
-      check_written(writer, !ferror(writer->file));
+      check_written(writer->file);
       piece->offset += count;
     }
   }
 }
 
 static void write_npz(const TableWriter *writer) {
-  ArchiveWriter archive = {.pool = writer->pool, .file = writer->file};
+  ArchiveWriter archive = {.pool = writer->pool, .file = writer->file->stream};
   char *buffer = NEW(writer->pool, char, COPIED_AT_ONCE);
   for (int i = 0; i < writer->n_columns; i++)
     write_array(writer, &archive, &writer->columns[i], buffer);
   archive_finish(&archive);
-  check_written(writer, !ferror(writer->file));
+  check_written(writer->file);
 }
 
 void table_writer_finish(TableWriter *writer) {
-  if (!writer->is_csv) write_npz(writer);
-  const int lock = fcntl(fileno(writer->file), F_DUPFD_CLOEXEC, 0); // held until it has its name
-  const bool named =
-      fclose(writer->file) == 0 && rename(writer->unfinished_path, writer->path) == 0;
-  writer->file = NULL;
-  close(lock);
-  check_written(writer, named);
+  const char *error = end_with_host(writer);
+  if (error) rf_fail(RF_FAILED, "%s: cannot write: %s", writer->file->path, error);
+  if (!writer->to.writer && !is_csv(writer)) write_npz(writer);
+  if (!writer->to.file) output_file_finish(writer->file);
 }

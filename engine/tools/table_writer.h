@@ -1,13 +1,22 @@
-// Writes a table of a data set as CSV or uncompressed npz, a piece at a time.
+// Writes the tables of a data set a piece at a time: as CSV or uncompressed npz, or through the
+// host.
 #pragma once
-
+#include "engine/base/readers.h"
+#include "engine/tools/output_file.h"
 #include "recoflow/table.h"
+
+typedef struct {
+  const char *folder, *ending;
+  const Writer *writer; // NULL for .csv and .npz
+  OutputFile *file;     // if not NULL, it takes all the tables, and its owner finishes it
+} Destination;
+
+const char *table_path(RfPool *pool, Destination to, const char *table);
 
 typedef struct TableWriter TableWriter;
 
-// The path's ending, .csv or .npz, chooses the format. Only names and types of the columns matter.
-TableWriter *table_writer_open(RfPool *pool, const char *path, int n_columns,
+// Only names and types of the columns matter.
+TableWriter *table_writer_open(RfPool *pool, Destination to, const char *table, int n_columns,
                                const RfColumn *columns);
 void table_writer_add(TableWriter *writer, int64_t n_rows, const void *const *values);
-// The file appears under its name only now, so a failed export leaves no half of one.
 void table_writer_finish(TableWriter *writer);

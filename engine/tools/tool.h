@@ -24,6 +24,6 @@ typedef struct {
   void (*work)(const Request *request);
 } Tool;
 
-extern const Tool bench_tool, verify_tool, scan_tool, tune_tool, propose_tool, rerun_tool,
-    list_tool, modules_tool, check_tool, graph_tool, query_tool, diff_tool, report_tool, trace_tool,
-    export_tool, merge_tool;
+extern const Tool bench_tool, verify_tool, scan_tool, tune_tool, propose_tool, neighbours_tool,
+    rerun_tool, list_tool, modules_tool, check_tool, graph_tool, query_tool, diff_tool, report_tool,
+    trace_tool, export_tool, merge_tool;

@@ -21,7 +21,8 @@ bool rf_ends_with(const char *string, const char *ending);
 RfNames rf_split_text(RfPool *pool, const char *string, const char *separators);
 char *rf_join_names(RfPool *pool, RfNames names, const char *separator);
 void rf_add_name(RfPool *pool, RfNames *names, const char *name);
-int rf_find_name(RfNames names, const char *name); // -1 if absent
+RfNames rf_copy_names(RfPool *pool, RfNames names); // and their texts
+int rf_find_name(RfNames names, const char *name);  // -1 if absent
 
 // Whether a list of words separated by spaces (or NULL) has this one.
 bool rf_has_word(const char *words, const char *word);

@@ -72,8 +72,9 @@ TEST_CASE(ambiguous_inputs_are_refused) {
 TEST_CASE(yaml_renames_scales_and_filters) {
   write_file("a/theirs.csv", "evt,tx,module,volume,r\n"
                              "1,10,1,7,5\n2,20,2,12,5\n1,30,3,13,5\n1,40,4,8,200\n1,50,5,8,201\n");
-  const ColumnMapping columns[] = {{"x", "tx", 0.1}, {"event", "evt", 1}};
-  const RowFilter filters[] = {{"volume", 2, (const double[]){7, 8}, 0, 0}, {"r", 0, NULL, 0, 200}};
+  const ColumnMapping columns[] = {{"x", "tx", .scale = 0.1}, {"event", "evt", .scale = 1}};
+  const RowFilter filters[] = {{"volume", 2, (const long double[]){7, 8}, 0, 0},
+                               {"r", 0, NULL, 0, 200}};
   const TableRequest table = {&sample_hits, "theirs", 2, 2, columns, filters};
   DatasetRequest request = sample_request("a");
   request.tables = &table;
@@ -112,13 +113,15 @@ static void write_hits(const char *path, int64_t n_rows, const int64_t *events, 
                               {.name = "x", .type = TYPE_F32},
                               {.name = "module", .type = TYPE_U16}};
   RfPool *pool = rf_pool_new(test_pool);
-  TableWriter *writer = table_writer_open(pool, path, COUNT_OF(columns), columns);
+  const Destination to = {.ending = strrchr(path, '.'), .file = output_file_open(pool, path)};
+  TableWriter *writer = table_writer_open(pool, to, "hits", COUNT_OF(columns), columns);
   const int64_t half = n_rows / 2;
   table_writer_add(writer, half, (const void *[]){events, x, modules});
   table_writer_add(writer, n_rows - half,
                    (const void *[]){events + half, x + half, modules + half});
   assert_false(is_file(path));
   table_writer_finish(writer);
+  output_file_finish(to.file);
   rf_pool_free(pool);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/source/files/arrow_field.h"
 
+#include <math.h>
+
 static _Noreturn void refuse_malformed(const char *place, const char *fault) {
   rf_fail(RF_USAGE, "%s: not a valid Arrow array: %s", place, fault);
 }
@@ -62,34 +64,6 @@ static Encoding encoding_in(ArrowField field) {
   return (Encoding){0};
 }
 
-const char *row_text(RfPool *pool, const EventIndex *events, int64_t row) {
-  for (const EventRows *event = events ? events->events : NULL; event; event++)
-    if (row < event->first + event->count)
-      return rf_text(pool, "event %lld, row %lld", (long long)event->number,
-                     (long long)(row - event->first));
-  return rf_text(pool, "row %lld", (long long)row);
-}
-
-MemoryColumn import_column(RfPool *pool, ArrowField field, const EventIndex *events) {
-  MemoryColumn column = {.encoding = encoding_in(field)};
-  const int64_t null = column.encoding.size ? first_null(field) : -1;
-  if (column.encoding.size == 0) {
-    column.problem =
-        rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
-                field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
-  } else if (null >= 0) {
-    column.problem = rf_text(pool, "has a null (%s)", row_text(pool, events, null));
-  } else if (has_format(field, "b")) {
-    const char *bits = second_buffer(field);
-    char *bytes = NEW(pool, char, field.count);
-    for (int64_t row = 0; row < field.count; row++) bytes[row] = bit_at(bits, field.first + row);
-    column.values = bytes;
-  } else {
-    column.values = second_buffer(field) + (field.count ? field.first * column.encoding.size : 0);
-  }
-  return column;
-}
-
 int64_t offset_at(ArrowField list, int64_t row) {
   if (list.count == 0) return 0;
   return rf_integer_at(has_format(list, "+L") ? TYPE_I64 : TYPE_I32, second_buffer(list),
@@ -108,4 +82,86 @@ ArrowField items_of(ArrowField list) {
   const int64_t start = offset_at(list, 0);
   return field_rows(list.schema->children[0], list.array->children[0], start,
                     offset_at(list, list.count) - start, list.place);
+}
+
+static const char *row_text(RfPool *pool, const MemoryTable *table, int64_t row) {
+  for (const EventRows *event = table->index ? table->index->events : NULL; event; event++)
+    if (row < event->first + event->count)
+      return rf_text(pool, "event %lld, row %lld", (long long)event->number,
+                     (long long)(row - event->first));
+  return rf_text(pool, "row %lld", (long long)table->first_row + row);
+}
+
+// pandas saves NaN as a null.
+static const char *with_nans(RfPool *pool, ArrowField field, MemoryColumn column) {
+  void *values = rf_pool_copy(pool, column.values, (size_t)(field.count * column.encoding.size));
+  for (int64_t row = 0; row < field.count; row++) {
+    if (bit_at(field.array->buffers[0], field.first + row)) continue;
+    if (column.encoding.size == sizeof(float))
+      ((float *)values)[row] = NAN;
+    else
+      ((double *)values)[row] = (double)NAN;
+  }
+  return values;
+}
+
+static MemoryColumn import_numbers(RfPool *pool, ArrowField field) {
+  MemoryColumn column = {.encoding = encoding_in(field), .n_values = field.count};
+  if (column.encoding.size == 0) {
+    column.problem =
+        rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
+                field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
+  } else if (has_format(field, "b")) {
+    const char *bits = second_buffer(field);
+    char *bytes = NEW(pool, char, field.count);
+    for (int64_t row = 0; row < field.count; row++) bytes[row] = bit_at(bits, field.first + row);
+    column.values = bytes;
+  } else {
+    column.values = second_buffer(field) + (field.count ? field.first * column.encoding.size : 0);
+    column.nulls_are_nan =
+        (has_format(field, "f") || has_format(field, "g")) && first_null(field) >= 0;
+    if (column.nulls_are_nan) column.values = with_nans(pool, field, column);
+  }
+  return column;
+}
+
+static MemoryColumn import_lists(RfPool *pool, ArrowField list, const MemoryTable *table) {
+  const ArrowField items = items_of(list);
+  MemoryColumn column = import_numbers(pool, items);
+  if (column.problem) return column;
+  int64_t *lengths = NEW(pool, int64_t, list.count);
+  for (int64_t entry = 0; entry < list.count; entry++)
+    lengths[entry] = offset_at(list, entry + 1) - offset_at(list, entry);
+  column.lengths = lengths;
+
+  int64_t entry = first_null(list), item = first_null(items);
+  column.nulls_are_nan &= entry < 0;
+  if (entry < 0 && item >= 0)
+    for (entry = 0; item >= lengths[entry]; entry++) item -= lengths[entry];
+  if (entry >= 0)
+    column.problem = rf_text(pool, "has a null (entry %lld)", (long long)table->first_row + entry);
+  return column;
+}
+
+static MemoryColumn import_column(RfPool *pool, ArrowField field, const MemoryTable *table) {
+  if (is_list(field.schema)) return import_lists(pool, field, table);
+  MemoryColumn column = import_numbers(pool, field);
+  const int64_t null = column.problem ? -1 : first_null(field);
+  if (null >= 0) column.problem = rf_text(pool, "has a null (%s)", row_text(pool, table, null));
+  return column;
+}
+
+void import_columns(RfPool *pool, ArrowField rows, MemoryTable *table) {
+  if (!has_format(rows, "+s"))
+    rf_fail(RF_USAGE, "%s: expected an Arrow struct array, not the format '%.40s'", rows.place,
+            rows.schema->format);
+  const int64_t null = first_null(rows);
+  if (null >= 0) rf_fail(RF_USAGE, "%s: %s is null", rows.place, row_text(pool, table, null));
+  table->n_rows = rows.count;
+  table->columns = NEW(pool, MemoryColumn, rows.array->n_children);
+  for (int64_t i = 0; i < rows.array->n_children; i++) {
+    const ArrowField column = child_of(rows, i);
+    rf_add_name(pool, &table->names, rf_text(pool, "%s", name_of(column)));
+    table->columns[i] = import_column(pool, column, table);
+  }
 }

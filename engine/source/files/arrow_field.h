@@ -22,7 +22,6 @@ bool is_list(const struct ArrowSchema *schema);
 int64_t offset_at(ArrowField list, int64_t row);
 ArrowField items_of(ArrowField list);
 
-// "event E, row R", or for NULL "row R".
-const char *row_text(RfPool *pool, const EventIndex *events, int64_t row);
-// A column's problem matters only if something reads it.
-MemoryColumn import_column(RfPool *pool, ArrowField field, const EventIndex *events);
+// Describes a struct array's columns in a table, whose place, first_row and index are for messages.
+// A column's problem matters only if something reads it. Nothing refers to the schema afterwards.
+void import_columns(RfPool *pool, ArrowField rows, MemoryTable *table);

@@ -5,7 +5,9 @@
 #include "engine/base/readers.h"
 #include "engine/source/files/stored_table.h"
 
-bool reader_has_table(RfPool *pool, const Reader *reader, const char *path, const char *name);
+// If so, it gives the names of its columns.
+bool reader_has_table(RfPool *pool, const Reader *reader, const char *path, const char *name,
+                      RfNames *columns);
 
 // Reads the table of this name, or else the file's only one.
 void read_arrow_table(RfPool *pool, const Reader *reader, const char *name, StoredTable *table,

@@ -2,110 +2,17 @@
 
 #include <stdlib.h>
 
+#include "engine/base/hash.h"
 #include "engine/base/log.h"
-#include "engine/source/files/csv.h"
+#include "engine/source/files/csv_header.h"
 #include "engine/source/files/number.h"
 
-enum { BLOCK_ROWS = 1 << 14, MAX_TITLE_LINES = 100 };
-
-static const char separators[] = ",;\t| ";
-
-static bool is_blank(const char *line) { return !line[strspn(line, ",;\t| \"")]; }
-
-// A spreadsheet's error value also starts with '#', and its row must not vanish.
-static bool is_comment(const char *line) {
-  static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  line += strspn(line, " \t");
-  if (*line != '#') return false;
-  for (int i = 0; i < COUNT_OF(errors); i++)
-    if (strncmp(line, errors[i], strlen(errors[i])) == 0) return false;
-  return true;
-}
-
-// ---- The header ----
-
-typedef struct {
-  int64_t line;
-  char separator;
-  RfNames names;
-  int n_found;   // of the wanted columns
-  bool complete; // no required one is missing
-  bool is_comment;
-} Header;
-
-static Header read_as_header(CsvReader *reader, const char *line, char separator, int n_wanted,
-                             const WantedColumn *wanted) {
-  // numpy.savetxt writes its header as a comment.
-  const size_t start = is_comment(line) && separator != '\t' ? strspn(line, "# ") : 0;
-  Header header = {.line = csv_line_number(reader), .separator = separator, .complete = true};
-  header.is_comment = is_comment(line);
-  header.names = csv_peek_fields(reader, start, separator);
-  if (start == 0) header.names.items[0] += strspn(header.names.items[0], "# ");
-  for (int i = 0; i < n_wanted; i++) {
-    if (find_wanted(header.names, &wanted[i]) >= 0)
-      header.n_found++;
-    else if (wanted[i].required)
-      header.complete = false;
-  }
-  if (header.n_found == 0) header.complete = false;
-  return header;
-}
-
-static bool is_better(const Header *header, const Header *best) {
-  if (header->complete != best->complete) return header->complete;
-  if (header->n_found != best->n_found) return header->n_found > best->n_found;
-  if (header->complete && header->line != best->line)
-    return best->is_comment || best->separator == ' ';
-  return header->separator != ' ' && header->names.count > best->names.count;
-}
-
-static RfNames copy_names(RfPool *pool, RfNames names) {
-  RfNames copy = {0};
-  for (int i = 0; i < names.count; i++)
-    rf_add_name(pool, &copy, rf_text(pool, "%s", names.items[i]));
-  return copy;
-}
-
-// A title may name a column by chance, so the search goes on until the rows begin.
-static bool starts_the_rows(CsvReader *reader, const Header *best) {
-  const RfNames fields = csv_peek_fields(reader, 0, best->separator);
-  int n_numbers = 0;
-  for (int i = 0; i < fields.count; i++) {
-    double value = 0;
-    Spelling spelling;
-    n_numbers += parse_number(fields.items[i], TYPE_F64, &value, &spelling);
-  }
-  if (best->complete) return n_numbers >= best->n_found;
-  return n_numbers > 1 && 2 * n_numbers > fields.count;
-}
-
-// The header is the line above the rows that names most of the wanted columns.
-static Header find_header(RfPool *pool, CsvReader *reader, int n_wanted,
-                          const WantedColumn *wanted) {
-  Header best = {.separator = ','};
-  int n_titles = 0;
-  for (const char *line; n_titles < MAX_TITLE_LINES && (line = csv_next_line(reader));) {
-    if (is_blank(line)) continue;
-    for (const char *separator = separators; *separator; separator++) {
-      const Header header = read_as_header(reader, line, *separator, n_wanted, wanted);
-      if (!is_better(&header, &best)) continue;
-      best = header;
-      best.names = copy_names(pool, header.names);
-    }
-    if (is_comment(line)) continue;
-    const bool is_header = best.n_found > 0 && best.line == csv_line_number(reader);
-    if (!is_header && starts_the_rows(reader, &best)) break;
-    n_titles++;
-  }
-  return best;
-}
-
-// ---- The rows ----
+enum { BLOCK_ROWS = 1 << 14 };
 
 typedef struct {
   StoredColumn *column;
   RfValueType type;
-  bool identifier, not_finite;
+  bool identifier, not_finite, if_readable;
   int field;
   int n_blocks;
   char *block;
@@ -183,6 +90,13 @@ static _Noreturn void reject_field(const Decoder *decoder, const Target *target,
           type_description(target->type));
 }
 
+static const char *count_advice(const Decoder *decoder, int n_fields) {
+  if (!csv_line_was_ended(decoder->reader)) return "; the file seems cut short";
+  if (decoder->table->n_rows == 0 && n_fields == decoder->header.names.count + 1)
+    return "; if each row starts with its name, as R writes them, save with row.names = FALSE";
+  return "";
+}
+
 // Only empty fields may be left over, at the end of the row or of the header.
 static void check_field_count(const Decoder *decoder, RfNames fields) {
   const RfNames names = decoder->header.names;
@@ -191,8 +105,7 @@ static void check_field_count(const Decoder *decoder, RfNames fields) {
     if (*longer.items[i])
       rf_fail(RF_USAGE, "%s: %d field%s, but the header on line %lld has %d%s",
               current_place(decoder), fields.count, fields.count == 1 ? "" : "s",
-              (long long)decoder->header.line, names.count,
-              csv_line_was_ended(decoder->reader) ? "" : "; the file seems cut short");
+              (long long)decoder->header.line, names.count, count_advice(decoder, fields.count));
 }
 
 static bool parse_not_finite(const char *field, RfValueType type, void *value) {
@@ -206,7 +119,20 @@ static bool parse_not_finite(const char *field, RfValueType type, void *value) {
   return true;
 }
 
+// A run may be called 2018A. Such text becomes a number that is the same for the same text.
+static double any_value(const char *field) {
+  double value = 0;
+  if (parse_number(field, TYPE_F64, &value, &(Spelling){0}) ||
+      parse_not_finite(field, TYPE_F64, &value))
+    return value;
+  return (double)(hash_more((Hash){0}, field, strlen(field)).low >> 11);
+}
+
 static bool parse_field(const Target *target, const char *field, void *value, Spelling *spelling) {
+  if (target->if_readable) {
+    *(double *)value = any_value(field);
+    return true;
+  }
   if (parse_number(field, target->type, value, spelling)) return true;
   if (target->not_finite) return parse_not_finite(field, target->type, value);
   if (!target->identifier || !parse_number(field, TYPE_U64, value, spelling)) return false;
@@ -221,7 +147,7 @@ static void decode_row(Decoder *decoder) {
   for (int i = 0; i < decoder->n_targets; i++) {
     const Target *target = &decoder->targets[i];
     const char *field = target->field < fields.count ? fields.items[target->field] : "";
-    Spelling spelling;
+    Spelling spelling = {0};
     if (!parse_field(target, field, target->block + row * target->column->encoding.size, &spelling))
       reject_field(decoder, target, field);
     if (spelling.mark) note_mark(decoder, field, spelling);
@@ -233,7 +159,7 @@ static void decode_row(Decoder *decoder) {
 
 static void decode_rows(Decoder *decoder) {
   for (const char *line; (line = csv_next_line(decoder->reader));) {
-    if (is_blank(line) || is_comment(line)) continue;
+    if (is_skipped(line)) continue;
     decode_row(decoder);
     // A file that was cut within its last number differs from a whole one in nothing else.
     if (!csv_line_was_ended(decoder->reader))
@@ -253,13 +179,15 @@ static void decode_rows(Decoder *decoder) {
 void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
   RfPool *scratch = rf_pool_new(pool);
   Decoder decoder = {.pool = pool, .table = table, .reader = csv_open(scratch, table->file)};
-  decoder.header = find_header(scratch, decoder.reader, table->n_columns, wanted);
+  decoder.header =
+      find_header(scratch, decoder.reader, table->file->path, table->n_columns, wanted);
   if (decoder.header.names.count == 0)
     rf_fail(RF_USAGE, "%s: no header that names columns", table->file->path);
-  table->names = copy_names(pool, decoder.header.names);
+  table->names = rf_copy_names(pool, decoder.header.names);
 
   const char *place =
       rf_text(scratch, "%s:%lld", table->file->path, (long long)decoder.header.line);
+  bool has_own = false;
   for (int i = 0; i < table->n_columns; i++) {
     const int field = choose_column(scratch, table->names, &wanted[i], place);
     if (field < 0) continue;
@@ -269,8 +197,15 @@ void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
     target->field = field;
     target->identifier = wanted[i].identifier;
     target->not_finite = wanted[i].not_finite;
+    target->if_readable = wanted[i].if_readable;
+    has_own |= !target->if_readable;
+    if (rf_find_name(decoder.header.lists, name) >= 0 && !target->if_readable)
+      rf_fail(RF_USAGE,
+              "%s: column '%s' holds a vector in each row; fill the ntuple once for each hit, or "
+              "have Geant4 write it as a ROOT file",
+              table->file->path, name);
   }
-  if (decoder.n_targets == 0) rf_fail(RF_USAGE, "%s: it names none of the table's columns", place);
+  if (!has_own) rf_fail(RF_USAGE, "%s: it names none of the table's columns", place);
   csv_skip_to(decoder.reader, decoder.header.line);
   decoder.lines = new_target(scratch, &table->lines, "line", TYPE_I64);
   decode_rows(&decoder);

@@ -4,8 +4,8 @@
 
 #include "engine/base/log.h"
 #include "engine/base/threads.h"
+#include "engine/source/files/links.h"
 #include "engine/source/files/locate.h"
-#include "engine/source/files/table_file.h"
 
 static const int64_t renumbering_step = 1000000000;
 
@@ -18,7 +18,7 @@ typedef struct {
   const FileSet *set;
   RfPool *pool;
   const Dataset *dataset;
-  const TableFile **tables; // NULL where an optional one is missing
+  TableFile **tables; // NULL where an optional one is missing
   int64_t n_events;
   int64_t *numbers; // the union over its tables, rising
   const char *path; // of its first table
@@ -32,6 +32,8 @@ typedef struct {
 
 struct Dataset {
   Readers readers;
+  const GivenTables *given;
+  const char *source;
   FileCache *cache;
   int n_tables; // with `events`, which is the last
   TableRequest *tables;
@@ -65,17 +67,36 @@ static void list_numbers(Part *part) {
       part->numbers[part->n_events++] = part->numbers[i];
 }
 
+static TableFile *open_given(RfPool *pool, const Dataset *dataset, const TableRequest *request) {
+  const char *name = table_stem(request);
+  const MemoryTable *given = use_given(*dataset->given, dataset->source, name);
+  if (!given && request->table->optional) return NULL;
+  if (!given) {
+    RfNames names = {0};
+    for (int i = 0; i < dataset->given->count; i++)
+      rf_add_name(pool, &names, dataset->given->items[i].content->name);
+    rf_fail(RF_USAGE, "the input has no table '%s' for the source '%s'; %s", name, dataset->source,
+            rf_suggest(pool, name, names));
+  }
+  TableFile *file = open_memory_table(pool, request, given);
+  file->input.in_memory = file->stored;
+  return file;
+}
+
 static void open_part(void *parts, int64_t index) {
   Part *part = (Part *)parts + index;
   const Dataset *dataset = part->dataset;
-  part->tables = NEW(part->pool, const TableFile *, dataset->n_tables);
+  part->tables = NEW(part->pool, TableFile *, dataset->n_tables);
   for (int table = 0; table < dataset->n_tables; table++) {
-    const char *path = part->set->paths[table];
-    if (!path) continue;
-    if (!part->path) part->path = path;
-    part->tables[table] = open_table_file(part->pool, dataset->readers, dataset->cache,
-                                          &dataset->tables[table], path, part->set->number);
+    const TableRequest *request = &dataset->tables[table];
+    if (dataset->given)
+      part->tables[table] = open_given(part->pool, dataset, request);
+    else if (part->set->paths[table])
+      part->tables[table] = open_table_file(part->pool, dataset->readers, dataset->cache, request,
+                                            part->set->paths[table], part->set->number);
   }
+  part->path = dataset->given ? "memory" : part->set->paths[0];
+  follow_links(part->pool, dataset->n_tables, dataset->tables, part->tables);
   list_numbers(part);
   part->opened = true;
 }
@@ -129,10 +150,22 @@ static void check_same_columns(RfPool *pool, const Dataset *dataset, const Part 
 
 // ---- Listing the events ----
 
+static Marks marks_in(const Part *part, int64_t number) {
+  Marks first = {0};
+  for (int table = 0; table < part->dataset->n_tables; table++) {
+    const TableFile *file = part->tables[table];
+    const EventRows *rows = file && file->marks.values ? find_event(&file->index, number) : NULL;
+    if (!rows) continue;
+    check_same_event(first, marks_of(file, rows), number);
+    if (!first.values) first = marks_of(file, rows);
+  }
+  return first;
+}
+
 static void add_events(RfPool *pool, Dataset *dataset, const Part *part, bool renumber) {
   for (int64_t i = 0; i < part->n_events; i++) {
     const Origin origin = {part, part->numbers[i]};
-    DatasetEvent event = {origin.number, part->path};
+    DatasetEvent event = {origin.number, part->path, marks_in(part, origin.number), dataset};
     if (renumber &&
         __builtin_add_overflow(origin.number, renumbering_step * part->set->input, &event.number))
       rf_fail(RF_USAGE, "%s: event %lld is too large for --renumber", part->path,
@@ -186,20 +219,33 @@ static void add_parts(RfPool *pool, Dataset *dataset, const FileSet *sets, int64
         (Part){.set = &sets[i], .pool = rf_pool_new(pool), .dataset = dataset};
 }
 
+// A ROOT file may hold several tables.
+static bool is_first_use(const FileSet *set, int table) {
+  for (int earlier = 0; earlier < table; earlier++)
+    if (rf_same_text(set->paths[earlier], set->paths[table])) return false;
+  return set->paths[table] != NULL;
+}
+
 Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   Dataset *dataset = NEW(pool, Dataset, 1);
   dataset->readers = request->readers;
+  dataset->given = request->given;
+  dataset->source = request->source;
   dataset->cache = cache_new(pool, NULL);
   for (int i = 0; i < request->n_tables; i++)
     *APPEND(pool, dataset->tables, dataset->n_tables) = request->tables[i];
-  *APPEND(pool, dataset->tables, dataset->n_tables) = (TableRequest){.table = &events_table};
+  *APPEND(pool, dataset->tables, dataset->n_tables) =
+      (TableRequest){.table = &events_table, .usual_event = find_mapping(request->tables, "event")};
 
-  int n_sets = 0;
-  const FileSet *sets = locate_file_sets(pool, request->readers, request->inputs, dataset->n_tables,
-                                         dataset->tables, &n_sets);
+  int n_sets = 1;
+  const FileSet *sets = request->given
+                            ? NEW(pool, FileSet, 1)
+                            : locate_file_sets(pool, request->readers, request->inputs,
+                                               dataset->n_tables, dataset->tables, &n_sets);
   // With a limit, a shard must count the events before its own, so it cannot leave files out.
   const int shard = request->shard, n_shards = request->n_shards;
-  const bool by_files = n_shards > 0 && n_sets >= n_shards && request->max_events == 0;
+  const bool by_files =
+      !request->given && n_shards > 0 && n_sets >= n_shards && request->max_events == 0;
   if (by_files)
     add_parts(pool, dataset, sets, shard_start(n_sets, shard, n_shards),
               shard_start(n_sets, shard + 1, n_shards));
@@ -209,7 +255,8 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   open_parts(dataset, request->threads, max_events);
   for (int i = 0; i < (by_files ? n_sets : dataset->n_parts); i++)
     for (int table = 0; table < dataset->n_tables; table++)
-      if (sets[i].paths[table]) rf_add_name(pool, &dataset->listing, sets[i].paths[table]);
+      if (!request->given && is_first_use(&sets[i], table))
+        rf_add_name(pool, &dataset->listing, sets[i].paths[table]);
 
   for (const Part *part = dataset->parts; part < dataset->parts + dataset->n_parts; part++) {
     for (int table = 0; table < dataset->n_tables; table++) {

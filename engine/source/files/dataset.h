@@ -5,13 +5,15 @@
 #include "engine/base/hash.h"
 #include "engine/base/readers.h"
 #include "engine/graph/table_request.h"
+#include "engine/source/files/marks.h"
 
 // A file that was opened, for the database's `inputs`.
 typedef struct {
   const char *path;
   const char *table;
   int64_t rows;
-  const Hash *hash; // of a table in memory, which has no file to hash
+  const Hash *hash;             // of a table in memory, which has no file to hash; or else
+  const StoredTable *in_memory; // its values
 } InputFile;
 
 // ---- Tables without events ----
@@ -37,7 +39,10 @@ const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t r
 typedef struct {
   Readers readers;
   RfNames inputs; // folders or files, as the user gave them
-  int n_tables;   // the FILE_EVENTS tables; the first is the one that a lone file stands for
+  // If not NULL, the data set is those of these tables in memory that are for this source.
+  const struct GivenTables *given;
+  const char *source;
+  int n_tables; // the FILE_EVENTS tables; the first is the one that a lone file stands for
   const TableRequest *tables;
   bool renumber;       // add 10^9 times the input's position to its event numbers
   int64_t max_events;  // 0 is all. Files past the one that reaches it are not opened
@@ -45,12 +50,14 @@ typedef struct {
   int threads;         // for decoding files side by side
 } DatasetRequest;
 
+typedef struct Dataset Dataset;
+
 typedef struct {
   int64_t number;
   const char *input; // the path of its first table's file
+  Marks marks;
+  const Dataset *dataset;
 } DatasetEvent;
-
-typedef struct Dataset Dataset;
 
 Dataset *dataset_open(RfPool *pool, const DatasetRequest *request);
 

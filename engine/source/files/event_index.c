@@ -2,18 +2,6 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_ROWS = 1 << 16 };
-
-static int block_rows(const StoredTable *table, int64_t first) {
-  return table->n_rows - first < BLOCK_ROWS ? (int)(table->n_rows - first) : BLOCK_ROWS;
-}
-
-static _Noreturn void reject_row(RfPool *pool, const StoredTable *table, const StoredColumn *column,
-                                 int64_t row, RfValueType type) {
-  reject_value(table, column, row, type,
-               rf_text(pool, "%s, row %lld", stored_place(pool, table, row), (long long)row));
-}
-
 static int by_number(const void *a, const void *b) {
   const int64_t left = ((const EventRows *)a)->number, right = ((const EventRows *)b)->number;
   return (left > right) - (left < right);
@@ -48,7 +36,7 @@ static void merge_runs(Runs *runs) {
     }
   }
   index->count = count;
-  runs->next_merge = 2 * count + BLOCK_ROWS;
+  runs->next_merge = 2 * count + ROWS_IN_BLOCK;
 }
 
 static void add_run(Runs *runs, EventRows run) {
@@ -75,11 +63,11 @@ static int run_length(const char *values, size_t size, int count) {
 }
 
 static Runs find_runs(RfPool *pool, const StoredTable *table, const StoredColumn *column) {
-  Runs runs = {.pool = pool, .next_merge = BLOCK_ROWS};
+  Runs runs = {.pool = pool, .next_merge = ROWS_IN_BLOCK};
   RfPool *scratch = rf_pool_new(pool);
   const size_t size = (size_t)column->encoding.size;
-  char *raw = rf_pool_alloc(scratch, BLOCK_ROWS, size);
-  for (int64_t first = 0; first < table->n_rows; first += BLOCK_ROWS) {
+  char *raw = rf_pool_alloc(scratch, ROWS_IN_BLOCK, size);
+  for (int64_t first = 0; first < table->n_rows; first += ROWS_IN_BLOCK) {
     const int count = block_rows(table, first);
     read_raw(table, column, first, count, raw);
     for (int row = 0; row < count;) {
@@ -129,29 +117,43 @@ typedef struct {
   EventIndex *index;
   int64_t *seen; // for each event, the rows so far, kept or not
   // For one block:
-  int64_t *numbers;
+  int64_t *numbers, *integers;
   double *values;
   bool *dropped;
   Move *moves;
   char *raw, *moved;
 } Regrouping;
 
-static bool passes(const RowFilter *filter, double value) {
+static bool passes(const RowFilter *filter, long double value) {
   for (int i = 0; i < filter->n_values; i++)
     if (value == filter->values[i]) return true;
   return filter->n_values == 0 && value >= filter->min && value <= filter->max;
+}
+
+static void filter_integers(const Regrouping *work, int filter, int64_t first, int count) {
+  const StoredColumn *column = &work->grouping->filtered[filter];
+  const bool is_unsigned = column->encoding.kind == KIND_UNSIGNED;
+  read_identifiers(work->pool, work->table, column, first, count, work->integers);
+  for (int row = 0; row < count; row++)
+    work->dropped[row] |= !passes(&work->grouping->filters[filter],
+                                  is_unsigned ? (long double)(uint64_t)work->integers[row]
+                                              : (long double)work->integers[row]);
 }
 
 static void apply_filters(const Regrouping *work, int64_t first, int count) {
   const Grouping *grouping = work->grouping;
   memset(work->dropped, 0, (size_t)count * sizeof *work->dropped);
   for (int i = 0; i < grouping->n_filters; i++) {
+    if (grouping->filtered[i].encoding.kind != KIND_REAL) {
+      filter_integers(work, i, first, count);
+      continue;
+    }
     read_converted(work->table, &grouping->filtered[i], first, count, TYPE_F64, work->values);
     const int64_t good = count_finite(TYPE_F64, work->values, count);
     if (good < count)
       reject_row(work->pool, work->table, &grouping->filtered[i], first + good, TYPE_F64);
     for (int row = 0; row < count; row++)
-      work->dropped[row] |= !passes(&grouping->filters[i], work->values[row]);
+      work->dropped[row] |= !passes(&grouping->filters[i], (long double)work->values[row]);
   }
 }
 
@@ -185,7 +187,7 @@ static void restart_counts(const Regrouping *work) {
 static int64_t lay_out_events(const Regrouping *work) {
   if (work->grouping->n_filters) {
     restart_counts(work);
-    for (int64_t first = 0; first < work->table->n_rows; first += BLOCK_ROWS)
+    for (int64_t first = 0; first < work->table->n_rows; first += ROWS_IN_BLOCK)
       plan_moves(work, first);
   }
   int64_t n_rows = 0;
@@ -247,12 +249,13 @@ static void regroup(RfPool *pool, StoredTable *table, const Grouping *grouping, 
                            .grouping = grouping,
                            .index = index,
                            .seen = NEW(scratch, int64_t, index->count),
-                           .numbers = NEW(scratch, int64_t, BLOCK_ROWS),
-                           .values = NEW(scratch, double, BLOCK_ROWS),
-                           .dropped = NEW(scratch, bool, BLOCK_ROWS),
-                           .moves = NEW(scratch, Move, BLOCK_ROWS),
-                           .raw = rf_pool_alloc(scratch, BLOCK_ROWS, sizeof(int64_t)),
-                           .moved = rf_pool_alloc(scratch, BLOCK_ROWS, sizeof(int64_t))};
+                           .numbers = NEW(scratch, int64_t, ROWS_IN_BLOCK),
+                           .integers = NEW(scratch, int64_t, ROWS_IN_BLOCK),
+                           .values = NEW(scratch, double, ROWS_IN_BLOCK),
+                           .dropped = NEW(scratch, bool, ROWS_IN_BLOCK),
+                           .moves = NEW(scratch, Move, ROWS_IN_BLOCK),
+                           .raw = rf_pool_alloc(scratch, ROWS_IN_BLOCK, sizeof(int64_t)),
+                           .moved = rf_pool_alloc(scratch, ROWS_IN_BLOCK, sizeof(int64_t))};
   StoredTable grouped = *table;
   grouped.n_rows = lay_out_events(&work);
   grouped.columns = NEW(pool, StoredColumn, table->n_columns);
@@ -262,7 +265,7 @@ static void regroup(RfPool *pool, StoredTable *table, const Grouping *grouping, 
   if (grouping->n_filters)
     index->own_row = column_like(pool, &grouped,
                                  (StoredColumn){.name = "row", .encoding = encoding_of(TYPE_I32)});
-  for (int64_t first = 0; first < table->n_rows; first += BLOCK_ROWS)
+  for (int64_t first = 0; first < table->n_rows; first += ROWS_IN_BLOCK)
     move_block(&work, first, &grouped);
   *table = grouped;
   rf_pool_free(scratch);

@@ -9,7 +9,7 @@ typedef struct {
   int64_t first, count;
 } EventRows;
 
-typedef struct {
+typedef struct EventIndex {
   int64_t count;
   EventRows *events;    // by rising number, unless they were known
   StoredColumn own_row; // if rows were filtered: each one's number within its event in the file

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ typedef struct {
 
 struct FileCache {
   const char *folder;
+  bool in_memory;
   _Atomic int temporary; // its descriptor, or -1
   _Atomic int64_t reserved;
   pthread_mutex_t lock; // guards what follows
@@ -55,6 +57,12 @@ FileCache *cache_new(RfPool *pool, const char *folder) {
   return cache;
 }
 
+FileCache *cache_in_memory(RfPool *pool) {
+  FileCache *cache = cache_new(pool, "memory");
+  cache->in_memory = true;
+  return cache;
+}
+
 static _Noreturn void fail_to_write(const FileCache *cache) {
   rf_fail(RF_FAILED,
           "%s: cannot write a temporary file: %s; make room there or, for input, set TMPDIR",
@@ -65,9 +73,10 @@ static int temporary_file(FileCache *cache) {
   if (cache->temporary >= 0) return cache->temporary;
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/recoflow-XXXXXX", cache->folder);
-  const int descriptor = mkostemp(path, O_CLOEXEC);
+  const int descriptor =
+      cache->in_memory ? memfd_create("recoflow", MFD_CLOEXEC) : mkostemp(path, O_CLOEXEC);
   if (descriptor < 0) fail_to_write(cache);
-  unlink(path);
+  if (!cache->in_memory) unlink(path);
   int none = -1;
   if (!atomic_compare_exchange_strong(&cache->temporary, &none, descriptor)) close(descriptor);
   return cache->temporary;

@@ -21,6 +21,7 @@ typedef struct FileCache FileCache;
 // The temporary file is made when first written, in `folder`, or for NULL in $TMPDIR.
 FileCache *cache_new(RfPool *pool, const char *folder);
 
+FileCache *cache_in_memory(RfPool *pool); // for tables that never were on a disk
 // Returns the offset of fresh room in the temporary file.
 int64_t cache_reserve(FileCache *cache, int64_t size);
 void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size);

@@ -53,11 +53,12 @@ const char *format_ending(Readers readers, const char *name) {
   return reader ? reader->ending : NULL;
 }
 
-static const char *installation_advice(RfPool *pool, const char *path, const Format *format) {
+const char *installation_advice(RfPool *pool, const char *path, const char *ending,
+                                const char *verb) {
   return rf_text(pool,
-                 "%s: %s files are read by the `recoflow` command of the Python package; install "
+                 "%s: %s files are %s by the `recoflow` command of the Python package; install "
                  "recoflow's wheel with pip, or run `pip install .` in its source tree",
-                 path, format->name);
+                 path, format_by_name(ending)->name, verb);
 }
 
 const char *unreadable_file(RfPool *pool, Readers readers, const char *base) {
@@ -65,7 +66,7 @@ const char *unreadable_file(RfPool *pool, Readers readers, const char *base) {
     if (format->read || find_reader(readers, format->ending)) continue;
     const char *path =
         rf_ends_with(base, format->ending) ? base : rf_text(pool, "%s%s", base, format->ending);
-    if (is_file(path)) return installation_advice(pool, path, format);
+    if (is_file(path)) return installation_advice(pool, path, format->ending, "read");
   }
   return NULL;
 }
@@ -83,17 +84,18 @@ static const Reader *choose_reader(RfPool *pool, Readers readers, FileCache *cac
   const Reader *reader = find_reader(readers, *format ? (*format)->ending : file->path);
   if (!*format) *format = &formats[0];
   if (!reader && !(*format)->read)
-    rf_fail(RF_USAGE, "%s", installation_advice(pool, file->path, *format));
+    rf_fail(RF_USAGE, "%s", installation_advice(pool, file->path, (*format)->ending, "read"));
   return reader;
 }
 
-bool file_has_table(RfPool *pool, Readers readers, const char *path, const char *name) {
+bool file_has_table(RfPool *pool, Readers readers, const char *path, const char *name,
+                    RfNames *columns) {
   if (is_builtin_format(path)) return false;
   RfPool *scratch = rf_pool_new(pool);
   const Format *format;
   const Reader *reader =
       choose_reader(scratch, readers, cache_new(scratch, NULL), stamp_file(scratch, path), &format);
-  const bool found = reader && reader_has_table(scratch, reader, path, name);
+  const bool found = reader && reader_has_table(pool, reader, path, name, columns);
   rf_pool_free(scratch);
   return found;
 }

@@ -12,12 +12,16 @@ const char *format_ending(Readers readers, const char *name);
 bool is_builtin_format(const char *name);
 const Reader *find_reader(Readers readers, const char *name); // NULL if the host has none
 
+// For a known format that is not built in; `verb` is "read" or "written".
+const char *installation_advice(RfPool *pool, const char *path, const char *ending,
+                                const char *verb);
 // If BASE with some ending is a file of a format that has no reader here, it says what to install;
 // otherwise it is NULL.
 const char *unreadable_file(RfPool *pool, Readers readers, const char *base);
 
-// Whether a file holds a table of this name among others, as a ROOT file may.
-bool file_has_table(RfPool *pool, Readers readers, const char *path, const char *name);
+// Whether a file holds a table of this name among others, as a ROOT file may; and its columns.
+bool file_has_table(RfPool *pool, Readers readers, const char *path, const char *name,
+                    RfNames *columns);
 
 // Fails, naming the place, if the file is damaged or lacks a required column.
 StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, const char *path,

@@ -243,11 +243,29 @@ static void add_file(Locator *locator, const char *path, bool among_others) {
   pattern->paths[table] = path;
 }
 
+// Branches such as truth_energy make no table `truth`, unless YAML speaks of it.
+static bool is_inside(RfPool *pool, Readers readers, const char *path,
+                      const TableRequest *request) {
+  RfNames columns;
+  if (!file_has_table(pool, readers, path, table_stem(request), &columns)) return false;
+  if (!request->table->optional || request->file || request->n_columns) return true;
+  const RfNames required = rf_split_text(pool, request->table->required, " ");
+  for (int i = 0; i < required.count; i++) {
+    if (find_wanted(columns, &(WantedColumn){.names = {1, &required.items[i]}}) >= 0) continue;
+    if (!rf_same_text(required.items[i], "event"))
+      notice("%s: '%s' has no column '%s'; going on without it", path, table_stem(request),
+             required.items[i]);
+    return false;
+  }
+  return true;
+}
+
 // A table that is not beside the main one may be in the same file, or in a folder of its own.
 static const char *locate_elsewhere(RfPool *pool, const Locator *locator, const Pattern *pattern,
-                                    const char *main_file, const char *table) {
+                                    const char *main_file, const TableRequest *request) {
+  const char *table = table_stem(request);
   if (is_builtin_format(main_file)) return NULL;
-  if (file_has_table(pool, locator->readers, main_file, table)) return main_file;
+  if (is_inside(locator->pool, locator->readers, main_file, request)) return main_file;
   if (!is_named(locator->pool, pattern->folder, table_stem(&locator->tables[0]))) return NULL;
   const char *folder =
       in_folder(locator->pool, pattern->folder, rf_text(locator->pool, "../%s", table));
@@ -269,7 +287,7 @@ static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern 
     const char *path = pattern->paths[table];
     if (!path && !pattern->lone) path = locate_table(pool, locator->readers, pattern->folder, stem);
     if (!path && set.paths[0])
-      path = locate_elsewhere(pool, locator, pattern, set.paths[0], table_stem(request));
+      path = locate_elsewhere(pool, locator, pattern, set.paths[0], request);
     if (path) {
       set.paths[table] = rf_text(pool, "%s", path);
       continue;

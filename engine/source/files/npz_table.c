@@ -56,6 +56,15 @@ static StoredColumn store_array(RfPool *pool, const StoredTable *table, const ch
   return column;
 }
 
+// Whether it is an array of numbers with a value for each row.
+static bool is_column(RfPool *pool, const StoredTable *table, const ArchiveEntry *entry) {
+  char *header = NEW(pool, char, NPY_MAX_HEADER);
+  const size_t size =
+      entry_read(entry_open(pool, table->cache, table->file, entry), header, NPY_MAX_HEADER);
+  NpyArray array;
+  return !npy_parse(header, size, &array) && array.count == table->n_rows;
+}
+
 void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
   const char *path = table->file->path;
   RfPool *scratch = rf_pool_new(pool);
@@ -65,7 +74,8 @@ void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
   double decoded_bytes = 0;
   for (int i = 0; i < table->n_columns; i++) {
     positions[i] = choose_column(pool, table->names, &wanted[i], path);
-    if (positions[i] >= 0) decoded_bytes += (double)arrays[positions[i]].size;
+    if (positions[i] >= 0 && !wanted[i].if_readable)
+      decoded_bytes += (double)arrays[positions[i]].size;
   }
   if (decoded_bytes == 0 && table->n_columns > 0)
     rf_fail(RF_USAGE,
@@ -77,6 +87,7 @@ void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
   const char *previous = NULL;
   for (int i = 0; i < table->n_columns; i++) {
     if (positions[i] < 0) continue;
+    if (wanted[i].if_readable && !is_column(scratch, table, &arrays[positions[i]])) continue;
     int64_t n_rows = 0;
     table->columns[i] =
         store_array(pool, table, table->names.items[positions[i]], &arrays[positions[i]], &n_rows);

@@ -11,15 +11,15 @@ StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int
 
 void read_raw(const StoredTable *table, const StoredColumn *column, int64_t first, int64_t count,
               void *bytes) {
-  const int64_t block_rows = column->block_rows ? column->block_rows : INT64_MAX;
+  const int64_t in_block = column->block_rows ? column->block_rows : INT64_MAX;
   const int64_t size = column->encoding.size;
   if (column->memory) {
     memcpy(bytes, column->memory + first * size, (size_t)(count * size));
     return;
   }
   for (int64_t done = 0; done < count;) {
-    const int64_t block = (first + done) / block_rows, within = (first + done) % block_rows;
-    const int64_t rows = count - done < block_rows - within ? count - done : block_rows - within;
+    const int64_t block = (first + done) / in_block, within = (first + done) % in_block;
+    const int64_t rows = count - done < in_block - within ? count - done : in_block - within;
     cache_read(table->cache, column->in_place, column->blocks[block] + within * size,
                (char *)bytes + done * size, (size_t)(rows * size));
     done += rows;
@@ -58,6 +58,19 @@ void reject_value(const StoredTable *table, const StoredColumn *column, int64_t 
           type_description(type));
 }
 
+void reject_row(RfPool *pool, const StoredTable *table, const StoredColumn *column, int64_t row,
+                RfValueType type) {
+  reject_value(table, column, row, type,
+               rf_text(pool, "%s, row %lld", stored_place(pool, table, row), (long long)row));
+}
+
+void read_identifiers(RfPool *pool, const StoredTable *table, const StoredColumn *column,
+                      int64_t first, int64_t count, int64_t *values) {
+  const RfValueType type = column->encoding.kind == KIND_UNSIGNED ? TYPE_U64 : TYPE_I64;
+  const int64_t good = read_converted(table, column, first, count, type, values);
+  if (good < count) reject_row(pool, table, column, first + good, type);
+}
+
 // What follows `name` in a heading, or NULL. "Var X", "varX" and "var-x" all spell var_x.
 static const char *after_name(const char *heading, const char *name) {
   for (;; heading++, name++) {
@@ -94,12 +107,15 @@ int find_wanted(RfNames names, const WantedColumn *wanted) {
     if (exact >= 0) return exact;
     for (int i = 0; i < names.count; i++)
       if (spells(names.items[i], name)) return i;
+    for (int i = 0; i < names.count && wanted->beside; i++)
+      if (*names.items[i] == '/' && spells(names.items[i] + 1, name)) return i;
   }
   return -1;
 }
 
 int choose_column(RfPool *pool, RfNames names, const WantedColumn *wanted, const char *place) {
   const int found = find_wanted(names, wanted);
+  if (wanted->if_readable) return found;
   if (found < 0) refuse_units(names, wanted, place);
   if (found < 0 && wanted->required)
     rf_fail(RF_USAGE,

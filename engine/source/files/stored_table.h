@@ -8,8 +8,11 @@ typedef struct {
   RfNames names; // what the file may call it, the preferred name first; none if it is not wanted
   RfValueType type;
   bool required;
-  bool not_finite; // is allowed
-  bool identifier; // an int64_t, or else a uint64_t
+  bool not_finite;  // is allowed
+  bool identifier;  // an int64_t, or else a uint64_t
+  bool beside;      // it may be a column that lies beside the table, whose name begins with '/'
+  bool per_event;   // so where entries have lists, it is not repeated for their items
+  bool if_readable; // it is left out where any other would be refused, and text is hashed
 } WantedColumn;
 
 typedef struct {
@@ -30,10 +33,18 @@ typedef struct StoredTable {
   StoredColumn *columns; // one for each wanted column
   StoredColumn lines;    // CSV only: each row's line number, an int64_t
   // If the file has an entry for each event, with lists: a row for each entry, with those of the
-  // columns that are no lists. The table itself repeats them for each item of the lists.
+  // columns `per_event` that are no lists. Other such columns are repeated for each item of the
+  // lists.
   struct StoredTable *entries;
   StoredColumn lengths; // of such entries' lists, an int64_t
 } StoredTable;
+
+// Tables are gone through so many rows at a time.
+enum { ROWS_IN_BLOCK = 1 << 16 };
+
+static inline int block_rows(const StoredTable *table, int64_t first) {
+  return table->n_rows - first < ROWS_IN_BLOCK ? (int)(table->n_rows - first) : ROWS_IN_BLOCK;
+}
 
 // A column of one block, at this offset.
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset);
@@ -44,8 +55,14 @@ void read_raw(const StoredTable *table, const StoredColumn *column, int64_t firs
 int64_t read_converted(const StoredTable *table, const StoredColumn *column, int64_t first,
                        int64_t count, RfValueType type, void *values);
 
+// The bits of signed or unsigned whole numbers. Fails, naming the place, on any other value.
+void read_identifiers(RfPool *pool, const StoredTable *table, const StoredColumn *column,
+                      int64_t first, int64_t count, int64_t *values);
 // "PATH:LINE", or the path alone for a format without lines.
 const char *stored_place(RfPool *pool, const StoredTable *table, int64_t row);
+// Says where a row is and why its value is no good for this type, and fails.
+_Noreturn void reject_row(RfPool *pool, const StoredTable *table, const StoredColumn *column,
+                          int64_t row, RfValueType type);
 // Says why a value is no good for this type, and fails.
 _Noreturn void reject_value(const StoredTable *table, const StoredColumn *column, int64_t row,
                             RfValueType type, const char *place);

@@ -1,54 +1,130 @@
 #include "engine/source/files/table_file.h"
 
 #include <limits.h>
+#include <math.h>
 
+#include "engine/source/files/derived.h"
 #include "engine/source/files/formats.h"
 #include "engine/source/files/locate.h"
 
-static const ColumnMapping *find_mapping(const TableRequest *request, const char *column) {
-  for (int i = 0; i < request->n_columns; i++)
-    if (rf_same_text(request->columns[i].column, column)) return &request->columns[i];
-  return NULL;
-}
+// What is read from the file: the columns of the table's type, `event`, one for each filter, the
+// marks, and then the sources of the derived ones, which are themselves left empty.
+typedef struct {
+  int count;
+  WantedColumn *columns;
+  int event, first_filter, first_mark, n_marks;
+  int *first_source; // for each of the type's columns, and for `event`
+  const ColumnMapping *event_mapping;
+} Wants;
 
-static WantedColumn want_column(RfPool *pool, const TableRequest *request, const char *name,
-                                RfValueType type) {
-  WantedColumn wanted = {.type = type, .required = rf_has_word(request->table->required, name)};
-  wanted.identifier = rf_has_word(request->table->identifiers, name);
-  wanted.not_finite = rf_has_word(request->table->not_finite, name);
-  if (wanted.identifier) wanted.type = TYPE_I64;
-  const ColumnMapping *mapping = find_mapping(request, name);
-  if (mapping && mapping->from) {
-    rf_add_name(pool, &wanted.names, mapping->from);
-    wanted.required = true;
-    return wanted;
-  }
-  const RfNames aliases = rf_split_text(pool, request->table->aliases, " =");
-  for (int i = 0; i + 1 < aliases.count; i += 2)
-    if (rf_same_text(aliases.items[i], name))
-      rf_add_name(pool, &wanted.names, aliases.items[i + 1]);
+static WantedColumn named_column(RfPool *pool, const char *name, RfValueType type) {
+  WantedColumn wanted = {.type = type, .required = true, .beside = true};
   rf_add_name(pool, &wanted.names, name);
   return wanted;
 }
 
-// The columns of the table's type, then `event`, then one for each filter.
-static WantedColumn *want_columns(RfPool *pool, const TableRequest *request) {
-  const RfFileTable *table = request->table;
-  const RfTableType *type = table->type;
-  WantedColumn *wanted = NEW(pool, WantedColumn, type->n_columns + 1 + request->n_filters);
-  for (int i = 0; i < type->n_columns; i++) {
-    const RfColumn *column = &type->columns[i];
-    if (column->type != TYPE_OPAQUE && !rf_same_text(column->name, table->row_column))
-      wanted[i] = want_column(pool, request, column->name, column->type);
-  }
-  if (table->kind == FILE_EVENTS)
-    wanted[type->n_columns] = want_column(pool, request, "event", TYPE_I64);
-  for (int i = 0; i < request->n_filters; i++) {
-    WantedColumn *filtered = &wanted[type->n_columns + 1 + i];
-    *filtered = (WantedColumn){.type = TYPE_F64, .required = true};
-    rf_add_name(pool, &filtered->names, request->filters[i].from);
-  }
+static WantedColumn identifier_column(RfPool *pool, const char *name) {
+  WantedColumn wanted = named_column(pool, name, TYPE_I64);
+  wanted.identifier = true;
   return wanted;
+}
+
+static WantedColumn want_column(RfPool *pool, const TableRequest *request, const RfColumn *column) {
+  const RfFileTable *table = request->table;
+  const ColumnMapping *mapping = find_mapping(request, column->name);
+  if (column->type == TYPE_OPAQUE || rf_same_text(column->name, table->row_column) ||
+      is_derived(mapping))
+    return (WantedColumn){0};
+  if (mapping && mapping->link) return identifier_column(pool, mapping->from);
+
+  WantedColumn wanted = {.type = column->type,
+                         .required = rf_has_word(table->required, column->name)};
+  if (mapping && mapping->from) {
+    wanted = named_column(pool, mapping->from, column->type);
+  } else {
+    const RfNames aliases = rf_split_text(pool, table->aliases, " =");
+    for (int i = 0; i + 1 < aliases.count; i += 2)
+      if (rf_same_text(aliases.items[i], column->name))
+        rf_add_name(pool, &wanted.names, aliases.items[i + 1]);
+    rf_add_name(pool, &wanted.names, column->name);
+  }
+  wanted.identifier = rf_has_word(table->identifiers, column->name);
+  wanted.not_finite = rf_has_word(table->not_finite, column->name);
+  if (wanted.identifier) wanted.type = TYPE_I64;
+  return wanted;
+}
+
+// A derived number must be made in the same way in all tables, but a plain column may have any
+// name.
+static const ColumnMapping *event_mapping_of(const TableRequest *request) {
+  const ColumnMapping *own = find_mapping(request, "event");
+  return !own && is_derived(request->usual_event) ? request->usual_event : own;
+}
+
+static WantedColumn want_event(RfPool *pool, const TableRequest *request,
+                               const ColumnMapping *mapping) {
+  WantedColumn wanted =
+      named_column(pool, mapping && mapping->from ? mapping->from : "event", TYPE_I64);
+  wanted.per_event = true;
+  if (mapping) return wanted;
+  wanted.required = rf_has_word(request->table->required, "event");
+  if (request->usual_event) rf_add_name(pool, &wanted.names, request->usual_event->from);
+  rf_add_name(pool, &wanted.names, "event_id");
+  rf_add_name(pool, &wanted.names, "event_number");
+  return wanted;
+}
+
+static bool is_long_identifier(long double number) {
+  return fabsl(number) >= 0x1p53L && fabsl(number) < 0x1p64L;
+}
+
+static WantedColumn want_filtered(RfPool *pool, const TableRequest *request,
+                                  const RowFilter *filter) {
+  if (is_derived(find_mapping(request, filter->from))) return (WantedColumn){0};
+  bool needs_all_bits = is_long_identifier(filter->min) || is_long_identifier(filter->max);
+  for (int i = 0; i < filter->n_values; i++)
+    needs_all_bits |= is_long_identifier(filter->values[i]);
+  return needs_all_bits ? identifier_column(pool, filter->from)
+                        : named_column(pool, filter->from, TYPE_F64);
+}
+
+static void want_sources(RfPool *pool, Wants *wants, int column, const ColumnMapping *mapping) {
+  if (!is_derived(mapping)) return;
+  wants->first_source[column] = wants->count;
+  const RfNames sources =
+      mapping->n_bits ? (RfNames){1, (const char **)&mapping->from} : mapping->joined;
+  for (int i = 0; i < sources.count; i++) {
+    WantedColumn *source = APPEND(pool, wants->columns, wants->count);
+    *source = identifier_column(pool, sources.items[i]);
+    source->per_event = column == wants->event;
+  }
+}
+
+static Wants want_columns(RfPool *pool, const TableRequest *request, bool has_events) {
+  const RfTableType *type = request->table->type;
+  const ColumnMapping *event = has_events ? event_mapping_of(request) : NULL;
+  Wants wants = {.event = type->n_columns,
+                 .first_filter = type->n_columns + 1,
+                 .first_mark = type->n_columns + 1 + request->n_filters,
+                 .n_marks = FIRST_KEY_MARK + (event ? event->joined.count : 0),
+                 .first_source = NEW(pool, int, type->n_columns + 1),
+                 .event_mapping = event};
+  for (int i = 0; i < wants.first_mark + FIRST_KEY_MARK; i++)
+    (void)APPEND(pool, wants.columns, wants.count);
+  for (int i = 0; i < type->n_columns; i++)
+    wants.columns[i] = want_column(pool, request, &type->columns[i]);
+  if (has_events && !is_derived(event))
+    wants.columns[wants.event] = want_event(pool, request, event);
+  for (int i = 0; i < request->n_filters; i++)
+    wants.columns[wants.first_filter + i] = want_filtered(pool, request, &request->filters[i]);
+  // A list of one says that this column alone identifies an event.
+  for (int mark = 0; mark < FIRST_KEY_MARK && has_events && !(event && event->joined.count == 1);
+       mark++)
+    wants.columns[wants.first_mark + mark] = wanted_mark(pool, mark);
+  want_sources(pool, &wants, wants.event, event);
+  for (int i = 0; i < type->n_columns; i++)
+    want_sources(pool, &wants, i, find_mapping(request, type->columns[i].name));
+  return wants;
 }
 
 static double *column_scales(RfPool *pool, const TableRequest *request) {
@@ -71,67 +147,97 @@ static double *column_scales(RfPool *pool, const TableRequest *request) {
   return scales;
 }
 
-// Otherwise all the file's events would silently be taken for one.
-static void refuse_other_event_column(RfPool *pool, const RfFileTable *table,
-                                      const StoredTable *stored) {
-  const WantedColumn likely = {
-      .names =
-          rf_split_text(pool,
-                        "event_id,event_number,event_nr,event_no,event_num,event_index,events,evt,"
-                        "evt_id,ievt,ievent,entry",
-                        ",")};
-  const int found = find_wanted(stored->names, &likely);
-  if (found >= 0)
-    rf_fail(
-        RF_USAGE,
-        "%s: no column 'event', but one named '%s'; rename it, or give the source `tables: {%s: "
-        "{columns: {event: %s}}}` in YAML",
-        stored->file->path, stored->names.items[found], table->name, stored->names.items[found]);
+static void derive_event(RfPool *pool, StoredTable *stored, const Wants *wants) {
+  const int first = wants->first_source[wants->event];
+  if (!first) return;
+  StoredTable *holder = stored->columns[first].name ? stored : stored->entries;
+  for (int i = 0; i < wants->event_mapping->joined.count; i++)
+    if (!holder->columns[first + i].name)
+      rf_fail(RF_USAGE,
+              "%s: of the columns that identify an event, some are lists and some are not",
+              stored->file->path);
+  holder->columns[wants->event] =
+      derive_column(pool, holder, wants->event_mapping, &holder->columns[first]);
 }
 
-static const TableFile *index_table(RfPool *pool, const TableRequest *request, StoredTable *stored,
-                                    Grouping grouping) {
+static void derive_columns(RfPool *pool, const TableRequest *request, StoredTable *stored,
+                           const Wants *wants) {
+  const RfTableType *type = request->table->type;
+  for (int i = 0; i < type->n_columns; i++) {
+    if (!wants->first_source[i]) continue;
+    const char *name = type->columns[i].name;
+    stored->columns[i] = derive_column(pool, stored, find_mapping(request, name),
+                                       &stored->columns[wants->first_source[i]]);
+    for (int filter = 0; filter < request->n_filters; filter++)
+      if (rf_same_text(request->filters[filter].from, name))
+        stored->columns[wants->first_filter + filter] = stored->columns[i];
+  }
+  derive_event(pool, stored, wants);
+  for (int filter = 0; filter < request->n_filters; filter++)
+    if (!stored->columns[wants->first_filter + filter].name)
+      rf_fail(
+          RF_USAGE,
+          "%s: `where` cannot pick by the joined '%s'; name the file's columns, or use --select",
+          stored->file->path, request->filters[filter].from);
+}
+
+static TableFile *index_table(RfPool *pool, const TableRequest *request, StoredTable *stored,
+                              const Wants *wants, Grouping grouping) {
   const RfFileTable *table = request->table;
-  const int n_columns = table->type->n_columns;
+  if (table->kind != FILE_EVENTS) stored->entries = NULL;
   TableFile *file = NEW(pool, TableFile, 1);
-  *file = (TableFile){.request = request,
-                      .input = {stored->file->path, table->name, stored->n_rows, NULL},
-                      .stored = stored,
-                      .scales = column_scales(pool, request)};
-  grouping.event = &stored->columns[n_columns];
+  *file = (TableFile){
+      .request = request,
+      .input = {.path = stored->file->path, .table = table->name, .rows = stored->n_rows},
+      .stored = stored,
+      .scales = column_scales(pool, request)};
+  derive_columns(pool, request, stored, wants);
+
+  const bool by_entry = stored->entries && !stored->columns[wants->event].name;
+  const StoredTable marked = by_entry ? *stored->entries : *stored;
+  if (marked.columns[wants->event].name) marked.columns[wants->first_mark + MARK_EVENT].name = NULL;
+
+  grouping.event = &stored->columns[wants->event];
   grouping.n_filters = request->n_filters;
   grouping.filters = request->filters;
-  grouping.filtered = &stored->columns[n_columns + 1];
-  stored->n_columns = n_columns; // the others have served once the events are indexed
+  grouping.filtered = &stored->columns[wants->first_filter];
+  stored->n_columns = table->type->n_columns; // the others have served once the events are indexed
   file->index = index_events(pool, stored, &grouping);
+  file->marks = read_marks(pool, &file->index,
+                           (MarkedRows){&marked, &marked.columns[wants->event],
+                                        &marked.columns[wants->first_mark], wants->n_marks,
+                                        by_entry, table->name});
   if (table->row_column)
     stored->columns[rf_find_column(table->type, table->row_column)] = file->index.own_row;
-  for (int i = 0; i < n_columns; i++)
+  for (int i = 0; i < stored->n_columns; i++)
     if (stored->columns[i].name) file->columns |= column_bit(i);
   return file;
 }
 
-const TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
-                                 const TableRequest *request, const char *path, int64_t number) {
-  const int n_columns = request->table->type->n_columns;
+TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
+                           const TableRequest *request, const char *path, int64_t number) {
   RfPool *scratch = rf_pool_new(pool);
+  const Wants wants = want_columns(scratch, request, request->table->kind == FILE_EVENTS);
   StoredTable *stored =
-      read_table_file(pool, readers, cache, path, table_stem(request),
-                      n_columns + 1 + request->n_filters, want_columns(scratch, request));
-  if (request->table->kind == FILE_EVENTS && !stored->columns[n_columns].name && !stored->entries)
-    refuse_other_event_column(scratch, request->table, stored);
-  if (request->table->kind != FILE_EVENTS) stored->entries = NULL;
+      read_table_file(pool, readers, cache, path, table_stem(request), wants.count, wants.columns);
+  TableFile *file = index_table(pool, request, stored, &wants, (Grouping){.number = number});
   rf_pool_free(scratch);
-  return index_table(pool, request, stored, (Grouping){.number = number});
+  return file;
 }
 
-const TableFile *open_memory_table(RfPool *pool, const TableRequest *request,
-                                   const MemoryTable *given) {
-  const int n_columns = request->table->type->n_columns;
-  WantedColumn *wanted = want_columns(pool, request);
-  wanted[n_columns] = (WantedColumn){0}; // its rows need no `event`
-  StoredTable *stored = read_memory_table(pool, given, n_columns + 1 + request->n_filters, wanted);
-  return index_table(pool, request, stored, (Grouping){.known = &given->index});
+TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given) {
+  const Wants wants =
+      want_columns(pool, request, request->table->kind == FILE_EVENTS && !given->index);
+  StoredTable *stored = read_memory_table(pool, given, wants.count, wants.columns);
+  if (given->index && stored->entries)
+    rf_fail(RF_USAGE, "%s: its columns hold lists, and not plain numbers", given->place);
+  return index_table(pool, request, stored, &wants, (Grouping){.known = given->index});
+}
+
+Marks marks_of(const TableFile *file, const EventRows *event) {
+  Marks marks = file->marks;
+  if (marks.values) marks.values += (event - file->index.events) * marks.names.count;
+  return marks;
 }
 
 const char *table_file_place(RfPool *pool, const TableFile *file, const EventRows *event,
