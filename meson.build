@@ -42,16 +42,28 @@ foreach name, oldest : {'sqlite3': '3.34', 'yaml-0.1': '0.2', 'zlib': '1.2.11', 
     'libxxhash': '0.8'}
   libraries += dependency(name, version: '>=' + oldest, static: get_option('static'), include_type: 'system')
 endforeach
-popt = dependency('popt', version: '>=1.16', static: get_option('static'), include_type: 'system')
+# Debian's archive of popt cannot go into a shared library.
+popt = dependency('popt', version: '>=1.16', static: get_option('static') and not get_option('python'),
+  include_type: 'system')
+
+# The Python package has the whole installed tree inside it.
+folders = {'bin': get_option('bindir'), 'lib': get_option('libdir'), 'include': get_option('includedir'),
+  'share': get_option('datadir')}
+if get_option('python')
+  package = import('python').find_installation().get_install_dir(pure: false) / 'recoflow'
+  foreach name : folders.keys()
+    folders += {name: package / name}
+  endforeach
+endif
 
 # The installed files find each other by relative paths, so the tree may be moved.
-shipped = get_option('bindir') / '..' / 'share' / 'recoflow'
+shipped = get_option('python') ? folders['share'] / 'recoflow' : folders['bin'] / '..' / 'share' / 'recoflow'
 paths = {}
 foreach name, ends : {
-  'LIBRARY_TO_SHIPPED': [get_option('libdir'), shipped],
-  'LIBRARY_TO_HEADERS': [get_option('libdir'), get_option('includedir')],
-  'LIBRARY_TO_PROGRAM': [get_option('libdir'), get_option('bindir')],
-  'PROGRAM_TO_LIBRARY': [get_option('bindir'), get_option('libdir')],
+  'LIBRARY_TO_SHIPPED': [folders['lib'], shipped],
+  'LIBRARY_TO_HEADERS': [folders['lib'], folders['include']],
+  'LIBRARY_TO_PROGRAM': [folders['lib'], folders['bin']],
+  'PROGRAM_TO_LIBRARY': [folders['bin'], folders['lib']],
 }
   paths += {name: run_command('realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to',
     get_option('prefix') / ends[0], get_option('prefix') / ends[1], check: true).stdout().strip()}
@@ -104,18 +116,21 @@ core = declare_dependency(include_directories: '.', link_whole: archive,
 exports = 'engine/exports.map'
 library = shared_library('recoflow', link_whole: archive, dependencies: [libraries, old_glibc],
   link_args: ['-Wl,--version-script=' + meson.project_source_root() / exports, '-Wl,-Bsymbolic-functions'],
-  link_depends: exports, version: meson.project_version(), install: true)
+  link_depends: exports, soversion: '0', install: true, install_dir: folders['lib'])
 client = declare_dependency(link_with: library)
 
-recoflow = executable('recoflow', 'engine/cli/main.c', cli_sources,
-  dependencies: [client, popt],
-  install: true, install_rpath: '$ORIGIN' / paths['PROGRAM_TO_LIBRARY'])
+command_line = static_library('command-line', cli_sources, dependencies: popt, gnu_symbol_visibility: 'hidden')
+recoflow = executable('recoflow', 'engine/cli/main.c', link_with: command_line, dependencies: client,
+  install: true, install_dir: folders['bin'], install_rpath: '$ORIGIN' / paths['PROGRAM_TO_LIBRARY'])
+subdir('python')
 
-install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+install_subdir('include', install_dir: folders['include'], strip_directory: true)
+# A wheel can hold no links, and so has no librecoflow.so.
 configure_file(input: 'packaging/recoflow.pc.in', output: 'recoflow.pc',
-  install_dir: get_option('libdir') / 'pkgconfig',
+  install_dir: folders['lib'] / 'pkgconfig',
   configuration: paths + {'VERSION': meson.project_version(), 'C_FLAGS': ' '.join(c_flags),
-    'AVX2_FLAGS': ' '.join(avx2_flags), 'NVCC_FLAGS': ' '.join(nvcc_flags), 'GPU_ARCHS': ' '.join(gpu_archs)})
+    'AVX2_FLAGS': ' '.join(avx2_flags), 'NVCC_FLAGS': ' '.join(nvcc_flags), 'GPU_ARCHS': ' '.join(gpu_archs),
+    'LIBRARY': get_option('python') ? ':librecoflow.so.0' : 'recoflow'})
 
 # The library finds its pipelines and queries through this link until it is installed.
 run_command('ln', '-sfn', meson.project_source_root(), meson.project_build_root() / 'recoflow-data',
@@ -129,9 +144,9 @@ schema = custom_target(output: 'pipeline.schema.json',
   install: true, install_dir: shipped)
 alias_target('product', recoflow, library, schema) # all but the tests
 install_subdir('examples', install_dir: shipped, exclude_directories: 'python/__pycache__')
-install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'recoflow', strip_directory: true)
+install_subdir('docs', install_dir: folders['share'] / 'doc' / 'recoflow', strip_directory: true)
 install_data('packaging/completion.bash', rename: 'recoflow',
-  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+  install_dir: folders['share'] / 'bash-completion' / 'completions')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 # The tests check our zip code against another's.

@@ -110,6 +110,11 @@ RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowD
 // Pushes the tables of rf_run_input() as one batch, and counts its events. Unless it returns
 // RF_AGAIN, the next batch starts without tables.
 RfStatus rf_run_push_input(RfRun *run, int64_t *n_events);
+
+// Says that nothing will be pushed, and starts on the events that the options or the pipeline's own
+// `simulate` name. With such options, the first pull does this by itself.
+RfStatus rf_run_start(RfRun *run);
+
 // Waits for the next events, in order, of those pushed or of the options "input" or "simulate".
 // They come as a struct array with `event`, `status`, `message`, `hash` and each stored table as a
 // list of structs; a push may come back in several parts. The caller releases the array, and the
@@ -163,11 +168,12 @@ RfStatus rf_command_table(RfCommand *command, const char *source, const char *ta
                           const struct ArrowSchema *schema, struct ArrowArray *array);
 RfStatus rf_command_input(RfCommand *command, const char *source, const char *table,
                           const struct ArrowSchema *schema, struct ArrowArray *array);
+
 // Does the work, once. The status is the command line's, and rf_error() has its closing message.
 RfStatus rf_command_execute(RfCommand *command);
 
-// Ends a command that runs events after the batches under way. Any thread or signal handler may
-// call.
+// Ends a query, or a command that runs events after the batches under way. Any thread or signal
+// handler may call.
 void rf_command_cancel(RfCommand *command);
 
 // What the command found, whatever its status; NULL until it is executed. It goes with the command.

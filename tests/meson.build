@@ -33,3 +33,10 @@ foreach folder : ['engine', 'input', 'store', 'tracking', 'calo', 'pf', 'validat
       env: test_environment, protocol: 'tap', timeout: 600)
   endforeach
 endforeach
+
+# The interpreter is not built with the sanitizers.
+if sanitizers == 'none'
+  test('python', find_program('python/run'), args: '--tap', suite: 'python',
+    depends: [recoflow, library, program_library], env: test_environment, protocol: 'tap',
+    timeout: 900, priority: 1)
+endif

@@ -191,13 +191,23 @@ RfStatus rf_run_push_input(RfRun *run, int64_t *n_events) {
   return status;
 }
 
+static RfStatus start(void *arguments) {
+  RfRun *run = ((Arguments *)arguments)->run;
+  if (!run->flow && !run->empty) begin_flow(run, open_flow(run, NULL));
+  return RF_OK;
+}
+
+RfStatus rf_run_start(RfRun *run) {
+  return run ? call(start, (Arguments){.run = run}) : refuse_null(__func__);
+}
+
 static RfStatus pull(void *arguments) {
   const Arguments *given = arguments;
   RfRun *run = given->run;
   if (run->empty) return RF_END;
   if (!run->flow && !names_events(run) && run->caller->cancelled) rf_fail(RF_FAILED, "interrupted");
   if (!run->flow && !names_events(run)) return RF_AGAIN;
-  if (!run->flow) begin_flow(run, open_flow(run, NULL));
+  start(arguments);
   ArrowSink host = arrow_sink(given->schema_to_fill, given->events);
   if (flow_advance(run->flow, &host.sink)) return RF_OK;
   if (!run->flow->ended) return RF_AGAIN;
@@ -215,7 +225,7 @@ RfStatus rf_run_pull(RfRun *run, struct ArrowSchema *schema, struct ArrowDeviceA
 static RfStatus run_all(void *arguments) {
   RfRun *run = ((Arguments *)arguments)->run;
   if (run->empty) return RF_OK;
-  if (!run->flow) begin_flow(run, open_flow(run, NULL));
+  start(arguments);
   run->flow->awaits_pushes = false;
   while (flow_advance(run->flow, NULL)) continue;
   return final_status(run->flow);

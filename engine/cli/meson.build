@@ -4,6 +4,7 @@ cli_sources += files(
   'facts.c',
   'grid.c',
   'print.c',
+  'program.c',
   'progress.c',
   'spool.c',
   'tables.c',

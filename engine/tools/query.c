@@ -5,6 +5,8 @@
 #include "engine/store/named.h"
 #include "engine/tools/tool.h"
 
+enum { STEPS_BETWEEN_CHECKS = 100000 }; // of SQLite's virtual machine
+
 // A query's first line is a comment that describes it.
 static void list_queries(RfPool *pool, RfResult *result) {
   const RfCursor *queries = result_table(result, "queries", "name description");
@@ -71,6 +73,8 @@ static void bind_run(RfPool *pool, sqlite3_stmt *statement, const char *run) {
   }
 }
 
+static int is_cancelled(void *caller) { return ((const Caller *)caller)->cancelled; }
+
 static void query(const Request *request) {
   RfPool *pool = request->result->pool; // the rows are read later
   if (has_option(request->given, "list")) {
@@ -83,6 +87,7 @@ static void query(const Request *request) {
   const char *path = request->arguments.items[0], *sql = sql_of(pool, request->arguments.items[1]);
   sqlite3 *db = database_read(pool, path);
   sqlite3_set_authorizer(db, allow_only_reading, NULL);
+  sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, is_cancelled, (void *)request->caller);
   if (run && !strstr(sql, ":run"))
     rf_fail(RF_USAGE, "--run has no effect on this query; add `WHERE run = :run` to it");
 
@@ -92,9 +97,9 @@ static void query(const Request *request) {
     if (!statement) continue; // only a comment
     db_keep(pool, statement);
     if (!sqlite3_stmt_readonly(statement)) refuse_change();
-    bind_run(pool, statement, run);
+    bind_run(pool, statement, run ? run : option_text(request->given, "default-run", NULL));
     result_stream(request->result, "rows", statement);
   }
 }
 
-const Tool query_tool = {"query", "run= list", 0, 2, query};
+const Tool query_tool = {"query", "run= default-run= list", 0, 2, query};

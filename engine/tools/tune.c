@@ -164,6 +164,7 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
 
 // A search is too long to learn at its end that the choice cannot be written.
 static void check_destination(RfPool *pool, const char *path, const RunOptions *run) {
+  if (rf_same_text(path, "-")) return;
   if (same_file(path, run->pipeline))
     rf_fail(RF_USAGE, "%s would replace the pipeline that it extends; give --write another name",
             path);

@@ -1,28 +1,19 @@
-"""Turns a Parquet file with one row for each hit or cell into a table of a recoflow data set.
+"""Turns a Parquet file into a table that the C program can read.
 
-python parquet_to_input.py hits.parquet data/hits.npz
+    python parquet_to_input.py hits.parquet data/hits.npz
+
+The Python package, and its `recoflow` command, read the Parquet file as it is.
 """
 
 import argparse
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
+import recoflow
 
-
-def convert(source: Path, table: Path) -> None:
-    frame = pd.read_parquet(source)
-    if frame.index.names != [None]:  # such as an index of event numbers
-        frame = frame.reset_index()
-    columns: dict[str, Any] = {str(name): values.to_numpy() for name, values in frame.items()}
-    table.parent.mkdir(parents=True, exist_ok=True)
-    np.savez(table, **columns)  # recoflow reads uncompressed arrays in place
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Turns a Parquet file into a recoflow table.")
-    parser.add_argument("source", type=Path, help="FILE.parquet")
-    parser.add_argument("table", type=Path, help="FOLDER/NAME.npz")
-    arguments = parser.parse_args()
-    convert(arguments.source, arguments.table)
+parser = argparse.ArgumentParser(description="Turns a Parquet file into a recoflow table.")
+parser.add_argument("source", help="FILE.parquet")
+parser.add_argument("table", help="FOLDER/NAME.npz")
+arguments = parser.parse_args()
+try:
+    recoflow.convert(arguments.source, arguments.table)
+except recoflow.Error as error:
+    raise SystemExit(error) from None

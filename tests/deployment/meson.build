@@ -1,1 +1,1 @@
-programs += ['completion', 'installed', 'python', 'slurm']
+programs += ['completion', 'installed', 'slurm']

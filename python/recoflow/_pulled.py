@@ -1,0 +1,80 @@
+"""Results in memory: the batches as the library handed them over."""
+
+import ctypes
+import threading
+from ctypes import addressof
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recoflow._arrow import Array, Schema, imported
+from recoflow._calls import warn
+from recoflow._execute import MemoryDatabase
+from recoflow._library import Handle, Status, check, encode, library
+from recoflow._result import Result
+
+
+def pull(run: Handle) -> pa.RecordBatch | None:
+    schema, array = Schema(), Array()
+    status = check(library.rf_run_pull(run, addressof(schema), addressof(array)), Status.END)
+    return imported(addressof(schema), addressof(array)) if status == Status.OK else None
+
+
+def _in_order(table: pa.Table, keys: list[str]) -> pa.Table:
+    """The database's order. Nearly always it is so already, and nothing is copied."""
+    tied = np.ones(max(len(table) - 1, 0), bool)
+    for key in keys:
+        values = table[key].to_numpy()
+        if (tied & (values[1:] < values[:-1])).any():
+            return table.sort_by([(key, "ascending") for key in keys])
+        tied &= values[1:] == values[:-1]
+    return table
+
+
+class PulledResult(Result):
+    """It goes into a database in memory only when something needs SQL."""
+
+    def __init__(self, run: Handle, batches: list[pa.RecordBatch]) -> None:
+        super().__init__()
+        self._record = Handle("record", library.rf_run_record, run, needs=())
+        self._batches = pa.Table.from_batches(batches) if batches else pa.table({})
+        self._databases: dict[bool, tuple[MemoryDatabase, int]] = {}
+        self._saving = threading.Lock()
+
+    def warn_of_failures(self) -> None:
+        if len(self._batches) and self._batches["message"].null_count < len(self._batches):
+            failed = self["events"].filter(pc.field("status") == "failed")
+            warn(
+                f"{len(failed):,} event{'s' * (len(failed) > 1)} failed; the first is event"
+                f" {failed['event'][0]}: {failed['message'][0]}"
+            )
+
+    def _names(self) -> list[str]:
+        return [field.name for field in self._batches.schema if pa.types.is_list(field.type)]
+
+    def _describe(self, name: str) -> tuple[int, list[str]]:
+        return len(self[name]), self[name].column_names
+
+    def _read(self, name: str) -> pa.Table:
+        if name == "events" and not len(self._batches):
+            texts = [(title, pa.string()) for title in ("status", "message", "hash")]
+            return pa.schema([("event", pa.int64()), *texts]).empty_table()
+        if name == "events":
+            return _in_order(self._batches.drop_columns(self._names()), ["event"])
+        lists = self._batches[name]
+        fields, rows = list(lists.type.value_type), pc.list_flatten(lists)
+        events = np.repeat(self._batches["event"].to_numpy(), pc.list_value_length(lists).to_numpy())
+        table = pa.table([events, *rows.flatten()], ["event", *(field.name for field in fields)])
+        return _in_order(table, ["event", *(field.name for field in fields if not field.nullable)])
+
+    def _stored(self, with_tables: bool = True) -> tuple[str, int]:
+        with self._saving:
+            with_tables |= True in self._databases
+            if with_tables not in self._databases:
+                database, run = MemoryDatabase(), ctypes.c_int64()
+                where = encode(database.name), b"packed" if with_tables else b"none"
+                check(library.rf_record_save(self._record, *where, ctypes.byref(run)))
+                self._databases[with_tables] = database, run.value
+            database, number = self._databases[with_tables]
+            return database.name, number

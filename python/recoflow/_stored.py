@@ -1,0 +1,139 @@
+"""Results in a database."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from recoflow._display import html_section, html_table
+from recoflow._execute import query
+from recoflow._library import Error
+from recoflow._options import PathLike
+from recoflow._result import NoSuchKey, Result
+
+
+def _quoted(text: str, quote: str) -> str:
+    return quote + text.replace(quote, 2 * quote) + quote
+
+
+def _typed(column: pa.ChunkedArray, kind: str) -> pa.ChunkedArray:
+    """SQL has NULL for NaN, and the bits of a uint64 as an int64."""
+    if np.dtype(kind).kind == "f":
+        column = column.cast(pa.float64(), safe=False).fill_null(np.nan)
+    return column.cast(pa.from_numpy_dtype(np.dtype(kind)), safe=False)
+
+
+class StoredResult(Result):
+    def __init__(self, path: str, run: int) -> None:
+        super().__init__()
+        self._path, self._number = path, run
+
+    def _stored(self, with_tables: bool = True) -> tuple[str, int]:
+        return self._path, self._number
+
+    @cached_property
+    def _layouts(self) -> dict[str, list[dict[str, Any]]]:
+        outputs: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        for column in self._select("SELECT * FROM output_columns WHERE run = :run ORDER BY position"):
+            outputs.setdefault((column["table_name"], column["node"]), []).append(column)
+        nodes = Counter(table for table, _ in outputs)
+        return {
+            table if nodes[table] == 1 else f"{node}.{table}": columns
+            for (table, node), columns in sorted(outputs.items())
+        }
+
+    def _names(self) -> list[str]:
+        return list(self._layouts)
+
+    def _rows_of(self, name: str) -> str:
+        first = self._layouts[name][0]
+        table, node = _quoted(first["table_name"], '"'), _quoted(first["node"], "'")
+        return f"FROM {table} WHERE run = :run AND node = {node}"
+
+    def _describe(self, name: str) -> tuple[int, list[str]]:
+        count = self._select(f"SELECT count(*) AS n {self._rows_of(name)}")[0]["n"]
+        return count, ["event", *(column["name"] for column in self._layouts[name])]
+
+    def _read(self, name: str) -> pa.Table:
+        if name == "events":
+            return self._read_events()
+        columns = [{"name": "event", "type": "int64", "role": "key"}, *self._layouts[name]]
+        names = [_quoted(column["name"], '"') for column in columns]
+        n_keys = sum(column["role"] in ("key", "row_number") for column in columns)
+        rows = self.query(
+            f"SELECT {', '.join(names)} {self._rows_of(name)} ORDER BY {', '.join(names[:n_keys])}"
+        )
+        return pa.table({c["name"]: _typed(rows[i], c["type"]) for i, c in enumerate(columns)})
+
+    def _read_events(self) -> pa.Table:
+        keys = self._select(
+            "SELECT position, name FROM event_keys WHERE run = :run AND event ="
+            " (SELECT min(event) FROM event_keys WHERE run = :run) ORDER BY position"
+        )
+        values = "".join(
+            ", (SELECT value FROM event_keys WHERE run = :run AND event = events.event"
+            f" AND position = {key['position']:d})"
+            for key in keys
+        )
+        rows = self.query(
+            f"SELECT event, status, message, hash{values} FROM events WHERE run = :run ORDER BY event"
+        )
+        texts = [(title, pa.string()) for title in ("status", "message", "hash")]
+        numbers = [(f"key_{key['name']}", pa.int64()) for key in keys]
+        schema = pa.schema([("event", pa.int64()), *texts, *numbers])
+        return rows.rename_columns(schema.names).cast(schema)
+
+
+class Database(Mapping[int | str, Result]):
+    """A database's runs by number, by label or as "last". It holds no file open."""
+
+    __module__ = "recoflow"
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = os.path.abspath(path)
+        len(self)  # refuses what is no database
+
+    def query(self, sql: PathLike) -> pa.Table:
+        """Answers a named query, SQL or a .sql file. :run is the last run."""
+        return query(self.path, os.fspath(sql))
+
+    @property
+    def runs(self) -> pa.Table:
+        """Every run, with its status, rate and output hash."""
+        return self.query("runs")
+
+    def __len__(self) -> int:
+        return int(self.query("SELECT count(*) FROM runs")[0][0].as_py())
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.runs["run"].to_pylist())
+
+    def __getitem__(self, run: int | str) -> Result:
+        try:
+            number = query(self.path, "SELECT :run", run=str(run))[0][0].as_py()
+        except Error as error:
+            raise NoSuchKey(error) from None
+        return StoredResult(self.path, number)
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def __repr__(self) -> str:
+        return f"<recoflow.Database {self.path}: {len(self):,} runs>"
+
+    def _repr_html_(self) -> str:
+        runs = self.runs
+        rows = (row.values() for row in runs.to_pylist()[-20:])
+        return html_section(f"{self.path}: {len(runs):,} runs", html_table(runs.column_names, rows))
+
+
+def open(path: PathLike) -> Database:
+    """A database of runs: `open("runs.db")["last"]["tracks"]`, whatever the storage."""
+    return Database(path)
