@@ -239,7 +239,7 @@ TEST_CASE(an_unknown_moment_gets_a_suggestion) {
   assert_refused("second_lamda|second_lambda",
                  "check atlas-calo --set moments.moments=second_lamda");
   assert_refused("center_lambda|entrance_samplings",
-                 "check atlas-calo --set 'moments.entrance_samplings=[]'");
+                 "run atlas-calo --simulate 1 --set 'moments.entrance_samplings=[]'");
 }
 
 int main(void) {

@@ -59,10 +59,10 @@ TEST_CASE(repeated_events_need_renumbering) {
 TEST_CASE(ambiguous_inputs_are_refused) {
   write_file("a/hits.csv", "event,x,module\n1,1,1\n");
   write_file("b/hits.csv", "event,x,module,weight\n2,1,1,1\n");
-  write_file("c/hits.csv", "Event_ID,x,module\n2,1,1\n");
+  write_file("c/hits.csv", "EvtNo,x,module\n2,1,1\n");
   write_file("d/README", "");
   assert_refusal(describe("a b"), "a/hits.csv|b/hits.csv|different columns|weight");
-  assert_refusal(describe("c"), "c/hits.csv|no column 'event'|Event_ID");
+  assert_refusal(describe("c"), "c/hits.csv|no column 'event'|EvtNo");
   assert_refusal(describe("d"), "d: no table 'hits'");
   assert_refusal(describe("e"), "e: No such file");
   write_file("a/hits.npz", "");
@@ -75,7 +75,7 @@ TEST_CASE(yaml_renames_scales_and_filters) {
   const ColumnMapping columns[] = {{"x", "tx", .scale = 0.1}, {"event", "evt", .scale = 1}};
   const RowFilter filters[] = {{"volume", 2, (const long double[]){7, 8}, 0, 0},
                                {"r", 0, NULL, 0, 200}};
-  const TableRequest table = {&sample_hits, "theirs", 2, 2, columns, filters};
+  const TableRequest table = {&sample_hits, "theirs", 2, 2, columns, filters, NULL};
   DatasetRequest request = sample_request("a");
   request.tables = &table;
   request.n_tables = 1;

@@ -31,7 +31,7 @@ TEST_CASE(bad_hits) {
 
 TEST_CASE(bad_cells) {
   static const char *const cases[][2] = {
-      {"0,1,2,1,1,1\n2,1,2,1,1,1\n", ":3|cell is 2 where 1 is due"},
+      {"0,1,2,1,1,1\n0,1,2,1,1,1\n", ":3|cell 0"},
       {"0,2,1,1,1,1\n", ":2|detector 2 and depth 1|pf_layers"},
       {"0,1,2,1e9,1,1\n", ":2|coordinate"},
       {"", "no cells"},
@@ -44,7 +44,7 @@ TEST_CASE(bad_cells) {
 
 TEST_CASE(bad_neighbours) {
   static const char *const cases[][2] = {
-      {"cell,neighbour,kind\n0,3,0\n", ":2|neighbour 3 of cell 0"},
+      {"cell,neighbour,kind\n0,3,0\n", ":2|neighbour 3 is not in the geometry"},
       {"cell,offset,kind\n0,1,0\n1,-2,1\n", ":3|neighbour -1 of cell 1"},
       {"cell,neighbour,kind\n5,0,0\n", ":2|cell 5 is not in the geometry"},
       {"cell,neighbour,kind\n1,1,0\n", ":2|its own neighbour"},
