@@ -36,7 +36,7 @@ endforeach
 
 # The interpreter is not built with the sanitizers.
 if sanitizers == 'none'
-  test('python', find_program('python/run'), args: '--tap', suite: 'python',
-    depends: [recoflow, library, program_library], env: test_environment, protocol: 'tap',
+  test('python', find_program('python/run'), args: '--verbose', suite: 'python',
+    depends: [recoflow, library, program_library], env: test_environment,
     timeout: 900, priority: 1)
 endif

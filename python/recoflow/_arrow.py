@@ -88,7 +88,9 @@ class _Pieces:
         if piece is None:
             Array.from_address(address).release = _Release()
         else:
-            (piece if piece.schema == self.schema else piece.cast(self.schema))._export_to_c(address)
+            (piece if piece.schema == self.schema else piece.cast(self.schema))._export_to_c(
+                address
+            )
 
 
 _open: dict[int, _Pieces] = {}

@@ -34,7 +34,9 @@ def leaves(name: str, array: pa.Array) -> Columns:
         return {
             leaf: values
             for field, child in zip(array.type, array.flatten(), strict=True)
-            for leaf, values in leaves(f"{name}.{field.name}" if name else field.name, child).items()
+            for leaf, values in leaves(
+                f"{name}.{field.name}" if name else field.name, child
+            ).items()
         }
     if not is_list(array.type):
         return {name: array}
@@ -100,7 +102,9 @@ def to_array(values: Any) -> pa.Array:
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if values.ndim > 1:
             items = to_array(values.reshape(len(values) * values.shape[1], *values.shape[2:]))
-            return pa.LargeListArray.from_arrays(np.arange(len(values) + 1) * values.shape[1], items)
+            return pa.LargeListArray.from_arrays(
+                np.arange(len(values) + 1) * values.shape[1], items
+            )
     length = len(values)
     try:
         return pa.array(values)
@@ -151,7 +155,11 @@ def to_rows(name: str, table: Any) -> pa.RecordBatch:
     if (index := range_index(rows.schema)) and len(index[1]) == len(rows):
         columns.setdefault(index[0], pa.array(index[1], pa.int64()))
     # One list of records holds the rows, whatever it is called.
-    records = {key.partition(".")[0] for key in columns if "." in key and is_list(columns[key].type)}
-    lone = len(records) == 1 and all("." in key or not is_list(columns[key].type) for key in columns)
+    records = {
+        key.partition(".")[0] for key in columns if "." in key and is_list(columns[key].type)
+    }
+    lone = len(records) == 1 and all(
+        "." in key or not is_list(columns[key].type) for key in columns
+    )
     names = under_prefix(columns, name) or (under_prefix(columns, *records) if lone else {})
     return pa.record_batch({own: columns[key] for own, key in names.items()} or columns)

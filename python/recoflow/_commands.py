@@ -30,7 +30,11 @@ def _varied(vary: Mapping[str, Any], separator: str) -> list[str]:
 
 
 def scan(
-    pipeline: PathLike, input: Input = None, *, vary: Mapping[str, Any] | None = None, **options: Any
+    pipeline: PathLike,
+    input: Input = None,
+    *,
+    vary: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> pa.Table:
     """Runs a grid of values on events that are read once: `vary={"doublets.z0_cut": [4, 8, 12]}`.
 
@@ -98,7 +102,9 @@ def tune(
         " FROM scan_points JOIN tune_points USING (run, point)"
         f" WHERE tune = {outcome.facts('tune')['tune']} AND chosen AND sample = 'test'",
     ).to_pylist()
-    settings = {row.pop("parameter"): next(v for v in row.values() if v is not None) for row in rows}
+    settings = {
+        row.pop("parameter"): next(v for v in row.values() if v is not None) for row in rows
+    }
     yaml = Path(written).read_text() if written else outcome.text
     return Tuning(settings, outcome.tables["front"], yaml)
 

@@ -65,7 +65,9 @@ def _rows(table: FileTable, events: list[npt.NDArray[Any]]) -> Iterator[Arrays]:
         lengths = pc.list_value_length(piece[lists[0]])
         for name in lists:
             if piece[name].null_count or not pc.list_value_length(piece[name]).equals(lengths):
-                raise Error(f"the lists of '{name}' and '{lists[0]}' differ in length; give a prefix")
+                raise Error(
+                    f"the lists of '{name}' and '{lists[0]}' differ in length; give a prefix"
+                )
         rows = {name: _numbers(name, piece[name].flatten()) for name in lists}
         if "event" not in lists:
             first = sum(map(len, events))
@@ -83,11 +85,11 @@ def _convert(table: FileTable, destination: Path, scratch: Path) -> npt.NDArray[
             types[name] = values.dtype
             with open(scratch / str(number), "ab") as column:
                 column.write(values.tobytes())
-    numbers, counts = np.unique(np.concatenate(events or [[]]), return_counts=True)
+    numbers, counts = np.unique(np.concatenate(events or [np.empty(0)]), return_counts=True)
     if (counts > 1).any():
         raise Error(
-            f"several entries have the event number {numbers[counts > 1][0]}; run on the file itself"
-            " with `event: [run, event]` in the source's `tables`, or name another branch"
+            f"several entries have the event number {numbers[counts > 1][0]}; name another branch,"
+            " or run on the file itself with `event: [run, event]` in the source's `tables`"
         )
     files = {name: scratch / str(number) for number, name in enumerate(types)}
     columns: dict[str, Any] = {
@@ -108,7 +110,7 @@ def convert(
     event: str = "event",
     events: PathLike | None = None,
 ) -> None:
-    """Saves a table of a ROOT, Parquet or Arrow file as npz. The package itself has no need of this.
+    """Saves a table of a ROOT, Parquet or Arrow file as npz, for the C program.
 
     The columns are the branches that start with `prefix`, without it. `event` is the branch with
     the event number; if there is none, entries with lists are counted. Their numbers are added to

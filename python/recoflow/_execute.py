@@ -37,15 +37,17 @@ def read_cursor(cursor: int) -> pa.Table:
     width = library.rf_cursor_width(cursor)
     kinds, words = [], []
     texts: list[list[bytes]] = [[] for _ in range(width)]
-    count, size, status = ctypes.c_int64(), ctypes.c_int64(), Status.OK
-    while status != Status.END:
+    count, size, ended = ctypes.c_int64(), ctypes.c_int64(), False
+    while not ended:
         block_kinds = np.empty((_ROWS_AT_ONCE, width), np.uint8)
         block_words = np.empty((_ROWS_AT_ONCE, width), np.int64)
         filled = 0
-        while status != Status.END and filled < _ROWS_AT_ONCE:
+        while not ended and filled < _ROWS_AT_ONCE:
             room = block_kinds[filled:].ctypes.data, block_words[filled:].ctypes.data
-            read = library.rf_cursor_read(cursor, _ROWS_AT_ONCE - filled, *room, ctypes.byref(count))
-            status = check(read, Status.END)
+            read = library.rf_cursor_read(
+                cursor, _ROWS_AT_ONCE - filled, *room, ctypes.byref(count)
+            )
+            ended = check(read, Status.END) == Status.END
             filled += count.value
             for column, kind in enumerate(block_kinds[filled - 1].tolist() if count.value else ()):
                 if kind >= Kind.TEXT:
@@ -74,7 +76,9 @@ class Outcome:
 
 
 def read_outcome(result: int) -> Outcome:
-    cursors = itertools.takewhile(bool, (library.rf_result_at(result, i) for i in itertools.count()))
+    cursors = itertools.takewhile(
+        bool, (library.rf_result_at(result, i) for i in itertools.count())
+    )
     return Outcome(
         decode(library.rf_result_text(result) or b""),
         {decode(library.rf_cursor_table(cursor)): read_cursor(cursor) for cursor in cursors},

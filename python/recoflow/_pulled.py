@@ -64,7 +64,9 @@ class PulledResult(Result):
             return _in_order(self._batches.drop_columns(self._names()), ["event"])
         lists = self._batches[name]
         fields, rows = list(lists.type.value_type), pc.list_flatten(lists)
-        events = np.repeat(self._batches["event"].to_numpy(), pc.list_value_length(lists).to_numpy())
+        events = np.repeat(
+            self._batches["event"].to_numpy(), pc.list_value_length(lists).to_numpy()
+        )
         table = pa.table([events, *rows.flatten()], ["event", *(field.name for field in fields)])
         return _in_order(table, ["event", *(field.name for field in fields if not field.nullable)])
 

@@ -23,7 +23,9 @@ class NoSuchKey(Error, KeyError):
 def metric_titles(rows: list[dict[str, Any]]) -> list[str]:
     """NODE.NAME where several nodes have a metric of one name."""
     nodes = Counter(name for _, name in {(row["node"], row["name"]) for row in rows})
-    return [row["name"] if nodes[row["name"]] == 1 else "{node}.{name}".format(**row) for row in rows]
+    return [
+        row["name"] if nodes[row["name"]] == 1 else "{node}.{name}".format(**row) for row in rows
+    ]
 
 
 class Result(Mapping[str, pa.Table]):
@@ -110,7 +112,9 @@ class Result(Mapping[str, pa.Table]):
     def _headline(self) -> str:
         failed = ", {failed_events:,} failed" if self._run["failed_events"] else ""
         status = ", {status}" if self._run["status"] != "done" else ""
-        return f"{{pipeline}} on {{backend}}: {{events:,}} events{failed}{status}".format(**self._run)
+        return f"{{pipeline}} on {{backend}}: {{events:,}} events{failed}{status}".format(
+            **self._run
+        )
 
     def __repr__(self) -> str:
         return f"<recoflow.Result of {self._headline()}; tables: {', '.join(self) or 'none'}>"

@@ -38,7 +38,9 @@ class StoredResult(Result):
     @cached_property
     def _layouts(self) -> dict[str, list[dict[str, Any]]]:
         outputs: dict[tuple[str, str], list[dict[str, Any]]] = {}
-        for column in self._select("SELECT * FROM output_columns WHERE run = :run ORDER BY position"):
+        for column in self._select(
+            "SELECT * FROM output_columns WHERE run = :run ORDER BY position"
+        ):
             outputs.setdefault((column["table_name"], column["node"]), []).append(column)
         nodes = Counter(table for table, _ in outputs)
         return {
@@ -80,7 +82,7 @@ class StoredResult(Result):
             for key in keys
         )
         rows = self.query(
-            f"SELECT event, status, message, hash{values} FROM events WHERE run = :run ORDER BY event"
+            f"SELECT event, status, message, hash{values} FROM events WHERE run = :run ORDER BY 1"
         )
         texts = [(title, pa.string()) for title in ("status", "message", "hash")]
         numbers = [(f"key_{key['name']}", pa.int64()) for key in keys]
@@ -110,7 +112,7 @@ class Database(Mapping[int | str, Result]):
         return int(self.query("SELECT count(*) FROM runs")[0][0].as_py())
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.runs["run"].to_pylist())
+        return map(int, self.runs["run"].to_pylist())
 
     def __getitem__(self, run: int | str) -> Result:
         try:

@@ -59,7 +59,7 @@ TEST_CASE(repeated_events_need_renumbering) {
 TEST_CASE(ambiguous_inputs_are_refused) {
   write_file("a/hits.csv", "event,x,module\n1,1,1\n");
   write_file("b/hits.csv", "event,x,module,weight\n2,1,1,1\n");
-  write_file("c/hits.csv", "EvtNo,x,module\n2,1,1\n");
+  write_file("c/hits.csv", "EvtNo,x,module\n2,1,1\n3,1,1\n");
   write_file("d/README", "");
   assert_refusal(describe("a b"), "a/hits.csv|b/hits.csv|different columns|weight");
   assert_refusal(describe("c"), "c/hits.csv|no column 'event'|EvtNo");

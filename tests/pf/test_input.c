@@ -45,7 +45,7 @@ TEST_CASE(bad_cells) {
 TEST_CASE(bad_neighbours) {
   static const char *const cases[][2] = {
       {"cell,neighbour,kind\n0,3,0\n", ":2|neighbour 3 is not in the geometry"},
-      {"cell,offset,kind\n0,1,0\n1,-2,1\n", ":3|neighbour -1 of cell 1"},
+      {"cell,offset,kind\n0,1,0\n1,-2,1\n", ":3|neighbour -1 is not"},
       {"cell,neighbour,kind\n5,0,0\n", ":2|cell 5 is not in the geometry"},
       {"cell,neighbour,kind\n1,1,0\n", ":2|its own neighbour"},
       {"cell,neighbour,kind\n0,1,8\n", ":2|kind 8"},

@@ -42,7 +42,9 @@ class _Table:
     def flush(self) -> None:
         pieces, self.pieces, self.size = self.pieces, [], 0
         if pieces:
-            self.output.write({name: np.concatenate([p[name] for p in pieces]) for name in pieces[0]})
+            self.output.write(
+                {name: np.concatenate([p[name] for p in pieces]) for name in pieces[0]}
+            )
 
     def close(self) -> None:
         try:
@@ -73,7 +75,7 @@ class Formats:
 def _reader(kind: Format, stop: threading.Event) -> object:
     def read(_user: int, path: bytes, table: bytes | None, columns: Any, stream: int) -> bool:
         try:
-            found = find_table(kind, os.fsdecode(path), table and decode(table))
+            found = find_table(kind, os.fsdecode(path), decode(table) if table else None)
         except Exception as error:
             export_stream(_failing(error), stream, stop)
             return True
@@ -99,4 +101,6 @@ def _writer(open_output: Any) -> object:
         elif (path, name) in tables:
             tables.pop((path, name)).close()
 
-    return Writer(lambda _user, *given: None if error.attempt(lambda: take(*given)) else error.address)
+    return Writer(
+        lambda _user, *given: None if error.attempt(lambda: take(*given)) else error.address
+    )

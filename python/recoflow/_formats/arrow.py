@@ -30,7 +30,9 @@ def pieces(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[Col
         done += len(rows)
 
 
-def _open(file: pa.OSFile, fields: Sequence[int] = ()) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
+def _open(
+    file: pa.OSFile, fields: Sequence[int] = ()
+) -> tuple[pa.Schema, Iterable[pa.RecordBatch]]:
     options = pa.ipc.IpcReadOptions(included_fields=list(fields))
     if file.read_at(6, 0) == b"ARROW1":
         reader = pa.ipc.open_file(file, options=options)

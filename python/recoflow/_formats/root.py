@@ -37,7 +37,7 @@ def _leaves_of(form: Any, name: str) -> list[str]:
 
 
 def _branches(tree: Any) -> dict[str, tuple[Any, str]]:
-    """For each column, what reads it and the name of that. Objects that are not split have several."""
+    """For each column, what reads it and the name of that, which may give several columns."""
     columns: dict[str, tuple[Any, str]] = {}
     if _is_rntuple(tree):
         form = tree.to_akform()[0]
@@ -62,7 +62,9 @@ def _branches(tree: Any) -> dict[str, tuple[Any, str]]:
 def trees(path: str) -> dict[str, list[str]]:
     with _open(path) as file:
         kinds = file.classnames(cycle=False)
-        found = {name: list(_branches(file[name])) for name, kind in kinds.items() if kind in _TREES}
+        found = {
+            name: list(_branches(file[name])) for name, kind in kinds.items() if kind in _TREES
+        }
     for names in found.values():
         names += [own for own, name in _HEADER.items() if name in names and own not in names]
     return found

@@ -1,7 +1,7 @@
 """Which of a file's columns are a table. A tree is a sequence of entries with named columns."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +16,7 @@ from recoflow._library import Error
 READ_AT_ONCE = 16 << 20  # bytes, roughly
 
 
-class Format(Protocol):
+class Format(Hashable, Protocol):
     NAME: str
 
     def trees(self, path: str) -> dict[str, list[str]]:
