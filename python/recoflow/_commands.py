@@ -53,10 +53,8 @@ def scan(
     metrics: dict[str, dict[int, float]] = {}
     for title, row in zip(metric_titles(rows), rows, strict=True):
         metrics.setdefault(title, {})[row["run"]] = row["value"]
-    for title, values in metrics.items():
-        if title not in points.column_names:
-            points = points.append_column(title, pa.array(map(values.get, runs), pa.float64()))
-    return points
+    exact = {title: pa.array(map(by.get, runs), pa.float64()) for title, by in metrics.items()}
+    return pa.table(dict(zip(points.column_names, points.columns, strict=True)) | exact)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from recoflow._calls import warn
 from recoflow._execute import MemoryDatabase
 from recoflow._library import Handle, Status, check, encode, library
 from recoflow._result import Result
+from recoflow._stored import StoredResult
 
 
 def pull(run: Handle) -> pa.RecordBatch | None:
@@ -51,15 +52,16 @@ class PulledResult(Result):
             )
 
     def _names(self) -> list[str]:
+        if not len(self._batches):  # only the database knows the tables of no events
+            return list(StoredResult(*self._stored()))
         return [field.name for field in self._batches.schema if pa.types.is_list(field.type)]
 
     def _describe(self, name: str) -> tuple[int, list[str]]:
         return len(self[name]), self[name].column_names
 
     def _read(self, name: str) -> pa.Table:
-        if name == "events" and not len(self._batches):
-            texts = [(title, pa.string()) for title in ("status", "message", "hash")]
-            return pa.schema([("event", pa.int64()), *texts]).empty_table()
+        if not len(self._batches):
+            return StoredResult(*self._stored())[name]
         if name == "events":
             return _in_order(self._batches.drop_columns(self._names()), ["event"])
         lists = self._batches[name]

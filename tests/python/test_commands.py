@@ -76,7 +76,7 @@ def test_scan_and_tune_take_parquet_files(tracking):
     assert recoflow.open("runs.db")[1].output_hash == expected.output_hash
     goal = ["--maximize", "efficiency", "--points", 4, "--write", "tuned.yaml"]
     command("tune", *given, "--vary", "doublets.z0_cut=1:12", *goal)
-    assert "z0_cut" in Path("tuned.yaml").read_text()
+    assert tracking.pipeline in Path("tuned.yaml").read_text()
 
 
 def test_the_command_has_the_statuses_and_messages_of_the_c_program():

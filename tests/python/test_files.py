@@ -111,7 +111,7 @@ def test_the_index_of_pandas_may_be_the_event(pf):
 def test_entries_with_one_number_are_not_joined(pf):
     branches = jagged(pf.rows) | {"run": np.arange(N_EVENTS) // 3, "event": np.arange(N_EVENTS) % 3}
     write_root("in.root", {"rechits": branches})
-    with pytest.raises(recoflow.Error, match=r"in.root.*event 0.*event: \[run, event\]"):
+    with pytest.raises(recoflow.Error, match=r"in.root.*event number 0.*event: \[run, event\]"):
         pf.run("in.root")
     events = pf.run("in.root", set={"rechits.tables.rechits.columns.event": ["run", "event"]})["events"]
     assert events["key_run"].to_pylist() == [0, 0, 0, 1, 1, 1]
@@ -138,7 +138,7 @@ def test_only_wanted_columns_are_read(pf):
 def test_a_null_is_refused_with_its_place(pf):
     energy = pa.array(pf.rows["energy"], mask=np.arange(len(pf.rows["cell"])) == 700)
     write_parquet(".", {"rechits": pf.rows | {"energy": energy}}, row_group_size=300)
-    with pytest.raises(recoflow.Error, match=r"rechits.parquet.*700.*'energy'.*null"):
+    with pytest.raises(recoflow.Error, match=r"rechits.parquet.*'energy'.*null.*row 700"):
         pf.run(".")
 
 
@@ -194,6 +194,6 @@ def test_export_writes_parquet_and_root(tracking, storage):
 
 
 def test_simulated_events_go_through_root_and_back(pf):
-    line = command("export", pf.pipeline, "--simulate", N_EVENTS, "-o", "sim.root").stdout
+    line = command("export", pf.pipeline, "--simulate", N_EVENTS, "-o", "sim", "--format", "root").stdout
     command(*line.split()[1:], "-o", "runs.db")
     assert recoflow.open("runs.db")["last"].output_hash == pf.result.output_hash

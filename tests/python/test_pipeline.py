@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+import termios
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -84,6 +85,7 @@ def test_ctrl_c_stops_a_run_cleanly():
 
 def test_a_terminal_gets_a_progress_bar():
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
     script = f"import recoflow; recoflow.run('cms-pf-hcal', output='runs.db', **{ENDLESS})"
     with subprocess.Popen([sys.executable, "-c", script], stderr=theirs) as process:
         os.close(theirs)

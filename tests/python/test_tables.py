@@ -106,7 +106,7 @@ def test_arrays_come_out_without_a_copy(pf):
         ({"cell": [1], "enrgy": [1.0]}, "no column 'energy'"),
         ({"cell": [1], "energy": ["high"]}, "'energy'"),
         ({"cell": [1.5], "energy": [1.0]}, "cell.*1.5"),
-        ({"event": [4, 4], "cell": [1, None], "energy": [1.0, 2.0]}, "row 1.*'cell'.*null"),
+        ({"event": [4, 4], "cell": [1, None], "energy": [1.0, 2.0]}, "'cell'.*null.*row 1"),
         ({"cell": [[1], [1, 2]], "energy": [[1.0], [2.0]]}, "entry 1.*'energy'"),
         (np.zeros(3), "ndarray is no table"),
     ],

@@ -304,7 +304,7 @@ EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *groupi
     if (index.events[i].number == index.events[i - 1].number)
       rf_fail(RF_USAGE,
               "%s: two entries have the event number %lld; name the columns that tell them apart, "
-              "such as run and event, as the table's `event` in YAML",
+              "as in `event: [run, event]`, under the source's `tables` in YAML",
               table->file->path, (long long)index.events[i].number);
   return index;
 }

@@ -249,7 +249,10 @@ static bool is_inside(RfPool *pool, Readers readers, const char *path,
   RfNames columns;
   if (!file_has_table(pool, readers, path, table_stem(request), &columns)) return false;
   if (!request->table->optional || request->file || request->n_columns) return true;
-  const RfNames required = rf_split_text(pool, request->table->required, " ");
+  const RfTableType *type = request->table->type;
+  const RfNames required = rf_same_text(request->table->required, "*")
+                               ? rf_column_names(pool, type, rf_column_set(type, "*"))
+                               : rf_split_text(pool, request->table->required, " ");
   for (int i = 0; i < required.count; i++) {
     if (find_wanted(columns, &(WantedColumn){.names = {1, &required.items[i]}}) >= 0) continue;
     if (!rf_same_text(required.items[i], "event"))

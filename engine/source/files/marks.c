@@ -11,9 +11,8 @@ WantedColumn wanted_mark(RfPool *pool, int mark) {
       [MARK_RUN] = "run run_number run_id run_no run_nr run_nb run_num irun job job_id",
       [MARK_LUMI] = "lumi luminosity_block lumi_block lumi_section subrun subrun_id subrun_number",
       [MARK_EVENT] = "event_nr event_no event_nb event_num event_index event_idx events evt evt_id "
-                     "evt_no evt_nr evt_nb "
-                     "evt_num evt_number evt_index evt_idx ievt ievent iev ev ev_id ev_no ev_num "
-                     "evnt fevent entry"};
+                     "evt_no evt_nr evt_nb evt_num evt_number evt_index evt_idx ievt ievent iev ev "
+                     "ev_id ev_no ev_num evnt fevent entry"};
   return (WantedColumn){rf_split_text(pool, names[mark], " "), TYPE_F64, .beside = true,
                         .per_event = true, .if_readable = true};
 }
@@ -25,8 +24,7 @@ void check_same_event(Marks a, Marks b, int64_t number) {
     if (differ(a.values[mark], b.values[mark]))
       rf_fail(RF_USAGE,
               "event %lld has %s %lld in %s but %lld in %s; name the columns that tell events "
-              "apart, as in "
-              "`event: [run, event]`, under the source's `tables` in YAML",
+              "apart, as in `event: [run, event]`, under the source's `tables` in YAML",
               (long long)number, a.names.items[mark], (long long)a.values[mark], a.path,
               (long long)b.values[mark], b.path);
 }
@@ -70,8 +68,7 @@ static _Noreturn void refuse_joining(RfPool *pool, const MarkedRows *marked, int
     rf_add_name(pool, &parts, plain_name(marked->event));
   rf_fail(RF_USAGE,
           "%s: event %lld comes again with another %s, and so is another event; keep them apart "
-          "with the "
-          "source's `tables: {%s: {columns: {event: [%s]}}}` in YAML",
+          "with the source's `tables: {%s: {columns: {event: [%s]}}}` in YAML",
           stored_place(pool, marked->rows, row), (long long)number, name, marked->table,
           rf_join_names(pool, parts, ", "));
 }

@@ -1,6 +1,7 @@
 """ROOT's trees and RNTuples. uproot takes long to import, and so is imported when it is needed."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -33,7 +34,20 @@ def _is_rntuple(tree: Any) -> bool:
 
 
 def _leaves_of(form: Any, name: str) -> list[str]:
-    return list(leaves(name, to_array(form.length_zero_array(highlevel=True))))
+    import awkward as ak
+
+    return list(leaves(name, to_array(ak.Array(form.length_zero_array(highlevel=False)))))
+
+
+def _named_branches(tree: Any) -> Iterator[tuple[Any, str]]:
+    """ROOT calls an object's member MEMBER alone, unless the object's name ends with a dot."""
+    branches = [branch for branch in tree.itervalues(recursive=True) if not branch.branches]
+    uses = Counter(branch.name for branch in branches)
+    for branch in branches:
+        if branch.top_level or uses[branch.name] == 1:
+            yield branch, branch.name
+        if not branch.top_level and ("." not in branch.name or uses[branch.name] > 1):
+            yield branch, f"{branch.parent.name}.{branch.name}"
 
 
 def _branches(tree: Any) -> dict[str, tuple[Any, str]]:
@@ -44,12 +58,7 @@ def _branches(tree: Any) -> dict[str, tuple[Any, str]]:
         parts = [(tree[name], name, form.content(name)) for name in form.fields]
     else:
         parts = []
-        for branch in tree.itervalues(recursive=True):
-            if branch.branches:
-                continue
-            # Sub-branches lack their object's name unless that ended with a dot.
-            is_whole = branch.top_level or "." in branch.name
-            name = branch.name if is_whole else f"{branch.parent.name}.{branch.name}"
+        for branch, name in _named_branches(tree):
             try:
                 parts.append((branch, name, branch.interpretation.awkward_form(tree.file)))
             except Exception:  # a class that uproot cannot read need not stop the others
