@@ -20,3 +20,4 @@ dependencies:
   - popt
   - cmocka
   - minizip
+  - python

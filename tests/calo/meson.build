@@ -1,2 +1,2 @@
-programs += ['grow', 'split', 'moments', 'conditions', 'members', 'faults', 'reference', 'plugin']
+programs += ['grow', 'split', 'moments', 'conditions', 'members', 'geometry', 'faults', 'reference', 'plugin']
 helpers += files('grid.c')

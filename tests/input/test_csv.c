@@ -34,6 +34,10 @@ TEST_CASE(other_spellings_give_the_same_result) {
       "# event, x, module\n# \"more\nevent,x,module\n# one\n1,0.5,7\n1,-1.25,8\n2,1000,9\n# end\n",
       "Hits by event and module along "
       "x\nExported,2026,12\n\nevent,x,module\n1,0.5,7\n1,-1.25,8\n2,1000,9\n",
+      "\"event\" \"x\" \"module\"\n\"1\" 1 0.5 7\n\"2\" 1 -1.25 8\n\"3\" 2 1000 9\n",  // R
+      "# event x module\n1,0.5,7\n1,-1.25,8\n2,1000,9\n",                              // numpy
+      "#class tools::wcsv::ntuple\n#title Hits\n#separator 44\n#vector_separator 59\n" // Geant4
+      "#column int event\n#column double x\n#column int module\n1,0.5,7\n1,-1.25,8\n2,1000,9\n",
       "MODULE,X,Event\n7,0.5,1\n8,-1.25,1\n9,1000,2\n",
       "X,x,event,module\n3,0.5,1,7\n3,-1.25,1,8\n3,1000,2,9\n",
       ",event,x,module\n0,1,0.5,7\n1,1,-1.25,8\n2,2,1000,9\n",
@@ -89,6 +93,12 @@ TEST_CASE(what_cannot_be_read_is_named) {
       {"x,module\n1,\"2,000\"\n", "hits.csv:2|'2,000'|thousands"},
   };
   for (int i = 0; i < COUNT_OF(cases); i++) assert_refusal(describe_text(cases[i][0]), cases[i][1]);
+}
+
+TEST_CASE(a_printed_tree_is_refused_with_the_remedy) {
+  assert_refusal(describe_text("*******************\n*  Row *  x *  module *\n*******************\n"
+                               "*  0 *  0.5 *  7 *\n"),
+                 "hits.csv:2|TTree::Scan|ROOT file");
 }
 
 TEST_CASE(binary_and_oversized_files_are_refused) {
@@ -206,6 +216,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(other_spellings_give_the_same_result),
                                      TEST(an_optional_column_is_not_missed_for_its_spelling),
                                      TEST(what_cannot_be_read_is_named),
+                                     TEST(a_printed_tree_is_refused_with_the_remedy),
                                      TEST(binary_and_oversized_files_are_refused),
                                      TEST(nothing_after_a_gzip_member_is_dropped),
                                      TEST(a_damaged_gzip_file_is_refused_or_unharmed),

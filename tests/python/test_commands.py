@@ -10,7 +10,10 @@ import recoflow
 
 def test_scan_gives_a_row_for_each_point(tracking):
     points = recoflow.scan(
-        tracking.pipeline, tracking.tables, geometry=tracking.geometry, vary={"doublets.z0_cut": [1, 8]}
+        tracking.pipeline,
+        tracking.tables,
+        geometry=tracking.geometry,
+        vary={"doublets.z0_cut": [1, 8]},
     )
     assert points["doublets.z0_cut"].to_pylist() == [1, 8]
     for cut, efficiency in zip((1, 8), points["efficiency"].to_pylist(), strict=True):
@@ -51,7 +54,9 @@ def test_report_is_written_only_if_asked(tracking):
     result = tracking.run(tracking.tables)
     assert result.output_hash[:12] in recoflow.report(result).html
     assert os.listdir() == []
-    assert recoflow.report(result, tracking.result, output="r.html").html == Path("r.html").read_text()
+    assert (
+        recoflow.report(result, tracking.result, output="r.html").html == Path("r.html").read_text()
+    )
 
 
 def test_shards_resume_and_rerun_take_root_files(pf):

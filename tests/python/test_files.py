@@ -57,7 +57,9 @@ def folders(tables):
         table = table.rename_columns({"event": "event_id"})
         os.mkdir(name)
         for first in (0, 3):
-            pq.write_table(table.slice(first, 3), f"{name}/{name}_{first:06}-{first + 3:06}.parquet")
+            pq.write_table(
+                table.slice(first, 3), f"{name}/{name}_{first:06}-{first + 3:06}.parquet"
+            )
     return "."
 
 
@@ -74,7 +76,9 @@ LAYOUTS = {
     "root-entry-for-each-event": lambda tables: write_root("in.root", each(jagged, tables)),
     "root-prefixes": lambda tables: write_root("in.root", {"T": prefixed(tables, "_") | NUMBERS}),
     "root-no-event-number": lambda tables: write_root("in.root", {"T": prefixed(tables, "_")}),
-    "root-edm4hep": lambda tables: write_root("in.root", {"events": prefixed(tables, ".") | HEADER}),
+    "root-edm4hep": lambda tables: write_root(
+        "in.root", {"events": prefixed(tables, ".") | HEADER}
+    ),
     "rntuple-flat": lambda tables: write_root("in.root", tables, rntuple=True),
     "rntuple-objects": lambda tables: write_root(
         "in.root", {"Events": each(objects, tables) | NUMBERS}, rntuple=True
@@ -95,7 +99,11 @@ def test_geometry_may_be_parquet_or_root(sample):
 
 def test_yaml_adapts_the_names_of_split_objects(pf):
     lists = jagged(pf.rows)
-    branches = {"Hcal.cellID": lists["cell"], "Hcal.energy": lists["energy"], "Hcal.t": lists["time"]}
+    branches = {
+        "Hcal.cellID": lists["cell"],
+        "Hcal.energy": lists["energy"],
+        "Hcal.t": lists["time"],
+    }
     write_root("in.root", {"events": branches | HEADER})
     names = {"rechits": {"file": "Hcal", "columns": {"cell": "cellID", "time": "t"}}}
     result = pf.run("in.root", set={"rechits.tables": names})
@@ -113,7 +121,9 @@ def test_entries_with_one_number_are_not_joined(pf):
     write_root("in.root", {"rechits": branches})
     with pytest.raises(recoflow.Error, match=r"in.root.*event number 0.*event: \[run, event\]"):
         pf.run("in.root")
-    events = pf.run("in.root", set={"rechits.tables.rechits.columns.event": ["run", "event"]})["events"]
+    events = pf.run("in.root", set={"rechits.tables.rechits.columns.event": ["run", "event"]})[
+        "events"
+    ]
     assert events["key_run"].to_pylist() == [0, 0, 0, 1, 1, 1]
     assert events["hash"].equals(pf.result["events"]["hash"])
 
@@ -168,7 +178,10 @@ def test_a_damaged_basket_is_named(pf):
 
 def test_the_c_program_says_what_to_install(pf):
     program = Path(os.environ["RECOFLOW_BUILD"], "recoflow")
-    for path, name in (write_parquet("in", pf.tables), "Parquet"), (write_root("in.root", pf.tables), "ROOT"):
+    for path, name in (
+        (write_parquet("in", pf.tables), "Parquet"),
+        (write_root("in.root", pf.tables), "ROOT"),
+    ):
         arguments = [program, "run", pf.pipeline, "-g", pf.geometry, "-i", path]
         done = subprocess.run(arguments, capture_output=True, text=True)
         assert done.returncode == 2
@@ -194,6 +207,8 @@ def test_export_writes_parquet_and_root(tracking, storage):
 
 
 def test_simulated_events_go_through_root_and_back(pf):
-    line = command("export", pf.pipeline, "--simulate", N_EVENTS, "-o", "sim", "--format", "root").stdout
+    line = command(
+        "export", pf.pipeline, "--simulate", N_EVENTS, "-o", "sim", "--format", "root"
+    ).stdout
     command(*line.split()[1:], "-o", "runs.db")
     assert recoflow.open("runs.db")["last"].output_hash == pf.result.output_hash

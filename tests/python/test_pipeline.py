@@ -60,7 +60,10 @@ def test_batches_are_recorded_as_one_run(pf):
 
 
 def test_threads_may_run_and_share_pipelines(pf):
-    with recoflow.Pipeline(pf.pipeline, geometry=pf.geometry) as shared, ThreadPoolExecutor(4) as pool:
+    with (
+        recoflow.Pipeline(pf.pipeline, geometry=pf.geometry) as shared,
+        ThreadPoolExecutor(4) as pool,
+    ):
         results = [*pool.map(shared.run, [pf.tables] * 8), *pool.map(pf.run, [pf.folder] * 4)]
     assert {result.output_hash for result in results} == {pf.result.output_hash}
 

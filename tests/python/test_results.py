@@ -30,7 +30,9 @@ def test_tables_have_the_names_and_values_of_the_database(tracking):
 
 def test_nothing_is_written_or_printed_without_output(pf, capfd):
     result = pf.run(pf.folder)
-    assert result.query("SELECT count(*) FROM pf_clusters")[0][0].as_py() == len(result["pf_clusters"])
+    assert result.query("SELECT count(*) FROM pf_clusters")[0][0].as_py() == len(
+        result["pf_clusters"]
+    )
     assert os.listdir() == []
     assert capfd.readouterr() == ("", "")
 

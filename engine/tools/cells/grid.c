@@ -6,6 +6,7 @@
 
 // A step this many times as long as the next one has jumped over a missing cell.
 static const double gap = 1.75;
+static const int32_t small_layer = 4096; // cells
 
 static double difference(const Layer *layer, int axis, double to, double from) {
   return axis == 0 && layer->period > 0 ? remainder(to - from, layer->period) : to - from;
@@ -153,10 +154,28 @@ static int by_v(const void *first, const void *second) {
   return a->place[1] == b->place[1] ? a->row - b->row : a->place[1] < b->place[1] ? -1 : 1;
 }
 
+static double extent(const Layer *layer, int axis) {
+  double low = HUGE_VAL, high = -HUGE_VAL;
+  for (const GridCell *cell = layer->cells; cell < layer->cells + layer->count; cell++) {
+    low = fmin(low, cell->position[axis]);
+    high = fmax(high, cell->position[axis]);
+  }
+  return high - low;
+}
+
+// In a plane that the layer is far from, the search takes quadratic time.
+static bool is_worth_trying(const Layer *layer, Frame frame) {
+  if (frame == IN_PHI_ETA || layer->count <= small_layer) return true;
+  const int normal = frame == IN_XY ? 2 : frame == IN_YZ ? 0 : 1;
+  return 2 * extent(layer, normal) <=
+         fmin(extent(layer, (normal + 1) % 3), extent(layer, (normal + 2) % 3));
+}
+
 int64_t link_layer(RfPool *pool, Layer *layer, bool by_indices) {
   Frame best = IN_XY;
   int64_t most = 0;
   for (Frame frame = IN_XY; frame < N_FRAMES && !by_indices; frame++) {
+    if (!is_worth_trying(layer, frame)) continue;
     place_cells(layer, frame);
     const int64_t count = link_sides(pool, layer);
     if (count > most) best = frame, most = count;
