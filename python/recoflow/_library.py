@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_int64, c_void_p
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 LIBRARY_FOLDER = Path(__file__).absolute().parent / "lib"
 PKG_CONFIG_PATH = os.fspath(LIBRARY_FOLDER / "pkgconfig")
@@ -92,3 +92,6 @@ class Handle:
         check(create(*arguments, ctypes.byref(pointer)))
         needs = (arguments, needs) if needs is None else needs
         self.free = weakref.finalize(self, _free, kind, pointer, needs)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("this lives in one process; send its tables, as dict(result), instead")

@@ -80,8 +80,10 @@ def paths_and_tables(keyword: str, given: Any) -> tuple[list[str], Tables]:
     """In a dict, a path goes by its source node and a table by its own name."""
     paths, tables = [], {}
     for key, value in given.items() if isinstance(given, Mapping) else [(None, given)]:
-        listed = value if isinstance(value, list | tuple | Iterator) else [value]
-        if all(map(is_path, listed := list(listed))) and listed:
+        is_stream = hasattr(value, "__arrow_c_stream__")  # which reading would use up
+        is_listing = isinstance(value, list | tuple | Iterator) and not is_stream
+        listed = list(value) if is_listing else [value]
+        if listed and all(map(is_path, listed)):
             paths += [f"{key}={os.fspath(path)}" if key else os.fspath(path) for path in listed]
         elif value is not None and key:
             tables[key] = to_rows(key, value)

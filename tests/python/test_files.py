@@ -51,6 +51,12 @@ def root_files(tables):
     return "."
 
 
+def awkward_files(tables):
+    for name, table in each(objects, tables).items():
+        ak.to_parquet(table, f"{name}.parquet")
+    return "."
+
+
 def folders(tables):
     """As ACTS and ColliderML have them."""
     for name, table in each(with_lists, tables).items():
@@ -68,6 +74,7 @@ HEADER = {"EventHeader.eventNumber": ak.Array([[event] for event in range(N_EVEN
 LAYOUTS = {
     "parquet": lambda tables: write_parquet("in", tables, row_group_size=500),
     "parquet-lists": lambda tables: write_parquet("in", tables, with_lists, row_group_size=2),
+    "parquet-objects": awkward_files,
     "parquet-folders": folders,
     "arrow": lambda tables: write_arrow(tables, pa.table, pa.ipc.new_file),
     "arrow-stream-lists": lambda tables: write_arrow(tables, with_lists, pa.ipc.new_stream),

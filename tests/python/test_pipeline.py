@@ -6,7 +6,6 @@ import pty
 import signal
 import subprocess
 import sys
-import termios
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -88,7 +87,7 @@ def test_ctrl_c_stops_a_run_cleanly():
 
 def test_a_terminal_gets_a_progress_bar():
     ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, 100))
+    subprocess.run(["stty", "rows", "24", "cols", "100"], stdin=theirs, check=True)
     script = f"import recoflow; recoflow.run('cms-pf-hcal', output='runs.db', **{ENDLESS})"
     with subprocess.Popen([sys.executable, "-c", script], stderr=theirs) as process:
         os.close(theirs)

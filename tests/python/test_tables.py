@@ -41,6 +41,7 @@ SHAPES = {
     "polars-lists": lambda table: pl.from_arrow(with_lists(table)),
     "arrow": pa.table,
     "arrow-chunks": lambda table: pa.Table.from_batches(pa.table(table).to_batches(100)),
+    "arrow-stream": lambda table: pa.table(table).to_reader(100),
     "arrow-lists": with_lists,
     "awkward": ak.Array,
     "awkward-lists": lambda table: ak.from_arrow(with_lists(table)),

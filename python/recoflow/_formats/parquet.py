@@ -31,7 +31,8 @@ def read(path: str, tree: str, columns: Sequence[str]) -> Iterator[Columns]:
     with _open(path) as file:
         paths = [file.schema.column(i).path for i in range(len(file.schema))]
         levels = r"\.(list\.(element|item)|bag\.array\w*|array)\b"
-        wanted = [i for i, p in enumerate(paths) if {p, re.sub(levels, "", p)} & set(columns)]
+        names = [re.sub(levels, "", path).lstrip(".") for path in paths]
+        wanted = [i for i, name in enumerate(names) if name in columns or paths[i] in columns]
 
         def batches() -> Iterator[pa.RecordBatch]:
             for number in range(file.num_row_groups):
