@@ -3,9 +3,8 @@
 import os
 from pathlib import Path
 
-from support import command, write_parquet, write_root
-
 import recoflow
+from support import command, write_parquet, write_root
 
 
 def test_scan_gives_a_row_for_each_point(tracking):

@@ -7,9 +7,9 @@ import nbclient
 import nbformat
 import numpy as np
 import pytest
-from support import SOURCE, load, python, with_lists, write_parquet, write_root
 
 import recoflow
+from support import SOURCE, load, python, with_lists, write_parquet, write_root
 
 EXAMPLES = SOURCE / "examples"
 

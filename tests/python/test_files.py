@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import uproot
-from support import N_EVENTS, command, load, with_lists, write_parquet, write_root
 
 import recoflow
+from support import N_EVENTS, command, load, with_lists, write_parquet, write_root
 
 
 def jagged(table):

@@ -10,9 +10,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import N_EVENTS, assert_same_tables
 
 import recoflow
+from support import N_EVENTS, assert_same_tables
 
 ENDLESS = {"simulate": 10**7, "threads": 1, "storage": "none"}
 

@@ -6,9 +6,9 @@ import sqlite3
 import awkward as ak
 import pyarrow.compute as pc
 import pytest
-from support import N_EVENTS, assert_same_tables
 
 import recoflow
+from support import N_EVENTS, assert_same_tables
 
 
 @pytest.mark.parametrize("storage", ["rows", "packed"])
@@ -78,7 +78,7 @@ def test_what_is_not_there_is_named(pf):
     database = recoflow.open("runs.db")
     assert list(database) == [1]
     assert database[1].output_hash == pf.result.output_hash
-    with pytest.raises(recoflow.Error, match="no table 'pf_clusters'.*storage"):
+    with pytest.raises(recoflow.Error, match=r"no table 'pf_clusters'.*storage"):
         database[1]["pf_clusters"]
     with pytest.raises(KeyError, match="other"):
         database["other"]

@@ -9,9 +9,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import N_EVENTS, load, with_lists
 
 import recoflow
+from support import N_EVENTS, load, with_lists
 
 
 def records(table):
