@@ -42,9 +42,7 @@ foreach name, oldest : {'sqlite3': '3.34', 'yaml-0.1': '0.2', 'zlib': '1.2.11', 
     'libxxhash': '0.8'}
   libraries += dependency(name, version: '>=' + oldest, static: get_option('static'), include_type: 'system')
 endforeach
-# Debian's archive of popt cannot go into a shared library.
-popt = dependency('popt', version: '>=1.16', static: get_option('static') and not get_option('python'),
-  include_type: 'system')
+popt = dependency('popt', version: '>=1.16', static: get_option('static'), include_type: 'system')
 
 # The Python package has the whole installed tree inside it.
 folders = {'bin': get_option('bindir'), 'lib': get_option('libdir'), 'include': get_option('includedir'),
@@ -119,8 +117,9 @@ library = shared_library('recoflow', link_whole: archive, dependencies: [librari
   link_depends: exports, soversion: '0', install: true, install_dir: folders['lib'])
 client = declare_dependency(link_with: library)
 
-command_line = static_library('command-line', cli_sources, dependencies: popt, gnu_symbol_visibility: 'hidden')
-recoflow = executable('recoflow', 'engine/cli/main.c', link_with: command_line, dependencies: client,
+command_line = static_library('command-line', cli_sources, gnu_symbol_visibility: 'hidden',
+  dependencies: popt.partial_dependency(compile_args: true))
+recoflow = executable('recoflow', 'engine/cli/main.c', link_with: command_line, dependencies: [client, popt],
   install: true, install_dir: folders['bin'], install_rpath: '$ORIGIN' / paths['PROGRAM_TO_LIBRARY'])
 subdir('python')
 
