@@ -109,8 +109,8 @@ static Wants want_columns(RfPool *pool, const TableRequest *request, bool has_ev
                  .n_marks = FIRST_KEY_MARK + (event ? event->joined.count : 0),
                  .first_source = NEW(pool, int, type->n_columns + 1),
                  .event_mapping = event};
-  for (int i = 0; i < wants.first_mark + FIRST_KEY_MARK; i++)
-    (void)APPEND(pool, wants.columns, wants.count);
+  do (void)APPEND(pool, wants.columns, wants.count);
+  while (wants.count < wants.first_mark + FIRST_KEY_MARK);
   for (int i = 0; i < type->n_columns; i++)
     wants.columns[i] = want_column(pool, request, &type->columns[i]);
   if (has_events && !is_derived(event))
@@ -148,8 +148,8 @@ static double *column_scales(RfPool *pool, const TableRequest *request) {
 }
 
 static void derive_event(RfPool *pool, StoredTable *stored, const Wants *wants) {
+  if (!is_derived(wants->event_mapping)) return;
   const int first = wants->first_source[wants->event];
-  if (!first) return;
   StoredTable *holder = stored->columns[first].name ? stored : stored->entries;
   for (int i = 0; i < wants->event_mapping->joined.count; i++)
     if (!holder->columns[first + i].name)
