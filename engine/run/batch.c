@@ -181,4 +181,6 @@ static void hash_events(Batch *batch, int lane) {
 void batch_finish(Batch *batch, int lane) {
   gather_branches(batch);
   if (batch->options.hashed) hash_events(batch, lane);
+  const BatchHook hook = batch->options.for_database;
+  if (hook.call) hook.call(hook.context, batch, lane);
 }

@@ -18,11 +18,22 @@ typedef struct {
   RfFailure failure; // of the whole batch, unless its status is RF_OK
 } BranchResult;
 
+typedef struct Batch Batch;
+
+// A sink's work that need not be done in order. The thread that finished the batch does it, beside
+// other threads. It may use the batch's pool and add to its record's spans; a failure is the
+// batch's.
 typedef struct {
-  bool cutflow, timed, hashed;
-} BatchOptions;
+  void (*call)(void *context, Batch *batch, int thread); // may be NULL
+  void *context;
+} BatchHook;
 
 typedef struct {
+  bool cutflow, timed, hashed;
+  BatchHook for_database;
+} BatchOptions;
+
+struct Batch {
   RfPool *pool;
   atomic_int n_holders;
   const Graph *graph;
@@ -34,8 +45,9 @@ typedef struct {
   BatchRecord record;
   Slice *products; // [event * n_products + product] if the graph brings back every product
   BranchResult *branches;
-  int unfinished; // branches
-} Batch;
+  int unfinished;                     // branches
+  const struct WrittenBatch *written; // what for_database has put into files, or NULL
+};
 
 // The batch and all its results go when its last holder releases it, on any thread. The values of
 // its tables may outlast the graph and the machine.
