@@ -56,7 +56,8 @@ static void begin(void *step) {
                                                           pushed ? INT32_MAX : events.count),
                           .batches = {.cutflow = described && session->options.cutflow,
                                       .timed = described,
-                                      .hashed = true},
+                                      .hashed = true,
+                                      .for_database = recorder_hook(flow->recorder)},
                           .reports_progress = !pushed});
   job_add(flow->job, events, NULL);
   if (flow->recorder && pushed) flow->bursts = in_bursts(flow->pool, recorder_sink(flow->recorder));

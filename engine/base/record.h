@@ -4,10 +4,17 @@
 #include "engine/base/hash.h"
 #include "recoflow/module.h"
 
-typedef enum { STORAGE_ROWS, STORAGE_PACKED, STORAGE_NONE } StorageMode;
+typedef enum { STORAGE_ROWS, STORAGE_PACKED, STORAGE_COLUMNS, STORAGE_NONE } StorageMode;
 
 static inline const char *storage_name(StorageMode storage) {
-  return storage == STORAGE_ROWS ? "rows" : storage == STORAGE_PACKED ? "packed" : "none";
+  static const char *const names[] = {"rows", "packed", "columns", "none"};
+  return names[storage];
+}
+
+static inline StorageMode stored_as(const char *name) { // STORAGE_NONE for an unknown one
+  StorageMode storage = STORAGE_ROWS;
+  while (storage < STORAGE_NONE && !rf_same_text(name, storage_name(storage))) storage++;
+  return storage;
 }
 
 // Code that a run was made with: recoflow itself, whose hash is its GNU build ID, or a plug-in,
@@ -120,7 +127,12 @@ typedef struct {
   Hash *node_hashes; // as RunRecord.nodes, with hash_nodes
 } EventRecord;
 
-// `node` may also be "read", "upload", "download", "hash" or "write"; `stream` -1 is the writer.
+static inline Slice stored_slice(int output, const EventRecord *event) {
+  return event->failure ? (Slice){0} : event->outputs[output];
+}
+
+// `node` may also be "read", "upload", "download", "hash" or "write"; `stream` -1 is the database's
+// writer.
 typedef struct {
   const char *node;
   int stream;

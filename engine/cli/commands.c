@@ -37,7 +37,7 @@ const struct poptOption machine_options[] = {
 
 static const struct poptOption result_options[] = {
     TEXT_OPTION("output", 'o', "the database to append to (default results/runs.db)", "DB"),
-    TEXT_OPTION("storage", 0, "how output tables are kept", "rows|packed|none"),
+    TEXT_OPTION("storage", 0, "how output tables are kept", "rows|packed|columns|none"),
     TEXT_OPTION("label", 0, "a name for the run", "TEXT"),
     SWITCH_OPTION("hash-nodes", "hash every node's output, so that diff can name any"),
     SWITCH_OPTION("cutflow", "count what each cut rejects (the default, but for scan and tune)"),

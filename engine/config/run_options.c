@@ -104,7 +104,7 @@ static MachineOptions read_machine_options(RfPool *pool, const Options *given) {
 }
 
 StorageMode storage_named(RfPool *pool, const char *name) {
-  return (StorageMode)choice_among(pool, "--storage", name, "rows packed none");
+  return (StorageMode)choice_among(pool, "--storage", name, "rows packed columns none");
 }
 
 RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode storage,

@@ -6,15 +6,17 @@
 #include "engine/sink/description.h"
 #include "engine/sink/empty_nodes.h"
 #include "engine/sink/input_hashes.h"
+#include "engine/store/counts.h"
 
 struct Recorder {
   Sink sink;
   RfPool *pool;
   const Recording *recording;
   RunWriter *writer;
+  RfPool *working; // record_run()'s job
   RunOutcome outcome;
   double began; // 0 unless the run is being written
-  double read_ms, compute_ms, write_ms;
+  double read_ms, compute_ms, write_ms, lanes_write_ms;
   size_t peak_bytes;
   bool *has_rows; // by node, in any event
   int n_hashes_stored, n_warnings_stored;
@@ -41,28 +43,48 @@ static void store_warnings(Recorder *recorder) {
 static void check_nodes(Recorder *recorder) {
   const Graph *graph = recorder->recording->graph;
   const RunOutcome *outcome = &recorder->outcome;
+  const char *counts =
+      count_summands(recorder->pool, rf_text(recorder->pool, "%lld", (long long)outcome->run));
   for (int n = 0; n < graph->n_nodes && outcome->n_resumed; n++)
     recorder->has_rows[n] =
         recorder->has_rows[n] ||
-        db_integer(
-            run_writer_database(recorder->writer),
-            "SELECT 1 FROM counts WHERE run = %lld AND node = %Q AND name = 'rows' AND value",
-            outcome->run, graph->nodes[n]->name);
+        db_integer(run_writer_database(recorder->writer),
+                   "SELECT 1 FROM %s WHERE node = %Q AND name = 'rows' AND value", counts,
+                   graph->nodes[n]->name);
   if (outcome->n_events > outcome->n_failed)
     warn_of_empty_nodes(recorder->pool, graph, recorder->has_rows);
+}
+
+static void write_files(void *files, Batch *batch, int thread) {
+  const double start = seconds_now();
+  batch->written = write_blocks(batch->pool, files, &batch->record);
+  *APPEND(batch->pool, batch->record.spans, batch->record.n_spans) =
+      (Span){"write", thread, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+}
+
+BatchHook recorder_hook(Recorder *recorder) {
+  const bool is_writing = recorder && !recorder->outcome.was_finished;
+  FileSets *files = is_writing ? run_writer_files(recorder->writer) : NULL;
+  return (BatchHook){files ? write_files : NULL, files};
 }
 
 static void write_batch(Sink *sink, Batch *batch) {
   Recorder *recorder = (Recorder *)sink;
   const double start = seconds_now();
   store_warnings(recorder);
-  run_writer_add_batch(recorder->writer, &batch->record);
+  if (batch->written)
+    run_writer_add_written(recorder->writer, &batch->record, batch->written);
+  else
+    run_writer_add_batch(recorder->writer, &batch->record);
   store_hashes(recorder, false);
   Span span = {"write", -1, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
   run_writer_add_batch(
       recorder->writer,
       &(BatchRecord){.number = batch->record.number, .n_spans = 1, .spans = &span});
   recorder->write_ms += 1e3 * (seconds_now() - start);
+  for (int i = 0; batch->written && i < batch->record.n_spans; i++)
+    if (rf_same_text(batch->record.spans[i].node, "write"))
+      recorder->lanes_write_ms += batch->record.spans[i].duration_ms;
   for (int b = 0; b < batch->graph->n_branches; b++) {
     const BranchResult *result = &batch->branches[b];
     recorder->read_ms += result->read_ms;
@@ -172,8 +194,11 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
                                                 .wall_s = outcome->wall_s});
   recorder->began = 0;
   outcome->status = !complete ? RF_FAILED : outcome->n_failed ? RF_FAILED_EVENTS : RF_OK;
-  outcome->read_share = recorder->read_ms / (recorder->read_ms + recorder->compute_ms + 1e-9);
-  outcome->write_share = 1e-3 * recorder->write_ms / outcome->wall_s;
+  const double lanes_ms =
+      recorder->read_ms + recorder->compute_ms + recorder->lanes_write_ms + 1e-9;
+  outcome->read_share = recorder->read_ms / lanes_ms;
+  outcome->write_share =
+      fmax(1e-3 * recorder->write_ms / outcome->wall_s, recorder->lanes_write_ms / lanes_ms);
   return *outcome;
 }
 
@@ -201,25 +226,28 @@ static void record_events(void *context) {
   Recorder *recorder = context;
   const Recording *recording = recorder->recording;
   const EventList events = recorder_begin(recorder);
-  RfPool *pool = rf_pool_new(recorder->pool);
-  Job *job = job_start(
-      pool, recording->session,
-      (JobPlan){.graph = recording->graph,
-                .batch_size =
-                    choose_batch_size(recording->graph, recording->session->machine, events.count),
-                .batches = {.cutflow = recording->options->cutflow, .timed = true, .hashed = true},
-                .reports_progress = recording->shows_progress});
+  Job *job = job_start(recorder->working, recording->session,
+                       (JobPlan){.graph = recording->graph,
+                                 .batch_size = choose_batch_size(
+                                     recording->graph, recording->session->machine, events.count),
+                                 .batches = {.cutflow = recording->options->cutflow,
+                                             .timed = true,
+                                             .hashed = true,
+                                             .for_database = recorder_hook(recorder)},
+                                 .reports_progress = recording->shows_progress});
   job_add(job, events, events.count == recording->events.count ? recording->loaded : NULL);
   while (deliver_batch(job, 1, &(Sink *){&recorder->sink})) continue;
   const bool complete = job_is_done(job);
-  rf_pool_free(pool);
+  rf_pool_clear(recorder->working);
   recorder_end(recorder, complete);
 }
 
 RunOutcome record_run(RfPool *pool, const Recording *recording) {
   Recorder *recorder = recorder_new(pool, recording);
+  recorder->working = rf_pool_new(pool);
   RfFailure failure;
   if (rf_attempt(record_events, recorder, &failure)) return recorder->outcome;
+  rf_pool_clear(recorder->working);
   recorder_abandon(recorder, failure.message);
   rf_fail(failure.status, "%s", failure.message);
 }

@@ -25,7 +25,8 @@ typedef struct {
   const char *output_hash;
   int64_t n_events, n_failed, n_resumed;
   double wall_s;
-  double read_share, write_share; // of the lanes' time, and of the wall time
+  double read_share;  // of the lanes' time
+  double write_share; // of the wall time or, if that is more, of the lanes' time
 } RunOutcome;
 
 typedef struct Recorder Recorder;
@@ -35,6 +36,9 @@ Recorder *recorder_new(RfPool *pool, const Recording *recording);
 Sink *recorder_sink(Recorder *recorder);
 // Begins the run, or resumes it. Returns the events that are still to do.
 EventList recorder_begin(Recorder *recorder);
+// Then, for the job's BatchOptions; takes NULL. The job must be gone before either of the next two
+// calls.
+BatchHook recorder_hook(Recorder *recorder);
 // Ends it as done or, unless it is complete, as interrupted.
 RunOutcome recorder_end(Recorder *recorder, bool complete);
 // After a failure in any of these: marks the run, which keeps the batches that were stored.

@@ -1,6 +1,6 @@
 #include "engine/store/copy.h"
 
-#include "engine/store/layout.h"
+#include "engine/store/counts.h"
 #include "engine/store/totals.h"
 
 static const char *columns_but_run(RfPool *pool, sqlite3 *db, const char *table) {
@@ -35,19 +35,19 @@ void copy_table(RfPool *pool, CopyTarget target, StoredRun source, const char *t
 }
 
 CopyTarget copy_description(RfPool *pool, sqlite3 *db, StoredRun source, bool unpack) {
-  const CopyTarget target = {db, db_integer(db, "SELECT max(run) FROM runs") + 1, unpack};
+  const CopyTarget target = {db, db_integer(db, "SELECT max(run) FROM runs") + 1, unpack, NULL};
   copy_table(pool, target, source, "runs");
   copy_table(pool, target, source, "nodes");
   copy_table(pool, target, source, "cuts");
   copy_table(pool, target, source, "labels");
   copy_table(pool, target, source, "input_files");
   if (unpack)
-    db_execute(db, "UPDATE runs SET storage = 'rows' WHERE run = %lld AND storage = 'packed'",
+    db_execute(db, "UPDATE runs SET storage = 'rows' WHERE run = %lld AND storage <> 'none'",
                target.run);
   int n_layouts;
   Layout *layouts = load_layouts(pool, source.db, source.run, &n_layouts);
   for (int i = 0; i < n_layouts; i++) {
-    layouts[i].packed &= !unpack;
+    if (unpack) layouts[i].storage = STORAGE_ROWS;
     save_layout(pool, db, target.run, &layouts[i]);
   }
   return target;
@@ -71,7 +71,7 @@ static void copy_outputs(RfPool *pool, CopyTarget target, StoredRun source) {
   int n_layouts;
   const Layout *layouts = load_layouts(pool, source.db, source.run, &n_layouts);
   for (const Layout *layout = layouts; layout < layouts + n_layouts; layout++) {
-    if (layout->packed && !target.unpack) continue;
+    if (layout->storage != STORAGE_ROWS && !target.unpack) continue;
     const char *columns =
         rf_text(pool, "node, event, %s", field_list(pool, layout, layout->n_fields));
     sqlite3_stmt *rows =
@@ -79,15 +79,22 @@ static void copy_outputs(RfPool *pool, CopyTarget target, StoredRun source) {
                    target.run, columns, layout->table, source.run, layout->node);
     insert_rows(pool, target.db, layout->table, columns, rows, "");
   }
-  if (!target.unpack) copy_packed(pool, target, source);
+  if (target.columns)
+    column_writer_copy(target.columns, source.db, source.run);
+  else if (!target.unpack)
+    copy_packed(pool, target, source);
 }
 
 void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
-  static const char *const plain[] = {"events", "event_keys", "counts", "node_hashes", "timings"};
+  static const char *const plain[] = {"events", "event_keys", "node_hashes", "timings"};
   static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
   for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);
   for (int i = 0; i < COUNT_OF(summed); i++)
     copy_or_update(pool, target, source, summed[i], adding_sums(pool, target.db, summed[i]));
+  if (target.columns)
+    copy_or_update(pool, target, source, "column_counts", ADDING_TOTALS);
+  else
+    copy_table(pool, target, source, "counts");
   update_metrics(target.db, target.run);
   copy_or_update(pool, target, source, "inputs",
                  db_upsert(pool, target.db, "inputs", "hash = coalesce(hash, excluded.hash)"));

@@ -1,12 +1,14 @@
 // Copies a run from one database into another, or adds it to a run that is being merged there.
 #pragma once
 
+#include "engine/store/column_writer.h"
 #include "engine/store/database.h"
 
 typedef struct {
   sqlite3 *db; // in a transaction
   int64_t run;
-  bool unpack; // packed tables become plain ones
+  bool unpack;           // all tables become plain ones
+  ColumnWriter *columns; // the caller's, for a run that stays in columns
 } CopyTarget;
 
 // Appends a run with the source's row of `runs`, graph, cuts and layouts, but no events.

@@ -10,6 +10,7 @@
 
 #include "engine/base/log.h"
 #include "engine/base/system.h"
+#include "engine/store/column_folder.h"
 #include "engine/store/schema.h"
 #include "engine/store/virtual.h"
 
@@ -148,8 +149,9 @@ static Database *open_database(RfPool *pool, const char *path, int rights) {
 sqlite3 *database_read(RfPool *pool, const char *path) {
   sqlite3 *db = open_database(pool, path, R_OK)->db;
   if (!db_integer(db, "PRAGMA user_version")) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
-  show_packed_tables(pool, db);
   add_later_tables(db, "temp");
+  show_stored_tables(pool, db);
+  show_all_counts(db);
   db_execute(db, "PRAGMA query_only = ON");
   return db;
 }
@@ -170,6 +172,7 @@ Database *database_write(RfPool *pool, const char *path) {
   database_begin(database);
   if (!db_integer(database->db, "PRAGMA user_version")) create_schema(database->db);
   add_later_tables(database->db, "main");
+  set_strays_aside(pool, database->db, db_integer(database->db, "SELECT max(run) FROM runs") + 1);
   database_commit(database);
   return database;
 }
@@ -237,7 +240,8 @@ int64_t find_run(RfPool *pool, sqlite3 *db, const char *name) {
   const int64_t last = db_integer(db, "SELECT max(run) FROM runs");
   if (!last) rf_fail(RF_USAGE, "%s: holds no runs yet", path);
   if (!name || rf_same_text(name, "last")) return last;
-  int64_t run = db_integer(db, "SELECT run FROM runs WHERE CAST(run AS TEXT) = %Q", name);
+  int64_t run =
+      db_integer(db, "SELECT run FROM runs WHERE run = %Q AND CAST(run AS TEXT) = %Q", name, name);
   if (!run) run = db_integer(db, "SELECT max(run) FROM runs WHERE label = %Q", name);
   if (run) return run;
   const RfNames labels = db_names(pool, db, "SELECT DISTINCT label FROM runs");

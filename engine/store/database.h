@@ -6,7 +6,7 @@
 
 #include "engine/store/sql.h"
 
-// A connection that changes nothing and shows packed tables like plain ones; it goes with the pool.
+// A connection that changes nothing and shows every storage as plain tables; it goes with the pool.
 sqlite3 *database_read(RfPool *pool, const char *path);
 
 // `name` is a number, a label (its latest run) or `last`, for which NULL stands too.

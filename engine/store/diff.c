@@ -1,9 +1,17 @@
 #include "engine/store/diff.h"
 
+#include "engine/store/counts.h"
 #include "engine/store/objects.h"
 
+static const char *rows_in(RfPool *pool, StoredRun run, const char *schema, const char *table) {
+  if (rf_same_text(table, "counts") &&
+      db_integer(run.db, "SELECT storage = 'columns' FROM runs WHERE run = %lld", run.run))
+    return rf_text(pool, "(" UNPACKED_COUNTS ")", schema, schema);
+  return rf_text(pool, "%s.%s", schema, table);
+}
+
 // Views of both runs' rows, in which `side` is 'a' or 'b'. The second database is attached.
-static void join_runs(const StoredRun runs[2]) {
+static void join_runs(RfPool *pool, const StoredRun runs[2]) {
   static const char *const tables[] = {"runs",    "nodes",       "cuts",          "inputs",
                                        "events",  "counts",      "cutflow",       "metrics",
                                        "timings", "node_hashes", "output_columns"};
@@ -15,11 +23,12 @@ static void join_runs(const StoredRun runs[2]) {
   if (is_attached) db_execute(db, "ATTACH %Q AS other", path);
   for (int i = 0; i < COUNT_OF(tables); i++)
     db_execute(db,
-               "CREATE TEMP VIEW a_%s AS SELECT 'a' AS side, * FROM main.%s WHERE run = %lld;"
-               "CREATE TEMP VIEW b_%s AS SELECT 'b' AS side, * FROM %s.%s WHERE run = %lld;"
+               "CREATE TEMP VIEW a_%s AS SELECT 'a' AS side, * FROM %s WHERE run = %lld;"
+               "CREATE TEMP VIEW b_%s AS SELECT 'b' AS side, * FROM %s WHERE run = %lld;"
                "CREATE TEMP VIEW both_%s AS SELECT * FROM a_%s UNION ALL SELECT * FROM b_%s",
-               tables[i], tables[i], runs[0].run, tables[i], is_attached ? "other" : "main",
-               tables[i], runs[1].run, tables[i], tables[i], tables[i]);
+               tables[i], rows_in(pool, runs[0], "main", tables[i]), runs[0].run, tables[i],
+               rows_in(pool, runs[1], is_attached ? "other" : "main", tables[i]), runs[1].run,
+               tables[i], tables[i], tables[i]);
   db_execute(db, "CREATE TEMP VIEW positions AS"
                  " SELECT node, max(position) AS position FROM both_nodes GROUP BY node;"
 
@@ -173,7 +182,7 @@ static void add_verdict(RfPool *pool, RfResult *result, sqlite3 *db) {
 void diff_runs(RfPool *pool, RfResult *result, const char *a, const char *b) {
   const StoredRun runs[] = {open_run(pool, a), open_run(pool, b)};
   sqlite3 *db = runs[0].db;
-  join_runs(runs);
+  join_runs(pool, runs);
   join_code(pool, runs);
   add_runs(pool, result, runs);
   for (int i = 0; i < COUNT_OF(sections); i++)

@@ -1,5 +1,7 @@
 #include "engine/store/layout.h"
 
+#include <string.h>
+
 #include "engine/store/schema.h"
 
 static const char *const type_names[] = {
@@ -16,10 +18,10 @@ static void add_field(RfPool *pool, Layout *layout, Field field) {
   layout->n_keys += field.role <= ROLE_KEY;
 }
 
-Layout layout_of_output(RfPool *pool, const OutputRecord *output, bool packed) {
+Layout layout_of_output(RfPool *pool, const OutputRecord *output, StorageMode storage) {
   const RfTableType *type = output->type;
   Layout layout = {
-      .table = type->name, .node = output->node, .meaning = type->meaning, .packed = packed};
+      .table = type->name, .node = output->node, .meaning = type->meaning, .storage = storage};
   const RfNames keys = rf_split_text(pool, type->row_name ? NULL : type->key, " ");
   if (keys.count == 0) {
     const RfColumn number = {type->row_name ? type->row_name : "row", TYPE_I32, sizeof(int32_t), "",
@@ -37,6 +39,16 @@ Layout layout_of_output(RfPool *pool, const OutputRecord *output, bool packed) {
       add_field(pool, &layout, (Field){type->columns[column], role, column});
   }
   return layout;
+}
+
+const char *output_name(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
+  const int64_t n_nodes = db_integer(
+      db, "SELECT count(*) FROM outputs WHERE run = %lld AND table_name = %Q", run, layout->table);
+  const char *name =
+      n_nodes > 1 ? rf_text(pool, "%s.%s", layout->node, layout->table) : layout->table;
+  if (!*name || *name == '.' || strchr(name, '/'))
+    rf_fail(RF_USAGE, "%s: '%s' cannot be a file's name", sqlite3_db_filename(db, "main"), name);
+  return name;
 }
 
 const char *field_list(RfPool *pool, const Layout *layout, int count) {
@@ -93,7 +105,7 @@ void save_layout(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout) {
     create_table(pool, db, layout);
 
   db_execute(db, "INSERT INTO outputs VALUES(%lld, %Q, %Q, %Q, %Q)", run, layout->table,
-             layout->node, layout->packed ? "packed" : "rows", layout->meaning);
+             layout->node, storage_name(layout->storage), layout->meaning);
   sqlite3_stmt *insert =
       db_prepare(pool, db, "INSERT INTO output_columns VALUES(%lld, %Q, %Q, ?, ?, ?, ?, ?, ?)", run,
                  layout->table, layout->node);
@@ -130,10 +142,10 @@ Layout load_layout(RfPool *pool, sqlite3 *db, int64_t run, const char *table, co
                              db_column_copy(pool, rows, 4)};
     add_field(pool, &layout, (Field){column, (Role)role, -1});
     if (!layout.meaning) layout.meaning = db_column_copy(pool, rows, 5);
-    layout.packed = rf_same_text(db_column(rows, 6), "packed");
+    layout.storage = stored_as(db_column(rows, 6));
   }
   rf_pool_free(scratch);
-  if (layout.n_keys == 0) refuse_layout(db, table);
+  if (layout.n_keys == 0 || layout.storage == STORAGE_NONE) refuse_layout(db, table);
   return layout;
 }
 

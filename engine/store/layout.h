@@ -19,12 +19,12 @@ typedef struct {
 
 typedef struct {
   const char *table, *node, *meaning;
-  bool packed;
+  StorageMode storage;
   int n_fields, n_keys;
   Field *fields; // the keys first
 } Layout;
 
-Layout layout_of_output(RfPool *pool, const OutputRecord *output, bool packed);
+Layout layout_of_output(RfPool *pool, const OutputRecord *output, StorageMode storage);
 
 // Records the layout, and creates or widens its table.
 void save_layout(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout);
@@ -32,11 +32,14 @@ Layout load_layout(RfPool *pool, sqlite3 *db, int64_t run, const char *table, co
 // A run's layouts, upstream first.
 Layout *load_layouts(RfPool *pool, sqlite3 *db, int64_t run, int *count);
 
+// TABLE, or NODE.TABLE where several of the run's nodes store it. Fails if that cannot name a file.
+const char *output_name(RfPool *pool, sqlite3 *db, int64_t run, const Layout *layout);
+
 // The first `count` fields' names as SQL.
 const char *field_list(RfPool *pool, const Layout *layout, int count);
 int find_field(const Layout *layout, const char *name); // -1 if absent
 
-// What SQL sees of a value. Plain and packed tables both use it, and so agree.
+// What SQL sees of a value. All storages use it, and so agree.
 static inline SqlValue field_value(const Field *field, const void *values, int64_t row) {
   const RfValueType type = field->column.type;
   // Adding zero turns -0 into 0, as a plain table does.

@@ -2,6 +2,7 @@
 
 #include "engine/base/log.h"
 #include "engine/store/code.h"
+#include "engine/store/column_folder.h"
 #include "engine/store/copy.h"
 #include "engine/store/listing.h"
 #include "engine/store/resumption.h"
@@ -22,6 +23,10 @@ static const struct {
      "SELECT group_concat(table_name || ' ' || node || ' ' || name || ' ' || type)"
      " FROM output_columns WHERE run = %lld",
      NULL},
+    {"set of counts",
+     "SELECT group_concat(node || ' ' || name || ' ' || position) FROM column_counts WHERE run = "
+     "%lld",
+     NULL},
     {"choice of --no-cutflow",
      "SELECT EXISTS(SELECT * FROM cutflow WHERE run = runs.run) FROM runs"
      " WHERE run = %lld AND events > failed_events",
@@ -39,6 +44,7 @@ typedef struct {
   bool said_plugins;
   Listing listing; // of the first shard, with the hashes that any has given
   const char *listed_by;
+  const char *lacking; // why the run is not whole, or NULL
 } Merge;
 
 static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
@@ -144,6 +150,17 @@ static void record_shard(RfPool *pool, const Merge *merge, StoredRun shard, cons
   db_step(insert);
 }
 
+static void begin_run(RfPool *pool, Merge *merge, StoredRun first) {
+  sqlite3 *db = merge->database->db;
+  merge->target = copy_description(pool, db, first, false);
+  const int64_t run = merge->target.run;
+  if (!db_integer(db, "SELECT storage = 'columns' FROM runs WHERE run = %lld", run)) return;
+  set_strays_aside(pool, db, run);
+  int n_layouts;
+  const Layout *layouts = load_layouts(merge->pool, db, run, &n_layouts);
+  merge->target.columns = column_writer_new(merge->pool, db, run, n_layouts, layouts);
+}
+
 // Shards are opened one at a time, since there may be thousands.
 static void add_shard(Merge *merge, const char *name, int place) {
   RfPool *pool = rf_pool_new(merge->pool);
@@ -153,7 +170,7 @@ static void add_shard(Merge *merge, const char *name, int place) {
     db_execute(shard.db, "BEGIN"); // a shard that still runs holds still meanwhile
   check_agreement(merge, shard, name);
   compare_plugins(merge, shard, name);
-  if (place == 0) merge->target = copy_description(pool, db, shard, false);
+  if (place == 0) begin_run(pool, merge, shard);
   const CopyTarget target = merge->target;
   check_listing(pool, merge, shard, name, place == 0);
   record_shard(pool, merge, shard, name, place);
@@ -210,19 +227,29 @@ static void finish_run(CopyTarget target, const char *label, const char *lacking
              lacking ? "interrupted" : "done", lacking, label, target.run);
 }
 
+static void join_shards(void *context) {
+  Merge *merge = context;
+  RfPool *pool = merge->pool;
+  const RfNames shards = with_run_numbers(pool, merge->options->shards, merge->database);
+  for (int i = 0; i < shards.count; i++) add_shard(merge, shards.items[i], i);
+  merge->lacking = what_is_lacking(pool, merge->target);
+  if (merge->lacking && !merge->options->partial)
+    rf_fail(RF_USAGE, "%s; add them, or merge with --partial", merge->lacking);
+  finish_run(merge->target, merge->options->label, merge->lacking);
+  if (merge->target.columns) column_writer_finish(merge->target.columns);
+}
+
 void merge_runs(RfPool *pool, RfResult *result, const MergeOptions *options) {
   Merge merging = {.pool = pool, .options = options};
   merging.database = database_write(pool, options->output);
   database_begin(merging.database);
-  const RfNames shards = with_run_numbers(pool, options->shards, merging.database);
-  for (int i = 0; i < shards.count; i++) add_shard(&merging, shards.items[i], i);
-
+  RfFailure failure;
+  if (!rf_attempt(join_shards, &merging, &failure)) {
+    if (merging.target.columns) column_writer_discard(merging.target.columns);
+    rf_fail(failure.status, "%s", failure.message);
+  }
   const CopyTarget target = merging.target;
-  const char *lacking = what_is_lacking(pool, target);
-  if (lacking && !options->partial)
-    rf_fail(RF_USAGE, "%s; add them, or merge with --partial", lacking);
-  finish_run(target, options->label, lacking);
-  const char *hash = total_events(pool, target.db, target.run);
+  const char *hash = total_events(pool, target.db, target.run), *lacking = merging.lacking;
   database_commit(merging.database);
 
   const int64_t n_events =
@@ -230,7 +257,7 @@ void merge_runs(RfPool *pool, RfResult *result, const MergeOptions *options) {
   const int64_t n_failed =
       db_integer(target.db, "SELECT failed_events FROM runs WHERE run = %lld", target.run);
   ADD_FACTS(result, "merge", {"run", SQL_INT(target.run)}, {"database", SQL_TEXT(options->output)},
-            {"output_hash", SQL_TEXT(hash)}, {"shards", SQL_INT(shards.count)},
+            {"output_hash", SQL_TEXT(hash)}, {"shards", SQL_INT(options->shards.count)},
             {"events", SQL_INT(n_events)}, {"failed_events", SQL_INT(n_failed)});
   if (lacking) notice("%s; the merged run has the status interrupted", lacking);
   if (n_failed)

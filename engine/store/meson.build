@@ -1,6 +1,12 @@
 sources += files(
+  'arrow_file.c',
   'code.c',
+  'column_files.c',
+  'column_folder.c',
+  'column_reader.c',
+  'column_writer.c',
   'copy.c',
+  'counts.c',
   'database.c',
   'diff.c',
   'inserter.c',
@@ -18,4 +24,5 @@ sources += files(
   'totals.c',
   'unpack.c',
   'virtual.c',
+  'virtual_counts.c',
 )

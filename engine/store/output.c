@@ -19,7 +19,7 @@ OutputWriter *output_writer_new(RfPool *pool, sqlite3 *db, int64_t run, const La
                                 int output) {
   OutputWriter *writer = NEW(pool, OutputWriter, 1);
   *writer = (OutputWriter){.db = db, .run = run, .layout = *layout, .output = output};
-  if (!layout->packed) {
+  if (layout->storage == STORAGE_ROWS) {
     const char *fields = field_list(pool, layout, layout->n_fields);
     writer->rows =
         inserter_new(pool, db, layout->table, rf_text(pool, "run, node, event, %s", fields));
@@ -31,10 +31,6 @@ OutputWriter *output_writer_new(RfPool *pool, sqlite3 *db, int64_t run, const La
       db_prepare(pool, db, "INSERT INTO packed_blocks(run, data) VALUES(%lld, zeroblob(?))", run);
   for (int i = 0; i < layout->n_fields; i++) writer->row_bytes += packed_size(&layout->fields[i]);
   return writer;
-}
-
-static Slice slice_of(const OutputWriter *writer, const EventRecord *event) {
-  return event->failure ? (Slice){0} : event->outputs[writer->output];
 }
 
 static void add_plain(OutputWriter *writer, int64_t event, Slice slice) {
@@ -74,8 +70,8 @@ static void add_block(OutputWriter *writer, const EventRecord *first, const Even
   int code = sqlite3_blob_open(writer->db, "main", "packed_blocks", "data", block, 1, &blob);
   size_t start = 0;
   for (const EventRecord *event = first; event < end && code == SQLITE_OK; event++) {
-    code = write_columns(&writer->layout, slice_of(writer, event), blob, start);
-    start += writer->row_bytes * (size_t)slice_of(writer, event).count;
+    code = write_columns(&writer->layout, stored_slice(writer->output, event), blob, start);
+    start += writer->row_bytes * (size_t)stored_slice(writer->output, event).count;
   }
   const int closed = sqlite3_blob_close(blob);
   if (code != SQLITE_OK || closed != SQLITE_OK)
@@ -84,7 +80,7 @@ static void add_block(OutputWriter *writer, const EventRecord *first, const Even
 
   start = 0;
   for (const EventRecord *event = first; event < end; event++) {
-    const int32_t n_rows = slice_of(writer, event).count;
+    const int32_t n_rows = stored_slice(writer->output, event).count;
     if (n_rows)
       INSERT(writer->rows, SQL_TEXT(writer->layout.table), SQL_INT(writer->run),
              SQL_TEXT(writer->layout.node), SQL_INT(event->number), SQL_INT(n_rows), SQL_INT(block),
@@ -97,17 +93,17 @@ static void add_packed(OutputWriter *writer, const EventRecord *first, const Eve
   for (const EventRecord *next = first; first < end; first = next) {
     size_t n_rows = 0;
     while (next < end && n_rows * writer->row_bytes < BLOCK_BYTES)
-      n_rows += (size_t)slice_of(writer, next++).count;
+      n_rows += (size_t)stored_slice(writer->output, next++).count;
     if (n_rows) add_block(writer, first, next, n_rows * writer->row_bytes);
   }
 }
 
 void output_writer_add(OutputWriter *writer, const BatchRecord *batch) {
   const EventRecord *events = batch->events;
-  if (writer->layout.packed && batch->n_events)
-    add_packed(writer, events, events + batch->n_events);
-  for (int i = 0; !writer->layout.packed && i < batch->n_events; i++)
-    add_plain(writer, events[i].number, slice_of(writer, &events[i]));
+  const bool packed = writer->layout.storage == STORAGE_PACKED;
+  if (packed && batch->n_events) add_packed(writer, events, events + batch->n_events);
+  for (int i = 0; !packed && i < batch->n_events; i++)
+    add_plain(writer, events[i].number, stored_slice(writer->output, &events[i]));
 }
 
 void output_writer_flush(OutputWriter *writer) { inserter_flush(writer->rows); }

@@ -5,6 +5,9 @@
 
 #include "engine/base/system.h"
 #include "engine/store/code.h"
+#include "engine/store/column_folder.h"
+#include "engine/store/column_writer.h"
+#include "engine/store/counts.h"
 #include "engine/store/database.h"
 #include "engine/store/inserter.h"
 #include "engine/store/listing.h"
@@ -22,14 +25,15 @@ typedef struct {
   const RunRecord *record;
   Inserter *events, *event_keys, *counts, *node_hashes, *timings;
   int *count_order;       // that of the table's key, in which SQLite inserts fastest
-  OutputWriter **outputs; // NULL for those that are not stored
+  OutputWriter **outputs; // NULL for those that are not stored in the database
+  ColumnWriter *columns;  // NULL for other storages
   double started;
   // What a resumed run had before.
   double earlier_wall_s, earlier_ms;
   int64_t earlier_batches;
   // Since the last commit.
   int64_t n_batches, n_events, n_failed;
-  int64_t *cutflow, *tallies;
+  int64_t *cutflow, *tallies, *count_sums;
   bool has_cutflow;
 } OpenRun;
 
@@ -119,14 +123,21 @@ static void open_writers(RunWriter *writer, int64_t number, const RunRecord *rec
       .outputs = NEW(pool, OutputWriter *, record->n_outputs),
       .started = seconds_now(),
       .cutflow = NEW(pool, int64_t, record->cutflow_size),
-      .tallies = NEW(pool, int64_t, record->n_metrics * TALLY_SIZE)};
+      .tallies = NEW(pool, int64_t, record->n_metrics * TALLY_SIZE),
+      .count_sums = NEW(pool, int64_t, record->n_counts)};
+  Layout *layouts = NEW(pool, Layout, record->n_outputs);
   for (int i = 0; i < record->n_outputs; i++) {
     const StorageMode storage = record->outputs[i].always ? STORAGE_ROWS : record->storage;
     if (storage == STORAGE_NONE) continue;
-    const Layout layout = layout_of_output(pool, &record->outputs[i], storage == STORAGE_PACKED);
-    if (is_new) save_layout(writer->scratch, db, number, &layout);
-    writer->run.outputs[i] = output_writer_new(pool, db, number, &layout, i);
+    layouts[i] = layout_of_output(pool, &record->outputs[i], storage);
+    if (is_new) save_layout(writer->scratch, db, number, &layouts[i]);
+    if (storage != STORAGE_COLUMNS)
+      writer->run.outputs[i] = output_writer_new(pool, db, number, &layouts[i], i);
   }
+  if (record->storage != STORAGE_COLUMNS) return;
+  if (is_new) set_strays_aside(writer->scratch, db, number);
+  save_count_names(writer->scratch, db, number, record);
+  writer->run.columns = column_writer_new(pool, db, number, record->n_outputs, layouts);
 }
 
 static int64_t insert_run(RunWriter *writer, const RunRecord *record) {
@@ -313,9 +324,12 @@ static void add_event(OpenRun *run, RfPool *scratch, const EventRecord *event) {
   run->n_failed += event->failure != NULL;
   if (event->failure) return;
 
-  for (const int *i = run->count_order; i < run->count_order + record->n_counts; i++)
-    INSERT(run->counts, run_number, event_number, SQL_TEXT(record->counts[*i].node),
-           SQL_TEXT(record->counts[*i].name), SQL_INT(event->counts[*i]));
+  if (run->columns)
+    for (int i = 0; i < record->n_counts; i++) run->count_sums[i] += event->counts[i];
+  else
+    for (const int *i = run->count_order; i < run->count_order + record->n_counts; i++)
+      INSERT(run->counts, run_number, event_number, SQL_TEXT(record->counts[*i].node),
+             SQL_TEXT(record->counts[*i].name), SQL_INT(event->counts[*i]));
   for (int i = 0; record->hash_nodes && i < record->n_nodes; i++) {
     hash = hash_text(scratch, event->node_hashes[i]);
     INSERT(run->node_hashes, run_number, event_number, SQL_TEXT(record->nodes[i].node),
@@ -332,10 +346,21 @@ static void add_sums(OpenRun *run, const BatchRecord *batch) {
   run->n_batches++;
 }
 
+FileSets *run_writer_files(RunWriter *writer) {
+  return writer->run.columns ? column_writer_files(writer->run.columns) : NULL;
+}
+
 void run_writer_add_batch(RunWriter *writer, const BatchRecord *batch) {
+  FileSets *files = batch->n_events ? run_writer_files(writer) : NULL;
+  run_writer_add_written(writer, batch, files ? write_blocks(writer->scratch, files, batch) : NULL);
+}
+
+void run_writer_add_written(RunWriter *writer, const BatchRecord *batch,
+                            const WrittenBatch *written) {
   OpenRun *run = &writer->run;
   begin(writer);
   writer->torn = true;
+  if (written) column_writer_add(run->columns, batch, written, run->record->n_counts);
   for (int i = 0; i < batch->n_events; i++) add_event(run, writer->scratch, &batch->events[i]);
   for (int i = 0; i < run->record->n_outputs; i++)
     if (run->outputs[i]) output_writer_add(run->outputs[i], batch);
@@ -366,6 +391,8 @@ static void flush_batches(RunWriter *writer) {
   inserter_flush(run->counts);
   for (int i = 0; i < record->n_outputs; i++)
     if (run->outputs[i]) output_writer_flush(run->outputs[i]);
+  if (run->columns && run->n_events > run->n_failed)
+    add_count_totals(writer->scratch, writer->db, run->number, record, run->count_sums);
   if (run->has_cutflow)
     add_cutflows(writer->scratch, writer->db, run->number, record, run->cutflow);
   if (record->n_metrics) {
@@ -379,6 +406,7 @@ static void flush_batches(RunWriter *writer) {
   DB_RUN(progress, SQL_INT(run->n_events), SQL_INT(run->n_failed), SQL_REAL(wall_s),
          SQL_INT(run->number));
   run->n_batches = run->n_events = run->n_failed = 0;
+  memset(run->count_sums, 0, (size_t)record->n_counts * sizeof *run->count_sums);
   memset(run->cutflow, 0, (size_t)record->cutflow_size * sizeof *run->cutflow);
   memset(run->tallies, 0, (size_t)record->n_metrics * TALLY_SIZE * sizeof *run->tallies);
 }
@@ -387,6 +415,7 @@ void run_writer_commit(RunWriter *writer) {
   if (writer->torn) return; // run_writer_end() undoes it
   writer->torn = true;
   flush_batches(writer);
+  if (writer->run.columns) column_writer_sync(writer->run.columns);
   database_commit(writer->database);
   rf_pool_clear(writer->scratch);
   writer->torn = false;
@@ -401,6 +430,12 @@ const char *run_writer_end(RunWriter *writer, RunEnd end) {
   begin(writer);
   writer->torn = true;
   flush_batches(writer);
+  const double finishing = seconds_now();
+  // The beginning of a run in a group may have been undone.
+  if (run->columns && db_integer(writer->db, "SELECT 1 FROM runs WHERE run = %lld", run->number)) {
+    column_writer_finish(run->columns);
+    end.wall_s += seconds_now() - finishing;
+  }
   const char *hash = total_events(writer->run_pool, writer->db, run->number);
   sqlite3_stmt *update = db_prepare(writer->scratch, writer->db,
                                     "UPDATE runs SET status = ?, message = ?, wall_s = ?,"

@@ -1,6 +1,7 @@
 // Appends runs to a results database. One thread uses a RunWriter.
 #pragma once
 
+#include "engine/store/column_files.h"
 #include "engine/store/resumption.h"
 
 typedef struct RunWriter RunWriter;
@@ -27,13 +28,18 @@ void run_writer_add_warning(RunWriter *writer, const char *node, const char *mes
 
 // Stores a batch whole. Batches are committed together, at least twice a second.
 void run_writer_add_batch(RunWriter *writer, const BatchRecord *batch);
+// A run stored as columns has files, and otherwise this is NULL. Other threads may write a batch's
+// blocks there beforehand, which leaves little for the second call. They must stop before the end.
+FileSets *run_writer_files(RunWriter *writer);
+void run_writer_add_written(RunWriter *writer, const BatchRecord *batch,
+                            const WrittenBatch *written);
 // Commits now, so that others can use the database while no batch is ready.
 void run_writer_commit(RunWriter *writer);
 
 typedef struct {
   const char *status;  // done, interrupted or failed
   const char *message; // why it failed, or NULL
-  double wall_s;       // added to that of a resumed run
+  double wall_s;       // added to that of a resumed run, as is the time to finish Arrow files
   int64_t events;      // 0: those stored. A benchmark gives the number that it timed
 } RunEnd;
 

@@ -74,7 +74,7 @@ static const char *const tables[] = {
 
     "CREATE TABLE outputs(\n"
     "  run INTEGER, table_name TEXT, node TEXT,\n"
-    "  storage TEXT NOT NULL, -- rows or packed\n"
+    "  storage TEXT NOT NULL, -- rows, packed or columns\n"
     "  meaning TEXT,\n"
     "  PRIMARY KEY(run, table_name, node)) WITHOUT ROWID",
 
@@ -129,6 +129,22 @@ static const struct {
      "  run INTEGER, event INTEGER, position INTEGER,\n"
      "  name TEXT NOT NULL, value INTEGER NOT NULL, -- one of the columns that identify it\n"
      "  PRIMARY KEY(run, event, position)"},
+    {"column_files", "  table_name TEXT, run INTEGER, node TEXT, file INTEGER,\n"
+                     "  path TEXT NOT NULL, -- within the folder DATABASE.columns\n"
+                     "  bytes INTEGER, -- NULL until the file has its footer\n"
+                     "  PRIMARY KEY(table_name, run, node, file)"},
+    {"column_blocks",
+     "  table_name TEXT, run INTEGER, node TEXT, block INTEGER, file INTEGER NOT NULL,\n"
+     "  start INTEGER NOT NULL, bytes INTEGER NOT NULL, rows INTEGER NOT NULL,\n"
+     "  hash INTEGER NOT NULL, -- XXH3 of those bytes\n"
+     "  PRIMARY KEY(table_name, run, node, block)"},
+    {"column_events", "  run INTEGER, event INTEGER, block INTEGER NOT NULL,\n"
+                      "  counts BLOB, -- int64, little-endian\n"
+                      "  PRIMARY KEY(run, event)"},
+    {"column_counts", "  run INTEGER, node TEXT, name TEXT,\n"
+                      "  position INTEGER NOT NULL, -- in column_events.counts\n"
+                      "  total INTEGER,\n"
+                      "  PRIMARY KEY(run, node, name)"},
 };
 
 void add_later_tables(sqlite3 *db, const char *schema) {

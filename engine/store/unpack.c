@@ -24,6 +24,7 @@ static int by_key(const void *first, const void *second, void *context) {
 }
 
 static void sort_by_key(UnpackedEvent *unpacked) {
+  if (unpacked->layout->fields[0].role == ROLE_ROW_NUMBER) return;
   int32_t next = 1;
   while (next < unpacked->n_rows && by_key(&(int32_t){next - 1}, &next, unpacked) <= 0) next++;
   if (next >= unpacked->n_rows) return;
@@ -58,6 +59,20 @@ void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *p
     start += n_rows * size;
   }
   UnpackedEvent whole = {unpacked->pool, layout, event, (int32_t)n_rows, values, NULL};
+  sort_by_key(&whole);
+  *unpacked = whole;
+}
+
+void unpack_from_block(UnpackedEvent *unpacked, const Layout *layout, const LoadedBlock *block,
+                       int64_t event) {
+  rf_pool_clear(unpacked->pool);
+  *unpacked = (UnpackedEvent){.pool = unpacked->pool};
+  const EventRows rows = rows_in_block(block, event);
+  void **values = NEW(unpacked->pool, void *, layout->n_fields);
+  for (int field = 0; field < layout->n_fields; field++)
+    values[field] = block->bytes + block->places[1 + field] +
+                    (size_t)rows.first * layout->fields[field].column.size;
+  UnpackedEvent whole = {unpacked->pool, layout, event, (int32_t)rows.count, values, NULL};
   sort_by_key(&whole);
   *unpacked = whole;
 }

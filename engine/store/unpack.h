@@ -1,7 +1,8 @@
-// One event's rows of a packed table (see output.h), in the order of their key.
+// One event's rows of a packed table (see output.h) or of an Arrow block, in the order of their
+// key.
 #pragma once
 
-#include "engine/store/layout.h"
+#include "engine/store/column_reader.h"
 
 typedef struct {
   RfPool *pool; // its own: each unpacking clears it
@@ -15,6 +16,10 @@ typedef struct {
 // `place` is on a row of (event, rows, block, start). *blob is opened or moved as need be.
 void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *place,
                   sqlite3_blob **blob);
+
+// The values stay in the block.
+void unpack_from_block(UnpackedEvent *unpacked, const Layout *layout, const LoadedBlock *block,
+                       int64_t event);
 
 SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row);
 

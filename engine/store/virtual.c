@@ -5,21 +5,38 @@
 // Every output table starts with these columns. A plan has a bit for each that a query fixes.
 enum { COLUMN_RUN, COLUMN_NODE, COLUMN_EVENT, COLUMN_KEY, N_LOOKUP_COLUMNS };
 
-// What one node stored in one run.
+typedef struct {
+  int64_t low, high;
+} Range;
+
+// What one node stored in one run. The rest is loaded when a query first comes to its rows.
 typedef struct {
   int64_t run;
+  const char *node;
   Layout layout;
-  int *fields; // for each column of the table; -1 where this run lacks it
+  const char *folder; // of its Arrow files
+  int *fields;        // for each column of the table; -1 where this run lacks it
 } Part;
+
+// The parts of one run, or of all.
+typedef struct Parts {
+  struct Parts *next;
+  Range runs;
+  int count;
+  Part *items;
+} Parts;
+
+enum { N_CHAINS = 256 };
 
 typedef struct {
   RfPool *pool;
   sqlite3 *db;
   const char *name, *declaration;
   RfNames columns;
-  int n_parts;
-  Part *parts;
-  struct Cursor *idle; // closed cursors, kept since a subquery opens one for each outer row
+  int n_keys; // with run, node and event
+  bool has_real_key;
+  Parts *known[N_CHAINS]; // by run
+  struct Cursor *idle;    // closed cursors, kept since a subquery opens one for each outer row
 } Shown;
 
 typedef struct {
@@ -27,33 +44,59 @@ typedef struct {
   Shown *shown;
 } VirtualTable;
 
-typedef struct {
-  int64_t low, high;
-} Range;
-
 typedef struct Cursor {
   sqlite3_vtab_cursor base;
   struct Cursor *next_idle;
   Shown *shown;
-  sqlite3_stmt *packed_events, *plain_rows, *plain_rows_of_event;
+  sqlite3_stmt *packed_events, *column_events, *plain_rows, *plain_rows_of_event;
   sqlite3_blob *blob;
+  LoadedBlock block;
   UnpackedEvent unpacked;
   // What is looked for.
   Range run, event, key;
   sqlite3_value *node; // NULL for any
   // Where it stands. `source` is the statement that gives the part's further events or rows.
+  const Parts *parts;
   int part;
   sqlite3_stmt *source;
   int32_t row, end_row;
 } Cursor;
 
-// ---- Finding rows ----
+// ---- Finding parts ----
+
+static const Parts *parts_of(Shown *shown, Range runs) {
+  Parts **chain = &shown->known[(uint64_t)runs.low % N_CHAINS];
+  for (const Parts *parts = *chain; parts; parts = parts->next)
+    if (parts->runs.low == runs.low && parts->runs.high == runs.high) return parts;
+  RfPool *pool = shown->pool, *scratch = rf_pool_new(pool);
+  Parts *parts = NEW(pool, Parts, 1);
+  *parts = (Parts){*chain, .runs = runs};
+  sqlite3_stmt *outputs = db_prepare(scratch, shown->db,
+                                     "SELECT run, node FROM main.outputs WHERE table_name = %Q"
+                                     " AND run BETWEEN ? AND ? ORDER BY run, node",
+                                     shown->name);
+  DB_BIND(outputs, SQL_INT(runs.low), SQL_INT(runs.high));
+  while (db_step(outputs))
+    *APPEND(pool, parts->items, parts->count) =
+        (Part){sqlite3_column_int64(outputs, 0), .node = db_column_copy(pool, outputs, 1)};
+  rf_pool_free(scratch);
+  return *chain = parts;
+}
+
+static void load_part(const Shown *shown, Part *part) {
+  part->layout = load_layout(shown->pool, shown->db, part->run, shown->name, part->node);
+  if (part->layout.storage == STORAGE_COLUMNS)
+    part->folder = check_column_files(shown->pool, shown->db, part->run, &part->layout);
+  part->fields = NEW(shown->pool, int, shown->columns.count);
+  for (int column = 0; column < shown->columns.count; column++)
+    part->fields[column] = find_field(&part->layout, shown->columns.items[column]);
+}
 
 static bool is_wanted(const Cursor *cursor, const Part *part) {
-  return part->run >= cursor->run.low && part->run <= cursor->run.high &&
-         (!cursor->node ||
-          rf_same_text(part->layout.node, (const char *)sqlite3_value_text(cursor->node)));
+  return !cursor->node || rf_same_text(part->node, (const char *)sqlite3_value_text(cursor->node));
 }
+
+// ---- Finding rows ----
 
 static bool find_rows_in_event(Cursor *cursor) {
   const bool by_key = cursor->key.low == cursor->key.high;
@@ -67,12 +110,24 @@ static bool has_unpacked(const Cursor *cursor, const Part *part, int64_t event) 
   return cursor->unpacked.layout == &part->layout && cursor->unpacked.event == event;
 }
 
+static void unpack_next(Cursor *cursor, const Part *part) {
+  const bool packed = part->layout.storage == STORAGE_PACKED;
+  const int64_t event = sqlite3_column_int64(cursor->source, packed ? 0 : 5);
+  if (has_unpacked(cursor, part, event)) return;
+  if (packed) {
+    unpack_event(&cursor->unpacked, &part->layout, cursor->source, &cursor->blob);
+    return;
+  }
+  cursor->unpacked.layout = NULL; // its values go with the block
+  load_block(&cursor->block, part->folder, &part->layout, cursor->source);
+  unpack_from_block(&cursor->unpacked, &part->layout, &cursor->block, event);
+}
+
 static bool next_in_part(Cursor *cursor) {
-  const Part *part = &cursor->shown->parts[cursor->part];
+  const Part *part = &cursor->parts->items[cursor->part];
   while (cursor->source && db_step(cursor->source)) {
-    if (!part->layout.packed) return true;
-    if (!has_unpacked(cursor, part, sqlite3_column_int64(cursor->source, 0)))
-      unpack_event(&cursor->unpacked, &part->layout, cursor->source, &cursor->blob);
+    if (part->layout.storage == STORAGE_ROWS) return true;
+    unpack_next(cursor, part);
     if (find_rows_in_event(cursor)) return true;
   }
   cursor->source = NULL;
@@ -80,13 +135,16 @@ static bool next_in_part(Cursor *cursor) {
 }
 
 static bool first_in_part(Cursor *cursor) {
-  const Part *part = &cursor->shown->parts[cursor->part];
+  Part *part = &cursor->parts->items[cursor->part];
+  if (!part->fields) load_part(cursor->shown, part);
+  const StorageMode storage = part->layout.storage;
   const bool one_event = cursor->event.low == cursor->event.high;
   if (one_event && has_unpacked(cursor, part, cursor->event.low)) return find_rows_in_event(cursor);
-  const bool by_key = one_event && cursor->key.low == cursor->key.high && !part->layout.packed;
-  cursor->source = part->layout.packed ? cursor->packed_events
-                   : by_key            ? cursor->plain_rows_of_event
-                                       : cursor->plain_rows;
+  const bool by_key = one_event && cursor->key.low == cursor->key.high && storage == STORAGE_ROWS;
+  cursor->source = storage == STORAGE_PACKED    ? cursor->packed_events
+                   : storage == STORAGE_COLUMNS ? cursor->column_events
+                   : by_key                     ? cursor->plain_rows_of_event
+                                                : cursor->plain_rows;
   DB_BIND(cursor->source, SQL_INT(part->run), SQL_TEXT(part->layout.node),
           SQL_INT(cursor->event.low), SQL_INT(by_key ? cursor->key.low : cursor->event.high));
   return next_in_part(cursor);
@@ -94,11 +152,11 @@ static bool first_in_part(Cursor *cursor) {
 
 static void advance(void *context) {
   Cursor *cursor = context;
-  const Shown *shown = cursor->shown;
+  if (!cursor->parts) cursor->parts = parts_of(cursor->shown, cursor->run);
   if (cursor->source && next_in_part(cursor)) return;
   cursor->row = cursor->end_row = 0;
-  while (++cursor->part < shown->n_parts)
-    if (is_wanted(cursor, &shown->parts[cursor->part]) && first_in_part(cursor)) return;
+  while (++cursor->part < cursor->parts->count)
+    if (is_wanted(cursor, &cursor->parts->items[cursor->part]) && first_in_part(cursor)) return;
 }
 
 // ---- SQLite's callbacks ----
@@ -142,8 +200,8 @@ static bool is_in_key_order(const sqlite3_index_info *query, int n_key_columns) 
 // SQLite checks each condition again, so looking rows up need only narrow the search.
 static int plan_lookup(sqlite3_vtab *table, sqlite3_index_info *query) {
   static const double narrowing[N_LOOKUP_COLUMNS] = {2, 2, 1000, 250};
-  const Layout *layout = &((VirtualTable *)table)->shown->parts[0].layout;
-  const int n_usable = rf_is_real(layout->fields[0].column.type) ? COLUMN_KEY : N_LOOKUP_COLUMNS;
+  const Shown *shown = ((VirtualTable *)table)->shown;
+  const int n_usable = shown->has_real_key ? COLUMN_KEY : N_LOOKUP_COLUMNS;
   double rows = 1e6;
   for (int column = 0, n_fixed = 0; column < n_usable; column++)
     for (int i = 0; i < query->nConstraint && !(query->idxNum >> column & 1); i++) {
@@ -158,7 +216,7 @@ static int plan_lookup(sqlite3_vtab *table, sqlite3_index_info *query) {
     }
   query->estimatedRows = (sqlite3_int64)rows;
   query->estimatedCost = query->idxNum >> COLUMN_EVENT & 1 ? rows : rows + 1e5;
-  query->orderByConsumed = is_in_key_order(query, COLUMN_KEY + layout->n_keys);
+  query->orderByConsumed = is_in_key_order(query, shown->n_keys);
   return SQLITE_OK;
 }
 
@@ -173,6 +231,13 @@ static void add_idle_cursor(void *context) {
                  "SELECT event, rows, block, start FROM main.packed_events WHERE table_name = %Q"
                  " AND run = ? AND node = ? AND event BETWEEN ? AND ? ORDER BY event",
                  shown->name);
+  cursor->block.pool = rf_pool_new(pool);
+  cursor->column_events = db_prepare(
+      pool, shown->db,
+      "SELECT " BLOCK_COLUMNS
+      ", event FROM column_events CROSS JOIN column_blocks USING(run, block)"
+      " WHERE table_name = %Q AND run = ? AND node = ? AND event BETWEEN ? AND ? ORDER BY event",
+      shown->name);
   const char *columns = db_quoted_names(pool, shown->columns);
   cursor->plain_rows =
       db_prepare(pool, shown->db,
@@ -197,6 +262,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
 static int close_cursor(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   sqlite3_reset(cursor->packed_events);
+  sqlite3_reset(cursor->column_events);
   sqlite3_reset(cursor->plain_rows);
   sqlite3_reset(cursor->plain_rows_of_event);
   sqlite3_blob_close(cursor->blob);
@@ -218,7 +284,7 @@ static int start_lookup(sqlite3_vtab_cursor *base, int plan, const char *unused,
   (void)unused;
   Cursor *cursor = (Cursor *)base;
   cursor->source = NULL;
-  cursor->part = cursor->shown->n_parts;
+  cursor->parts = NULL;
   for (int i = 0; i < argc; i++)
     if (sqlite3_value_type(argv[i]) == SQLITE_NULL) return SQLITE_OK; // nothing equals NULL
 
@@ -240,13 +306,14 @@ static int next_row(sqlite3_vtab_cursor *base) {
 }
 
 static int is_at_end(sqlite3_vtab_cursor *base) {
-  return ((Cursor *)base)->part >= ((Cursor *)base)->shown->n_parts;
+  const Cursor *cursor = (Cursor *)base;
+  return !cursor->parts || cursor->part >= cursor->parts->count;
 }
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
   const Cursor *cursor = (Cursor *)base;
-  const Part *part = &cursor->shown->parts[cursor->part];
-  if (!part->layout.packed) {
+  const Part *part = &cursor->parts->items[cursor->part];
+  if (part->layout.storage == STORAGE_ROWS) {
     sqlite3_result_value(result, sqlite3_column_value(cursor->source, column));
   } else if (column == COLUMN_NODE) {
     sqlite3_result_text(result, part->layout.node, -1, SQLITE_STATIC);
@@ -274,36 +341,29 @@ static const sqlite3_module callbacks = {.xCreate = connect_table,
 
 // ---- Declaring the tables ----
 
-static void load_parts(Shown *shown) {
-  RfPool *pool = shown->pool;
-  sqlite3_stmt *outputs = db_prepare(
-      pool, shown->db, "SELECT run, node FROM outputs WHERE table_name = %Q ORDER BY run, node",
-      shown->name);
-  while (db_step(outputs)) {
-    Part *part = APPEND(pool, shown->parts, shown->n_parts);
-    part->run = sqlite3_column_int64(outputs, 0);
-    part->layout = load_layout(pool, shown->db, part->run, shown->name, db_column(outputs, 1));
-    part->fields = NEW(pool, int, shown->columns.count);
-    for (int column = 0; column < shown->columns.count; column++)
-      part->fields[column] = find_field(&part->layout, shown->columns.items[column]);
-  }
-}
-
 static void show_table(RfPool *pool, sqlite3 *db, const char *name) {
   Shown *shown = NEW(pool, Shown, 1);
   *shown = (Shown){.pool = pool, .db = db, .name = name};
   shown->columns = db_names(pool, db, "SELECT name FROM pragma_table_info(%Q)", name);
-  if (shown->columns.count < N_LOOKUP_COLUMNS) return; // its owner has dropped it
+  if (shown->columns.count < N_LOOKUP_COLUMNS) return; // its owner has replaced it
   shown->declaration = db_text(pool, db, "SELECT sql FROM sqlite_schema WHERE name = %Q", name);
-  load_parts(shown);
+  shown->n_keys = (int)db_integer(db, "SELECT max(pk) FROM pragma_table_info(%Q)", name);
+  shown->has_real_key = db_integer(
+      db, "SELECT type = 'REAL' FROM pragma_table_info(%Q) WHERE cid = %d", name, COLUMN_KEY);
   const char *module = rf_text(pool, "unpack_%s", name);
   if (sqlite3_create_module(db, module, &callbacks, shown) != SQLITE_OK) db_fail(db);
   db_execute(db, "CREATE VIRTUAL TABLE temp.\"%w\" USING \"%w\"", name, module);
 }
 
-void show_packed_tables(RfPool *pool, sqlite3 *db) {
+void show_stored_tables(RfPool *pool, sqlite3 *db) {
   pool = rf_pool_new(pool); // cursors are made later, but must outlive the statements that use them
+  // Primary keys answer this, however many runs there are. The last may be about to get its rows.
   const RfNames names =
-      db_names(pool, db, "SELECT DISTINCT table_name FROM outputs WHERE storage = 'packed'");
+      db_names(pool, db,
+               "SELECT name FROM sqlite_schema WHERE type = 'table' AND"
+               " (EXISTS(SELECT * FROM packed_events WHERE table_name = name) OR"
+               "  EXISTS(SELECT * FROM column_files WHERE table_name = name) OR"
+               "  EXISTS(SELECT * FROM outputs WHERE run = (SELECT max(run) FROM runs)"
+               "   AND table_name = name AND storage <> 'rows'))");
   for (int i = 0; i < names.count; i++) show_table(pool, db, names.items[i]);
 }

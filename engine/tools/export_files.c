@@ -72,16 +72,6 @@ static void write_events(RfPool *pool, StoredRun run, Destination to) {
                         values, run.run));
 }
 
-static const char *file_name(RfPool *pool, StoredRun run, const Layout *layout) {
-  const int64_t n_nodes =
-      db_integer(run.db, "SELECT count(*) FROM outputs WHERE run = %lld AND table_name = %Q",
-                 run.run, layout->table);
-  const char *name =
-      n_nodes > 1 ? rf_text(pool, "%s.%s", layout->node, layout->table) : layout->table;
-  if (strchr(name, '/')) rf_fail(RF_USAGE, "%s: '%s' cannot be a file's name", run.path, name);
-  return name;
-}
-
 static void warn_of_other_tables(RfPool *pool, const char *folder, RfNames written) {
   static const char *const endings[] = {".csv", ".npz", ".parquet", ".root"};
   RfNames others = {0};
@@ -104,7 +94,8 @@ void export_files(RfPool *pool, RfResult *result, StoredRun run, Destination to,
     rf_fail(RF_USAGE, "%s: run %lld stored no tables; see its --storage and `store`", run.path,
             (long long)run.run);
   RfNames names = {0};
-  for (int i = 0; i < n_layouts; i++) rf_add_name(pool, &names, file_name(pool, run, &layouts[i]));
+  for (int i = 0; i < n_layouts; i++)
+    rf_add_name(pool, &names, output_name(pool, run.db, run.run, &layouts[i]));
   rf_add_name(pool, &names, "events");
   for (int i = 0; i < chosen.count; i++)
     if (rf_find_name(names, chosen.items[i]) < 0)

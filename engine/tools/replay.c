@@ -14,14 +14,11 @@ Replay read_replay(RfPool *pool, StoredRun run) {
   const char *config = field_of(pool, run, "config"), *events = field_of(pool, run, "options");
   if (!config || !events)
     rf_fail(RF_USAGE, "%s was merged from runs on different inputs; rerun those", origin);
-  const char *storage = field_of(pool, run, "storage");
   RunOptions options = {
       .pipeline = field_of(pool, run, "pipeline"),
       .output = rf_text(pool, "%s", run.path),
       .events = parse_event_options(pool, events, rf_text(pool, "%s (options)", origin)),
-      .storage = rf_same_text(storage, "rows")     ? STORAGE_ROWS
-                 : rf_same_text(storage, "packed") ? STORAGE_PACKED
-                                                   : STORAGE_NONE,
+      .storage = stored_as(field_of(pool, run, "storage")),
       .cutflow = true,
       .diagnostics = true,
       .hash_nodes = number_of(run, "EXISTS (SELECT 1 FROM node_hashes WHERE run = runs.run)")};

@@ -1,6 +1,7 @@
 #include "engine/tools/summary.h"
 
 #include "engine/base/log.h"
+#include "engine/store/counts.h"
 
 void describe_machine(RfResult *result, const Machine *machine) {
   ADD_FACTS(result, "machine", {"device", SQL_TEXT(machine->backend.device)},
@@ -12,9 +13,9 @@ static void add_found(RfPool *pool, RfResult *result, const Recording *recording
                                   "SELECT node, total, accepted FROM nodes JOIN ("
                                   "  SELECT node, sum(value) FILTER (WHERE name = 'rows') AS total,"
                                   "    sum(value) FILTER (WHERE name = 'accepted') AS accepted"
-                                  "  FROM counts WHERE run = %lld GROUP BY node) USING (node)"
+                                  "  FROM %s GROUP BY node) USING (node)"
                                   " WHERE run = %lld ORDER BY position",
-                                  run, run);
+                                  count_summands(pool, rf_text(pool, "%lld", run)), run);
   const RfCursor *found = result_table(result, "found", "node count what");
   while (db_step(sums)) {
     const Node *node = find_node(recording->graph, db_column(sums, 0));
@@ -30,8 +31,8 @@ static const char *limit_of(RfPool *pool, const RunOptions *options, const RunOu
   if (outcome->wall_s < 1) return NULL;
   if (outcome->write_share > 0.7)
     return rf_text(pool, "writing the database, %.0f%% of the time; %s", 100 * outcome->write_share,
-                   options->storage == STORAGE_ROWS
-                       ? "use --storage packed"
+                   options->storage == STORAGE_ROWS || options->storage == STORAGE_PACKED
+                       ? "use --storage columns"
                        : "store fewer tables or columns, or use a faster disk");
   if (outcome->read_share > 0.5)
     return rf_text(pool, "%s, %.0f%% of the work; %s",

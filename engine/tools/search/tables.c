@@ -2,6 +2,8 @@
 // quoting; those of parameters may hold a user's keys.
 #include "engine/tools/search/tables.h"
 
+#include "engine/store/counts.h"
+
 static const char *metric_title(RfPool *pool, const Graph *graph, const char *node,
                                 const char *name) {
   for (int n = 0; n < graph->n_nodes; n++) {
@@ -49,10 +51,9 @@ static void add_parameters(ScanTable *table) {
 
 static void add_count(ScanTable *table, const Node *node, const char *count, const char *title,
                       bool only_if_changed) {
-  const char *sum = rf_text(table->pool,
-                            "(SELECT sum(value) FROM counts"
-                            " WHERE run = point.run AND node = '%s' AND name = '%s')",
-                            node->name, count);
+  const char *sum =
+      rf_text(table->pool, "(SELECT sum(value) FROM %s WHERE node = '%s' AND name = '%s')",
+              count_summands(table->pool, "point.run"), node->name, count);
   if (!only_if_changed ||
       db_integer(table->db, "SELECT count(DISTINCT %s) FROM (%s) AS point", sum, table->runs) > 1)
     add_column(table, sum, title);
