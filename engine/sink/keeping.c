@@ -60,9 +60,9 @@ KeptRun *keeper_take(RfPool *pool, Keeper *keeper) {
   const Warnings *given = keeper->session->graph->warnings;
   for (int i = 0; i < given->count; i++) add_warning(kept->warnings, given->items[i]);
 
-  rf_pool_defer(pool, release_batches, &kept->batches);
   kept->batches.items =
       rf_pool_copy(pool, keeper->batches.items, (size_t)keeper->batches.count * sizeof(Batch *));
+  rf_pool_defer(pool, release_batches, &kept->batches); // after the list, so that it comes first
   kept->batches.count = keeper->batches.count;
   keeper->batches = (Batches){0};
   keeper->began = seconds_now();
