@@ -172,6 +172,8 @@ EventList recorder_begin(Recorder *recorder) {
   if (!outcome->run) {
     outcome->run = run_writer_begin(recorder->writer, run);
     if (recording->on_new_run) recording->on_new_run(recording->context, outcome->run);
+    // Even in a group, so that a kill leaves no files of a run that the database lacks.
+    if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
   }
   recorder->began = seconds_now();
   const Feeds *feeds = recording->session->feeds;
@@ -188,6 +190,8 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   if (complete) check_nodes(recorder);
   store_warnings(recorder);
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
+  // The disk may be far behind the lanes, and the rate is to include the wait.
+  if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
   outcome->wall_s = seconds_now() - recorder->began;
   outcome->output_hash =
       run_writer_end(recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted",

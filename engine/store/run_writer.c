@@ -430,12 +430,9 @@ const char *run_writer_end(RunWriter *writer, RunEnd end) {
   begin(writer);
   writer->torn = true;
   flush_batches(writer);
-  const double finishing = seconds_now();
   // The beginning of a run in a group may have been undone.
-  if (run->columns && db_integer(writer->db, "SELECT 1 FROM runs WHERE run = %lld", run->number)) {
+  if (run->columns && db_integer(writer->db, "SELECT 1 FROM runs WHERE run = %lld", run->number))
     column_writer_finish(run->columns);
-    end.wall_s += seconds_now() - finishing;
-  }
   const char *hash = total_events(writer->run_pool, writer->db, run->number);
   sqlite3_stmt *update = db_prepare(writer->scratch, writer->db,
                                     "UPDATE runs SET status = ?, message = ?, wall_s = ?,"

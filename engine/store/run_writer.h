@@ -39,7 +39,7 @@ void run_writer_commit(RunWriter *writer);
 typedef struct {
   const char *status;  // done, interrupted or failed
   const char *message; // why it failed, or NULL
-  double wall_s;       // added to that of a resumed run, as is the time to finish Arrow files
+  double wall_s;       // added to that of a resumed run
   int64_t events;      // 0: those stored. A benchmark gives the number that it timed
 } RunEnd;
 

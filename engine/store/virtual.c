@@ -152,11 +152,18 @@ static bool first_in_part(Cursor *cursor) {
 
 static void advance(void *context) {
   Cursor *cursor = context;
-  if (!cursor->parts) cursor->parts = parts_of(cursor->shown, cursor->run);
   if (cursor->source && next_in_part(cursor)) return;
   cursor->row = cursor->end_row = 0;
   while (++cursor->part < cursor->parts->count)
     if (is_wanted(cursor, &cursor->parts->items[cursor->part]) && first_in_part(cursor)) return;
+}
+
+static void find_first_row(void *context) {
+  Cursor *cursor = context;
+  cursor->parts = parts_of(cursor->shown, cursor->run);
+  cursor->source = NULL;
+  cursor->part = -1;
+  advance(cursor);
 }
 
 // ---- SQLite's callbacks ----
@@ -283,7 +290,6 @@ static int start_lookup(sqlite3_vtab_cursor *base, int plan, const char *unused,
                         sqlite3_value **argv) {
   (void)unused;
   Cursor *cursor = (Cursor *)base;
-  cursor->source = NULL;
   cursor->parts = NULL;
   for (int i = 0; i < argc; i++)
     if (sqlite3_value_type(argv[i]) == SQLITE_NULL) return SQLITE_OK; // nothing equals NULL
@@ -296,8 +302,7 @@ static int start_lookup(sqlite3_vtab_cursor *base, int plan, const char *unused,
   cursor->key = range_equal_to(fixed[COLUMN_KEY]);
   sqlite3_value_free(cursor->node);
   cursor->node = sqlite3_value_dup(fixed[COLUMN_NODE]);
-  cursor->part = -1;
-  return guarded(base->pVtab, advance, cursor);
+  return guarded(base->pVtab, find_first_row, cursor);
 }
 
 static int next_row(sqlite3_vtab_cursor *base) {
