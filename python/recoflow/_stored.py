@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,11 @@ class StoredResult(Result):
         return list(self._layouts)
 
     def _rows_of(self, name: str) -> str:
-        first = self._layouts[name][0]
-        table, node = _quoted(first["table_name"], '"'), _quoted(first["node"], "'")
-        return f"FROM {table} WHERE run = :run AND node = {node}"
+        table = _quoted(self._layouts[name][0]["table_name"], '"')
+        return f"FROM {table} WHERE run = :run AND node = {self._text(name, 'node')}"
+
+    def _text(self, name: str, key: str) -> str:
+        return _quoted(self._layouts[name][0][key], "'")
 
     def _describe(self, name: str) -> tuple[int, list[str]]:
         count = self._select(f"SELECT count(*) AS n {self._rows_of(name)}")[0]["n"]
@@ -66,10 +69,34 @@ class StoredResult(Result):
         columns = [{"name": "event", "type": "int64", "role": "key"}, *self._layouts[name]]
         names = [_quoted(column["name"], '"') for column in columns]
         n_keys = sum(column["role"] in ("key", "row_number") for column in columns)
+        if (table := self._read_blocks(name, columns)) is not None:
+            from recoflow._pulled import _in_order  # which imports this module
+
+            return _in_order(table, table.column_names[:n_keys])
         rows = self.query(
             f"SELECT {', '.join(names)} {self._rows_of(name)} ORDER BY {', '.join(names[:n_keys])}"
         )
         return pa.table({c["name"]: _typed(rows[i], c["type"]) for i, c in enumerate(columns)})
+
+    def _read_blocks(self, name: str, columns: list[dict[str, Any]]) -> pa.Table | None:
+        """The rows in Arrow files, if it has any. Those of an unfinished run have no footer."""
+        blocks = self._select(
+            "SELECT path, start, column_blocks.bytes FROM column_blocks"
+            " JOIN column_files USING (table_name, run, node, file)"
+            f" WHERE table_name = {self._text(name, 'table_name')} AND run = :run"
+            f" AND node = {self._text(name, 'node')} ORDER BY block"
+        )
+        if not blocks:
+            return None
+        self._describe(name)  # counting verifies every block, and names a damaged file
+        schema = pa.schema((c["name"], pa.from_numpy_dtype(np.dtype(c["type"]))) for c in columns)
+        folder, batches = Path(os.path.realpath(self._path) + ".columns"), []
+        for block in blocks:
+            with (folder / block["path"]).open("rb") as file:
+                file.seek(block["start"])
+                message = pa.py_buffer(file.read(block["bytes"]))
+            batches.append(pa.ipc.read_record_batch(message, schema))
+        return pa.Table.from_batches(batches)
 
     def _read_events(self) -> pa.Table:
         keys = self._select(
