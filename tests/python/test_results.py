@@ -11,7 +11,7 @@ import recoflow
 from support import N_EVENTS, assert_same_tables
 
 
-@pytest.mark.parametrize("storage", ["rows", "packed"])
+@pytest.mark.parametrize("storage", ["rows", "packed", "columns"])
 def test_open_gives_the_tables_that_run_gave(sample, storage):
     stored = sample.run(sample.tables, output="runs.db", storage=storage, label="mine")
     for result in (stored, *(recoflow.open("runs.db")[key] for key in (1, "mine", "last"))):

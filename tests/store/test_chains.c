@@ -13,13 +13,13 @@ static void write_pipeline_with_filters(void) {
                               "          params: {ranges: {pt: {max: 0}}}}\n");
 }
 
-TEST_CASE(named_queries_answer_alike_for_rows_and_merged_packed_shards) {
-  write_pipeline_with_filters();
-  recoflow("run filtered.yaml " SMALL " -o rows.db");
+static void assert_answers_as_rows(const char *storage) {
   for (int shard = 0; shard < 2; shard++)
-    recoflow("run filtered.yaml " SMALL " --storage packed --shard %d/2 -o s%d.db", shard, shard);
-  recoflow("merge -o packed.db s1.db s0.db");
-  assert_contains(recoflow("diff rows.db packed.db"), "The outputs are equal.");
+    recoflow("run filtered.yaml " SMALL " --storage %s --shard %d/2 -o s%d.db", storage, shard,
+             shard);
+  assert_int_equal(shell("rm -f merged.db").status, 0);
+  recoflow("merge -o merged.db s1.db s0.db");
+  assert_contains(recoflow("diff rows.db merged.db"), "The outputs are equal.");
 
   const RfNames listed = rf_split_text(test_pool, recoflow("query --list"), "\n");
   assert_true(listed.count > 20);
@@ -27,16 +27,23 @@ TEST_CASE(named_queries_answer_alike_for_rows_and_merged_packed_shards) {
     const RfNames words = rf_split_text(test_pool, listed.items[i], " ");
     const char *name = words.items[0];
     assert_true(words.count > 2);
-    const char *answer = recoflow("query packed.db %s", name);
+    const char *answer = recoflow("query merged.db %s", name);
     if (!rf_has_word("failed_events inputs scan tune", name) && !strchr(answer, '\n')[1])
       fail_msg("%s has no rows", name);
     if (!rf_has_word("runs shards timing", name))
       assert_string_equal(answer, recoflow("query rows.db %s", name));
   }
-  assert_contains(recoflow("query packed.db trigger_rates --format csv"),
+  assert_contains(recoflow("query merged.db trigger_rates --format csv"),
                   "\nany,3,3,1,0,3\nnever,3,0,0,0,0\n");
-  assert_contains(recoflow("query packed.db trigger_overlaps --format csv"),
+  assert_contains(recoflow("query merged.db trigger_overlaps --format csv"),
                   "\nany,never,0,3,0,\n");
+}
+
+TEST_CASE(named_queries_answer_alike_for_rows_and_merged_shards) {
+  write_pipeline_with_filters();
+  recoflow("run filtered.yaml " SMALL " -o rows.db");
+  assert_answers_as_rows("packed");
+  assert_answers_as_rows("columns");
 }
 
 TEST_CASE(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost) {
@@ -86,7 +93,7 @@ TEST_CASE(diff_says_when_the_stored_tables_differ) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(named_queries_answer_alike_for_rows_and_merged_packed_shards),
+      TEST(named_queries_answer_alike_for_rows_and_merged_shards),
       TEST(diff_finds_the_node_whose_cut_changed_and_the_tracks_it_lost),
       TEST(exported_files_keep_every_bit), TEST(export_does_not_replace_an_input),
       TEST(diff_says_when_the_stored_tables_differ)};

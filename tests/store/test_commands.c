@@ -16,12 +16,14 @@ TEST_CASE(diff_accepts_equal_outputs_however_stored) {
   store_sample("b:c.db", (Sample){STORAGE_PACKED, .n_events = 4, .backwards = true});
   assert_contains(recoflow("diff a.db:1 a.db"), "The outputs are equal.");
   assert_contains(recoflow("diff 'a.db:at 12:30' b:c.db:last"), "The outputs are equal.");
+  store_sample("c.db", (Sample){STORAGE_COLUMNS, .n_events = 4, .backwards = true});
+  assert_contains(recoflow("diff c.db b:c.db"), "The outputs are equal.");
   assert_refused("no run '3'", "diff a.db:3 a.db");
 }
 
 TEST_CASE(diff_names_cuts_counts_metrics_and_the_first_difference) {
   store_sample("a.db", (Sample){.n_events = 4});
-  store_sample("a.db", (Sample){STORAGE_PACKED, .n_events = 4, .min_energy = 1.5});
+  store_sample("a.db", (Sample){STORAGE_COLUMNS, .n_events = 4, .min_energy = 1.5});
   const char *report = differences("a.db:1 a.db:2");
   assert_contains(report, "find min_energy 0 1.5 GeV\n");
   assert_contains(report, "find rows 15 9 -40.00%\n");
@@ -71,7 +73,7 @@ static void assert_same_run(const char *database) {
 
 TEST_CASE(merge_gives_the_unsharded_run) {
   const char *hash = store_sample("whole.db", (Sample){.n_events = 8, .min_energy = 1});
-  for (StorageMode storage = STORAGE_ROWS; storage <= STORAGE_PACKED; storage++) {
+  for (StorageMode storage = STORAGE_ROWS; storage <= STORAGE_COLUMNS; storage++) {
     store_shards(storage);
     assert_contains(recoflow("merge -o all.db s2.db s0.db s1.db"), hash);
     assert_same_run("all.db");

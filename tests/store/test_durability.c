@@ -113,13 +113,27 @@ static const char *uninterrupted_results(void) {
   return kept;
 }
 
-static void survive_kills(const char *storage, unsigned seed) {
-  const char *resume = rf_text(test_pool, RUN " --storage %s --resume -o a.db", storage);
+// A finished run's files are just those that it lists, and each ends as an Arrow file does.
+static void assert_files_whole(void) {
+  const char *listed = sql_text(
+      "a.db", "SELECT coalesce(group_concat(path || ' ' || bytes || ' ARROW1' || char(10), ''), '')"
+              " FROM (SELECT * FROM column_files ORDER BY path)");
+  assert_string_equal(shell("cd a.db.columns && for f in $(find * -type f | LC_ALL=C sort); do"
+                            " echo $f $(wc -c <$f) $(tail -c 6 $f); done")
+                          .out,
+                      listed);
+  assert_true(sql_int("a.db", "SELECT max(file) FROM column_files") < 3);
+}
+
+static void remove_database(void) { assert_int_equal(shell("rm -rf a.db a.db.columns").status, 0); }
+
+static void survive_kills(const char *options, int n_wanted, unsigned seed) {
+  const char *resume = rf_text(test_pool, RUN " %s --resume -o a.db", options);
   int n_in_transaction = 0, n_with_events = 0;
-  for (int n_kills = 0; n_kills < N_KILLS / 2;) {
+  for (int n_kills = 0; n_kills < n_wanted;) {
     recoflow("run cms-pf-hcal --simulate 3 --seed 9 -o a.db");
     const char *earlier = results("a.db", 1);
-    while (n_kills < N_KILLS / 2 && kill_at_seeded_moment(resume, &seed)) {
+    while (n_kills < n_wanted && kill_at_seeded_moment(resume, &seed)) {
       n_kills++;
       n_in_transaction += is_file("a.db-journal");
       assert_sound("a.db");
@@ -130,18 +144,23 @@ static void survive_kills(const char *storage, unsigned seed) {
     assert_int_equal(sql_int("a.db", "SELECT count(*) FROM runs"), 2);
     assert_string_equal(results("a.db", 1), earlier);
     assert_string_equal(results("a.db", 2), uninterrupted_results());
-    unlink("a.db");
+    assert_files_whole();
+    remove_database();
   }
   assert_true(n_in_transaction > 0 && n_with_events > 0);
 }
 
 TEST_CASE(killed_runs_resume_with_rows) {
   need_full_speed();
-  survive_kills("rows", 1);
+  survive_kills("--storage rows", N_KILLS / 2, 1);
 }
 TEST_CASE(killed_runs_resume_when_packed) {
   need_full_speed();
-  survive_kills("packed", 2);
+  survive_kills("--storage packed", N_KILLS / 2, 2);
+}
+TEST_CASE(killed_runs_resume_with_columns) {
+  need_full_speed();
+  survive_kills("--storage columns --threads 3", N_KILLS, 3);
 }
 
 static void await_events(const char *database, int run, int64_t more_than) {
@@ -168,6 +187,16 @@ TEST_CASE(signals_interrupt_between_batches) {
                         "done,interrupted");
     assert_sound("a.db");
   }
+}
+
+TEST_CASE(an_interrupted_run_has_whole_arrow_files) {
+  store_sample("a.db", (Sample){0});
+  const pid_t child = start(ENDLESS " --storage columns --threads 3");
+  await_events("a.db", 2, 0);
+  kill(child, SIGTERM);
+  assert_int_equal(finish(child), RF_FAILED);
+  assert_sound("a.db");
+  assert_files_whole();
 }
 
 // Each has to commit again and again while the other never rests.
@@ -217,7 +246,8 @@ static void survive_full_disk(const char *confined, const char *storage, const c
   assert_string_equal(results("a.db", 1), earlier);
   recoflow("%s -o a.db --resume", job);
   assert_string_equal(results("a.db", 2), uninterrupted_results());
-  unlink("a.db");
+  assert_files_whole();
+  remove_database();
 }
 
 TEST_CASE(a_file_size_limit_loses_nothing) {
@@ -230,12 +260,15 @@ TEST_CASE(a_full_disk_loses_nothing) {
       "unshare -rm sh -c 'mount -t tmpfs -o size=${ROOM}k none disk; eval \"$JOB\"'";
   survive_full_disk(confined, "rows", "disk is full");
   survive_full_disk(confined, "packed", "disk is full");
+  survive_full_disk(confined, "columns", ".arrow: cannot write: the disk is full");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(killed_runs_resume_with_rows),
                                      TEST(killed_runs_resume_when_packed),
+                                     TEST(killed_runs_resume_with_columns),
                                      TEST(signals_interrupt_between_batches),
+                                     TEST(an_interrupted_run_has_whole_arrow_files),
                                      TEST(two_writers_and_a_reader_take_turns),
                                      TEST(runs_that_create_one_database_at_once_all_succeed),
                                      TEST(a_file_size_limit_loses_nothing),

@@ -31,7 +31,8 @@ static const char *results(const char *database) {
 
 static void assert_only_event_2_fails(const char *arguments, const char *cause) {
   recoflow("run %s --select 0,1,3,4 -o sound.db", arguments);
-  static const char *const machines[] = {"--batch 1 --threads 1", "--batch 4 --threads 2"};
+  static const char *const machines[] = {"--batch 1 --threads 1", "--batch 4 --threads 2",
+                                         "--batch 4 --storage columns"};
   for (int i = 0; i < COUNT_OF(machines); i++) {
     const Outcome outcome = shell("$RECOFLOW run %s %s -o a.db", arguments, machines[i]);
     assert_int_equal(outcome.status, RF_FAILED_EVENTS);

@@ -1,4 +1,4 @@
-// Packed tables answer as plain ones do, alone or beside them, and can be exported.
+// Packed tables and Arrow files answer as plain tables do, alone or beside them, and are exported.
 #include "tests/store/sample.h"
 #include "tests/support/support.h"
 
@@ -20,6 +20,9 @@ static const char *const questions[] = {
     " ON (a.run, a.node, a.event, a.parent) = (b.run, b.node, b.event, b.blob)",
     "SELECT *, (SELECT max(weight) FROM blob_parts p"
     " WHERE p.run = b.run AND p.event = b.event AND p.blob = b.blob) FROM blobs b",
+    "SELECT * FROM counts WHERE event > 100 AND event <= '103' AND name = 'ROWS' COLLATE NOCASE",
+    "SELECT * FROM counts WHERE run IN (3, 1) AND event < 102.5 AND node = 'find' AND value > 0",
+    "SELECT * FROM counts a JOIN counts b USING(event, name) WHERE a.run = 1 ORDER BY event, b.run",
     "SELECT * FROM counts JOIN events USING(run, event)"};
 
 static void store_three(const char *path, StorageMode first, StorageMode second,
@@ -29,14 +32,16 @@ static void store_three(const char *path, StorageMode first, StorageMode second,
   store_sample(path, (Sample){third, .n_events = 5, .failing_event = 101, .min_energy = 1});
 }
 
-TEST_CASE(packed_and_mixed_answer_as_rows) {
+TEST_CASE(all_storages_answer_as_rows) {
   store_three("rows.db", STORAGE_ROWS, STORAGE_ROWS, STORAGE_ROWS);
   store_three("packed.db", STORAGE_PACKED, STORAGE_PACKED, STORAGE_PACKED);
-  store_three("mixed.db", STORAGE_PACKED, STORAGE_ROWS, STORAGE_PACKED);
+  store_three("columns.db", STORAGE_COLUMNS, STORAGE_COLUMNS, STORAGE_COLUMNS);
+  store_three("mixed.db", STORAGE_COLUMNS, STORAGE_ROWS, STORAGE_PACKED);
   assert_int_equal(sql_int("packed.db", "SELECT count(*) FROM blobs"), 0);
   for (int i = 0; i < COUNT_OF(questions); i++) {
     const char *answer = recoflow("query rows.db \"%s\" --format csv", questions[i]);
     assert_string_equal(recoflow("query packed.db \"%s\" --format csv", questions[i]), answer);
+    assert_string_equal(recoflow("query columns.db \"%s\" --format csv", questions[i]), answer);
     assert_string_equal(recoflow("query mixed.db \"%s\" --format csv", questions[i]), answer);
   }
 }
@@ -47,6 +52,8 @@ TEST_CASE(joins_look_rows_up) {
   store_sample("packed.db", (Sample){STORAGE_PACKED, .n_events = 2, .rows_per_event = 60000});
   assert_contains(recoflow("query packed.db '%s'", join), " 120000\n");
   assert_contains(recoflow("query packed.db 'EXPLAIN QUERY PLAN %s'", join), "INDEX 13:");
+  store_sample("columns.db", (Sample){STORAGE_COLUMNS, .n_events = 2, .rows_per_event = 60000});
+  assert_contains(recoflow("query columns.db '%s'", join), " 120000\n");
   store_sample("rows.db", (Sample){.n_events = 2});
   assert_contains(recoflow("query rows.db 'EXPLAIN QUERY PLAN %s'", join), "event=? AND blob=?");
 }
@@ -55,6 +62,13 @@ TEST_CASE(damaged_index_is_an_error) {
   store_sample("a.db", (Sample){STORAGE_PACKED, .n_events = 2});
   sql_run("a.db", "UPDATE packed_events SET rows = 1000000 WHERE event = 101");
   assert_refused("a.db|event 101|outside its block", "query a.db 'SELECT * FROM blobs'");
+}
+
+TEST_CASE(a_query_loads_only_the_runs_that_it_reads) {
+  store_three("a.db", STORAGE_PACKED, STORAGE_COLUMNS, STORAGE_PACKED);
+  sql_run("a.db", "UPDATE output_columns SET type = 'other' WHERE run < 3");
+  assert_contains(recoflow("query a.db 'SELECT count(*) FROM blobs WHERE run = :run'"), " 12\n");
+  assert_refused("does not describe", "query a.db 'SELECT count(*) FROM blobs'");
 }
 
 TEST_CASE(exports_plain_rows_to_another_database) {
@@ -89,8 +103,10 @@ TEST_CASE(exports_csv_and_npz) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(packed_and_mixed_answer_as_rows),
-                                     TEST(joins_look_rows_up), TEST(damaged_index_is_an_error),
+  const struct CMUnitTest tests[] = {TEST(all_storages_answer_as_rows),
+                                     TEST(joins_look_rows_up),
+                                     TEST(damaged_index_is_an_error),
+                                     TEST(a_query_loads_only_the_runs_that_it_reads),
                                      TEST(exports_plain_rows_to_another_database),
                                      TEST(exports_csv_and_npz)};
   return cmocka_run_group_tests(tests, NULL, NULL);
