@@ -1,6 +1,7 @@
 sources += files(
   'allowance.c',
   'build_id.c',
+  'crew.c',
   'escape.c',
   'fail.c',
   'file_hash.c',

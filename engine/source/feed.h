@@ -46,6 +46,7 @@ struct Feeds {
   int64_t seed;
   Provider *(*provide)(RfPool *pool, const Node *source, Feed *feed);
   HostInput host;
+  int threads; // for decoding files
   int count;
   Feed *items;
   EventList events; // matched by number between the sources; none if they are pushed

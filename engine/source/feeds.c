@@ -213,6 +213,7 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
   *feeds = (Feeds){.pool = pool,
                    .seed = options->seed,
                    .host = host,
+                   .threads = threads,
                    .count = sources.count,
                    .items = NEW(pool, Feed, sources.count)};
   for (int i = 0; i < sources.count; i++) {

@@ -41,7 +41,8 @@ static const StaticTable *read_content(const Feed *feed, const TableRequest *req
     rf_fail(RF_USAGE,
             "the source '%s' needs its geometry: give -g DIR, a folder with the table '%s'",
             feed->source, file_name_of(request->table));
-  return read_static_table(pool, feed->all->host.readers, request, feed->inputs, feed->geometry);
+  return read_static_table(pool, feed->all->host.readers, request, feed->inputs, feed->geometry,
+                           feed->all->threads);
 }
 
 // Each is read once, however many nodes and scan points ask for it.

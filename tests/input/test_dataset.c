@@ -186,7 +186,7 @@ static const StaticTable *conditions;
 static void read_conditions(void *inputs) {
   static const RfFileTable noise = {.name = "noise", .kind = FILE_CONDITIONS, .type = &sample_type};
   conditions = read_static_table(test_pool, (Readers){0}, &(TableRequest){.table = &noise},
-                                 rf_split_text(test_pool, inputs, " "), "geometry");
+                                 rf_split_text(test_pool, inputs, " "), "geometry", 2);
 }
 
 TEST_CASE(conditions_come_from_the_inputs_or_else_the_geometry) {

@@ -4,17 +4,20 @@
 
 #include "engine/source/files/text_stream.h"
 
-enum { MAX_LINE = 1 << 20, MAX_FIELDS = 1 << 14, PIECE_SIZE = 1 << 17 };
+enum { MAX_LINE = 1 << 20, MAX_FIELDS = 1 << 14 };
 
 struct CsvReader {
   const FileStamp *file;
   TextStream *stream;
-  int64_t n_pieces; // read so far
-  char *next, *end; // what is left of `piece`
+  CsvPiece (*next_piece)(void *context);
+  void *context;
+  int64_t n_pieces;       // read so far
+  const char *next, *end; // what is left of the current piece
   bool after_cr, ended;
   int64_t lines_read, line_number; // they differ once a quoted field took further lines
   size_t length;
-  char *piece, *line, *field_text;
+  CsvPiece own;
+  char *line, *field_text;
   const char **fields;
 };
 
@@ -22,12 +25,23 @@ static _Noreturn void fail_at(const CsvReader *reader, const char *cause) {
   rf_fail(RF_USAGE, "%s:%lld: %s", reader->file->path, (long long)reader->line_number, cause);
 }
 
+void csv_read_piece(const CsvReader *reader, CsvPiece *piece) {
+  piece->size = text_read(reader->stream, piece->text, CSV_PIECE_SIZE);
+  piece->text[piece->size] = 0;
+}
+
+static CsvPiece read_own_piece(void *context) {
+  CsvReader *reader = context;
+  csv_read_piece(reader, &reader->own);
+  return reader->own;
+}
+
 static bool read_piece(CsvReader *reader) {
-  reader->next = reader->piece;
-  reader->end = reader->piece + text_read(reader->stream, reader->piece, PIECE_SIZE);
-  *reader->end = 0;
+  const CsvPiece piece = reader->next_piece(reader->context);
+  reader->next = piece.text;
+  reader->end = piece.text + piece.size;
   reader->n_pieces++;
-  return reader->end > reader->piece;
+  return piece.size > 0;
 }
 
 static void start_at_top(CsvReader *reader) {
@@ -36,7 +50,7 @@ static void start_at_top(CsvReader *reader) {
     reader->n_pieces = 0;
     read_piece(reader);
   }
-  reader->next = reader->piece;
+  reader->next = reader->own.text;
   reader->lines_read = reader->line_number = 0;
   reader->after_cr = false;
   static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -44,13 +58,21 @@ static void start_at_top(CsvReader *reader) {
     reader->next += strlen(byte_order_mark);
 }
 
-CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
+static CsvReader *new_reader(RfPool *pool, const FileStamp *file, int longest_line,
+                             CsvPiece (*next_piece)(void *reader)) {
   CsvReader *reader = NEW(pool, CsvReader, 1);
   *reader = (CsvReader){.file = file,
-                        .piece = NEW(pool, char, PIECE_SIZE + 1),
-                        .line = NEW(pool, char, MAX_LINE + 2),
-                        .field_text = NEW(pool, char, MAX_LINE + 2),
+                        .next_piece = next_piece,
+                        .context = reader,
+                        .line = NEW(pool, char, longest_line + 2),
+                        .field_text = NEW(pool, char, longest_line + 2),
                         .fields = NEW(pool, const char *, MAX_FIELDS)};
+  return reader;
+}
+
+CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
+  CsvReader *reader = new_reader(pool, file, MAX_LINE, read_own_piece);
+  reader->own.text = NEW(pool, char, CSV_PIECE_SIZE + 1);
   reader->stream = text_open(pool, file);
   start_at_top(reader);
   return reader;
@@ -95,6 +117,34 @@ void csv_skip_to(CsvReader *reader, int64_t line) {
 
 int64_t csv_line_number(const CsvReader *reader) { return reader->line_number; }
 bool csv_line_was_ended(const CsvReader *reader) { return reader->ended; }
+
+void csv_take_pieces(CsvReader *reader, CsvPiece (*next)(void *context), void *context) {
+  reader->next_piece = next;
+  reader->context = context;
+}
+
+static CsvPiece refuse_next_piece(void *reader) { fail_at(reader, "the piece ends here"); }
+
+CsvReader *csv_open_for_pieces(RfPool *pool, const CsvReader *whole) {
+  return new_reader(pool, whole->file, CSV_PIECE_SIZE, refuse_next_piece);
+}
+
+void csv_start_within(CsvReader *reader, CsvPiece piece) {
+  // An LF at the start may be the second half of a line end.
+  csv_move_to(reader, (CsvPlace){.next = piece.text, .after_cr = true});
+  reader->end = piece.text + piece.size;
+  csv_next_line(reader);
+}
+
+CsvPlace csv_place(const CsvReader *reader) {
+  return (CsvPlace){reader->next, reader->lines_read, reader->after_cr};
+}
+
+void csv_move_to(CsvReader *reader, CsvPlace place) {
+  reader->next = place.next;
+  reader->lines_read = place.lines_read;
+  reader->after_cr = place.after_cr;
+}
 
 typedef struct {
   CsvReader *reader;

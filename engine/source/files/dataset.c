@@ -231,7 +231,7 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   dataset->readers = request->readers;
   dataset->given = request->given;
   dataset->source = request->source;
-  dataset->cache = cache_new(pool, NULL);
+  dataset->cache = cache_with_threads(pool, request->threads);
   for (int i = 0; i < request->n_tables; i++)
     *APPEND(pool, dataset->tables, dataset->n_tables) = request->tables[i];
   *APPEND(pool, dataset->tables, dataset->n_tables) =

@@ -27,7 +27,7 @@ typedef struct {
 // Looks in `inputs` (conditions only; they must agree), then in `geometry`, which may be NULL.
 // NULL if an optional table is missing.
 const StaticTable *read_static_table(RfPool *pool, Readers readers, const TableRequest *request,
-                                     RfNames inputs, const char *geometry);
+                                     RfNames inputs, const char *geometry, int threads);
 struct MemoryTable;
 const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
                                     const struct MemoryTable *given);
@@ -47,7 +47,7 @@ typedef struct {
   bool renumber;       // add 10^9 times the input's position to its event numbers
   int64_t max_events;  // 0 is all. Files past the one that reaches it are not opened
   int shard, n_shards; // n_shards 0 is all. Whole files where there are enough, else events
-  int threads;         // for decoding files side by side
+  int threads;         // for decoding files, and parts of each, side by side
 } DatasetRequest;
 
 typedef struct Dataset Dataset;

@@ -22,6 +22,7 @@ typedef struct {
 struct FileCache {
   const char *folder;
   bool in_memory;
+  Crew *crew;
   _Atomic int temporary; // its descriptor, or -1
   _Atomic int64_t reserved;
   pthread_mutex_t lock; // guards what follows
@@ -47,15 +48,20 @@ static void close_cache(void *resource) {
   pthread_mutex_destroy(&cache->lock);
 }
 
-FileCache *cache_new(RfPool *pool, const char *folder) {
+static FileCache *new_cache(RfPool *pool, const char *folder, int threads) {
   if (!folder) folder = getenv("TMPDIR");
   FileCache *cache = NEW(pool, FileCache, 1);
   cache->folder = rf_text(pool, "%s", folder && *folder ? folder : P_tmpdir);
   cache->temporary = -1;
   pthread_mutex_init(&cache->lock, NULL);
   rf_pool_defer(pool, close_cache, cache);
+  cache->crew = crew_new(pool, threads);
   return cache;
 }
+
+FileCache *cache_new(RfPool *pool, const char *folder) { return new_cache(pool, folder, 1); }
+FileCache *cache_with_threads(RfPool *pool, int threads) { return new_cache(pool, NULL, threads); }
+Crew *cache_crew(const FileCache *cache) { return cache->crew; }
 
 FileCache *cache_in_memory(RfPool *pool) {
   FileCache *cache = cache_new(pool, "memory");

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "engine/base/crew.h"
 #include "recoflow/text.h"
 
 // A file as it was when it was first opened.
@@ -20,8 +21,12 @@ typedef struct FileCache FileCache;
 
 // The temporary file is made when first written, in `folder`, or for NULL in $TMPDIR.
 FileCache *cache_new(RfPool *pool, const char *folder);
-
 FileCache *cache_in_memory(RfPool *pool); // for tables that never were on a disk
+// For $TMPDIR, with a crew of so many threads to decode files into it. The others have a crew of
+// one.
+FileCache *cache_with_threads(RfPool *pool, int threads);
+Crew *cache_crew(const FileCache *cache);
+
 // Returns the offset of fresh room in the temporary file.
 int64_t cache_reserve(FileCache *cache, int64_t size);
 void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size);

@@ -68,10 +68,10 @@ static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
 }
 
 const StaticTable *read_static_table(RfPool *pool, Readers readers, const TableRequest *request,
-                                     RfNames inputs, const char *geometry) {
+                                     RfNames inputs, const char *geometry, int threads) {
   const char *path = locate_static_table(pool, readers, request, inputs, geometry);
   if (!path) return NULL;
-  return read_whole(pool, open_table_file(pool, readers, cache_new(pool, NULL),
+  return read_whole(pool, open_table_file(pool, readers, cache_with_threads(pool, threads),
                                           rf_pool_copy(pool, request, sizeof *request), path, 0));
 }
 

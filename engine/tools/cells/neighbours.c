@@ -88,7 +88,7 @@ static void read_cells(Work *work, const Caller *caller, TableRequest request, c
   request.table = rf_pool_copy(pool, &table, sizeof table);
   request.n_columns = count;
   request.columns = mappings;
-  work->table = read_static_table(pool, caller->readers, &request, (RfNames){0}, folder);
+  work->table = read_static_table(pool, caller->readers, &request, (RfNames){0}, folder, 1);
   rf_table_to_view(&work->table->table, &placed_type, AS(PlacedCells, &work->cells));
 }
 
