@@ -14,6 +14,8 @@ sources += files(
   'files/event_index.c',
   'files/file_cache.c',
   'files/formats.c',
+  'files/inflate_span.c',
+  'files/inflater.c',
   'files/links.c',
   'files/locate.c',
   'files/marks.c',

@@ -1,12 +1,13 @@
 // The records and their fields are those of PKWARE's APPNOTE.TXT. All numbers are little-endian.
-// zlib inflates, since it can do so in pieces; libdeflate sums, over twice as fast as zlib.
+// libdeflate sums, over twice as fast as zlib.
 #include "engine/source/files/archive.h"
 
 #include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
-enum { PIECE_SIZE = 1 << 16, MAX_COMMENT = UINT16_MAX, ZIP64_FIELD = 1, ZIP64_VERSION = 45 };
+#include "engine/source/files/inflater.h"
+
+enum { DEFLATED = 8, MAX_COMMENT = UINT16_MAX, ZIP64_FIELD = 1, ZIP64_VERSION = 45 };
 
 #define PACKED __attribute__((packed))
 
@@ -200,42 +201,22 @@ struct EntryReader {
   Cursor at;
   int64_t left; // to unpack
   uint32_t checksum;
-  z_stream stream;
-  Bytef piece[PIECE_SIZE];
+  Inflater *inflater;
 };
-
-static void end_stream(void *stream) { inflateEnd(stream); }
 
 EntryReader *entry_open(RfPool *pool, FileCache *cache, const FileStamp *file,
                         const ArchiveEntry *entry) {
-  if (entry->method != 0 && entry->method != Z_DEFLATED)
+  if (entry->method != 0 && entry->method != DEFLATED)
     rf_fail(RF_USAGE, "%s: %s is compressed in an unknown way; use numpy.savez or savez_compressed",
             file->path, entry->name);
   EntryReader *reader = NEW(pool, EntryReader, 1);
   reader->entry = entry;
   reader->at = (Cursor){cache, file, entry->start};
   reader->left = entry->size;
-  if (inflateInit2(&reader->stream, -MAX_WBITS) != Z_OK) rf_fail(RF_FAILED, "out of host memory");
-  rf_pool_defer(pool, end_stream, &reader->stream);
+  if (entry->method == DEFLATED)
+    reader->inflater = inflater_open(
+        pool, (Deflated){cache, file, entry->start, entry->start + entry->packed, entry->size});
   return reader;
-}
-
-static bool inflate_exactly(EntryReader *reader, void *bytes, size_t size) {
-  z_stream *stream = &reader->stream;
-  stream->next_out = bytes;
-  stream->avail_out = (uInt)size;
-  int status = Z_OK;
-  while (status == Z_OK && stream->avail_out > 0) {
-    if (stream->avail_in == 0) {
-      const int64_t left = reader->entry->start + reader->entry->packed - reader->at.offset;
-      stream->next_in = reader->piece;
-      stream->avail_in = left < PIECE_SIZE ? (uInt)left : PIECE_SIZE;
-      take(&reader->at, reader->piece, stream->avail_in);
-    }
-    status = inflate(stream, Z_NO_FLUSH);
-  }
-  if (status == Z_MEM_ERROR) rf_fail(RF_FAILED, "out of host memory");
-  return stream->avail_out == 0;
 }
 
 size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
@@ -245,7 +226,7 @@ size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
   if (entry->method == 0)
     take(&reader->at, bytes, size);
   else
-    whole = inflate_exactly(reader, bytes, size);
+    whole = inflate_exactly(reader->inflater, bytes, size);
   if (whole) reader->checksum = libdeflate_crc32(reader->checksum, bytes, size);
   reader->left -= (int64_t)size;
   if (!whole || (reader->left == 0 && reader->checksum != entry->checksum))

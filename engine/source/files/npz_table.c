@@ -7,6 +7,8 @@ enum {
   PIECE_SIZE = 1 << 18,
   // Reading an uncompressed array only for its checksum would hold up the start of a large run.
   ALWAYS_CHECKED_SIZE = 16 << 20,
+  // Compressed arrays that come to more than this are still being inflated when the run starts.
+  ALWAYS_AWAITED_SIZE = 32 << 20,
 };
 
 // Fills table->names, and returns the entry of each.
@@ -28,41 +30,71 @@ static const ArchiveEntry *list_arrays(RfPool *pool, RfPool *scratch, StoredTabl
   return arrays;
 }
 
+typedef struct {
+  FileCache *cache;
+  const FileStamp *file;
+  ArchiveEntry entry;
+  int64_t start; // in the temporary file, if it is compressed
+  Chore *chore;
+} Unpacking;
+
+// Reads an array to its end, where its checksum is verified.
+static void unpack(RfPool *scratch, void *context) {
+  const Unpacking *array = context;
+  crew_join(scratch, cache_crew(array->cache));
+  EntryReader *reader = entry_open(scratch, array->cache, array->file, &array->entry);
+  char *piece = NEW(scratch, char, PIECE_SIZE);
+  for (int64_t done = 0; done < array->entry.size && !chore_is_dropped(array->chore);) {
+    const size_t size = entry_read(reader, piece, PIECE_SIZE);
+    if (array->entry.method != 0) cache_write(array->cache, array->start + done, piece, size);
+    done += (int64_t)size;
+  }
+}
+
+static Chore *start_unpacking(RfPool *pool, const StoredTable *table, const ArchiveEntry *entry,
+                              int64_t start) {
+  Unpacking *array = NEW(pool, Unpacking, 1);
+  *array = (Unpacking){.cache = table->cache, .file = table->file, .entry = *entry, .start = start};
+  array->entry.name = rf_text(pool, "%s", entry->name);
+  array->chore = chore_new(pool, cache_crew(table->cache), unpack, array);
+  chore_start(array->chore);
+  return array->chore;
+}
+
+// Returns NULL, or why the array cannot be a column.
+static const char *read_header(RfPool *pool, const StoredTable *table, const ArchiveEntry *entry,
+                               NpyArray *array) {
+  RfPool *scratch = rf_pool_new(pool);
+  char header[NPY_MAX_HEADER];
+  const size_t size =
+      entry_read(entry_open(scratch, table->cache, table->file, entry), header, sizeof header);
+  rf_pool_free(scratch);
+  return npy_parse(header, size, array);
+}
+
 static StoredColumn store_array(RfPool *pool, const StoredTable *table, const char *name,
                                 const ArchiveEntry *entry, int64_t *n_rows) {
-  RfPool *scratch = rf_pool_new(pool);
-  EntryReader *reader = entry_open(scratch, table->cache, table->file, entry);
-  char *piece = NEW(scratch, char, PIECE_SIZE);
-  size_t size = entry_read(reader, piece, NPY_MAX_HEADER);
   NpyArray array;
-  const char *problem = npy_parse(piece, size, &array);
+  const char *problem = read_header(pool, table, entry, &array);
   if (!problem && (int64_t)array.header_size + array.count * array.encoding.size != entry->size)
     problem = "is cut short or damaged";
   if (problem) rf_fail(RF_USAGE, "%s: array '%s' %s", table->file->path, name, problem);
 
   const bool compressed = entry->method != 0;
   const int64_t start = compressed ? cache_reserve(table->cache, entry->size) : entry->start;
-  if (compressed || entry->size <= ALWAYS_CHECKED_SIZE)
-    for (int64_t done = 0; size > 0; size = entry_read(reader, piece, PIECE_SIZE)) {
-      if (compressed) cache_write(table->cache, start + done, piece, size);
-      done += (int64_t)size;
-    }
-  rf_pool_free(scratch);
-
   *n_rows = array.count;
   StoredColumn column =
       whole_column(pool, name, array.encoding, start + (int64_t)array.header_size);
   column.in_place = compressed ? NULL : table->file;
+  if (compressed || entry->size <= ALWAYS_CHECKED_SIZE)
+    column.decoding = start_unpacking(pool, table, entry, start);
   return column;
 }
 
 // Whether it is an array of numbers with a value for each row.
 static bool is_column(RfPool *pool, const StoredTable *table, const ArchiveEntry *entry) {
-  char *header = NEW(pool, char, NPY_MAX_HEADER);
-  const size_t size =
-      entry_read(entry_open(pool, table->cache, table->file, entry), header, NPY_MAX_HEADER);
   NpyArray array;
-  return !npy_parse(header, size, &array) && array.count == table->n_rows;
+  return !read_header(pool, table, entry, &array) && array.count == table->n_rows;
 }
 
 void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
@@ -98,5 +130,10 @@ void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
     previous = table->columns[i].name;
     table->n_rows = n_rows;
   }
+  for (StoredColumn *column = table->columns; column < table->columns + table->n_columns; column++)
+    if (column->decoding && (column->in_place || decoded_bytes <= ALWAYS_AWAITED_SIZE)) {
+      chore_finish(column->decoding);
+      column->decoding = NULL;
+    }
   rf_pool_free(scratch);
 }

@@ -13,6 +13,7 @@ void read_raw(const StoredTable *table, const StoredColumn *column, int64_t firs
               void *bytes) {
   const int64_t in_block = column->block_rows ? column->block_rows : INT64_MAX;
   const int64_t size = column->encoding.size;
+  if (column->decoding) chore_finish(column->decoding);
   if (column->memory) {
     memcpy(bytes, column->memory + first * size, (size_t)(count * size));
     return;

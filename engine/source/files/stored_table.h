@@ -22,6 +22,7 @@ typedef struct {
   const FileStamp *in_place; // NULL: it is in the temporary file
   int64_t block_rows;        // 0: one block holds all rows
   int64_t *blocks;           // their offsets
+  Chore *decoding;           // if not NULL, nothing may be read until it is finished
 } StoredColumn;
 
 typedef struct StoredTable {
