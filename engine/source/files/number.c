@@ -18,16 +18,19 @@ typedef struct {
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static const char *scan_digits(const char *at, Decimal *number, bool fractional) {
+static const char *scan_digits(const char *start, Decimal *number, bool fractional) {
+  uint64_t digits = number->digits;
+  const char *at = start;
   for (; is_digit(*at); at++) {
     const unsigned digit = (unsigned)(*at - '0');
-    if (number->digits < UINT64_MAX / 10 || number->digits <= (UINT64_MAX - digit) / 10) {
-      number->digits = number->digits * 10 + digit;
-      number->exponent -= fractional;
-    } else {
-      number->digits = UINT64_MAX; // so that no later digit fits
-      number->inexact = true;
-    }
+    if (digits >= UINT64_MAX / 10 && digits > (UINT64_MAX - digit) / 10) break;
+    digits = digits * 10 + digit;
+  }
+  if (fractional) number->exponent -= (int)(at - start);
+  number->digits = digits;
+  for (; is_digit(*at); at++) {
+    number->digits = UINT64_MAX; // so that no later digit fits
+    number->inexact = true;
   }
   return at;
 }
@@ -62,27 +65,31 @@ static bool scan_decimal(const char *field, Decimal *number, Spelling *spelling)
 }
 
 // Where the digits and the power of ten are both exact doubles, one operation rounds correctly.
+// With more digits it is out by two units in the last place at most.
 static bool quick_double(const Decimal *number, double *value) {
   static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  if (number->digits >> 53 || abs(number->exponent) >= COUNT_OF(powers)) return false;
+  if (number->inexact || abs(number->exponent) >= COUNT_OF(powers)) return false;
   const double digits = (double)number->digits, power = powers[abs(number->exponent)];
   *value = number->exponent < 0 ? digits / power : digits * power;
   if (number->negative) *value = -*value;
   return true;
 }
 
-// Rounding twice goes wrong only for a double that lies exactly between two floats.
+// Such a double rounds to the wrong float only if it lies that near the middle between two.
 static bool between_floats(double value) {
+  enum { MARGIN = 4 };
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
-  return (bits & 0x1fffffffU) == 0x10000000U;
+  return (bits & 0x1fffffffU) - (0x10000000U - MARGIN) <= 2 * (uint64_t)MARGIN;
 }
 
 static double real_value(const char *field, const Decimal *number, RfValueType type) {
   double value = 0;
-  if (quick_double(number, &value) && !(type == TYPE_F32 && between_floats(value))) return value;
+  if (quick_double(number, &value) &&
+      (type == TYPE_F32 ? !between_floats(value) : number->digits >> 53 == 0))
+    return value;
   char copy[MAX_LENGTH];
   memcpy(copy, field, strlen(field) + 1);
   char *comma = strchr(copy, ',');
@@ -121,12 +128,13 @@ static bool store_integer(const Decimal *number, RfValueType type, void *value) 
 
 bool parse_number(const char *field, RfValueType type, void *value, Spelling *spelling) {
   *spelling = (Spelling){0};
+  const bool is_real = type == TYPE_F32 || type == TYPE_F64;
   Decimal number;
   if (!scan_decimal(field, &number, spelling)) {
     const bool truth = strcasecmp(field, "true") == 0;
-    if (rf_is_real(type) || (!truth && strcasecmp(field, "false") != 0)) return false;
+    if (is_real || (!truth && strcasecmp(field, "false") != 0)) return false;
     number = (Decimal){.digits = truth, .plain = true};
   }
-  if (rf_is_real(type)) return store_real(real_value(field, &number, type), type, value);
+  if (is_real) return store_real(real_value(field, &number, type), type, value);
   return make_whole(field, &number) && store_integer(&number, type, value);
 }
