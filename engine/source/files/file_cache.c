@@ -13,18 +13,28 @@
 
 enum { KEPT_OPEN = 32 };
 
+// Linux lets one thread at a time write to a file, so much data is spread over several. The high
+// bits of an offset say which.
+enum { MAX_TEMPORARIES = 8, OFFSET_BITS = 56, SPREAD_FROM = 16 << 20 };
+
+typedef struct {
+  _Atomic int descriptor; // or -1
+  _Atomic int64_t reserved;
+} Temporary;
+
 typedef struct {
   const FileStamp *file; // NULL while the slot is free
   int descriptor;
-  int readers;
+  _Atomic int readers; // rises only under the lock
 } OpenFile;
 
 struct FileCache {
   const char *folder;
   bool in_memory;
   Crew *crew;
-  _Atomic int temporary; // its descriptor, or -1
-  _Atomic int64_t reserved;
+  unsigned n_temporaries;
+  _Atomic unsigned turn;
+  Temporary temporaries[MAX_TEMPORARIES];
   pthread_mutex_t lock; // guards what follows
   OpenFile open[KEPT_OPEN];
   int next_to_close;
@@ -42,7 +52,8 @@ const FileStamp *stamp_file(RfPool *pool, const char *path) {
 
 static void close_cache(void *resource) {
   FileCache *cache = resource;
-  if (cache->temporary >= 0) close(cache->temporary);
+  for (int i = 0; i < MAX_TEMPORARIES; i++)
+    if (cache->temporaries[i].descriptor >= 0) close(cache->temporaries[i].descriptor);
   for (int i = 0; i < KEPT_OPEN; i++)
     if (cache->open[i].file) close(cache->open[i].descriptor);
   pthread_mutex_destroy(&cache->lock);
@@ -52,7 +63,8 @@ static FileCache *new_cache(RfPool *pool, const char *folder, int threads) {
   if (!folder) folder = getenv("TMPDIR");
   FileCache *cache = NEW(pool, FileCache, 1);
   cache->folder = rf_text(pool, "%s", folder && *folder ? folder : P_tmpdir);
-  cache->temporary = -1;
+  cache->n_temporaries = threads < MAX_TEMPORARIES ? (unsigned)threads : MAX_TEMPORARIES;
+  for (int i = 0; i < MAX_TEMPORARIES; i++) cache->temporaries[i].descriptor = -1;
   pthread_mutex_init(&cache->lock, NULL);
   rf_pool_defer(pool, close_cache, cache);
   cache->crew = crew_new(pool, threads);
@@ -75,8 +87,13 @@ static _Noreturn void fail_to_write(const FileCache *cache) {
           cache->folder, strerror(errno));
 }
 
-static int temporary_file(FileCache *cache) {
-  if (cache->temporary >= 0) return cache->temporary;
+static int64_t within_temporary(int64_t offset) {
+  return offset & (((int64_t)1 << OFFSET_BITS) - 1);
+}
+
+static int temporary_file(FileCache *cache, int64_t offset) {
+  _Atomic int *kept = &cache->temporaries[offset >> OFFSET_BITS].descriptor;
+  if (*kept >= 0) return *kept;
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/recoflow-XXXXXX", cache->folder);
   const int descriptor =
@@ -84,18 +101,21 @@ static int temporary_file(FileCache *cache) {
   if (descriptor < 0) fail_to_write(cache);
   if (!cache->in_memory) unlink(path);
   int none = -1;
-  if (!atomic_compare_exchange_strong(&cache->temporary, &none, descriptor)) close(descriptor);
-  return cache->temporary;
+  if (!atomic_compare_exchange_strong(kept, &none, descriptor)) close(descriptor);
+  return *kept;
 }
 
 int64_t cache_reserve(FileCache *cache, int64_t size) {
-  return atomic_fetch_add(&cache->reserved, size);
+  const bool spread =
+      cache->n_temporaries > 1 && size > SPREAD_FROM - cache->temporaries[0].reserved;
+  const int64_t file = spread ? cache->turn++ % cache->n_temporaries : 0;
+  return file << OFFSET_BITS | atomic_fetch_add(&cache->temporaries[file].reserved, size);
 }
 
 void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size) {
   for (size_t done = 0; done < size;) {
-    const ssize_t written = pwrite(temporary_file(cache), (const char *)bytes + done, size - done,
-                                   offset + (int64_t)done);
+    const ssize_t written = pwrite(temporary_file(cache, offset), (const char *)bytes + done,
+                                   size - done, within_temporary(offset) + (int64_t)done);
     if (written < 0 && errno != EINTR) fail_to_write(cache);
     if (written > 0) done += (size_t)written;
   }
@@ -141,12 +161,6 @@ static OpenFile *borrow(FileCache *cache, const FileStamp *file) {
   return found;
 }
 
-static void give_back(FileCache *cache, OpenFile *slot) {
-  pthread_mutex_lock(&cache->lock);
-  slot->readers--;
-  pthread_mutex_unlock(&cache->lock);
-}
-
 // Keeps a descriptor in place of the oldest, unless that is in use.
 static void keep_open(FileCache *cache, const FileStamp *file, int descriptor) {
   int spare = descriptor;
@@ -168,7 +182,7 @@ static const char *read_in_place(FileCache *cache, const FileStamp *file, int64_
   if (descriptor < 0) return strerror(errno);
   const char *problem = read_unchanged(descriptor, file, offset, bytes, size);
   if (slot)
-    give_back(cache, slot);
+    slot->readers--;
   else
     keep_open(cache, file, descriptor);
   return problem;
@@ -176,6 +190,7 @@ static const char *read_in_place(FileCache *cache, const FileStamp *file, int64_
 
 void cache_read(FileCache *cache, const FileStamp *file, int64_t offset, void *bytes, size_t size) {
   const char *problem = file ? read_in_place(cache, file, offset, bytes, size)
-                             : read_fully(cache->temporary, offset, bytes, size);
+                             : read_fully(cache->temporaries[offset >> OFFSET_BITS].descriptor,
+                                          within_temporary(offset), bytes, size);
   if (problem) rf_fail(RF_FAILED, "%s: %s", file ? file->path : cache->folder, problem);
 }

@@ -1,4 +1,4 @@
-// Where columns lie: in the user's own files, or decoded in one temporary file that has no name.
+// Where columns lie: in the user's own files, or decoded in temporary files that have no name.
 // Any thread may call these functions, and few descriptors are open however many files there are.
 #pragma once
 
@@ -19,7 +19,7 @@ const FileStamp *stamp_file(RfPool *pool, const char *path);
 
 typedef struct FileCache FileCache;
 
-// The temporary file is made when first written, in `folder`, or for NULL in $TMPDIR.
+// Its temporary file is made when first written, in `folder`, or for NULL in $TMPDIR.
 FileCache *cache_new(RfPool *pool, const char *folder);
 FileCache *cache_in_memory(RfPool *pool); // for tables that never were on a disk
 // For $TMPDIR, with a crew of so many threads to decode files into it. The others have a crew of
@@ -27,10 +27,10 @@ FileCache *cache_in_memory(RfPool *pool); // for tables that never were on a dis
 FileCache *cache_with_threads(RfPool *pool, int threads);
 Crew *cache_crew(const FileCache *cache);
 
-// Returns the offset of fresh room in the temporary file.
+// Returns the offset of fresh room. With one thread, it follows the room before.
 int64_t cache_reserve(FileCache *cache, int64_t size);
 void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size);
 int64_t cache_append(FileCache *cache, const void *bytes, size_t size);
 
-// From a user's file, or for NULL from the temporary one.
+// From a user's file, or for NULL from such room.
 void cache_read(FileCache *cache, const FileStamp *file, int64_t offset, void *bytes, size_t size);
