@@ -52,7 +52,7 @@ static void bind_field(sqlite3_stmt *insert, int position, const char *field) {
 
 // Which columns have a decimal point anywhere.
 static const bool *find_real_columns(const FileStamp *file) {
-  CsvReader *reader = csv_open(test_pool, file);
+  CsvReader *reader = csv_open(test_pool, cache_new(test_pool, NULL), file);
   assert_non_null(csv_next_line(reader));
   const int n_columns = csv_fields(reader, ',').count;
   bool *real = NEW(test_pool, bool, n_columns);
@@ -67,7 +67,7 @@ static const bool *find_real_columns(const FileStamp *file) {
 static void import_csv(sqlite3 *connection, const char *table, const char *path) {
   const FileStamp *file = stamp_file(test_pool, path);
   const bool *real = find_real_columns(file);
-  CsvReader *reader = csv_open(test_pool, file);
+  CsvReader *reader = csv_open(test_pool, cache_new(test_pool, NULL), file);
   csv_next_line(reader);
   sqlite3_stmt *insert = create_table(connection, table, csv_fields(reader, ','), real);
   while (csv_next_line(reader)) {

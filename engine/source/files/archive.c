@@ -226,7 +226,7 @@ size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
   if (entry->method == 0)
     take(&reader->at, bytes, size);
   else
-    whole = inflate_exactly(reader->inflater, bytes, size);
+    whole = inflater_read(reader->inflater, bytes, size) == size;
   if (whole) reader->checksum = libdeflate_crc32(reader->checksum, bytes, size);
   reader->left -= (int64_t)size;
   if (!whole || (reader->left == 0 && reader->checksum != entry->checksum))

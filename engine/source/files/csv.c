@@ -70,10 +70,10 @@ static CsvReader *new_reader(RfPool *pool, const FileStamp *file, int longest_li
   return reader;
 }
 
-CsvReader *csv_open(RfPool *pool, const FileStamp *file) {
+CsvReader *csv_open(RfPool *pool, FileCache *cache, const FileStamp *file) {
   CsvReader *reader = new_reader(pool, file, MAX_LINE, read_own_piece);
   reader->own.text = NEW(pool, char, CSV_PIECE_SIZE + 1);
-  reader->stream = text_open(pool, file);
+  reader->stream = text_open(pool, cache, file);
   start_at_top(reader);
   return reader;
 }

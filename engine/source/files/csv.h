@@ -5,7 +5,7 @@
 
 typedef struct CsvReader CsvReader;
 
-CsvReader *csv_open(RfPool *pool, const FileStamp *file);
+CsvReader *csv_open(RfPool *pool, FileCache *cache, const FileStamp *file);
 
 // The next line without its ending (LF, CRLF or CR); NULL after the last.
 const char *csv_next_line(CsvReader *reader);

@@ -91,7 +91,6 @@ ReadAhead *read_ahead(RfPool *pool, Crew *crew, Decoder *decoder) {
   ReadAhead *ahead = NEW(pool, ReadAhead, 1);
   *ahead = (ReadAhead){.pool = pool, .crew = crew, .decoder = decoder};
   ahead->current = ahead->last = spare_piece(ahead); // stands for the reader's own
-  crew_join(pool, crew);
   csv_take_pieces(decoder->reader, next_piece, ahead);
   return ahead;
 }

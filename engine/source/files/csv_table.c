@@ -67,7 +67,8 @@ static void decode_rows(RfPool *pool, StoredTable *table, Decoder *decoder) {
 void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted) {
   RfPool *scratch = rf_pool_new(pool);
   const char *path = table->file->path;
-  CsvReader *reader = csv_open(scratch, table->file);
+  crew_join(scratch, cache_crew(table->cache));
+  CsvReader *reader = csv_open(scratch, table->cache, table->file);
   const Header header = find_header(scratch, reader, path, table->n_columns, wanted);
   if (header.names.count == 0) rf_fail(RF_USAGE, "%s: no header that names columns", path);
   table->names = rf_copy_names(pool, header.names);

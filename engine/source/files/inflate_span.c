@@ -21,11 +21,11 @@ void restart_stream(z_stream *stream, Bytef byte, int bit) {
 
 enum { UNUSED_BITS = 63, IN_LAST_BLOCK = 64, AFTER_BLOCK = 128 }; // in z_stream.data_type
 
-bool inflate_block(z_stream *stream) {
+int inflate_block(z_stream *stream) {
   const int status = inflate(stream, Z_BLOCK);
   if (status == Z_MEM_ERROR) rf_fail(RF_FAILED, "out of host memory");
   // A block may end without a byte read or written, which zlib takes for a lack of progress.
-  return status == Z_OK || (status == Z_BUF_ERROR && stream->data_type & AFTER_BLOCK);
+  return status == Z_BUF_ERROR && stream->data_type & AFTER_BLOCK ? Z_OK : status;
 }
 
 int64_t next_block(const z_stream *stream, int64_t input_end) {
@@ -33,10 +33,10 @@ int64_t next_block(const z_stream *stream, int64_t input_end) {
   return 8 * (input_end - stream->avail_in) - (stream->data_type & UNUSED_BITS);
 }
 
-void span_init(RfPool *pool, Span *span, Deflated data) {
-  *span = (Span){.data = data,
-                 .packed = NEW(pool, Bytef, SPAN_PACKED + LONGEST_BLOCK),
-                 .versions = {NEW(pool, Bytef, SPAN_ROOM), NEW(pool, Bytef, SPAN_ROOM)}};
+void span_init(RfPool *pool, PackedSpan *span, Deflated data) {
+  *span = (PackedSpan){.data = data,
+                       .packed = NEW(pool, Bytef, SPAN_PACKED + LONGEST_BLOCK),
+                       .versions = {NEW(pool, Bytef, SPAN_ROOM), NEW(pool, Bytef, SPAN_ROOM)}};
 }
 
 static uint64_t bits_at(const Bytef *bytes, int bit) { // at least 57 of them
@@ -62,7 +62,7 @@ static Bytef made_up_byte(int version, int place) {
 }
 
 typedef struct {
-  Span *span;
+  PackedSpan *span;
   z_stream *stream;
   int n_packed;
   Bytef windows[2][WINDOW_SIZE];
@@ -81,10 +81,10 @@ static void start_version(const Guess *guess, int version, int bit, size_t room)
 }
 
 static void inflate_from(const Guess *guess, int bit) {
-  Span *span = guess->span;
+  PackedSpan *span = guess->span;
   span->from = span->to = 8 * span->offset + bit;
   start_version(guess, 0, bit, SPAN_ROOM);
-  while (span->to < 8 * (span->offset + SPAN_PACKED) && inflate_block(guess->stream)) {
+  while (span->to < 8 * (span->offset + SPAN_PACKED) && inflate_block(guess->stream) == Z_OK) {
     const int64_t next = next_block(guess->stream, span->offset + guess->n_packed);
     if (next < 0) break;
     span->to = next;
@@ -96,7 +96,7 @@ static void inflate_from(const Guess *guess, int bit) {
 }
 
 void inflate_span(RfPool *scratch, void *context) {
-  Span *span = context;
+  PackedSpan *span = context;
   Guess *guess = NEW(scratch, Guess, 1);
   guess->span = span;
   guess->stream = new_stream(scratch);
@@ -118,7 +118,8 @@ void span_key(const Bytef window[WINDOW_SIZE], SpanKey *key) {
     key->of_pair[made_up_byte(1, place) << 8 | made_up_byte(0, place)] = window[place];
 }
 
-void span_read(const Span *span, const SpanKey *key, size_t first, size_t count, Bytef *bytes) {
+void span_read(const PackedSpan *span, const SpanKey *key, size_t first, size_t count,
+               Bytef *bytes) {
   const Bytef *low = span->versions[0] + first, *high = span->versions[1] + first;
   for (size_t i = 0; i < count; i++) bytes[i] = key->of_pair[high[i] << 8 | low[i]];
 }

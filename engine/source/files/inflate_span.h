@@ -17,9 +17,9 @@ typedef struct {
   int64_t from, to; // bits in the file, around the blocks that could be inflated
   size_t size;      // of those blocks; 0 if there are none
   Bytef *packed, *versions[2];
-} Span;
+} PackedSpan;
 
-void span_init(RfPool *pool, Span *span, Deflated data);
+void span_init(RfPool *pool, PackedSpan *span, Deflated data);
 void inflate_span(RfPool *scratch, void *span);
 
 typedef struct {
@@ -27,14 +27,15 @@ typedef struct {
 } SpanKey;
 
 void span_key(const Bytef window[WINDOW_SIZE], SpanKey *key);
-void span_read(const Span *span, const SpanKey *key, size_t first, size_t count, Bytef *bytes);
+void span_read(const PackedSpan *span, const SpanKey *key, size_t first, size_t count,
+               Bytef *bytes);
 
 // ---- zlib, by blocks ----
 
 z_stream *new_stream(RfPool *pool);
 // Starts afresh at a block that begins at this bit of a byte. The input must go on after that byte.
 void restart_stream(z_stream *stream, Bytef byte, int bit);
-// Inflates up to the end of a block at most; false if the stream is damaged or cannot go on.
-bool inflate_block(z_stream *stream);
+// Inflates up to the end of a block at most, and returns zlib's status.
+int inflate_block(z_stream *stream);
 // If another block comes next, its place in bits, given that of the input's end in bytes; or -1.
 int64_t next_block(const z_stream *stream, int64_t input_end);

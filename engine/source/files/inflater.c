@@ -17,14 +17,15 @@ struct Inflater {
   RfPool *pool;
   Deflated data;
   z_stream *stream;
-  int64_t offset; // of the next piece
+  int status;
+  int64_t piece_start, offset; // in the file: of the piece, and after it
   Bytef piece[PIECE_SIZE];
 
-  Span spans[MAX_SPANS]; // a ring
+  PackedSpan spans[MAX_SPANS]; // a ring
   Chore *chores[MAX_SPANS];
   int64_t n_started, n_passed, next_offset;
-  const Span *taken; // whose bytes come next, or NULL
-  size_t n_given;    // of those
+  const PackedSpan *taken; // whose bytes come next, or NULL
+  size_t n_given;          // of those
   Bytef window[WINDOW_SIZE];
   SpanKey key;
 };
@@ -34,7 +35,7 @@ Inflater *inflater_open(RfPool *pool, Deflated data) {
   inflater->pool = pool;
   inflater->data = data;
   inflater->stream = new_stream(pool);
-  inflater->offset = data.start;
+  inflater->piece_start = inflater->offset = data.start;
   return inflater;
 }
 
@@ -49,7 +50,7 @@ static void start_spans(Inflater *inflater, int64_t offset) {
   while (inflater->n_started - inflater->n_passed < min_i32(threads, MAX_SPANS) &&
          inflater->next_offset + SPAN_PACKED < data.end) {
     const int slot = (int)(inflater->n_started++ % MAX_SPANS);
-    Span *span = &inflater->spans[slot];
+    PackedSpan *span = &inflater->spans[slot];
     if (!inflater->chores[slot]) {
       span_init(inflater->pool, span, data);
       inflater->chores[slot] = chore_new(inflater->pool, crew, inflate_span, span);
@@ -61,7 +62,7 @@ static void start_spans(Inflater *inflater, int64_t offset) {
 }
 
 // Moves the stream past the span, whose bytes then come first.
-static void take_span(Inflater *inflater, const Span *span) {
+static void take_span(Inflater *inflater, const PackedSpan *span) {
   z_stream *stream = inflater->stream;
   uInt known = 0;
   inflateGetDictionary(stream, inflater->window, &known);
@@ -73,7 +74,7 @@ static void take_span(Inflater *inflater, const Span *span) {
   restart_stream(stream, byte, (int)(span->to % 8));
   inflateSetDictionary(stream, inflater->window, WINDOW_SIZE);
   stream->avail_in = 0;
-  inflater->offset = span->to / 8 + 1;
+  inflater->piece_start = inflater->offset = span->to / 8 + 1;
   inflater->taken = span;
   inflater->n_given = 0;
 }
@@ -83,7 +84,7 @@ static void look_ahead(Inflater *inflater, int64_t bit) {
   inflater->taken = NULL;
   start_spans(inflater, bit / 8);
   for (; !inflater->taken && inflater->n_passed < inflater->n_started; inflater->n_passed++) {
-    const Span *span = &inflater->spans[inflater->n_passed % MAX_SPANS];
+    const PackedSpan *span = &inflater->spans[inflater->n_passed % MAX_SPANS];
     if (bit < 8 * span->offset) return;
     chore_finish(inflater->chores[inflater->n_passed % MAX_SPANS]);
     if (span->size && bit < span->from) return;
@@ -93,7 +94,7 @@ static void look_ahead(Inflater *inflater, int64_t bit) {
 
 static void give_from_span(Inflater *inflater) {
   z_stream *stream = inflater->stream;
-  const Span *span = inflater->taken;
+  const PackedSpan *span = inflater->taken;
   const uInt count = (uInt)min_i32((int)(span->size - inflater->n_given), (int)stream->avail_out);
   span_read(span, &inflater->key, inflater->n_given, count, stream->next_out);
   stream->next_out += count;
@@ -102,7 +103,7 @@ static void give_from_span(Inflater *inflater) {
   if (inflater->n_given == span->size) look_ahead(inflater, span->to);
 }
 
-static bool give_from_stream(Inflater *inflater) {
+static void give_from_stream(Inflater *inflater) {
   z_stream *stream = inflater->stream;
   if (stream->avail_in == 0) {
     const int64_t left = inflater->data.end - inflater->offset;
@@ -110,22 +111,40 @@ static bool give_from_stream(Inflater *inflater) {
     stream->avail_in = left < PIECE_SIZE ? (uInt)left : PIECE_SIZE;
     cache_read(inflater->data.cache, inflater->data.file, inflater->offset, inflater->piece,
                stream->avail_in);
+    inflater->piece_start = inflater->offset;
     inflater->offset += stream->avail_in;
   }
-  if (!inflate_block(stream)) return false;
+  inflater->status = inflate_block(stream);
   const int64_t bit = next_block(stream, inflater->offset);
-  if (bit >= 0) look_ahead(inflater, bit);
-  return true;
+  if (inflater->status == Z_OK && bit >= 0) look_ahead(inflater, bit);
 }
 
-bool inflate_exactly(Inflater *inflater, void *bytes, size_t size) {
+size_t inflater_read(Inflater *inflater, void *bytes, size_t size) {
   z_stream *stream = inflater->stream;
   stream->next_out = bytes;
   stream->avail_out = (uInt)size;
-  while (stream->avail_out > 0)
+  while (stream->avail_out > 0 && inflater->status == Z_OK)
     if (inflater->taken)
       give_from_span(inflater);
-    else if (!give_from_stream(inflater))
-      break;
-  return stream->avail_out == 0;
+    else
+      give_from_stream(inflater);
+  return size - stream->avail_out;
+}
+
+int inflater_status(const Inflater *inflater) { return inflater->status; }
+
+int64_t inflater_offset(const Inflater *inflater) {
+  return inflater->offset - inflater->stream->avail_in;
+}
+
+void inflater_restart(Inflater *inflater, int64_t offset) {
+  z_stream *stream = inflater->stream;
+  inflateReset(stream);
+  inflater->status = Z_OK;
+  inflater->taken = NULL;
+  // Many short streams may lie in one piece.
+  if (offset < inflater->piece_start || offset > inflater->offset)
+    inflater->piece_start = inflater->offset = offset;
+  stream->next_in = inflater->piece + (offset - inflater->piece_start);
+  stream->avail_in = (uInt)(inflater->offset - offset);
 }
