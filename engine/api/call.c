@@ -44,6 +44,8 @@ RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments
   Call call = {body, arguments, RF_OK};
   if (rf_attempt(make_call, &call, &latest))
     latest.message[0] = '\0';
+  else if (latest.status == STATUS_DAMAGED_FILE)
+    call.status = RF_USAGE;
   else
     call.status = latest.status <= RF_END ? (RfStatus)latest.status : RF_FAILED;
   use_log(log);

@@ -13,6 +13,8 @@ enum {
   STATUS_ARENA_FULL = 100, // with more memory or fewer events
   STATUS_TOO_MUCH_WORK,    // with fewer events
 };
+// To the user it is RF_USAGE. But that fails only the event being read, and this ends the run.
+enum { STATUS_DAMAGED_FILE = STATUS_TOO_MUCH_WORK + 1 };
 
 typedef struct {
   int status;

@@ -56,6 +56,11 @@ static void describe_events(void *context) {
   }
 }
 
+const char *describe_failure(const RfFailure *failure) {
+  const bool refused = failure->status == RF_USAGE || failure->status == STATUS_DAMAGED_FILE;
+  return rf_text(test_pool, "%s: %s", refused ? "refused" : "failed", failure->message);
+}
+
 const char *describe_request(DatasetRequest request) {
   char *result = NULL;
   size_t size = 0;
@@ -65,9 +70,7 @@ const char *describe_request(DatasetRequest request) {
   rf_pool_free(description.pool);
   fclose(description.text);
   rf_pool_defer(test_pool, free, result);
-  if (read) return result;
-  return rf_text(test_pool, "%s: %s", failure.status == RF_USAGE ? "refused" : "failed",
-                 failure.message);
+  return read ? result : describe_failure(&failure);
 }
 
 const char *describe(const char *inputs) { return describe_request(sample_request(inputs)); }

@@ -23,6 +23,7 @@ DatasetRequest sample_request(const char *inputs);
 // or the message, after "refused: " or "failed: ", if it cannot be read.
 const char *describe_request(DatasetRequest request);
 const char *describe(const char *inputs);
+const char *describe_failure(const RfFailure *failure);
 
 // Expects a refusal that holds each of the pieces, which '|' separates.
 void assert_refusal(const char *description, const char *pieces);

@@ -63,8 +63,7 @@ static const char *outcome(const char *path, int threads) {
           ? rf_text(test_pool, "%" PRId64 " rows, %ssigned, %" PRIx64 "; %s", reading.table->n_rows,
                     reading.table->columns[ID].encoding.kind == KIND_UNSIGNED ? "un" : "",
                     reading.hash.low, reading.note)
-          : rf_text(test_pool, "%s: %s", failure.status == RF_USAGE ? "refused" : "failed",
-                    failure.message);
+          : describe_failure(&failure);
   rf_pool_free(reading.pool);
   return result;
 }
@@ -201,20 +200,28 @@ TEST_CASE(a_large_gzip_file_is_its_text_or_is_refused) {
 
 // ---- npz ----
 
-// An array `x` of bytes; returns its entry.
-static ArchiveEntry save_bytes(const uint8_t *bytes, int count, int level, int strategy) {
-  zipFile zip = zipOpen64("hits.npz", APPEND_STATUS_CREATE);
+// The same bytes under each of these names; returns the first entry.
+static ArchiveEntry save_as(const char *path, const char *names, const uint8_t *bytes, int count,
+                            int strategy) {
+  zipFile zip = zipOpen64(path, APPEND_STATUS_CREATE);
   char header[NPY_WRITTEN_HEADER];
   npy_format(header, TYPE_U8, count);
-  zipOpenNewFileInZip3(zip, "x.npy", NULL, NULL, 0, NULL, 0, NULL, Z_DEFLATED, level, 0, -MAX_WBITS,
-                       8, strategy, NULL, 0);
-  zipWriteInFileInZip(zip, header, sizeof header);
-  zipWriteInFileInZip(zip, bytes, (unsigned)count);
-  zipCloseFileInZip(zip);
+  const RfNames arrays = rf_split_text(test_pool, names, " ");
+  for (int i = 0; i < arrays.count; i++) {
+    zipOpenNewFileInZip3(zip, arrays.items[i], NULL, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
+                         Z_BEST_SPEED, 0, -MAX_WBITS, 8, strategy, NULL, 0);
+    zipWriteInFileInZip(zip, header, sizeof header);
+    zipWriteInFileInZip(zip, bytes, (unsigned)count);
+    zipCloseFileInZip(zip);
+  }
   assert_int_equal(zipClose(zip, NULL), ZIP_OK);
   int n_entries = 0;
-  return *archive_entries(test_pool, cache_new(test_pool, NULL), stamp_file(test_pool, "hits.npz"),
+  return *archive_entries(test_pool, cache_new(test_pool, NULL), stamp_file(test_pool, path),
                           &n_entries);
+}
+
+static ArchiveEntry save_bytes(const uint8_t *bytes, int count, int strategy) {
+  return save_as("hits.npz", "x.npy", bytes, count, strategy);
 }
 
 // Noise in these bits, with copies from all over the window.
@@ -235,9 +242,9 @@ TEST_CASE(every_kind_of_block_is_inflated_alike) {
   fill_with_noise(bytes + 4 * PART, PART / 2, UINT8_MAX);
   fill_with_noise(bytes + 9 * PART / 2, 3 * PART / 2, 0x1f);
   const char *expected = rf_text(test_pool, "%" PRIx64, hash_more((Hash){0}, bytes, COUNT).low);
-  save_bytes(bytes, COUNT, 1, Z_FIXED);
+  save_bytes(bytes, COUNT, Z_FIXED);
   assert_contains(agreed_outcome("hits.npz"), expected);
-  const ArchiveEntry entry = save_bytes(bytes, COUNT, 1, Z_DEFAULT_STRATEGY);
+  const ArchiveEntry entry = save_bytes(bytes, COUNT, Z_DEFAULT_STRATEGY);
   assert_contains(agreed_outcome("hits.npz"), expected);
   for (int quarter = 1; quarter < 4; quarter++) {
     change_byte("hits.npz", entry.start + entry.packed * quarter / 4);
@@ -251,7 +258,7 @@ TEST_CASE(a_span_ends_where_the_next_finds_its_first_block) {
   enum { COUNT = 8 * SPAN_PACKED };
   uint8_t *bytes = NEW(test_pool, uint8_t, COUNT);
   fill_with_noise(bytes, COUNT, 0x3f);
-  const ArchiveEntry entry = save_bytes(bytes, COUNT, 1, Z_DEFAULT_STRATEGY);
+  const ArchiveEntry entry = save_bytes(bytes, COUNT, Z_DEFAULT_STRATEGY);
   PackedSpan span;
   span_init(test_pool, &span,
             (Deflated){cache_new(test_pool, NULL), stamp_file(test_pool, "hits.npz"), entry.start,
@@ -274,7 +281,7 @@ TEST_CASE(a_large_array_gives_nothing_until_all_of_it_is_checked) {
   enum { COUNT = 33 << 20 };
   uint8_t *bytes = NEW(test_pool, uint8_t, COUNT);
   fill_with_noise(bytes + COUNT - SPAN_PACKED, SPAN_PACKED, UINT8_MAX);
-  const ArchiveEntry entry = save_bytes(bytes, COUNT, 1, Z_DEFAULT_STRATEGY);
+  const ArchiveEntry entry = save_bytes(bytes, COUNT, Z_DEFAULT_STRATEGY);
   change_byte("hits.npz", entry.start + entry.packed - SPAN_PACKED / 2);
   for (int threads = 1; threads <= MANY; threads *= MANY) {
     Reading reading = {.path = "hits.npz", .threads = threads, .pool = rf_pool_new(test_pool)};
@@ -284,16 +291,33 @@ TEST_CASE(a_large_array_gives_nothing_until_all_of_it_is_checked) {
     for (int reader = 0; reader < 2; reader++) {
       RfFailure failure;
       assert_false(rf_attempt(read_first_value, &reading, &failure));
-      assert_int_equal(failure.status, RF_USAGE);
+      assert_int_equal(failure.status, STATUS_DAMAGED_FILE);
       assert_string_equal(failure.message, "hits.npz: the data of x.npy are damaged");
     }
     rf_pool_free(reading.pool);
   }
 }
 
+TEST_CASE(damage_that_is_found_late_ends_the_run) {
+  const char *data = need_reference_data();
+  enum { COUNT = 9 << 20 };
+  uint8_t *bytes = NEW(test_pool, uint8_t, COUNT);
+  for (int row = 0; row < COUNT; row++) bytes[row] = (uint8_t)(row >> 16);
+  const ArchiveEntry entry = save_as("late.npz", "cell.npy energy.npy event.npy time.npy", bytes,
+                                     COUNT, Z_DEFAULT_STRATEGY);
+  // Among so many equal values, one changed bit may change none.
+  for (int i = 0; i < 100; i++) change_byte("late.npz", entry.start + entry.packed / 2 + i);
+  // Enough sound events come first for the run to begin.
+  assert_refused("late.npz: the data of cell.npy are damaged",
+                 "run cms-pf-hcal -g %s/cms-hcal -i %s/cms-hcal/ttbar/rechits.npz late.npz "
+                 "--renumber --batch 8 --storage none -o a.db",
+                 data, data);
+  assert_int_equal(sql_int("a.db", "SELECT count(*) FROM runs WHERE status = 'failed'"), 1);
+}
+
 TEST_CASE(a_lack_of_temporary_room_is_named) {
   enum { COUNT = 1 << 20 };
-  save_bytes(NEW(test_pool, uint8_t, COUNT), COUNT, 1, Z_DEFAULT_STRATEGY);
+  save_bytes(NEW(test_pool, uint8_t, COUNT), COUNT, Z_DEFAULT_STRATEGY);
   struct rlimit before;
   getrlimit(RLIMIT_FSIZE, &before);
   signal(SIGXFSZ, SIG_IGN);
@@ -326,6 +350,7 @@ int main(void) {
                                      TEST(every_kind_of_block_is_inflated_alike),
                                      TEST(a_span_ends_where_the_next_finds_its_first_block),
                                      TEST(a_large_array_gives_nothing_until_all_of_it_is_checked),
+                                     TEST(damage_that_is_found_late_ends_the_run),
                                      TEST(a_lack_of_temporary_room_is_named),
                                      TEST(room_in_several_temporary_files_does_not_overlap)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -230,7 +230,8 @@ size_t entry_read(EntryReader *reader, void *bytes, size_t size) {
   if (whole) reader->checksum = libdeflate_crc32(reader->checksum, bytes, size);
   reader->left -= (int64_t)size;
   if (!whole || (reader->left == 0 && reader->checksum != entry->checksum))
-    rf_fail(RF_USAGE, "%s: the data of %s are damaged", reader->at.file->path, entry->name);
+    rf_fail(STATUS_DAMAGED_FILE, "%s: the data of %s are damaged", reader->at.file->path,
+            entry->name);
   return size;
 }
 
