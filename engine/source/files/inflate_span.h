@@ -20,7 +20,7 @@ typedef struct {
 } PackedSpan;
 
 void span_init(RfPool *pool, PackedSpan *span, Deflated data);
-void inflate_span(RfPool *scratch, void *span);
+void inflate_span(RfPool *scratch, void *context); // the body of a chore for a PackedSpan
 
 typedef struct {
   Bytef of_pair[1 << 16];
