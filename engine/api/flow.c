@@ -1,6 +1,7 @@
 #include "engine/api/flow.h"
 
 #include "engine/run/inspection.h"
+#include "engine/sink/arrow_output.h"
 #include "engine/sink/bursts.h"
 #include "engine/sink/empty_nodes.h"
 #include "engine/tools/summary.h"
@@ -49,16 +50,19 @@ static void begin(void *step) {
   const Session *session = flow->recording.session;
   const EventList events = flow->recorder ? recorder_begin(flow->recorder) : flow->recording.events;
   const bool pushed = flow->pushes != NULL, described = flow->recorder || flow->keeper;
-  flow->job =
-      job_start(flow->working, session,
-                (JobPlan){.graph = session->graph,
-                          .batch_size = choose_batch_size(session->graph, session->machine,
-                                                          pushed ? INT32_MAX : events.count),
-                          .batches = {.cutflow = described && session->options.cutflow,
-                                      .timed = described,
-                                      .hashed = true,
-                                      .for_database = recorder_hook(flow->recorder)},
-                          .reports_progress = !pushed});
+  flow->job = job_start(
+      flow->working, session,
+      (JobPlan){.graph = session->graph,
+                .batch_size = choose_batch_size(session->graph, session->machine,
+                                                pushed ? INT32_MAX : events.count),
+                .batches = {.cutflow = described && session->options.cutflow,
+                            .timed = described,
+                            .hashed = !session->options.on_gpu,
+                            .stays_on_gpu = session->options.on_gpu,
+                            .for_database = recorder_hook(flow->recorder),
+                            .for_host = pushed || !flow->recorder ? arrow_hook(session->machine)
+                                                                  : (BatchHook){0}},
+                .reports_progress = !pushed});
   job_add(flow->job, events, NULL);
   if (flow->recorder && pushed) flow->bursts = in_bursts(flow->pool, recorder_sink(flow->recorder));
 }

@@ -55,7 +55,7 @@ static void load(void *context) {
   const Loading *loading = context;
   const RfPlugin *plugin = open_plugin(loading->pool, loading->path);
   Hash hash;
-  hash_file(loading->path, NULL, &hash);
+  hash_file(loading->path, 1, NULL, &hash);
   char *digits = NEW(loading->pool, char, HASH_TEXT_SIZE);
   hash_to_text(hash, digits);
   register_plugin(loading->pool, loading->registry, plugin, loading->path, digits,

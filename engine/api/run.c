@@ -4,6 +4,7 @@
 #include "engine/api/pipeline.h"
 #include "engine/api/record.h"
 #include "engine/api/tables.h"
+#include "engine/run/pilot.h"
 #include "engine/sink/arrow_output.h"
 #include "engine/source/arrow_input.h"
 
@@ -119,7 +120,12 @@ RfStatus rf_run_input(RfRun *run, const char *source, const char *table,
 // In the trial pool, so that the host can mend what is refused and try again.
 static Flow *open_flow(RfRun *run, const Arguments *first_push) {
   RfPool *pool = run->trial = rf_pool_new(run->pool);
-  const RunOptions options = read_run_options(pool, &run->options, STORAGE_ROWS, NULL);
+  RunOptions options = read_run_options(pool, &run->options, STORAGE_ROWS, NULL);
+  if (options.on_gpu && (options.output || options.keep || options.hash_nodes ||
+                         rf_same_text(options.machine.backend, "cpu")))
+    rf_fail(RF_USAGE, "results that stay on the GPU are neither hashed nor recorded: with on-gpu, "
+                      "leave out output, keep, hash-nodes and the backend cpu");
+  if (options.on_gpu) options.machine.backend = "cuda";
   HostInput host = {.pushes = first_push != NULL};
   if (first_push && first_push->events)
     host.first_batch = import_arrow_batch(pool, first_push->schema, first_push->events);
@@ -166,6 +172,7 @@ static RfStatus push(void *arguments) {
             "a run takes batches from rf_run_push() or from rf_run_push_input(), not from both");
   const EventList events = given->events ? pushes_add(flow->pushes, given->schema, given->events)
                                          : pushes_add_tables(flow->pushes, &run->caller->inputs);
+  if (!run->flow) run_pilot(flow->recording.session, events);
   if (!run->flow) begin_flow(run, flow);
   flow_add(flow, events);
   pushes_own(flow->pushes, given->events, given->events ? NULL : run->inputs);
@@ -208,7 +215,8 @@ static RfStatus pull(void *arguments) {
   if (!run->flow && !names_events(run) && run->caller->cancelled) rf_fail(RF_FAILED, "interrupted");
   if (!run->flow && !names_events(run)) return RF_AGAIN;
   start(arguments);
-  ArrowSink host = arrow_sink(given->schema_to_fill, given->events);
+  ArrowSink host =
+      arrow_sink(run->flow->recording.session->machine, given->schema_to_fill, given->events);
   if (flow_advance(run->flow, &host.sink)) return RF_OK;
   if (!run->flow->ended) return RF_AGAIN;
   if (run->flow->end.status != RF_FAILED_EVENTS) final_status(run->flow);

@@ -1,11 +1,21 @@
 #include "engine/backend/backend.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 
 bool has_gpu_driver(void) {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
   if (driver) dlclose(driver);
   return driver != NULL;
+}
+
+void *allocate_aligned(size_t bytes, size_t alignment) {
+  enum { HUGE_PAGE = 2 << 20 };
+  void *memory;
+  if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : alignment, bytes)) return NULL;
+  if (bytes >= HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
 }
 
 typedef struct {

@@ -41,11 +41,14 @@ struct Backend {
   Stream *(*open_stream)(const Backend *self, int n_marks, Launcher *launcher); // NULL if it cannot
   void (*close_stream)(const Backend *self, Stream *stream);
   void (*wait)(Stream *stream);
+  // Whether the stream's waits sleep, which frees a core. Otherwise they spin, and end sooner.
+  void (*let_sleep)(Stream *stream, bool sleeps);
   void (*upload)(Stream *stream, void *memory, const void *host, size_t bytes);
   void (*fill)(Stream *stream, void *memory, int byte, size_t bytes);
   void (*read)(Stream *stream, void *host, const void *memory, size_t bytes); // waits
 
-  // `scratch` has as many bytes as the function before asks for.
+  // `scratch` has as many bytes as the function before asks for. If `host` is `scratch`, the pieces
+  // stay on the back end.
   size_t (*download_scratch)(size_t bytes);
   void (*download)(Stream *stream, void *host, size_t bytes, const Copy *copies, int n_copies,
                    void *scratch);
@@ -59,10 +62,14 @@ struct Backend {
 };
 
 BEGIN_C
+Target best_cpu_target(void);
 void open_cpu_backend(Backend *backend, bool allow_avx2);
 // NULL, or why there is no GPU to use. That text may lie in *backend.
 const char *open_cuda_backend(Backend *backend, int device);
 bool has_gpu_driver(void);
+
+// Host memory from malloc's heap, in huge pages if it is large; NULL if there is no more.
+void *allocate_aligned(size_t bytes, size_t alignment);
 
 // Memory that goes with the pool; NULL if there is no more.
 void *backend_allocate(RfPool *pool, const Backend *backend, size_t bytes);

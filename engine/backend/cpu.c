@@ -1,7 +1,6 @@
 // The CPU back end. A stream is a thread, on which everything happens at once.
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "engine/backend/backend.h"
 #include "engine/base/allowance.h"
@@ -14,15 +13,11 @@ struct Stream {
 static void enter_thread(const Backend *self) { (void)self; }
 static const char *error(void) { return NULL; }
 static void wait_for(Stream *stream) { (void)stream; }
+static void let_sleep(Stream *stream, bool sleeps) { (void)stream, (void)sleeps; }
 
 static void *allocate(const Backend *self, size_t bytes) {
   (void)self;
-  enum { HUGE_PAGE = 2 << 20 };
-  void *memory;
-  if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : MEMORY_ALIGNMENT, bytes))
-    return NULL;
-  if (bytes >= HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
+  return allocate_aligned(bytes, MEMORY_ALIGNMENT);
 }
 
 static void release(const Backend *self, void *memory) {
@@ -87,7 +82,7 @@ static double ms_between(Stream *stream, int earlier, int later) {
   return 1e3 * (stream[later].seconds - stream[earlier].seconds);
 }
 
-static Target best_target(void) {
+Target best_cpu_target(void) {
 #ifdef HAVE_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return TARGET_AVX2;
 #endif
@@ -107,7 +102,7 @@ static void name_processor(Backend *backend) {
 void open_cpu_backend(Backend *backend, bool allow_avx2) {
   *backend = (Backend){
       .name = "cpu",
-      .target = allow_avx2 ? best_target() : TARGET_PLAIN,
+      .target = allow_avx2 ? best_cpu_target() : TARGET_PLAIN,
       .shares_host_memory = true,
       .memory = usable_memory() / 2,
       .enter_thread = enter_thread,
@@ -120,6 +115,7 @@ void open_cpu_backend(Backend *backend, bool allow_avx2) {
       .open_stream = open_stream,
       .close_stream = close_stream,
       .wait = wait_for,
+      .let_sleep = let_sleep,
       .upload = copy,
       .fill = fill,
       .read = copy,

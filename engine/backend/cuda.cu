@@ -1,12 +1,13 @@
 // The CUDA back end. The runtime keeps a thread's last error, so calls are not checked one by one.
 #include "engine/backend/cuda_scan.cuh" // first: CUB has a name that is one of our macros
 
-#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "engine/backend/backend.h"
+#include "engine/backend/on_device.cuh"
 
 enum {
   LEAST_FREE_BYTES = 128 << 20,
@@ -25,32 +26,11 @@ struct Stream {
   int n_marks;
   cudaEvent_t *marks;
   bool in_range; // of NVTX
-};
-
-// Makes a device current for as long as it lives. Putting the earlier one back through the runtime
-// would open card 0 for a thread that had none, so it asks the driver, which the runtime has
-// loaded.
-class OnDevice {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY), *before = NULL;
-
-public:
-  cudaError_t status;
-  explicit OnDevice(int ordinal) {
-    ((int (*)(void **))dlsym(driver, "cuCtxGetCurrent"))(&before);
-    status = cudaSetDevice(ordinal);
-  }
-  ~OnDevice() {
-    ((int (*)(void *))dlsym(driver, "cuCtxSetCurrent"))(before);
-    dlclose(driver);
-  }
+  bool sleeps;
+  cudaEvent_t alarm;
 };
 
 static void enter_thread(const Backend *self) { cudaSetDevice(self->ordinal); }
-
-static const char *error(void) {
-  const cudaError_t status = cudaGetLastError();
-  return status == cudaSuccess ? NULL : cudaGetErrorString(status);
-}
 
 // Lack of memory is an answer, and no error.
 static void *allocated(cudaError_t status, void *const *memory) {
@@ -64,10 +44,17 @@ static void *allocate(const Backend *self, size_t bytes) {
   return allocated(cudaMalloc(&memory, bytes), &memory);
 }
 
+// cudaMallocHost() takes small pages, under a lock. This way threads fill huge ones side by side.
 static void *allocate_host(const Backend *self, size_t bytes) {
+  const size_t page = (size_t)getpagesize();
+  bytes = (bytes + page - 1) / page * page;
+  void *memory = allocate_aligned(bytes, page);
+  if (!memory) return NULL;
+  for (size_t at = 0; at < bytes; at += page) ((volatile char *)memory)[at] = 0;
   const OnDevice device(self->ordinal);
-  void *memory;
-  return allocated(cudaMallocHost(&memory, bytes), &memory);
+  if (allocated(cudaHostRegister(memory, bytes, cudaHostRegisterMapped), &memory)) return memory;
+  free(memory);
+  return NULL;
 }
 
 static void release(const Backend *self, void *memory) {
@@ -76,7 +63,8 @@ static void release(const Backend *self, void *memory) {
 }
 static void release_host(const Backend *self, void *memory) {
   const OnDevice device(self->ordinal);
-  cudaFreeHost(memory);
+  cudaHostUnregister(memory);
+  free(memory);
 }
 
 // A copy from pageable memory may return before it lands, and our streams do not wait for it.
@@ -89,6 +77,7 @@ static void set_constant(const Backend *self, void *memory, const void *host, si
 static void close_stream(const Backend *self, Stream *stream) {
   const OnDevice device(self->ordinal);
   for (int i = 0; i < stream->n_marks; i++) cudaEventDestroy(stream->marks[i]);
+  if (stream->alarm) cudaEventDestroy(stream->alarm);
   if (stream->handle) cudaStreamDestroy(stream->handle);
   cudaFreeHost(stream->mailbox);
   cudaFree(stream->scan_posts);
@@ -104,6 +93,7 @@ static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher)
     stream->n_marks++;
   if (stream->n_marks < n_marks || cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) ||
       cudaMalloc(&stream->scan_posts, SCAN_POST_BYTES) ||
+      cudaEventCreateWithFlags(&stream->alarm, cudaEventBlockingSync | cudaEventDisableTiming) ||
       cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking)) {
     close_stream(self, stream);
     return NULL;
@@ -112,7 +102,14 @@ static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher)
   return stream;
 }
 
-static void wait_for(Stream *stream) { cudaStreamSynchronize(stream->handle); }
+static void wait_for(Stream *stream) {
+  if (!stream->sleeps)
+    cudaStreamSynchronize(stream->handle);
+  else if (!cudaEventRecord(stream->alarm, stream->handle))
+    cudaEventSynchronize(stream->alarm);
+}
+
+static void let_sleep(Stream *stream, bool sleeps) { stream->sleeps = sleeps && !getenv("X_SPIN"); }
 
 static void upload(Stream *stream, void *memory, const void *host, size_t bytes) {
   cudaMemcpyAsync(memory, host, bytes, cudaMemcpyHostToDevice, stream->handle);
@@ -191,7 +188,7 @@ static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
       Scan{counts, n, stream->scan_posts, 1 + stream->n_scans++ % INT32_MAX, mailbox});
   if (!total) return;
   // The total arrives some microseconds before the driver knows that the kernel has ended.
-  for (int i = 0; i < LOOKS_BEFORE_WAITING && *mailbox == PENDING; i++) continue;
+  for (int i = 0; i < LOOKS_BEFORE_WAITING && !stream->sleeps && *mailbox == PENDING; i++) continue;
   if (*mailbox == PENDING) wait_for(stream);
   *total = *mailbox;
 }
@@ -255,7 +252,7 @@ const char *open_cuda_backend(Backend *backend, int device) {
   backend->target = TARGET_CUDA;
   backend->memory = free_bytes / 5 * 4;
   backend->enter_thread = enter_thread;
-  backend->error = error;
+  backend->error = last_error;
   backend->allocate = allocate;
   backend->release = release;
   backend->allocate_host = allocate_host;
@@ -264,6 +261,7 @@ const char *open_cuda_backend(Backend *backend, int device) {
   backend->open_stream = open_stream;
   backend->close_stream = close_stream;
   backend->wait = wait_for;
+  backend->let_sleep = let_sleep;
   backend->upload = upload;
   backend->fill = fill;
   backend->read = read_back;

@@ -1,5 +1,6 @@
 sources += files(
   'backend.c',
   'cpu.c',
+  'gpu_memory.c',
 )
-cuda_sources += files('cuda.cu')
+cuda_sources += files('cuda.cu', 'gpu_memory_cuda.cu')

@@ -9,13 +9,13 @@
 
 #include "engine/base/threads.h"
 
-enum { SLAB_BYTES = 4 << 20, PIECE_BYTES = 64 << 10, MAX_THREADS = 4 };
+enum { SLAB_BYTES = 4 << 20, PIECE_BYTES = 64 << 10 };
 
 typedef struct {
   RfPool *pool;
   const char *path;
   const _Atomic bool *stop;
-  int file;
+  int threads, file;
   Hash *slabs, whole;
 } Hashing;
 
@@ -40,12 +40,12 @@ static void hash_slabs(void *context) {
     rf_fail(RF_USAGE, "%s: %s", hashing->path, strerror(errno));
   const int64_t n_slabs = about.st_size / SLAB_BYTES + 1;
   hashing->slabs = NEW(hashing->pool, Hash, n_slabs);
-  parallel_for(MAX_THREADS, n_slabs, hash_slab, hashing);
+  parallel_for(hashing->threads, n_slabs, hash_slab, hashing);
   hashing->whole = hash_more((Hash){0}, hashing->slabs, (size_t)n_slabs * sizeof(Hash));
 }
 
-bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash) {
-  Hashing hashing = {.pool = rf_pool_new(NULL), .path = path, .stop = stop};
+bool hash_file(const char *path, int threads, const _Atomic bool *stop, Hash *hash) {
+  Hashing hashing = {.pool = rf_pool_new(NULL), .path = path, .stop = stop, .threads = threads};
   RfFailure failure;
   const bool done = rf_attempt(hash_slabs, &hashing, &failure);
   if (hashing.file >= 0) close(hashing.file);

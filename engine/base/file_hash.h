@@ -6,4 +6,4 @@
 #include "engine/base/hash.h"
 
 // Any thread may call it. Gives up, returning false, once *stop (which may be NULL) is set.
-bool hash_file(const char *path, const _Atomic bool *stop, Hash *hash);
+bool hash_file(const char *path, int threads, const _Atomic bool *stop, Hash *hash);

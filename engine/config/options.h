@@ -36,6 +36,7 @@ typedef struct {
   StorageMode storage;
   bool cutflow, diagnostics, hash_nodes, resume;
   bool keep;          // what is pulled, for rf_run_record()
+  bool on_gpu;        // what is pulled stays there
   bool names_cutflow; // rather than taking the default
 } RunOptions;
 

@@ -124,12 +124,13 @@ RunOptions read_run_options(RfPool *pool, const Options *given, StorageMode stor
                       .diagnostics = true,
                       .hash_nodes = has_option(given, "hash-nodes"),
                       .resume = has_option(given, "resume"),
-                      .keep = has_option(given, "keep")};
+                      .keep = has_option(given, "keep"),
+                      .on_gpu = has_option(given, "on-gpu")};
 }
 
 void add_run_option(RfPool *pool, Options *given, const char *name, const char *value) {
   Options alone = {0};
-  add_option(pool, &alone, RUN_OPTIONS RESULT_OPTIONS "resume keep", name, value);
+  add_option(pool, &alone, RUN_OPTIONS RESULT_OPTIONS "resume keep on-gpu", name, value);
   // A list of inputs may be a pipe, which can be read only once.
   if (!rf_same_text(name, "input")) read_run_options(pool, &alone, STORAGE_ROWS, NULL);
   *APPEND(pool, given->items, given->count) = alone.items[0];

@@ -52,7 +52,7 @@ void settle_host_type(Product *product) {
   RfTableType *wide = rf_pool_copy(pool, type, sizeof *type);
   wide->columns = columns;
   product->host_type = wide;
-  product->identifiers = identifiers->values;
+  product->identifiers = identifiers;
 }
 
 const void *rf_setup_find(RfSetup *setup, const char *type, size_t size, bool required) {

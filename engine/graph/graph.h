@@ -23,14 +23,15 @@ typedef struct Product {
   // Once prepared: the type as it comes to the host. It differs if there are identifiers, which
   // then take the place of the numbers in its `identified` columns.
   const RfTableType *host_type;
-  const int64_t *identifiers;
-  const Wire *input;             // the one that it annotates, or NULL
-  int *bound;                    // for each column of the port's view: the table's, or -1
-  RfColumnSet decision;          // the column that accepts events, if it has one
-  RfColumnSet added;             // by rf_setup_add_column()
-  RfColumnSet on_demand, passed; // the latter are in the view, but not written
-  int number;                    // among all the graph's products
-  struct Product *annotated;     // the table whose rows and columns it keeps, or NULL
+  const RfIdentifiers *identifiers;
+  const int64_t *placed_identifiers; // their values for kernels
+  const Wire *input;                 // the one that it annotates, or NULL
+  int *bound;                        // for each column of the port's view: the table's, or -1
+  RfColumnSet decision;              // the column that accepts events, if it has one
+  RfColumnSet added;                 // by rf_setup_add_column()
+  RfColumnSet on_demand, passed;     // the latter are in the view, but not written
+  int number;                        // among all the graph's products
+  struct Product *annotated;         // the table whose rows and columns it keeps, or NULL
   bool omitted;
   RfColumnSet own;     // columns that this node writes, some only if wanted
   RfColumnSet present; // with those of the annotated table

@@ -136,7 +136,12 @@ static void prepare_node(Node *node, bool diagnostics) {
   if (node->module->prepare && !node->skipped) node->module->prepare(&node->setup);
   check_inputs(node);
   settle_outputs(node);
-  for (int i = 0; i < node->n_products; i++) settle_host_type(&node->products[i]);
+  for (Product *made = node->products; made < node->products + node->n_products; made++) {
+    settle_host_type(made);
+    if (made->identifiers)
+      made->placed_identifiers =
+          CONSTANT_ARRAY(&node->setup, made->identifiers->values, made->identifiers->count);
+  }
   if (node->skipped) return;
   Graph *graph = node->graph;
   node->first_count = graph->n_counts;

@@ -73,6 +73,13 @@ const RfFailure *batch_failure(const Batch *batch) {
   return NULL;
 }
 
+size_t batch_peak(const Batch *batch) {
+  size_t peak = 0;
+  for (int b = 0; b < batch->graph->n_branches; b++)
+    if (batch->branches[b].peak_bytes > peak) peak = batch->branches[b].peak_bytes;
+  return peak;
+}
+
 void add_span(Batch *batch, int branch, Span span) {
   BranchResult *result = &batch->branches[branch];
   if (batch->options.timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
@@ -154,7 +161,7 @@ static Hash hash_node(RfPool *pool, const Node *node, const EventRecord *event,
   return hash;
 }
 
-static void hash_events(Batch *batch, int lane) {
+static void hash_events(Batch *batch, int thread) {
   const Graph *graph = batch->graph;
   BatchRecord *record = &batch->record;
   const double start = seconds_now();
@@ -175,12 +182,13 @@ static void hash_events(Batch *batch, int lane) {
   }
   if (batch->options.timed)
     *APPEND(batch->pool, record->spans, record->n_spans) =
-        (Span){"hash", lane, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+        (Span){"hash", thread, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
 }
 
-void batch_finish(Batch *batch, int lane) {
+void batch_finish(Batch *batch, int thread) {
   gather_branches(batch);
-  if (batch->options.hashed) hash_events(batch, lane);
-  const BatchHook hook = batch->options.for_database;
-  if (hook.call) hook.call(hook.context, batch, lane);
+  if (batch->options.hashed) hash_events(batch, thread);
+  const BatchHook hooks[] = {batch->options.for_database, batch->options.for_host};
+  for (int i = 0; i < COUNT_OF(hooks); i++)
+    if (hooks[i].call) hooks[i].call(hooks[i].context, batch, thread);
 }

@@ -1,11 +1,11 @@
-// A batch of events on its way through the graph. Each branch is computed by one lane.
+// A batch of events on its way through the graph. Each branch is computed by one thread.
 #pragma once
 
 #include <stdatomic.h>
 
 #include "engine/run/load.h"
 
-// What one lane made of one branch; no other lane touches it.
+// What one thread made of one branch; no other touches it.
 typedef struct {
   RfPool *pool;
   const char **failures; // by event
@@ -15,7 +15,8 @@ typedef struct {
   Warning *warnings;
   double read_ms, compute_ms;
   size_t peak_bytes, upload_bytes, download_bytes;
-  RfFailure failure; // of the whole batch, unless its status is RF_OK
+  bool was_too_large; // for its lane or the work limit, and so halved
+  RfFailure failure;  // of the whole batch, unless its status is RF_OK
 } BranchResult;
 
 typedef struct Batch Batch;
@@ -30,7 +31,8 @@ typedef struct {
 
 typedef struct {
   bool cutflow, timed, hashed;
-  BatchHook for_database;
+  bool stays_on_gpu; // the stored tables' columns, which then cannot be hashed
+  BatchHook for_database, for_host;
 } BatchOptions;
 
 struct Batch {
@@ -47,6 +49,7 @@ struct Batch {
   BranchResult *branches;
   int unfinished;                     // branches
   const struct WrittenBatch *written; // what for_database has put into files, or NULL
+  struct ExportedBatch *exported;     // what for_host has made of it, or NULL
 };
 
 // The batch and all its results go when its last holder releases it, on any thread. The values of
@@ -57,8 +60,9 @@ void batch_release(Batch *batch); // takes NULL
 
 // Once all branches are computed: the first one's failure, or NULL.
 const RfFailure *batch_failure(const Batch *batch);
+size_t batch_peak(const Batch *batch); // the most arena that a branch took
 // Then: gathers their spans and failed events, and applies `when`. If the batch is to be hashed, it
 // makes NaNs canonical and fills in the hashes of events and, with every product, of nodes.
-void batch_finish(Batch *batch, int lane);
+void batch_finish(Batch *batch, int thread);
 
 void add_span(Batch *batch, int branch, Span span);

@@ -11,7 +11,7 @@ static void begin_step(Piece *piece, const char *name) {
 }
 
 // The stream's clock is tied to the host's at the moment when it was seen to be done.
-static void record_steps(const Piece *piece, double end_ms) {
+static void record_steps(const Piece *piece, int thread, double end_ms) {
   const Lane *lane = piece->lane;
   const Backend *backend = &lane->machine->backend;
   const int last = piece->steps.count;
@@ -19,7 +19,7 @@ static void record_steps(const Piece *piece, double end_ms) {
   for (int i = 0; i < last; i++) {
     const double duration_ms = backend->ms_between(lane->stream, i, i + 1);
     add_span(piece->batch, piece->branch,
-             (Span){piece->steps.items[i], lane->number, start_ms, duration_ms});
+             (Span){piece->steps.items[i], thread, start_ms, duration_ms});
     start_ms += duration_ms;
   }
 }
@@ -72,8 +72,15 @@ static void run_piece(void *context) {
   download_piece(piece);
 }
 
+typedef struct {
+  Piece piece;
+  Worker *worker;
+  bool settled;
+} Try;
+
 static void load_piece(void *context) {
-  Piece *piece = context;
+  Piece *piece = &((Try *)context)->piece;
+  Worker *worker = ((Try *)context)->worker;
   Batch *batch = piece->batch;
   const Graph *graph = batch->graph;
   const double start = seconds_now();
@@ -81,13 +88,14 @@ static void load_piece(void *context) {
   const EventList events = {piece->count, batch->events.items + piece->first};
   for (int n = 0; n < graph->n_nodes; n++)
     if (runs_in(piece, graph->nodes[n]) && graph->nodes[n]->module->source)
-      loaded[n] = load_source(piece->pool, piece->lane->machine, graph->nodes[n], events,
-                              &piece->lane->upload_hint);
+      loaded[n] = load_source(
+          piece->pool,
+          (LoadPlan){worker->machine, graph->nodes[n], events, .thread = &worker->number},
+          &worker->upload_hint);
   piece->loaded = loaded;
   const double ms = 1e3 * (seconds_now() - start);
   batch->branches[piece->branch].read_ms += ms;
-  add_span(batch, piece->branch,
-           (Span){"read", piece->lane->number, 1e3 * (start - batch->began), ms});
+  add_span(batch, piece->branch, (Span){"read", worker->number, 1e3 * (start - batch->began), ms});
 }
 
 static void keep_warnings(BranchResult *result, const Loaded *loaded) {
@@ -99,7 +107,7 @@ static void keep_warnings(BranchResult *result, const Loaded *loaded) {
   }
 }
 
-static void account_for(const Piece *piece, double start) {
+static void account_for(const Piece *piece, int thread, double start) {
   const double end = seconds_now();
   const Graph *graph = piece->batch->graph;
   BranchResult *result = &piece->batch->branches[piece->branch];
@@ -111,17 +119,21 @@ static void account_for(const Piece *piece, double start) {
     keep_warnings(result, &piece->loaded[n]);
   }
   if (piece->batch->options.timed)
-    record_steps(piece, 1e3 * (piece->finished - piece->batch->began));
+    record_steps(piece, thread, 1e3 * (piece->finished - piece->batch->began));
 }
 
-static bool try_piece(Piece *piece, RfFailure *failure) {
+static bool try_piece(Try *try, RfFailure *failure) {
+  Piece *piece = &try->piece;
   if (piece->count == piece->batch->events.count) piece->loaded = piece->batch->loaded;
-  if (!piece->loaded && !rf_attempt(load_piece, piece, failure)) return false;
+  if (!piece->loaded && !rf_attempt(load_piece, try, failure)) return false;
+  piece->lane = lane_borrow(piece->pool, try->worker->machine, try->worker->number);
   const double start = seconds_now();
-  bool done = lane_attempt(piece->lane, false, run_piece, piece, failure);
-  if (!done && failure->status == STATUS_ARENA_FULL && piece->count == 1)
-    done = lane_attempt(piece->lane, true, run_piece, piece, failure);
-  if (done) account_for(piece, start);
+  LaneWork work = {run_piece, piece, piece->count, false};
+  bool done = lane_attempt(piece->lane, work, failure);
+  work.alone = !done && failure->status == STATUS_ARENA_FULL && piece->count == 1;
+  if (work.alone) done = lane_attempt(piece->lane, work, failure);
+  if (done) account_for(piece, try->worker->number, start);
+  piece->batch->branches[piece->branch].was_too_large |= !done && piece->count > 1;
   return done;
 }
 
@@ -149,26 +161,33 @@ static bool lies_with_events(const Piece *piece, const RfFailure *failure) {
          (failure->status == RF_USAGE && !piece->loaded && !simulates(piece->batch->graph));
 }
 
-static void compute_range(Batch *batch, int branch, Lane *lane, int first, int count) {
-  BranchResult *result = &batch->branches[branch];
-  Piece piece = {.pool = rf_pool_new(result->pool),
-                 .batch = batch,
-                 .branch = branch,
-                 .lane = lane,
-                 .first = first,
-                 .count = count};
+// Settles the piece, unless it must be halved.
+static void settle_piece(void *context) {
+  Try *try = context;
+  Piece *piece = &try->piece;
+  BranchResult *result = &piece->batch->branches[piece->branch];
   RfFailure failure;
-  const bool done = try_piece(&piece, &failure);
-  if (!done && !lies_with_events(&piece, &failure)) rf_fail(failure.status, "%s", failure.message);
-  if (!done && count == 1) result->failures[first] = why_it_failed(result->pool, &piece, &failure);
-  rf_pool_free(piece.pool);
-  if (done || count == 1) return;
-  compute_range(batch, branch, lane, first, count / 2);
-  compute_range(batch, branch, lane, first + count / 2, count - count / 2);
+  try->settled = try_piece(try, &failure);
+  if (try->settled) return;
+  if (!lies_with_events(piece, &failure)) rf_fail(failure.status, "%s", failure.message);
+  try->settled = piece->count == 1;
+  if (try->settled) result->failures[piece->first] = why_it_failed(result->pool, piece, &failure);
 }
 
-void compute_branch(Batch *batch, int branch, Lane *lane) {
-  compute_range(batch, branch, lane, 0, (int)batch->events.count);
+static void compute_range(Batch *batch, int branch, Worker *worker, int first, int count) {
+  RfPool *pool = rf_pool_new(batch->branches[branch].pool);
+  Try try = {{pool, batch, branch, .first = first, .count = count}, worker, false};
+  RfFailure failure;
+  const bool sound = rf_attempt(settle_piece, &try, &failure);
+  rf_pool_free(pool); // others may wait for its lane
+  if (!sound) rf_fail(failure.status, "%s", failure.message);
+  if (try.settled) return;
+  compute_range(batch, branch, worker, first, count / 2);
+  compute_range(batch, branch, worker, first + count / 2, count - count / 2);
+}
+
+void compute_branch(Batch *batch, int branch, Worker *worker) {
+  compute_range(batch, branch, worker, 0, (int)batch->events.count);
 }
 
 // Marks each failed event as failed in every branch. False if they all were.
@@ -186,7 +205,7 @@ static bool spread_failures(Batch *batch) {
   return spread;
 }
 
-void leave_out_failed_events(Batch *batch, Lane *lane) {
+void leave_out_failed_events(Batch *batch, Worker *worker) {
   const Graph *graph = batch->graph;
   const int count = (int)batch->events.count;
   while (spread_failures(batch)) {
@@ -195,7 +214,7 @@ void leave_out_failed_events(Batch *batch, Lane *lane) {
     for (int b = 0; b < graph->n_branches; b++)
       for (int first = 0, end; first < count; first = end + 1) {
         for (end = first; end < count && !batch->branches[b].failures[end];) end++;
-        if (end > first) compute_range(batch, b, lane, first, end - first);
+        if (end > first) compute_range(batch, b, worker, first, end - first);
       }
   }
 }

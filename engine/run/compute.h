@@ -3,9 +3,16 @@
 
 #include "engine/run/batch.h"
 
-// Halves the batch until it loads and fits the lane; an event that does not alone is marked as
+// One of the machine's threads.
+typedef struct {
+  Machine *machine;
+  int number;
+  size_t upload_hint; // bytes for each event of its next batch's input
+} Worker;
+
+// Halves the batch until it loads and fits a lane; an event that does not alone is marked as
 // failed.
-void compute_branch(Batch *batch, int branch, Lane *lane);
+void compute_branch(Batch *batch, int branch, Worker *worker);
 // Once all branches are computed: if one has summed over an event that failed in another, computes
 // them again without the failed events.
-void leave_out_failed_events(Batch *batch, Lane *lane);
+void leave_out_failed_events(Batch *batch, Worker *worker);

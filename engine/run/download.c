@@ -2,6 +2,7 @@
 #include "engine/base/system.h"
 #include "engine/graph/ports.h"
 #include "engine/run/piece.h"
+#include "engine/run/result_columns.h"
 
 // A pointer that is to point to this offset of the buffer.
 typedef struct {
@@ -45,8 +46,17 @@ static bool is_stored(const Graph *graph, const Product *product) {
   return false;
 }
 
+static const void *with_identifiers(const Piece *piece, const Product *product,
+                                    const int32_t *numbers, int32_t count) {
+  const IdentifierArgs args = {numbers, product->placed_identifiers,
+                               lane_keep(piece->lane, (size_t)count * sizeof(int64_t))};
+  look_up_identifiers(&piece->lane->on, count, &args);
+  return args.values;
+}
+
 // NULL if nothing of it is needed. A node's first output at least gives its `rows` counts.
-static RfTable *bring_product(Plan *plan, const Piece *piece, const Product *product) {
+static RfTable *bring_product(Plan *plan, Plan *staying, const Piece *piece,
+                              const Product *product) {
   const Graph *graph = piece->batch->graph;
   const RfTable *table = &piece->products[product->number];
   const RfColumnSet columns = columns_to_bring(graph, product);
@@ -60,10 +70,31 @@ static RfTable *bring_product(Plan *plan, const Piece *piece, const Product *pro
     if (!table->columns[column] || !table->rows.offsets)
       rf_fail(RF_FAILED, "%s did not write %s.%s", product->node->name, type->name,
               type->columns[column].name);
-    bring(plan, table->columns[column], (size_t)table->rows.count * type->columns[column].size,
-          &host->columns[column]);
+    const void *values = table->columns[column];
+    const size_t size = product->host_type->columns[column].size;
+    if (size != type->columns[column].size)
+      values = with_identifiers(piece, product, values, table->rows.count);
+    const bool stays = piece->batch->options.stays_on_gpu && !has_column(product->decision, column);
+    bring(stays ? staying : plan, values, (size_t)table->rows.count * size, &host->columns[column]);
   }
   return host;
+}
+
+static void land(const Plan *plan, const char *buffer) {
+  for (int i = 0; i < plan->n_landings; i++) {
+    const char *landed = buffer + plan->landings[i].offset;
+    memcpy(plan->landings[i].pointer, &landed, sizeof landed);
+  }
+}
+
+// The arena goes on to the next batch, so even what stays on the GPU is copied.
+static void keep_on_gpu(const Plan *plan, const Piece *piece) {
+  const Machine *machine = piece->lane->machine;
+  char *buffer = take_buffer(piece->batch->branches[piece->branch].pool, machine->buffers,
+                             BUFFER_ON_DEVICE, plan->bytes);
+  machine->backend.download(piece->lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies,
+                            buffer);
+  land(plan, buffer);
 }
 
 static void carry_out(const Plan *plan, Piece *piece) {
@@ -71,29 +102,14 @@ static void carry_out(const Plan *plan, Piece *piece) {
   const Backend *backend = &lane->machine->backend;
   BranchResult *result = &piece->batch->branches[piece->branch];
   void *scratch = lane_scratch(lane, backend->download_scratch(plan->bytes));
-  char *buffer = host_buffer(result->pool, lane->machine->host, HOST_PINNED, plan->bytes);
+  char *buffer = take_buffer(result->pool, lane->machine->buffers, BUFFER_PINNED, plan->bytes);
   backend->download(lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies, scratch);
   if (piece->batch->options.timed) backend->mark(lane->stream, piece->steps.count, NULL);
   backend->wait(lane->stream);
   piece->finished = seconds_now();
   lane_check(lane, "a batch's kernels");
   result->download_bytes += plan->bytes;
-  for (int i = 0; i < plan->n_landings; i++) {
-    const char *landed = buffer + plan->landings[i].offset;
-    memcpy(plan->landings[i].pointer, &landed, sizeof landed);
-  }
-}
-
-// A number that stands for no row, such as -1, stays as it is.
-static void put_identifiers(RfPool *pool, const Product *product, RfTable *table) {
-  if (!table || !product->identifiers) return;
-  FOR_COLUMNS (column, product->type, rf_column_set(product->type, product->type->identified)) {
-    const int32_t *numbers = table->columns[column];
-    if (!numbers) continue;
-    int64_t *values = table->columns[column] = NEW(pool, int64_t, table->rows.count);
-    for (int32_t row = 0; row < table->rows.count; row++)
-      values[row] = numbers[row] < 0 ? numbers[row] : product->identifiers[numbers[row]];
-  }
+  land(plan, buffer);
 }
 
 static Slice slice_of(const RfTable *table, int event) {
@@ -119,8 +135,6 @@ static void file_node(const Piece *piece, const Node *node, RfTable *const *tabl
   Batch *batch = piece->batch;
   const Graph *graph = batch->graph;
   const int64_t *counters = sums + counters_at(piece, node);
-  for (const Product *made = node->products; made < node->products + node->n_products; made++)
-    put_identifiers(batch->branches[piece->branch].pool, made, tables[made->number]);
   for (int e = 0; e < piece->count; e++) {
     EventRecord *event = &batch->record.events[piece->first + e];
     int64_t *counts = event->counts + node->first_count;
@@ -146,15 +160,16 @@ static void file_node(const Piece *piece, const Node *node, RfTable *const *tabl
 
 void download_piece(Piece *piece) {
   const Graph *graph = piece->batch->graph;
-  Plan plan = {.pool = piece->pool};
+  Plan plan = {.pool = piece->pool}, staying = plan;
   RfTable **tables = NEW(piece->pool, RfTable *, graph->n_products);
   const int64_t **sums = NEW(piece->pool, const int64_t *, 1);
   bring(&plan, piece->sums, piece->n_sums * sizeof *piece->sums, sums);
   for (int n = 0; n < graph->n_nodes; n++) {
     const Node *node = graph->nodes[n];
     for (int p = 0; p < node->n_products && runs_in(piece, node); p++)
-      tables[node->products[p].number] = bring_product(&plan, piece, &node->products[p]);
+      tables[node->products[p].number] = bring_product(&plan, &staying, piece, &node->products[p]);
   }
+  if (staying.n_copies) keep_on_gpu(&staying, piece);
   carry_out(&plan, piece);
   for (int n = 0; n < graph->n_nodes; n++)
     if (runs_in(piece, graph->nodes[n])) file_node(piece, graph->nodes[n], tables, *sums);

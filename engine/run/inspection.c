@@ -4,21 +4,14 @@ enum { SAMPLED_EVENTS = 100 };
 
 typedef struct {
   RfPool *pool;
-  Machine *machine;
-  const Node *source;
-  EventList events;
-  bool inspecting;
+  LoadPlan plan;
 } Trial;
 
 static void load(void *context) {
   const Trial *trial = context;
-  if (!trial->inspecting) {
-    load_source(trial->pool, trial->machine, trial->source, trial->events, &(size_t){0});
-    return;
-  }
-  const Loaded loaded = inspect_source(trial->pool, trial->machine, trial->source, trial->events);
-  for (int i = 0; i < loaded.n_warnings; i++)
-    add_warning(trial->source->graph->warnings, loaded.warnings[i]);
+  const Loaded loaded = load_source(trial->pool, trial->plan, NULL);
+  for (int i = 0; trial->plan.inspecting && i < loaded.n_warnings; i++)
+    add_warning(trial->plan.source->graph->warnings, loaded.warnings[i]);
 }
 
 static bool loads(Trial trial, RfFailure *failure) {
@@ -38,13 +31,14 @@ static const char *inspect_sound_events(Trial trial, EventList all) {
   RfFailure failure;
   for (int64_t i = 0; i < n_tried && sound.count < INSPECTED_EVENTS; i++) {
     Event *event = &all.items[i ? i * (all.count - 1) / (n_tried - 1) : 0];
-    if (loads((Trial){trial.pool, trial.machine, trial.source, {1, event}, false}, &failure))
+    if (loads((Trial){trial.pool, {trial.plan.machine, trial.plan.source, .events = {1, event}}},
+              &failure))
       sound.items[sound.count++] = *event;
     else if (!fault && failure.status == RF_USAGE)
       fault = rf_text(trial.pool, "%s", failure.message);
   }
   if (!sound.count) return fault;
-  trial.events = sound;
+  trial.plan.events = sound;
   loads(trial, &failure);
   return NULL;
 }
@@ -55,7 +49,7 @@ const char *inspect_events(RfPool *pool, Machine *machine, const Graph *graph, E
   for (int n = 0; n < graph->n_nodes && first.count; n++) {
     const Node *node = graph->nodes[n];
     if (!node->source || node->skipped || node->source->simulated) continue;
-    const Trial trial = {pool, machine, node, first, true};
+    const Trial trial = {pool, {machine, node, first, .inspecting = true}};
     RfFailure failure;
     const char *fault = loads(trial, &failure) ? NULL : inspect_sound_events(trial, events);
     if (fault) return fault;

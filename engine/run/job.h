@@ -6,8 +6,8 @@
 
 typedef struct {
   const Graph *graph;
-  int batch_size;
-  int n_lanes; // 0 is all of the machine's
+  int batch_size; // the most; unless they are preloaded, batches shrink where they prove too large
+  int n_threads;  // 0 is all of the machine's
   BatchOptions batches;
   bool endless; // go round the events until job_stop()
   bool reports_progress;
@@ -37,5 +37,6 @@ Batch *job_next(Job *job);
 void run_job(RfPool *pool, const Session *session, JobPlan plan, EventList events,
              const Loaded *const *loaded, bool (*take)(void *context, Batch *batch), void *context);
 
-// --batch, or the sources' choice, made smaller where there are too few events for all lanes.
+// --batch, or the sources' choice, made smaller for large events and where there are too few for
+// all threads.
 int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_events);

@@ -20,11 +20,18 @@ typedef struct {
   Warning *warnings;
 } Loaded;
 
-// *size_hint is the first block's size, and is raised if that was too little.
-Loaded load_source(RfPool *pool, Machine *machine, const Node *source, EventList events,
-                   size_t *size_hint);
-// The same with RfLoad.inspecting set.
-Loaded inspect_source(RfPool *pool, Machine *machine, const Node *source, EventList events);
+typedef struct {
+  Machine *machine;
+  const Node *source;
+  EventList events;
+  // On one of the machine's threads, its number: columns that lie on the GPU may then stay there.
+  const int *thread;
+  bool inspecting; // as in RfLoad
+} LoadPlan;
+
+// *size_hint is the first block's bytes for each event, and is raised if that was too little.
+// It may be NULL.
+Loaded load_source(RfPool *pool, LoadPlan plan, size_t *size_hint);
 size_t loaded_bytes(const Loaded *loaded);
 
 // The module's struct, pointing to the lane's copy of the blocks.

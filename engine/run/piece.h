@@ -7,7 +7,7 @@ typedef struct {
   RfPool *pool; // until the try is over
   Batch *batch;
   int branch;
-  Lane *lane;
+  Lane *lane;           // once it is loaded
   int first, count;     // among the batch's events
   const Loaded *loaded; // by node
   RfTable *products;    // by number, in the back end's memory

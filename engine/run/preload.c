@@ -12,11 +12,12 @@ const Loaded *const *preload(RfPool *pool, Machine *machine, const Graph *graph,
     Loaded *loaded = NEW(own, Loaded, graph->n_nodes);
     for (int n = 0; n < graph->n_nodes; n++) {
       if (!graph->nodes[n]->module->source) continue;
+      const LoadPlan plan = {machine, graph->nodes[n], .events = batch};
       // The first load tells the size, so that the one we keep is in one piece as in a long run.
       RfPool *trial = rf_pool_new(own);
-      if (b == 0) load_source(trial, machine, graph->nodes[n], batch, &size_hints[n]);
+      if (b == 0) load_source(trial, plan, &size_hints[n]);
       rf_pool_free(trial);
-      loaded[n] = load_source(own, machine, graph->nodes[n], batch, &size_hints[n]);
+      loaded[n] = load_source(own, plan, &size_hints[n]);
       bytes += loaded_bytes(&loaded[n]);
     }
     batches[b] = loaded;

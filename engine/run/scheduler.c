@@ -1,28 +1,36 @@
 #include "engine/run/scheduler.h"
 
+#include "engine/base/threads.h"
 #include "engine/run/compute.h"
 
-// A finished batch has -1 branches left, since the lane that ends the last one still hashes it.
+// A finished batch has -1 branches left, since the thread that ends the last one still hashes it.
 enum { FINISHED = -1 };
+
+typedef struct {
+  Worker worker;
+  Scheduler *scheduler;
+  Thread thread;
+} WorkerThread;
 
 struct Scheduler {
   Machine *machine;
-  int depth; // batches in the queue for each lane
+  WorkerThread *threads;
+  int depth; // batches in the queue for each thread
   int n_started;
   int ring_size;
   Batch **ring; // the b-th batch is at b % ring_size
 
   pthread_mutex_t lock; // for what follows, and each batch's `unfinished`
   pthread_cond_t has_task, has_result;
-  int n_lanes; // in use
+  int n_threads; // in use
   int64_t n_put, n_taken;
-  int64_t next_batch; // with next_branch, the first task that no lane has begun
+  int64_t next_batch; // with next_branch, the first task that no thread has begun
   int next_branch;
   bool closed;
 };
 
 typedef struct {
-  Lane *lane;
+  Worker *worker;
   Batch *batch;
   int branch;
 } Task;
@@ -34,8 +42,8 @@ static Batch *batch_at(const Scheduler *scheduler, int64_t number) {
 // False when there will be no more.
 static bool take_task(Scheduler *scheduler, Task *task) {
   pthread_mutex_lock(&scheduler->lock);
-  while (!scheduler->closed &&
-         (scheduler->next_batch == scheduler->n_put || task->lane->number >= scheduler->n_lanes))
+  while (!scheduler->closed && (scheduler->next_batch == scheduler->n_put ||
+                                task->worker->number >= scheduler->n_threads))
     pthread_cond_wait(&scheduler->has_task, &scheduler->lock);
   const bool open = !scheduler->closed;
   if (open) {
@@ -59,19 +67,20 @@ static int count_down(Scheduler *scheduler, Batch *batch) {
 
 static void compute(void *context) {
   const Task *task = context;
-  compute_branch(task->batch, task->branch, task->lane);
+  compute_branch(task->batch, task->branch, task->worker);
 }
 
 static void finish(void *context) {
   const Task *task = context;
-  leave_out_failed_events(task->batch, task->lane);
-  batch_finish(task->batch, task->lane->number);
+  leave_out_failed_events(task->batch, task->worker);
+  batch_finish(task->batch, task->worker->number);
 }
 
 // A failure stays with its batch, and so is met in order, whatever the threads' timing.
-static void work(void *lane) {
-  Task task = {.lane = lane};
-  Scheduler *scheduler = task.lane->scheduler;
+static void work(void *context) {
+  WorkerThread *own = context;
+  Task task = {.worker = &own->worker};
+  Scheduler *scheduler = own->scheduler;
   const Backend *backend = &scheduler->machine->backend;
   backend->enter_thread(backend);
   while (take_task(scheduler, &task)) {
@@ -89,7 +98,7 @@ static void close_scheduler(void *context) {
   scheduler->closed = true;
   pthread_cond_broadcast(&scheduler->has_task);
   pthread_mutex_unlock(&scheduler->lock);
-  for (int i = 0; i < scheduler->n_started; i++) thread_join(&scheduler->machine->lanes[i].thread);
+  for (int i = 0; i < scheduler->n_started; i++) thread_join(&scheduler->threads[i].thread);
 }
 
 Scheduler *scheduler_open(RfPool *pool, Machine *machine) {
@@ -97,36 +106,38 @@ Scheduler *scheduler_open(RfPool *pool, Machine *machine) {
   const int depth = machine->backend.target == TARGET_CUDA ? 2 : 8;
   Scheduler *scheduler = NEW(pool, Scheduler, 1);
   *scheduler = (Scheduler){.machine = machine,
+                           .threads = NEW(pool, WorkerThread, machine->n_threads),
                            .depth = depth,
-                           .ring_size = depth * machine->n_lanes,
-                           .ring = NEW(pool, Batch *, depth * machine->n_lanes),
+                           .ring_size = depth * machine->n_threads,
+                           .ring = NEW(pool, Batch *, depth * machine->n_threads),
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .has_task = PTHREAD_COND_INITIALIZER,
                            .has_result = PTHREAD_COND_INITIALIZER,
-                           .n_lanes = machine->n_lanes};
+                           .n_threads = machine->n_threads};
   rf_pool_defer(pool, close_scheduler, scheduler);
   return scheduler;
 }
 
-void scheduler_use_lanes(Scheduler *scheduler, int n_lanes) {
+void scheduler_use_threads(Scheduler *scheduler, int n_threads) {
   pthread_mutex_lock(&scheduler->lock);
-  scheduler->n_lanes = n_lanes ? n_lanes : scheduler->machine->n_lanes;
+  scheduler->n_threads = n_threads ? n_threads : scheduler->machine->n_threads;
   pthread_mutex_unlock(&scheduler->lock);
 }
 
 bool scheduler_has_room(const Scheduler *scheduler) {
-  return scheduler->n_put - scheduler->n_taken < scheduler->depth * scheduler->n_lanes;
+  return scheduler->n_put - scheduler->n_taken < scheduler->depth * scheduler->n_threads;
 }
 
 bool scheduler_is_empty(const Scheduler *scheduler) {
   return scheduler->n_put == scheduler->n_taken;
 }
 
-static bool start_lanes(Scheduler *scheduler, int64_t n_tasks) {
-  while (scheduler->n_started < scheduler->n_lanes && scheduler->n_started < n_tasks) {
-    Lane *lane = &scheduler->machine->lanes[scheduler->n_started];
-    lane->scheduler = scheduler;
-    if (!thread_start(&lane->thread, work, lane)) return false;
+static bool start_threads(Scheduler *scheduler, int64_t n_tasks) {
+  while (scheduler->n_started < scheduler->n_threads && scheduler->n_started < n_tasks) {
+    WorkerThread *own = &scheduler->threads[scheduler->n_started];
+    *own = (WorkerThread){{scheduler->machine, .number = scheduler->n_started},
+                          .scheduler = scheduler};
+    if (!thread_start(&own->thread, work, own)) return false;
     scheduler->n_started++;
   }
   return true;
@@ -134,15 +145,15 @@ static bool start_lanes(Scheduler *scheduler, int64_t n_tasks) {
 
 void scheduler_put(Scheduler *scheduler, Batch *batch) {
   const int n_branches = batch->graph->n_branches;
-  if (!start_lanes(scheduler, (scheduler->n_put + 1 - scheduler->n_taken) * n_branches)) {
+  if (!start_threads(scheduler, (scheduler->n_put + 1 - scheduler->n_taken) * n_branches)) {
     batch_release(batch);
     rf_fail(RF_FAILED, "cannot start a thread; try fewer --threads or --streams");
   }
   pthread_mutex_lock(&scheduler->lock);
   scheduler->ring[scheduler->n_put++ % scheduler->ring_size] = batch;
   pthread_mutex_unlock(&scheduler->lock);
-  // A single wake-up could go to a lane that is not in use.
-  if (scheduler->n_lanes < scheduler->n_started) pthread_cond_broadcast(&scheduler->has_task);
+  // A single wake-up could go to a thread that is not in use.
+  if (scheduler->n_threads < scheduler->n_started) pthread_cond_broadcast(&scheduler->has_task);
   for (int b = 0; b < n_branches; b++) pthread_cond_signal(&scheduler->has_task);
 }
 

@@ -1,8 +1,10 @@
 #include "engine/run/session.h"
 
+#include "engine/base/allowance.h"
 #include "engine/base/log.h"
 #include "engine/config/pipeline.h"
 #include "engine/run/inspection.h"
+#include "engine/run/pilot.h"
 
 static Graph *prepared(const Session *session, Graph *graph) {
   feeds_attach(session->feeds, graph);
@@ -33,6 +35,7 @@ static void open_inputs_and_machine(void *context) {
     events->simulate = graph->simulate;
   const int threads = session->options.machine.threads;
   session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
+  if (session->options.output) session->hashes = start_hashing(pool, session->feeds, NULL);
   session->options.machine.obstacle = node_without_cuda(graph);
   session->machine = machine_open(pool, &session->options.machine, graph->n_nodes);
   prepared(session, graph);
@@ -56,6 +59,7 @@ Session *session_open_with(RfPool *pool, const Caller *caller, const RunOptions 
   keep_logged_warnings(session->graph->warnings, open_inputs_and_machine,
                        &(Opening){session, host});
   session->scheduler = scheduler_open(pool, session->machine);
+  run_pilot(session, session->feeds->events);
   return session;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/run/caller.h"
 #include "engine/run/scheduler.h"
 #include "engine/source/feeds.h"
+#include "engine/source/input_hashes.h"
 
 typedef struct {
   const Caller *caller;
@@ -12,7 +13,7 @@ typedef struct {
   Scheduler *scheduler;
   Feeds *feeds;
   Graph *graph;
-  struct InputHashes *hashes; // started by the first recorded run
+  InputHashes *hashes; // NULL unless runs are recorded
   RfPool *pool;
 } Session;
 

@@ -5,12 +5,7 @@
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
 
-static void check_kernels(const NodeWork *at) {
-  if (at->launch_error)
-    rf_fail(RF_FAILED, "%s failed during %s: %s", at->lane->machine->backend.device, at->node->name,
-            at->launch_error);
-  lane_check(at->lane, at->node->name);
-}
+static void check_kernels(const NodeWork *at) { lane_check(at->lane, at->node->name); }
 
 static RfTable *table_of(RfWork *work, const Product *product) {
   return &at(work)->products[product->number];
@@ -142,9 +137,6 @@ void run_module(NodeWork *at) {
     *table = at->products[product->annotated->number];
     FOR_COLUMNS (column, product->type, product->own) table->columns[column] = NULL;
   }
-  at->on = *at->work.on;
-  at->on.error = &at->launch_error;
-  at->work.on = &at->on;
   node->module->run(&at->work);
   check_kernels(at);
   for (int p = 0; p < node->n_products; p++) expect_published(at, &node->products[p]);

@@ -10,8 +10,6 @@ typedef struct {
   const Node *node;
   RfTable *products;  // the batch's, by number
   uint64_t published; // a bit for each output
-  Launcher on;
-  const char *launch_error;
 } NodeWork;
 
 // Calls the module's run(), and checks its launches and that it published what is read or stored.

@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-#include "engine/sink/description.h"
-#include "engine/store/layout.h"
+#include "engine/sink/flat_tables.h"
 
 // ---- Arrays and schemas that share one batch ----
 
 // A host may move any child out and release it apart, so every one retains the batch.
-typedef struct {
+typedef struct ExportedBatch {
   struct ArrowArray array;
   struct ArrowSchema schema;
 } Pair;
@@ -85,30 +84,34 @@ static Pair *number_column(RfPool *pool, const char *name, RfValueType type, int
   return column;
 }
 
-static void set_null(RfPool *pool, struct ArrowArray *array, int64_t row) {
+static void set_null(const Flattener *flattener, struct ArrowArray *array, int64_t row) {
   const size_t bytes = (size_t)array->length / 8 + 1;
-  if (array->null_count++ == 0) array->buffers[0] = memset(NEW(pool, uint8_t, bytes), 0xff, bytes);
+  if (array->null_count++ == 0)
+    array->buffers[0] = memset(shared_memory(flattener, bytes), 0xff, bytes);
   ((uint8_t *)array->buffers[0])[row / 8] &= (uint8_t) ~(1U << row % 8);
 }
 
-static Pair *text_column(RfPool *pool, const char *name, int count, const char **texts) {
-  Pair *column = new_pair(pool, name, "u", count, 3);
-  int32_t *offsets = NEW(pool, int32_t, count + 1);
+static Pair *text_column(const Flattener *flattener, const char *name, int count,
+                         const char **texts) {
+  Pair *column = new_pair(flattener->batch->pool, name, "u", count, 3);
+  int32_t *offsets = shared_memory(flattener, ((size_t)count + 1) * sizeof *offsets);
   for (int i = 0; i < count; i++) offsets[i + 1] = offsets[i] + (texts[i] ? strlen(texts[i]) : 0);
-  char *characters = NEW(pool, char, offsets[count] + 1);
+  char *characters = shared_memory(flattener, (size_t)offsets[count] + 1);
   for (int i = 0; i < count; i++)
     if (texts[i])
       stpcpy(characters + offsets[i], texts[i]);
     else
-      set_null(pool, &column->array, i);
+      set_null(flattener, &column->array, i);
   column->array.buffers[1] = offsets;
   column->array.buffers[2] = characters;
   return column;
 }
 
-static void add_event_columns(RfPool *pool, Pair *events, const BatchRecord *record) {
+static void add_event_columns(const Flattener *flattener, Pair *events) {
+  RfPool *pool = flattener->batch->pool;
+  const BatchRecord *record = &flattener->batch->record;
   const int n = record->n_events;
-  int64_t *numbers = NEW(pool, int64_t, n);
+  int64_t *numbers = shared_memory(flattener, (size_t)n * sizeof *numbers);
   const char **statuses = NEW(pool, const char *, n), **messages = NEW(pool, const char *, n);
   const char **hashes = NEW(pool, const char *, n);
   char *digits = NEW(pool, char, n *HASH_TEXT_SIZE);
@@ -118,16 +121,16 @@ static void add_event_columns(RfPool *pool, Pair *events, const BatchRecord *rec
     statuses[e] = event->failure ? "failed" : "done";
     messages[e] = event->failure;
     hash_to_text(event->hash, digits);
-    hashes[e] = event->failure ? NULL : digits;
+    hashes[e] = event->failure || !flattener->batch->options.hashed ? NULL : digits;
   }
   add_child(pool, events, number_column(pool, "event", TYPE_I64, n, numbers));
-  add_child(pool, events, text_column(pool, "status", n, statuses));
-  add_child(pool, events, text_column(pool, "message", n, messages));
-  add_child(pool, events, text_column(pool, "hash", n, hashes));
+  add_child(pool, events, text_column(flattener, "status", n, statuses));
+  add_child(pool, events, text_column(flattener, "message", n, messages));
+  add_child(pool, events, text_column(flattener, "hash", n, hashes));
 
   const RfNames key = record->events[0].key.names;
   for (int i = 0; i < key.count; i++) {
-    int64_t *values = NEW(pool, int64_t, n);
+    int64_t *values = shared_memory(flattener, (size_t)n * sizeof *values);
     for (int e = 0; e < n; e++)
       values[e] = i < record->events[e].key.names.count ? record->events[e].key.values[i] : -1;
     add_child(pool, events,
@@ -137,91 +140,61 @@ static void add_event_columns(RfPool *pool, Pair *events, const BatchRecord *rec
 
 // ---- Tables ----
 
-// One stored table, for all events of a batch.
-typedef struct {
-  int n_events;
-  Slice *slices;
-  int32_t *offsets;
-  const Slice *whole; // the first slice, if the others follow it in the same table
-} Listed;
-
-static Listed list_rows(RfPool *pool, const BatchRecord *record, int output) {
-  const int n = record->n_events;
-  Listed rows = {n, NEW(pool, Slice, n), NEW(pool, int32_t, n + 1), NULL};
-  bool adjacent = true;
-  for (int e = 0; e < n; e++) {
-    Slice *slice = &rows.slices[e];
-    if (!record->events[e].failure) *slice = record->events[e].outputs[output];
-    if (__builtin_add_overflow(rows.offsets[e], slice->count, &rows.offsets[e + 1]))
-      rf_fail(RF_FAILED, "a batch has more than 2^31 rows of one table; use a smaller --batch");
-    if (slice->count == 0) continue;
-    if (!rows.whole) rows.whole = slice;
-    adjacent &=
-        slice->table == rows.whole->table && slice->first == rows.whole->first + rows.offsets[e];
-  }
-  if (!adjacent) rows.whole = NULL;
-  return rows;
-}
-
-static const char *values_of(const Slice *slice, const Field *field) {
-  return (const char *)slice->table->columns[field->source] +
-         (size_t)slice->first * field->column.size;
-}
-
-static const void *field_values(RfPool *pool, const Listed *rows, const Field *field) {
-  const bool numbered = field->role == ROLE_ROW_NUMBER;
-  if (rows->whole && !numbered) return values_of(rows->whole, field);
-  const size_t size = field->column.size;
-  void *values = rf_pool_alloc(pool, (size_t)rows->offsets[rows->n_events], size);
-  for (int e = 0; e < rows->n_events; e++) {
-    const Slice *slice = &rows->slices[e];
-    void *to = (char *)values + (size_t)rows->offsets[e] * size;
-    for (int32_t row = 0; numbered && row < slice->count; row++) ((int32_t *)to)[row] = row;
-    if (!numbered && slice->count) memcpy(to, values_of(slice, field), (size_t)slice->count * size);
-  }
-  return values;
-}
-
-// The columns are the database's. A table that several nodes store is called NODE.TABLE.
-static Pair *table_column(RfPool *pool, const Batch *batch, int output) {
+// The columns are the database's, and then `event`. A table that several nodes store is called NODE.TABLE.
+static Pair *table_column(const Flattener *flattener, const FlatTable *flat, int output) {
+  const Batch *batch = flattener->batch;
   const Graph *graph = batch->graph;
-  const OutputRecord record = describe_output(&graph->stored[output]);
-  const Layout layout = layout_of_output(pool, &record, false);
-  const Listed rows = list_rows(pool, &batch->record, output);
-  const int32_t n_rows = rows.offsets[rows.n_events];
+  RfPool *pool = batch->pool;
+  const Layout layout = flat->layout;
+  const int32_t n_rows = flat->rows.count;
   Pair *table = new_pair(pool, "item", "+s", n_rows, 1);
-  for (const Field *field = layout.fields; field < layout.fields + layout.n_fields; field++) {
-    const void *values = field_values(pool, &rows, field);
-    Pair *column = number_column(pool, field->column.name, field->column.type, n_rows, values);
-    for (int32_t row = 0; field->role == ROLE_NULLABLE && row < n_rows; row++)
-      if (rf_integer_at(field->column.type, values, row) == -1) set_null(pool, &column->array, row);
-    if (field->role <= ROLE_KEY) column->schema.flags = 0;
+  for (int i = 0; i < layout.n_fields; i++) {
+    const RfColumn *about = &layout.fields[i].column;
+    Pair *column = number_column(pool, about->name, about->type, n_rows, flat->columns[i]);
+    const bool has_nulls = layout.fields[i].role == ROLE_NULLABLE && !batch->options.stays_on_gpu;
+    for (int32_t row = 0; has_nulls && row < n_rows; row++)
+      if (rf_integer_at(about->type, flat->columns[i], row) == -1)
+        set_null(flattener, &column->array, row);
     add_child(pool, table, column);
   }
+  add_child(pool, table, number_column(pool, "event", TYPE_I64, n_rows, flat->events));
+  for (int i = 0; i < layout.n_keys; i++) table->schema.children[i]->flags = 0;
   const char *name = layout.table;
   for (int s = 0; s < graph->n_stored; s++)
-    if (s != output && rf_same_text(describe_output(&graph->stored[s]).type->name, layout.table))
+    if (s != output && rf_same_text(graph->stored[s].product->type->name, layout.table))
       name = rf_text(pool, "%s.%s", layout.node, layout.table);
-  Pair *list = new_pair(pool, name, "+l", rows.n_events, 2);
-  list->array.buffers[1] = rows.offsets;
+  Pair *list = new_pair(pool, name, "+l", flat->rows.n_events, 2);
+  list->array.buffers[1] = flat->rows.offsets;
   add_child(pool, list, table);
   return list;
 }
 
+static void export_batch(void *machine, Batch *batch, int thread) {
+  const Flattener flattener = {machine, batch, thread};
+  const FlatTable *tables = flatten_tables(&flattener);
+  Pair *events = new_pair(batch->pool, "", "+s", batch->record.n_events, 1);
+  add_event_columns(&flattener, events);
+  for (int s = 0; s < batch->graph->n_stored; s++)
+    add_child(batch->pool, events, table_column(&flattener, &tables[s], s));
+  batch->exported = events;
+}
+
+BatchHook arrow_hook(Machine *machine) { return (BatchHook){export_batch, machine}; }
+
 static void take(Sink *sink, Batch *batch) {
   const ArrowSink *to = (ArrowSink *)sink;
-  RfPool *pool = batch->pool;
-  Pair *events = new_pair(pool, "", "+s", batch->record.n_events, 1);
-  add_event_columns(pool, events, &batch->record);
-  for (int s = 0; s < batch->graph->n_stored; s++)
-    add_child(pool, events, table_column(pool, batch, s));
+  if (!batch->exported) export_batch(to->machine, batch, 0);
+  Pair *events = batch->exported;
   if (to->schema && !copy_schema(&events->schema, to->schema))
     rf_fail(RF_FAILED, "out of host memory");
   hand_over(&events->array, batch);
-  *to->events =
-      (struct ArrowDeviceArray){events->array, .device_id = -1, .device_type = ARROW_DEVICE_CPU};
+  const bool on_gpu = batch->options.stays_on_gpu;
+  *to->events = (struct ArrowDeviceArray){
+      events->array, .device_id = on_gpu ? to->machine->backend.ordinal : -1,
+      .device_type = on_gpu ? ARROW_DEVICE_CUDA : ARROW_DEVICE_CPU};
 }
 
-ArrowSink arrow_sink(struct ArrowSchema *schema, struct ArrowDeviceArray *events) {
-  return (ArrowSink){{take, NULL}, schema, events};
+ArrowSink arrow_sink(Machine *machine, struct ArrowSchema *schema,
+                     struct ArrowDeviceArray *events) {
+  return (ArrowSink){{take, NULL}, machine, schema, events};
 }

@@ -3,14 +3,16 @@
 
 #include "engine/sink/sink.h"
 
-// take() fills both, and the host then releases them. Columns stay where the download put them,
-// unless the batch was halved or a filter left gaps.
+// take() fills the last two, and the host then releases them.
 typedef struct {
   Sink sink;
+  Machine *machine;
   struct ArrowSchema *schema; // may be NULL
   struct ArrowDeviceArray *events;
 } ArrowSink;
 
-ArrowSink arrow_sink(struct ArrowSchema *schema, struct ArrowDeviceArray *events);
+ArrowSink arrow_sink(Machine *machine, struct ArrowSchema *schema, struct ArrowDeviceArray *events);
+// For BatchOptions.for_host: it does most of take()'s work beforehand. Tables on the GPU need it.
+BatchHook arrow_hook(Machine *machine);
 
 const char *arrow_format(RfValueType type);

@@ -3,7 +3,7 @@ sources += files(
   'bursts.c',
   'description.c',
   'empty_nodes.c',
-  'input_hashes.c',
+  'flat_tables.c',
   'keeping.c',
   'recording.c',
   'sink.c',

@@ -5,7 +5,6 @@
 #include "engine/base/system.h"
 #include "engine/sink/description.h"
 #include "engine/sink/empty_nodes.h"
-#include "engine/sink/input_hashes.h"
 #include "engine/store/counts.h"
 
 struct Recorder {
@@ -101,7 +100,7 @@ static void commit_meanwhile(Sink *sink) { run_writer_commit(((Recorder *)sink)-
 
 Recorder *recorder_new(RfPool *pool, const Recording *recording) {
   Session *session = recording->session;
-  if (!session->hashes) session->hashes = start_hashing(session->pool, session->feeds);
+  session->hashes = start_hashing(session->pool, session->feeds, session->hashes);
   Recorder *recorder = NEW(pool, Recorder, 1);
   *recorder = (Recorder){{write_batch, commit_meanwhile},
                          pool,

@@ -1,5 +1,6 @@
 #include "engine/source/arrow_input.h"
 
+#include "engine/backend/gpu_memory.h"
 #include "engine/source/files/arrow_field.h"
 
 const MemoryTable *import_arrow_table(RfPool *pool, const char *name,
@@ -8,7 +9,7 @@ const MemoryTable *import_arrow_table(RfPool *pool, const char *name,
   MemoryTable *table = NEW(pool, MemoryTable, 1);
   table->name = rf_text(pool, "%s", name);
   table->place = rf_text(pool, "the table '%s' in memory", name);
-  import_columns(pool, field_rows(schema, array, 0, array->length, table->place), table);
+  import_columns(pool, field_rows(pool, schema, array, 0, array->length, table->place), table);
   return table;
 }
 
@@ -54,11 +55,17 @@ static int64_t *event_numbers(RfPool *pool, ArrowField events) {
 const MemoryBatch *import_arrow_batch(RfPool *pool, const struct ArrowSchema *schema,
                                       const struct ArrowDeviceArray *events) {
   const char *place = "the pushed batch";
-  if (events->device_type != ARROW_DEVICE_CPU && events->device_type != ARROW_DEVICE_CUDA_HOST)
-    rf_fail(RF_USAGE, "%s: its device_type is %d; it must be in host memory (ARROW_DEVICE_CPU)",
-            place, events->device_type);
-  if (events->sync_event) rf_fail(RF_USAGE, "%s: wait for its sync_event before the push", place);
-  const ArrowField rows = field_rows(schema, &events->array, 0, events->array.length, place);
+  const ArrowDeviceType type = events->device_type;
+  if (type != ARROW_DEVICE_CPU && type != ARROW_DEVICE_CUDA_HOST && type != ARROW_DEVICE_CUDA)
+    rf_fail(RF_USAGE,
+            "%s: its device_type is %d; it must be in host memory (ARROW_DEVICE_CPU) or on a GPU "
+            "(ARROW_DEVICE_CUDA)",
+            place, type);
+  if (type == ARROW_DEVICE_CUDA)
+    check_gpu_memory(place, gpu_await((int)events->device_id, events->sync_event));
+  else if (events->sync_event)
+    rf_fail(RF_USAGE, "%s: wait for its sync_event before the push", place);
+  const ArrowField rows = field_rows(pool, schema, &events->array, 0, events->array.length, place);
   MemoryBatch *batch = NEW(pool, MemoryBatch, 1);
   *batch = (MemoryBatch){.n_events = rows.count,
                          .numbers = event_numbers(pool, rows),

@@ -44,6 +44,7 @@ typedef struct Feed {
 struct Feeds {
   RfPool *pool;
   int64_t seed;
+  int threads; // for decoding and hashing
   Provider *(*provide)(RfPool *pool, const Node *source, Feed *feed);
   HostInput host;
   int threads; // for decoding files

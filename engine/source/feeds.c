@@ -147,10 +147,10 @@ static EventList chosen_events(RfPool *pool, EventList events, const EventOption
   return options->n_shards ? shard_of(events, options->shard, options->n_shards) : events;
 }
 
-static void open_files(Feeds *feeds, const EventOptions *options, int threads) {
+static void open_files(Feeds *feeds, const EventOptions *options) {
   // A lone data set cuts itself down, and need not open every file. Several must be matched first.
   const bool alone = feeds->count == 1 && !options->select;
-  DatasetRequest request = {.renumber = options->renumber, .threads = threads};
+  DatasetRequest request = {.renumber = options->renumber, .threads = feeds->threads};
   if (alone) {
     request.max_events = options->max_events;
     request.shard = options->shard;
@@ -212,6 +212,7 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
   Feeds *feeds = NEW(pool, Feeds, 1);
   *feeds = (Feeds){.pool = pool,
                    .seed = options->seed,
+                   .threads = threads,
                    .host = host,
                    .threads = threads,
                    .count = sources.count,
@@ -230,7 +231,7 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
     feeds->provide = provide_simulation;
     feeds->events = chosen_events(pool, simulated_events(pool, options->simulate), options);
   } else {
-    open_files(feeds, options, threads);
+    open_files(feeds, options);
   }
   return feeds;
 }

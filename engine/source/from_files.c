@@ -2,6 +2,7 @@
 
 #include "engine/base/system.h"
 #include "engine/source/geometry.h"
+#include "engine/source/stored_parts.h"
 
 Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request) {
   request.readers = feed->all->host.readers;
@@ -32,11 +33,6 @@ static int table_number(const Provider *provider, const RfFileTable *table) {
   return rf_find_name(provider->feed->event_tables, table->name);
 }
 
-static int64_t position_of(const DatasetEvent *event) {
-  int64_t count;
-  return event - dataset_events(event->dataset, &count);
-}
-
 static bool find_columns(const Provider *provider, const RfFileTable *table, RfColumnSet *columns) {
   const int number = table_number(provider, table);
   if (number < 0 || !dataset_has_table(provider->feed->dataset, number)) return false;
@@ -44,29 +40,17 @@ static bool find_columns(const Provider *provider, const RfFileTable *table, RfC
   return true;
 }
 
-static const void *fetch(const Provider *provider, RfPool *pool, const Event *event) {
-  (void)pool;
-  return event->parts[provider->feed->position];
-}
-
-static int32_t count_rows(const Provider *provider, const void *part, const RfFileTable *table) {
-  const DatasetEvent *event = part;
-  return dataset_rows(event->dataset, table_number(provider, table), position_of(event));
-}
-
-static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, RfValueType type, void *values) {
-  const DatasetEvent *event = part;
-  dataset_read(event->dataset, table_number(provider, table), position_of(event), column, type,
-               values);
+static FileRows find_rows(const Provider *provider, const void *part, const RfFileTable *table) {
+  return rows_of_event(part, table_number(provider, table));
 }
 
 static const char *place(const Provider *provider, RfPool *pool, const void *part,
                          const RfFileTable *table, int32_t row) {
-  const DatasetEvent *event = part;
-  if (event)
-    return dataset_place(pool, event->dataset, table_number(provider, table), position_of(event),
-                         row);
+  if (part) {
+    const FileRows event = find_rows(provider, part, table);
+    return event.file ? table_file_place(pool, event.file, &event.rows, row)
+                      : ((const DatasetEvent *)part)->input;
+  }
   int n_files;
   const InputFile *files = dataset_files(provider->feed->dataset, &n_files);
   for (int i = 0; i < n_files; i++)
@@ -75,8 +59,8 @@ static const char *place(const Provider *provider, RfPool *pool, const void *par
 }
 
 Provider *provide_files(RfPool *pool, const Node *source, Feed *feed) {
-  static const ProviderKind files = {find_columns,        fetch, count_rows,
-                                     read_values,         place, find_geometry_table,
-                                     geometry_table_place};
+  static const ProviderKind files = {find_columns,        fetch_stored,        count_stored_rows,
+                                     read_stored_column,  find_rows,           place,
+                                     find_geometry_table, geometry_table_place};
   return rf_pool_copy(pool, &(Provider){&files, source, feed}, sizeof(Provider));
 }

@@ -3,6 +3,7 @@
 #include "engine/source/files/links.h"
 #include "engine/source/files/locate.h"
 #include "engine/source/geometry.h"
+#include "engine/source/stored_parts.h"
 
 typedef struct PushedShape {
   bool present;
@@ -84,47 +85,29 @@ static const PushedShape *shape_of(const Provider *provider, const RfFileTable *
   return t >= 0 && provider->feed->pushed[t].present ? &provider->feed->pushed[t] : NULL;
 }
 
-static const TableFile *table_of(const Provider *provider, const Part *part,
-                                 const RfFileTable *table) {
-  return part->tables[shape_of(provider, table) - provider->feed->pushed];
-}
-
-static const EventRows *rows_of(const TableFile *table, const Part *part) {
-  return &table->index.events[part->position];
-}
-
 static bool find_columns(const Provider *provider, const RfFileTable *table, RfColumnSet *columns) {
   const PushedShape *shape = shape_of(provider, table);
   if (shape) *columns = shape->columns;
   return shape != NULL;
 }
 
-static const void *fetch(const Provider *provider, RfPool *pool, const Event *event) {
-  (void)pool;
-  return event->parts[provider->feed->position];
-}
-
-static int32_t count_rows(const Provider *provider, const void *part, const RfFileTable *table) {
-  return (int32_t)rows_of(table_of(provider, part, table), part)->count;
-}
-
-static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, RfValueType type, void *values) {
-  const TableFile *opened = table_of(provider, part, table);
-  table_file_read(opened, rows_of(opened, part), column, type, values);
+static FileRows find_rows(const Provider *provider, const void *part, const RfFileTable *table) {
+  const Part *event = part;
+  const TableFile *file = event->tables[shape_of(provider, table) - provider->feed->pushed];
+  return (FileRows){file, file->index.events[event->position]};
 }
 
 static const char *place(const Provider *provider, RfPool *pool, const void *part,
                          const RfFileTable *table, int32_t row) {
   const PushedShape *shape = shape_of(provider, table);
   if (!shape || !part) return shape ? shape->place : NULL;
-  const TableFile *opened = table_of(provider, part, table);
-  return table_file_place(pool, opened, rows_of(opened, part), row);
+  const FileRows event = find_rows(provider, part, table);
+  return table_file_place(pool, event.file, &event.rows, row);
 }
 
 Provider *provide_memory(RfPool *pool, const Node *source, Feed *feed) {
-  static const ProviderKind memory = {find_columns,        fetch, count_rows,
-                                      read_values,         place, find_geometry_table,
-                                      geometry_table_place};
+  static const ProviderKind memory = {find_columns,        fetch_stored,        count_stored_rows,
+                                      read_stored_column,  find_rows,           place,
+                                      find_geometry_table, geometry_table_place};
   return rf_pool_copy(pool, &(Provider){&memory, source, feed}, sizeof(Provider));
 }

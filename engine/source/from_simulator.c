@@ -47,16 +47,19 @@ static int32_t count_rows(const Provider *provider, const void *part, const RfFi
   return made ? made->table.rows.count : 0;
 }
 
-static void read_values(const Provider *provider, const void *part, const RfFileTable *table,
-                        int column, RfValueType type, void *values) {
-  (void)provider;
-  const RfTable *made = &find_simulated(part, table)->table;
-  const RfColumn *own = &table->type->columns[column];
-  if (type == own->type)
-    memcpy(values, made->columns[column], (size_t)made->rows.count * own->size);
-  else
-    for (int32_t row = 0; row < made->rows.count; row++)
-      ((int64_t *)values)[row] = rf_integer_at(own->type, made->columns[column], row);
+static void read_values(const Provider *provider, ColumnOfParts wanted, void *values) {
+  const RfColumn *own = &wanted.table->type->columns[wanted.column];
+  for (int i = 0; i < wanted.n_parts; i++) {
+    const int32_t count = count_rows(provider, wanted.parts[i], wanted.table);
+    if (!count) continue;
+    const void *made = find_simulated(wanted.parts[i], wanted.table)->table.columns[wanted.column];
+    if (wanted.type == own->type)
+      memcpy(values, made, (size_t)count * own->size);
+    else
+      for (int32_t row = 0; row < count; row++)
+        ((int64_t *)values)[row] = rf_integer_at(own->type, made, row);
+    values = (char *)values + (size_t)count * rf_value_size(wanted.type);
+  }
 }
 
 static const char *static_place(const Provider *provider, const RfFileTable *table, int64_t row) {
@@ -95,8 +98,8 @@ static bool static_table(const Provider *provider, const RfFileTable *table, RfT
 }
 
 Provider *provide_simulation(RfPool *pool, const Node *source, Feed *feed) {
-  static const ProviderKind simulation = {find_columns, fetch,        count_rows,  read_values,
-                                          place,        static_table, static_place};
+  static const ProviderKind simulation = {find_columns, fetch, count_rows,   read_values,
+                                          NULL,         place, static_table, static_place};
   const RfSimulator *simulator = source->module->source->simulator;
   if (!source->source->simulation.values)
     rf_fail(RF_USAGE, "%s: %s: cannot be simulated: %s", source->place, source->name,

@@ -32,6 +32,8 @@ sources += files(
   'from_memory.c',
   'from_simulator.c',
   'geometry.c',
+  'input_hashes.c',
   'pushes.c',
   'setup_tables.c',
+  'stored_parts.c',
 )

@@ -19,17 +19,26 @@ typedef struct {
 typedef struct Provider Provider;
 
 typedef struct {
+  int n_parts;
+  const void *const *parts;
+  const RfFileTable *table;
+  int column;
+  RfValueType type; // the column's own, or int64_t for one of the table's `identifiers`
+} ColumnOfParts;
+
+typedef struct {
   // False if the events lack the table. All events have the same tables and columns.
   bool (*columns)(const Provider *provider, const RfFileTable *table, RfColumnSet *columns);
 
-  // Any thread may call these four. The first gives the others their `part`, which lasts as long as
+  // Any thread may call these five. The first gives the others their `part`, which lasts as long as
   // the pool; NULL stands for an event without rows. The table is one that the events have.
   const void *(*fetch)(const Provider *provider, RfPool *pool, const Event *event);
   int32_t (*rows)(const Provider *provider, const void *part, const RfFileTable *table);
-  // Fails, naming the place, on a value that is not finite or does not fit the type.
-  // That is the column's own, or int64_t for one of the table's `identifiers`.
-  void (*read)(const Provider *provider, const void *part, const RfFileTable *table, int column,
-               RfValueType type, void *values);
+  // A column of these parts, one after the other. Fails, naming the place, on a value that is not
+  // finite or does not fit the type.
+  void (*read)(const Provider *provider, ColumnOfParts wanted, void *values);
+  // Where the part's rows are kept. It is NULL if they are made on demand.
+  struct FileRows (*stored)(const Provider *provider, const void *part, const RfFileTable *table);
   // Where a row is, for a message. Without a part it is where the table is, or NULL.
   const char *(*place)(const Provider *provider, RfPool *pool, const void *part,
                        const RfFileTable *table, int32_t row);

@@ -151,7 +151,7 @@ static Pass one_lane_pass(RfPool *pool, Trial job, double seconds, bool timed) {
   Pass pass = {.pool = pool,
                .seconds = seconds,
                .round = (job.events.count + job.plan.batch_size - 1) / job.plan.batch_size};
-  job.plan.n_lanes = 1;
+  job.plan.n_threads = 1;
   job.plan.endless = true;
   job.plan.batches.timed = timed;
   run_to_the_end(job, time_batch, &pass);
@@ -230,7 +230,8 @@ static void bench(const Request *request) {
                             (long long)outcome.run));
 
   Throughput meter = {.window_s = window_s,
-                      .warm_batches = 4 * (int64_t)session->machine->n_lanes,
+                      .warm_batches =
+                          2 * (int64_t)(session->machine->n_lanes + session->machine->n_threads),
                       .n_windows = -1,
                       .began = seconds_now()};
   job.plan.endless = true;

@@ -183,19 +183,25 @@ typedef struct {
   // Before a run, load() gets its first 16 sound events once more, with this set, whatever the
   // batch size. That is the time for checks that would slow it down. Simulated events have none.
   bool inspecting;
+  const Launcher
+      *on; // for kernels on this load's memory, which is the host's but see rf_load_where()
+  int32_t *first_bad; // INT32_MAX; such a kernel lowers it to a bad row with atomic_min_i32()
 } RfLoad;
 
 // Reads the batch's rows of a table into a view that is a member of `loaded`. Listed columns that
 // the input lacks stay NULL; a missing optional table has no rows. Values are finite.
 void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, RfViewAt view);
-// The same into any view, for the host's use only.
+// The same into any view, until load() returns.
 void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
                          RfViewAt view);
-// All 64 bits of one of its `identifiers`, for the host's use only; `rows` are the view's.
+// All 64 bits of one of its `identifiers`, until load() returns; `rows` are the view's.
 const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
                                    Rows rows);
 // Points a pointer member of `loaded` to fresh memory (not zeroed) that travels, and returns it.
 void *rf_load_buffer(RfLoad *load, void *member, int64_t count, size_t size);
+// Memory (not zeroed) until load() returns. Unlike the pool's it is reused, so it may be large.
+#define LOAD_SCRATCH(load, Type, count) ((Type *)rf_load_scratch(load, count, sizeof(Type)))
+void *rf_load_scratch(RfLoad *load, int64_t count, size_t size);
 // Whether anything reads or stores any of these columns of an output.
 bool rf_load_wants(RfLoad *load, int output, const char *columns);
 // As rf_setup_warn(), for doubtful events. Each `format` is told once in a run.
@@ -204,6 +210,24 @@ void rf_load_warn(RfLoad *load, const char *format, ...) PRINTF_LIKE(2);
 // the others are loaded again. If every event has a fault, the run stops with exit status 2.
 _Noreturn void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t event, int32_t row,
                               const char *format, ...) PRINTF_LIKE(5);
+
+// Columns that the host program has on the GPU are copied to the host for the calls above. A source
+// that does its work in kernels can spare them that. This gives the load to use for a table: the
+// same one, or one whose memory and kernels are the GPU's, where the host must not look.
+RfLoad *rf_load_where(RfLoad *load, const RfFileTable *table);
+// The events from this one on that are best taken together: all of them on the GPU, and on the host
+// one, which stays in its cache. What is read aside for a part lasts until the next.
+RfLoad *rf_load_part(RfLoad *load, int32_t first_event);
+// Host memory, or NULL, as the load's kernels can read it.
+const void *rf_load_constant(RfLoad *load, const void *host, size_t bytes);
+#define LOAD_CONSTANT(load, array, count) \
+  rf_load_constant(load, array, (size_t)(count) * sizeof *(array))
+// As rf_work_fill(), which returns the memory here, and rf_work_total().
+void *rf_load_fill(RfLoad *load, void *memory, int byte, size_t bytes);
+int32_t rf_load_total(RfLoad *load, int32_t *counts, int32_t n);
+// The first bad row that kernels have found, or -1. It returns a row only on the host, so that the
+// caller can say what is wrong: after a fault on the GPU, load() is called again.
+int32_t rf_load_bad_row(RfLoad *load);
 
 // A simulator makes the tables that its source would read from files.
 typedef struct {

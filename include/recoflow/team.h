@@ -113,8 +113,9 @@ STEP float warp_add_in_order(float total, float term) {
   return total;
 }
 
-// A bitonic network whose comparisons all point upwards, so that it needs no padding.
-STEP void group_sort(uint64_t *keys, int32_t count) {
+// Sorts by calling order(low, high), which puts two items in order. All comparisons point upwards,
+// so the network needs no padding.
+template <typename Order> STEP void bitonic_network(int32_t count, Order order) {
   __syncthreads();
   for (uint32_t span = 2; span / 2 < (uint32_t)count; span *= 2)
     for (uint32_t gap = span / 2; gap; gap /= 2) {
@@ -122,12 +123,17 @@ STEP void group_sort(uint64_t *keys, int32_t count) {
         const uint32_t low = 2 * pair - (pair & (gap - 1));
         if (low >= (uint32_t)count) break;
         const uint32_t high = gap == span / 2 ? low ^ (span - 1) : low + gap;
-        if (high >= (uint32_t)count) continue;
-        const uint64_t a = keys[low], b = keys[high];
-        if (a > b) keys[low] = b, keys[high] = a;
+        if (high < (uint32_t)count) order(low, high);
       }
       __syncthreads();
     }
+}
+
+STEP void group_sort(uint64_t *keys, int32_t count) {
+  bitonic_network(count, [keys](uint32_t low, uint32_t high) {
+    const uint64_t a = keys[low], b = keys[high];
+    if (a > b) keys[low] = b, keys[high] = a;
+  });
 }
 
 #else

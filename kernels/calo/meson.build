@@ -1,2 +1,2 @@
 kernels += files('clusters.c', 'grow.c', 'maxima.c', 'moments.c', 'noise.c', 'regrowth.c', 'rims.c',
-  'samplings.c', 'shares.c')
+  'samplings.c', 'shares.c', 'signals.c')

@@ -1,1 +1,1 @@
-kernels += files('matching.c')
+kernels += files('matching.c', 'numbering.c')

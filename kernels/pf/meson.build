@@ -1,1 +1,1 @@
-kernels += files('rechits.c', 'topo.c', 'layout.c', 'sharing.c', 'clusters.c', 'multi_depth.c')
+kernels += files('rechits.c', 'topo.c', 'hit_checks.c', 'layout.c', 'sharing.c', 'clusters.c', 'multi_depth.c')

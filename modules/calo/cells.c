@@ -1,11 +1,7 @@
-// The source of the calorimeter chain. Energies travel for every cell, so that a neighbour's is one
-// look-up away; times and qualities only for the cells that have them.
-#include "modules/calo/geometry.h"
+// The source of the calorimeter chain.
+#include "modules/calo/cell_loading.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/no_time.h"
-#include "modules/cells/showers.h"
-
-enum { READOUT, SIGNALS, SHOWERS };
 
 static const RfParam subcalorimeter_fields[] = {
     {PARAM(Subcalorimeter, tile, "false", "",
@@ -89,13 +85,6 @@ static void omit_unless_read(RfSetup *setup, const char *column, bool from_signa
   if (from_signals) rf_setup_omit(setup, SIGNALS, column);
 }
 
-typedef struct {
-  CellNumbers numbers;
-  int32_t n_cells;
-  const float *noise;       // on the host
-  const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
-} CellsState;
-
 static void make_neighbours(RfSetup *setup, void *constant) {
   const CellsState *state = setup->state;
   *(CaloNeighbours *)constant = read_neighbours(setup, &state->numbers, N_NEIGHBOUR_KINDS);
@@ -106,6 +95,7 @@ static void prepare(RfSetup *setup) {
   CaloGeometry *geometry = NEW_CONSTANT(setup, CaloGeometry);
   const float *geometry_noise = read_geometry(setup, geometry, &state->numbers);
   state->n_cells = geometry->readout.n_cells;
+  state->is_dense = !rf_setup_events_have(setup, &calo_readout_file, "cell");
   state->by_gain = read_noise(setup, geometry, &state->numbers, geometry_noise, &state->noise);
   LAZY_CONSTANT(setup, CaloNeighbours, make_neighbours);
   if (!state->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
@@ -116,139 +106,10 @@ static void prepare(RfSetup *setup) {
   prepare_showers(setup, SHOWERS);
 }
 
-typedef struct {
-  ReadoutTable readout;
-  SignalTable signals;
-  Showers showers;
-} Loaded;
-
-static void place_cells(RfLoad *load, const ReadoutTable *listed, int32_t event, int32_t n_cells) {
-  const SignalTable *signals = &((Loaded *)load->loaded)->signals;
-  const int32_t begin = listed->rows.offsets[event], end = listed->rows.offsets[event + 1];
-  for (int32_t row = begin; row < end; row++) {
-    const int32_t cell = listed->cell[row];
-
-    const int32_t slot = event * n_cells + cell;
-    if (is_present(signals->energy[slot]))
-      rf_load_reject(load, &calo_readout_file, event, row - begin, "cell %s is listed twice",
-                     cell_name(load->pool, &((const CellsState *)load->state)->numbers, cell));
-    if (listed->gain && listed->gain[row] > N_GAINS)
-      rf_load_reject(load, &calo_readout_file, event, row - begin,
-                     "gain is %d; the gains are 0 to %d, and %d marks an absent cell",
-                     listed->gain[row], N_GAINS - 1, N_GAINS);
-    signals->energy[slot] = listed->energy[row];
-  }
-  for (int32_t row = begin; row < end && (listed->gain || listed->provenance); row++) {
-    const int32_t slot = event * n_cells + listed->cell[row];
-    if (listed->gain && listed->gain[row] == N_GAINS) {
-      signals->energy[slot] = NAN;
-      continue;
-    }
-    if (listed->gain) signals->gain[slot] = listed->gain[row];
-    if (listed->provenance) signals->provenance[slot] = listed->provenance[row];
-  }
-}
-
-typedef struct {
-  int32_t row, slot;
-} PulseSource;
-
-// Lists the rows that have a time or a quality, without a branch on that, and counts them.
-static int32_t find_pulses(const ReadoutTable *listed, int32_t n_cells, PulseSource *sources) {
-  int32_t count = 0;
-  for (int32_t event = 0; event < listed->rows.n_events; event++) {
-    const int32_t end = listed->rows.offsets[event + 1];
-    for (int32_t row = listed->rows.offsets[event]; row < end; row++) {
-      sources[count] = (PulseSource){row, event * n_cells + listed->cell[row]};
-      count += (listed->time && listed->time[row] != 0) | (listed->quality && listed->quality[row]);
-    }
-  }
-  return count;
-}
-
-static void load_pulses(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
-  SignalTable *signals = &((Loaded *)load->loaded)->signals;
-  PulseSource *sources = NEW(load->pool, PulseSource, listed->rows.count);
-  const int32_t n_pulses = find_pulses(listed, n_cells, sources);
-  for (int32_t i = 0; i < n_pulses; i++)
-    signals->pulse_index[sources[i].slot >> 5].present |= 1u << (sources[i].slot & 31);
-  for (int32_t word = 0, first = 0; first < n_pulses; word++) {
-    signals->pulse_index[word].first = first;
-    first += count_bits(signals->pulse_index[word].present);
-  }
-  rf_load_buffer(load, &signals->time, n_pulses, sizeof(float));
-  rf_load_buffer(load, &signals->quality, n_pulses, sizeof(uint16_t));
-  for (int32_t i = 0; i < n_pulses; i++) {
-    const int32_t pulse = pulse_row(signals->pulse_index, sources[i].slot), row = sources[i].row;
-    signals->time[pulse] = listed->time ? listed->time[row] : 0;
-    signals->quality[pulse] = listed->quality ? listed->quality[row] : 0;
-  }
-}
-
-static void load_filled(RfLoad *load, void *member, int64_t count, size_t size, int byte) {
-  memset(rf_load_buffer(load, member, count, size), byte, (size_t)count * size);
-}
-
-static void load_signals(RfLoad *load, const ReadoutTable *listed, int32_t n_cells) {
-  SignalTable *signals = &((Loaded *)load->loaded)->signals;
-  const int32_t n_slots = load->n_events * n_cells, n_words = (n_slots + 31) / 32;
-  signals->rows = (Rows){.count = n_slots, .n_events = load->n_events};
-  load_filled(load, &signals->energy, n_slots, sizeof(float), 0xff); // a NaN
-  load_filled(load, &signals->pulse_index, n_words, sizeof(PulseIndex), 0);
-  if (listed->gain) load_filled(load, &signals->gain, n_slots, sizeof(uint8_t), 0);
-  if (listed->provenance) load_filled(load, &signals->provenance, n_slots, sizeof(uint16_t), 0);
-  for (int32_t event = 0; event < load->n_events; event++)
-    place_cells(load, listed, event, n_cells);
-  load_pulses(load, listed, n_cells);
-}
-
-// Noise alone puts 98% of the cells above a fiftieth of it.
-static void inspect_energies(RfLoad *load, const ReadoutTable *listed) {
-  const float *noise = ((const CellsState *)load->state)->noise;
-  int32_t n_read = 0, n_faint = 0, n_quiet = 0;
-  for (int32_t row = 0; row < listed->rows.count; row++) {
-    const float sigma = noise[listed->cell[row]];
-    if (listed->energy[row] == 0 || !(sigma > 0 && sigma < INFINITY)) continue;
-    n_read++;
-    n_faint += fabsf(listed->energy[row]) < 0.02f * sigma;
-    n_quiet += sigma < 0.5f;
-  }
-  if (n_faint > n_read / 2)
-    rf_load_warn(load, "most cells have far less energy than their noise; if the energies are in "
-                       "GeV, give `energy` a `scale` of 1000 in the source's tables.cells.columns");
-  if (n_quiet > n_read / 2)
-    rf_load_warn(load, "most cells have a noise below 0.5 MeV; if it or the energies are in GeV, "
-                       "give those columns a `scale` of 1000 in the source's `tables`");
-}
-
-static void load(RfLoad *load) {
-  const int32_t n_cells = ((const CellsState *)load->state)->n_cells;
-  Loaded *loaded = load->loaded;
-  check_slot_count(load, n_cells);
-  ReadoutTable listed;
-  const CellNumbers *numbers = &((const CellsState *)load->state)->numbers;
-  const char *columns = has_own_identifiers(numbers) ? "energy time quality gain provenance" : "*";
-  rf_load_table_aside(load, &calo_readout_file, columns, AS(ReadoutTable, &listed));
-  if (!listed.cell) listed.cell = NEW(load->pool, int32_t, listed.rows.count);
-  load_cell_numbers(load, numbers, &calo_readout_file, "cell", listed.rows, listed.cell);
-  const RfFloats no_time = ((const CellsParams *)load->params)->no_time;
-  blank_marked_times(no_time, listed.time, listed.rows.count);
-  load_signals(load, &listed, n_cells);
-  if (load->inspecting) inspect_energies(load, &listed);
-  const bool is_wanted = rf_load_wants(load, READOUT, "*");
-  rf_load_table(load, &calo_readout_file, is_wanted ? columns : NULL,
-                AS(ReadoutTable, &loaded->readout));
-  if (is_wanted && !loaded->readout.cell)
-    memcpy(rf_load_buffer(load, &loaded->readout.cell, listed.rows.count, sizeof *listed.cell),
-           listed.cell, (size_t)listed.rows.count * sizeof *listed.cell);
-  blank_marked_times(no_time, loaded->readout.time, loaded->readout.rows.count);
-  load_showers(load, SHOWERS, &loaded->showers);
-}
-
 static void run(RfWork *work) {
   const CellsParams *chosen = work->params;
   const CellsState *state = work->state;
-  const Loaded *loaded = work->loaded;
+  const LoadedCells *loaded = work->loaded;
   ReadoutTable listed = loaded->readout;
   rf_work_output(work, READOUT, AS(ReadoutTable, &listed));
   NoiseArgs args = {state->n_cells, loaded->signals, state->by_gain,
@@ -261,8 +122,8 @@ static void run(RfWork *work) {
 static const RfSource source = {
     .tables = (const RfFileTable *const[]){&calo_readout_file, &calo_geometry_file,
                                            &neighbours_file, &calo_noise_file, &showers_file, NULL},
-    .loaded_size = sizeof(Loaded),
-    .load = load,
+    .loaded_size = sizeof(LoadedCells),
+    .load = load_cells,
     .simulator = &calo_simulator,
     .gpu_batch = 64,
     .cpu_batch = 1,

@@ -9,7 +9,7 @@ static const RfTableType geometry_type = {
 const RfFileTable calo_readout_file = {.name = "cells",
                                        .kind = FILE_EVENTS,
                                        .type = &rf_calo_readout_type,
-                                       .required = "cell energy",
+                                       .required = "energy",
                                        .identifiers = "cell",
                                        .not_finite = "time"};
 

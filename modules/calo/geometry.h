@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/calo/noise.h"
+#include "kernels/calo/signals.h"
 #include "modules/cells/cell_numbers.h"
 
 typedef struct {
@@ -37,8 +38,6 @@ typedef struct {
   COLUMN(float, hv_correction, "", "Factor that corrects for a reduced high voltage")
 
 VIEW(GeometryTable, CALO_GEOMETRY_COLUMNS);
-
-VIEW(ReadoutTable, CALO_READOUT_COLUMNS);
 
 extern const RfFileTable calo_geometry_file, calo_noise_file, calo_readout_file;
 extern const RfSimulator calo_simulator;

@@ -23,21 +23,6 @@ void reject_cell(RfSetup *setup, const CellNumbers *numbers, int32_t cell, const
                       "cell %s %s", cell_name(setup->pool, numbers, cell), cause);
 }
 
-// Where an identifier is in the hash table, or would be. Fibonacci hashing spreads bit fields well.
-static uint64_t slot_of(const CellNumbers *numbers, int64_t identifier) {
-  uint64_t slot = (uint64_t)identifier * 0x9e3779b97f4a7c15U >> (64 - numbers->slot_bits);
-  while (numbers->slots[slot] &&
-         numbers->identifiers.values[numbers->slots[slot] - 1] != identifier)
-    slot = (slot + 1) & (((uint64_t)1 << numbers->slot_bits) - 1);
-  return slot;
-}
-
-// -1 if the geometry has no such cell.
-static int32_t find_cell(const CellNumbers *numbers, int64_t identifier) {
-  if (has_own_identifiers(numbers)) return numbers->slots[slot_of(numbers, identifier)] - 1;
-  return identifier >= 0 && identifier < numbers->identifiers.count ? (int32_t)identifier : -1;
-}
-
 static const char *absence(RfPool *pool, const CellNumbers *numbers, const char *what,
                            int64_t identifier) {
   return rf_text(pool, "%s %s is not in the geometry, whose cells are %s%s to %s", what,
@@ -87,16 +72,22 @@ static bool counts_from_zero(const int64_t *values, int32_t count) {
 }
 
 static void index_identifiers(RfSetup *setup, CellNumbers *numbers, const int64_t *values) {
-  const int32_t count = numbers->identifiers.count;
-  while ((int64_t)1 << numbers->slot_bits < 4 * (int64_t)count) numbers->slot_bits++;
-  int32_t *slots = NEW(setup->pool, int32_t, (size_t)1 << numbers->slot_bits);
-  numbers->identifiers.values = values;
-  numbers->slots = slots;
-  for (int32_t cell = 0; cell < count; cell++) {
-    int32_t *slot = &slots[slot_of(numbers, values[cell])];
+  CellLookup *lookup = &numbers->lookup;
+  while ((int64_t)1 << lookup->slot_bits < 4 * (int64_t)lookup->n_cells) lookup->slot_bits++;
+  int32_t *slots = NEW(setup->pool, int32_t, (size_t)1 << lookup->slot_bits);
+  lookup->identifiers = numbers->identifiers.values = values;
+  lookup->slots = slots;
+  for (int32_t cell = 0; cell < lookup->n_cells; cell++) {
+    int32_t *slot = &slots[slot_of_identifier(lookup, values[cell])];
     if (*slot) reject_cell(setup, numbers, cell, "is listed twice");
     *slot = cell + 1;
   }
+}
+
+static const int32_t *inverted(RfPool *pool, const int32_t *order, int32_t count) {
+  int32_t *inverse = NEW(pool, int32_t, count);
+  for (int32_t i = 0; i < count; i++) inverse[order[i]] = i;
+  return inverse;
 }
 
 CellNumbers read_cells(RfSetup *setup, const RfFileTable *geometry, RfViewAt view) {
@@ -106,7 +97,7 @@ CellNumbers read_cells(RfSetup *setup, const RfFileTable *geometry, RfViewAt vie
   const int32_t count = table.rows.count;
   if (count == 0) rf_setup_reject_row(setup, geometry, -1, "the geometry has no cells");
 
-  CellNumbers numbers = {.identifiers.count = count, .geometry = geometry};
+  CellNumbers numbers = {.identifiers.count = count, .geometry = geometry, .lookup.n_cells = count};
   const int column = rf_find_column(geometry->type, "cell");
   const int64_t *given = table.columns[column];
   if (given && !counts_from_zero(given, count)) {
@@ -115,6 +106,7 @@ CellNumbers read_cells(RfSetup *setup, const RfFileTable *geometry, RfViewAt vie
     for (int32_t row = 0; row < count; row++)
       numbers.identifiers.is_unsigned |= came_unsigned && given[row] < 0;
     numbers.rows = rows_in_order(setup->pool, given, numbers.identifiers);
+    numbers.cells_by_row = inverted(setup->pool, numbers.rows, count);
     reorder(setup->pool, &table, geometry->type, numbers.rows);
     rf_table_to_view(&table, geometry->type, view);
     if (!counts_from_zero(table.columns[column], count))
@@ -126,7 +118,7 @@ CellNumbers read_cells(RfSetup *setup, const RfFileTable *geometry, RfViewAt vie
 
 int32_t cell_in_table(RfSetup *setup, const CellNumbers *numbers, const RfFileTable *table,
                       int32_t row, const char *what, int64_t identifier) {
-  const int32_t cell = find_cell(numbers, identifier);
+  const int32_t cell = find_cell(&numbers->lookup, identifier);
   if (cell < 0)
     rf_setup_reject_row(setup, table, row, "%s", absence(setup->pool, numbers, what, identifier));
   return cell;
@@ -134,17 +126,31 @@ int32_t cell_in_table(RfSetup *setup, const CellNumbers *numbers, const RfFileTa
 
 void load_cell_numbers(RfLoad *load, const CellNumbers *numbers, const RfFileTable *table,
                        const char *column, Rows rows, int32_t *cells) {
-  const int64_t *given =
-      has_own_identifiers(numbers) ? rf_load_identifiers(load, table, column, rows) : NULL;
-  for (int32_t row = 0; given && row < rows.count; row++)
-    cells[row] = find_cell(numbers, given[row]);
-
-  const uint32_t n_cells = (uint32_t)numbers->identifiers.count;
-  int32_t n_unknown = 0, row = 0;
-  for (int32_t i = 0; i < rows.count; i++) n_unknown += (uint32_t)cells[i] >= n_cells;
-  if (!n_unknown) return;
-  while ((uint32_t)cells[row] < n_cells) row++;
+  NumberingArgs args = {rows, numbers->lookup, .cells = cells, .first_bad = load->first_bad};
+  CellLookup *lookup = &args.lookup;
+  if (has_own_identifiers(numbers)) args.given = rf_load_identifiers(load, table, column, rows);
+  lookup->identifiers = LOAD_CONSTANT(load, lookup->identifiers, lookup->n_cells);
+  lookup->slots = LOAD_CONSTANT(load, lookup->slots, (size_t)1 << lookup->slot_bits);
+  number_listed_cells(load->on, rows.n_events, &args);
+  const int32_t row = rf_load_bad_row(load);
+  if (row < 0) return;
   const int32_t event = event_of(rows, row);
   rf_load_reject(load, table, event, row - rows.offsets[event], "%s",
-                 absence(load->pool, numbers, column, given ? given[row] : cells[row]));
+                 absence(load->pool, numbers, column, args.given ? args.given[row] : cells[row]));
+}
+
+void load_dense_numbers(RfLoad *load, const CellNumbers *numbers, const RfFileTable *table,
+                        Rows rows, int32_t *cells) {
+  const int32_t n_cells = numbers->lookup.n_cells;
+  NumberingArgs args = {rows, numbers->lookup, .first_bad = load->first_bad};
+  args.cells = cells;
+  args.cells_by_row = LOAD_CONSTANT(load, numbers->cells_by_row, n_cells);
+  number_dense_cells(load->on, rows.n_events, &args);
+  const int32_t row = rf_load_bad_row(load);
+  if (row < 0) return;
+  const int32_t event = event_of(rows, row);
+  rf_load_reject(load, table, event, -1,
+                 "no column 'cell', and %d rows; without it an event needs one for each of the "
+                 "geometry's %d cells. A source's `tables` key in YAML maps other names",
+                 rows.offsets[event + 1] - row, n_cells);
 }

@@ -1,15 +1,16 @@
 // Users know a cell by any identifier of up to 64 bits. Both calorimeter chains number the cells
 // from 0 by rising identifier, so the order of the geometry's rows changes no result.
 #pragma once
+
+#include "kernels/cells/numbering.h"
 #include "recoflow/module.h"
 
 typedef struct {
   RfIdentifiers identifiers;
   const RfFileTable *geometry;
-  const int32_t *rows; // each cell's row in the geometry; NULL if that is its number
-  // From an identifier to 1 + its number: a hash table with linear probing.
-  const int32_t *slots;
-  int slot_bits;
+  const int32_t *rows;         // each cell's row in the geometry; NULL if that is its number
+  const int32_t *cells_by_row; // the reverse
+  CellLookup lookup;
 } CellNumbers;
 
 // For a source's prepare(). Fills the view with the geometry, in the order of the cells' numbers,
@@ -33,3 +34,6 @@ static inline bool has_own_identifiers(const CellNumbers *numbers) {
 // Checks a column of cells that was loaded, or else fills it with their numbers.
 void load_cell_numbers(RfLoad *load, const CellNumbers *numbers, const RfFileTable *table,
                        const char *column, Rows rows, int32_t *cells);
+// Fills the column for events that have none, and in its place a row for each of the geometry's.
+void load_dense_numbers(RfLoad *load, const CellNumbers *numbers, const RfFileTable *table,
+                        Rows rows, int32_t *cells);

@@ -1,4 +1,5 @@
 // The source of the particle-flow chain.
+#include "kernels/pf/hit_checks.h"
 #include "modules/cells/neighbours.h"
 #include "modules/cells/no_time.h"
 #include "modules/cells/showers.h"
@@ -58,23 +59,24 @@ static void prepare(RfSetup *setup) {
   prepare_showers(setup, SHOWERS);
 }
 
-// `rows_by_cell` holds, for each cell, one more than the batch's latest row in it.
-static void check_event(RfLoad *load, const PfHits *hits, int32_t event, int32_t *rows_by_cell) {
+static void check_hits(RfLoad *load, const PfHits *hits) {
   const CellNumbers *numbers = &((const RechitState *)load->state)->numbers;
-  const int32_t first = hits->rows.offsets[event];
-  for (int32_t row = first; row < hits->rows.offsets[event + 1]; row++) {
-    const int32_t cell = hits->cell[row];
-
-    if (rows_by_cell[cell] > first)
+  const int32_t n_words = (numbers->identifiers.count + 31) / 32;
+  const HitCheckArgs args = {*hits, PF_MAX_ENERGY, n_words,
+                             LOAD_SCRATCH(load, uint32_t, (int64_t)load->n_events * n_words),
+                             load->first_bad};
+  check_pf_hits(load->on, load->n_events, &args);
+  const int32_t row = rf_load_bad_row(load);
+  if (row < 0) return;
+  const int32_t event = event_of(hits->rows, row), first = hits->rows.offsets[event];
+  const char *name = cell_name(load->pool, numbers, hits->cell[row]);
+  for (int32_t earlier = first; earlier < row; earlier++)
+    if (hits->cell[earlier] == hits->cell[row])
       rf_load_reject(load, &pf_hits_file, event, row - first,
-                     "cell %s is repeated: row %d has it too, and a cell has one hit at most",
-                     cell_name(load->pool, numbers, cell), rows_by_cell[cell] - 1 - first);
-    if ((double)hits->energy[row] > PF_MAX_ENERGY)
-      rf_load_reject(load, &pf_hits_file, event, row - first,
-                     "energy %g of cell %s is above %g GeV", (double)hits->energy[row],
-                     cell_name(load->pool, numbers, cell), PF_MAX_ENERGY);
-    rows_by_cell[cell] = row + 1;
-  }
+                     "cell %s is repeated: row %d has it too, and a cell has one hit at most", name,
+                     earlier - first);
+  rf_load_reject(load, &pf_hits_file, event, row - first, "energy %g of cell %s is above %g GeV",
+                 (double)hits->energy[row], name, PF_MAX_ENERGY);
 }
 
 static void inspect_energies(RfLoad *load, const PfHits *hits) {
@@ -88,19 +90,21 @@ static void inspect_energies(RfLoad *load, const PfHits *hits) {
                  (double)limit);
 }
 
-static void load(RfLoad *load) {
-  Loaded *loaded = load->loaded;
+static void load_rechits(RfLoad *load, PfHits *hits) {
   const CellNumbers *numbers = &((const RechitState *)load->state)->numbers;
-  PfHits *hits = &loaded->hits;
   rf_load_table(load, &pf_hits_file, has_own_identifiers(numbers) ? "energy time" : "*",
                 AS(PfHits, hits));
   if (!hits->cell) rf_load_buffer(load, &hits->cell, hits->rows.count, sizeof *hits->cell);
   load_cell_numbers(load, numbers, &pf_hits_file, "cell", hits->rows, hits->cell);
-  int32_t *rows_by_cell = NEW(load->pool, int32_t, numbers->identifiers.count);
-  for (int32_t event = 0; event < load->n_events; event++)
-    check_event(load, hits, event, rows_by_cell);
-  blank_marked_times(((const RechitParams *)load->params)->no_time, hits->time, hits->rows.count);
-  if (load->inspecting) inspect_energies(load, hits);
+  check_hits(load, hits);
+  blank_marked_times(load, ((const RechitParams *)load->params)->no_time, hits->time,
+                     hits->rows.count);
+}
+
+static void load(RfLoad *load) {
+  Loaded *loaded = load->loaded;
+  load_rechits(rf_load_where(load, &pf_hits_file), &loaded->hits);
+  if (load->inspecting) inspect_energies(load, &loaded->hits);
   load_showers(load, SHOWERS, &loaded->showers);
 }
 

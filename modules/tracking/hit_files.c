@@ -38,6 +38,11 @@ const RfFileTable true_vertices_file = {"true_vertices",     FILE_EVENTS,
                                         &true_vertices_type, .required = "vertex z",
                                         .optional = true,    .file = "vertices"};
 
+void reject_hit(RfLoad *load, Rows rows, int32_t row, const char *cause) {
+  const int32_t event = event_of(rows, row);
+  rf_load_reject(load, &hits_file, event, row - rows.offsets[event], "%s", cause);
+}
+
 const char *identifier_text(RfPool *pool, int64_t identifier) {
   if (identifier >= INT32_MIN) return rf_text(pool, "%lld", (long long)identifier);
   return rf_text(pool, "%llu (or %lld)", (unsigned long long)identifier, (long long)identifier);

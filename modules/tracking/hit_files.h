@@ -63,6 +63,9 @@ VIEW(TrueVertices, TRUE_VERTEX_COLUMNS);
 // Only hits are required.
 extern const RfFileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
 
+// `row` counts through the batch.
+_Noreturn void reject_hit(RfLoad *load, Rows rows, int32_t row, const char *cause);
+
 // For messages. A file may have given a negative one as an unsigned number with the same bits.
 const char *identifier_text(RfPool *pool, int64_t identifier);
 

@@ -29,14 +29,20 @@ bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_
   return false;
 }
 
-int32_t layer_with_ids(const HitsParams *params, const int32_t *volume_ids,
-                       const int32_t *layer_ids, int32_t row) {
-  const Layer *layers = params->layers.items;
-  for (int32_t i = 0; i < params->layers.count; i++)
-    if ((!volume_ids || allows(layers[i].volume_id, volume_ids[row])) &&
-        (!layer_ids || allows(layers[i].layer_id, layer_ids[row])))
-      return i;
-  return -1;
+void index_layers(RfSetup *setup) {
+  const Layer *layers = ((const HitsParams *)setup->params)->layers.items;
+  HitsState *state = setup->state;
+  LayerName *names = NULL;
+  int32_t count = 0;
+  for (int32_t i = 0; i < state->n_layers; i++) {
+    const RfInts volumes = layers[i].volume_id, ids = layers[i].layer_id;
+    for (int32_t v = 0; v < max_i32(volumes.count, 1); v++)
+      for (int32_t l = 0; l < max_i32(ids.count, 1); l++)
+        *APPEND(setup->pool, names, count) =
+            (LayerName){i, volumes.count ? volumes.items[v] : 0, ids.count ? ids.items[l] : 0,
+                        !volumes.count, !ids.count};
+  }
+  state->index = (DetectorIndex){state->n_layers, count, names, .scoped = has_identifiers(state)};
 }
 
 // Where layers have identifiers, each may number its modules afresh.
@@ -45,47 +51,37 @@ static KnownModule module_in(const HitsState *state, int32_t layer, int64_t modu
 }
 
 static int by_key(const void *first, const void *second) {
-  const KnownModule *a = first, *b = second;
-  if (a->scope != b->scope) return a->scope - b->scope;
-  return (a->identifier > b->identifier) - (a->identifier < b->identifier);
-}
-
-int32_t find_sensor(const HitsState *state, int32_t layer, int64_t module) {
-  const KnownModule wanted = module_in(state, layer, module);
-  if (module >= 0 && module < state->n_modules && !by_key(&state->modules[module], &wanted))
-    return (int32_t)module;
-  const KnownModule *found =
-      bsearch(&wanted, state->modules, (size_t)state->n_modules, sizeof wanted, by_key);
-  return found ? (int32_t)(found - state->modules) : -1;
+  const KnownModule *other = second;
+  return compare_module(first, other->scope, other->identifier);
 }
 
 // Modules whose identifiers match no layer belong to other parts of the detector.
 static void list_modules(RfSetup *setup, const ModuleFile *file) {
-  const HitsParams *params = setup->params;
   HitsState *state = setup->state;
   const bool by_ids =
       uses_identifiers(setup, &modules_file, file->volume_id, file->layer_id, file->layer);
   KnownModule *modules = NEW(setup->pool, KnownModule, file->rows.count);
   for (int32_t row = 0; row < file->rows.count; row++) {
     int32_t layer = file->layer ? file->layer[row] : -1;
-    if (by_ids) layer = layer_with_ids(params, file->volume_id, file->layer_id, row);
+    if (by_ids) layer = layer_with_ids(&state->index, file->volume_id, file->layer_id, row);
     if (by_ids && layer < 0) continue;
     if (file->layer && (layer < 0 || layer >= state->n_layers))
       rf_setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`",
                           layer, state->n_layers);
-    modules[state->n_modules] = module_in(state, layer, file->module[row]);
-    modules[state->n_modules++].row = row;
+    modules[state->index.n_modules] = module_in(state, layer, file->module[row]);
+    modules[state->index.n_modules++].row = row;
   }
-  if (!state->n_modules) rf_setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
-  qsort(modules, (size_t)state->n_modules, sizeof *modules, by_key);
-  for (int32_t i = 1; i < state->n_modules; i++)
+  if (!state->index.n_modules)
+    rf_setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
+  qsort(modules, (size_t)state->index.n_modules, sizeof *modules, by_key);
+  for (int32_t i = 1; i < state->index.n_modules; i++)
     if (!by_key(&modules[i], &modules[i - 1]))
       rf_setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
                           "module %s is listed twice",
                           identifier_text(setup->pool, modules[i].identifier));
-  state->modules = modules;
-  state->modules_in_order = true;
-  for (int32_t i = 0; i < state->n_modules; i++)
+  state->index.modules = modules;
+  state->modules_in_order = state->index.n_modules <= UINT16_MAX;
+  for (int32_t i = 0; i < state->index.n_modules; i++)
     state->modules_in_order &= modules[i].scope == 0 && modules[i].identifier == i &&
                                modules[i].layer >= (i ? modules[i - 1].layer : 0);
 }
@@ -122,17 +118,17 @@ static bool has_frames(RfSetup *setup, const ModuleFile *file) {
 static void number_modules(RfSetup *setup) {
   enum { LARGEST_COUNT = 1 << 20 };
   HitsState *state = setup->state;
-  int64_t *identifiers = NEW(setup->pool, int64_t, state->n_modules);
-  int32_t *numbers = NEW(setup->pool, int32_t, state->n_modules);
+  int64_t *identifiers = NEW(setup->pool, int64_t, state->index.n_modules);
+  int32_t *numbers = NEW(setup->pool, int32_t, state->index.n_modules);
   bool are_counts = true;
-  for (int32_t i = 0; i < state->n_modules; i++) {
-    identifiers[i] = state->modules[i].identifier;
+  for (int32_t i = 0; i < state->index.n_modules; i++) {
+    identifiers[i] = state->index.modules[i].identifier;
     are_counts &= identifiers[i] >= -LARGEST_COUNT && identifiers[i] <= LARGEST_COUNT;
   }
-  for (int32_t i = 0; i < state->n_modules; i++)
+  for (int32_t i = 0; i < state->index.n_modules; i++)
     numbers[i] = are_counts ? (int32_t)identifiers[i] : i;
-  state->module_ids = CONSTANT_ARRAY(setup, identifiers, state->n_modules);
-  state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->n_modules);
+  state->module_ids = CONSTANT_ARRAY(setup, identifiers, state->index.n_modules);
+  state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->index.n_modules);
 }
 
 void read_modules(RfSetup *setup) {
@@ -140,13 +136,13 @@ void read_modules(RfSetup *setup) {
   ModuleFile file;
   if (!rf_setup_table(setup, &modules_file, AS(ModuleFile, &file))) return;
   list_modules(setup, &file);
-  const size_t count = (size_t)state->n_modules;
+  const size_t count = (size_t)state->index.n_modules;
   number_modules(setup);
   const bool has_axes = has_frames(setup, &file);
   if (!file.x || !file.y || !file.z) return;
   ModuleFrame *frames = NEW(setup->pool, ModuleFrame, count);
   for (size_t i = 0; i < count; i++) {
-    const int32_t row = state->modules[i].row;
+    const int32_t row = state->index.modules[i].row;
     frames[i] = has_axes ? frame_at(setup, &file, row)
                          : (ModuleFrame){.centre = {file.x[row], file.y[row], file.z[row]}};
   }

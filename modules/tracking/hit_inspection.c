@@ -72,13 +72,15 @@ static void check_errors(RfLoad *load, const LoadedHits *loaded) {
   const HitsParams *params = load->params;
   const HitFile *hits = &loaded->file;
   int32_t n_large = 0, n_small = 0;
-  for (int32_t item = 0; item < load->n_events * params->layers.count; item++) {
-    const Layer *layer = (const Layer *)params->layers.items + item % params->layers.count;
-    for (int32_t row = loaded->layer_starts[item]; row < loaded->layer_starts[item + 1]; row++) {
-      n_large += hits->var_x && sqrtf(hits->var_x[row]) > 6 * layer->sigma_x &&
-                 (!hits->var_y || sqrtf(hits->var_y[row]) > 6 * layer->sigma_y);
-      n_small += !hits->var_x && layer->sigma_x < 2e-5f;
-    }
+  const int32_t n_layers = params->layers.count;
+  for (int32_t row = 0; row < hits->rows.count; row++) {
+    const int32_t number =
+        loaded->layer ? loaded->layer[row]
+                      : range_of(loaded->layer_starts, load->n_events * n_layers, row) % n_layers;
+    const Layer *layer = (const Layer *)params->layers.items + number;
+    n_large += hits->var_x && sqrtf(hits->var_x[row]) > 6 * layer->sigma_x &&
+               (!hits->var_y || sqrtf(hits->var_y[row]) > 6 * layer->sigma_y);
+    n_small += !hits->var_x && layer->sigma_x < 2e-5f;
   }
   if (n_large > hits->rows.count / 2)
     rf_load_warn(

@@ -8,11 +8,13 @@
 enum { HITS_OUT, LAYER_STARTS_OUT, PARTICLES_OUT, TRUTH_OUT, TRUE_VERTICES_OUT };
 
 typedef struct {
-  HitFile file; // sorted by layer and module; the identifying columns are mostly left behind
+  HitFile file; // the columns that identify layers and modules are mostly left behind
+  // Hits that came in order have these two; the latter is NULL without modules.
   int32_t *layer_starts;
-  int32_t *input_row; // NULL if every hit is still in its row
   uint16_t *narrow_sensor;
-  int32_t *sensor; // if one does not fit 16 bits; both are NULL without modules
+  // Others have their layer, and their sensor or, without a geometry, the file's `module`.
+  int16_t *layer;
+  int32_t *sensor;
   int64_t *joined_particle;
   ParticleFile particles; // without its charges
   int8_t *charges;

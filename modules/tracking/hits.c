@@ -3,7 +3,7 @@
 
 #include "modules/simulation/tracker/simulator.h"
 #include "modules/tracking/hit_geometry.h"
-#include "modules/tracking/hit_loading.h"
+#include "modules/tracking/hit_order.h"
 #include "modules/tracking/starts.h"
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
@@ -89,7 +89,7 @@ static void check_layer_columns(RfSetup *setup) {
   state->by_identifiers = uses_identifiers(setup, &hits_file, hits_have(setup, "volume_id"),
                                            hits_have(setup, "layer_id"), hits_have(setup, "layer"));
   const bool by_module =
-      state->n_modules && state->modules[0].layer >= 0 && hits_have(setup, "module");
+      state->index.n_modules && state->index.modules[0].layer >= 0 && state->has_modules;
   if (!state->by_identifiers && !by_module && !hits_have(setup, "layer"))
     rf_setup_reject_row(setup, &hits_file, -1,
                         "no column 'layer'; hits need that, or the volume_id and layer_id that "
@@ -98,7 +98,7 @@ static void check_layer_columns(RfSetup *setup) {
 
 static void check_position_columns(RfSetup *setup) {
   HitsState *state = setup->state;
-  const bool has_frames = state->frames && hits_have(setup, "module");
+  const bool has_frames = state->frames && state->has_modules;
   state->needs_local = !hits_have(setup, "x y z");
   if (state->needs_local && !(has_frames && hits_have(setup, "x_local y_local")))
     rf_setup_reject_row(
@@ -131,6 +131,8 @@ static void prepare(RfSetup *setup) {
   const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
   state->layers = CONSTANT_ARRAY(setup, (const Layer *)chosen->layers.items, state->n_layers);
+  state->has_modules = hits_have(setup, "module");
+  index_layers(setup);
   read_modules(setup);
   check_position_columns(setup);
   check_layer_columns(setup);
@@ -147,7 +149,7 @@ static void prepare(RfSetup *setup) {
 static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
   const HitFile *file = &loaded->file;
   return (Hits){.rows = file->rows,
-                .hit = loaded->input_row,
+                .hit = file->input_row,
                 .module = file->module,
                 .x = state->needs_local ? NULL : file->x,
                 .y = file->y,
@@ -175,6 +177,7 @@ static Particles particles_of(const LoadedHits *loaded) {
 static void run(RfWork *work) {
   const HitsState *state = work->state;
   LoadedHits loaded = *(const LoadedHits *)work->loaded;
+  if (!loaded.layer_starts) sort_hits(work, &loaded);
   HitsArgs args = {.given = given_columns(&loaded, state),
                    .narrow_sensor = loaded.narrow_sensor,
                    .sensor = loaded.sensor,

@@ -1,13 +1,15 @@
 """Tables as their users hold them, turned into columns of numbers or of lists of numbers."""
 
+import math
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from recoflow._gpu import gpu_values, is_on_gpu
 from recoflow._library import Error
 
 Columns = dict[str, pa.Array]
@@ -86,6 +88,13 @@ def under_prefix(names: Collection[str], table: str) -> dict[str, str]:
     return {own.get(name, f"/{name}"): name for name in names}
 
 
+def _in_lists(items: pa.Array, shape: Sequence[int]) -> pa.Array:
+    for depth in range(len(shape) - 1, 0, -1):
+        offsets = np.arange(math.prod(shape[:depth]) + 1) * shape[depth]
+        items = pa.LargeListArray.from_arrays(offsets, items)
+    return items
+
+
 def to_array(values: Any) -> pa.Array:
     """Arrays that are contiguous and in the machine's byte order are not copied."""
     if _is(values, "awkward", "Array"):
@@ -95,16 +104,15 @@ def to_array(values: Any) -> pa.Array:
     if _is(values, "pandas", "Series"):  # Arrow would make nulls of its NaNs
         values = values.to_numpy() if isinstance(values.dtype, np.dtype) else pa.array(values)
         return to_array(values)
+    if is_on_gpu(values):
+        return _in_lists(gpu_values(values), values.shape)
     if hasattr(values, "__arrow_c_stream__"):
         return pa.chunked_array(values)
     if hasattr(values, "__array__"):
         values = np.asanyarray(values)
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if values.ndim > 1:
-            items = to_array(values.reshape(len(values) * values.shape[1], *values.shape[2:]))
-            return pa.LargeListArray.from_arrays(
-                np.arange(len(values) + 1) * values.shape[1], items
-            )
+            return _in_lists(to_array(values.reshape(-1)), values.shape)
     length = len(values)
     try:
         return pa.array(values)

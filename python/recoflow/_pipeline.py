@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
 from recoflow._calls import warn
 from recoflow._display import html_section, html_table
 from recoflow._execute import execute, read_outcome
+from recoflow._gpu import GpuTables
 from recoflow._library import Error, Handle, Status, check, decode, encode, library, texts
 from recoflow._options import (
     Input,
@@ -26,23 +27,35 @@ from recoflow._options import (
     set_options,
     take_context,
 )
-from recoflow._pulled import PulledResult, pull
+from recoflow._pulled import PulledResult, pull, warn_of_failures
 from recoflow._result import Result
 from recoflow._stored import StoredResult
+
+
+def _gathered(run: Handle, batches: list[pa.RecordBatch], on_gpu: str | None) -> Any:
+    return GpuTables(on_gpu, batches) if on_gpu else PulledResult(run, batches)
+
+
+def _with_warnings(result: Any) -> Any:
+    if isinstance(result, GpuTables):
+        warn_of_failures(result["events"])
+    elif isinstance(result, PulledResult):
+        result.warn_of_failures()
+    return result
 
 
 @dataclass
 class _Push:
     n_left: int  # events
     batches: list[pa.RecordBatch] = field(default_factory=list)
-    result: PulledResult | None = None
+    result: PulledResult | GpuTables | None = None
 
 
 class _Queue:
     """A run that takes pushes, and those of them that are under way."""
 
-    def __init__(self, run: Handle) -> None:
-        self.run = run
+    def __init__(self, run: Handle, on_gpu: str | None) -> None:
+        self.run, self.on_gpu = run, on_gpu
         self.pushes: deque[_Push] = deque()
 
     def _advance(self) -> None:
@@ -54,7 +67,7 @@ class _Queue:
             oldest.batches.append(batch)
             oldest.n_left -= len(batch)
         if not oldest.n_left:
-            self.pushes.popleft().result = PulledResult(self.run, oldest.batches)
+            self.pushes.popleft().result = _gathered(self.run, oldest.batches, self.on_gpu)
 
     def push(self, tables: Tables) -> _Push | Error:
         """A batch that is refused does not end the run."""
@@ -67,7 +80,7 @@ class _Queue:
         self.pushes.append(_Push(count.value))
         return self.pushes[-1]
 
-    def finish(self, push: _Push) -> PulledResult:
+    def finish(self, push: _Push) -> PulledResult | GpuTables:
         while push.result is None:
             if not self.pushes:
                 raise Error("the pipeline was closed or interrupted while this batch was under way")
@@ -102,7 +115,12 @@ class Pipeline:
         options["geometry"], self._geometry = paths_and_tables("geometry", options.get("geometry"))
         if options.get("output") is not None:
             options["output"] = os.path.abspath(options["output"])
-        self._options = options
+        self._on_gpu: str | None = options.pop("on_gpu", None) or None
+        if self._on_gpu not in (None, "cupy", "torch"):
+            raise Error(
+                f"on_gpu={self._on_gpu!r}: name the package for the results, 'cupy' or 'torch'"
+            )
+        self._options: dict[str, Any] = options | {"on_gpu": bool(self._on_gpu)}
         self._queue: _Queue | None = None
         self._lock = threading.RLock()
         self._new_run().free()  # refuses wrong options now
@@ -115,13 +133,13 @@ class Pipeline:
 
     def _run_alone(self, paths: list[str], tables: Tables) -> Result:
         output = self._options.get("output")
-        run = self._new_run(input=paths, keep=not output)
+        run = self._new_run(input=paths, keep=not output and not self._on_gpu)
 
         def work() -> tuple[Result, str]:
             give_tables(library.rf_run_input, run, tables)
             check(library.rf_run_start(run))
             if not output:
-                return PulledResult(run, list(iter(lambda: pull(run), None))), ""
+                return _gathered(run, list(iter(lambda: pull(run), None)), self._on_gpu), ""
             check(library.rf_run_all(run), Status.FAILED_EVENTS)
             message = decode(library.rf_error())
             number = read_outcome(library.rf_run_result(run)).facts("run")["run"]
@@ -134,13 +152,13 @@ class Pipeline:
             run.free()
         if message:
             warn(message)
-        if isinstance(result, PulledResult):
-            result.warn_of_failures()
-        return result
+        return cast(Result, _with_warnings(result))
 
     def _on_queue(self, work: Any) -> Any:
         with self._lock:
-            queue = self._queue = self._queue or _Queue(self._new_run(keep=True))
+            queue = self._queue = self._queue or _Queue(
+                self._new_run(keep=not self._on_gpu), self._on_gpu
+            )
             try:
                 return self._context.wait(
                     lambda: work(queue), lambda: library.rf_run_cancel(queue.run)
@@ -151,11 +169,9 @@ class Pipeline:
                 raise
 
     def _result_of(self, push: _Push) -> Result:
-        result: PulledResult = (
-            self._on_queue(lambda queue: queue.finish(push)) if push.result is None else push.result
-        )
-        result.warn_of_failures()
-        return result
+        if push.result is None:
+            self._on_queue(lambda queue: queue.finish(push))
+        return cast(Result, _with_warnings(push.result))
 
     def _submit(self, tables: Tables) -> _Push:
         push: _Push | Error = self._on_queue(lambda queue: queue.push(tables))
@@ -239,6 +255,9 @@ def run(pipeline: PathLike, input: Input = None, **options: Any) -> Result:
     The other keywords are the options of `recoflow run`, as in `simulate=10`, `backend="cpu"`,
     `set={"doublets.z0_cut": 8}` or `hash_nodes=True`. Nothing is written without `output`, which
     names a database. `progress=False` hides the progress bar.
+
+    Columns may be CuPy arrays or PyTorch tensors on the GPU. With `on_gpu="cupy"` or "torch" the
+    results stay there too, and come as `GpuTables`.
 
     A mistake raises `Error`. Events that fail give a warning, and are in `result["events"]`.
     """

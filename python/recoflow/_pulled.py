@@ -4,7 +4,6 @@ import ctypes
 import threading
 from ctypes import addressof
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,15 +21,13 @@ def pull(run: Handle) -> pa.RecordBatch | None:
     return imported(addressof(schema), addressof(array)) if status == Status.OK else None
 
 
-def _in_order(table: pa.Table, keys: list[str]) -> pa.Table:
-    """The database's order. Nearly always it is so already, and nothing is copied."""
-    tied = np.ones(max(len(table) - 1, 0), bool)
-    for key in keys:
-        values = table[key].to_numpy()
-        if (tied & (values[1:] < values[:-1])).any():
-            return table.sort_by([(key, "ascending") for key in keys])
-        tied &= values[1:] == values[:-1]
-    return table
+def warn_of_failures(events: pa.Table) -> None:
+    if len(events) and events["message"].null_count < len(events):
+        failed = events.filter(pc.field("status") == "failed")
+        warn(
+            f"{len(failed):,} event{'s' * (len(failed) > 1)} failed; the first is event"
+            f" {failed['event'][0]}: {failed['message'][0]}"
+        )
 
 
 class PulledResult(Result):
@@ -44,12 +41,8 @@ class PulledResult(Result):
         self._saving = threading.Lock()
 
     def warn_of_failures(self) -> None:
-        if len(self._batches) and self._batches["message"].null_count < len(self._batches):
-            failed = self["events"].filter(pc.field("status") == "failed")
-            warn(
-                f"{len(failed):,} event{'s' * (len(failed) > 1)} failed; the first is event"
-                f" {failed['event'][0]}: {failed['message'][0]}"
-            )
+        if len(self._batches):
+            warn_of_failures(self["events"])
 
     def _names(self) -> list[str]:
         if not len(self._batches):  # only the database knows the tables of no events
@@ -63,14 +56,14 @@ class PulledResult(Result):
         if not len(self._batches):
             return StoredResult(*self._stored())[name]
         if name == "events":
-            return _in_order(self._batches.drop_columns(self._names()), ["event"])
-        lists = self._batches[name]
-        fields, rows = list(lists.type.value_type), pc.list_flatten(lists)
-        events = np.repeat(
-            self._batches["event"].to_numpy(), pc.list_value_length(lists).to_numpy()
-        )
-        table = pa.table([events, *rows.flatten()], ["event", *(field.name for field in fields)])
-        return _in_order(table, ["event", *(field.name for field in fields if not field.nullable)])
+            table = self._batches.drop_columns(self._names())
+        else:
+            rows = pc.list_flatten(self._batches[name])
+            *names, last = (field.name for field in rows.type)
+            table = pa.table(rows.flatten(), [*names, last]).select([last, *names])
+        # Nearly always the events are in order already, and nothing is copied.
+        events = self._batches["event"].to_numpy()
+        return table.sort_by("event") if (events[1:] < events[:-1]).any() else table
 
     def _stored(self, with_tables: bool = True) -> tuple[str, int]:
         with self._saving:

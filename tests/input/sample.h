@@ -1,7 +1,7 @@
 // Small data sets of two made-up tables, `hits` and an optional `truth`, opened in this process.
 #pragma once
 
-#include "engine/source/files/dataset.h"
+#include "engine/source/files/table_file.h"
 #include "tests/support/support.h"
 
 #define SAMPLE_COLUMNS(COLUMN) \
@@ -34,3 +34,24 @@ void assert_damage_is_noticed(const char *path);
 
 // The same bits for the same seed.
 uint64_t sample_random(int seed);
+
+// `event` is a position in dataset_events().
+static inline FileRows rows_at(const Dataset *dataset, int table, int64_t event) {
+  return rows_of_event(dataset_events(dataset, &(int64_t){0}) + event, table);
+}
+
+static inline int32_t dataset_rows(const Dataset *dataset, int table, int64_t event) {
+  return (int32_t)rows_at(dataset, table, event).rows.count;
+}
+
+static inline void dataset_read(const Dataset *dataset, int table, int64_t event, int column,
+                                RfValueType type, void *values) {
+  const FileRows found = rows_at(dataset, table, event);
+  if (found.rows.count) table_file_read(found.file, &found.rows, column, type, values);
+}
+
+static inline const char *dataset_place(RfPool *pool, const Dataset *dataset, int table,
+                                        int64_t event, int32_t row) {
+  const FileRows found = rows_at(dataset, table, event);
+  return table_file_place(pool, found.file, &found.rows, row);
+}

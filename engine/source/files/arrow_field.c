@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/backend/gpu_memory.h"
+
 static _Noreturn void refuse_malformed(const char *place, const char *fault) {
   rf_fail(RF_USAGE, "%s: not a valid Arrow array: %s", place, fault);
 }
@@ -11,33 +13,16 @@ bool has_format(ArrowField field, const char *format) {
   return rf_same_text(field.schema->format, format);
 }
 
-ArrowField field_rows(const struct ArrowSchema *schema, const struct ArrowArray *array,
-                      int64_t first, int64_t count, const char *place) {
-  if (!schema || !array || !schema->release || !array->release)
-    refuse_malformed(place, "it is missing, or was released");
-  if (!schema->format || schema->n_children != array->n_children || array->n_children < 0 ||
-      (array->n_children && !(schema->children && array->children)) ||
-      (array->n_buffers && !array->buffers))
-    refuse_malformed(place, "it does not match its schema");
-  if (array->offset < 0 || count < 0 || first + count > array->length)
-    refuse_malformed(place, "a child is shorter than its parent needs");
-  return (ArrowField){schema, array, array->offset + first, count, place};
+static const void *on_host(ArrowField field, const void *buffer, int64_t bytes) {
+  const int gpu = gpu_holding(buffer);
+  if (gpu == NO_GPU) return buffer;
+  void *copy = NEW(field.pool, char, bytes);
+  check_gpu_memory(field.place, gpu_read(gpu, copy, buffer, (size_t)bytes));
+  return copy;
 }
 
-ArrowField child_of(ArrowField parent, int64_t child) {
-  return field_rows(parent.schema->children[child], parent.array->children[child], parent.first,
-                    parent.count, parent.place);
-}
-
-static bool bit_at(const void *bits, int64_t at) {
-  return ((const uint8_t *)bits)[at / 8] >> (at % 8) & 1;
-}
-
-int64_t first_null(ArrowField field) {
-  const void *valid = field.array->n_buffers ? field.array->buffers[0] : NULL;
-  for (int64_t row = 0; valid && field.array->null_count && row < field.count; row++)
-    if (!bit_at(valid, field.first + row)) return row;
-  return -1;
+static const void *bits_on_host(ArrowField field, const void *bits) {
+  return on_host(field, bits, (field.first + field.count + 7) / 8);
 }
 
 // The values of a column, or the offsets of a list.
@@ -46,6 +31,45 @@ static const char *second_buffer(ArrowField field) {
   if (field.array->n_buffers != 2 || !field.array->buffers[1])
     refuse_malformed(field.place, "a buffer is missing");
   return field.array->buffers[1];
+}
+
+static RfValueType offset_type(ArrowField list) {
+  return has_format(list, "+L") ? TYPE_I64 : TYPE_I32;
+}
+
+ArrowField field_rows(RfPool *pool, const struct ArrowSchema *schema,
+                      const struct ArrowArray *array, int64_t first, int64_t count,
+                      const char *place) {
+  if (!schema || !array || !schema->release || !array->release)
+    refuse_malformed(place, "it is missing, or was released");
+  if (!schema->format || schema->n_children != array->n_children || array->n_children < 0 ||
+      (array->n_children && !(schema->children && array->children)) ||
+      (array->n_buffers && !array->buffers))
+    refuse_malformed(place, "it does not match its schema");
+  if (array->offset < 0 || count < 0 || first + count > array->length)
+    refuse_malformed(place, "a child is shorter than its parent needs");
+  ArrowField field = {schema, array, array->offset + first, count, place, .pool = pool};
+  if (array->n_buffers && array->null_count && array->buffers[0])
+    field.valid = bits_on_host(field, array->buffers[0]);
+  if (is_list(schema))
+    field.offsets = on_host(field, second_buffer(field),
+                            (field.first + count + 1) * (int64_t)rf_value_size(offset_type(field)));
+  return field;
+}
+
+ArrowField child_of(ArrowField parent, int64_t child) {
+  return field_rows(parent.pool, parent.schema->children[child], parent.array->children[child],
+                    parent.first, parent.count, parent.place);
+}
+
+static bool bit_at(const void *bits, int64_t at) {
+  return ((const uint8_t *)bits)[at / 8] >> (at % 8) & 1;
+}
+
+int64_t first_null(ArrowField field) {
+  for (int64_t row = 0; field.valid && row < field.count; row++)
+    if (!bit_at(field.valid, field.first + row)) return row;
+  return -1;
 }
 
 // Its size is 0 if it is no number.
@@ -66,8 +90,7 @@ static Encoding encoding_in(ArrowField field) {
 
 int64_t offset_at(ArrowField list, int64_t row) {
   if (list.count == 0) return 0;
-  return rf_integer_at(has_format(list, "+L") ? TYPE_I64 : TYPE_I32, second_buffer(list),
-                       list.first + row);
+  return rf_integer_at(offset_type(list), list.offsets, list.first + row);
 }
 
 bool is_list(const struct ArrowSchema *schema) {
@@ -80,7 +103,7 @@ ArrowField items_of(ArrowField list) {
     if (offset_at(list, row) < 0 || offset_at(list, row + 1) < offset_at(list, row))
       refuse_malformed(list.place, "its offsets do not rise from 0");
   const int64_t start = offset_at(list, 0);
-  return field_rows(list.schema->children[0], list.array->children[0], start,
+  return field_rows(list.pool, list.schema->children[0], list.array->children[0], start,
                     offset_at(list, list.count) - start, list.place);
 }
 
@@ -94,9 +117,10 @@ static const char *row_text(RfPool *pool, const MemoryTable *table, int64_t row)
 
 // pandas saves NaN as a null.
 static const char *with_nans(RfPool *pool, ArrowField field, MemoryColumn column) {
-  void *values = rf_pool_copy(pool, column.values, (size_t)(field.count * column.encoding.size));
+  const int64_t bytes = field.count * column.encoding.size;
+  void *values = rf_pool_copy(pool, on_host(field, column.values, bytes), (size_t)bytes);
   for (int64_t row = 0; row < field.count; row++) {
-    if (bit_at(field.array->buffers[0], field.first + row)) continue;
+    if (bit_at(field.valid, field.first + row)) continue;
     if (column.encoding.size == sizeof(float))
       ((float *)values)[row] = NAN;
     else
@@ -112,7 +136,7 @@ static MemoryColumn import_numbers(RfPool *pool, ArrowField field) {
         rf_text(pool, "does not hold plain numbers: its Arrow format is '%.40s'%s",
                 field.schema->format, field.schema->dictionary ? ", of a dictionary" : "");
   } else if (has_format(field, "b")) {
-    const char *bits = second_buffer(field);
+    const void *bits = bits_on_host(field, second_buffer(field));
     char *bytes = NEW(pool, char, field.count);
     for (int64_t row = 0; row < field.count; row++) bytes[row] = bit_at(bits, field.first + row);
     column.values = bytes;
@@ -121,6 +145,9 @@ static MemoryColumn import_numbers(RfPool *pool, ArrowField field) {
     column.nulls_are_nan =
         (has_format(field, "f") || has_format(field, "g")) && first_null(field) >= 0;
     if (column.nulls_are_nan) column.values = with_nans(pool, field, column);
+    const int gpu = gpu_holding(column.values);
+    column.on_gpu = gpu != NO_GPU;
+    if (column.on_gpu) check_gpu_memory(field.place, gpu_await(gpu, NULL));
   }
   return column;
 }

@@ -9,10 +9,13 @@ typedef struct {
   const struct ArrowArray *array;
   int64_t first, count;
   const char *place;
+  RfPool *pool;
+  const void *valid, *offsets; // the array's own, or copies of those that lie on a GPU
 } ArrowField;
 
-ArrowField field_rows(const struct ArrowSchema *schema, const struct ArrowArray *array,
-                      int64_t first, int64_t count, const char *place);
+ArrowField field_rows(RfPool *pool, const struct ArrowSchema *schema,
+                      const struct ArrowArray *array, int64_t first, int64_t count,
+                      const char *place);
 ArrowField child_of(ArrowField parent, int64_t child);
 const char *name_of(ArrowField field);
 bool has_format(ArrowField field, const char *format);

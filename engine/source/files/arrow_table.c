@@ -103,9 +103,10 @@ static void append_piece(RfPool *pool, StoredTable *table, const Stream *stream,
   RfPool *scratch = rf_pool_new(pool);
   MemoryTable given = {.place = stream->path,
                        .first_row = (table->entries ? table->entries : table)->n_rows};
-  import_columns(scratch,
-                 field_rows(&stream->schema, &stream->array, 0, stream->array.length, stream->path),
-                 &given);
+  import_columns(
+      scratch,
+      field_rows(scratch, &stream->schema, &stream->array, 0, stream->array.length, stream->path),
+      &given);
   const StoredTable *piece = read_memory_table(scratch, &given, table->n_columns, wanted);
   if (piece->entries && !table->entries) {
     StoredTable *entries = rf_pool_copy(pool, table, sizeof *table);

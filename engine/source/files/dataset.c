@@ -296,27 +296,9 @@ RfColumnSet dataset_columns(const Dataset *dataset, int table) {
   return dataset_has_table(dataset, table) ? dataset->parts[0].tables[table]->columns : 0;
 }
 
-static EventRows rows_of(const Origin *origin, int table) {
+FileRows rows_of_event(const DatasetEvent *event, int table) {
+  const Origin *origin = &event->dataset->origins[event - event->dataset->events];
   const TableFile *file = origin->part->tables[table];
   const EventRows *rows = file ? find_event(&file->index, origin->number) : NULL;
-  return rows ? *rows : (EventRows){.number = origin->number};
-}
-
-int32_t dataset_rows(const Dataset *dataset, int table, int64_t event) {
-  return (int32_t)rows_of(&dataset->origins[event], table).count;
-}
-
-void dataset_read(const Dataset *dataset, int table, int64_t event, int column, RfValueType type,
-                  void *values) {
-  const Origin *origin = &dataset->origins[event];
-  const EventRows rows = rows_of(origin, table);
-  if (rows.count) table_file_read(origin->part->tables[table], &rows, column, type, values);
-}
-
-const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,
-                          int32_t row) {
-  const Origin *origin = &dataset->origins[event];
-  const TableFile *file = origin->part->tables[table];
-  const EventRows rows = rows_of(origin, table);
-  return file ? table_file_place(pool, file, &rows, row) : origin->part->path;
+  return (FileRows){file, rows ? *rows : (EventRows){.number = origin->number}};
 }

@@ -66,14 +66,7 @@ const DatasetEvent *dataset_events(const Dataset *dataset, int64_t *count);
 const InputFile *dataset_files(const Dataset *dataset, int *count); // those that were opened
 RfNames dataset_listing(const Dataset *dataset);                    // and those of the other shards
 
-// `table` is a position in the request, and `event` one in dataset_events().
+// `table` is a position in the request.
 bool dataset_has_table(const Dataset *dataset, int table);
 RfColumnSet dataset_columns(const Dataset *dataset, int table);
-int32_t dataset_rows(const Dataset *dataset, int table, int64_t event);
-// Converts to the column's type; fails, naming the place, on a value that is not finite or too
-// large.
-void dataset_read(const Dataset *dataset, int table, int64_t event, int column, RfValueType type,
-                  void *values);
-// "PATH:LINE (event E, row R)", without the line for npz.
-const char *dataset_place(RfPool *pool, const Dataset *dataset, int table, int64_t event,
-                          int32_t row);
+struct FileRows rows_of_event(const DatasetEvent *event, int table);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "engine/backend/gpu_memory.h"
+
 static int by_number(const void *a, const void *b) {
   const int64_t left = ((const EventRows *)a)->number, right = ((const EventRows *)b)->number;
   return (left > right) - (left < right);
@@ -62,23 +64,60 @@ static int run_length(const char *values, size_t size, int count) {
   return length;
 }
 
+static void add_run_of(Runs *runs, const StoredTable *table, const StoredColumn *column,
+                       const void *value, EventRows run) {
+  int64_t raw;
+  memcpy(&raw, value, (size_t)column->encoding.size);
+  if (convert_values(column->encoding, &raw, 1, TYPE_I64, &run.number) == 0)
+    reject_row(runs->pool, table, column, run.first, TYPE_I64);
+  add_run(runs, run);
+}
+
+static void find_runs_on_host(RfPool *scratch, Runs *runs, const StoredTable *table,
+                              const StoredColumn *column) {
+  const size_t size = (size_t)column->encoding.size;
+  const bool is_at_hand = column->memory && !column->on_gpu;
+  char *copy = rf_pool_alloc(scratch, is_at_hand ? 0 : ROWS_IN_BLOCK, size);
+  for (int64_t first = 0; first < table->n_rows; first += ROWS_IN_BLOCK) {
+    const int count = block_rows(table, first);
+    if (!is_at_hand) read_raw(table, column, first, count, copy);
+    const char *raw = is_at_hand ? column->memory + (size_t)first * size : copy;
+    for (int row = 0, length; row < count; row += length) {
+      const char *value = raw + (size_t)row * size;
+      length = run_length(value, size, count - row);
+      add_run_of(runs, table, column, value, (EventRows){.first = first + row, .count = length});
+    }
+  }
+}
+
+static int by_row(const void *a, const void *b) {
+  const int64_t left = ((const ValueChange *)a)->row, right = ((const ValueChange *)b)->row;
+  return (left > right) - (left < right);
+}
+
+// False if there are too many, as when the events' rows are shuffled.
+static bool find_runs_on_gpu(RfPool *scratch, Runs *runs, const StoredTable *table,
+                             const StoredColumn *column) {
+  const int64_t room = table->n_rows < ROWS_IN_BLOCK ? table->n_rows : ROWS_IN_BLOCK;
+  int64_t count = room;
+  ValueChange *changes = NEW(scratch, ValueChange, room + 1);
+  check_gpu_memory(table->file->path,
+                   gpu_find_changes(gpu_holding(column->memory), column->memory,
+                                    column->encoding.size, table->n_rows, changes, &count));
+  if (count > room) return false;
+  qsort(changes, (size_t)count, sizeof *changes, by_row);
+  changes[count].row = table->n_rows;
+  for (const ValueChange *at = changes; at < changes + count; at++)
+    add_run_of(runs, table, column, &at->value,
+               (EventRows){.first = at->row, .count = at[1].row - at->row});
+  return true;
+}
+
 static Runs find_runs(RfPool *pool, const StoredTable *table, const StoredColumn *column) {
   Runs runs = {.pool = pool, .next_merge = ROWS_IN_BLOCK};
   RfPool *scratch = rf_pool_new(pool);
-  const size_t size = (size_t)column->encoding.size;
-  char *raw = rf_pool_alloc(scratch, ROWS_IN_BLOCK, size);
-  for (int64_t first = 0; first < table->n_rows; first += ROWS_IN_BLOCK) {
-    const int count = block_rows(table, first);
-    read_raw(table, column, first, count, raw);
-    for (int row = 0; row < count;) {
-      char *value = raw + (size_t)row * size;
-      EventRows run = {.first = first + row, .count = run_length(value, size, count - row)};
-      if (convert_values(column->encoding, value, 1, TYPE_I64, &run.number) == 0)
-        reject_row(pool, table, column, run.first, TYPE_I64);
-      add_run(&runs, run);
-      row += (int)run.count;
-    }
-  }
+  if (!column->on_gpu || !find_runs_on_gpu(scratch, &runs, table, column))
+    find_runs_on_host(scratch, &runs, table, column);
   merge_runs(&runs);
   rf_pool_free(scratch);
   return runs;

@@ -35,13 +35,17 @@ static bool has_lengths_of(const MemoryTable *given, int column, int model, bool
   return true;
 }
 
-static StoredColumn repeated(RfPool *pool, StoredColumn column, const MemoryColumn *model) {
+static StoredColumn repeated(RfPool *pool, const StoredTable *entries, StoredColumn column,
+                             const MemoryColumn *model) {
   const size_t size = (size_t)column.encoding.size;
+  char *by_entry = rf_pool_alloc(pool, (size_t)entries->n_rows, size);
+  read_raw(entries, &column, 0, entries->n_rows, by_entry);
   char *values = rf_pool_alloc(pool, (size_t)model->n_values, size);
   for (int64_t entry = 0, row = 0; row < model->n_values; entry++)
     for (const int64_t end = row + model->lengths[entry]; row < end; row++)
-      memcpy(values + (size_t)row * size, column.memory + (size_t)entry * size, size);
+      memcpy(values + (size_t)row * size, by_entry + (size_t)entry * size, size);
   column.memory = values;
+  column.on_gpu = false;
   return column;
 }
 
@@ -76,8 +80,10 @@ StoredTable *read_memory_table(RfPool *pool, const MemoryTable *given, int n_wan
   for (int i = 0; i < n_wanted; i++) {
     if (found[i] < 0) continue;
     const MemoryColumn *from = &given->columns[found[i]];
-    const StoredColumn column = {
-        .name = given->names.items[found[i]], .encoding = from->encoding, .memory = from->values};
+    const StoredColumn column = {.name = given->names.items[found[i]],
+                                 .encoding = from->encoding,
+                                 .memory = from->values,
+                                 .on_gpu = from->on_gpu};
     if (from->lengths) {
       if (model >= 0 && has_lengths_of(given, found[i], model, !wanted[i].if_readable))
         table->columns[i] = column;
@@ -86,7 +92,7 @@ StoredTable *read_memory_table(RfPool *pool, const MemoryTable *given, int n_wan
     } else if (wanted[i].per_event) {
       table->entries->columns[i] = column;
     } else {
-      table->columns[i] = repeated(pool, column, &given->columns[model]);
+      table->columns[i] = repeated(pool, table->entries, column, &given->columns[model]);
     }
   }
   return table;

@@ -8,6 +8,7 @@ typedef struct {
   bool nulls_are_nan;  // so it can be read after all where NaN is allowed
   Encoding encoding;
   const char *values;
+  bool on_gpu;
   const int64_t *lengths; // if it has a list in each row
   int64_t n_values;
 } MemoryColumn;

@@ -10,8 +10,8 @@ struct RowPlaces {
 
 static bool same_content(const char *a, const char *b) {
   Hash first, second;
-  hash_file(a, NULL, &first);
-  hash_file(b, NULL, &second);
+  hash_file(a, 1, NULL, &first);
+  hash_file(b, 1, NULL, &second);
   return first.low == second.low && first.high == second.high;
 }
 

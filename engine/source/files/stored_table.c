@@ -2,11 +2,17 @@
 
 #include <ctype.h>
 
+#include "engine/backend/gpu_memory.h"
+
 enum { MAX_EXPANSION = 200, ALWAYS_DECODED_MB = 64 };
 
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset) {
   return (StoredColumn){
       .name = name, .encoding = encoding, .blocks = rf_pool_copy(pool, &offset, sizeof offset)};
+}
+
+void check_gpu_memory(const char *place, const char *problem) {
+  if (problem) rf_fail(RF_FAILED, "%s: cannot read it from the GPU: %s", place, problem);
 }
 
 void read_raw(const StoredTable *table, const StoredColumn *column, int64_t first, int64_t count,
@@ -15,7 +21,12 @@ void read_raw(const StoredTable *table, const StoredColumn *column, int64_t firs
   const int64_t size = column->encoding.size;
   if (column->decoding) chore_finish(column->decoding);
   if (column->memory) {
-    memcpy(bytes, column->memory + first * size, (size_t)(count * size));
+    const char *values = column->memory + first * size;
+    if (column->on_gpu)
+      check_gpu_memory(table->file->path, gpu_read(gpu_holding(column->memory), bytes, values,
+                                                   (size_t)(count * size)));
+    else
+      memcpy(bytes, values, (size_t)(count * size));
     return;
   }
   for (int64_t done = 0; done < count;) {
@@ -33,12 +44,15 @@ int64_t read_converted(const StoredTable *table, const StoredColumn *column, int
     read_raw(table, column, first, count, values);
     return count;
   }
-  _Alignas(int64_t) char raw[MAX_CONVERTED * sizeof(int64_t)];
+  _Alignas(int64_t) char raw[1 << 16];
+  const int64_t size = column->encoding.size, at_once = (int64_t)sizeof raw / size;
   for (int64_t done = 0; done < count; done += MAX_CONVERTED) {
-    const int rows = count - done < MAX_CONVERTED ? (int)(count - done) : MAX_CONVERTED;
-    read_raw(table, column, first + done, rows, raw);
+    const int64_t left = count - done;
+    if (done % at_once == 0)
+      read_raw(table, column, first + done, left < at_once ? left : at_once, raw);
+    const int rows = left < MAX_CONVERTED ? (int)left : MAX_CONVERTED;
     char *to = (char *)values + (size_t)done * rf_value_size(type);
-    const int good = convert_values(column->encoding, raw, rows, type, to);
+    const int good = convert_values(column->encoding, raw + done % at_once * size, rows, type, to);
     if (good < rows) return done + good;
   }
   return count;

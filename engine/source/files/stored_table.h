@@ -19,6 +19,7 @@ typedef struct {
   const char *name; // in the file; NULL if the column is absent
   Encoding encoding;
   const char *memory;        // where its values are, if they are in no file
+  bool on_gpu;               // that memory
   const FileStamp *in_place; // NULL: it is in the temporary file
   int64_t block_rows;        // 0: one block holds all rows
   int64_t *blocks;           // their offsets
@@ -49,6 +50,9 @@ static inline int block_rows(const StoredTable *table, int64_t first) {
 
 // A column of one block, at this offset.
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset);
+
+// Fails with a problem of gpu_memory.h, if there is one.
+void check_gpu_memory(const char *place, const char *problem);
 
 void read_raw(const StoredTable *table, const StoredColumn *column, int64_t first, int64_t count,
               void *bytes);

@@ -255,23 +255,50 @@ const char *table_file_place(RfPool *pool, const TableFile *file, const EventRow
                  (long long)row);
 }
 
-void table_file_read(const TableFile *file, const EventRows *event, int column, RfValueType type,
-                     void *values) {
-  const StoredColumn *stored = &file->stored->columns[column];
+RfValueType checked_type(const TableFile *file, int column, RfValueType type) {
   const RfFileTable *table = file->request->table;
-  if (type == TYPE_I64 && stored->encoding.kind == KIND_UNSIGNED &&
-      rf_has_word(table->identifiers, table->type->columns[column].name))
-    type = TYPE_U64;
-  int64_t good = read_converted(file->stored, stored, event->first, event->count, type, values);
-  if (file->scales[column] != 1) scale_values(type, values, good, file->scales[column]);
-  if (!rf_has_word(table->not_finite, table->type->columns[column].name))
-    good = count_finite(type, values, good);
-  if (good == event->count) return;
+  const bool is_unsigned = file->stored->columns[column].encoding.kind == KIND_UNSIGNED;
+  return type == TYPE_I64 && is_unsigned &&
+                 rf_has_word(table->identifiers, table->type->columns[column].name)
+             ? TYPE_U64
+             : type;
+}
 
+bool must_be_finite(const TableFile *file, int column) {
+  const RfFileTable *table = file->request->table;
+  return !rf_has_word(table->not_finite, table->type->columns[column].name);
+}
+
+// In pieces, which are checked while they are in the processor's cache.
+int64_t table_file_read_rows(const TableFile *file, int64_t first, int64_t count, int column,
+                             RfValueType type, void *values) {
+  const bool finite = must_be_finite(file, column);
+  type = checked_type(file, column, type);
+  for (int64_t done = 0; done < count; done += ROWS_IN_BLOCK) {
+    const int64_t rows = count - done < ROWS_IN_BLOCK ? count - done : ROWS_IN_BLOCK;
+    void *piece = (char *)values + (size_t)done * rf_value_size(type);
+    int64_t good = read_converted(file->stored, &file->stored->columns[column], first + done, rows,
+                                  type, piece);
+    if (file->scales[column] != 1) scale_values(type, piece, good, file->scales[column]);
+    if (finite) good = count_finite(type, piece, good);
+    if (good < rows) return done + good;
+  }
+  return count;
+}
+
+void table_file_reject(const TableFile *file, const EventRows *event, int64_t row, int column,
+                       RfValueType type) {
   // No pool is at hand that would outlive the failure.
   char place[PATH_MAX];
   RfPool *scratch = rf_pool_new(NULL);
-  snprintf(place, sizeof place, "%s", table_file_place(scratch, file, event, good));
+  snprintf(place, sizeof place, "%s", table_file_place(scratch, file, event, row));
   rf_pool_free(scratch);
-  reject_value(file->stored, stored, event->first + good, type, place);
+  reject_value(file->stored, &file->stored->columns[column], event->first + row,
+               checked_type(file, column, type), place);
+}
+
+void table_file_read(const TableFile *file, const EventRows *event, int column, RfValueType type,
+                     void *values) {
+  const int64_t good = table_file_read_rows(file, event->first, event->count, column, type, values);
+  if (good < event->count) table_file_reject(file, event, good, column, type);
 }

@@ -4,7 +4,7 @@
 #include "engine/source/files/marks.h"
 #include "engine/source/files/memory_table.h"
 
-typedef struct {
+typedef struct TableFile {
   const TableRequest *request;
   InputFile input;
   RfColumnSet columns;
@@ -21,9 +21,26 @@ TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
 // The same for a table in memory. If that comes with an index, the events keep its order.
 TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given);
 
+// One event's rows. `file` is NULL if the table is missing.
+typedef struct FileRows {
+  const TableFile *file;
+  EventRows rows;
+} FileRows;
+
 Marks marks_of(const TableFile *file, const EventRows *event);
 
-// Fails on a value that is not finite or does not fit the column's type.
+// The type that a column's values are checked against: unsigned identifiers may use all 64 bits.
+RfValueType checked_type(const TableFile *file, int column, RfValueType type);
+bool must_be_finite(const TableFile *file, int column);
+
+// Reads rows, of any events. Returns how many come before the first value that is not finite or
+// does not fit the type.
+int64_t table_file_read_rows(const TableFile *file, int64_t first, int64_t count, int column,
+                             RfValueType type, void *values);
+// Fails, saying where that row of an event is and what is wrong with it.
+_Noreturn void table_file_reject(const TableFile *file, const EventRows *event, int64_t row,
+                                 int column, RfValueType type);
+// Both, for one event.
 void table_file_read(const TableFile *file, const EventRows *event, int column, RfValueType type,
                      void *values);
 const char *table_file_place(RfPool *pool, const TableFile *file, const EventRows *event,

@@ -61,30 +61,35 @@ static void widen_integers(Encoding from, const void *raw, int count, int64_t *w
     COPY(int64_t, wide, uint8_t, raw);
 }
 
-// Beyond 2^(bits of precision), a real may be an integer that was rounded when it was saved.
-static int make_whole(int size, const double *reals, int count, int64_t *integers) {
-  const double exact_below = ldexp(1, size == 8 ? 53 : (size == 4 ? 24 : 11));
+double exact_below(Encoding from) {
+  return ldexp(1, from.size == 8 ? 53 : (from.size == 4 ? 24 : 11));
+}
+
+static int make_whole(Encoding from, const double *reals, int count, int64_t *integers) {
+  const double limit = exact_below(from);
   for (int i = 0; i < count; i++) {
-    if (!(fabs(reals[i]) < exact_below) || reals[i] != (double)(int64_t)reals[i]) return i;
+    if (!(fabs(reals[i]) < limit) || reals[i] != (double)(int64_t)reals[i]) return i;
     integers[i] = (int64_t)reals[i];
   }
   return count;
 }
 
-static int count_in_range(NumberKind kind, const int64_t *integers, int count, Encoding to) {
+IntegerRange range_to_fit(NumberKind kind, Encoding to) {
   const int unused_bits = 64 - 8 * to.size;
-  int64_t low = 0, high = INT64_MAX;
-  if (to.kind == KIND_SIGNED) {
-    high >>= unused_bits;
-    if (kind != KIND_UNSIGNED) low = -high - 1;
-  } else if (unused_bits) {
-    high >>= unused_bits - 1;
-  } else if (kind == KIND_UNSIGNED) {
-    return count;
-  }
-  for (int i = 0; i < count; i++)
-    if (integers[i] < low || integers[i] > high) return i;
-  return count;
+  const int64_t high = INT64_MAX >> unused_bits;
+  if (to.kind == KIND_SIGNED) return (IntegerRange){kind == KIND_UNSIGNED ? 0 : -high - 1, high};
+  if (unused_bits) return (IntegerRange){0, 2 * high + 1};
+  return (IntegerRange){kind == KIND_UNSIGNED ? INT64_MIN : 0, INT64_MAX};
+}
+
+// A range is a power of two long, so one pass without a branch shows whether all lie in it.
+static int count_in_range(const int64_t *integers, int count, IntegerRange range) {
+  uint64_t all_bits = 0;
+  for (int i = 0; i < count; i++) all_bits |= (uint64_t)integers[i] - (uint64_t)range.low;
+  if (all_bits <= (uint64_t)range.high - (uint64_t)range.low) return count;
+  int good = 0;
+  while (integers[good] >= range.low && integers[good] <= range.high) good++;
+  return good;
 }
 
 static int store_integers(NumberKind kind, const int64_t *integers, int count, RfValueType to,
@@ -96,7 +101,7 @@ static int store_integers(NumberKind kind, const int64_t *integers, int count, R
   if (to == TYPE_F64 && !is_unsigned) COPY(double, values, int64_t, integers);
   if (rf_is_real(to)) return count;
   const Encoding target = encoding_of(to);
-  count = count_in_range(kind, integers, count, target);
+  count = count_in_range(integers, count, range_to_fit(kind, target));
   if (target.size == 8) memcpy(values, integers, (size_t)count * sizeof *integers);
   if (target.size == 4) COPY(uint32_t, values, int64_t, integers);
   if (target.size == 2) COPY(uint16_t, values, int64_t, integers);
@@ -117,7 +122,7 @@ int convert_values(Encoding from, void *raw, int count, RfValueType to, void *va
   if (to == TYPE_F32) COPY(float, values, double, reals);
   if (to == TYPE_F64) COPY(double, values, double, reals);
   if (rf_is_real(to)) return count;
-  return store_integers(KIND_SIGNED, integers, make_whole(from.size, reals, count, integers), to,
+  return store_integers(KIND_SIGNED, integers, make_whole(from, reals, count, integers), to,
                         values);
 }
 

@@ -20,6 +20,16 @@ bool is_native(Encoding encoding, RfValueType type);
 // that an integer type cannot hold exactly. Reals are rounded, and may come out infinite.
 int convert_values(Encoding from, void *raw, int count, RfValueType to, void *values);
 
+// A real of this size or more may be an integer that was rounded when it was saved.
+double exact_below(Encoding from);
+
+typedef struct {
+  int64_t low, high;
+} IntegerRange;
+
+// Those that an integer type holds, among numbers of this kind that were cast to int64_t.
+IntegerRange range_to_fit(NumberKind kind, Encoding to);
+
 // How many values come before the first NaN or infinity.
 int64_t count_finite(RfValueType type, const void *values, int64_t count);
 void scale_values(RfValueType type, void *values, int64_t count, double scale);

@@ -1,4 +1,4 @@
-#include "engine/sink/input_hashes.h"
+#include "engine/source/input_hashes.h"
 
 #include <stdatomic.h>
 
@@ -8,11 +8,12 @@
 struct InputHashes {
   RfPool *pool;
   const Feeds *feeds;
-  // The thread has the files that were known at its start; a later scan point may open more.
-  int count;
+  InputHashes *earlier;
+  // The threads have these of the feeds' files; a later scan point may open more.
+  int first, count;
   const InputFile *files;
   Hash *hashes;
-  atomic_int n_done;
+  atomic_bool *done;
   atomic_bool stop;
   Thread thread;
 };
@@ -31,22 +32,29 @@ static Hash hash_values(const StoredTable *table) {
   return hash;
 }
 
-static bool hash_input(const InputFile *input, const atomic_bool *stop, Hash *hash) {
+static bool hash_input(const InputFile *input, int threads, const atomic_bool *stop, Hash *hash) {
   if (input->hash)
     *hash = *input->hash;
   else if (input->in_memory)
     *hash = hash_values(input->in_memory);
   else
-    return hash_file(input->path, stop, hash);
+    return hash_file(input->path, threads, stop, hash);
   return true;
+}
+
+// Each of them shares its slabs among further threads.
+enum { FILES_AT_ONCE = 4 };
+
+static void hash_one(void *context, int64_t i) {
+  InputHashes *hashes = context;
+  const int threads = hashes->feeds->threads / min_i32(hashes->count, FILES_AT_ONCE);
+  hashes->done[i] =
+      !hashes->stop && hash_input(&hashes->files[i], threads, &hashes->stop, &hashes->hashes[i]);
 }
 
 static void hash_all(void *context) {
   InputHashes *hashes = context;
-  for (int i = 0; i < hashes->count; i++) {
-    if (!hash_input(&hashes->files[i], &hashes->stop, &hashes->hashes[i])) return;
-    hashes->n_done = i + 1;
-  }
+  parallel_for(min_i32(hashes->feeds->threads, FILES_AT_ONCE), hashes->count, hash_one, hashes);
 }
 
 // A file that cannot be read is tried again by whoever waits for it, and fails there.
@@ -61,23 +69,31 @@ static void stop_hashing(void *context) {
   thread_join(&hashes->thread);
 }
 
-InputHashes *start_hashing(RfPool *pool, const Feeds *feeds) {
+InputHashes *start_hashing(RfPool *pool, const Feeds *feeds, InputHashes *earlier) {
+  const int first = earlier ? earlier->first + earlier->count : 0, count = feeds->n_files - first;
+  if (earlier && count == 0) return earlier;
   InputHashes *hashes = NEW(pool, InputHashes, 1);
-  hashes->pool = pool;
-  hashes->feeds = feeds;
-  hashes->count = feeds->n_files;
-  hashes->files = rf_pool_copy(pool, feeds->files, (size_t)feeds->n_files * sizeof *feeds->files);
-  hashes->hashes = NEW(pool, Hash, feeds->n_files);
+  *hashes = (InputHashes){
+      pool,
+      feeds,
+      earlier,
+      first,
+      count,
+      count ? rf_pool_copy(pool, feeds->files + first, (size_t)count * sizeof *feeds->files) : NULL,
+      NEW(pool, Hash, count),
+      .done = NEW(pool, atomic_bool, count)};
   rf_pool_defer(pool, stop_hashing, hashes);
   thread_start(&hashes->thread, hash_in_background, hashes);
   return hashes;
 }
 
 const Hash *input_hash(InputHashes *hashes, int file, bool wait) {
+  while (file < hashes->first) hashes = hashes->earlier;
   if (wait) thread_join(&hashes->thread);
-  if (file < hashes->n_done) return &hashes->hashes[file];
+  const int own = file - hashes->first;
+  if (own < hashes->count && hashes->done[own]) return &hashes->hashes[own];
   if (!wait) return NULL;
   Hash *hash = NEW(hashes->pool, Hash, 1);
-  hash_input(&hashes->feeds->files[file], &hashes->stop, hash);
+  hash_input(&hashes->feeds->files[file], hashes->feeds->threads, &hashes->stop, hash);
   return hash;
 }

@@ -1,0 +1,199 @@
+#include "engine/sink/flat_tables.h"
+
+#include <stdlib.h>
+
+#include "engine/backend/gpu_memory.h"
+#include "engine/run/result_columns.h"
+#include "engine/sink/description.h"
+#include "recoflow/gather.h"
+
+void *shared_memory(const Flattener *flattener, size_t bytes) {
+  const Batch *batch = flattener->batch;
+  if (!batch->options.stays_on_gpu) return rf_pool_alloc(batch->pool, bytes, 1);
+  return memset(take_buffer(batch->pool, flattener->machine->buffers, BUFFER_PINNED, bytes), 0,
+                bytes);
+}
+
+static void *new_column(const Flattener *flattener, Rows rows, size_t size) {
+  const Batch *batch = flattener->batch;
+  return take_buffer(batch->pool, flattener->machine->buffers,
+                     batch->options.stays_on_gpu ? BUFFER_ON_DEVICE : BUFFER_PLAIN,
+                     (size_t)rows.count * size);
+}
+
+// ---- Bringing the events' rows together ----
+
+typedef struct {
+  const Flattener *flattener;
+  RfPool *scratch;
+  int32_t n_segments;
+  Segment *segments;
+} Plan;
+
+static Slice slice_of(const BatchRecord *record, int event, int output) {
+  return record->events[event].failure ? (Slice){0} : record->events[event].outputs[output];
+}
+
+// *whole becomes the first slice, if the others follow it in the same table.
+static Rows list_rows(const Flattener *flattener, int output, Slice *whole) {
+  const BatchRecord *record = &flattener->batch->record;
+  int32_t *offsets = shared_memory(flattener, ((size_t)record->n_events + 1) * sizeof *offsets);
+  bool adjacent = true;
+  for (int e = 0; e < record->n_events; e++) {
+    const Slice slice = slice_of(record, e, output);
+    if (__builtin_add_overflow(offsets[e], slice.count, &offsets[e + 1]))
+      rf_fail(RF_FAILED, "a batch has more than 2^31 rows of one table; use a smaller --batch");
+    if (slice.count == 0) continue;
+    if (!whole->count) *whole = slice;
+    adjacent &= slice.table == whole->table && slice.first == whole->first + offsets[e];
+  }
+  if (!adjacent) *whole = (Slice){0};
+  return (Rows){offsets[record->n_events], record->n_events, offsets};
+}
+
+static const void *values_of(Slice slice, const Field *field) {
+  return (const char *)slice.table->columns[field->source] +
+         (size_t)slice.first * field->column.size;
+}
+
+// Without a field it is the column `event`.
+static void *plan_column(Plan *plan, int output, Rows rows, const Field *field) {
+  const BatchRecord *record = &plan->flattener->batch->record;
+  const size_t size = field ? field->column.size : sizeof(int64_t);
+  const SegmentKind kind = !field                           ? SEGMENT_EVENT
+                           : field->role == ROLE_ROW_NUMBER ? SEGMENT_ROW_NUMBERS
+                                                            : SEGMENT_COPY;
+  char *column = new_column(plan->flattener, rows, size);
+  for (int e = 0; e < rows.n_events; e++) {
+    const Slice slice = slice_of(record, e, output);
+    if (slice.count)
+      *APPEND(plan->scratch, plan->segments, plan->n_segments) =
+          (Segment){column + (size_t)rows.offsets[e] * size,
+                    kind == SEGMENT_COPY ? values_of(slice, field) : NULL,
+                    record->events[e].number,
+                    slice.count,
+                    (int32_t)size,
+                    kind};
+  }
+  return column;
+}
+
+static FlatTable plan_table(Plan *plan, int output) {
+  const Batch *batch = plan->flattener->batch;
+  const OutputRecord record = describe_output(&batch->graph->stored[output]);
+  Slice whole = {0};
+  FlatTable table = {layout_of_output(batch->pool, &record, STORAGE_ROWS),
+                     .rows = list_rows(plan->flattener, output, &whole)};
+  table.events = plan_column(plan, output, table.rows, NULL);
+  table.columns = NEW(batch->pool, const void *, table.layout.n_fields);
+  const RfColumnSet on_host =
+      batch->options.stays_on_gpu ? batch->graph->stored[output].product->decision : 0;
+  for (int i = 0; i < table.layout.n_fields; i++) {
+    const Field *field = &table.layout.fields[i];
+    table.columns[i] =
+        whole.count && field->role != ROLE_ROW_NUMBER && !has_column(on_host, field->source)
+            ? values_of(whole, field)
+            : plan_column(plan, output, table.rows, field);
+  }
+  return table;
+}
+
+// The host may still have kernels at work on the columns, which are about to be used again.
+static void await_host(void *gpu) { gpu_await(*(int *)gpu, NULL); }
+
+static void fill_on_gpu(const Plan *plan) {
+  const Flattener *flattener = plan->flattener;
+  const Backend *backend = &flattener->machine->backend;
+  RfPool *pool = flattener->batch->pool;
+  const size_t bytes = (size_t)plan->n_segments * sizeof(Segment);
+  Segment *shared = take_buffer(plan->scratch, flattener->machine->buffers, BUFFER_PINNED, bytes);
+  if (bytes) memcpy(shared, plan->segments, bytes);
+  const Lane *lane = lane_borrow(plan->scratch, flattener->machine, flattener->thread);
+  fill_segments(&lane->on, plan->n_segments, &(SegmentArgs){shared});
+  backend->wait(lane->stream);
+  lane_check(lane, "the joining of a batch's tables");
+  rf_pool_defer(pool, await_host, rf_pool_copy(pool, &backend->ordinal, sizeof(int)));
+}
+
+// ---- The order of the keys ----
+
+// `tied` says which rows equal the one before in all keys so far.
+#define COMPARE_KEYS(Type) \
+  for (int32_t row = 1; row < count; row++) { \
+    const Type before = ((const Type *)values)[row - 1], own = ((const Type *)values)[row]; \
+    falls |= tied[row] & (own < before); \
+    tied[row] &= own == before; \
+  }
+
+static bool is_in_order(const Flattener *flattener, RfPool *scratch, const FlatTable *table) {
+  const int32_t count = table->rows.count;
+  uint8_t falls = 0, *restrict tied = take_buffer(scratch, flattener->machine->buffers,
+                                                  BUFFER_PLAIN, (size_t)count + 1);
+  memset(tied, 1, (size_t)count);
+  for (int e = 0; e < table->rows.n_events; e++) tied[table->rows.offsets[e]] = 0;
+  for (int key = 0; key < table->layout.n_keys; key++) {
+    const void *values = table->columns[key];
+    const RfValueType type = table->layout.fields[key].column.type;
+    if (type == TYPE_I16)
+      COMPARE_KEYS(int16_t)
+    else if (type == TYPE_I32)
+      COMPARE_KEYS(int32_t)
+    else if (type == TYPE_I64 || type == TYPE_U64) // SQL has only signed ones
+      COMPARE_KEYS(int64_t)
+    else
+      return false; // rare, and the sort will tell
+  }
+  return !falls;
+}
+
+static int by_key(const void *first, const void *second, void *context) {
+  const FlatTable *table = context;
+  return compare_keys(&table->layout, table->columns, *(const int32_t *)first,
+                      *(const int32_t *)second);
+}
+
+static void sort_rows(const Flattener *flattener, RfPool *scratch, FlatTable *table) {
+  const Rows rows = table->rows;
+  int32_t *order = NEW(scratch, int32_t, rows.count);
+  for (int32_t row = 0; row < rows.count; row++) order[row] = row;
+  for (int e = 0; e < rows.n_events; e++)
+    qsort_r(order + rows.offsets[e], (size_t)(rows.offsets[e + 1] - rows.offsets[e]), sizeof *order,
+            by_key, table);
+  for (int i = 0; i < table->layout.n_fields; i++) {
+    const size_t size = table->layout.fields[i].column.size;
+    void *sorted = new_column(flattener, rows, size);
+    copy_rows(sorted, table->columns[i], order, (int32_t)size, rows.count);
+    table->columns[i] = sorted;
+  }
+}
+
+typedef struct {
+  Plan plan;
+  FlatTable *tables;
+} Flattening;
+
+static void flatten(void *context) {
+  Plan *plan = &((Flattening *)context)->plan;
+  FlatTable *tables = ((Flattening *)context)->tables;
+  const Flattener *flattener = plan->flattener;
+  const int n_tables = flattener->batch->graph->n_stored;
+  for (int s = 0; s < n_tables; s++) tables[s] = plan_table(plan, s);
+  if (flattener->batch->options.stays_on_gpu) {
+    fill_on_gpu(plan);
+    return;
+  }
+  fill_segments(&flattener->machine->on_host, plan->n_segments, &(SegmentArgs){plan->segments});
+  for (FlatTable *table = tables; table < tables + n_tables; table++)
+    if (!is_in_order(flattener, plan->scratch, table)) sort_rows(flattener, plan->scratch, table);
+}
+
+const FlatTable *flatten_tables(const Flattener *flattener) {
+  const Batch *batch = flattener->batch;
+  FlatTable *tables = NEW(batch->pool, FlatTable, batch->graph->n_stored);
+  Flattening flattening = {{flattener, .scratch = rf_pool_new(batch->pool)}, tables};
+  RfFailure failure;
+  const bool done = rf_attempt(flatten, &flattening, &failure);
+  rf_pool_free(flattening.plan.scratch); // others may wait for its lane
+  if (!done) rf_fail(failure.status, "%s", failure.message);
+  return tables;
+}
