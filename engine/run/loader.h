@@ -3,7 +3,7 @@
 
 #include "engine/run/load.h"
 
-enum { STATUS_FAULT_ON_GPU = STATUS_TOO_MUCH_WORK + 1 }; // so the host loads again, to describe it
+enum { STATUS_FAULT_ON_GPU = 200 }; // so the host loads again, to describe it
 
 typedef struct Loading Loading;
 

@@ -28,6 +28,17 @@ def _typed(column: pa.ChunkedArray, kind: str) -> pa.ChunkedArray:
     return column.cast(pa.from_numpy_dtype(np.dtype(kind)), safe=False)
 
 
+def _in_order(table: pa.Table, keys: list[str]) -> pa.Table:
+    """The database's order. Nearly always it is so already, and nothing is copied."""
+    tied = np.ones(max(len(table) - 1, 0), bool)
+    for key in keys:
+        values = table[key].to_numpy()
+        if (tied & (values[1:] < values[:-1])).any():
+            return table.sort_by([(key, "ascending") for key in keys])
+        tied &= values[1:] == values[:-1]
+    return table
+
+
 class StoredResult(Result):
     def __init__(self, path: str, run: int) -> None:
         super().__init__()
@@ -70,8 +81,6 @@ class StoredResult(Result):
         names = [_quoted(column["name"], '"') for column in columns]
         n_keys = sum(column["role"] in ("key", "row_number") for column in columns)
         if (table := self._read_blocks(name, columns)) is not None:
-            from recoflow._pulled import _in_order  # which imports this module
-
             return _in_order(table, table.column_names[:n_keys])
         rows = self.query(
             f"SELECT {', '.join(names)} {self._rows_of(name)} ORDER BY {', '.join(names[:n_keys])}"

@@ -214,7 +214,7 @@ TEST_CASE(a_refused_batch_is_named_and_the_run_goes_on) {
     batch->list->buffers[1] = (int32_t[]){0, 5, 3, 8};
     assert_status(push(run, batch), RF_USAGE, "offsets");
     batch = batch_of(events, 1, 2);
-    batch->events.device_type = ARROW_DEVICE_CUDA;
+    batch->events.device_type = ARROW_DEVICE_ROCM;
     assert_status(push(run, batch), RF_USAGE, "host memory");
     assert_non_null(batch->events.array.release);
     assert_ok(push(run, batch_of(events, started, 1)));
