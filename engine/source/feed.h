@@ -47,7 +47,6 @@ struct Feeds {
   int threads; // for decoding and hashing
   Provider *(*provide)(RfPool *pool, const Node *source, Feed *feed);
   HostInput host;
-  int threads; // for decoding files
   int count;
   Feed *items;
   EventList events; // matched by number between the sources; none if they are pushed

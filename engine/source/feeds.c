@@ -214,7 +214,6 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
                    .seed = options->seed,
                    .threads = threads,
                    .host = host,
-                   .threads = threads,
                    .count = sources.count,
                    .items = NEW(pool, Feed, sources.count)};
   for (int i = 0; i < sources.count; i++) {
