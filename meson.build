@@ -73,6 +73,7 @@ sources = []      # the library's host code
 cli_sources = []  # the program's own
 kernels = []      # compiled for every target
 cpu_kernels = []  # compiled as plain C and with AVX2
+avx2_sources = [] # compiled with AVX2 only
 cuda_sources = [] # compiled by nvcc
 subdir('engine')
 subdir('kernels')
@@ -80,7 +81,8 @@ subdir('modules')
 
 variants = []
 if has_avx2 and (kernels + cpu_kernels).length() > 0
-  variants += static_library('avx2', kernels, cpu_kernels, c_args: avx2_flags)
+  variants += static_library('avx2', kernels, cpu_kernels, avx2_sources, c_args: avx2_flags,
+    dependencies: libraries)
 endif
 
 # Meson's own CUDA support misses header changes and cannot link the runtime statically.

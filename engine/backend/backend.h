@@ -62,7 +62,6 @@ struct Backend {
 };
 
 BEGIN_C
-Target best_cpu_target(void);
 void open_cpu_backend(Backend *backend, bool allow_avx2);
 // NULL, or why there is no GPU to use. That text may lie in *backend.
 const char *open_cuda_backend(Backend *backend, int device);

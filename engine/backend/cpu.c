@@ -82,13 +82,6 @@ static double ms_between(Stream *stream, int earlier, int later) {
   return 1e3 * (stream[later].seconds - stream[earlier].seconds);
 }
 
-Target best_cpu_target(void) {
-#ifdef HAVE_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return TARGET_AVX2;
-#endif
-  return TARGET_PLAIN;
-}
-
 static void name_processor(Backend *backend) {
   char line[256], model[200] = "CPU";
   FILE *info = fopen("/proc/cpuinfo", "r");
@@ -102,7 +95,7 @@ static void name_processor(Backend *backend) {
 void open_cpu_backend(Backend *backend, bool allow_avx2) {
   *backend = (Backend){
       .name = "cpu",
-      .target = allow_avx2 ? best_cpu_target() : TARGET_PLAIN,
+      .target = allow_avx2 && has_avx2() ? TARGET_AVX2 : TARGET_PLAIN,
       .shares_host_memory = true,
       .memory = usable_memory() / 2,
       .enter_thread = enter_thread,

@@ -14,6 +14,7 @@ enum {
   MAILBOX_BYTES = 1 << 16,
   SCAN_POST_BYTES = MAX_SCAN_TILES * sizeof(uint64_t),
   DIRECT_DOWNLOAD = 512 << 10, // bytes; up to here a kernel writes to the host itself
+  NAP_MICROSECONDS = 20,
   COPIES_PER_LAUNCH = 128,
   GATHER_THREADS = 256,
   GATHER_BYTES_PER_BLOCK = 16 << 10,
@@ -27,7 +28,6 @@ struct Stream {
   cudaEvent_t *marks;
   bool in_range; // of NVTX
   bool sleeps;
-  cudaEvent_t alarm;
 };
 
 static void enter_thread(const Backend *self) { cudaSetDevice(self->ordinal); }
@@ -77,7 +77,6 @@ static void set_constant(const Backend *self, void *memory, const void *host, si
 static void close_stream(const Backend *self, Stream *stream) {
   const OnDevice device(self->ordinal);
   for (int i = 0; i < stream->n_marks; i++) cudaEventDestroy(stream->marks[i]);
-  if (stream->alarm) cudaEventDestroy(stream->alarm);
   if (stream->handle) cudaStreamDestroy(stream->handle);
   cudaFreeHost(stream->mailbox);
   cudaFree(stream->scan_posts);
@@ -93,7 +92,6 @@ static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher)
     stream->n_marks++;
   if (stream->n_marks < n_marks || cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) ||
       cudaMalloc(&stream->scan_posts, SCAN_POST_BYTES) ||
-      cudaEventCreateWithFlags(&stream->alarm, cudaEventBlockingSync | cudaEventDisableTiming) ||
       cudaStreamCreateWithFlags(&stream->handle, cudaStreamNonBlocking)) {
     close_stream(self, stream);
     return NULL;
@@ -102,11 +100,12 @@ static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher)
   return stream;
 }
 
+// The driver's own blocking wait wakes so late that it costs a fifth of particle flow's rate.
+static void nap(void) { usleep(getenv("X_NAP") ? atoi(getenv("X_NAP")) : NAP_MICROSECONDS); }
+
 static void wait_for(Stream *stream) {
-  if (!stream->sleeps)
-    cudaStreamSynchronize(stream->handle);
-  else if (!cudaEventRecord(stream->alarm, stream->handle))
-    cudaEventSynchronize(stream->alarm);
+  while (stream->sleeps && cudaStreamQuery(stream->handle) == cudaErrorNotReady) nap();
+  cudaStreamSynchronize(stream->handle);
 }
 
 static void let_sleep(Stream *stream, bool sleeps) { stream->sleeps = sleeps && !getenv("X_SPIN"); }
@@ -180,7 +179,7 @@ static void download(Stream *stream, void *host, size_t bytes, const Copy *copie
 }
 
 static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
-  enum { PENDING = -1, LOOKS_BEFORE_WAITING = 200000 };
+  enum { PENDING = -1, LOOKS_BEFORE_WAITING = 200000, NAPS_BEFORE_WAITING = 100 };
   if (stream->n_scans % INT32_MAX == 0) fill(stream, stream->scan_posts, 0, SCAN_POST_BYTES);
   volatile int32_t *mailbox = total ? (int32_t *)stream->mailbox : NULL;
   if (total) *mailbox = PENDING;
@@ -188,7 +187,10 @@ static void scan(Stream *stream, int32_t *counts, int32_t n, int32_t *total) {
       Scan{counts, n, stream->scan_posts, 1 + stream->n_scans++ % INT32_MAX, mailbox});
   if (!total) return;
   // The total arrives some microseconds before the driver knows that the kernel has ended.
-  for (int i = 0; i < LOOKS_BEFORE_WAITING && !stream->sleeps && *mailbox == PENDING; i++) continue;
+  for (int i = 0;
+       i < (stream->sleeps ? NAPS_BEFORE_WAITING : LOOKS_BEFORE_WAITING) && *mailbox == PENDING;
+       i++)
+    if (stream->sleeps) nap();
   if (*mailbox == PENDING) wait_for(stream);
   *total = *mailbox;
 }

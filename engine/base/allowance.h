@@ -1,6 +1,7 @@
 // How much of the machine this process may use: a container or a batch job may allow less than all.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // The least of the cores that it is bound to, its control groups' quotas, and what a batch system
@@ -15,3 +16,12 @@ typedef struct {
 
 // Of the groups that `membership` lists, as /proc/self/cgroup does, and of all above them.
 Limits cgroup_limits(const char *membership, const char *mount);
+
+// Whether this build has code with AVX2, and the processor can run it.
+static inline bool has_avx2(void) {
+#ifdef HAVE_AVX2
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+#else
+  return false;
+#endif
+}

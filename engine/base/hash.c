@@ -4,13 +4,20 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "engine/base/allowance.h"
 #include "recoflow/module.h"
 
+Hash hash_of(const void *bytes, size_t size) {
+#ifdef HAVE_AVX2
+  if (has_avx2()) return hash_with_avx2(bytes, size);
+#endif
+  const XXH128_hash_t hash = XXH3_128bits(bytes, size);
+  return (Hash){hash.low64, hash.high64};
+}
+
 Hash hash_more(Hash before, const void *bytes, size_t size) {
-  const XXH128_hash_t piece = XXH3_128bits(bytes, size);
-  const uint64_t both[] = {before.low, before.high, piece.low64, piece.high64};
-  const XXH128_hash_t joined = XXH3_128bits(both, sizeof both);
-  return (Hash){joined.low64, joined.high64};
+  const Hash both[] = {before, hash_of(bytes, size)};
+  return hash_of(both, sizeof both);
 }
 
 void hash_to_text(Hash hash, char digits[HASH_TEXT_SIZE]) {

@@ -11,6 +11,9 @@ typedef struct {
 
 enum { HASH_TEXT_SIZE = 33 };
 
+Hash hash_of(const void *bytes, size_t size);
 // The hash of `before` followed by the bytes. Start from (Hash){0}.
 Hash hash_more(Hash before, const void *bytes, size_t size);
 void hash_to_text(Hash hash, char digits[HASH_TEXT_SIZE]);
+
+Hash hash_with_avx2(const void *bytes, size_t size); // for hash_of(), if the processor has it

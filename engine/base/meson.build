@@ -14,3 +14,4 @@ sources += files(
   'threads.c',
   'warnings.c',
 )
+avx2_sources += files('hash_avx2.c')

@@ -114,7 +114,11 @@ static void gather_branches(Batch *batch) {
 static void make_nans_canonical(RfValueType type, void *values, int32_t count) {
   float *singles = values;
   double *doubles = values;
+  // Most columns have none, and are then only read.
+  int32_t n_nans = 0;
   if (type == TYPE_F32)
+    for (int32_t i = 0; i < count; i++) n_nans += isnan(singles[i]) != 0;
+  if (n_nans)
     for (int32_t i = 0; i < count; i++) singles[i] = isnan(singles[i]) ? NAN : singles[i];
   if (type == TYPE_F64)
     for (int32_t i = 0; i < count; i++) doubles[i] = isnan(doubles[i]) ? (double)NAN : doubles[i];

@@ -55,7 +55,7 @@ Machine *machine_open(RfPool *pool, const MachineOptions *options, int n_nodes) 
                        .n_marks = n_nodes + 3, // upload, download and the end
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .has_lane = PTHREAD_COND_INITIALIZER,
-                       .on_host = {options->plain ? TARGET_PLAIN : best_cpu_target()},
+                       .on_host = {has_avx2() && !options->plain ? TARGET_AVX2 : TARGET_PLAIN},
                        .arenas = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
   choose_backend(&machine->backend, options);
   machine->buffers = buffers_new(pool, &machine->backend, options->poison);

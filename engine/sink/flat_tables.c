@@ -1,10 +1,9 @@
 #include "engine/sink/flat_tables.h"
 
-#include <stdlib.h>
-
 #include "engine/backend/gpu_memory.h"
 #include "engine/run/result_columns.h"
 #include "engine/sink/description.h"
+#include "engine/store/key_order.h"
 #include "recoflow/gather.h"
 
 void *shared_memory(const Flattener *flattener, size_t bytes) {
@@ -117,54 +116,33 @@ static void fill_on_gpu(const Plan *plan) {
 
 // ---- The order of the keys ----
 
-// `tied` says which rows equal the one before in all keys so far.
-#define COMPARE_KEYS(Type) \
-  for (int32_t row = 1; row < count; row++) { \
-    const Type before = ((const Type *)values)[row - 1], own = ((const Type *)values)[row]; \
-    falls |= tied[row] & (own < before); \
-    tied[row] &= own == before; \
-  }
-
-static bool is_in_order(const Flattener *flattener, RfPool *scratch, const FlatTable *table) {
-  const int32_t count = table->rows.count;
-  uint8_t falls = 0, *restrict tied = take_buffer(scratch, flattener->machine->buffers,
-                                                  BUFFER_PLAIN, (size_t)count + 1);
-  memset(tied, 1, (size_t)count);
-  for (int e = 0; e < table->rows.n_events; e++) tied[table->rows.offsets[e]] = 0;
-  for (int key = 0; key < table->layout.n_keys; key++) {
-    const void *values = table->columns[key];
-    const RfValueType type = table->layout.fields[key].column.type;
-    if (type == TYPE_I16)
-      COMPARE_KEYS(int16_t)
-    else if (type == TYPE_I32)
-      COMPARE_KEYS(int32_t)
-    else if (type == TYPE_I64 || type == TYPE_U64) // SQL has only signed ones
-      COMPARE_KEYS(int64_t)
-    else
-      return false; // rare, and the sort will tell
-  }
-  return !falls;
-}
-
-static int by_key(const void *first, const void *second, void *context) {
-  const FlatTable *table = context;
-  return compare_keys(&table->layout, table->columns, *(const int32_t *)first,
-                      *(const int32_t *)second);
-}
-
+// Columns may be shared with other tables, so they are sorted into new ones.
 static void sort_rows(const Flattener *flattener, RfPool *scratch, FlatTable *table) {
   const Rows rows = table->rows;
-  int32_t *order = NEW(scratch, int32_t, rows.count);
-  for (int32_t row = 0; row < rows.count; row++) order[row] = row;
-  for (int e = 0; e < rows.n_events; e++)
-    qsort_r(order + rows.offsets[e], (size_t)(rows.offsets[e + 1] - rows.offsets[e]), sizeof *order,
-            by_key, table);
-  for (int i = 0; i < table->layout.n_fields; i++) {
-    const size_t size = table->layout.fields[i].column.size;
-    void *sorted = new_column(flattener, rows, size);
-    copy_rows(sorted, table->columns[i], order, (int32_t)size, rows.count);
-    table->columns[i] = sorted;
+  const Layout *layout = &table->layout;
+  int32_t most_rows = 0;
+  for (int32_t e = 0; e < rows.n_events; e++)
+    most_rows = max_i32(most_rows, rows.offsets[e + 1] - rows.offsets[e]);
+  const KeyOrder order = key_order(scratch, layout, table->columns, most_rows);
+  int32_t event = 0;
+  while (event < rows.n_events &&
+         !order_by_key(&order, rows.offsets[event], rows.offsets[event + 1]))
+    event++;
+  if (event == rows.n_events) return;
+
+  char **sorted = NEW(flattener->batch->pool, char *, layout->n_fields);
+  for (int i = 0; i < layout->n_fields; i++)
+    sorted[i] = new_column(flattener, rows, layout->fields[i].column.size);
+  for (event = 0; event < rows.n_events; event++) {
+    const int32_t first = rows.offsets[event];
+    const int32_t *sources = order_by_key(&order, first, rows.offsets[event + 1]);
+    for (int i = 0; i < layout->n_fields; i++) {
+      const size_t size = layout->fields[i].column.size, start = (size_t)first * size;
+      copy_rows(sorted[i] + start, (const char *)table->columns[i] + start, sources, (int32_t)size,
+                rows.offsets[event + 1] - first);
+    }
   }
+  table->columns = (const void **)sorted;
 }
 
 typedef struct {
@@ -184,7 +162,7 @@ static void flatten(void *context) {
   }
   fill_segments(&flattener->machine->on_host, plan->n_segments, &(SegmentArgs){plan->segments});
   for (FlatTable *table = tables; table < tables + n_tables; table++)
-    if (!is_in_order(flattener, plan->scratch, table)) sort_rows(flattener, plan->scratch, table);
+    sort_rows(flattener, plan->scratch, table);
 }
 
 const FlatTable *flatten_tables(const Flattener *flattener) {

@@ -178,8 +178,9 @@ static void open_memory(Feeds *feeds, const EventOptions *options) {
     if (feeds->host.first_batch)
       open_pushed(feed, feeds->host.first_batch);
     else
-      feed->dataset = open_dataset(feeds->pool, feed,
-                                   (DatasetRequest){.given = &feeds->host.inputs, .threads = 1});
+      feed->dataset =
+          open_dataset(feeds->pool, feed,
+                       (DatasetRequest){.given = &feeds->host.inputs, .threads = feeds->threads});
   feeds->provide = feeds->host.first_batch ? provide_memory : provide_files;
 }
 
@@ -187,7 +188,8 @@ EventList events_of_tables(RfPool *pool, const Feeds *feeds, const GivenTables *
   Dataset **datasets = NEW(pool, Dataset *, feeds->count);
   for (int i = 0; i < feeds->count; i++) {
     const Feed *feed = &feeds->items[i];
-    datasets[i] = open_dataset(pool, feed, (DatasetRequest){.given = given, .threads = 1});
+    datasets[i] =
+        open_dataset(pool, feed, (DatasetRequest){.given = given, .threads = feeds->threads});
     for (int t = 0; t < feed->event_tables.count; t++)
       if (dataset_columns(datasets[i], t) != dataset_columns(feed->dataset, t))
         rf_fail(RF_USAGE,

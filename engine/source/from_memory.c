@@ -33,7 +33,7 @@ static TableFile **open_tables(RfPool *pool, const Feed *feed, const MemoryBatch
   TableFile **tables = NEW(pool, TableFile *, feed->event_tables.count);
   for (int t = 0; t < feed->event_tables.count; t++) {
     const MemoryTable *table = find_table(pool, feed, batch, &feed->requests[t]);
-    if (table) tables[t] = open_memory_table(pool, &feed->requests[t], table);
+    if (table) tables[t] = open_memory_table(pool, &feed->requests[t], table, 1);
   }
   follow_links(pool, feed->event_tables.count, feed->requests, tables);
   return tables;

@@ -17,3 +17,7 @@ size_t arrow_tail(char *to, const Layout *layout, int64_t n_blocks, const ArrowB
 size_t arrow_places(const Layout *layout, int64_t n_rows, size_t *places);
 // Completes a block whose values are in their places. A null keeps its -1.
 void arrow_frame_block(char *block, const Layout *layout, int64_t n_rows, const size_t *places);
+
+static inline uint64_t block_hash(const void *bytes, size_t size) {
+  return hash_of(bytes, size).low;
+}

@@ -144,7 +144,7 @@ static void write_block(const Writing *writing, ColumnTable *table, int first, i
   }
   arrow_frame_block(bytes, &table->layout, block->n_rows, places);
   block->bytes = (int64_t)size;
-  block->hash = rf_hash(bytes, size);
+  block->hash = block_hash(bytes, size);
   ColumnFile *file = &table->files[number];
   if (!file->path || !file->end) open_column_file(set->pool, table, number);
   block->start = append_to_file(file, bytes, size);

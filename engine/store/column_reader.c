@@ -95,7 +95,7 @@ void load_block(LoadedBlock *loaded, const char *folder, const Layout *layout, s
   if (!read_bytes(path, loaded->bytes, block))
     rf_fail(RF_USAGE, "%s: damaged: it ends within the block at byte %lld", path,
             (long long)block.start);
-  if (rf_hash(loaded->bytes, (size_t)block.bytes) != block.hash)
+  if (block_hash(loaded->bytes, (size_t)block.bytes) != block.hash)
     rf_fail(RF_USAGE, "%s: damaged: the block at byte %lld is not what was written", path,
             (long long)block.start);
   find_events(loaded);

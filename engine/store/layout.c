@@ -63,18 +63,6 @@ int find_field(const Layout *layout, const char *name) {
   return -1;
 }
 
-int compare_keys(const Layout *layout, const void *const *values, int32_t row, int32_t other) {
-  if (layout->fields[0].role == ROLE_ROW_NUMBER) return row - other;
-  for (int key = 0; key < layout->n_keys; key++) {
-    const SqlValue a = field_value(&layout->fields[key], values[key], row);
-    const SqlValue b = field_value(&layout->fields[key], values[key], other);
-    const int order = a.type == SQLITE_FLOAT ? (a.real > b.real) - (a.real < b.real)
-                                             : (a.integer > b.integer) - (a.integer < b.integer);
-    if (order) return order;
-  }
-  return 0;
-}
-
 static const char *declaration(RfPool *pool, const Field *field) {
   const char *name = field->column.name;
   return rf_text(pool, "%s %s", db_quoted_names(pool, (RfNames){1, &name}),

@@ -39,9 +39,6 @@ const char *output_name(RfPool *pool, sqlite3 *db, int64_t run, const Layout *la
 const char *field_list(RfPool *pool, const Layout *layout, int count);
 int find_field(const Layout *layout, const char *name); // -1 if absent
 
-// Below 0 if one of an event's rows comes before another in SQL's order. `values` are by field.
-int compare_keys(const Layout *layout, const void *const *values, int32_t row, int32_t other);
-
 // What SQL sees of a value. All storages use it, and so agree.
 static inline SqlValue field_value(const Field *field, const void *values, int64_t row) {
   const RfValueType type = field->column.type;

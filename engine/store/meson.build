@@ -10,6 +10,7 @@ sources += files(
   'database.c',
   'diff.c',
   'inserter.c',
+  'key_order.c',
   'layout.c',
   'listing.c',
   'merge.c',

@@ -1,7 +1,6 @@
 #include "engine/store/unpack.h"
 
-#include <stdlib.h>
-
+#include "engine/store/key_order.h"
 #include "engine/store/output.h"
 
 SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row) {
@@ -11,27 +10,10 @@ SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row) {
   return field_value(described, unpacked->values[field], row);
 }
 
-static int by_key(const void *first, const void *second, void *context) {
-  const UnpackedEvent *unpacked = context;
-  for (int key = 0; key < unpacked->layout->n_keys; key++) {
-    const SqlValue a = unpacked_value(unpacked, key, *(const int32_t *)first);
-    const SqlValue b = unpacked_value(unpacked, key, *(const int32_t *)second);
-    const int order = a.type == SQLITE_FLOAT ? (a.real > b.real) - (a.real < b.real)
-                                             : (a.integer > b.integer) - (a.integer < b.integer);
-    if (order) return order;
-  }
-  return 0;
-}
-
 static void sort_by_key(UnpackedEvent *unpacked) {
-  if (unpacked->layout->fields[0].role == ROLE_ROW_NUMBER) return;
-  int32_t next = 1;
-  while (next < unpacked->n_rows && by_key(&(int32_t){next - 1}, &next, unpacked) <= 0) next++;
-  if (next >= unpacked->n_rows) return;
-  int32_t *order = NEW(unpacked->pool, int32_t, unpacked->n_rows);
-  for (int32_t row = 0; row < unpacked->n_rows; row++) order[row] = row;
-  qsort_r(order, (size_t)unpacked->n_rows, sizeof *order, by_key, unpacked);
-  unpacked->order = order;
+  const KeyOrder keys = key_order(unpacked->pool, unpacked->layout,
+                                  (const void *const *)unpacked->values, unpacked->n_rows);
+  unpacked->order = order_by_key(&keys, 0, unpacked->n_rows);
 }
 
 void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *place,

@@ -9,8 +9,8 @@ typedef struct {
   const Layout *layout;
   int64_t event;
   int32_t n_rows;
-  void **values;  // by field
-  int32_t *order; // NULL if the rows were stored in order
+  void **values;        // by field
+  const int32_t *order; // NULL if the rows were stored in order
 } UnpackedEvent;
 
 // `place` is on a row of (event, rows, block, start). *blob is opened or moved as need be.

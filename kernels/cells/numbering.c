@@ -34,13 +34,20 @@ STEP void number_dense(const NumberingArgs *args, int32_t event) {
 
 GROUP_KERNEL(number_dense_cells, NumberingArgs, number_dense, EVENT_THREADS)
 
+FORMULA bool is_marked(float time, float mark) {
+  return (time == mark) | (fabsf(time) == INFINITY);
+}
+
 STEP void blank_tile(const BlankingArgs *args, int32_t tile) {
   float *times = args->times + (int64_t)tile * TIMES_PER_TILE;
   const int32_t count = min_i32(TIMES_PER_TILE, args->count - tile * TIMES_PER_TILE);
   for (int32_t m = 0; m < max_i32(args->n_marks, 1); m++) {
     const float mark = m < args->n_marks ? args->marks[m] : INFINITY;
-    FOR_GROUP (row, 0, count)
-      times[row] = (times[row] == mark) | (fabsf(times[row]) == INFINITY) ? NAN : times[row];
+    // Most tiles have none, and are then only read.
+    int32_t n_marked = 0;
+    FOR_GROUP (row, 0, count) n_marked += is_marked(times[row], mark);
+    FOR_GROUP (row, 0, n_marked ? count : 0)
+      times[row] = is_marked(times[row], mark) ? NAN : times[row];
   }
 }
 

@@ -78,7 +78,7 @@ static TableFile *open_given(RfPool *pool, const Dataset *dataset, const TableRe
     rf_fail(RF_USAGE, "the input has no table '%s' for the source '%s'; %s", name, dataset->source,
             rf_suggest(pool, name, names));
   }
-  TableFile *file = open_memory_table(pool, request, given);
+  TableFile *file = open_memory_table(pool, request, given, crew_share(cache_crew(dataset->cache)));
   file->input.in_memory = file->stored;
   return file;
 }

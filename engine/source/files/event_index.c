@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/backend/gpu_memory.h"
+#include "engine/base/threads.h"
 
 static int by_number(const void *a, const void *b) {
   const int64_t left = ((const EventRows *)a)->number, right = ((const EventRows *)b)->number;
@@ -24,15 +25,21 @@ typedef struct {
   bool scattered;
 } Runs;
 
+static int by_number_and_row(const void *a, const void *b) {
+  const int64_t left = ((const EventRows *)a)->first, right = ((const EventRows *)b)->first;
+  return by_number(a, b) ? by_number(a, b) : (left > right) - (left < right);
+}
+
 static void merge_runs(Runs *runs) {
   EventIndex *index = &runs->index;
   if (index->count == 0) return;
-  qsort(index->events, (size_t)index->count, sizeof *index->events, by_number);
+  qsort(index->events, (size_t)index->count, sizeof *index->events, by_number_and_row);
   int64_t count = 1;
   for (int64_t i = 1; i < index->count; i++) {
-    if (index->events[i].number == index->events[count - 1].number) {
-      index->events[count - 1].count += index->events[i].count;
-      runs->scattered = true;
+    EventRows *last = &index->events[count - 1];
+    if (index->events[i].number == last->number) {
+      runs->scattered |= index->events[i].first != last->first + last->count;
+      last->count += index->events[i].count;
     } else {
       index->events[count++] = index->events[i];
     }
@@ -73,20 +80,54 @@ static void add_run_of(Runs *runs, const StoredTable *table, const StoredColumn 
   add_run(runs, run);
 }
 
-static void find_runs_on_host(RfPool *scratch, Runs *runs, const StoredTable *table,
-                              const StoredColumn *column) {
+// Rows that one thread goes through.
+typedef struct {
+  const StoredTable *table;
+  const StoredColumn *column;
+  int64_t first, end;
+  Runs runs;
+} Stripe;
+
+static void find_runs_in_stripe(void *stripes, int64_t number) {
+  Stripe *stripe = (Stripe *)stripes + number;
+  const StoredTable *table = stripe->table;
+  const StoredColumn *column = stripe->column;
   const size_t size = (size_t)column->encoding.size;
   const bool is_at_hand = column->memory && !column->on_gpu;
-  char *copy = rf_pool_alloc(scratch, is_at_hand ? 0 : ROWS_IN_BLOCK, size);
-  for (int64_t first = 0; first < table->n_rows; first += ROWS_IN_BLOCK) {
+  char *copy = rf_pool_alloc(stripe->runs.pool, is_at_hand ? 0 : ROWS_IN_BLOCK, size);
+  for (int64_t first = stripe->first; first < stripe->end; first += ROWS_IN_BLOCK) {
     const int count = block_rows(table, first);
     if (!is_at_hand) read_raw(table, column, first, count, copy);
     const char *raw = is_at_hand ? column->memory + (size_t)first * size : copy;
     for (int row = 0, length; row < count; row += length) {
       const char *value = raw + (size_t)row * size;
       length = run_length(value, size, count - row);
-      add_run_of(runs, table, column, value, (EventRows){.first = first + row, .count = length});
+      add_run_of(&stripe->runs, table, column, value,
+                 (EventRows){.first = first + row, .count = length});
     }
+  }
+}
+
+// A host that pushes batches waits for this, and one thread reads slower than a GPU computes.
+static void find_runs_on_host(RfPool *scratch, Runs *runs, const StoredTable *table,
+                              const Grouping *grouping) {
+  enum { BLOCKS_FOR_A_THREAD = 16, MOST_THREADS = 8 };
+  const int64_t n_blocks = (table->n_rows + ROWS_IN_BLOCK - 1) / ROWS_IN_BLOCK;
+  int n_stripes = min_i32(grouping->threads, MOST_THREADS);
+  if (n_stripes > n_blocks / BLOCKS_FOR_A_THREAD) n_stripes = (int)(n_blocks / BLOCKS_FOR_A_THREAD);
+  n_stripes = max_i32(n_stripes, 1);
+  Stripe *stripes = NEW(scratch, Stripe, n_stripes);
+  for (int i = 0; i < n_stripes; i++)
+    stripes[i] = (Stripe){table,
+                          grouping->event,
+                          n_blocks * i / n_stripes * ROWS_IN_BLOCK,
+                          n_blocks * (i + 1) / n_stripes * ROWS_IN_BLOCK,
+                          {.pool = rf_pool_new(scratch), .next_merge = ROWS_IN_BLOCK}};
+  parallel_for(n_stripes, n_stripes, find_runs_in_stripe, stripes);
+  for (const Stripe *stripe = stripes; stripe < stripes + n_stripes; stripe++) {
+    runs->scattered |= stripe->runs.scattered;
+    for (int64_t i = 0; i < stripe->runs.index.count; i++)
+      add_run(runs, stripe->runs.index.events[i]);
   }
 }
 
@@ -113,11 +154,12 @@ static bool find_runs_on_gpu(RfPool *scratch, Runs *runs, const StoredTable *tab
   return true;
 }
 
-static Runs find_runs(RfPool *pool, const StoredTable *table, const StoredColumn *column) {
+static Runs find_runs(RfPool *pool, const StoredTable *table, const Grouping *grouping) {
+  const StoredColumn *column = grouping->event;
   Runs runs = {.pool = pool, .next_merge = ROWS_IN_BLOCK};
   RfPool *scratch = rf_pool_new(pool);
   if (!column->on_gpu || !find_runs_on_gpu(scratch, &runs, table, column))
-    find_runs_on_host(scratch, &runs, table, column);
+    find_runs_on_host(scratch, &runs, table, grouping);
   merge_runs(&runs);
   rf_pool_free(scratch);
   return runs;
@@ -318,7 +360,7 @@ static EventIndex index_rows(RfPool *pool, StoredTable *table, const Grouping *g
         known->count,
         .events = rf_pool_copy(pool, known->events, (size_t)known->count * sizeof(EventRows))};
   else if (grouping->event->name)
-    runs = find_runs(pool, table, grouping->event);
+    runs = find_runs(pool, table, grouping);
   else
     add_run(&runs, (EventRows){grouping->number, 0, table->n_rows});
   for (int64_t i = 0; i < runs.index.count; i++)

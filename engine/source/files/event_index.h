@@ -19,6 +19,7 @@ typedef struct {
   const StoredColumn *event; // if it is absent, all rows are of event `number`
   int64_t number;
   const EventIndex *known; // or of these events, which follow each other and keep their order
+  int threads;             // that may share the search for events; 0 is 1
   int n_filters;
   const RowFilter *filters;
   const StoredColumn *filtered; // the column of each filter

@@ -2,7 +2,8 @@
 //
 // It guesses where a block begins. Blocks copy from the 32 KiB before them, the window, so it
 // inflates them twice, with two made-up windows that differ in every byte. A byte that comes out
-// the same both times is final, and any other pair tells its place in the real window.
+// the same both times is final, and any other pair tells its place in the real window. The
+// method is that of Kerbiriou and Chikhi (pugz, 2019).
 #pragma once
 
 #include <zlib.h>

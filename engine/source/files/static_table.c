@@ -77,7 +77,7 @@ const StaticTable *read_static_table(RfPool *pool, Readers readers, const TableR
 
 const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
                                     const MemoryTable *given) {
-  const TableFile *file = open_memory_table(pool, request, given);
+  const TableFile *file = open_memory_table(pool, request, given, 1);
   StaticTable *table = read_whole(pool, file);
   const RfTableType *type = request->table->type;
   Hash *hash = NEW(pool, Hash, 1);

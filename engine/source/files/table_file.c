@@ -225,13 +225,15 @@ TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
   return file;
 }
 
-TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given) {
+TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given,
+                             int threads) {
   const Wants wants =
       want_columns(pool, request, request->table->kind == FILE_EVENTS && !given->index);
   StoredTable *stored = read_memory_table(pool, given, wants.count, wants.columns);
   if (given->index && stored->entries)
     rf_fail(RF_USAGE, "%s: its columns hold lists, and not plain numbers", given->place);
-  return index_table(pool, request, stored, &wants, (Grouping){.known = given->index});
+  return index_table(pool, request, stored, &wants,
+                     (Grouping){.known = given->index, .threads = threads});
 }
 
 Marks marks_of(const TableFile *file, const EventRows *event) {

@@ -19,7 +19,8 @@ TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
                            const TableRequest *request, const char *path, int64_t number);
 
 // The same for a table in memory. If that comes with an index, the events keep its order.
-TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given);
+TableFile *open_memory_table(RfPool *pool, const TableRequest *request, const MemoryTable *given,
+                             int threads);
 
 // One event's rows. `file` is NULL if the table is missing.
 typedef struct FileRows {
