@@ -102,6 +102,7 @@ RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
 RfStatus rf_run_input(RfRun *run, const char *source, const char *table,
                       const struct ArrowSchema *schema, struct ArrowArray *array);
 
+// Columns may lie on a GPU, here and in all tables; docs/library.md says when they must be ready.
 // Hands over a batch: a struct array with a row for each event, an integer `event`, and each table
 // as a list of structs. NULL for `events` says that no more will come. Ownership is as for
 // rf_run_table(). RF_AGAIN asks for a pull first. A refused batch leaves the run as it was.
@@ -119,6 +120,7 @@ RfStatus rf_run_start(RfRun *run);
 // They come as a struct array with `event`, `status`, `message`, `hash` and each stored table as a
 // list of structs; a push may come back in several parts. The caller releases the array, and the
 // schema unless that is NULL. RF_AGAIN asks for a push first, and RF_END follows the last event.
+// With the switch "on-gpu" the tables' columns stay on the GPU.
 RfStatus rf_run_pull(RfRun *run, struct ArrowSchema *schema, struct ArrowDeviceArray *events);
 
 // Takes all remaining events from the input to the output, as `recoflow run` does.

@@ -39,7 +39,7 @@ static const char *limit_of(RfPool *pool, const RunOptions *options, const RunOu
                    options->events.simulate ? "simulating" : "reading", 100 * outcome->read_share,
                    options->events.simulate
                        ? "save the events once with `recoflow export`"
-                       : "use uncompressed npz on a local disk, and more --streams");
+                       : "use uncompressed npz on a local disk, and more cores");
   return NULL;
 }
 

@@ -76,6 +76,15 @@ TEST_CASE(streams_and_memory_change_nothing_and_branches_take_their_own_streams)
                    3);
 }
 
+TEST_CASE(large_events_get_small_batches_and_little_memory) {
+  need_gpu();
+  recoflow("bench cms-pixel-11_2 --simulate 2 --set hits.simulation.pileup=200 --backend cuda"
+           " --seconds 0.01 -o out.db");
+  assert_in_range(sql_int("out.db", "SELECT value FROM figures WHERE name = 'batch'"), 2, 8);
+  assert_in_range(sql_int("out.db", "SELECT value FROM figures WHERE name = 'memory_reserved'"), 1,
+                  8000000000);
+}
+
 TEST_CASE(arcs_and_any_field_give_the_same_bits) {
   need_gpu();
   static const char *const fields[] = {"0.006", "-0.006", "0"};
@@ -88,7 +97,9 @@ TEST_CASE(arcs_and_any_field_give_the_same_bits) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(arcs_and_any_field_give_the_same_bits), TEST(scans_give_the_sums_of_the_cpu),
+      TEST(arcs_and_any_field_give_the_same_bits),
+      TEST(scans_give_the_sums_of_the_cpu),
+      TEST(large_events_get_small_batches_and_little_memory),
       TEST(simulated_events_give_the_bits_of_the_cpu),
       TEST(reference_events_give_the_bits_of_the_cpu),
       TEST(streams_and_memory_change_nothing_and_branches_take_their_own_streams)};

@@ -35,6 +35,21 @@ TEST_CASE(batches_threads_memory_and_debugging_change_nothing) {
   assert_string_not_equal(output_hash(SMALL_DEMO " --seed 2"), expected);
 }
 
+TEST_CASE(a_halving_is_remembered) {
+  static const char events[] = "cms-pf-hcal --simulate 96 --backend cpu --threads 1"
+                               " --set rechits.simulation.soft_showers=5 --storage none";
+  const char *expected = output_hash("%s --batch 4", events);
+  const long long four =
+      sql_int("hashes.db", "SELECT value FROM figures WHERE name = 'peak_memory'");
+  assert_string_equal(output_hash("%s --batch 6 --memory %lld", events, four), expected);
+  // The first eight are under way before the first is back.
+  static const char read_again[] =
+      "SELECT count(*) FROM (SELECT 1 FROM timings WHERE run = 2 AND"
+      " node = 'read' AND batch %s GROUP BY batch HAVING count(*) > 1)";
+  assert_true(sql_int("hashes.db", read_again, "< 8") > 0);
+  assert_int_equal(sql_int("hashes.db", read_again, "> 8"), 0);
+}
+
 // Some events fail, each with the reason, and the others are as in run 1.
 static void assert_only_some_fail(const char *option, const char *reason) {
   const Outcome outcome =
@@ -147,6 +162,7 @@ TEST_CASE(a_benchmark_is_a_run_with_the_same_output_and_parts_that_add_up) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(batches_threads_memory_and_debugging_change_nothing),
+      TEST(a_halving_is_remembered),
       TEST(an_event_too_large_for_the_memory_fails_alone),
       TEST(an_event_over_the_work_limit_fails_alone),
       TEST(each_chain_in_the_combined_graph_equals_the_chain_alone),

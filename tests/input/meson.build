@@ -1,4 +1,4 @@
-programs += ['csv', 'dataset', 'decoding', 'keys', 'npz']
+programs += ['conversion', 'csv', 'dataset', 'decoding', 'keys', 'npz']
 helpers += files('sample.c')
 
 if cc.has_argument('-fsanitize=fuzzer-no-link')

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/backend/backend.h"
+#include "engine/backend/gpu_memory.h"
 #include "examples/host/loop.h"
 #include "tests/library/lines.h"
 #include "tests/support/support.h"
@@ -253,6 +255,47 @@ TEST_CASE(a_bad_value_fails_its_own_event_whatever_the_batch) {
   assert_same_results("alone.txt", "a.db");
 }
 
+static void move_to_gpu(const Backend *gpu, struct ArrowArray *array, size_t size, int64_t count) {
+  void *moved = backend_allocate(test_pool, gpu, (size_t)count * size);
+  gpu->set_constant(gpu, moved, array->buffers[1], (size_t)count * size);
+  array->buffers[1] = moved;
+}
+
+TEST_CASE(a_batch_on_the_gpu_gives_results_there) {
+  need_gpu();
+  const Events *events = hits();
+  recoflow("run cms-pixel -g events/geometry -i events -o files.db");
+  Backend *gpu = NEW(test_pool, Backend, 1);
+  assert_null(open_cuda_backend(gpu, 0));
+  Pushed *batch = batch_of(events, 0, 6);
+  move_to_gpu(gpu, batch->events.array.children[0], sizeof(int64_t), 6);
+  move_to_gpu(gpu, batch->list, sizeof(int32_t), 7);
+  for (int c = 0; c < batch->rows->n_children; c++)
+    move_to_gpu(gpu, batch->rows->children[c], sizeof(double), batch->rows->length);
+  batch->events.device_type = ARROW_DEVICE_CUDA;
+  batch->events.device_id = 0;
+  RfRun *run = new_run("cms-pixel", "geometry=events/geometry on-gpu");
+  assert_ok(push(run, batch));
+  struct ArrowSchema schema;
+  struct ArrowDeviceArray results;
+  assert_ok(rf_run_pull(run, &schema, &results));
+  rf_run_free(run);
+
+  assert_int_equal(results.device_type, ARROW_DEVICE_CUDA);
+  int table = 0;
+  while (!rf_same_text(schema.children[table]->name, "track_hits")) table++;
+  const struct ArrowArray *column = results.array.children[table]->children[0]->children[2];
+  assert_string_equal(schema.children[table]->children[0]->children[2]->name, "hit");
+  assert_int_equal(gpu_holding(column->buffers[1]), 0);
+  int32_t *found = NEW(test_pool, int32_t, column->length);
+  assert_null(gpu_read(0, found, column->buffers[1], (size_t)column->length * sizeof *found));
+  int64_t sum = 0;
+  for (int64_t row = 0; row < column->length; row++) sum += found[row];
+  assert_int_equal(sum, sql_int("files.db", "SELECT sum(hit) FROM track_hits"));
+  results.array.release(&results.array);
+  schema.release(&schema);
+}
+
 TEST_CASE(the_queue_is_bounded_and_a_pull_makes_room) {
   const Events *events = rechits();
   RfRun *run = new_run("cms-pf-hcal", "geometry=events/geometry backend=cpu threads=1");
@@ -368,6 +411,7 @@ int main(void) {
       TEST(geometry_can_come_from_memory),
       TEST(a_refused_batch_is_named_and_the_run_goes_on),
       TEST(a_bad_value_fails_its_own_event_whatever_the_batch),
+      TEST(a_batch_on_the_gpu_gives_results_there),
       TEST(the_queue_is_bounded_and_a_pull_makes_room),
       TEST(results_outlive_their_run_and_their_parent),
       TEST(an_idle_host_locks_nobody_out_and_an_abandoned_run_is_marked),

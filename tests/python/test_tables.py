@@ -122,3 +122,19 @@ def test_a_table_needs_its_name(pf):
         pf.run(pd.DataFrame(pf.rows))
     with pytest.raises(recoflow.Error, match="rechits"):
         pf.run({"hits": pf.rows})
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_dense_cells_follow_the_rows_of_the_geometry(samples, shuffled):
+    calo = samples["calo"]
+    geometry = load(calo.geometry)
+    cells = geometry["cells"]["cell"] = np.arange(len(geometry["cells"]["x"]))
+    order = np.random.default_rng(1).permutation(cells) if shuffled else cells
+    geometry["cells"] = {name: values[order] for name, values in geometry["cells"].items()}
+    names = set(calo.rows) - {"event", "cell"}
+    dense = {name: calo.rows[name].reshape(N_EVENTS, -1)[:, order] for name in names}
+    flat = {name: values.ravel() for name, values in dense.items()} | {"event": calo.rows["event"]}
+    for table in dense, flat:
+        calo.check(calo.tables | {"cells": table}, geometry=geometry, batch=4)
+    with pytest.raises(recoflow.Error, match=rf"no column 'cell', and {len(order) - 1} rows"):
+        calo.run({"cells": {name: values[:, 1:] for name, values in dense.items()}})

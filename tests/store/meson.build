@@ -1,3 +1,3 @@
 programs += ['chains', 'columns', 'commands', 'durability', 'failed_events', 'farm', 'format',
-  'packed', 'query', 'report', 'store', 'streaming']
+  'key_order', 'packed', 'query', 'report', 'store', 'streaming']
 helpers += files('sample.c')
