@@ -39,7 +39,7 @@ static int32_t end_of_layer(const HitsState *state, const HitFile *ids, int32_t 
 static bool find_layers_in_order(const HitsState *state, const HitFile *ids, int32_t *starts,
                                  uint16_t *sensors) {
   const int32_t count = ids->rows.count;
-  if (ids->layer && !never_falls(ids->layer, count)) return false;
+  if (ids->layer ? !never_falls(ids->layer, count) : !ids->module) return false;
   if (ids->module && !narrow_in_order(ids->module, count, sensors + starts[0])) return false;
   if (count && (ids->module ? ids->module[count - 1] >= state->index.n_modules
                             : ids->layer[0] < 0 || ids->layer[count - 1] >= state->n_layers))

@@ -32,7 +32,7 @@ static int by_number_and_row(const void *a, const void *b) {
 
 static void merge_runs(Runs *runs) {
   EventIndex *index = &runs->index;
-  if (index->count == 0) return;
+  if (!index->events) return;
   qsort(index->events, (size_t)index->count, sizeof *index->events, by_number_and_row);
   int64_t count = 1;
   for (int64_t i = 1; i < index->count; i++) {
