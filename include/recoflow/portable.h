@@ -29,6 +29,7 @@ STEP int32_t atomic_max_i32(int32_t *at, int32_t value) { return atomicMax(at, v
 STEP int32_t atomic_swap_if_i32(int32_t *at, int32_t expected, int32_t value) {
   return atomicCAS(at, expected, value);
 }
+STEP uint32_t atomic_add_u32(uint32_t *at, uint32_t value) { return atomicAdd(at, value); }
 STEP uint32_t atomic_or_u32(uint32_t *at, uint32_t value) { return atomicOr(at, value); }
 STEP int64_t atomic_add_i64(int64_t *at, int64_t value) {
   return (int64_t)atomicAdd((unsigned long long *)at, (unsigned long long)value);
@@ -43,6 +44,11 @@ STEP int32_t atomic_count(int32_t *at) {
   const int before = __popc(peers & ((1u << (threadIdx.x & 31)) - 1));
   const int32_t first = before == 0 ? atomicAdd(at, __popc(peers)) : 0;
   return __shfl_sync(peers, first, __ffs((int)peers) - 1) + before;
+}
+
+STEP void atomic_count_i64(int64_t *at) {
+  const unsigned peers = __match_any_sync(__activemask(), (unsigned long long)at);
+  if (__ffs((int)peers) - 1 == (int)(threadIdx.x & 31)) atomic_add_i64(at, __popc(peers));
 }
 
 STEP int count_bits(uint32_t bits) { return __popc(bits); }
@@ -77,12 +83,14 @@ STEP int32_t atomic_max_i32(int32_t *at, int32_t value) {
 STEP int32_t atomic_swap_if_i32(int32_t *at, int32_t expected, int32_t value) {
   PLAIN_UPDATE(int32_t, old == expected ? value : old);
 }
+STEP uint32_t atomic_add_u32(uint32_t *at, uint32_t value) { PLAIN_UPDATE(uint32_t, old + value); }
 STEP uint32_t atomic_or_u32(uint32_t *at, uint32_t value) { PLAIN_UPDATE(uint32_t, old | value); }
 STEP int64_t atomic_add_i64(int64_t *at, int64_t value) { PLAIN_UPDATE(int64_t, old + value); }
 STEP uint64_t atomic_max_u64(uint64_t *at, uint64_t value) {
   PLAIN_UPDATE(uint64_t, value > old ? value : old);
 }
 STEP int32_t atomic_count(int32_t *at) { return (*at)++; }
+STEP void atomic_count_i64(int64_t *at) { ++*at; }
 
 STEP int count_bits(uint32_t bits) { return __builtin_popcount(bits); }
 STEP int lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }

@@ -21,3 +21,35 @@ STEP void add_strip_counters(int64_t *totals, StripCounters own) {
     if (count) atomic_add_i64(totals, count);
   }
 }
+
+// For more counters, or counters that differ from item to item: a block keeps its share of the
+// first so many totals in a GROUP_SHARED GroupSums. All its threads clear and post that, and each
+// of the two is a barrier. A CPU adds to the totals at once.
+enum { GROUP_SUMS = 256 };
+
+typedef struct {
+  uint32_t of_total[GROUP_SUMS];
+} GroupSums;
+
+STEP void clear_group_sums(GroupSums *sums) {
+  FOR_GROUP (i, 0, WARP_WIDTH > 1 ? GROUP_SUMS : 0) sums->of_total[i] = 0;
+  group_sync();
+}
+
+STEP void add_to_group_sum(GroupSums *sums, int64_t *totals, int32_t total, uint32_t value) {
+  if (WARP_WIDTH == 1 || total >= GROUP_SUMS)
+    atomic_add_i64(&totals[total], value);
+  else if (atomic_add_u32(&sums->of_total[total], value) > UINT32_MAX - value)
+    atomic_add_i64(&totals[total], (int64_t)1 << 32);
+}
+
+STEP void post_group_sums(const GroupSums *sums, int64_t *totals) {
+  group_sync();
+  FOR_GROUP (i, 0, WARP_WIDTH > 1 ? GROUP_SUMS : 0)
+    if (sums->of_total[i]) atomic_add_i64(&totals[i], sums->of_total[i]);
+}
+
+// A strip for a block that has a thread for each item.
+enum { SHORT_STRIP = 256 };
+
+FORMULA int32_t short_strips_in(int32_t count) { return (count + SHORT_STRIP - 1) / SHORT_STRIP; }

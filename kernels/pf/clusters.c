@@ -1,7 +1,7 @@
 // After the last iteration: the tables of clusters and kept fractions.
 #include "kernels/pf/walk.h"
+#include "recoflow/strips.h"
 #include "recoflow/subwarp.h"
-#include "recoflow/team.h"
 
 STEP void count_fractions(const ClusterArgs *args, int32_t seed) {
   int32_t count = 1;
@@ -100,7 +100,7 @@ STEP SlotCut slot_cut(const ClusterArgs *args, ClusterState state, int32_t place
   return weight > args->rules.far_profile * state.energy ? SLOT_CUT_FRACTION : SLOT_CUT_FAR;
 }
 
-STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
+STEP void explain_slots(const ClusterArgs *args, int32_t seed, GroupSums *cutflow) {
   const Fit *fit = &args->fits[seed];
   const int32_t n_sharers = sharers_of(&args->topos, fit->topo);
   const int32_t end = args->topos.first_sharer[fit->topo] + n_sharers;
@@ -116,11 +116,20 @@ STEP void explain_slots(const ClusterArgs *args, int32_t seed) {
     }
   }
   for (int cut = 0; cut <= N_SLOT_CUTS; cut++)
-    if (counts[cut]) atomic_add_i64(&args->cutflow[cut], counts[cut]);
+    if (counts[cut]) add_to_group_sum(cutflow, args->cutflow, cut, (uint32_t)counts[cut]);
+}
+
+STEP void explain_seeds(const ClusterArgs *args, int32_t strip) {
+  GROUP_SHARED GroupSums cutflow;
+  clear_group_sums(&cutflow);
+  const int32_t begin = strip * SHORT_STRIP;
+  FOR_GROUP (seed, begin, min_i32(begin + SHORT_STRIP, args->seeds.rows.count))
+    explain_slots(args, seed, &cutflow);
+  post_group_sums(&cutflow, args->cutflow);
 }
 
 ITEM_KERNEL(count_pf_fractions, ClusterArgs, count_fractions)
 SUBWARP_KERNEL(write_pf_fractions, ClusterArgs, write_fractions)
 ITEM_KERNEL(write_pf_clusters, ClusterArgs, write_cluster)
 GROUP_KERNEL(summarise_pf_clusters, ClusterArgs, summarise_event, 256)
-ITEM_KERNEL(explain_pf_slots, ClusterArgs, explain_slots)
+GROUP_KERNEL(explain_pf_slots, ClusterArgs, explain_seeds, SHORT_STRIP)

@@ -123,7 +123,8 @@ void count_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *ar
 void write_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *args); // seed
 void write_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args);  // seed
 void summarise_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args); // event
-void explain_pf_slots(const Launcher *on, int32_t count, const ClusterArgs *args);      // seed
+void explain_pf_slots(const Launcher *on, int32_t count,
+                      const ClusterArgs *args); // short strip of seeds
 
 FORMULA int32_t sharers_of(const PfTopos *topos, int32_t topo) {
   return topos->n_rechits[topo] - topos->n_seeds[topo];

@@ -1,6 +1,6 @@
 #include "kernels/pf/rechits.h"
 
-#include "recoflow/team.h"
+#include "recoflow/strips.h"
 
 enum { EVENT_THREADS = 512 };
 
@@ -9,14 +9,16 @@ STEP void mark_event(const RechitArgs *args, int32_t event) {
   uint32_t *occupied = args->occupied + (int64_t)event * args->n_words;
   int32_t *before = args->before + (int64_t)event * args->n_words;
   FOR_GROUP (word, 0, args->n_words) occupied[word] = 0;
-  group_sync();
+  GROUP_SHARED GroupSums cutflow;
+  clear_group_sums(&cutflow);
   FOR_GROUP (hit, hits->rows.offsets[event], hits->rows.offsets[event + 1]) {
     const uint32_t cell = (uint32_t)hits->cell[hit];
     const bool passes = hits->energy[hit] >= args->cells[cell].threshold;
     if (passes) atomic_or_u32(&occupied[cell / 32], 1u << cell % 32);
-    if (args->cutflow) atomic_add_i64(&args->cutflow[2 * args->cells[cell].layer + passes], 1);
+    if (args->cutflow)
+      add_to_group_sum(&cutflow, args->cutflow, 2 * args->cells[cell].layer + passes, 1);
   }
-  group_sync();
+  post_group_sums(&cutflow, args->cutflow);
   FOR_GROUP (word, 0, args->n_words) before[word] = count_bits(occupied[word]);
   const int32_t count = group_scan(before, args->n_words, 0);
   if (!group_leader()) return;

@@ -2,6 +2,7 @@
 
 #include "kernels/cells/components.h"
 #include "kernels/cells/ranks.h"
+#include "recoflow/strips.h"
 
 // The first cut that fails, or N_SEED_CUTS for a seed. A neighbour of equal energy does not veto.
 FORMULA SeedCut seed_cut(float energy, SeedThresholds thresholds, float highest_neighbour) {
@@ -11,7 +12,7 @@ FORMULA SeedCut seed_cut(float energy, SeedThresholds thresholds, float highest_
 }
 
 // It also hangs each rechit from its lowest neighbour, which leaves few links to join.
-STEP void find_seed(const TopoArgs *args, int32_t row) {
+STEP SeedCut find_seed(const TopoArgs *args, int32_t row) {
   const TopoRechits *rechits = &args->rechits;
   const Neighbours8 adjacent = rechits->neighbours[row];
   float highest = 0.0f;
@@ -27,8 +28,20 @@ STEP void find_seed(const TopoArgs *args, int32_t row) {
   args->seeds_before[row] = args->labels.is_seed[row] = cut == N_SEED_CUTS;
   args->parent[row] = lowest_row;
   args->bin_starts[row] = args->bin_starts[rechits->rows.count + row] = 0;
-  if (args->cutflow)
-    atomic_add_i64(&args->cutflow[args->cells[cell].layer * (N_SEED_CUTS + 1) + cut], 1);
+  return cut;
+}
+
+STEP void find_seeds_of_strip(const TopoArgs *args, int32_t strip) {
+  GROUP_SHARED GroupSums cutflow;
+  if (args->cutflow) clear_group_sums(&cutflow);
+  FOR_GROUP (row, strip * SHORT_STRIP,
+             min_i32((strip + 1) * SHORT_STRIP, args->rechits.rows.count)) {
+    const SeedCut cut = find_seed(args, row);
+    if (!args->cutflow) continue;
+    const int32_t layer = args->cells[args->rechits.cell[row]].layer;
+    add_to_group_sum(&cutflow, args->cutflow, layer * (N_SEED_CUTS + 1) + (int32_t)cut, 1);
+  }
+  if (args->cutflow) post_group_sums(&cutflow, args->cutflow);
 }
 
 // Over all eight kinds every link has a reverse, so the links to lower rows are enough. A side's
@@ -103,7 +116,7 @@ STEP void summarise_event(const TopoArgs *args, int32_t event) {
   args->seed_offsets[event + 1] = args->seeds_before[rows[1]];
 }
 
-ITEM_KERNEL(find_pf_seeds, TopoArgs, find_seed)
+GROUP_KERNEL(find_pf_seeds, TopoArgs, find_seeds_of_strip, SHORT_STRIP)
 ITEM_KERNEL(join_pf_rechits, TopoArgs, join_rechit)
 ITEM_KERNEL(bin_pf_rechits, TopoArgs, bin_rechit)
 WARP_KERNEL(rank_pf_rechits, TopoArgs, rank_event)

@@ -37,7 +37,8 @@ typedef struct {
   int64_t *counters, *cutflow;
 } TopoArgs;
 
-// In this order. One item is a rechit, or for rank_ and summarise_ an event.
+// In this order. One item is a rechit, but for find_ a short strip of them, and for rank_ and
+// summarise_ an event.
 void find_pf_seeds(const Launcher *on, int32_t count, const TopoArgs *args);
 void join_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
 void bin_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);

@@ -1,6 +1,7 @@
 // Shares the energy of each topo cluster among its seeds, as CMS's PFClusterProducer does.
 #include "kernels/pf/clusters.h"
 #include "modules/pf/geometry.h"
+#include "recoflow/strips.h"
 
 enum { TOPOS, RECHITS, SEEDS };
 enum { CLUSTERS, FRACTIONS };
@@ -203,7 +204,7 @@ static void write_tables(RfWork *work, ClusterArgs *args) {
   write_pf_fractions(work->on, n_seeds, args);
   write_pf_clusters(work->on, n_seeds, args);
   summarise_pf_clusters(work->on, work->n_events, args);
-  if (args->cutflow) explain_pf_slots(work->on, n_seeds, args);
+  if (args->cutflow) explain_pf_slots(work->on, short_strips_in(n_seeds), args);
 }
 
 static void run(RfWork *work) {

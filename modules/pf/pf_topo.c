@@ -1,6 +1,7 @@
 // Finds the seeds and the topo clusters of the particle-flow chain.
 #include "kernels/pf/topo.h"
 #include "modules/pf/geometry.h"
+#include "recoflow/strips.h"
 
 enum { RECHITS_IN };
 enum { TOPOS, RECHITS, SEEDS };
@@ -86,7 +87,7 @@ static void run(RfWork *work) {
   args.topo_offsets = KEEP(work, int32_t, n_events + 1);
   args.seed_offsets = KEEP(work, int32_t, n_events + 1);
 
-  find_pf_seeds(work->on, n, &args);
+  find_pf_seeds(work->on, short_strips_in(n), &args);
   join_pf_rechits(work->on, n, &args);
   bin_pf_rechits(work->on, n, &args);
   rank_pf_rechits(work->on, n_events, &args);
