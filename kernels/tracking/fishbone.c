@@ -152,9 +152,8 @@ INLINE_STEP void judge_doublet(const FishboneArgs *args, int32_t arrival) {
   args->judged.killed[doublet] = verdict.killed;
   if (args->judged.fishbone_row) args->judged.fishbone_row[doublet] = verdict.extra_row;
   if (verdict.killed || (verdict.extra_row >= 0 && args->judged.fishbone_row))
-    atomic_add_i64(&args->counters[hits->event_row[row] * N_FISHBONE_COUNTERS +
-                                   (verdict.killed ? KILLED_COUNTER : EXTRA_HITS_COUNTER)],
-                   1);
+    atomic_count_i64(&args->counters[hits->event_row[row] * N_FISHBONE_COUNTERS +
+                                     (verdict.killed ? KILLED_COUNTER : EXTRA_HITS_COUNTER)]);
 }
 
 ITEM_KERNEL(judge_doublets, FishboneArgs, judge_doublet)
