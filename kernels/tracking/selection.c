@@ -15,11 +15,13 @@ STEP int32_t list_at(const SelectionArgs *args, int32_t event, int32_t list) {
   return first_list(args) + (event * args->schedule.n_lists + list) * LIST_SPACING;
 }
 
-STEP int32_t list_of_group(const SelectionArgs *args, int32_t event, int32_t group) {
+// The counter of a group's list that an ntuplet's tile uses.
+STEP int32_t list_of_group(const SelectionArgs *args, int32_t ntuplet, int32_t group) {
   const int32_t layer = layer_of_group(args, group);
-  return list_at(args, event,
-                 layer < 0 ? args->schedule.list_of_pair[args->linked.pair[group]]
-                           : args->schedule.list_of_layer[layer]);
+  const int32_t list = layer < 0 ? args->schedule.list_of_pair[args->linked.pair[group]]
+                                 : args->schedule.list_of_layer[layer];
+  return list_at(args, args->ntuplets.event_row[ntuplet], list) +
+         ntuplet / NTUPLETS_PER_TILE % COUNTERS_PER_LIST * COUNTER_SPACING;
 }
 
 // Each hit of an ntuplet stands for two memberships: its doublet's and its own. -1 is none.
@@ -46,58 +48,90 @@ STEP int32_t classify(const SelectionArgs *args, int32_t ntuplet) {
   return args->qualities[ntuplet] = quality;
 }
 
-// No cleaner looks at or changes an ntuplet below `loose`, so those join no group.
+// Gives a hit of an ntuplet its places in both its groups, and returns their sum. The second member
+// of a group also counts it in its list.
+STEP int64_t take_places(const SelectionArgs *args, Membership *membership) {
+  Membership own = *membership;
+  const int32_t groups[2] = {group_of(args, own.entry, false), group_of(args, own.entry, true)};
+  UNROLL for (int of_hit = 0; of_hit < 2; of_hit++) {
+    if (groups[of_hit] < 0) continue;
+    own.places[of_hit] = atomic_add_i32(&args->group_starts[groups[of_hit]], 1);
+  }
+  UNROLL for (int of_hit = 0; of_hit < 2; of_hit++) {
+    if (AVOIDS_BRANCHES ? groups[of_hit] < 0 : own.places[of_hit] != 1) continue;
+    const int32_t list = list_of_group(args, own.ntuplet, groups[of_hit]);
+    if (AVOIDS_BRANCHES)
+      args->group_starts[list] += own.places[of_hit] == 1;
+    else
+      atomic_count(&args->group_starts[list]);
+  }
+  *membership = own;
+  return (int64_t)own.places[0] + own.places[1];
+}
+
+STEP Membership *memberships_of(const SelectionArgs *args, int32_t tile) {
+  return args->memberships + args->ntuplets.first_hit[(int64_t)tile * NTUPLETS_PER_TILE];
+}
+
+// The plain loop is: for each ntuplet, grade it, and count it in the groups of each of its hits.
+// Here those hits are listed first, so that no thread waits for one atomic after another. No
+// cleaner looks at or changes an ntuplet below `loose`, so those join no group.
 STEP void classify_tile(const SelectionArgs *args, int32_t tile) {
+  GROUP_SHARED int32_t n_listed;
   const CandidateNtuplets *ntuplets = &args->ntuplets;
   const int32_t begin = tile * NTUPLETS_PER_TILE;
-  int64_t duels = 0;
+  Membership *memberships = memberships_of(args, tile);
+  if (group_leader()) n_listed = 0;
+  group_sync();
   FOR_GROUP (ntuplet, begin, begin + min_i32(NTUPLETS_PER_TILE, ntuplets->rows.count - begin)) {
+    const int32_t first = ntuplets->first_hit[ntuplet], n_hits = ntuplets->n_hits[ntuplet];
     if (classify(args, ntuplet) < QUALITY_LOOSE) continue;
-    const int32_t first = ntuplets->first_hit[ntuplet], end = first + ntuplets->n_hits[ntuplet];
-    for (int32_t entry = first; entry < end; entry++)
-      UNROLL for (int of_hit = 0; of_hit < 2; of_hit++) {
-        const int32_t group = group_of(args, entry, of_hit);
-        if (group < 0) continue;
-        const int32_t others = atomic_add_i32(&args->group_starts[group], 1);
-        duels += others;
-        if (!AVOIDS_BRANCHES && others != 1) continue;
-        const int32_t list = list_of_group(args, ntuplets->event_row[ntuplet], group);
-        atomic_add_i32(&args->group_starts[list], others == 1);
-      }
+    Membership *next = memberships + atomic_add_i32(&n_listed, n_hits);
+    for (Membership hit = {ntuplet, first, {0, 0}}; hit.entry < first + n_hits; hit.entry++)
+      *next++ = hit;
   }
+  group_sync();
+  int64_t duels = 0;
+  FOR_GROUP (i, 0, n_listed) duels += take_places(args, &memberships[i]);
   duels = group_sum_i64(duels);
-  if (group_leader()) atomic_add_i64(&args->totals->duels, duels);
+  if (!group_leader()) return;
+  args->n_memberships[tile] = n_listed;
+  atomic_add_i64(&args->totals->duels, duels);
 }
 
 GROUP_KERNEL(classify_ntuplets, SelectionArgs, classify_tile, NTUPLETS_PER_TILE)
 
-STEP void join_group(const SelectionArgs *args, GroupedNtuplet member, int32_t group) {
+STEP void join_group(const SelectionArgs *args, GroupedNtuplet member, int32_t group,
+                     int32_t place) {
+  if (group < 0) return;
   const int32_t *starts = args->group_starts;
-  if (group < 0 || starts[group + 1] - starts[group] < 2) return;
-  const int32_t place = atomic_add_i32(&args->group_filled[group], 1);
-  args->members[starts[group] + place] = member;
-  if (place > 0) return;
-  const int32_t list = list_of_group(args, args->ntuplets.event_row[member.ntuplet], group);
-  const ListedGroup listed = {starts[group], starts[group + 1] - starts[group],
-                              layer_of_group(args, group)};
+  const int32_t first = starts[group], size = starts[group + 1] - first;
+  if (size < 2) return;
+  args->members[first + place] = member;
+  if (place != 1) return; // the member that counted the group lists it, by the same counter
+  const int32_t list = list_of_group(args, member.ntuplet, group);
+  const ListedGroup listed = {first, size, layer_of_group(args, group)};
   args->listed_groups[starts[list] - starts[first_list(args)] +
-                      atomic_add_i32(&args->group_filled[list], 1)] = listed;
+                      atomic_count(&args->lists_filled[list - first_list(args)])] = listed;
 }
 
-STEP void join_groups(const SelectionArgs *args, int32_t ntuplet) {
+STEP void fill_groups_of_tile(const SelectionArgs *args, int32_t tile) {
   const CandidateNtuplets *ntuplets = &args->ntuplets;
-  if (args->qualities[ntuplet] < QUALITY_LOOSE) return;
-  const int32_t first = ntuplets->first_hit[ntuplet], n_hits = ntuplets->n_hits[ntuplet];
-  const GroupedNtuplet member = {
-      ntuplet, fabsf(ntuplets->fit[ntuplet].tip),
-      args->cleaners.rule == SELECTION_V13 ? ntuplets->n_layers[ntuplet] : n_hits, false};
-  for (int32_t entry = first; entry < first + n_hits; entry++) {
-    join_group(args, member, group_of(args, entry, false));
-    join_group(args, member, group_of(args, entry, true));
+  const int16_t *lengths =
+      args->cleaners.rule == SELECTION_V13 ? ntuplets->n_layers : ntuplets->n_hits;
+  const Membership *memberships = memberships_of(args, tile);
+  FOR_GROUP (i, 0, args->n_memberships[tile]) {
+    const Membership own = memberships[i];
+    const GroupedNtuplet member = {own.ntuplet, fabsf(ntuplets->fit[own.ntuplet].tip),
+                                   lengths[own.ntuplet], false};
+    const int32_t by_doublet = group_of(args, own.entry, false);
+    const int32_t by_hit = group_of(args, own.entry, true);
+    join_group(args, member, by_doublet, own.places[0]);
+    join_group(args, member, by_hit, own.places[1]);
   }
 }
 
-ITEM_KERNEL(fill_groups, SelectionArgs, join_groups)
+GROUP_KERNEL(fill_groups, SelectionArgs, fill_groups_of_tile, NTUPLETS_PER_TILE)
 
 STEP void judge_group(const SelectionArgs *args, Round round, int32_t number) {
   const ListedGroup listed = args->listed_groups[number];
@@ -145,7 +179,8 @@ FORMULA Range part_of(int32_t begin, int32_t end, int32_t part, int32_t n_parts)
 STEP Range groups_of_segment(const SelectionArgs *args, int32_t segment, Round round) {
   const int32_t *list = args->group_starts + list_at(args, segment / args->n_parts, round.list);
   const int32_t before = args->group_starts[first_list(args)];
-  return part_of(list[0] - before, list[1] - before, segment % args->n_parts, args->n_parts);
+  return part_of(list[0] - before, list[LIST_SPACING] - before, segment % args->n_parts,
+                 args->n_parts);
 }
 
 STEP Range ntuplets_of_segment(const SelectionArgs *args, int32_t segment) {

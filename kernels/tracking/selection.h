@@ -39,8 +39,18 @@ typedef struct {
 
 enum { NTUPLETS_PER_TILE = 256, COPIERS_PER_SEGMENT = 8 };
 
-// Each list's counter has a cache line to itself, so that atomics on them do not queue up.
-enum { LIST_SPACING = 32 };
+// A list has several counters, each in a cache line of its own, so that atomics do not queue up.
+enum {
+  COUNTERS_PER_LIST = 8,
+  COUNTER_SPACING = 32,
+  LIST_SPACING = COUNTERS_PER_LIST * COUNTER_SPACING
+};
+
+// A hit of an ntuplet that takes part in the cleaning.
+typedef struct ALIGNED(16) {
+  int32_t ntuplet, entry;
+  int32_t places[2]; // in the groups of its doublet and of the hit
+} Membership;
 
 typedef struct ALIGNED(16) {
   int32_t first_member, size;
@@ -87,7 +97,9 @@ typedef struct {
 
   // There is a group for each linked doublet, then one for each hit. The lists of each event come
   // last, and are laid out as groups whose members are the groups with two ntuplets or more.
-  int32_t *group_starts, *group_filled; // zeroed
+  int32_t *group_starts, *lists_filled; // zeroed
+  Membership *memberships;              // from the first entry of each tile of ntuplets on
+  int32_t *n_memberships;               // by tile
   GroupedNtuplet *members;
   ListedGroup *listed_groups;
   Ruling *rulings;                  // by listed group
@@ -108,7 +120,7 @@ typedef struct {
 } SelectionArgs;
 
 KERNEL_SIGNATURE(classify_ntuplets, SelectionArgs); // for each tile of ntuplets
-KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // for each ntuplet
+KERNEL_SIGNATURE(fill_groups, SelectionArgs);       // likewise
 KERNEL_SIGNATURE(play_half_round, SelectionArgs);   // for each segment
 KERNEL_SIGNATURE(clean_ntuplets, SelectionArgs);    // for each segment; plays the other rounds
 KERNEL_SIGNATURE(copy_tracks, SelectionArgs);       // for each copier of each segment

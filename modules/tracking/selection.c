@@ -166,25 +166,28 @@ static void prepare(RfSetup *setup) {
 }
 
 static void form_groups(RfWork *work, SelectionArgs *args) {
-  const int32_t count = args->ntuplets.rows.count;
+  const int32_t count = args->ntuplets.rows.count, n_tiles = tiles_of(count, NTUPLETS_PER_TILE);
+  const int64_t for_lists = (int64_t)work->n_events * args->schedule.n_lists * LIST_SPACING;
   const int32_t n_groups =
-      rf_work_count(work, (int64_t)args->linked.rows.count + args->hits.rows.count +
-                              (int64_t)work->n_events * args->schedule.n_lists * LIST_SPACING);
+      rf_work_count(work, for_lists + args->linked.rows.count + args->hits.rows.count);
   // Each hit of an ntuplet is in two groups at most, and a listed group has two members at least.
   const int64_t n_entries = args->ntuplet_hits.rows.count;
   rf_work_count(work, 3 * n_entries);
   args->totals = rf_work_zeroed(
-      work, (int64_t)(sizeof(SelectionTotals) + (2 * (size_t)n_groups + 1) * sizeof(int32_t)), 1);
-  args->group_filled = (int32_t *)(args->totals + 1);
-  args->group_starts = args->group_filled + n_groups;
+      work,
+      (int64_t)(sizeof(SelectionTotals) + (size_t)(for_lists + n_groups + 1) * sizeof(int32_t)), 1);
+  args->lists_filled = (int32_t *)(args->totals + 1);
+  args->group_starts = args->lists_filled + for_lists;
+  args->memberships = SCRATCH(work, Membership, n_entries);
+  args->n_memberships = SCRATCH(work, int32_t, n_tiles);
   args->members = SCRATCH(work, GroupedNtuplet, 2 * n_entries);
   args->listed_groups = SCRATCH(work, ListedGroup, n_entries);
   args->rulings = SCRATCH(work, Ruling, n_entries);
   args->failed_cuts = SCRATCH(work, int32_t, count);
   args->qualities = SCRATCH(work, int32_t, count);
-  classify_ntuplets(work->on, tiles_of(count, NTUPLETS_PER_TILE), args);
+  classify_ntuplets(work->on, n_tiles, args);
   rf_work_scan(work, args->group_starts, n_groups);
-  fill_groups(work->on, count, args);
+  fill_groups(work->on, n_tiles, args);
 }
 
 // From so many ntuplets in an event on, one team takes longer for a round than two launches do.
