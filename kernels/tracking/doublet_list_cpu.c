@@ -45,8 +45,8 @@ INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t dou
 
 INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t doublet,
                           bool with_points) {
-  (void)with_points;
-  FOR_BITS (bit, run.matches) put_doublet(args, doublet++, run.inner, run.first_outer + bit);
+  FOR_BITS (bit, run.matches)
+    put_doublet(args, doublet++, run.inner, run.first_outer + bit, with_points);
 }
 
 #endif
@@ -54,9 +54,8 @@ INLINE_STEP void list_run(const DoubletArgs *args, CandidateRun run, int64_t dou
 static KERNEL_SIGNATURE(list_in_order, DoubletArgs) {
   (void)on;
   const DoubletArgs copy = *args;
-  // Only a doublet that may continue another needs its outer point.
   for (int32_t run = 0; run < count; run++)
-    if (copy.graph.entered[copy.hits.layer[copy.runs[run].inner]])
+    if (may_continue(&copy, copy.runs[run].inner))
       list_run(&copy, copy.runs[run], copy.first_doublets[run], true);
     else
       list_run(&copy, copy.runs[run], copy.first_doublets[run], false);

@@ -41,6 +41,7 @@ STEP int32_t layer_at(const DoubletArgs *args, int32_t place) {
   return args->hits.event_row[place] * args->graph.n_layers + args->hits.layer[place];
 }
 
+// A tile may be dealt out in shares, each of which takes the pairs of every nth rank.
 STEP Tile tile_at(const DoubletArgs *args, int32_t item, int32_t n_shares) {
   Tile tile;
   tile.first = item / n_shares * HITS_PER_TILE;
@@ -108,34 +109,55 @@ STEP void count_runs_of_tile(const DoubletArgs *args, int32_t number) {
 GROUP_KERNEL(count_candidate_runs, DoubletArgs, count_runs_of_tile, HITS_PER_TILE)
 
 // Without vectors, the division in the predicted size waits for the few that pass all else.
-INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts, bool on_arc,
-                              const InnerHit *inner, int64_t first, int32_t count) {
-  const bool size_waits = cuts->predicts_size && !MATCHES_IN_VECTORS;
-  uint32_t matches;
-  FIND_MATCHES(matches, k, count,
-               has_doublet_shape(cuts, on_arc, inner->hit, searched_hit(binned, first + k)) &
-                   (size_waits || passes_doublet_cut(cuts, on_arc, DOUBLET_CLUSTER_SIZE, inner,
-                                                     searched_hit(binned, first + k))));
-  uint32_t unsure = size_waits ? matches : 0;
+FORMULA bool size_waits(const PairCuts *cuts) { return cuts->predicts_size && !MATCHES_IN_VECTORS; }
+
+INLINE_STEP uint32_t test_waiting_sizes(const SearchedHits *binned, const PairCuts *cuts,
+                                        const InnerHit *inner, int64_t first, uint32_t matches) {
+  uint32_t unsure = size_waits(cuts) ? matches : 0;
   FOR_BITS (k, unsure)
     if (!has_predicted_size(cuts, inner, searched_hit(binned, first + k))) matches ^= 1u << k;
   return matches;
 }
 
-// The same, adding to passed[c] how many pass every cut up to and including c.
+INLINE_STEP uint32_t test_run(const SearchedHits *binned, const PairCuts *cuts, bool on_arc,
+                              const InnerHit *inner, int64_t first, int32_t count) {
+  uint32_t matches;
+  FIND_MATCHES(
+      matches, k, count,
+      has_doublet_shape(cuts, on_arc, inner->hit, searched_hit(binned, first + k)) &
+          (size_waits(cuts) || passes_doublet_cut(cuts, on_arc, DOUBLET_CLUSTER_SIZE, inner,
+                                                  searched_hit(binned, first + k))));
+  return test_waiting_sizes(binned, cuts, inner, first, matches);
+}
+
+// The same, adding to passed[c] how many pass every cut up to and including c. The cuts share one
+// loop, so that a candidate is loaded once.
 INLINE_STEP uint32_t test_run_cut_by_cut(const SearchedHits *binned, const PairCuts *cuts,
                                          bool on_arc, const InnerHit *inner, int64_t first,
                                          int32_t count, int64_t *passed) {
-  uint32_t matches = UINT32_MAX, some_more;
+  uint32_t by_cut[DOUBLET_PASSED] = {0};
+  NO_UNROLL for (int32_t base = 0; base < count; base += MATCH_STEP) {
+    UNROLL for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++) {
+      const bool waits = cut == DOUBLET_CLUSTER_SIZE && size_waits(cuts);
+      uint32_t some = 0;
+      MATCH_SOME(some, k, base,
+                 waits || passes_doublet_cut(cuts, on_arc, (DoubletCut)cut, inner,
+                                             searched_hit(binned, first + k)));
+      by_cut[cut] |= some << base;
+    }
+  }
+  uint32_t matches = LOW_BITS(UINT32_MAX, count);
   UNROLL for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++) {
-    FIND_MATCHES(
-        some_more, k, count,
-        passes_doublet_cut(cuts, on_arc, (DoubletCut)cut, inner, searched_hit(binned, first + k)));
-    if (cut == DOUBLET_CLUSTER_SIZE && !inner->long_enough) some_more = 0;
-    passed[cut] += count_bits(matches &= some_more);
+    matches &= by_cut[cut];
+    if (cut == DOUBLET_CLUSTER_SIZE)
+      matches = test_waiting_sizes(binned, cuts, inner, first, inner->long_enough ? matches : 0);
+    passed[cut] += count_bits(matches);
   }
   return matches;
 }
+
+// Many pairs search from few hits of a tile, and would leave the warps of a larger team idle.
+enum { SEARCH_THREADS = 64 };
 
 // The hits of a tile that the present pair searches from.
 typedef struct {
@@ -173,24 +195,30 @@ INLINE_STEP void search_pair(const DoubletArgs *args, const Tile *tile, bool on_
 }
 
 // Hits outside the window fail the azimuth cut, so the counts are those of a search of all hit
-// pairs.
+// pairs. The warps leave their sums, and a thread for each cut adds them up. It has a barrier.
 STEP void add_to_cutflow(const DoubletArgs *args, const Tile *tile, int32_t n_in_z_window,
                          const int64_t *passed) {
-  const int64_t n_outer = tile->outer_bins[args->n_bins] - tile->outer_bins[0];
-  int64_t *cutflow = args->cutflow + (int64_t)tile->pair * (DOUBLET_PASSED + 1);
-  int64_t tested = n_outer * (tile->inner_end - tile->inner_begin);
-  UNROLL for (int cut = 0; cut < DOUBLET_PASSED; cut++) {
-    const int64_t survivors =
-        cut == DOUBLET_Z_WINDOW ? n_outer * n_in_z_window : group_sum_i64(passed[cut]);
-    if (group_leader()) atomic_add_i64(&cutflow[cut], tested - survivors);
-    tested = survivors;
+  GROUP_SHARED int64_t of_warp[SEARCH_THREADS / 32][DOUBLET_PASSED];
+  UNROLL for (int cut = DOUBLET_AZIMUTH; cut < DOUBLET_PASSED; cut++) {
+    const int64_t sum = warp_sum_i64(passed[cut]);
+    if (warp_lane() == 0) of_warp[group_warp()][cut] = sum;
   }
-  if (group_leader()) atomic_add_i64(&cutflow[DOUBLET_PASSED], tested);
+  const int64_t n_outer = tile->outer_bins[args->n_bins] - tile->outer_bins[0];
+  if (warp_lane() == 0)
+    of_warp[group_warp()][DOUBLET_Z_WINDOW] = group_leader() * n_outer * n_in_z_window;
+  group_sync();
+  FOR_GROUP (cut, 0, DOUBLET_PASSED + 1) {
+    int64_t stopped = cut == 0 ? n_outer * (tile->inner_end - tile->inner_begin) : 0;
+    for (int warp = 0; warp < group_warps(); warp++)
+      stopped +=
+          (cut > 0 ? of_warp[warp][cut - 1] : 0) - (cut < DOUBLET_PASSED ? of_warp[warp][cut] : 0);
+    atomic_add_i64(&args->cutflow[(int64_t)tile->pair * (DOUBLET_PASSED + 1) + cut], stopped);
+  }
 }
 
 INLINE_STEP void search_tile(const DoubletArgs *args, int32_t item, bool on_arc, bool counts_cuts) {
   GROUP_SHARED Searchers searchers;
-  Tile tile = tile_at(args, item, args->n_shares);
+  Tile tile = tile_at(args, item, args->graph.n_ranks);
   while (next_pair(args, &tile)) {
     const PairCuts *cuts = &args->graph.pairs[tile.pair];
     if (group_leader()) searchers.count = 0;
@@ -206,8 +234,10 @@ INLINE_STEP void search_tile(const DoubletArgs *args, int32_t item, bool on_arc,
       search_pair(args, &tile, on_arc, true, &searchers, counts_cuts ? passed : NULL);
     else
       search_pair(args, &tile, on_arc, false, &searchers, counts_cuts ? passed : NULL);
-    if (counts_cuts) add_to_cutflow(args, &tile, searchers.count, passed);
-    group_sync();
+    if (counts_cuts)
+      add_to_cutflow(args, &tile, searchers.count, passed);
+    else
+      group_sync();
   }
 }
 
@@ -222,10 +252,10 @@ STEP void test_arcs_cut_by_cut(const DoubletArgs *args, int32_t item) {
   search_tile(args, item, true, true);
 }
 
-GROUP_KERNEL(test_candidates, DoubletArgs, test_tile, HITS_PER_TILE / 2)
-GROUP_KERNEL(test_candidates_cut_by_cut, DoubletArgs, test_tile_cut_by_cut, HITS_PER_TILE / 2)
-GROUP_KERNEL(test_on_arcs, DoubletArgs, test_arcs, HITS_PER_TILE / 2)
-GROUP_KERNEL(test_on_arcs_cut_by_cut, DoubletArgs, test_arcs_cut_by_cut, HITS_PER_TILE / 2)
+GROUP_KERNEL(test_candidates, DoubletArgs, test_tile, SEARCH_THREADS)
+GROUP_KERNEL(test_candidates_cut_by_cut, DoubletArgs, test_tile_cut_by_cut, SEARCH_THREADS)
+GROUP_KERNEL(test_on_arcs, DoubletArgs, test_arcs, SEARCH_THREADS)
+GROUP_KERNEL(test_on_arcs_cut_by_cut, DoubletArgs, test_arcs_cut_by_cut, SEARCH_THREADS)
 
 STEP void name_doublet(const DoubletArgs *args, int32_t doublet) {
   const Doublets *doublets = &args->doublets;

@@ -33,7 +33,6 @@ typedef struct {
   SearchedHits binned;
   const int32_t *layer_starts, *bin_starts;
   int32_t n_bins;
-  int32_t n_shares; // of a tile: each takes the pairs of every nth rank
 
   int32_t *run_starts;   // by binned row: first counts, then starts
   int32_t *earlier_runs; // [rank of a pair * hits + binned row]: in lower ranks; -1 for no search
@@ -59,11 +58,18 @@ STEP int32_t doublets_from(const DoubletArgs *args, int32_t place) {
   return args->doublet_starts[place + 1] - args->doublet_starts[place];
 }
 
-STEP void put_doublet(const DoubletArgs *args, int64_t doublet, int32_t inner, int32_t outer) {
-  const DoubletHit hit = searched_hit(&args->binned, outer);
+// Only a doublet that may continue another needs its outer point.
+STEP bool may_continue(const DoubletArgs *args, int32_t inner) {
+  return args->graph.entered[args->hits.layer[inner]];
+}
+
+STEP void put_doublet(const DoubletArgs *args, int64_t doublet, int32_t inner, int32_t outer,
+                      bool with_point) {
   const DoubletEnds ends = {inner, outer};
-  const RadialPoint point = {hit.r, hit.z};
   args->doublets.ends[doublet] = ends;
+  if (!with_point) return;
+  const DoubletHit hit = searched_hit(&args->binned, outer);
+  const RadialPoint point = {hit.r, hit.z};
   set_outer_point(&args->doublets, doublet, point);
 }
 
@@ -74,7 +80,7 @@ STEP void pad_doublets(const DoubletArgs *args) {
 }
 
 KERNEL_SIGNATURE(count_candidate_runs, DoubletArgs);       // for each tile of hits
-KERNEL_SIGNATURE(test_candidates, DoubletArgs);            // for each share of each tile of hits
+KERNEL_SIGNATURE(test_candidates, DoubletArgs);            // for each rank of each tile of hits
 KERNEL_SIGNATURE(test_candidates_cut_by_cut, DoubletArgs); // the same, and fills the cutflow
 KERNEL_SIGNATURE(test_on_arcs, DoubletArgs);               // those two with arc_length
 KERNEL_SIGNATURE(test_on_arcs_cut_by_cut, DoubletArgs);

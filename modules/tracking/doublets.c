@@ -197,9 +197,6 @@ static void prepare(RfSetup *setup) {
 enum { BINNED_IN, BIN_STARTS_IN, HITS_IN, LAYER_STARTS_IN };
 enum { DOUBLETS_OUT, DOUBLET_STARTS_OUT };
 
-// So few tiles leave a GPU idle, unless each layer pair of a tile gets a team of its own.
-enum { FEW_TILES = 512 };
-
 // Returns the number of doublets.
 static int32_t search(RfWork *work, DoubletArgs *args) {
   const int32_t n_hits = args->hits.rows.count, n_tiles = tiles_of(n_hits, HITS_PER_TILE);
@@ -211,8 +208,7 @@ static int32_t search(RfWork *work, DoubletArgs *args) {
 
   args->runs = SCRATCH(work, CandidateRun, args->n_runs);
   args->first_doublets = SCRATCH(work, int32_t, (int64_t)args->n_runs + 1);
-  args->n_shares = n_tiles < FEW_TILES ? max_i32(args->graph.n_ranks, 1) : 1;
-  const int32_t n_items = n_tiles * args->n_shares;
+  const int32_t n_items = rf_work_count(work, (int64_t)n_tiles * args->graph.n_ranks);
   if (((const DoubletParams *)work->params)->arc_length)
     (work->cutflow ? test_on_arcs_cut_by_cut : test_on_arcs)(work->on, n_items, args);
   else
