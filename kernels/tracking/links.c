@@ -1,15 +1,6 @@
 // Makes the lists of linked doublets, links and arrivals from the marks.
 #include "kernels/tracking/inner_doublet.h"
 
-STEP LinkCut test_link(const LinkArgs *args, const InnerDoublet *inner, int32_t doublet) {
-  const HitPoint *points = args->binned.point;
-  const DoubletEnds ends = inner->ends;
-  return first_failed_link_cut(
-      &args->cuts, args->cuts.arc_length, args->cuts.theta_cuts[args->hits.layer[ends.outer]],
-      args->cuts.dca_cuts[args->hits.layer[ends.inner]], points[ends.inner], points[ends.outer],
-      points[args->doublets.ends[doublet].outer]);
-}
-
 // How many linked doublets come before a doublet; the marks have room for one past the last.
 STEP int32_t linked_before(const LinkArgs *args, int32_t doublet) {
   const int32_t word = word_of(doublet), *by_word = linked_by_word(args);
@@ -60,19 +51,19 @@ STEP void list_word(const LinkArgs *args, int32_t word) {
 
 ITEM_KERNEL(list_marked, LinkArgs, list_word)
 
-// Few doublets have more than two successors; only those are searched again.
-STEP void list_successors(const LinkArgs *args, InnerDoublet inner, Successors successors,
+// Few doublets have more than two successors. The others are among the linked doublets between the
+// first and the last, which are tested again unless all that are left are needed.
+STEP void list_successors(const LinkArgs *args, DoubletEnds ends, Successors successors,
                           int32_t *list) {
-  list[successors.count - 1] = linked_before(args, successors.last);
-  *list++ = linked_before(args, successors.first);
-  if (successors.count <= 2) return;
-  inner.end = successors.last;
-  for (int32_t first = successors.first + 1; first < inner.end; first += MATCH_RUN) {
-    uint32_t candidates = nearly_aligned(args, args->cuts.arc_length, &inner, first);
-    FOR_BITS (bit, candidates)
-      if (test_link(args, &inner, first + bit) == LINK_PASSED)
-        *list++ = linked_before(args, first + bit);
-  }
+  const int32_t first = linked_before(args, successors.first);
+  const int32_t last = linked_before(args, successors.last);
+  list[successors.count - 1] = last;
+  *list++ = first;
+  for (int32_t row = first + 1, missing = successors.count - 2; missing > 0; row++)
+    if (last - row == missing ||
+        test_link(args, args->cuts.arc_length, ends,
+                  args->doublets.ends[args->sources[row]].outer) == LINK_PASSED)
+      *list++ = row, missing--;
 }
 
 STEP void put_arrival(const Arrivals *arrivals, int64_t place, float dx, float dy, float dz) {
@@ -108,9 +99,8 @@ INLINE_STEP void describe_linked_doublet(const LinkArgs *args, int32_t row) {
   linked->n_links[row] = successors.count;
   if (linked->inner) linked->inner[row] = args->hits.hit[inner_row];
   if (linked->outer) linked->outer[row] = args->hits.hit[outer_row];
-  const InnerDoublet continued = {ends, 0, 0};
   if (successors.count)
-    list_successors(args, continued, successors, args->links.doublet_row + first_link);
+    list_successors(args, ends, successors, args->links.doublet_row + first_link);
 }
 
 ITEM_KERNEL(describe_linked, LinkArgs, describe_linked_doublet)

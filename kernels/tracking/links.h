@@ -3,10 +3,10 @@
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"
-#include "kernels/tracking/link_cuts.h"
+#include "kernels/tracking/z0_spans.h"
 #include "recoflow/launch.h"
 
-enum { DOUBLETS_PER_TILE = 512, MARKS_PER_WORD = 32 };
+enum { MARKS_PER_WORD = 32 };
 
 // The marks of 32 consecutive doublets.
 typedef struct ALIGNED(8) {
@@ -54,6 +54,12 @@ typedef struct {
   SearchedDoublets doublets;
   const int32_t *doublet_starts;
 
+  // For the prefilter of a GPU.
+  const float *kinks; // by the layer of the middle hit
+  float z0_bins_per_cm;
+  Pivot *pivots;   // by binned row
+  SpanPack *spans; // of the doublets
+
   int32_t n_words;
   LinkMarks *marks;       // zeroed
   Successors *successors; // by doublet; set only for those that are continued
@@ -70,8 +76,7 @@ typedef struct {
   int64_t *counters, *cutflow;
 } LinkArgs;
 
-KERNEL_SIGNATURE(mark_links, LinkArgs);         // for each tile of doublets
-KERNEL_SIGNATURE(mark_links_on_arcs, LinkArgs); // the same, with arc_length
-KERNEL_SIGNATURE(sum_up_links, LinkArgs);       // for each event
-KERNEL_SIGNATURE(list_marked, LinkArgs);        // for each word of marks
-KERNEL_SIGNATURE(describe_linked, LinkArgs);    // for each linked doublet
+KERNEL_SIGNATURE(mark_links, LinkArgs);      // for each doublet
+KERNEL_SIGNATURE(sum_up_links, LinkArgs);    // for each event
+KERNEL_SIGNATURE(list_marked, LinkArgs);     // for each word of marks
+KERNEL_SIGNATURE(describe_linked, LinkArgs); // for each linked doublet

@@ -69,16 +69,3 @@ enum { MATCH_STEP = 4, MATCHES_IN_VECTORS = false };
 // Visits the set bits of `bits`, lowest first, and uses them up.
 #define FOR_BITS(bit, bits) \
   for (int bit; (bits) && ((bit) = lowest_bit(bits), (bits) &= (bits)-1, true);)
-
-// For sums that many threads add to at once: those of a warp first add up their values.
-STEP void add_to_busy_sum(int64_t *sum, int32_t value) {
-#ifdef __CUDACC__
-  const uint32_t alike = __match_any_sync(__activemask(), (uint64_t)sum);
-  int64_t total = 0;
-  uint32_t lanes = alike;
-  FOR_BITS (lane, lanes) total += __shfl_sync(alike, value, lane);
-  if (warp_lane() == lowest_bit(alike)) atomic_add_i64(sum, total);
-#else
-  *sum += value;
-#endif
-}

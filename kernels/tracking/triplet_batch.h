@@ -36,7 +36,7 @@ FORMULA HitPoint batch_point(const BatchPoints *points, int32_t i) {
 // Clears the bits of those that fail, and empties the list. The cutflow has so far taken every
 // candidate to fail the alignment.
 INLINE_STEP void test_triplets(const LinkCuts *cuts, bool on_arc, TripletBatch *batch) {
-  const int32_t count = min_i32(batch->count, TRIPLETS_AT_ONCE); // so a GPU keeps it in registers
+  const int32_t count = min_i32(batch->count, TRIPLETS_AT_ONCE); // a bound that the compiler sees
   const LinkCuts limits = *cuts;
   for (int32_t i = 0; i < count; i++)
     batch->outcome[i] = first_failed_link_cut(
@@ -45,8 +45,8 @@ INLINE_STEP void test_triplets(const LinkCuts *cuts, bool on_arc, TripletBatch *
   for (int32_t i = 0; i < count; i++) {
     *batch->mask[i] ^= batch->bit[i] * (batch->outcome[i] != LINK_PASSED);
     if (!batch->cutflow[i]) continue;
-    add_to_busy_sum(&batch->cutflow[i][LINK_ALIGNMENT], -1);
-    add_to_busy_sum(&batch->cutflow[i][batch->outcome[i]], 1);
+    batch->cutflow[i][LINK_ALIGNMENT]--;
+    batch->cutflow[i][batch->outcome[i]]++;
   }
   batch->count = 0;
 }

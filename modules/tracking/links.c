@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
   LayerGraph graph;
   LinkCuts cuts;
+  const float *kinks;
+  float z0_bins_per_cm;
 } LinksState;
 
 #define BY_LAYER(...) KEYED_PARAM(LinkParams, "layers", __VA_ARGS__)
@@ -43,17 +45,28 @@ static void configure(RfSetup *setup) {
   rf_setup_name_cuts(setup, pairs->graph.n_pairs, pairs->names, LINK_CUT_NAMES);
 }
 
+// The bins cover the z0 that doublets may have, unless the cut on that is hardly one. They decide
+// only the speed.
+static float z0_bins_per_cm(const LayerGraph *graph) {
+  float reach = 1; // cm
+  for (const PairCuts *pair = graph->pairs; pair < graph->pairs + graph->n_pairs; pair++)
+    if (pair->active) reach = max_f32(reach, min_f32(pair->z0_cut + pair->z0_slack, 50));
+  return 0.5f * Z0_BINS / reach;
+}
+
 static void prepare(RfSetup *setup) {
   const LinkParams *chosen = setup->params;
   const TrackerLayers layers = *NEED_CONSTANT(setup, TrackerLayers);
   LinksState *state = setup->state;
   float *theta = NEW(setup->pool, float, layers.count),
         *dca = NEW(setup->pool, float, layers.count);
-  float *bounds = NEW(setup->pool, float, layers.count);
+  float *bounds = NEW(setup->pool, float, layers.count),
+        *kinks = NEW(setup->pool, float, layers.count);
   for (int32_t i = 0; i < layers.count; i++) {
     const Layer *layer = &layers.items[i];
     theta[i] = is_cut_as_barrel(layer) ? chosen->theta_cut_barrel[i] : chosen->theta_cut_forward[i];
     bounds[i] = alignment_bound(chosen->align_pt, theta[i]);
+    kinks[i] = z0_kink(bounds[i], chosen->arc_length);
     dca[i] = layer->innermost ? chosen->dca_cut_inner[i] : chosen->dca_cut_outer[i];
   }
   state->graph = *NEED_CONSTANT(setup, LayerGraph);
@@ -65,6 +78,8 @@ static void prepare(RfSetup *setup) {
                            CONSTANT_ARRAY(setup, dca, layers.count),
                            chosen->arc_length,
                            chosen->stable_approach};
+  state->kinks = CONSTANT_ARRAY(setup, kinks, layers.count);
+  state->z0_bins_per_cm = z0_bins_per_cm(&NEED_CONSTANT(setup, LayerPairs)->graph);
   *NEW_CONSTANT(setup, LinkCuts) = state->cuts;
 }
 
@@ -84,6 +99,8 @@ static int32_t allocate_marks(RfWork *work, LinkArgs *args) {
   args->starts = (int32_t *)(args->marks + args->n_words);
   args->arrived = args->starts + n_counts + 1;
   args->successors = SCRATCH(work, Successors, args->doublets.rows.count);
+  args->pivots = SCRATCH(work, Pivot, n_hits);
+  args->spans = SCRATCH(work, SpanPack, args->doublets.rows.count / SPANS_PER_PACK + 2);
   return n_counts;
 }
 
@@ -110,6 +127,8 @@ static void run(RfWork *work) {
   const int32_t n_events = work->n_events;
   LinkArgs args = {.graph = state->graph,
                    .cuts = state->cuts,
+                   .kinks = state->kinks,
+                   .z0_bins_per_cm = state->z0_bins_per_cm,
                    .doublet_starts = input_starts(work, DOUBLET_STARTS_IN),
                    .linked_offsets = KEEP(work, int32_t, n_events + 1),
                    .counters = work->counters,
@@ -119,8 +138,7 @@ static void run(RfWork *work) {
   rf_work_input(work, HITS_IN, AS(HitLayers, &args.hits));
   const int32_t n_counts = allocate_marks(work, &args);
 
-  (args.cuts.arc_length ? mark_links_on_arcs : mark_links)(
-      work->on, tiles_of(args.doublets.rows.count, DOUBLETS_PER_TILE), &args);
+  mark_links(work->on, args.doublets.rows.count, &args);
   rf_work_scan(work, args.starts, n_counts);
   sum_up_links(work->on, n_events, &args);
   LinkTotals totals;

@@ -1,2 +1,2 @@
-programs += ['doublets', 'fit', 'cuts', 'faults', 'properties', 'scale', 'reference']
+programs += ['doublets', 'fit', 'cuts', 'faults', 'properties', 'spans', 'scale', 'reference']
 helpers += files('toy.c')

@@ -1,20 +1,30 @@
-// Marks the doublets that are linked, and notes the successors of each.
+// Marks the doublets that are linked, and notes the successors of each. The candidates of a tile of
+// doublets first take a rough test of alignment, in vectors; the few that are left, the full test.
 #include "kernels/tracking/inner_doublet.h"
 #include "kernels/tracking/triplet_batch.h"
 
-// Whoever sets the mark first counts the doublet.
-STEP void mark_linked(const LinkArgs *args, int32_t doublet) {
-  const int32_t outer_row = args->binned.hit_row[args->doublets.ends[doublet].outer];
-  const uint32_t before = atomic_or_u32(&args->marks[word_of(doublet)].linked, bit_of(doublet));
-  const int32_t is_new = !(before & bit_of(doublet));
-  atomic_add_i32(&linked_by_word(args)[word_of(doublet)], is_new);
-  atomic_add_i32(&args->starts[outer_row], is_new);
-}
+enum { DOUBLETS_PER_TILE = 512 };
 
-// Candidates are counted under the pair of their inner doublet.
-STEP int64_t *cutflow_of(const LinkArgs *args, const InnerDoublet *inner) {
-  return args->cutflow +
-         (int64_t)pair_of(&args->graph, args->hits.layer, inner->ends) * (LINK_PASSED + 1);
+// A doublet's candidates from `first` on, up to 32, that are worth the full test.
+INLINE_STEP uint32_t nearly_aligned(const LinkArgs *args, bool on_arc, const InnerDoublet *inner,
+                                    int32_t first) {
+  const RadialPoint start = in_rz(args->binned.point[inner->ends.inner]);
+  const RadialPoint middle = in_rz(args->binned.point[inner->ends.outer]);
+  const float bound = args->cuts.bounds[args->hits.layer[inner->ends.outer]];
+  const int32_t count = min_i32(MATCH_RUN, inner->end - first);
+  uint32_t matches;
+  if (on_arc) {
+    const float dca_cut = args->cuts.dca_cuts[args->hits.layer[inner->ends.inner]];
+    FIND_MATCHES(matches, k, count,
+                 may_be_aligned_on_arc(&args->cuts, bound, dca_cut, start, middle,
+                                       outer_point(&args->doublets, (int64_t)first + k)));
+    return matches;
+  }
+  FIND_MATCHES(
+      matches, k, count,
+      may_be_aligned(triangle_of(start, middle, outer_point(&args->doublets, (int64_t)first + k)),
+                     bound));
+  return matches;
 }
 
 // Puts a doublet's nearly aligned candidates from `first` on up for the full test. Once the batch
@@ -32,7 +42,7 @@ INLINE_STEP void add_triplets(const LinkArgs *args, bool on_arc, const InnerDoub
     batch->dca_cut[i] = args->cuts.dca_cuts[args->hits.layer[inner->ends.inner]];
     batch->mask[i] = candidates;
     batch->bit[i] = 1u << bit;
-    batch->cutflow[i] = args->cutflow ? cutflow_of(args, inner) : NULL;
+    batch->cutflow[i] = args->cutflow ? args->cutflow + cutflow_of(args, inner->ends) : NULL;
     batch->count = i + 1;
     if (batch->count == TRIPLETS_AT_ONCE) test_triplets(&args->cuts, on_arc, batch);
   }
@@ -66,7 +76,7 @@ INLINE_STEP void follow_prospect(const LinkArgs *args, bool on_arc, Prospect pro
     FOR_BITS (bit, links) {
       found.last = first + bit;
       found.first = found.count++ ? found.first : found.last;
-      mark_linked(args, found.last);
+      mark_linked(args, found.last, args->doublets.ends[found.last].outer);
     }
   }
   if (!found.count) return;
@@ -74,7 +84,7 @@ INLINE_STEP void follow_prospect(const LinkArgs *args, bool on_arc, Prospect pro
   found.offset = atomic_add_i32(&links_by_word(args)[word], found.count);
   args->successors[prospect.doublet] = found;
   atomic_or_u32(&args->marks[word].continued, bit_of(prospect.doublet));
-  mark_linked(args, prospect.doublet);
+  mark_linked(args, prospect.doublet, inner.ends.outer);
 }
 
 // Lists the doublets that have a nearly aligned candidate, or more than one run.
@@ -84,7 +94,7 @@ INLINE_STEP void find_prospects(const LinkArgs *args, bool on_arc, int32_t begin
     const InnerDoublet inner = inner_doublet_at(args, doublet);
     if (inner.begin == inner.end) continue;
     if (args->cutflow)
-      add_to_busy_sum(&cutflow_of(args, &inner)[LINK_ALIGNMENT], inner.end - inner.begin);
+      args->cutflow[cutflow_of(args, inner.ends) + LINK_ALIGNMENT] += inner.end - inner.begin;
     const Prospect prospect = {doublet, nearly_aligned(args, on_arc, &inner, inner.begin)};
     GROUP_KEEP_IF((prospect.candidates != 0) | (inner.end - inner.begin > MATCH_RUN), prospects,
                   *count, prospect);
@@ -93,17 +103,13 @@ INLINE_STEP void find_prospects(const LinkArgs *args, bool on_arc, int32_t begin
 
 // Prospects are few, so they are gathered before the full test.
 INLINE_STEP void mark_links_of_tile(const LinkArgs *args, bool on_arc, int32_t tile) {
-  GROUP_SHARED Prospect prospects[DOUBLETS_PER_TILE + 1];
-  GROUP_SHARED int32_t n_prospects;
+  Prospect prospects[DOUBLETS_PER_TILE + 1];
+  int32_t n_prospects = 0;
   const int32_t begin = tile * DOUBLETS_PER_TILE;
-  if (group_leader()) n_prospects = 0;
-  group_sync();
   find_prospects(args, on_arc, begin,
                  begin + min_i32(DOUBLETS_PER_TILE, args->doublets.rows.count - begin), prospects,
                  &n_prospects);
-  group_sync();
-  // Only a CPU gains from asking for the candidates early.
-  FOR_GROUP (i, 0, n_prospects * AVOIDS_BRANCHES) {
+  FOR_GROUP (i, 0, n_prospects) {
     const int32_t nth = lowest_bit(prospects[i].candidates | 1u << (MATCH_RUN - 1));
     prefetch(args->doublets.ends + inner_doublet_at(args, prospects[i].doublet).begin + nth);
   }
@@ -118,10 +124,16 @@ INLINE_STEP void mark_links_of_tile(const LinkArgs *args, bool on_arc, int32_t t
   FOR_GROUP (i, 0, n_prospects) follow_prospect(args, on_arc, prospects[i]);
 }
 
-STEP void mark_by_radius(const LinkArgs *args, int32_t tile) {
-  mark_links_of_tile(args, false, tile);
+static KERNEL_SIGNATURE(mark_by_tiles, LinkArgs) {
+  const LinkArgs copy = *args;
+  const int32_t n_tiles = (count - 1) / DOUBLETS_PER_TILE + 1;
+  for (int32_t i = 0; i < n_tiles; i++) {
+    const int32_t tile = on->reversed ? n_tiles - 1 - i : i;
+    if (copy.cuts.arc_length)
+      mark_links_of_tile(&copy, true, tile);
+    else
+      mark_links_of_tile(&copy, false, tile);
+  }
 }
-STEP void mark_by_arc(const LinkArgs *args, int32_t tile) { mark_links_of_tile(args, true, tile); }
 
-GROUP_KERNEL(mark_links, LinkArgs, mark_by_radius, 128)
-GROUP_KERNEL(mark_links_on_arcs, LinkArgs, mark_by_arc, 128)
+DRIVER_KERNEL(mark_links, LinkArgs, mark_by_tiles)
