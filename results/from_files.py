@@ -1,7 +1,6 @@
 """Rates from files to a database, and the time that it takes to decode one large file."""
 
 import os
-import shutil
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -108,33 +107,44 @@ def write_large_file(bench: Bench, chain: Chain, n_events: int, path: Path) -> N
         np.savez_compressed(path, **columns)  # type: ignore[arg-type]
 
 
-def loading_seconds(bench: Bench, chain: Chain, folder: Path, n_events: int) -> float:
-    """Of a run on the CPU that computes only the file's last event."""
-    geometry = bench.data / chain.geometry
-    last = ["--select", n_events - 1, "--storage", "none"]
+def loading_seconds(bench: Bench, chain: Chain, path: Path) -> float:
+    """Of a whole command on the CPU that computes only the first event, after decoding all."""
+    arguments = [chain.pipeline, "-g", bench.data / chain.geometry, "-i", path.parent]
     return bench.record(
-        "run", chain.pipeline, "-g", geometry, "-i", folder, *last, backend="cpu"
+        "run", *arguments, "--select", 0, "--storage", "none", backend="cpu"
     ).seconds
 
 
-def measure_decoding(bench: Bench) -> None:
-    cases = [(CHAINS[0], 256, "csv"), (CHAINS[0], 256, "npz"), (CHAINS[1], 128, "npz")]
-    folders = [Path(tempfile.mkdtemp(dir=bench.memory)) for _ in cases]
+def write_large_files(bench: Bench) -> list[tuple[Chain, Path, Path]]:
+    """Each with a small one, whose time is that of the command's start."""
+    cases = []
     with ThreadPoolExecutor() as threads:
-        for (chain, n_events, ending), folder in zip(cases, folders, strict=True):
-            threads.submit(
-                write_large_file, bench, chain, n_events, folder / f"{chain.table}.{ending}"
+        for chain, n_events, ending in (
+            (CHAINS[0], 256, "csv"),
+            (CHAINS[0], 256, "npz"),
+            (CHAINS[1], 96, "npz"),
+        ):
+            large, small = (Path(tempfile.mkdtemp(dir=bench.memory), chain.table) for _ in range(2))
+            cases.append((chain, large.with_suffix(f".{ending}"), small.with_suffix(".npz")))
+            threads.submit(write_large_file, bench, chain, n_events, cases[-1][1])
+            few = bench.repeated(chain, 16)
+            np.savez(
+                cases[-1][2], **{name: values[few["event"] == 0] for name, values in few.items()}
             )
+    return cases
+
+
+def measure_decoding(bench: Bench, cases: list[tuple[Chain, Path, Path]] | None = None) -> None:
     programs = [bench, *([replace(bench, program=bench.earlier)] if bench.earlier else [])]
     rows = []
-    for (chain, n_events, ending), folder in zip(cases, folders, strict=True):
-        seconds = [loading_seconds(each, chain, folder, n_events) for each in programs]
-        size = next(folder.iterdir()).stat().st_size / 1e6
-        name = "CSV" if ending == "csv" else "compressed npz"
+    for chain, large, small in cases or write_large_files(bench):
+        seconds = [
+            loading_seconds(each, chain, large) - loading_seconds(each, chain, small)
+            for each in programs
+        ]
+        name = "CSV" if large.suffix == ".csv" else "compressed npz"
         rows.append(
-            [f"{n_events} events of `{chain.table}`, {name}", *map(rounded, [size, *seconds])]
+            [f"`{chain.table}`, {name}", *map(rounded, [large.stat().st_size / 1e6, *seconds])]
         )
-        shutil.rmtree(folder)
-    print_table(
-        ["one file", "MB", "whole command, s", "the earlier program, s"][: len(rows[0])], rows
-    )
+        large.unlink()
+    print_table(["one file", "MB", "seconds", "the earlier program"][: len(rows[0])], rows)

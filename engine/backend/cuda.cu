@@ -14,7 +14,6 @@ enum {
   MAILBOX_BYTES = 1 << 16,
   SCAN_POST_BYTES = MAX_SCAN_TILES * sizeof(uint64_t),
   DIRECT_DOWNLOAD = 512 << 10, // bytes; up to here a kernel writes to the host itself
-  NAP_MICROSECONDS = 20,
   COPIES_PER_LAUNCH = 128,
   GATHER_THREADS = 256,
   GATHER_BYTES_PER_BLOCK = 16 << 10,
@@ -100,15 +99,16 @@ static Stream *open_stream(const Backend *self, int n_marks, Launcher *launcher)
   return stream;
 }
 
-// The driver's own blocking wait wakes so late that it costs a fifth of particle flow's rate.
-static void nap(void) { usleep(getenv("X_NAP") ? atoi(getenv("X_NAP")) : NAP_MICROSECONDS); }
+// The shortest sleep, of some 60 microseconds. The driver's own blocking wait wakes so late that it
+// costs a fifth of particle flow's rate.
+static void nap(void) { usleep(1); }
 
 static void wait_for(Stream *stream) {
   while (stream->sleeps && cudaStreamQuery(stream->handle) == cudaErrorNotReady) nap();
   cudaStreamSynchronize(stream->handle);
 }
 
-static void let_sleep(Stream *stream, bool sleeps) { stream->sleeps = sleeps && !getenv("X_SPIN"); }
+static void let_sleep(Stream *stream, bool sleeps) { stream->sleeps = sleeps; }
 
 static void upload(Stream *stream, void *memory, const void *host, size_t bytes) {
   cudaMemcpyAsync(memory, host, bytes, cudaMemcpyHostToDevice, stream->handle);

@@ -91,7 +91,9 @@ def test_results_stay_on_the_gpu(sample, package, moved, batch):
         for name, expected in sample.result.items():
             assert list(result[name]) == expected.column_names
             found = np.rec.fromarrays([on_host(values) for values in result[name].values()])
-            wanted = np.rec.fromarrays([column.fill_null(-1).to_numpy() for column in expected])
+            wanted = np.rec.fromarrays(
+                [(c.fill_null(-1) if c.null_count else c).to_numpy() for c in expected]
+            )
             assert found.dtype == wanted.dtype
             found, wanted = np.sort(found), np.sort(wanted)
             for column in found.dtype.names:
