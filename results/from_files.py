@@ -110,9 +110,8 @@ def write_large_file(bench: Bench, chain: Chain, n_events: int, path: Path) -> N
 def loading_seconds(bench: Bench, chain: Chain, path: Path) -> float:
     """Of a whole command on the CPU that computes only the first event, after decoding all."""
     arguments = [chain.pipeline, "-g", bench.data / chain.geometry, "-i", path.parent]
-    return bench.record(
-        "run", *arguments, "--select", 0, "--storage", "none", backend="cpu"
-    ).seconds
+    arguments += ["--select", 0, "--storage", "none"]
+    return min(bench.record("run", *arguments, backend="cpu").seconds for _ in range(2))
 
 
 def write_large_files(bench: Bench) -> list[tuple[Chain, Path, Path]]:

@@ -191,6 +191,8 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
   // The disk may be far behind the lanes, and the rate is to include the wait.
   if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
+  // Much of its files may still be on their way to the disk.
+  if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
   outcome->wall_s = seconds_now() - recorder->began;
   outcome->output_hash =
       run_writer_end(recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted",
