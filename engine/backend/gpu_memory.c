@@ -1,11 +1,19 @@
 #include "engine/backend/gpu_memory.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
-// A process that has not loaded the driver has no memory on a GPU.
+static int is_driver(struct dl_phdr_info *library, size_t size, void *unused) {
+  (void)size, (void)unused;
+  return strstr(library->dlpi_name, "/libcuda.so") != NULL;
+}
+
+// A process that has not loaded the driver has no memory on a GPU. dlopen() alone would search the
+// disk for it.
 int gpu_holding(const void *memory) {
   enum { MEMORY_TYPE = 2, DEVICE_ORDINAL = 9, DEVICE_MEMORY = 2 }; // from cuda.h
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void *driver =
+      !dl_iterate_phdr(is_driver, NULL) ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (!driver) return NO_GPU;
   int (*describe)(unsigned count, const int *attributes, void **answers, const void *memory);
   *(void **)&describe = dlsym(driver, "cuPointerGetAttributes");

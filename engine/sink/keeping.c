@@ -1,5 +1,7 @@
 #include "engine/sink/keeping.h"
 
+#include <stdlib.h>
+
 #include "engine/base/system.h"
 #include "engine/sink/description.h"
 #include "engine/store/run_writer.h"
@@ -9,11 +11,30 @@ typedef struct {
   Batch **items;
 } Batches;
 
+// The run's description, which the keeper and all that it gave away share.
+typedef struct {
+  RfPool *pool;
+  atomic_int n_holders;
+  const RunRecord *run;
+} Shared;
+
+static void let_go(void *context) {
+  Shared *shared = context;
+  if (--shared->n_holders > 0) return;
+  rf_pool_free(shared->pool);
+  free(shared);
+}
+
+static void hold(RfPool *pool, Shared *shared) {
+  shared->n_holders++;
+  rf_pool_defer(pool, let_go, shared);
+}
+
 struct Keeper {
   Sink sink;
   RfPool *pool; // of the list alone
   const Session *session;
-  const RunRecord *run;
+  Shared *shared;
   Batches batches;
   double began;
 };
@@ -33,8 +54,11 @@ static void release_batches(void *context) {
 static void keep(Sink *sink, Batch *batch) {
   Keeper *keeper = (Keeper *)sink;
   const BatchRecord *record = &batch->record;
-  for (int e = 0; e < record->n_events; e++)
-    record->events[e].input = rf_text(batch->pool, "%s", record->events[e].input);
+  const char *input = NULL;
+  for (EventRecord *event = record->events; event < record->events + record->n_events; event++) {
+    if (!rf_same_text(input, event->input)) input = rf_text(batch->pool, "%s", event->input);
+    event->input = input;
+  }
   for (int i = 0; i < record->n_spans; i++)
     record->spans[i].node = rf_text(batch->pool, "%s", record->spans[i].node);
   Batch **slot = APPEND(keeper->pool, keeper->batches.items, keeper->batches.count);
@@ -44,8 +68,13 @@ static void keep(Sink *sink, Batch *batch) {
 Keeper *keeper_new(RfPool *pool, const Session *session) {
   RunRecord *run = describe_run(pool, session->graph, &session->options);
   run->listing = session->feeds->listing;
+  Shared *shared = calloc(1, sizeof *shared);
+  if (!shared) rf_fail(RF_FAILED, "out of host memory");
+  hold(pool, shared);
+  shared->pool = rf_pool_new(NULL);
+  shared->run = copy_run_record(shared->pool, run);
   Keeper *keeper = NEW(pool, Keeper, 1);
-  *keeper = (Keeper){{keep, NULL}, rf_pool_new(pool), session, run, .began = seconds_now()};
+  *keeper = (Keeper){{keep, NULL}, rf_pool_new(pool), session, shared, .began = seconds_now()};
   rf_pool_defer(pool, release_batches, &keeper->batches);
   return keeper;
 }
@@ -54,7 +83,8 @@ Sink *keeper_sink(Keeper *keeper) { return &keeper->sink; }
 
 KeptRun *keeper_take(RfPool *pool, Keeper *keeper) {
   KeptRun *kept = NEW(pool, KeptRun, 1);
-  *kept = (KeptRun){copy_run_record(pool, keeper->run), .warnings = warnings_new(pool),
+  hold(pool, keeper->shared);
+  *kept = (KeptRun){keeper->shared->run, .warnings = warnings_new(pool),
                     .wall_s = seconds_now() - keeper->began};
   kept->warnings->quiet = true;
   const Warnings *given = keeper->session->graph->warnings;
