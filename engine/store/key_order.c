@@ -4,7 +4,7 @@
 
 KeyOrder key_order(RfPool *pool, const Layout *layout, const void *const *values,
                    int32_t most_rows) {
-  return (KeyOrder){layout, values, NEW(pool, uint8_t, most_rows), NEW(pool, int64_t, most_rows),
+  return (KeyOrder){layout, values, NEW(pool, uint8_t, most_rows), NEW(pool, uint8_t, most_rows),
                     NEW(pool, int32_t, most_rows)};
 }
 
@@ -12,16 +12,16 @@ KeyOrder key_order(RfPool *pool, const Layout *layout, const void *const *values
 #define COMPARE(Type) \
   for (int32_t row = 1; row < count; row++) { \
     const Type before = ((const Type *)values)[row - 1], own = ((const Type *)values)[row]; \
-    falls |= tied[row] & (own < before); \
+    falls[row] = tied[row] & (own < before); \
     tied[row] &= (own == before) | is_last; \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Whether a key may fall between two rows that are `tied` in the keys before it. Unless it is the
-// last, it then breaks ties. A type that keys seldom have is left to the sort.
-static bool may_fall(RfValueType type, const void *values, int32_t count, bool is_last,
-                     uint8_t *restrict tied) {
-  uint8_t falls = 0;
+// Marks the rows whose key is below that of the row before, with which they are `tied` in the
+// earlier keys. Unless the key is the last, it then breaks ties. False for a type that keys seldom
+// have.
+static bool find_falls(RfValueType type, const void *values, int32_t count, bool is_last,
+                       uint8_t *restrict tied, uint8_t *restrict falls) {
   if (type == TYPE_I16)
     COMPARE(int16_t)
   else if (type == TYPE_I32)
@@ -29,32 +29,34 @@ static bool may_fall(RfValueType type, const void *values, int32_t count, bool i
   else if (type == TYPE_I64 || type == TYPE_U64) // SQL has only signed ones
     COMPARE(int64_t)
   else
-    return true;
-  return falls;
+    return false;
+  return true;
 }
 
-// An insertion sort among tied rows, for tables such as a cluster's cells with its seed first.
-// False if it gave up, since they were far from sorted.
-static bool sort_by_last_key(const KeyOrder *keys, const Field *field, const void *values,
-                             int32_t count) {
+static inline int64_t key_at(const void *values, size_t size, int32_t row) {
+  return size == sizeof(int32_t)   ? ((const int32_t *)values)[row]
+         : size == sizeof(int64_t) ? ((const int64_t *)values)[row]
+                                   : ((const int16_t *)values)[row];
+}
+
+// An insertion sort among tied rows, backwards from each fall, for tables such as a cluster's cells
+// with its seed first. False if it gave up, since they were far from sorted.
+static bool sort_by_last_key(const KeyOrder *keys, const void *values, size_t size, int32_t count) {
   enum { MOVES_FOR_A_ROW = 16 };
-  int64_t *last = keys->last_keys, moves_left = MOVES_FOR_A_ROW * (int64_t)count;
+  int64_t moves_left = MOVES_FOR_A_ROW * (int64_t)count;
   int32_t *order = keys->order;
-  const uint8_t *tied = keys->tied;
-  if (field->column.type == TYPE_I32)
-    for (int32_t row = 0; row < count; row++) last[row] = ((const int32_t *)values)[row];
-  else
-    for (int32_t row = 0; row < count; row++) last[row] = field_value(field, values, row).integer;
-  for (int32_t row = count - 2; row >= 0; row--) {
-    const int64_t own = last[row];
-    if (!(tied[row + 1] & (own > last[row + 1]))) continue;
+  for (int32_t row = count - 1; row >= 0 && moves_left >= 0;) {
+    const int64_t own = key_at(values, size, row);
     int32_t to = row;
-    for (; to + 1 < count && tied[to + 1] && own > last[to + 1]; to++)
-      last[to] = last[to + 1], order[to] = order[to + 1];
-    last[to] = own, order[to] = row;
-    if ((moves_left -= to - row) < 0) return false;
+    for (; to + 1 < count && keys->tied[to + 1] && own > key_at(values, size, order[to + 1]); to++)
+      order[to] = order[to + 1];
+    order[to] = row;
+    moves_left -= to - row;
+    // Rows before one that stays are in place too, back to the next fall.
+    const uint8_t *fall = to > row ? keys->falls + row : memrchr(keys->falls, 1, (size_t)row + 1);
+    row = fall ? (int32_t)(fall - keys->falls) - 1 : -1;
   }
-  return true;
+  return moves_left >= 0;
 }
 
 typedef struct {
@@ -87,9 +89,11 @@ const int32_t *order_by_key(const KeyOrder *keys, int32_t begin, int32_t end) {
     const Field *field = &layout->fields[key];
     const void *values = (const char *)keys->values[key] + (size_t)begin * field->column.size;
     const bool is_last = key == layout->n_keys - 1;
-    if (!may_fall(field->column.type, values, count, is_last, keys->tied)) continue;
+    const bool known =
+        find_falls(field->column.type, values, count, is_last, keys->tied, keys->falls);
+    if (known && !memchr(keys->falls, 1, (size_t)count)) continue;
     for (int32_t row = 0; row < count; row++) keys->order[row] = row;
-    if (!is_last || rf_is_real(field->column.type) || !sort_by_last_key(keys, field, values, count))
+    if (!known || !is_last || !sort_by_last_key(keys, values, field->column.size, count))
       qsort_r(keys->order, (size_t)count, sizeof *keys->order, by_key, &(Sorting){keys, begin});
     return keys->order;
   }

@@ -6,8 +6,7 @@
 typedef struct {
   const Layout *layout;
   const void *const *values; // by field
-  uint8_t *tied;             // these three are scratch
-  int64_t *last_keys;
+  uint8_t *tied, *falls;     // these three are scratch
   int32_t *order;
 } KeyOrder;
 
