@@ -135,6 +135,18 @@ void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *col
   read_table((Loader *)load, table, columns, view, false);
 }
 
+void rf_load_column(RfLoad *load, const RfFileTable *table, const char *column, void *values) {
+  const Loader *loader = (Loader *)load;
+  const Provider *provider = loader->all->provider;
+  const int number = rf_find_column(table->type, column);
+  RfColumnSet available = 0;
+  if (number < 0 || !provider->kind->columns(provider, table, &available) ||
+      !has_column(available, number))
+    reject_module(loader->all->plan.source, NULL, "the input has no column %s.%s", table->name,
+                  column);
+  read_column(loader, table, number, table->type->columns[number].type, values);
+}
+
 const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
                                    Rows rows) {
   Loader *loader = (Loader *)load;

@@ -194,6 +194,8 @@ void rf_load_table(RfLoad *load, const RfFileTable *table, const char *columns, 
 // The same into any view, until load() returns.
 void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *columns,
                          RfViewAt view);
+// One column that the input has, into memory of the load with room for its rows.
+void rf_load_column(RfLoad *load, const RfFileTable *table, const char *column, void *values);
 // All 64 bits of one of its `identifiers`, until load() returns; `rows` are the view's.
 const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
                                    Rows rows);
@@ -216,7 +218,8 @@ _Noreturn void rf_load_reject(RfLoad *load, const RfFileTable *table, int32_t ev
 // same one, or one whose memory and kernels are the GPU's, where the host must not look.
 RfLoad *rf_load_where(RfLoad *load, const RfFileTable *table);
 // The events from this one on that are best taken together: all of them on the GPU, and on the host
-// one, which stays in its cache. What is read aside for a part lasts until the next.
+// one, which stays in its cache. What is read aside for a part on the host lasts until the next, or
+// until the part's pool is cleared.
 RfLoad *rf_load_part(RfLoad *load, int32_t first_event);
 // Host memory, or NULL, as the load's kernels can read it.
 const void *rf_load_constant(RfLoad *load, const void *host, size_t bytes);

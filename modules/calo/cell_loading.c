@@ -19,15 +19,38 @@ static void read_listed(RfLoad *load, bool travels, ReadoutTable *listed) {
   blank_marked_times(load, ((const CellsParams *)load->params)->no_time, listed->time, rows.count);
 }
 
-// An event on the host that lists every cell in order, and nothing but what is used as it is.
-static bool is_by_slot(const RfLoad *load, const SignalArgs *args) {
-  const ReadoutTable *listed = &args->listed;
-  if (load->on->target == TARGET_CUDA || listed->rows.count != args->n_cells || listed->gain ||
-      listed->provenance)
-    return false;
+static bool lists_cells_in_order(RfLoad *load, Rows rows) {
+  const CellsState *state = load->state;
+  const CellNumbers *numbers = &state->numbers;
+  if (!state->is_dense && has_own_identifiers(numbers))
+    return !memcmp(rf_load_identifiers(load, &calo_readout_file, "cell", rows),
+                   numbers->identifiers.values, (size_t)rows.count * sizeof(int64_t));
+  ReadoutTable listed;
+  rf_load_table_aside(load, &calo_readout_file, "cell", AS(ReadoutTable, &listed));
+  const int32_t *cells = state->is_dense ? numbers->cells_by_row : listed.cell;
   int32_t differences = 0;
-  for (int32_t row = 0; row < args->n_cells; row++) differences |= listed->cell[row] ^ row;
+  for (int32_t row = 0; row < (cells ? rows.count : 0); row++) differences |= cells[row] ^ row;
   return !differences;
+}
+
+// An event on the host that has every cell in order, and no flags, is by slot already.
+static bool read_if_by_slot(RfLoad *load, SignalArgs *args) {
+  const CellsState *state = load->state;
+  ReadoutTable *listed = &args->listed;
+  if (load->on->target == TARGET_CUDA || state->has_gains || state->has_provenances) return false;
+  rf_load_table_aside(load, &calo_readout_file, NULL, AS(ReadoutTable, listed));
+  if (listed->rows.count != args->n_cells) return false;
+  // Its scratch is free again for the times, and still in the cache.
+  const bool in_order = lists_cells_in_order(load, listed->rows);
+  rf_pool_clear(load->pool);
+  if (!in_order) return false;
+  rf_load_column(load, &calo_readout_file, "energy", args->signals.energy + args->first_slot);
+  rf_load_table_aside(load, &calo_readout_file, "time quality", AS(ReadoutTable, listed));
+  blank_marked_times(load, ((const CellsParams *)load->params)->no_time, listed->time,
+                     args->n_cells);
+  args->times = listed->time;
+  args->qualities = listed->quality;
+  return true;
 }
 
 static void *zeroed_like(RfLoad *load, const void *column, size_t count, size_t size) {
@@ -36,6 +59,7 @@ static void *zeroed_like(RfLoad *load, const void *column, size_t count, size_t 
 }
 
 static void scatter_cells(RfLoad *load, SignalArgs *args) {
+  read_listed(load, false, &args->listed);
   const ReadoutTable *listed = &args->listed;
   const SignalTable *signals = &args->signals;
   const size_t count = (size_t)(args->end_slot - args->first_slot);
@@ -97,13 +121,14 @@ static void join_pulses(RfLoad *load, const Pulses *parts, int32_t count) {
   }
 }
 
-static void make_room_for_slots(RfLoad *load, const ReadoutTable *listed, int32_t n_slots) {
+static void make_room_for_slots(RfLoad *load, int32_t n_slots) {
+  const CellsState *state = load->state;
   SignalTable *signals = &((LoadedCells *)load->loaded)->signals;
   signals->rows = (Rows){.count = n_slots, .n_events = load->n_events};
   rf_load_buffer(load, &signals->energy, n_slots, sizeof *signals->energy);
   rf_load_buffer(load, &signals->pulse_index, (n_slots + 31) / 32, sizeof(PulseIndex));
-  if (listed->gain) rf_load_buffer(load, &signals->gain, n_slots, sizeof *signals->gain);
-  if (listed->provenance)
+  if (state->has_gains) rf_load_buffer(load, &signals->gain, n_slots, sizeof *signals->gain);
+  if (state->has_provenances)
     rf_load_buffer(load, &signals->provenance, n_slots, sizeof *signals->provenance);
 }
 
@@ -111,21 +136,14 @@ static void load_signals(RfLoad *load) {
   const SignalTable *signals = &((LoadedCells *)load->loaded)->signals;
   const int32_t n_cells = ((const CellsState *)load->state)->n_cells;
   Pulses *pulses = NEW(load->pool, Pulses, load->n_events);
+  make_room_for_slots(load, load->n_events * n_cells);
   SignalArgs args = {.n_cells = n_cells, .first_bad = load->first_bad};
   for (int32_t event = 0; event < load->n_events; event = args.end_slot / n_cells) {
     RfLoad *part = rf_load_part(load, event);
-    read_listed(part, false, &args.listed);
-    if (event == 0) make_room_for_slots(load, &args.listed, load->n_events * n_cells);
     args.signals = *signals;
     args.first_slot = args.end_slot;
     args.end_slot += part->n_events * n_cells;
-    args.times = args.listed.time;
-    args.qualities = args.listed.quality;
-    if (is_by_slot(part, &args))
-      memcpy(signals->energy + args.first_slot, args.listed.energy,
-             (size_t)n_cells * sizeof(float));
-    else
-      scatter_cells(part, &args);
+    if (!read_if_by_slot(part, &args)) scatter_cells(part, &args);
     pulses[event] = pack_pulses(load, part, &args);
     args.earlier_pulses += pulses[event].count;
   }

@@ -10,7 +10,8 @@ enum { READOUT, SIGNALS, SHOWERS };
 typedef struct {
   CellNumbers numbers;
   int32_t n_cells;
-  bool is_dense;            // the events have no column `cell`
+  bool is_dense; // the events have no column `cell`
+  bool has_gains, has_provenances;
   const float *noise;       // on the host
   const GainNoise *by_gain; // for kernels; NULL unless the noise depends on the event
 } CellsState;

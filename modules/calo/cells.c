@@ -96,6 +96,8 @@ static void prepare(RfSetup *setup) {
   const float *geometry_noise = read_geometry(setup, geometry, &state->numbers);
   state->n_cells = geometry->readout.n_cells;
   state->is_dense = !rf_setup_events_have(setup, &calo_readout_file, "cell");
+  state->has_gains = rf_setup_events_have(setup, &calo_readout_file, "gain");
+  state->has_provenances = rf_setup_events_have(setup, &calo_readout_file, "provenance");
   state->by_gain = read_noise(setup, geometry, &state->numbers, geometry_noise, &state->noise);
   LAZY_CONSTANT(setup, CaloNeighbours, make_neighbours);
   if (!state->by_gain) rf_setup_omit(setup, SIGNALS, "noise");
