@@ -7,7 +7,7 @@ from typing import Any
 
 from harness import CHAINS, Bench, Chain, print_table, rounded
 
-BATCHES_IN_MANY = 24
+BATCHES_IN_MANY = 12
 
 
 def python_rate(bench: Bench, chain: Chain, table: dict[str, Any], **options: object) -> float:

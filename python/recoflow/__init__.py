@@ -9,7 +9,7 @@ The manual is in share/doc/recoflow within this package; start with python.md.
 from recoflow._calls import RecoflowWarning
 from recoflow._commands import Difference, Report, Tuning, diff, report, scan, tune
 from recoflow._convert import convert
-from recoflow._gpu import GpuTables
+from recoflow._gpu_tables import GpuTables
 from recoflow._library import PKG_CONFIG_PATH, Error, library
 from recoflow._pipeline import Pipeline, run
 from recoflow._result import Result

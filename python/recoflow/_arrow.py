@@ -47,7 +47,7 @@ def exported(rows: pa.RecordBatch) -> Iterator[tuple[int, int]]:
                 struct.release(addressof(struct))
 
 
-def imported(schema: int, array: int) -> pa.RecordBatch:
+def imported(schema: int | pa.Schema, array: int) -> pa.RecordBatch:
     return pa.RecordBatch._import_from_c(array, schema)
 
 

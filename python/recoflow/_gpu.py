@@ -1,7 +1,5 @@
 """Columns that lie on a GPU. Arrow arrays carry their addresses here, and are never read."""
 
-import importlib
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,65 +34,3 @@ def gpu_values(values: Any) -> pa.Array:
     memory = pa.foreign_buffer(about["data"][0], count * kind.itemsize, values)
     arrow_kind = pa.uint8() if kind == np.bool_ else pa.from_numpy_dtype(kind)
     return pa.Array.from_buffers(arrow_kind, count, [None, memory], null_count=0)
-
-
-class _Column:
-    def __init__(self, array: pa.Array) -> None:
-        self._array = array
-        self.__cuda_array_interface__ = {
-            "version": 3,
-            "shape": (len(array),),
-            "typestr": np.dtype(array.type.to_pandas_dtype()).str,
-            "data": (array.buffers()[1].address if len(array) else 0, False),
-        }
-
-
-def _joined(package: str, pieces: list[_Column]) -> Any:
-    """The library may use the pieces' memory again once they have gone, so the copy is awaited."""
-    arrays = importlib.import_module(package)
-    wrapped = [(arrays.as_tensor if package == "torch" else arrays.asarray)(p) for p in pieces]
-    if len(wrapped) == 1:
-        return wrapped[0]
-    joined = arrays.concatenate(wrapped)
-    cuda = arrays.cuda
-    (cuda.current_stream if package == "torch" else cuda.get_current_stream)().synchronize()
-    return joined
-
-
-class GpuTables(Mapping[str, Any]):
-    """A run's output tables by name, each a dict of CuPy arrays or PyTorch tensors.
-
-    `result["events"]` is a pyarrow table on the host, with every event's status.
-    """
-
-    __module__ = "recoflow"
-
-    def __init__(self, package: str, batches: list[pa.RecordBatch]) -> None:
-        self._package, self._batches = package, batches
-        fields = batches[0].schema if batches else ()
-        self._names = [field.name for field in fields if pa.types.is_list(field.type)]
-        self._tables: dict[str, dict[str, Any]] = {}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __getitem__(self, name: str) -> Any:
-        if name == "events":
-            parts = [batch.drop_columns([*self._names, "hash"]) for batch in self._batches]
-            return pa.Table.from_batches(parts) if parts else pa.table({})
-        if name not in self._tables:
-            if name not in self._names:
-                raise KeyError(name)
-            rows = [batch[name].values for batch in self._batches]
-            *titles, last = (field.name for field in rows[0].type)
-            self._tables[name] = {
-                title: _joined(self._package, [_Column(part.field(title)) for part in rows])
-                for title in (last, *titles)
-            }
-        return self._tables[name]
-
-    def __repr__(self) -> str:
-        return f"<recoflow.GpuTables: {', '.join(self) or 'none'}>"

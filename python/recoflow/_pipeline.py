@@ -12,10 +12,11 @@ from typing import Any, cast
 
 import pyarrow as pa
 
+from recoflow._batches import Batches, Puller
 from recoflow._calls import warn
 from recoflow._display import html_section, html_table
 from recoflow._execute import execute, read_outcome
-from recoflow._gpu import GpuTables
+from recoflow._gpu_tables import GpuTables
 from recoflow._library import Error, Handle, Status, check, decode, encode, library, texts
 from recoflow._options import (
     Input,
@@ -27,47 +28,51 @@ from recoflow._options import (
     set_options,
     take_context,
 )
-from recoflow._pulled import PulledResult, pull, warn_of_failures
+from recoflow._pulled import PulledResult
 from recoflow._result import Result
 from recoflow._stored import StoredResult
 
 
-def _gathered(run: Handle, batches: list[pa.RecordBatch], on_gpu: str | None) -> Any:
-    return GpuTables(on_gpu, batches) if on_gpu else PulledResult(run, batches)
+@dataclass
+class _Done:
+    batches: Batches
+    result: PulledResult | GpuTables
 
+    @classmethod
+    def of(cls, run: Handle, pulled: list[pa.RecordBatch], on_gpu: str | None) -> "_Done":
+        batches = Batches(pulled)
+        return cls(batches, GpuTables(on_gpu, batches) if on_gpu else PulledResult(run, batches))
 
-def _with_warnings(result: Any) -> Any:
-    if isinstance(result, GpuTables):
-        warn_of_failures(result["events"])
-    elif isinstance(result, PulledResult):
-        result.warn_of_failures()
-    return result
+    def told(self) -> Result:
+        """Call it on the user's thread, which gets the warning."""
+        self.batches.warn_of_failures()
+        return cast(Result, self.result)
 
 
 @dataclass
 class _Push:
     n_left: int  # events
     batches: list[pa.RecordBatch] = field(default_factory=list)
-    result: PulledResult | GpuTables | None = None
+    result: _Done | None = None
 
 
 class _Queue:
     """A run that takes pushes, and those of them that are under way."""
 
     def __init__(self, run: Handle, on_gpu: str | None) -> None:
-        self.run, self.on_gpu = run, on_gpu
+        self.run, self.on_gpu, self.puller = run, on_gpu, Puller(run)
         self.pushes: deque[_Push] = deque()
 
     def _advance(self) -> None:
         oldest = self.pushes[0]
         if oldest.n_left:
-            batch = pull(self.run)
+            batch = self.puller.pull()
             if batch is None:
                 raise Error("the run has ended")
             oldest.batches.append(batch)
             oldest.n_left -= len(batch)
         if not oldest.n_left:
-            self.pushes.popleft().result = _gathered(self.run, oldest.batches, self.on_gpu)
+            self.pushes.popleft().result = _Done.of(self.run, oldest.batches, self.on_gpu)
 
     def push(self, tables: Tables) -> _Push | Error:
         """A batch that is refused does not end the run."""
@@ -80,7 +85,7 @@ class _Queue:
         self.pushes.append(_Push(count.value))
         return self.pushes[-1]
 
-    def finish(self, push: _Push) -> PulledResult | GpuTables:
+    def finish(self, push: _Push) -> _Done:
         while push.result is None:
             if not self.pushes:
                 raise Error("the pipeline was closed or interrupted while this batch was under way")
@@ -135,11 +140,11 @@ class Pipeline:
         output = self._options.get("output")
         run = self._new_run(input=paths, keep=not output and not self._on_gpu)
 
-        def work() -> tuple[Result, str]:
+        def work() -> tuple[Result | _Done, str]:
             give_tables(library.rf_run_input, run, tables)
             check(library.rf_run_start(run))
             if not output:
-                return _gathered(run, list(iter(lambda: pull(run), None)), self._on_gpu), ""
+                return _Done.of(run, list(iter(Puller(run).pull, None)), self._on_gpu), ""
             check(library.rf_run_all(run), Status.FAILED_EVENTS)
             message = decode(library.rf_error())
             number = read_outcome(library.rf_run_result(run)).facts("run")["run"]
@@ -152,7 +157,7 @@ class Pipeline:
             run.free()
         if message:
             warn(message)
-        return cast(Result, _with_warnings(result))
+        return result.told() if isinstance(result, _Done) else result
 
     def _on_queue(self, work: Any) -> Any:
         with self._lock:
@@ -169,9 +174,8 @@ class Pipeline:
                 raise
 
     def _result_of(self, push: _Push) -> Result:
-        if push.result is None:
-            self._on_queue(lambda queue: queue.finish(push))
-        return cast(Result, _with_warnings(push.result))
+        done: _Done = push.result or self._on_queue(lambda queue: queue.finish(push))
+        return done.told()
 
     def _submit(self, tables: Tables) -> _Push:
         push: _Push | Error = self._on_queue(lambda queue: queue.push(tables))
