@@ -123,26 +123,22 @@ static void sort_rows(const Flattener *flattener, RfPool *scratch, FlatTable *ta
   int32_t most_rows = 0;
   for (int32_t e = 0; e < rows.n_events; e++)
     most_rows = max_i32(most_rows, rows.offsets[e + 1] - rows.offsets[e]);
-  const KeyOrder order = key_order(scratch, layout, table->columns, most_rows);
-  int32_t event = 0;
-  while (event < rows.n_events &&
-         !order_by_key(&order, rows.offsets[event], rows.offsets[event + 1]))
-    event++;
-  if (event == rows.n_events) return;
-
-  char **sorted = NEW(flattener->batch->pool, char *, layout->n_fields);
-  for (int i = 0; i < layout->n_fields; i++)
-    sorted[i] = new_column(flattener, rows, layout->fields[i].column.size);
-  for (event = 0; event < rows.n_events; event++) {
-    const int32_t first = rows.offsets[event];
-    const int32_t *sources = order_by_key(&order, first, rows.offsets[event + 1]);
+  KeyOrder order = key_order(scratch, layout, table->columns, most_rows);
+  char **sorted = NEW(scratch, char *, layout->n_fields); // NULL until a row of it moves
+  for (int32_t event = 0; event < rows.n_events; event++) {
+    const int32_t first = rows.offsets[event], end = rows.offsets[event + 1];
+    const int32_t *sources = order_by_key(&order, first, end);
     for (int i = 0; i < layout->n_fields; i++) {
       const size_t size = layout->fields[i].column.size, start = (size_t)first * size;
-      copy_rows(sorted[i] + start, (const char *)table->columns[i] + start, sources, (int32_t)size,
-                rows.offsets[event + 1] - first);
+      const char *values = table->columns[i];
+      if (!sorted[i] && sources && i >= order.n_unmoved)
+        sorted[i] = memcpy(new_column(flattener, rows, size), values, start);
+      if (sorted[i])
+        copy_rows(sorted[i] + start, values + start, sources, (int32_t)size, end - first);
     }
   }
-  table->columns = (const void **)sorted;
+  for (int i = 0; i < layout->n_fields; i++)
+    if (sorted[i]) table->columns[i] = sorted[i];
 }
 
 typedef struct {

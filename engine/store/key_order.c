@@ -4,8 +4,8 @@
 
 KeyOrder key_order(RfPool *pool, const Layout *layout, const void *const *values,
                    int32_t most_rows) {
-  return (KeyOrder){layout, values, NEW(pool, uint8_t, most_rows), NEW(pool, uint8_t, most_rows),
-                    NEW(pool, int32_t, most_rows)};
+  return (KeyOrder){layout, values, .tied = NEW(pool, uint8_t, most_rows),
+                    .falls = NEW(pool, uint8_t, most_rows), .order = NEW(pool, int32_t, most_rows)};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -80,7 +80,7 @@ static int by_key(const void *first, const void *second, void *context) {
   return 0;
 }
 
-const int32_t *order_by_key(const KeyOrder *keys, int32_t begin, int32_t end) {
+const int32_t *order_by_key(KeyOrder *keys, int32_t begin, int32_t end) {
   const Layout *layout = keys->layout;
   const int32_t count = end - begin;
   if (count < 2 || layout->fields[0].role == ROLE_ROW_NUMBER) return NULL;
@@ -95,6 +95,7 @@ const int32_t *order_by_key(const KeyOrder *keys, int32_t begin, int32_t end) {
     for (int32_t row = 0; row < count; row++) keys->order[row] = row;
     if (!known || !is_last || !sort_by_last_key(keys, values, field->column.size, count))
       qsort_r(keys->order, (size_t)count, sizeof *keys->order, by_key, &(Sorting){keys, begin});
+    keys->n_unmoved = key;
     return keys->order;
   }
   return NULL;

@@ -11,8 +11,8 @@ SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row) {
 }
 
 static void sort_by_key(UnpackedEvent *unpacked) {
-  const KeyOrder keys = key_order(unpacked->pool, unpacked->layout,
-                                  (const void *const *)unpacked->values, unpacked->n_rows);
+  KeyOrder keys = key_order(unpacked->pool, unpacked->layout, (const void *const *)unpacked->values,
+                            unpacked->n_rows);
   unpacked->order = order_by_key(&keys, 0, unpacked->n_rows);
 }
 

@@ -17,9 +17,10 @@ static void assert_sorted(int cluster_rows, int n_random, bool clusters_rise) {
                     {{.type = TYPE_I32, .size = sizeof *cells}, .role = ROLE_KEY}};
   const Layout layout = {.n_fields = 2, .n_keys = 2, .fields = fields};
   const void *values[] = {clusters, cells};
-  const KeyOrder keys = key_order(test_pool, &layout, values, N_ROWS);
+  KeyOrder keys = key_order(test_pool, &layout, values, N_ROWS);
   const int32_t *order = order_by_key(&keys, FIRST, N_ROWS);
   assert_int_equal(order == NULL, clusters_rise && n_random == 0);
+  assert_int_equal(keys.n_unmoved, order && clusters_rise);
   bool seen[N_ROWS] = {0};
   for (int i = 0; order && i < N_ROWS - FIRST; i++) {
     const int row = FIRST + order[i], before = FIRST + order[max_i32(i - 1, 0)];
