@@ -133,10 +133,10 @@ def write_large_files(bench: Bench) -> list[tuple[Chain, Path, Path]]:
     return cases
 
 
-def measure_decoding(bench: Bench, cases: list[tuple[Chain, Path, Path]] | None = None) -> None:
+def measure_decoding(bench: Bench) -> None:
     programs = [bench, *([replace(bench, program=bench.earlier)] if bench.earlier else [])]
     rows = []
-    for chain, large, small in cases or write_large_files(bench):
+    for chain, large, small in write_large_files(bench):
         seconds = [
             loading_seconds(each, chain, large) - loading_seconds(each, chain, small)
             for each in programs

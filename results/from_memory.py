@@ -11,21 +11,23 @@ BATCHES_IN_MANY = 12
 
 
 def python_rate(bench: Bench, chain: Chain, table: dict[str, Any], **options: object) -> float:
-    """Every table of every result is taken out. The first window warms up."""
+    """Every table of every result is taken out. The first batches set up and warm up."""
     pipeline = importlib.import_module("recoflow").Pipeline(
         chain.pipeline, geometry=bench.data / chain.geometry, backend="cuda", **options
     )
     rates: list[float] = []
     with pipeline:
         results = pipeline.map(itertools.repeat({chain.table: table}))
-        while len(rates) < 4:
+        for _ in range(BATCHES_IN_MANY):
+            next(results)
+        while len(rates) < 3:
             start, n_events = time.perf_counter(), 0
-            while n_events == 0 or time.perf_counter() - start < float(bench.seconds):
+            while time.perf_counter() - start < float(bench.seconds):
                 result = next(results)
                 assert all(len(rows) for rows in result.values())
                 n_events += len(result["events"])
             rates.append(n_events / (time.perf_counter() - start))
-    return sorted(rates[1:])[1]
+    return sorted(rates)[1]
 
 
 def measure_python(bench: Bench) -> None:

@@ -1,5 +1,6 @@
 """What the parts of benchmark.py share: the chains, calls of the program, and tables."""
 
+import multiprocessing
 import os
 import sqlite3
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +62,16 @@ class Run:
         return self.value(f"SELECT avg(value) FROM counts WHERE node = '{node}' AND name = 'rows'")
 
 
+def cost_of(command: list[str]) -> tuple[float, int]:
+    """Runs it, and returns its seconds and its peak of host memory."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=sys.stderr)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return time.perf_counter() - start, 1024 * usage.ru_maxrss
+
+
 @dataclass
 class Bench:
     program: Path
@@ -68,17 +80,13 @@ class Bench:
     seconds: str
     scratch: Path  # on a disk
     memory: Path  # a folder that memory backs
+    # A child's peak of memory begins at its parent's, so a small process starts the commands.
+    launcher = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
     def call(self, *arguments: object) -> tuple[float, int]:
-        """Returns the seconds and the peak host memory of one command."""
         command = [str(word) for word in (self.program, *arguments)]
         print(*command, file=sys.stderr)
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=sys.stderr)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: {' '.join(command)}")
-        return time.perf_counter() - start, 1024 * usage.ru_maxrss
+        return self.launcher.submit(cost_of, command).result()
 
     def record(self, *arguments: object, backend: str = "cuda", where: Path | None = None) -> Run:
         database = Path(where or tempfile.mkdtemp(dir=self.scratch), "runs.db")
