@@ -140,7 +140,8 @@ static void add_event_columns(const Flattener *flattener, Pair *events) {
 
 // ---- Tables ----
 
-// The columns are the database's, and then `event`. A table that several nodes store is called NODE.TABLE.
+// The columns are the database's, and then `event`. A table that several nodes store is called
+// NODE.TABLE.
 static Pair *table_column(const Flattener *flattener, const FlatTable *flat, int output) {
   const Batch *batch = flattener->batch;
   const Graph *graph = batch->graph;
