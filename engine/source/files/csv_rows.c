@@ -44,7 +44,7 @@ static void note_mark(Decoder *decoder, const char *field, Spelling spelling) {
 
 static _Noreturn void reject_field(const Decoder *decoder, const Target *target,
                                    const char *field) {
-  const char *place = current_place(decoder), *name = target->column->name;
+  const char *place = current_place(decoder), *name = decoder->header->names.items[target->field];
   if (!*field) rf_fail(RF_USAGE, "%s: column '%s' is empty", place, name);
   if (rf_same_text(field, name))
     rf_fail(RF_USAGE, "%s: the header again; remove it, or give the files separately", place);
@@ -66,7 +66,7 @@ static const char *count_advice(const Decoder *decoder, int n_fields) {
   return "";
 }
 
-// Only empty fields may be left over, at the end of the row or of the header->
+// Only empty fields may be left over, at the end of the row or of the header.
 static void check_field_count(const Decoder *decoder, RfNames fields) {
   const RfNames names = decoder->header->names;
   const RfNames longer = fields.count > names.count ? fields : names;

@@ -73,7 +73,7 @@ void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
   if (header.names.count == 0) rf_fail(RF_USAGE, "%s: no header that names columns", path);
   table->names = rf_copy_names(pool, header.names);
 
-  // Other threads may still be at work when a failure leaves this function.
+  // Other threads are at work until `scratch` goes: after a failure, later than table->names.
   Decoder model = {.path = path, .header = rf_pool_copy(scratch, &header, sizeof header)};
   const char *place = rf_text(scratch, "%s:%lld", path, (long long)header.line);
   bool has_own = false;
