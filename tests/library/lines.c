@@ -37,9 +37,8 @@ void assert_same_results(const char *printed, const char *database) {
       test_pool,
       sql_text(
           database,
-          "SELECT group_concat(printf('SELECT event, %%Q, %%s, event FROM %%s WHERE run = %%d AND "
-          "node = "
-          "%%Q',"
+          "SELECT group_concat(printf('SELECT event, %%Q, %%s, event FROM %%s"
+          " WHERE run = %%d AND node = %%Q',"
           "  iif(namesakes > 1, node || '.', '') || table_name, names, table_name, run, node), ';')"
           " FROM (SELECT run, table_name, node, group_concat('\"' || name || '\"') AS names,"
           "  count(*) OVER (PARTITION BY table_name) AS namesakes"

@@ -130,7 +130,6 @@ TEST_CASE(totals_are_those_of_plain_counts) {
 
 TEST_CASE(the_other_commands_take_such_a_run) {
   recoflow("run " PF " --simulate 3 --storage columns -o a.db");
-  recoflow("report a.db");
   assert_contains(recoflow("trace a.db"), "\"write\"");
   recoflow("rerun a.db");
   recoflow("bench " PF " --simulate 2 --seconds 0.01 --storage columns -o a.db");

@@ -61,6 +61,17 @@ TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
                                           "metrics WHERE name = 'efficiency'"));
 }
 
+TEST_CASE(a_run_in_arrow_files_is_plotted) {
+  need_chromium();
+  recoflow("run cms-pixel " SMALL " --storage columns");
+  recoflow("run cms-pixel " SMALL);
+  recoflow("report a.db:1");
+  assert_contains(
+      browse(),
+      sql_text("a.db",
+               "SELECT 'pt entries ' || count(*) || char(10) FROM tracks WHERE quality = 6"));
+}
+
 TEST_CASE(scans_and_tunes_get_their_plots) {
   need_full_speed();
   need_chromium();
@@ -95,9 +106,9 @@ TEST_CASE(wrong_options_are_refused) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
-                                     TEST(scans_and_tunes_get_their_plots),
-                                     TEST(the_display_says_when_it_lacks_hits),
-                                     TEST(wrong_options_are_refused)};
+  const struct CMUnitTest tests[] = {
+      TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
+      TEST(a_run_in_arrow_files_is_plotted), TEST(scans_and_tunes_get_their_plots),
+      TEST(the_display_says_when_it_lacks_hits), TEST(wrong_options_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
