@@ -1,6 +1,8 @@
 // The readers and writers of further file formats that the host has registered.
 #pragma once
 
+#include <stdbool.h>
+
 #include "recoflow.h"
 
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
 typedef struct {
   int count;
   Reader *items;
+  bool binary; // the table that is looked for may be NAME.bin
 } Readers;
 
 typedef struct {

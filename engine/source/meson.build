@@ -4,6 +4,7 @@ sources += files(
   'files/archive.c',
   'files/arrow_field.c',
   'files/arrow_table.c',
+  'files/binary_table.c',
   'files/csv.c',
   'files/csv_ahead.c',
   'files/csv_header.c',

@@ -116,6 +116,10 @@ typedef struct {
   const char *identifiers;
   // Real columns in which a file may have NaN, an infinity or an empty field.
   const char *not_finite;
+  // It has one column, and may also be NAME.bin. For a table without events that column is the
+  // file's bytes, as uint8_t. Otherwise it is the 32-bit words of a file of read-out buffers, in
+  // which an event is a count and then, for each buffer, its board, its length and its bytes.
+  bool binary;
 } RfFileTable;
 
 static inline const char *file_name_of(const RfFileTable *table) {

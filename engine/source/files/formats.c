@@ -7,6 +7,8 @@
 
 enum { MAX_MAGIC = 8 };
 
+static const char binary_ending[] = ".bin";
+
 typedef struct {
   const char *ending, *name;
   const char *magic; // a file that starts with it has this format, whatever its name
@@ -26,6 +28,7 @@ RfNames format_endings(RfPool *pool, Readers readers) {
   for (int i = 0; i < COUNT_OF(formats); i++)
     if (formats[i].read) rf_add_name(pool, &endings, formats[i].ending);
   for (int i = 0; i < readers.count; i++) rf_add_name(pool, &endings, readers.items[i].ending);
+  if (readers.binary) rf_add_name(pool, &endings, binary_ending);
   return endings;
 }
 
@@ -50,7 +53,12 @@ const char *format_ending(Readers readers, const char *name) {
   const Format *format = format_by_name(name);
   const Reader *reader = find_reader(readers, name);
   if (format) return format->ending;
+  if (readers.binary && rf_ends_with(name, binary_ending)) return binary_ending;
   return reader ? reader->ending : NULL;
+}
+
+bool is_binary_file(Readers readers, const char *name) {
+  return rf_ends_with(name, binary_ending) || !format_ending(readers, name);
 }
 
 const char *installation_advice(RfPool *pool, const char *path, const char *ending,

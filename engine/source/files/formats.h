@@ -10,6 +10,7 @@ RfNames format_endings(RfPool *pool, Readers readers);
 // The one that this name has, even that of a known format without a reader; or NULL.
 const char *format_ending(Readers readers, const char *name);
 bool is_builtin_format(const char *name);
+bool is_binary_file(Readers readers, const char *name);       // for a table that may be
 const Reader *find_reader(Readers readers, const char *name); // NULL if the host has none
 
 // For a known format that is not built in; `verb` is "read" or "written".

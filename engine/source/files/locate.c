@@ -311,6 +311,7 @@ static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern 
 
 const FileSet *locate_file_sets(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
                                 const TableRequest *tables, int *count) {
+  readers.binary = tables[0].table->binary;
   Locator locator = {
       .pool = rf_pool_new(pool), .readers = readers, .n_tables = n_tables, .tables = tables};
   for (int i = 0; i < inputs.count; i++) {

@@ -35,6 +35,7 @@ static const char *locate_conditions(RfPool *pool, Readers readers, RfNames inpu
 
 static const char *locate_static_table(RfPool *pool, Readers readers, const TableRequest *request,
                                        RfNames inputs, const char *geometry) {
+  readers.binary = request->table->binary;
   const char *stem = table_stem(request);
   const char *path = request->table->kind == FILE_CONDITIONS
                          ? locate_conditions(pool, readers, inputs, stem)

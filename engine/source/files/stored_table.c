@@ -19,6 +19,8 @@ void read_raw(const StoredTable *table, const StoredColumn *column, int64_t firs
               void *bytes) {
   const int64_t in_block = column->block_rows ? column->block_rows : INT64_MAX;
   const int64_t size = column->encoding.size;
+  if (table->broken_end && count && first + count == table->n_rows)
+    rf_fail(RF_USAGE, "%s", table->broken_end);
   if (column->decoding) chore_finish(column->decoding);
   if (column->memory) {
     const char *values = column->memory + first * size;

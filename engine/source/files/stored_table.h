@@ -39,6 +39,8 @@ typedef struct StoredTable {
   // lists.
   struct StoredTable *entries;
   StoredColumn lengths; // of such entries' lists, an int64_t
+  // If not NULL, the last row stands for a broken end of the file, and reading it fails with this.
+  const char *broken_end;
 } StoredTable;
 
 // Tables are gone through so many rows at a time.

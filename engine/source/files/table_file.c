@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "engine/source/files/binary_table.h"
 #include "engine/source/files/derived.h"
 #include "engine/source/files/formats.h"
 #include "engine/source/files/locate.h"
@@ -219,7 +220,10 @@ TableFile *open_table_file(RfPool *pool, Readers readers, FileCache *cache,
   RfPool *scratch = rf_pool_new(pool);
   const Wants wants = want_columns(scratch, request, request->table->kind == FILE_EVENTS);
   StoredTable *stored =
-      read_table_file(pool, readers, cache, path, table_stem(request), wants.count, wants.columns);
+      request->table->binary && is_binary_file(readers, path)
+          ? read_binary_table(pool, cache, path, request->table, wants.count, wants.columns)
+          : read_table_file(pool, readers, cache, path, table_stem(request), wants.count,
+                            wants.columns);
   TableFile *file = index_table(pool, request, stored, &wants, (Grouping){.number = number});
   rf_pool_free(scratch);
   return file;
