@@ -59,24 +59,24 @@ static int by_key(const void *first, const void *second) {
 static void list_modules(RfSetup *setup, const ModuleFile *file) {
   HitsState *state = setup->state;
   const bool by_ids =
-      uses_identifiers(setup, &modules_file, file->volume_id, file->layer_id, file->layer);
+      uses_identifiers(setup, state->modules_table, file->volume_id, file->layer_id, file->layer);
   KnownModule *modules = NEW(setup->pool, KnownModule, file->rows.count);
   for (int32_t row = 0; row < file->rows.count; row++) {
     int32_t layer = file->layer ? file->layer[row] : -1;
     if (by_ids) layer = layer_with_ids(&state->index, file->volume_id, file->layer_id, row);
     if (by_ids && layer < 0) continue;
     if (file->layer && (layer < 0 || layer >= state->n_layers))
-      rf_setup_reject_row(setup, &modules_file, row, "layer %d is not among the %d of `layers`",
-                          layer, state->n_layers);
+      rf_setup_reject_row(setup, state->modules_table, row,
+                          "layer %d is not among the %d of `layers`", layer, state->n_layers);
     modules[state->index.n_modules] = module_in(state, layer, file->module[row]);
     modules[state->index.n_modules++].row = row;
   }
   if (!state->index.n_modules)
-    rf_setup_reject_row(setup, &modules_file, -1, "no module is in any layer");
+    rf_setup_reject_row(setup, state->modules_table, -1, "no module is in any layer");
   qsort(modules, (size_t)state->index.n_modules, sizeof *modules, by_key);
   for (int32_t i = 1; i < state->index.n_modules; i++)
     if (!by_key(&modules[i], &modules[i - 1]))
-      rf_setup_reject_row(setup, &modules_file, max_i32(modules[i].row, modules[i - 1].row),
+      rf_setup_reject_row(setup, state->modules_table, max_i32(modules[i].row, modules[i - 1].row),
                           "module %s is listed twice",
                           identifier_text(setup->pool, modules[i].identifier));
   state->index.modules = modules;
@@ -89,6 +89,7 @@ static void list_modules(RfSetup *setup, const ModuleFile *file) {
 static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 static ModuleFrame frame_at(RfSetup *setup, const ModuleFile *file, int32_t row) {
+  const HitsState *state = setup->state;
   const ModuleFrame frame = {{file->x[row], file->y[row], file->z[row]},
                              {file->r_xx[row], file->r_xy[row], file->r_xz[row]},
                              {file->r_yx[row], file->r_yy[row], file->r_yz[row]}};
@@ -96,18 +97,19 @@ static ModuleFrame frame_at(RfSetup *setup, const ModuleFile *file, int32_t row)
   if (!(fabsf(dot(frame.axis_x, frame.axis_x) - 1) < rounding &&
         fabsf(dot(frame.axis_y, frame.axis_y) - 1) < rounding &&
         fabsf(dot(frame.axis_x, frame.axis_y)) < rounding))
-    rf_setup_reject_row(setup, &modules_file, row,
+    rf_setup_reject_row(setup, state->modules_table, row,
                         "the axes of module %s are not perpendicular unit vectors",
                         identifier_text(setup->pool, file->module[row]));
   return frame;
 }
 
 static bool has_frames(RfSetup *setup, const ModuleFile *file) {
+  const HitsState *state = setup->state;
   const int axes =
       !!file->r_xx + !!file->r_xy + !!file->r_xz + !!file->r_yx + !!file->r_yy + !!file->r_yz;
   if (axes > 0 && !(axes == 6 && file->x && file->y && file->z))
     rf_setup_reject_row(
-        setup, &modules_file, -1,
+        setup, state->modules_table, -1,
         "module frames need all of the columns x, y, z, r_xx, r_xy, r_xz, r_yx, r_yy "
         "and r_yz");
   return axes > 0;
@@ -131,10 +133,9 @@ static void number_modules(RfSetup *setup) {
   state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->index.n_modules);
 }
 
-void read_modules(RfSetup *setup) {
+void take_modules(RfSetup *setup, const RfFileTable *table, ModuleFile file) {
   HitsState *state = setup->state;
-  ModuleFile file;
-  if (!rf_setup_table(setup, &modules_file, AS(ModuleFile, &file))) return;
+  state->modules_table = table;
   list_modules(setup, &file);
   const size_t count = (size_t)state->index.n_modules;
   number_modules(setup);
@@ -148,4 +149,10 @@ void read_modules(RfSetup *setup) {
   }
   state->places = frames;
   if (has_axes) state->frames = CONSTANT_ARRAY(setup, frames, count);
+}
+
+void read_modules(RfSetup *setup) {
+  ModuleFile file;
+  if (rf_setup_table(setup, &modules_file, AS(ModuleFile, &file)))
+    take_modules(setup, &modules_file, file);
 }

@@ -12,6 +12,7 @@ typedef struct {
   bool by_identifiers;                // and the hits have those columns
   bool has_modules;                   // the hits have that column
   bool needs_local;                   // the input has no global positions
+  const RfFileTable *modules_table;   // that the modules came from
   DetectorIndex index;                // on the host
   const ModuleFrame *places; // by sensor, or NULL; the axes are 0 if the geometry has only centres
   bool modules_in_order;     // they are numbered from 0, layer by layer, within 16 bits
@@ -32,4 +33,5 @@ bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_
                       bool has_layer_id, bool has_layer);
 
 void index_layers(RfSetup *setup);
+void take_modules(RfSetup *setup, const RfFileTable *table, ModuleFile file);
 void read_modules(RfSetup *setup);

@@ -105,7 +105,7 @@ void inspect_hits(RfLoad *load, const LoadedHits *loaded) {
   const HitsState *state = load->state;
   const bool on_modules = state->places && (loaded->sensor || loaded->narrow_sensor);
   check_errors(load, loaded);
-  check_signal_vertex(load, &loaded->true_vertices);
+  check_signal_vertex(load, &loaded->generated.vertices);
   if (state->needs_local) return;
   if (on_modules)
     compare_with_modules(load, loaded);

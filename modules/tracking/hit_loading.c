@@ -4,7 +4,6 @@
 #include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/hit_inspection.h"
 #include "modules/tracking/hit_location.h"
-#include "modules/tracking/hit_truth.h"
 
 static void refuse_negative_variances(RfLoad *load, HitFile *file) {
   const MeasurementArgs args = {file->rows, file->var_x, file->var_y, file->charge,
@@ -35,25 +34,6 @@ static void load_measurements(RfLoad *load, HitFile *file) {
   refuse_negative_variances(load, file);
 }
 
-static void load_if_wanted(RfLoad *load, int output, const RfFileTable *table, RfViewAt view) {
-  if (rf_load_wants(load, output, "*")) rf_load_table(load, table, "*", view);
-}
-
-static void load_truth(RfLoad *load, LoadedHits *loaded) {
-  ParticleFile *particles = &loaded->particles;
-  TrueVertices *vertices = &loaded->true_vertices;
-  if (rf_load_wants(load, PARTICLES_OUT, "*")) {
-    rf_load_table(load, &particles_file,
-                  "particle pt eta phi px py pz vx vy vz secondary vertex n_hits",
-                  AS(ParticleFile, particles));
-    load_charges(load, &loaded->charges);
-  }
-  load_if_wanted(load, TRUTH_OUT, &truth_file, AS(Truth, &loaded->truth));
-  load_if_wanted(load, TRUE_VERTICES_OUT, &true_vertices_file, AS(TrueVertices, vertices));
-  check_particles(load, particles);
-  centre_truth(particles, vertices, ((const HitsState *)load->state)->origin);
-}
-
 void load_hits(RfLoad *load) {
   LoadedHits *loaded = load->loaded;
   RfLoad *near = rf_load_where(load, &hits_file);
@@ -62,6 +42,8 @@ void load_hits(RfLoad *load) {
   if (!loaded->file.particle && rf_load_wants(load, HITS_OUT, "particle"))
     find_owners_in_truth(load, rf_load_buffer(load, &loaded->joined_particle,
                                               loaded->file.rows.count, sizeof(int64_t)));
-  load_truth(load, loaded);
+  load_truth(load, hit_truth_ports, &loaded->generated);
+  if (rf_load_wants(load, TRUTH_OUT, "*"))
+    rf_load_table(load, &truth_file, "*", AS(Truth, &loaded->truth));
   if (load->inspecting) inspect_hits(load, loaded);
 }

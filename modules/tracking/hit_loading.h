@@ -1,11 +1,12 @@
 // The layout in which a batch of hits travels to the back end.
 #pragma once
 
-#include "modules/tracking/hit_files.h"
+#include "modules/tracking/hit_truth.h"
 
 // The output `hits` has `particle` if the file has that column, or `hit_id` and a table `truth`.
 // Truth travels to the back end only if a node reads it or it is stored.
 enum { HITS_OUT, LAYER_STARTS_OUT, PARTICLES_OUT, TRUTH_OUT, TRUE_VERTICES_OUT };
+static const TruthPorts hit_truth_ports = {PARTICLES_OUT, TRUE_VERTICES_OUT};
 
 typedef struct {
   HitFile file; // the columns that identify layers and modules are mostly left behind
@@ -16,10 +17,8 @@ typedef struct {
   int16_t *layer;
   int32_t *sensor;
   int64_t *joined_particle;
-  ParticleFile particles; // without its charges
-  int8_t *charges;
+  LoadedTruth generated;
   Truth truth;
-  TrueVertices true_vertices;
 } LoadedHits;
 
 void load_hits(RfLoad *load);

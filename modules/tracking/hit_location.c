@@ -73,7 +73,7 @@ static bool load_if_in_order(RfLoad *load, LoadedHits *loaded) {
 
 // ---- Any other hits ----
 
-static const char *fault_of_hit(RfPool *pool, const LocationArgs *args, int32_t row) {
+const char *fault_of_hit(RfPool *pool, const LocationArgs *args, int32_t row) {
   const HitPlace place = place_of_hit(args, row, -1);
   if (place.fault == HIT_ON_NO_MODULE)
     return rf_text(pool, "module %s is not among the %d modules of the geometry",

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/hit_loading.h"
 
 typedef struct {
@@ -54,7 +55,7 @@ void find_owners_in_truth(RfLoad *load, int64_t *owners) {
   }
 }
 
-void check_particles(RfLoad *load, const ParticleFile *particles) {
+static void check_particles(RfLoad *load, const ParticleFile *particles) {
   for (int32_t event = 0; particles->particle && event < load->n_events; event++) {
     const int32_t *offsets = particles->rows.offsets + event;
     const Entry *index = index_by(load, particles->particle, particles->rows, event);
@@ -87,7 +88,7 @@ static float charge_of(int32_t pdg) {
   return (float)(pdg < 0 ? -charge : charge) / 3;
 }
 
-void load_charges(RfLoad *load, int8_t **member) {
+static void load_charges(RfLoad *load, int8_t **member) {
   ParticleFile file;
   rf_load_table_aside(load, &particles_file, "charge pdg", AS(ParticleFile, &file));
   if (!file.charge && !file.pdg) return;
@@ -111,11 +112,49 @@ static void subtract(float *values, Rows rows, float origin) {
   for (int32_t row = 0; values && origin != 0 && row < rows.count; row++) values[row] -= origin;
 }
 
-void centre_truth(ParticleFile *particles, TrueVertices *vertices, Vector origin) {
+static void centre_truth(ParticleFile *particles, TrueVertices *vertices, Vector origin) {
   subtract(particles->vx, particles->rows, origin.x);
   subtract(particles->vy, particles->rows, origin.y);
   subtract(particles->vz, particles->rows, origin.z);
   subtract(vertices->x, vertices->rows, origin.x);
   subtract(vertices->y, vertices->rows, origin.y);
   subtract(vertices->z, vertices->rows, origin.z);
+}
+
+void load_truth(RfLoad *load, TruthPorts ports, LoadedTruth *truth) {
+  if (rf_load_wants(load, ports.particles, "*")) {
+    rf_load_table(load, &particles_file,
+                  "particle pt eta phi px py pz vx vy vz secondary vertex n_hits",
+                  AS(ParticleFile, &truth->particles));
+    load_charges(load, &truth->charges);
+  }
+  if (rf_load_wants(load, ports.vertices, "*"))
+    rf_load_table(load, &true_vertices_file, "*", AS(TrueVertices, &truth->vertices));
+  check_particles(load, &truth->particles);
+  centre_truth(&truth->particles, &truth->vertices, ((const HitsState *)load->state)->origin);
+}
+
+void omit_what_is_missing(RfSetup *setup, int output, const RfFileTable *table) {
+  if (!rf_setup_events_have(setup, table, NULL)) rf_setup_omit(setup, output, NULL);
+  for (int column = 0; column < table->type->n_columns; column++) {
+    const char *name = table->type->columns[column].name;
+    const bool from_pdg = rf_same_text(name, "pdg") || (rf_same_text(name, "charge") &&
+                                                        rf_setup_events_have(setup, table, "pdg"));
+    if (!from_pdg && !rf_setup_events_have(setup, table, name)) rf_setup_omit(setup, output, name);
+  }
+}
+
+void omit_missing_truth(RfSetup *setup, TruthPorts ports) {
+  omit_what_is_missing(setup, ports.particles, &particles_file);
+  omit_what_is_missing(setup, ports.vertices, &true_vertices_file);
+}
+
+void output_truth(RfWork *work, TruthPorts ports, LoadedTruth truth) {
+  const ParticleFile *file = &truth.particles;
+  Particles particles = {file->rows, file->particle, file->pt,        file->eta,     file->phi,
+                         file->px,   file->py,       file->pz,        truth.charges, file->vx,
+                         file->vy,   file->vz,       file->secondary, file->vertex,  file->n_hits};
+  if (particles.rows.offsets) rf_work_output(work, ports.particles, AS(Particles, &particles));
+  if (truth.vertices.rows.offsets)
+    rf_work_output(work, ports.vertices, AS(TrueVertices, &truth.vertices));
 }

@@ -4,33 +4,11 @@
 #include "modules/simulation/tracker/simulator.h"
 #include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/hit_order.h"
+#include "modules/tracking/layers.h"
 #include "modules/tracking/starts.h"
 
-#define FIELD(...) PARAM(Layer, __VA_ARGS__)
-
-static const RfParam layer_fields[] = {
-    {CHOICE_PARAM(Layer, shape, "barrel", "A cylinder around the beam, or a plane across it"),
-     .choices = "barrel disk"},
-    {FIELD(volume_id, "[]", "", "The volume_id of its hits, or several; [] is any")},
-    {FIELD(layer_id, "[]", "", "The layer_id of its hits, or several; [] is any")},
-    {FIELD(sigma_x, "0.0015", "cm", "Error around the beam of hits without var_x"), .min = 1e-6,
-     .max = 100},
-    {FIELD(sigma_y, "0.0015", "cm", "Error in z or r of hits without var_y"), .min = 1e-6,
-     .max = 100},
-    {FIELD(innermost, "false", "", "dca_cut_inner and sharing_max_layers apply to it")},
-    {FIELD(barrel_cuts, "true", "", "If false, a barrel is cut on as if it were a disk")},
-    {FIELD(
-         modules_per_ladder, "0", "",
-         "Unless ideal_conditions, sizes are not cut on where module / this is odd; 0 for nowhere"),
-     .max = 1e6},
-    {0},
-};
-
 static const RfParam params[] = {
-    {RECORDS_PARAM(HitsParams, layers, layer_fields, NULL,
-                   "The layers, numbered from 0 as listed")},
-    {PARAM(HitsParams, beam_spot, "[0, 0, 0]", "cm", "x, y, z in the detector's frame"),
-     .min = -1e4, .max = 1e4},
+    LAYER_PARAMS(HitsParams, ),
     {PARAM(HitsParams, relative_to_beam, "false", "",
            "The files' hits and truth already have the beam spot subtracted")},
     {PARAM(HitsParams, keep_order, "false", "",
@@ -43,42 +21,7 @@ static const RfParam params[] = {
     {0},
 };
 
-static bool overlap(RfInts a, RfInts b) {
-  for (int32_t i = 0; i < a.count; i++)
-    if (allows(b, a.items[i])) return true;
-  return a.count == 0;
-}
-
-static void check_identifiers(RfSetup *setup, RfRecords records) {
-  const Layer *layers = records.items;
-  for (int32_t i = 0; i < records.count; i++)
-    for (int32_t j = 0; j < i; j++)
-      if (overlap(layers[i].volume_id, layers[j].volume_id) &&
-          overlap(layers[i].layer_id, layers[j].layer_id))
-        rf_setup_reject(setup, rf_text(setup->pool, "layers.%s", records.names[i]),
-                        "its volume_id and layer_id do not tell it from %s", records.names[j]);
-}
-
-static void configure(RfSetup *setup) {
-  const HitsParams *chosen = setup->params;
-  HitsState *state = setup->state;
-  const Layer *layers = chosen->layers.items;
-  state->n_layers = chosen->layers.count;
-  if (state->n_layers < 1 || state->n_layers > INT16_MAX / 2)
-    rf_setup_reject(setup, "layers", "there must be from 1 to %d layers", INT16_MAX / 2);
-  if (chosen->beam_spot.count != 3) rf_setup_reject(setup, "beam_spot", "expected [x, y, z]");
-  const float *spot = chosen->beam_spot.items;
-  rf_setup_labels(setup, HITS_OUT, "layer", (RfNames){state->n_layers, chosen->layers.names});
-  state->beam_spot = (Vector){spot[0], spot[1], spot[2]};
-  if (!chosen->relative_to_beam) state->origin = state->beam_spot;
-  for (int32_t i = 0; i < state->n_layers; i++) {
-    state->has_volume_ids |= layers[i].volume_id.count > 0;
-    state->has_layer_ids |= layers[i].layer_id.count > 0;
-  }
-  if (has_identifiers(state)) check_identifiers(setup, chosen->layers);
-  *NEW_CONSTANT(setup, TrackerLayers) =
-      (TrackerLayers){state->n_layers, chosen->layers.names, layers};
-}
+static void configure(RfSetup *setup) { label_layers(setup, HITS_OUT, configure_layers(setup)); }
 
 static bool hits_have(RfSetup *setup, const char *columns) {
   return rf_setup_events_have(setup, &hits_file, columns);
@@ -117,16 +60,6 @@ static void check_position_columns(RfSetup *setup) {
     rf_setup_omit(setup, HITS_OUT, "x_local y_local");
 }
 
-static void omit_what_is_missing(RfSetup *setup, int output, const RfFileTable *table) {
-  if (!rf_setup_events_have(setup, table, NULL)) rf_setup_omit(setup, output, NULL);
-  for (int column = 0; column < table->type->n_columns; column++) {
-    const char *name = table->type->columns[column].name;
-    const bool from_pdg = rf_same_text(name, "pdg") || (rf_same_text(name, "charge") &&
-                                                        rf_setup_events_have(setup, table, "pdg"));
-    if (!from_pdg && !rf_setup_events_have(setup, table, name)) rf_setup_omit(setup, output, name);
-  }
-}
-
 static void prepare(RfSetup *setup) {
   const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
@@ -141,9 +74,8 @@ static void prepare(RfSetup *setup) {
   if (!hits_have(setup, "particle") &&
       !(hits_have(setup, "hit_id") && rf_setup_events_have(setup, &truth_file, NULL)))
     rf_setup_omit(setup, HITS_OUT, "particle");
-  omit_what_is_missing(setup, PARTICLES_OUT, &particles_file);
+  omit_missing_truth(setup, hit_truth_ports);
   omit_what_is_missing(setup, TRUTH_OUT, &truth_file);
-  omit_what_is_missing(setup, TRUE_VERTICES_OUT, &true_vertices_file);
 }
 
 static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
@@ -165,13 +97,6 @@ static Hits given_columns(const LoadedHits *loaded, const HitsState *state) {
                 .status = file->status,
                 .hit_id = file->hit_id,
                 .particle = file->particle ? file->particle : loaded->joined_particle};
-}
-
-static Particles particles_of(const LoadedHits *loaded) {
-  const ParticleFile *file = &loaded->particles;
-  return (Particles){file->rows, file->particle, file->pt,        file->eta,       file->phi,
-                     file->px,   file->py,       file->pz,        loaded->charges, file->vx,
-                     file->vy,   file->vz,       file->secondary, file->vertex,    file->n_hits};
 }
 
 static void run(RfWork *work) {
@@ -197,11 +122,8 @@ static void run(RfWork *work) {
   const int32_t n_layers = rf_work_count(work, (int64_t)work->n_events * state->n_layers);
   complete_hits(work->on, n_layers, &args);
   output_starts(work, LAYER_STARTS_OUT, loaded.layer_starts, n_layers);
-  Particles particles = particles_of(&loaded);
-  if (particles.rows.offsets) rf_work_output(work, PARTICLES_OUT, AS(Particles, &particles));
   if (loaded.truth.rows.offsets) rf_work_output(work, TRUTH_OUT, AS(Truth, &loaded.truth));
-  if (loaded.true_vertices.rows.offsets)
-    rf_work_output(work, TRUE_VERTICES_OUT, AS(TrueVertices, &loaded.true_vertices));
+  output_truth(work, hit_truth_ports, loaded.generated);
 }
 
 static const RfSource source = {
@@ -223,11 +145,9 @@ const RfModule hits_module = {
                           .on_demand =
                               "module x_local y_local size_x charge status hit_id particle"},
             [LAYER_STARTS_OUT] = {&layer_starts_type, VIEW_OF(Starts)},
-            [PARTICLES_OUT] = {&particles_type, VIEW_OF(Particles),
-                               .on_demand = PARTICLE_COLUMNS(COLUMN_WORD)},
+            [PARTICLES_OUT] = PARTICLES_PORT,
             [TRUTH_OUT] = {&truth_type, VIEW_OF(Truth), .on_demand = TRUTH_COLUMNS(COLUMN_WORD)},
-            [TRUE_VERTICES_OUT] = {&true_vertices_type, VIEW_OF(TrueVertices),
-                                   .on_demand = TRUE_VERTEX_COLUMNS(COLUMN_WORD)},
+            [TRUE_VERTICES_OUT] = TRUE_VERTICES_PORT,
             {0}},
     .params = params,
     .params_size = sizeof(HitsParams),

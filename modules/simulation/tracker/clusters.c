@@ -22,7 +22,8 @@ void record_crossing(SimulatedEvent *event, int32_t particle, int32_t sensor, Cr
   const double along_x = depth * fabs(crossing.slope_x), along_y = depth * fabs(crossing.slope_y);
   const double path = sqrt(depth * depth + along_x * along_x + along_y * along_y);
   SimulatedHit *hit = APPEND(event->pool, event->hits, event->n_hits);
-  *hit = (SimulatedHit){.sensor = sensor,
+  *hit = (SimulatedHit){.crossing = crossing,
+                        .sensor = sensor,
                         .particle = particle,
                         .size_x = cluster_size(crossing.x, along_x, shape->half_x, params->pitch_x),
                         .size_y = cluster_size(crossing.y, along_y, shape->half_y, params->pitch_y),

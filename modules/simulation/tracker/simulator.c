@@ -32,7 +32,9 @@ static Triple in_files(const RfSimulation *simulation, Triple at) {
 }
 
 // The sensors are centred on the beam spot, wherever that is.
-static void put_modules(RfSimulation *simulation) {
+ModuleFile simulate_modules(RfSimulation *simulation) {
+  const HitsParams *source = simulation->source_params;
+  build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
   const SimulatedDetector *detector = simulation->state;
   ModuleFile table;
   rf_allocate_view(simulation->pool, modules_file.type,
@@ -56,13 +58,12 @@ static void put_modules(RfSimulation *simulation) {
     table.volume_id[row] = one_of(layer_of(simulation, sensor)->volume_id);
     table.layer_id[row] = one_of(layer_of(simulation, sensor)->layer_id);
   }
-  rf_simulation_put(simulation, &modules_file, AS(ModuleFile, &table));
+  return table;
 }
 
 static void make_geometry(RfSimulation *simulation) {
-  const HitsParams *source = simulation->source_params;
-  build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
-  put_modules(simulation);
+  const ModuleFile modules = simulate_modules(simulation);
+  rf_simulation_put(simulation, &modules_file, AS(ModuleFile, &modules));
 }
 
 static void put_vertices(RfSimulation *simulation, const SimulatedEvent *event) {
@@ -152,14 +153,23 @@ static void put_hits(RfSimulation *simulation, const SimulatedEvent *event) {
   rf_simulation_put(simulation, &hits_file, AS(HitFile, &table));
 }
 
-static void make_event(RfSimulation *simulation, uint64_t seed, int64_t number) {
+SimulatedEvent simulate_crossings(RfSimulation *simulation, uint64_t seed, int64_t number) {
   SimulatedEvent event = {simulation->pool, simulation->params, simulation->state,
                           .random = random_stream(seed, (uint64_t)number, PIXEL_STREAM)};
   generate_collisions(&event);
   transport_particles(&event);
   drop_unseen_particles(&event);
-  put_vertices(simulation, &event);
-  put_particles(simulation, &event);
+  return event;
+}
+
+void put_truth(RfSimulation *simulation, const SimulatedEvent *event) {
+  put_vertices(simulation, event);
+  put_particles(simulation, event);
+}
+
+static void make_event(RfSimulation *simulation, uint64_t seed, int64_t number) {
+  const SimulatedEvent event = simulate_crossings(simulation, seed, number);
+  put_truth(simulation, &event);
   put_hits(simulation, &event);
 }
 

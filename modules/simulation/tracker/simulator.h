@@ -90,7 +90,14 @@ typedef struct {
   bool secondary;
 } SimulatedParticle;
 
+// Where and how a particle passes through a sensor, in the sensor's frame.
 typedef struct {
+  double x, y;
+  double slope_x, slope_y; // per unit of depth
+} Crossing;
+
+typedef struct {
+  Crossing crossing;
   int32_t sensor;
   int32_t particle; // -1 for noise
   float x_local, y_local;
@@ -115,11 +122,11 @@ void generate_secondary(SimulatedEvent *event, int32_t parent, Triple origin, Tr
 // Follows every particle, the secondaries that arise on the way included.
 void transport_particles(SimulatedEvent *event);
 
-// Where and how a particle passes through a sensor, in the sensor's frame.
-typedef struct {
-  double x, y;
-  double slope_x, slope_y; // per unit of depth
-} Crossing;
-
 void record_crossing(SimulatedEvent *event, int32_t particle, int32_t sensor, Crossing crossing);
 void record_noise(SimulatedEvent *event, const Surface *surface);
+
+// ---- For the simulators of fired pixels too, whose state begins with the detector ----
+
+ModuleFile simulate_modules(RfSimulation *simulation); // builds the detector
+SimulatedEvent simulate_crossings(RfSimulation *simulation, uint64_t seed, int64_t number);
+void put_truth(RfSimulation *simulation, const SimulatedEvent *event);
