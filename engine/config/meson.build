@@ -1,5 +1,6 @@
 sources += files(
   'given.c',
+  'include.c',
   'options.c',
   'params.c',
   'pipeline.c',

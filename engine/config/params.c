@@ -208,7 +208,8 @@ BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSo
   Binder binder = {pool, sources.node, {values, in_force, resolved, sources.upstream, 0, NULL}};
   expect_keys(pool, sources.own, sources.node, param_names(pool, table));
   for (const RfParam *param = table; param && param->name; param++) {
-    const Value *own = member(sources.own, param->name);
+    const Value *own = merge_values(pool, member(sources.of_copy, param->name),
+                                    member(sources.own, param->name), param->keyed_by != NULL);
     const Path path = {param->name, "", !own && member(sources.shared, param->name)};
     const Value *value =
         merge_values(pool, member(sources.shared, param->name), own, param->keyed_by != NULL);

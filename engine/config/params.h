@@ -31,6 +31,7 @@ typedef struct {
   const char *node, *place;
   const Value *own, *shared;
   const RecordNames *upstream;
+  const Value *of_copy; // shared within a copy of a chain; these count as the node's own
 } ParamSources;
 
 BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSources sources);

@@ -1,14 +1,13 @@
 // Pipeline files: finding them by name, `extends` and --set.
 #pragma once
 
-#include "engine/config/value.h"
+#include "engine/config/include.h"
 
-#define PIPELINE_KEYS "description extends simulate work_limit shared nodes store"
 #define NODE_KEYS "module inputs params simulation tables optional"
 
 RfNames named_pipelines(RfPool *pool);
 
-// A named pipeline or a file, with all that it extends merged in.
+// A named pipeline or a file, with all that it and its copies extend merged in.
 const Value *load_pipeline(RfPool *pool, const char *name_or_path);
 
 // The change that NODE.PARAM=VALUE stands for, to be merged over the pipeline.

@@ -22,6 +22,13 @@ Value *new_string(RfPool *pool, const char *text) {
   return value;
 }
 
+Value *copy_of(RfPool *pool, const Value *value) {
+  Value *copy = new_value(pool, value->kind, value->place);
+  for (int i = 0; i < value->count; i++)
+    *APPEND(pool, copy->members, copy->count) = value->members[i];
+  return copy;
+}
+
 int count_of(const Value *value) { return value ? value->count : 0; }
 
 const MapEntry *find_member(const Value *map, const char *key) {
@@ -50,9 +57,8 @@ void add_item(RfPool *pool, Value *list, const Value *value) {
 }
 
 static const Value *merge_maps(RfPool *pool, const Value *base, const Value *over, bool of_params) {
-  Value *merged = new_value(pool, VALUE_MAP, over->place);
-  for (int i = 0; i < base->count; i++)
-    *APPEND(pool, merged->members, merged->count) = base->members[i];
+  Value *merged = copy_of(pool, base);
+  merged->place = over->place;
   for (int i = 0; i < over->count; i++) {
     MapEntry added = over->members[i];
     const MapEntry *old = find_member(base, added.key);

@@ -32,6 +32,7 @@ char *yaml_text(RfPool *pool, const Value *value);
 Value *new_value(RfPool *pool, ValueKind kind, const char *place);
 Value *new_scalar(RfPool *pool, const char *text, const char *place);
 Value *new_string(RfPool *pool, const char *text); // stays text whatever it looks like
+Value *copy_of(RfPool *pool, const Value *value);  // of a map or a list, to be changed
 void put_member(RfPool *pool, Value *map, const char *key, const Value *value); // adds or replaces
 void add_item(RfPool *pool, Value *list, const Value *value);
 

@@ -1,6 +1,4 @@
 // From a pipeline's YAML to nodes in the order of their wires.
-#include <ctype.h>
-
 #include "engine/config/pipeline.h"
 #include "engine/graph/stages.h"
 
@@ -8,17 +6,6 @@
 #define DEFAULT_WORK_LIMIT 4000000000
 
 enum { UNSEEN = -1, IN_PROGRESS = -2 };
-
-static void check_node_name(const MapEntry *entry) {
-  bool plain = isalpha((unsigned char)entry->key[0]);
-  for (const char *c = entry->key; *c; c++) plain &= isalnum((unsigned char)*c) || strchr("_-", *c);
-  if (!plain)
-    rf_fail(RF_USAGE, "%s: '%.80s' cannot name a node: use a letter, then letters, digits, _ and -",
-            entry->place, entry->key);
-  if (rf_has_word(PIPELINE_KEYS " read upload download hash write null Null NULL", entry->key))
-    rf_fail(RF_USAGE, "%s: '%s' is a reserved word and cannot name a node; is it indented too far?",
-            entry->place, entry->key);
-}
 
 static RfNames node_names(RfPool *pool, const Value *nodes, const char *except) {
   RfNames names = {0};
@@ -41,7 +28,7 @@ static void check_node_keys(RfPool *pool, const MapEntry *entry, const RfModule 
 
 static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
   RfPool *pool = graph->pool;
-  check_node_name(entry);
+  check_name(entry, "a node");
   const RfModule *module = module_of(graph, entry->key, expect_map(entry->value, entry->key));
   if (!module)
     rf_fail(RF_USAGE,
@@ -78,7 +65,7 @@ static void configure_node(Node *node) {
   node->params = bind_params(pool, module->params, module->params_size,
                              (ParamSources){node->name, node->place, member(node->yaml, "params"),
                                             member(node->graph->pipeline, "shared"),
-                                            parent ? parent->params.records : NULL});
+                                            parent ? parent->params.records : NULL, node->of_copy});
   node->setup = (RfSetup){pool, node->params.values, rf_pool_alloc(pool, 1, module->state_size)};
   if (module->source) read_source_keys(node);
   if (module->configure && !node->skipped) module->configure(&node->setup);
@@ -162,41 +149,61 @@ static int64_t positive_setting(const Value *pipeline, const char *key, int64_t 
   return value ? expect_integer(value, key) : fallback;
 }
 
-// A node's own value hides the shared one, unless it is a map that merges over it.
-static bool takes_shared(const BoundParams *params, const Value *own, const char *name) {
-  const Value *value = member(own, name);
-  return member(params->in_force, name) && (!value || value->kind == VALUE_MAP);
+static bool hides(const Value *params, const char *name) {
+  return member(params, name) && member(params, name)->kind != VALUE_MAP;
+}
+
+// What keeps the value that `copy` shares, or the whole pipeline if that is NULL, from one of a
+// node's tables of parameters: its own value, or a nearer copy's, unless that is a map that merges.
+static const char *hidden_by(const Node *node, const ChainCopy *copy, bool simulation,
+                             const char *name) {
+  const Graph *graph = node->graph;
+  if (hides(member(node->yaml, simulation ? "simulation" : "params"), name))
+    return rf_text(graph->pool, "%s%s", node->name, simulation ? ".simulation" : "");
+  for (int i = 0; i < graph->n_copies && &graph->copies[i] != copy; i++)
+    if (in_copy(&graph->copies[i], node->name) && hides(graph->copies[i].shared, name))
+      return rf_text(graph->pool, "%s.shared", graph->copies[i].path);
+  return NULL;
 }
 
 // Resolved YAML has every default as a node's own value, so a rerun easily meets this.
 static void check_has_effect(const Graph *graph, const char *setting) {
-  const RfNames path = rf_split_text(graph->pool, setting, ". =");
-  if (path.count < 3 || !rf_same_text(path.items[0], "shared")) return;
-  const char *name = path.items[1], *owner = NULL;
-  if (!member(member(graph->pipeline, "shared"), name)) return;
+  const ChainCopy *copy;
+  const char *below = shared_setting(graph, setting, &copy), *owner = NULL;
+  const RfNames path = rf_split_text(graph->pool, below, ". =");
+  if (path.count < 2) return;
+  const char *name = path.items[0];
+  if (!member(copy ? copy->shared : member(graph->pipeline, "shared"), name)) return;
   for (int i = 0; i < graph->n_nodes; i++) {
     const Node *node = graph->nodes[i];
-    if (takes_shared(&node->params, member(node->yaml, "params"), name) ||
-        (node->source &&
-         takes_shared(&node->source->simulation, member(node->yaml, "simulation"), name)))
-      return;
-    if (node->source && member(node->source->simulation.in_force, name))
-      owner = rf_text(graph->pool, "%s.simulation", node->name);
-    if (member(node->params.in_force, name)) owner = node->name;
+    if (copy && !in_copy(copy, node->name)) continue;
+    const Value *tables[] = {node->source ? node->source->simulation.in_force : NULL,
+                             node->params.in_force};
+    for (int t = 0; t < COUNT_OF(tables); t++) {
+      if (!member(tables[t], name)) continue;
+      owner = hidden_by(node, copy, t == 0, name);
+      if (!owner) return;
+    }
   }
   if (owner)
-    rf_fail(RF_USAGE, "--set %s: has no effect, since a node's own value wins; set %s.%s", setting,
-            owner, name);
-  rf_fail(RF_USAGE, "--set %s: no node of this pipeline has the parameter %s", setting, name);
+    rf_fail(RF_USAGE, "--set %s: has no effect, since a %s's own value wins; set %s.%s", setting,
+            rf_ends_with(owner, ".shared") ? "copy" : "node", owner, name);
+  rf_fail(RF_USAGE, "--set %s: no node of this %s has the parameter %s", setting,
+          copy ? "copy" : "pipeline", name);
 }
 
 static Graph *build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings,
                     Warnings *warnings) {
-  pipeline = apply_settings(pool, pipeline, settings);
+  const Value *written = apply_settings(pool, pipeline, settings);
+  const FlatPipeline flat = flatten_pipeline(pool, written);
+  pipeline = flat.pipeline;
   Graph *graph = NEW(pool, Graph, 1);
   *graph = (Graph){.pool = pool,
                    .registry = registry,
+                   .written = written,
                    .pipeline = pipeline,
+                   .n_copies = flat.n_copies,
+                   .copies = flat.copies,
                    .warnings = warnings,
                    .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
                    .simulate = positive_setting(pipeline, "simulate", 0)};
@@ -206,6 +213,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
     const MapEntry *entry = &nodes->members[i];
     if (entry->value->kind != VALUE_NULL) {
       Node *node = new_node(graph, nodes, entry);
+      node->of_copy = shared_in_copies(pool, &flat, node->name);
       *APPEND(pool, graph->nodes, graph->n_nodes) = node;
     } else if (entry->value->removed) {
       rf_add_name(pool, &graph->removed, entry->key);
@@ -215,6 +223,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
     }
   }
   check_shared(graph, member(pipeline, "shared"));
+  for (int i = 0; i < flat.n_copies; i++) check_shared(graph, flat.copies[i].shared);
   if (graph->n_nodes == 0) reject_yaml(pipeline, "pipeline", "it has no `nodes`");
 
   Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes)};
@@ -236,5 +245,5 @@ Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings) {
   warnings->quiet = true;
   for (int i = 0; i < graph->warnings->count; i++)
     if (graph->warnings->items[i].of_input) add_warning(warnings, graph->warnings->items[i]);
-  return build(pool, graph->registry, graph->pipeline, settings, warnings);
+  return build(pool, graph->registry, graph->written, settings, warnings);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/backend/backend.h"
 #include "engine/base/warnings.h"
+#include "engine/config/include.h"
 #include "engine/config/params.h"
 #include "engine/graph/descriptor.h"
 #include "engine/graph/registry.h"
@@ -75,8 +76,9 @@ struct Node {
   const char *name, *place;
   const RfModule *module;
   const Value *yaml;
-  int number; // upstream nodes have lower ones
-  int branch; // nodes that no wire connects are in different branches
+  const Value *of_copy; // what the copies that it belongs to share with it
+  int number;           // upstream nodes have lower ones
+  int branch;           // nodes that no wire connects are in different branches
   bool skipped;
   int n_wires, n_products;
   Wire *wires;
@@ -113,7 +115,10 @@ typedef struct {
 struct Graph {
   RfPool *pool;
   const Registry *registry;
-  const Value *pipeline;
+  const Value *written;  // with its `include`
+  const Value *pipeline; // with the copies' nodes among its own
+  int n_copies;
+  const ChainCopy *copies;
   int64_t work_limit, simulate;
   int n_nodes, n_products, n_branches;
   Node **nodes;
@@ -155,6 +160,9 @@ static inline int decision_count(const Node *node) {
 }
 // Why the graph cannot run on a GPU, or NULL.
 const char *node_without_cuda(const Graph *graph);
+
+// For a setting that begins with `shared.` or `COPY.shared.`, the rest of it; else NULL.
+const char *shared_setting(const Graph *graph, const char *setting, const ChainCopy **copy);
 
 Node *find_node(const Graph *graph, const char *name);
 // The node's first input's node, or NULL for a source.

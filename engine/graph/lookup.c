@@ -6,6 +6,16 @@ Node *find_node(const Graph *graph, const char *name) {
   return NULL;
 }
 
+const char *shared_setting(const Graph *graph, const char *setting, const ChainCopy **copy) {
+  for (int i = -1; i < graph->n_copies; i++) {
+    *copy = i < 0 ? NULL : &graph->copies[i];
+    const char *start = *copy ? rf_text(graph->pool, "%s.shared.", (*copy)->path) : "shared.";
+    if (strncmp(setting, start, strlen(start)) == 0) return setting + strlen(start);
+  }
+  *copy = NULL;
+  return NULL;
+}
+
 const RfModule *module_of(const Graph *graph, const char *name, const Value *definition) {
   const Value *given = member(definition, "module");
   if (!given) return find_module(graph->registry, name);

@@ -3,9 +3,11 @@
 #include "engine/graph/table_keys.h"
 
 // Without a description of its detector a simulator is left unbound, and only --simulate fails.
-static bool is_described(const RfSimulator *simulator, const Value *own, const Value *shared) {
+static bool is_described(const RfSimulator *simulator, const Value *own, const Value *shared,
+                         const Value *of_copy) {
   for (const RfParam *param = simulator->params; !own && param && param->name; param++)
-    if (!param->fallback && !member(shared, param->name)) return false;
+    if (!param->fallback && !member(shared, param->name) && !member(of_copy, param->name))
+      return false;
   return true;
 }
 
@@ -22,9 +24,9 @@ void read_source_keys(Node *node) {
   const Value *own = member(node->yaml, "simulation");
   const Value *shared = member(node->graph->pipeline, "shared");
   if (own && !source->simulator) reject_yaml(own, node->name, "this source has no simulator");
-  if (source->simulator && is_described(source->simulator, own, shared))
+  if (source->simulator && is_described(source->simulator, own, shared, node->of_copy))
     node->source->simulation =
         bind_params(pool, source->simulator->params, source->simulator->params_size,
                     (ParamSources){rf_text(pool, "%s.simulation", node->name), node->place, own,
-                                   shared, node->params.records});
+                                   shared, node->params.records, node->of_copy});
 }

@@ -8,10 +8,12 @@ static bool descends_from(const Node *node, const Node *ancestor) {
   return node != NULL;
 }
 
-// Whether no later node of its chain writes a table of the same type.
-static bool is_final(const Graph *graph, const Product *product) {
+// Whether no later node of its chain writes a table of the same type, within `copy` if there is
+// one.
+static bool is_final(const Graph *graph, const Product *product, const ChainCopy *copy) {
   for (int i = 0; i < graph->n_nodes; i++) {
     Node *later = graph->nodes[i];
+    if (copy && !in_copy(copy, later->name)) continue;
     if (!later->module->diagnostic && descends_from(later, product->node) &&
         visible_product(later, product->type->name) != product)
       return false;
@@ -105,23 +107,39 @@ static void resolve_port(Graph *graph, const Value *name, const Value *entry) {
                 rf_suggest(graph->pool, table ? table : "", storable_names(graph)));
 }
 
-// A bare name is that node's first output, and that table at the end of every other chain.
-static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
-  Node *named = find_node(graph, name->text);
-  Product *main = named && named->n_products > 0 ? &named->products[0] : NULL;
-  bool found = main != NULL;
-  if (main) add_stored(graph, main, entry);
+// Stores the table at the end of every chain but that of the node `named`. Says if there was one.
+static bool resolve_table(Graph *graph, const char *table, const ChainCopy *copy, const Node *named,
+                          const Value *entry) {
+  const Product *main = named ? &named->products[0] : NULL;
+  bool found = false;
   for (int i = 0; i < graph->n_nodes; i++) {
     Node *node = graph->nodes[i];
-    Product *product = visible_product(node, name->text);
-    if (!product || product->node != node || !is_final(graph, product)) continue;
+    if (copy && !in_copy(copy, node->name)) continue;
+    Product *product = own_product(node, table);
+    if (!product || !is_final(graph, product, copy)) continue;
     if (main && !rf_public_columns(product->type)) continue;
     if (!main || !rf_same_text(main->type->name, product->type->name) ||
         !descends_from(node, named))
       add_stored(graph, product, entry);
     found = true;
   }
-  if (!found && !was_removed(graph, name->text))
+  return found || was_removed(graph, table);
+}
+
+// A bare name is that node's first output, and that table at the end of every other chain.
+// COPY_TABLE is the table at the end of that copy.
+static void resolve_name(Graph *graph, const Value *name, const Value *entry) {
+  Node *named = find_node(graph, name->text);
+  if (named && named->n_products == 0) named = NULL;
+  if (named) add_stored(graph, &named->products[0], entry);
+  bool found = resolve_table(graph, name->text, NULL, named, entry) || named;
+  for (int i = 0; i < graph->n_copies; i++) {
+    const ChainCopy *copy = &graph->copies[i];
+    const size_t length = strlen(copy->name);
+    if (strncmp(name->text, copy->name, length) == 0 && name->text[length] == '_')
+      found |= resolve_table(graph, name->text + length + 1, copy, named, entry);
+  }
+  if (!found)
     reject_yaml(name, "store", "no node or table '%.80s'; %s", name->text,
                 rf_suggest(graph->pool, name->text, storable_names(graph)));
 }

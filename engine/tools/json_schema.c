@@ -222,6 +222,23 @@ static void add_plain_keys(RfPool *pool, Json *json) {
   json_close(json, '}');
 }
 
+// A copy is a chain's name, or a map with the same keys as the file around it.
+static void add_include(RfPool *pool, Json *json) {
+  open_typed(pool, json, "include", "object null");
+  open_alternatives(json, "additionalProperties", NULL);
+  add_typed(pool, json, NULL, "string array");
+  open_map(pool, json, NULL);
+  const RfNames keys = rf_split_text(pool, COPY_KEYS, " ");
+  for (int i = 0; i < keys.count; i++)
+    if (rf_same_text(keys.items[i], "inputs"))
+      add_typed(pool, json, "inputs", "object null");
+    else
+      add_single(json, keys.items[i], "$ref", rf_text(pool, "#/properties/%s", keys.items[i]));
+  close_map(json);
+  close_alternatives(json);
+  json_close(json, '}');
+}
+
 void write_json_schema(RfPool *pool, FILE *to, const Registry *registry) {
   const RfNames modules = module_names(pool, registry);
   Json *json = &(Json){.to = to};
@@ -235,6 +252,7 @@ void write_json_schema(RfPool *pool, FILE *to, const Registry *registry) {
   add_plain_keys(pool, json);
   add_shared(pool, json, registry);
   add_nodes(pool, json, modules);
+  add_include(pool, json);
   json_close(json, '}');
   json_open(json, "definitions", '{');
   add_any_node(pool, json, modules);

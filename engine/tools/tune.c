@@ -154,7 +154,7 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
   for (int l = 0; l < COUNT_OF(lists); l++)
     for (int i = 0; i < lists[l].count; i++) {
       const Value *change = setting_as_yaml(pool, pipeline, lists[l].items[i]);
-      pipeline = merge_values(pool, pipeline, change, false);
+      pipeline = apply_settings(pool, pipeline, (RfNames){1, &lists[l].items[i]});
       file = merge_values(pool, file, change, false);
     }
   Document *document = document_open(tuning->request, path);

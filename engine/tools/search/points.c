@@ -12,11 +12,11 @@ static bool covers(const char *name, const char *path) {
   return strncmp(name, path, length) == 0 && (!path[length] || path[length] == '.');
 }
 
-static void collect(RfPool *pool, const BoundParams *params, const char *name, Settings *found,
-                    RfNames *known) {
+static void collect(RfPool *pool, const BoundParams *params, const char *name, const char *sharer,
+                    Settings *found, RfNames *known) {
   for (int i = 0; i < params->n_settings; i++) {
     const CutRecord *cut = &params->settings[i].cut;
-    const char *owner = covers("shared", name) ? "shared" : cut->node;
+    const char *owner = sharer ? sharer : cut->node;
     const char *path = rf_text(pool, "%s.%s%s%s", owner, cut->name, *cut->key ? "." : "", cut->key);
     if (i == 0 || cut->name != params->settings[i - 1].cut.name)
       rf_add_name(pool, known, rf_text(pool, "%s.%s", owner, cut->name));
@@ -29,10 +29,15 @@ static void collect(RfPool *pool, const BoundParams *params, const char *name, S
 Settings find_settings(RfPool *pool, const Graph *graph, const char *name, const char *option) {
   Settings found = {0};
   RfNames known = {0};
+  const ChainCopy *copy;
+  const char *sharer = NULL;
+  if (shared_setting(graph, name, &copy))
+    sharer = copy ? rf_text(pool, "%s.shared", copy->path) : "shared";
   for (int n = 0; n < graph->n_nodes; n++) {
-    collect(pool, &graph->nodes[n]->params, name, &found, &known);
+    if (copy && !in_copy(copy, graph->nodes[n]->name)) continue;
+    collect(pool, &graph->nodes[n]->params, name, sharer, &found, &known);
     if (graph->nodes[n]->source && graph->nodes[n]->source->simulated)
-      collect(pool, &graph->nodes[n]->source->simulation, name, &found, &known);
+      collect(pool, &graph->nodes[n]->source->simulation, name, sharer, &found, &known);
   }
   if (found.count == 0)
     rf_fail(RF_USAGE, "%s: no parameter '%s'; %s", option, name, rf_suggest(pool, name, known));
