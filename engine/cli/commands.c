@@ -153,13 +153,14 @@ static const struct poptOption propose_options[] = {
     TEXT_OPTION("coverage", 0,
                 "the share of true doublets that each limit keeps at least (default 0.998)",
                 "SHARE"),
+    TEXT_OPTION("layers", 0, "make pairs of these layers only (default: all)", "A,B,..."),
     RUN_OPTION_GROUPS,
     POPT_TABLEEND};
 
 static const Command propose_command = {
     .name = "propose",
     .arguments = "DETECTOR",
-    .summary = "Propose layer pairs and their windows from events with truth, as YAML",
+    .summary = "Propose layer pairs and their cuts from events with truth, as YAML",
     .examples = "  recoflow propose my_detector.yaml -i EVENTS > my_tracking.yaml\n"
                 "  recoflow propose cms-pixel --simulate 20 --min-pt 0.5 > soft.yaml\n",
     .min_arguments = 1,

@@ -36,6 +36,7 @@ sources += files(
   'summary.c',
   'table_writer.c',
   'trace.c',
+  'tracking/limits.c',
   'tracking/proposal.c',
   'tracking/propose.c',
   'tune.c',

@@ -1,3 +1,3 @@
-programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'reading', 'detectors',
+programs += ['maths', 'random', 'simulator', 'scores', 'losses', 'pulls', 'reading', 'detectors', 'propose',
   'identifiers']
 helpers += files('checks.c')

@@ -4,12 +4,6 @@
 
 #include "recoflow/tracking/arcs.h"
 
-// What the doublet cuts look at. `curvature` is that of the circle through the beam line.
-enum { INNER_Z, DELTA_R, DELTA_PHI, ABS_Z0, CURVATURE, N_QUANTITIES };
-struct Measurement {
-  float values[N_QUANTITIES];
-};
-
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 // ---- Learning ----
@@ -21,7 +15,8 @@ typedef struct {
 
 typedef struct {
   int64_t particle;
-  float distance; // squared, from the particle's origin
+  float origin;   // its z
+  float distance; // squared, from there
   int32_t row;
 } TrueHit;
 
@@ -55,20 +50,60 @@ static ProposedPair *pair_between(Proposal *proposal, int32_t inner, int32_t out
   return pair;
 }
 
-// The cuts on arcs, solved for their limits.
-static void measure_doublet(RfPool *pool, ProposedPair *pair, const ProposalHits *hits,
-                            int32_t inner, int32_t outer) {
+static double softest_curvature(const ProposalRules *rules) {
+  return rules->min_pt > 0 ? fabs(rules->b_field) / rules->min_pt : 0;
+}
+
+// The angle at the beam line between a track's first direction and where it reaches this radius.
+static double turn_at(float radius, double curvature) {
+  return asin(fmin(0.5 * curvature * (double)radius, 1));
+}
+
+// The cuts on arcs, solved for their limits. An `origin` that is NaN becomes this doublet's z0.
+static void measure_doublet(Proposal *proposal, ProposedPair *pair, const ProposalHits *hits,
+                            int32_t inner, int32_t outer, float *origin) {
+  RfPool *pool = proposal->pool;
   const float r_inner = hits->r[inner], r_outer = hits->r[outer], dr = r_outer - r_inner;
   if (!(dr > 0)) return;
   const float iphi = (float)iphi_distance(hits->iphi[inner], hits->iphi[outer]);
   const Arcs arcs = arcs_of(r_inner, r_outer, iphi * RADIANS_PER_IPHI);
-  *APPEND(pool, pair->doublets, pair->n_doublets) = (struct Measurement){{
-      [INNER_Z] = hits->z[inner],
-      [DELTA_R] = dr,
-      [DELTA_PHI] = iphi,
-      [ABS_Z0] = fabsf(scaled_z0(arcs, hits->z[inner], hits->z[outer])) / arcs.dphi,
-      [CURVATURE] = 2 * arcs.sine / sqrtf(arcs.chord_squared),
-  }};
+  const float z0 = scaled_z0(arcs, hits->z[inner], hits->z[outer]) / arcs.dphi;
+  const double softest = softest_curvature(&proposal->rules);
+  if (isnan(*origin)) *origin = z0;
+  add_measured(pool, &pair->inner_z, (double)hits->z[inner]);
+  add_measured(pool, &pair->delta_r, (double)dr);
+  add_measured(pool, &pair->delta_phi, (double)iphi);
+  add_measured(pool, &pair->softest_phi,
+               (turn_at(r_outer, softest) - turn_at(r_inner, softest)) / (double)RADIANS_PER_IPHI);
+  add_measured(pool, &pair->z0_error, (double)fabsf(z0 - *origin));
+  add_measured(pool, &pair->curvature, (double)(2 * arcs.sine / sqrtf(arcs.chord_squared)));
+}
+
+static double arc_over(double chord, double curvature) {
+  const double sine = fmin(fmax(0.5 * chord * fabs(curvature), 1e-6), 1);
+  return chord * asin(sine) / sine;
+}
+
+// The cuts of kernels/tracking/link_cuts.h, solved for their limits.
+static void measure_triplet(Proposal *proposal, const ProposalHits *hits, int32_t first,
+                            int32_t middle, int32_t last) {
+  if (!(hits->r[first] < hits->r[middle] && hits->r[middle] < hits->r[last])) return;
+  const double x = (double)hits->x[middle], y = (double)hits->y[middle];
+  const double ux = (double)hits->x[first] - x, uy = (double)hits->y[first] - y;
+  const double vx = (double)hits->x[last] - x, vy = (double)hits->y[last] - y;
+  const double uu = ux * ux + uy * uy, vv = vx * vx + vy * vy;
+  const double f = uu * vy - vv * uy, g = uu * vx - vv * ux, norm = 1 / hypot(f, g);
+  const double k = 2 * (ux * vy - uy * vx) * norm;
+  const double approach = fabs(k * (x * x + y * y) + 2 * norm * (f * x - g * y)) /
+                          (1 + hypot(k * x + norm * f, k * y - norm * g));
+  const double before = arc_over(sqrt(uu), k), after = arc_over(sqrt(vv), k), span = before + after;
+  const double rise = (double)(hits->z[middle] - hits->z[first]);
+  const double next_rise = (double)(hits->z[last] - hits->z[middle]);
+  const double kink = fabs(next_rise * before - rise * after) * align_pt_of(&proposal->rules) /
+                      (span * hypot(span, rise + next_rise));
+  add_measured(proposal->pool, &proposal->curvature, fabs(k));
+  add_measured(proposal->pool, &proposal->layers[hits->layer[first]].approach, approach);
+  add_measured(proposal->pool, &proposal->layers[hits->layer[middle]].kink, kink);
 }
 
 static const TrueHit *end_of_layer(const ProposalHits *hits, const TrueHit *begin,
@@ -78,18 +113,24 @@ static const TrueHit *end_of_layer(const ProposalHits *hits, const TrueHit *begi
   return hit;
 }
 
-// Each step from one layer to the next gives a doublet, from the last hit to the first.
+// Each step from one layer to the next gives a doublet, from the last hit to the first. With the
+// hit before it gives a triplet.
 static void follow_particle(Proposal *proposal, const ProposalHits *hits, const TrueHit *begin,
                             const TrueHit *end) {
-  const TrueHit *second = end_of_layer(hits, begin, end);
-  proposal->n_particles += second < end;
+  const TrueHit *second = end_of_layer(hits, begin, end), *before = NULL;
+  if (second == end) return;
+  proposal->n_particles++;
+  float origin = begin->origin;
   for (const TrueHit *outer = second; outer < end; outer = end_of_layer(hits, outer, end)) {
-    const int32_t inner_row = outer[-1].row;
-    ProposedPair *pair = pair_between(proposal, hits->layer[inner_row], hits->layer[outer->row]);
+    const TrueHit *inner = outer - 1;
+    ProposedPair *pair = pair_between(proposal, hits->layer[inner->row], hits->layer[outer->row]);
     pair->n_particles++;
     pair->n_starting += outer == second;
-    measure_doublet(proposal->pool, pair, hits, inner_row, outer->row);
+    measure_doublet(proposal, pair, hits, inner->row, outer->row, &origin);
+    if (before) measure_triplet(proposal, hits, before->row, inner->row, outer->row);
+    before = inner;
   }
+  add_measured(proposal->pool, &proposal->origin, (double)fabsf(origin));
 }
 
 void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t first_hit,
@@ -107,9 +148,10 @@ void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t firs
   for (int32_t row = first_hit; row < first_hit + n_hits; row++) {
     const Origin wanted = {.particle = hits->particle[row]};
     const Origin *origin = bsearch(&wanted, origins, n_origins, sizeof wanted, by_particle);
-    if (!origin) continue;
+    if (!origin || !proposal->rules.seeding[hits->layer[row]]) continue;
     const float dz = hits->z[row] - origin->z;
-    true_hits[count++] = (TrueHit){wanted.particle, hits->r[row] * hits->r[row] + dz * dz, row};
+    true_hits[count++] = (TrueHit){wanted.particle, particles->vz ? origin->z : NAN,
+                                   hits->r[row] * hits->r[row] + dz * dz, row};
   }
   qsort(true_hits, count, sizeof *true_hits, along_particles);
   for (size_t begin = 0, end = 0; begin < count; begin = end) {
@@ -149,7 +191,7 @@ static void choose_pairs(Proposal *proposal) {
   int kept = 0;
   for (int i = 0; i < proposal->n_pairs; i++) {
     ProposedPair pair = pairs[i];
-    if ((double)pair.n_particles < least || pair.n_doublets == 0) continue;
+    if ((double)pair.n_particles < least || pair.delta_r.count == 0) continue;
     if (leads_to(pairs, kept, pair.outer, pair.inner, NEW(proposal->pool, bool, kept))) continue;
     pair.starts = pair.n_starting > 0 && (double)pair.n_starting >= least;
     pairs[kept++] = pair;
@@ -158,61 +200,57 @@ static void choose_pairs(Proposal *proposal) {
   qsort(pairs, (size_t)kept, sizeof *pairs, by_layers);
 }
 
-// ---- Windows ----
+// ---- Limits ----
 
-// Other events will reach a little further than these.
-static const double margin = 0.1;
 // A disk's window has no width to take a margin from, so it gets this share of its |z|.
 static const double least_z_margin = 0.01;
-// All particles of a collision have its z0, so a few events do not show the tails of the beam spot.
+// All particles of a collision have its z, so a few events do not show the tails of the beam spot.
 static const double beam_sigmas = 3.5;
+// Hits without errors would give limits that rounding decides.
+static const double least_theta_cut = 1e-4, least_dca_cut = 0.01, least_curvature = 1e-5;
 
-static int rising(const void *a, const void *b) {
-  return ORDER(*(const float *)a, *(const float *)b);
+static double beam_length(Measured origins, double coverage) {
+  double sum = 0;
+  for (int i = 0; i < origins.count; i++) sum += pow((double)origins.values[i], 2);
+  return fmax(quantile(origins, coverage) * (1 + LIMIT_MARGIN),
+              beam_sigmas * sqrt(sum / origins.count));
 }
 
-// The value that this share of the pairs' doublets do not exceed, or (sign -1) do not fall below.
-static double quantile(const Proposal *proposal, const ProposedPair *pairs, int n_pairs,
-                       int quantity, float sign) {
-  RfPool *pool = rf_pool_new(proposal->pool);
-  size_t count = 0;
-  for (int i = 0; i < n_pairs; i++) count += (size_t)pairs[i].n_doublets;
-  float *values = NEW(pool, float, count), *next = values;
-  for (const ProposedPair *pair = pairs; pair < pairs + n_pairs; pair++)
-    for (int i = 0; i < pair->n_doublets; i++) *next++ = sign * pair->doublets[i].values[quantity];
-  qsort(values, count, sizeof *values, rising);
-  const float value = sign * values[(size_t)ceil(proposal->rules.coverage * (double)(count - 1))];
-  rf_pool_free(pool);
-  return (double)value;
+// A pair that few particles use has seldom seen one as soft as min_pt.
+static double curvature_limit(const ProposalRules *rules, Measured curvature) {
+  return fmax(quantile(curvature, rules->coverage), softest_curvature(rules)) * (1 + LIMIT_MARGIN);
 }
 
-static double upper_limit(const Proposal *proposal, const ProposedPair *pairs, int n_pairs,
-                          int quantity) {
-  return quantile(proposal, pairs, n_pairs, quantity, 1) * (1 + margin);
-}
-
-static double rms_z0(const Proposal *proposal) {
-  double sum = 0, count = 0;
-  for (const ProposedPair *pair = proposal->pairs; pair < proposal->pairs + proposal->n_pairs;
-       pair++)
-    for (int i = 0; i < pair->n_doublets; i++, count++)
-      sum += pow((double)pair->doublets[i].values[ABS_Z0], 2);
-  return sqrt(sum / count);
+static void set_windows(const ProposalRules *rules, double beam, ProposedPair *pair) {
+  const double coverage = rules->coverage;
+  const Range z = bounded_range(pair->inner_z, coverage);
+  const double middle = (z.low + z.high) / 2, least_room = least_z_margin * fabs(middle);
+  pair->z_min = fmin(z.low, quantile(pair->inner_z, 1 - coverage) - least_room);
+  pair->z_max = fmax(z.high, quantile(pair->inner_z, coverage) + least_room);
+  pair->dr_max = fmax(bounded_range(pair->delta_r, coverage).high,
+                      quantile(pair->delta_r, coverage) * (1 + LIMIT_MARGIN));
+  pair->phi_cut = fmax(quantile(pair->delta_phi, coverage), quantile(pair->softest_phi, coverage)) *
+                  (1 + LIMIT_MARGIN);
+  pair->z0_cut = hypot(beam, tail_limit(pair->z0_error, coverage));
+  pair->max_curvature = curvature_limit(rules, pair->curvature);
 }
 
 void finish_proposal(Proposal *proposal) {
+  const ProposalRules *rules = &proposal->rules;
   if (proposal->n_pairs) choose_pairs(proposal);
   if (!proposal->n_pairs) return;
+  const double beam = beam_length(proposal->origin, rules->coverage);
+  proposal->max_zip = beam;
   for (ProposedPair *pair = proposal->pairs; pair < proposal->pairs + proposal->n_pairs; pair++) {
-    const double low = quantile(proposal, pair, 1, INNER_Z, -1);
-    const double high = quantile(proposal, pair, 1, INNER_Z, 1);
-    const double room = fmax(margin * (high - low) / 2, least_z_margin * fmax(-low, high));
-    pair->z_min = low - room;
-    pair->z_max = high + room;
-    pair->dr_max = upper_limit(proposal, pair, 1, DELTA_R);
-    pair->phi_cut = upper_limit(proposal, pair, 1, DELTA_PHI);
+    set_windows(rules, beam, pair);
+    if (pair->starts) proposal->max_zip = fmax(proposal->max_zip, pair->z0_cut);
   }
-  proposal->z0_cut = fmax(upper_limit(proposal, proposal->pairs, proposal->n_pairs, ABS_Z0),
-                          beam_sigmas * rms_z0(proposal));
-  proposal->min_radius = 1 / upper_limit(proposal, proposal->pairs, proposal->n_pairs, CURVATURE);
+  for (ProposedLayer *layer = proposal->layers; layer < proposal->layers + proposal->n_layers;
+       layer++) {
+    if (layer->kink.count)
+      layer->theta_cut = fmax(tail_limit(layer->kink, rules->coverage), least_theta_cut);
+    if (layer->approach.count)
+      layer->dca_cut = fmax(tail_limit(layer->approach, rules->coverage), least_dca_cut);
+  }
+  proposal->max_curvature = fmax(curvature_limit(rules, proposal->curvature), least_curvature);
 }

@@ -43,6 +43,23 @@ static void require_truth(const Graph *graph) {
     rf_fail(RF_USAGE, "the table `particles` has no column pt, nor px and py");
 }
 
+static TrackerLayers layers_of(const Node *hits) {
+  for (int i = 0; i < hits->n_constants; i++)
+    if (rf_same_text(hits->constants[i]->type, "TrackerLayers"))
+      return *(const TrackerLayers *)hits->constants[i]->value;
+  rf_fail(RF_USAGE, "%s: the node `hits` does not name its layers", hits->place);
+}
+
+static const bool *seeding_layers(RfPool *pool, TrackerLayers layers, const char *option) {
+  bool *chosen = NEW(pool, bool, layers.count);
+  memset(chosen, option == NULL, (size_t)layers.count);
+  const RfNames names = rf_split_text(pool, option, ", ");
+  for (int i = 0; i < names.count; i++)
+    chosen[expect_choice(pool, new_scalar(pool, names.items[i], "--layers"), option,
+                         (RfNames){layers.count, layers.names})] = true;
+  return chosen;
+}
+
 static bool learn_from_batch(void *proposal, Batch *batch) {
   for (int i = 0; i < batch->record.n_events; i++) {
     const EventRecord *event = &batch->record.events[i];
@@ -75,6 +92,10 @@ static const Value *rounded(RfPool *pool, double value, double (*outwards)(doubl
   return plain(pool, rf_text(pool, "%g", outwards(value / step) * step));
 }
 
+static const Value *least_pt(RfPool *pool, const Proposal *proposal, double curvature) {
+  return rounded(pool, curvature > 0 ? fabs(proposal->rules.b_field) / curvature : 0, floor);
+}
+
 static Value *new_map_in(RfPool *pool, Value *parent, const char *key) {
   Value *map = new_value(pool, VALUE_MAP, "propose");
   put_member(pool, parent, key, map);
@@ -93,11 +114,13 @@ static const char *pair_name(RfPool *pool, const Value *old_pairs, const char *i
   return rf_text(pool, "%s_%s", inner, outer);
 }
 
-static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal, const char **layers,
+static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal,
                       const Value *old_pairs) {
+  const char **layers = proposal->layer_names;
   Value *pairs = new_map_in(pool, shared, "pairs"), *phi_cut = new_map_in(pool, shared, "phi_cut");
   Value *z_min = new_map_in(pool, shared, "z_min"), *z_max = new_map_in(pool, shared, "z_max");
-  Value *dr_max = new_map_in(pool, shared, "dr_max");
+  Value *dr_max = new_map_in(pool, shared, "dr_max"), *z0_cut = new_map_in(pool, shared, "z0_cut");
+  Value *pt_min = new_map_in(pool, shared, "doublet_pt_min");
   for (int i = 0; i < proposal->n_pairs; i++) {
     const ProposedPair *pair = &proposal->pairs[i];
     const char *name = pair_name(pool, old_pairs, layers[pair->inner], layers[pair->outer]);
@@ -114,6 +137,8 @@ static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal, con
     put_member(pool, z_min, name, rounded(pool, pair->z_min, floor));
     put_member(pool, z_max, name, rounded(pool, pair->z_max, ceil));
     put_member(pool, dr_max, name, rounded(pool, pair->dr_max, ceil));
+    put_member(pool, z0_cut, name, rounded(pool, pair->z0_cut, ceil));
+    put_member(pool, pt_min, name, least_pt(pool, proposal, pair->max_curvature));
     notice("%-12s %5.1f%% of the particles; %.1f%% start with it", name,
            100.0 * (double)pair->n_particles / (double)proposal->n_particles,
            100.0 * (double)pair->n_starting / (double)proposal->n_particles);
@@ -125,14 +150,32 @@ static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal, con
   }
 }
 
-static const char **layer_names(const Node *hits) {
-  for (int i = 0; i < hits->n_labels; i++)
-    if (rf_same_text(hits->labels[i].column, "layer")) return hits->labels[i].labels.items;
-  rf_fail(RF_USAGE, "%s: the node `hits` does not name its layers", hits->place);
+// Each layer's limit goes under the one of the two names that `links` reads for it.
+static void put_link_cut(RfPool *pool, Value *shared, const char *cut, const char *layer,
+                         double limit) {
+  if (limit == 0) return;
+  Value *by_layer = member(shared, cut) ? copy_of(pool, member(shared, cut))
+                                        : new_value(pool, VALUE_MAP, "propose");
+  put_member(pool, by_layer, layer, rounded(pool, limit, ceil));
+  put_member(pool, shared, cut, by_layer);
+}
+
+static void put_link_cuts(RfPool *pool, Value *shared, const Proposal *proposal) {
+  put_member(pool, shared, "align_pt",
+             plain(pool, rf_real_text(pool, align_pt_of(&proposal->rules))));
+  put_member(pool, shared, "max_curvature", rounded(pool, proposal->max_curvature, ceil));
+  for (int i = 0; i < proposal->n_layers; i++) {
+    const ProposedLayer *layer = &proposal->layers[i];
+    put_link_cut(pool, shared,
+                 is_cut_as_barrel(&layer->given) ? "theta_cut_barrel" : "theta_cut_forward",
+                 proposal->layer_names[i], fmin(layer->theta_cut, 1));
+    put_link_cut(pool, shared, layer->given.innermost ? "dca_cut_inner" : "dca_cut_outer",
+                 proposal->layer_names[i], fmin(layer->dca_cut, 1e3));
+  }
 }
 
 static const Value *proposed_pipeline(RfPool *pool, const Session *session, const Value *original,
-                                      const Proposal *proposal, double b_field) {
+                                      const Proposal *proposal) {
   Value *file = new_value(pool, VALUE_MAP, "propose");
   put_member(pool, file, "description",
              new_string(pool, rf_text(pool, "Layer pairs proposed from %s particles above %g GeV",
@@ -144,15 +187,17 @@ static const Value *proposed_pipeline(RfPool *pool, const Session *session, cons
     add_item(pool, extends, plain(pool, "chains/pixel-tracking"));
   put_member(pool, file, "extends", extends);
   Value *shared = new_map_in(pool, file, "shared");
-  put_pairs(pool, shared, proposal, layer_names(find_node(session->graph, "hits")),
+  put_pairs(pool, shared, proposal,
             expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
   put_member(pool, shared, "arc_length", plain(pool, "true"));
-  const RfNames beam_windows =
-      rf_split_text(pool, "z0_cut triplet_max_zip quadruplet_max_zip", " ");
-  for (int i = 0; i < beam_windows.count; i++)
-    put_member(pool, shared, beam_windows.items[i], rounded(pool, proposal->z0_cut, ceil));
-  const double least_pt = fmin(fabs(b_field) * proposal->min_radius, proposal->rules.min_pt);
-  put_member(pool, shared, "doublet_pt_min", rounded(pool, least_pt, floor));
+  put_link_cuts(pool, shared, proposal);
+  static const char *const lengths[] = {"triplet", "quadruplet"};
+  for (int i = 0; i < COUNT_OF(lengths); i++) {
+    put_member(pool, shared, rf_text(pool, "%s_max_zip", lengths[i]),
+               rounded(pool, proposal->max_zip, ceil));
+    put_member(pool, shared, rf_text(pool, "%s_min_pt", lengths[i]),
+               least_pt(pool, proposal, proposal->max_curvature));
+  }
   return file;
 }
 
@@ -168,10 +213,16 @@ static void propose(const Request *request) {
       apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
   const Value *b_field = member(member(original, "shared"), "b_field");
   if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
-  const double field = expect_number(b_field, "shared.b_field");
+  proposal.rules.b_field = expect_number(b_field, "shared.b_field");
   chosen.settings = (RfNames){0};
   const Session *session = session_open(pool, request->caller, &chosen, hits_alone(pool, original));
   require_truth(session->graph);
+  const TrackerLayers layers = layers_of(find_node(session->graph, "hits"));
+  proposal.n_layers = layers.count;
+  proposal.layer_names = layers.names;
+  proposal.layers = NEW(pool, ProposedLayer, layers.count);
+  for (int i = 0; i < layers.count; i++) proposal.layers[i].given = layers.items[i];
+  proposal.rules.seeding = seeding_layers(pool, layers, option_text(given, "layers", NULL));
   const EventList events = session->feeds->events;
   run_job(pool, session,
           (JobPlan){session->graph, .batch_size = choose_batch_size(
@@ -183,9 +234,9 @@ static void propose(const Request *request) {
             "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
             "--max-radius; loosen those or --min-share, or give more events",
             rf_count_text(pool, proposal.n_particles));
-  request->result->text = yaml_text(request->result->pool,
-                                    proposed_pipeline(pool, session, original, &proposal, field));
+  request->result->text =
+      yaml_text(request->result->pool, proposed_pipeline(pool, session, original, &proposal));
 }
 
-const Tool propose_tool = {"propose", RUN_OPTIONS "min-pt= max-radius= min-share= coverage=", 1,
-                           INT_MAX, propose};
+const Tool propose_tool = {
+    "propose", RUN_OPTIONS "min-pt= max-radius= min-share= coverage= layers=", 1, INT_MAX, propose};

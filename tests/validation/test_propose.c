@@ -1,0 +1,96 @@
+// The cuts that `propose` writes, on other events than it learned from.
+#include <math.h>
+
+#include "engine/tools/tracking/limits.h"
+#include "tests/validation/checks.h"
+
+#define TOY "\"$RECOFLOW_SOURCE/examples/own-detector/detector.yaml\""
+
+static double cut(const char *node, const char *name, const char *key) {
+  return sql_real("t.db",
+                  "SELECT value FROM cuts WHERE " LAST_RUN
+                  " AND node = '%s' AND name = '%s' AND key = '%s'",
+                  node, name, key);
+}
+
+// The share of reference particles' triplets that the cuts of `links` remove.
+static double triplets_lost(const char *settings) {
+  recoflow("run soft.yaml --simulate 4 --seed 2 --set validation.reference_min_pt=0.2"
+           " --set validation.reference_max_radius=0.1 %s -o t.db",
+           settings);
+  return sql_real("t.db",
+                  "SELECT 1 - 1.0 * sum(passed) FILTER (WHERE cut = 'closest_approach')"
+                  " / sum(tested) FILTER (WHERE cut = 'alignment') FROM cutflow WHERE " LAST_RUN
+                  " AND node = 'losses'");
+}
+
+TEST_CASE(link_cuts_keep_true_triplets_and_are_not_much_wider) {
+  write_file("soft.yaml", recoflow("propose " TOY " --simulate 6 --min-pt 0.2"));
+  const double lost = triplets_lost("");
+  assert_between(lost, 1e-6, 0.006); // three cuts, each of 0.2% at most
+  const char *halved[] = {
+      "align_pt=0.4", rf_text(test_pool, "max_curvature=%g", cut("links", "max_curvature", "") / 2),
+      rf_text(test_pool, "dca_cut_inner=%g", cut("links", "dca_cut_inner", "b1") / 2)};
+  for (int i = 0; i < COUNT_OF(halved); i++)
+    assert_between(triplets_lost(rf_text(test_pool, "--set links.%s", halved[i])), 2 * lost, 1);
+}
+
+// Twenty collisions with an RMS of 5.8 cm, seen by two fine layers and two whose z is good to 3 cm.
+TEST_CASE(coarse_layers_widen_only_their_own_pairs) {
+  static const double radii[] = {3, 7, 80, 100};
+  const char *hits = "x,y,z,layer,particle\n", *particles = "particle,pt,eta,phi,charge,vz\n";
+  for (int p = 0; p < 20; p++) {
+    const double phi = 0.3 * p, z = p - 9.5;
+    particles = rf_text(test_pool, "%s%d,1000,0,%g,1,%g\n", particles, p, phi, z);
+    for (int l = 0; l < COUNT_OF(radii); l++)
+      hits =
+          rf_text(test_pool, "%s%g,%g,%g,%d,%d\n", hits, radii[l] * cos(phi), radii[l] * sin(phi),
+                  z + (l < 2         ? 0
+                       : (p + l) % 2 ? 3
+                                     : -3),
+                  l, p);
+  }
+  write_file("in/hits.csv", hits);
+  write_file("in/particles.csv", particles);
+  write_file("wide.yaml", "shared:\n  b_field: 0.006\n  layers: {a: {shape: barrel},"
+                          " b: {shape: barrel}, c: {shape: barrel}, d: {shape: barrel}}\n"
+                          "nodes: {hits: {}}\n");
+  write_file("all.yaml", recoflow("propose wide.yaml -i in"));
+  run_quickly("all.yaml -i in");
+  assert_between(cut("doublets", "z0_cut", "a_b"), 20, 21);
+  assert_between(cut("doublets", "z0_cut", "c_d"), 37, 80);
+  assert_between(cut("selection", "quadruplet_max_zip", ""), 20, 21);
+  // No particle was as soft as --min-pt, which would turn by 0.07 rad from c to d.
+  assert_between(cut("doublets", "phi_cut", "c_d") / 10430, 0.069, 0.08);
+
+  write_file("inner.yaml", recoflow("propose wide.yaml -i in --layers a,b,d"));
+  run_quickly("inner.yaml -i in");
+  assert_string_equal(
+      sql_text("t.db", "SELECT group_concat(key) FROM cuts WHERE " LAST_RUN " AND name = 'z0_cut'"),
+      "a_b,b_d");
+  assert_refused("--layers|unknown name 'e'", "propose wide.yaml -i in --layers a,e");
+}
+
+// Evenly spaced quantiles of an exponential of scale 1, of which 0.2% lies beyond 6.2.
+static Measured exponential(int count) {
+  Measured measured = {0};
+  for (int i = 0; i < count; i++) add_measured(test_pool, &measured, -log((i + 0.5) / count));
+  return measured;
+}
+
+TEST_CASE(a_limit_is_the_same_from_few_values_and_ignores_wild_ones) {
+  for (int count = 5; count < 1e5; count *= 10)
+    assert_between(tail_limit(exponential(count), 0.998), 6.2, 8);
+  Measured spoilt = exponential(500);
+  for (int i = 0; i < 5; i++) add_measured(test_pool, &spoilt, 500);
+  assert_between(tail_limit(spoilt, 0.998), 6.2, 15);
+  assert_between(tail_limit(spoilt, 1), 500, 600);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(link_cuts_keep_true_triplets_and_are_not_much_wider),
+      TEST(coarse_layers_widen_only_their_own_pairs),
+      TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
