@@ -101,6 +101,7 @@ static const struct poptOption scan_options[] = {
     LIST_OPTION("vary", 0, "a parameter's values: A,B,C or FIRST:LAST:COUNT. Several make a grid",
                 "NODE.PARAM=VALUES"),
     TEXT_OPTION("points", 0, "a YAML list of maps from NODE.PARAM to a value", "FILE"),
+    LIST_OPTION("show", 0, "the metrics to print (default: the first that change)", "METRIC,..."),
     SWITCH_OPTION("resume", "go on with the latest scan that has these points and options"),
     RUN_OPTION_GROUPS,
     OPTION_GROUP(result_options, "Results (the default --storage is none):"),

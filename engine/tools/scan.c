@@ -128,6 +128,15 @@ static Points all_points(RfPool *pool, const Graph *graph, const Options *given)
   return points;
 }
 
+static Goals shown_metrics(RfPool *pool, const Graph *graph, RfNames lists) {
+  const RfNames names = rf_split_text(pool, rf_join_names(pool, lists, ","), ", ");
+  const Goals shown = {.n_objectives = names.count,
+                       .objectives = NEW(pool, Objective, names.count)};
+  for (int i = 0; i < names.count; i++)
+    shown.objectives[i] = find_metric(pool, graph, names.items[i], "--show");
+  return shown;
+}
+
 static void scan(const Request *request) {
   RfPool *pool = request->pool;
   if (!has_option(request->given, "vary") && !has_option(request->given, "points"))
@@ -136,6 +145,8 @@ static void scan(const Request *request) {
       read_run_options(pool, request->given, STORAGE_NONE, RF_DEFAULT_DATABASE);
   Session *session = session_open(pool, request->caller, &chosen, NULL);
   const Points points = all_points(pool, session->graph, request->given);
+  const Goals shown =
+      shown_metrics(pool, session->graph, option_list(pool, request->given, "show"));
   Series series = open_series(pool, session);
   if (chosen.resume) resume_series(pool, &series, points.count, points.items);
   const double start = seconds_now();
@@ -145,7 +156,7 @@ static void scan(const Request *request) {
     report_progress(request->caller, "points", ++done, points.count);
   close_series(&series);
   RfResult *result = request->result;
-  tabulate_scan(pool, result, &series);
+  tabulate_scan(pool, result, &series, &shown);
   describe_machine(result, session->machine);
   ADD_FACTS(result, "scan", {"scan", SQL_INT(series.first_run)},
             {"database", SQL_TEXT(chosen.output)}, {"points", SQL_INT(done)},
@@ -156,5 +167,5 @@ static void scan(const Request *request) {
     rf_fail(RF_FAILED_EVENTS, "some points have failed events; see the table `events`");
 }
 
-const Tool scan_tool = {"scan", RUN_OPTIONS RESULT_OPTIONS "vary= points= resume", 1, INT_MAX,
+const Tool scan_tool = {"scan", RUN_OPTIONS RESULT_OPTIONS "vary= points= show= resume", 1, INT_MAX,
                         scan};

@@ -1,26 +1,6 @@
 // Fills the tables of reference particles and of matches, and adds up the metrics.
-#include "kernels/validation/validation.h"
+#include "kernels/validation/bins.h"
 #include "recoflow/maths.h"
-#include "recoflow/tallies.h"
-
-// The first metric of each set that a track or particle counts in: all, and its bin on each axis.
-typedef struct {
-  int32_t count, first_metrics[1 + N_AXES];
-} Bins;
-
-STEP Bins bins_of(const ValidationArgs *args, float pt, float eta, float phi) {
-  const float values[N_AXES] = {pt, eta, phi};
-  Bins bins = {1, {0}};
-  for (int i = 0; i < N_AXES; i++) {
-    const Axis *axis = &args->axes[i];
-    if (!(axis->n_bins > 0 && values[i] >= axis->edges[0])) continue;
-    int32_t bin = 0;
-    while (bin < axis->n_bins && values[i] >= axis->edges[bin + 1]) bin++;
-    if (bin < axis->n_bins)
-      bins.first_metrics[bins.count++] = axis->first_metric + bin * N_TRACK_FIGURES;
-  }
-  return bins;
-}
 
 // Values this large would overflow the sum of squares within a few million entries.
 STEP bool is_summable(const ValidationArgs *args, int figure, float value) {
@@ -28,9 +8,7 @@ STEP bool is_summable(const ValidationArgs *args, int figure, float value) {
 }
 
 STEP void tally(const ValidationArgs *args, const Bins *bins, int figure, float value) {
-  const int64_t scaled = (int64_t)floorf(value * args->scales[figure] + 0.5f);
-  for (int32_t i = 0; i < bins->count; i++)
-    add_to_tally(args->tallies, bins->first_metrics[i] + figure, scaled);
+  tally_whole(args, bins, figure, (int64_t)floorf(value * args->scales[figure] + 0.5f));
 }
 
 // ---- Tracks ----
@@ -49,7 +27,8 @@ STEP void score_track(const ValidationArgs *args, int32_t track) {
   args->matches.fake[track] = fake;
   args->matches.duplicate[track] = duplicate;
   if (!counted) return;
-  const Bins bins = bins_of(args, tracks->pt[track], tracks->eta[track], tracks->phi[track]);
+  const Bins bins = bins_of(args, &args->track_figures, tracks->pt[track], tracks->eta[track],
+                            tracks->phi[track]);
   tally(args, &bins, FIGURE_FAKE_RATE, fake);
   tally(args, &bins, FIGURE_DUPLICATE_RATE, duplicate);
 }
@@ -125,7 +104,7 @@ STEP void score_particle(const ValidationArgs *args, int32_t row) {
   if (!is_reference(args, row)) return;
   const ParticleFacts *facts = &args->facts[row];
   const bool found = facts->first_track != NO_TRACK;
-  const Bins bins = bins_of(args, facts->pt, facts->eta, facts->phi);
+  const Bins bins = bins_of(args, &args->track_figures, facts->pt, facts->eta, facts->phi);
   float residuals[N_TRACK_PARAMETERS] = {NAN, NAN, NAN, NAN, NAN};
   tally(args, &bins, FIGURE_EFFICIENCY, found);
   if (found) score_fit(args, &bins, row, residuals);

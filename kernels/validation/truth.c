@@ -52,7 +52,7 @@ STEP bool is_wanted(const ValidationArgs *args, int32_t row, const ParticleFacts
 
 STEP void describe_particle(const ValidationArgs *args, int32_t row) {
   const TrueParticles *particles = &args->particles;
-  ParticleFacts facts = {0, 0, 0, 0, 0, NO_TRACK, false};
+  ParticleFacts facts = {0, 0, 0, 0, 0, 0, 0, NO_TRACK, false};
   if (particles->pt && particles->eta && particles->phi) {
     facts.pt = particles->pt[row];
     facts.eta = particles->eta[row];
@@ -73,7 +73,9 @@ ITEM_KERNEL(describe_particles, ValidationArgs, describe_particle)
 STEP void find_hit_owner(const ValidationArgs *args, int32_t hit) {
   const int32_t owner = find_particle(args, args->hits.event_row[hit], args->hits.particle[hit]);
   args->hit_owners[hit] = owner;
-  if (owner >= 0 && args->facts[owner].wanted) atomic_add_i32(&args->hit_starts[owner], 1);
+  if (owner < 0) return;
+  atomic_add_i32(&args->facts[owner].n_true_hits, 1);
+  if (args->facts[owner].wanted) atomic_add_i32(&args->hit_starts[owner], 1);
 }
 ITEM_KERNEL(find_hit_owners, ValidationArgs, find_hit_owner)
 
@@ -101,7 +103,8 @@ STEP void choose_reference(const ValidationArgs *args, int32_t row) {
     sort_few(hits, facts->hits_listed);
     for (int32_t i = 0; i < facts->hits_listed; i++)
       facts->n_layers += i == 0 || args->hits.layer[hits[i]] != args->hits.layer[hits[i - 1]];
-    chosen = facts->n_layers >= args->cuts.reference_min_layers;
+    chosen = facts->n_layers >= args->cuts.reference_min_layers &&
+             facts->n_true_hits >= args->cuts.reference_min_true_hits;
   }
   args->reference_starts[row] = chosen;
 }

@@ -1,5 +1,6 @@
 // Scores tracks and vertices against truth: truth.c finds each particle's hits and chooses the
-// reference particles, matching.c pairs tracks with particles, and scores.c adds up the metrics.
+// reference particles, matching.c pairs tracks with particles, scores.c adds up the metrics, and
+// completeness.c those that count hits.
 #pragma once
 
 #include "kernels/validation/owner.h"
@@ -8,7 +9,7 @@
 
 typedef struct {
   float reference_min_pt, reference_max_eta, reference_max_radius;
-  int32_t reference_min_layers, reference_min_hits;
+  int32_t reference_min_layers, reference_min_hits, reference_min_true_hits;
   bool reference_secondaries;
   int32_t track_min_quality, track_min_hits;
   float track_min_pt, track_max_eta;
@@ -48,6 +49,16 @@ typedef struct {
   FIGURE(vertex_fake_rate, RATIO, 1, "") \
   FIGURE(primary_vertex_efficiency, RATIO, 1, "") \
   FIGURE(vertex_resolution, WIDTH, 1e6, "cm")
+
+// These need matching by hits.
+#define HIT_FIGURES(FIGURE) \
+  FIGURE(full_efficiency, RATIO, 1, "") \
+  FIGURE(hit_efficiency, RATIO, 1, "") \
+  FIGURE(hit_purity, RATIO, 1, "") \
+  FIGURE(holes_per_track, MEAN, 1, "") \
+  FIGURE(truncation_rate, RATIO, 1, "") \
+  FIGURE(majority_efficiency, RATIO, 1, "") \
+  FIGURE(majority_fake_rate, RATIO, 1, "")
 // clang-format on
 
 // The numbers of the metrics of one bin, or of all bins together. Each of the last three has five
@@ -73,19 +84,37 @@ enum {
   N_FIGURES,
 };
 
+// These are a set of their own.
+enum {
+  FIGURE_FULL_EFFICIENCY,
+  FIGURE_HIT_EFFICIENCY,
+  FIGURE_HIT_PURITY,
+  FIGURE_HOLES,
+  FIGURE_TRUNCATION_RATE,
+  FIGURE_DOUBLE_MAJORITY_EFFICIENCY,
+  FIGURE_DOUBLE_MAJORITY_FAKE_RATE,
+  N_HIT_FIGURES,
+};
+
 enum { AXIS_PT, AXIS_ETA, AXIS_PHI, N_AXES };
 
 typedef struct {
   const float *edges;
   int32_t n_bins;
-  int32_t first_metric; // bin b has N_TRACK_FIGURES from first_metric + b N_TRACK_FIGURES
 } Axis;
+
+// Where a set of figures lies among the metrics: those of bin b begin at first_of_axis + b
+// n_figures.
+typedef struct {
+  int32_t n_figures, first_metric, first_of_axis[N_AXES];
+} FigureSet;
 
 // What is found out about each row of the particles.
 typedef struct {
   float pt, eta, phi;
   int32_t n_layers;
-  int32_t hits_listed;
+  int32_t hits_listed, n_true_hits; // only wanted particles have theirs listed
+  int32_t has_double_majority;
   int32_t first_track; // the lowest row of the tracks that match it, or NO_TRACK
   bool wanted;         // it is a reference particle, as far as is known without its hits
 } ParticleFacts;
@@ -105,7 +134,8 @@ VIEW(ScoredTracks, SCORED_TRACK_COLUMNS);
 #define SCORED_TRACK_HIT_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)
 VIEW(ScoredTrackHits, SCORED_TRACK_HIT_COLUMNS);
 #define TRUE_HIT_COLUMNS(COLUMN) \
-  COLUMN(const int16_t, layer) COLUMN(const int32_t, event_row) COLUMN(const int64_t, particle)
+  COLUMN(const int16_t, layer) COLUMN(const int32_t, event_row) COLUMN(const int64_t, particle) \
+  COLUMN(const float, r) COLUMN(const float, z)
 VIEW(TrueHits, TRUE_HIT_COLUMNS);
 #define TRUE_PARTICLE_COLUMNS(COLUMN) \
   COLUMN(const int64_t, particle) COLUMN(const float, pt) COLUMN(const float, eta) \
@@ -131,6 +161,7 @@ typedef struct {
   ValidationCuts cuts;
   bool by_hits; // tracks are matched by their hits, and not by their parameters
   Axis axes[N_AXES];
+  FigureSet track_figures, hit_figures;
   float scales[N_FIGURES];
   int64_t *tallies;
 
@@ -149,6 +180,7 @@ typedef struct {
   uint64_t *by_eta;      // each event's particles in order of eta: float_order(eta), then the row
   int32_t *track_owners; // each track's particle row, or -1
   int32_t *vertex_sizes; // each true vertex's number of reference particles
+  uint64_t *fullest_tracks; // by particle, 0 or: the most of its hits on a match, then ~that row
 
   References references;
   TrackMatches matches;
@@ -175,5 +207,7 @@ KERNEL_SIGNATURE(sort_particles_by_eta, ValidationArgs); // events
 KERNEL_SIGNATURE(match_tracks, ValidationArgs);          // tracks
 KERNEL_SIGNATURE(score_tracks, ValidationArgs);          // tracks
 KERNEL_SIGNATURE(score_particles, ValidationArgs);       // particles
+KERNEL_SIGNATURE(weigh_tracks, ValidationArgs);          // tracks
+KERNEL_SIGNATURE(weigh_particles, ValidationArgs);       // particles
 KERNEL_SIGNATURE(score_true_vertices, ValidationArgs);   // true vertices
 KERNEL_SIGNATURE(score_found_vertices, ValidationArgs);  // vertices

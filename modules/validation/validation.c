@@ -55,6 +55,9 @@ static const RfParam params[] = {
     {CUT(reference_min_hits, "0", "",
          "Its n_hits is at least this; not applied if the particles have no such column"),
      .max = 1000},
+    {CUT(reference_min_true_hits, "0", "",
+         "This many of the hits are its own; not applied if the hits have no truth"),
+     .max = 1000},
     {CUT(reference_secondaries, "false", "", "It may be a `secondary` particle")},
     {CHOICE_PARAM(ValidationCuts, track_min_quality, "high_purity", "Worse tracks are ignored"),
      .choices = QUALITY_NAMES},
@@ -91,12 +94,15 @@ static const RfParam params[] = {
   {#figure, METRIC_##figure_kind, figure_scale, figure_unit, .axis = NULL},
 static const RfMetric figures[] = {TRACK_FIGURES(METRIC_OF) VERTEX_FIGURES(METRIC_OF)};
 _Static_assert(COUNT_OF(figures) == N_FIGURES, "the figures and their numbers differ");
+static const RfMetric hit_figures[] = {HIT_FIGURES(METRIC_OF)};
+_Static_assert(COUNT_OF(hit_figures) == N_HIT_FIGURES, "the figures and their numbers differ");
 
 static const char *const axis_names[N_AXES] = {"pt", "eta", "phi"};
 
 typedef struct {
   bool hits_have_truth, by_hits, scores_vertices;
   Axis axes[N_AXES];
+  FigureSet track_figures, hit_figures;
 } State;
 
 static void configure(RfSetup *setup) {
@@ -140,6 +146,11 @@ static void choose_matching(RfSetup *setup) {
   State *state = setup->state;
   state->hits_have_truth = rf_setup_has(setup, HITS_IN, "particle");
   state->by_hits = state->hits_have_truth && given->matching != MATCH_PARAMETERS;
+  if (!state->by_hits) {
+    rf_setup_omit(setup, REFERENCES_OUT,
+                  "true_hits found_hits holes layers_cut_off double_majority");
+    rf_setup_omit(setup, MATCHES_OUT, "own_hits double_majority");
+  }
   if (state->hits_have_truth) return;
   if (given->matching == MATCH_HITS)
     rf_setup_reject(setup, "matching", "the hits have no column `particle` and no table `truth`");
@@ -152,26 +163,42 @@ static double as_written(RfPool *pool, float value) {
   return strtod(rf_text(pool, "%.7g", (double)value), NULL);
 }
 
-static void declare_metrics(RfSetup *setup) {
+// The first `n_binned` of the figures come again for each bin.
+static FigureSet declare_figures(RfSetup *setup, const RfMetric *listed, int count, int n_binned) {
   const ValidationParams *given = setup->params;
-  State *state = setup->state;
-  int32_t n_metrics = state->scores_vertices ? N_FIGURES : N_TRACK_FIGURES;
-  for (int figure = 0; figure < n_metrics; figure++) rf_setup_metric(setup, figures[figure]);
+  FigureSet set = {.n_figures = n_binned};
+  int32_t n_metrics = 0;
+  for (int figure = 0; figure < count; figure++)
+    n_metrics = rf_setup_metric(setup, listed[figure]) + 1;
+  set.first_metric = n_metrics - count;
   for (int axis = 0; axis < N_AXES; axis++) {
     const float *edges = given->edges[axis].items;
-    const int32_t n_bins = given->edges[axis].count - 1;
-    if (n_bins < 1) continue;
-    state->axes[axis] = (Axis){CONSTANT_ARRAY(setup, edges, n_bins + 1), n_bins, n_metrics};
-    for (int32_t bin = 0; bin < n_bins; bin++) {
+    set.first_of_axis[axis] = n_metrics;
+    for (int32_t bin = 0; bin < given->edges[axis].count - 1; bin++) {
       const double low = as_written(setup->pool, edges[bin]);
       const double high = as_written(setup->pool, edges[bin + 1]);
-      for (int figure = 0; figure < N_TRACK_FIGURES; figure++) {
-        RfMetric metric = figures[figure];
+      for (int figure = 0; figure < n_binned; figure++) {
+        RfMetric metric = listed[figure];
         metric.axis = axis_names[axis], metric.low = low, metric.high = high;
         n_metrics = rf_setup_metric(setup, metric) + 1;
       }
     }
   }
+  return set;
+}
+
+static void declare_metrics(RfSetup *setup) {
+  const ValidationParams *given = setup->params;
+  State *state = setup->state;
+  for (int axis = 0; axis < N_AXES; axis++) {
+    const RfFloats edges = given->edges[axis];
+    if (edges.count)
+      state->axes[axis] = (Axis){CONSTANT_ARRAY(setup, edges.items, edges.count), edges.count - 1};
+  }
+  state->track_figures = declare_figures(
+      setup, figures, state->scores_vertices ? N_FIGURES : N_TRACK_FIGURES, N_TRACK_FIGURES);
+  if (state->by_hits)
+    state->hit_figures = declare_figures(setup, hit_figures, N_HIT_FIGURES, N_HIT_FIGURES);
 }
 
 static void prepare(RfSetup *setup) {
@@ -250,10 +277,20 @@ static void score(RfWork *work, ValidationArgs *args) {
   score_found_vertices(work->on, args->vertices.rows.count, args);
 }
 
+static void weigh(RfWork *work, ValidationArgs *args) {
+  args->fullest_tracks = ZEROED(work, uint64_t, args->particles.rows.count);
+  weigh_tracks(work->on, args->tracks.rows.count, args);
+  weigh_particles(work->on, args->particles.rows.count, args);
+}
+
 static void run(RfWork *work) {
   const ValidationParams *given = work->params;
   const State *state = work->state;
-  ValidationArgs args = {.cuts = given->cuts, .by_hits = state->by_hits, .tallies = work->tallies};
+  ValidationArgs args = {.cuts = given->cuts,
+                         .by_hits = state->by_hits,
+                         .track_figures = state->track_figures,
+                         .hit_figures = state->hit_figures,
+                         .tallies = work->tallies};
   memcpy(args.axes, state->axes, sizeof args.axes);
   for (int figure = 0; figure < N_FIGURES; figure++)
     args.scales[figure] = (float)figures[figure].scale;
@@ -264,6 +301,7 @@ static void run(RfWork *work) {
   choose_particles(work, &args);
   match(work, &args);
   score(work, &args);
+  if (state->by_hits) weigh(work, &args);
 }
 
 const RfModule validation_module = {

@@ -1,9 +1,10 @@
 // Metrics in bins, such as efficiency against pt, and histograms of stored columns.
 
-const MAIN_CURVES = /^(.*efficiency|fake_rate|(energy_)?(response|resolution))$/;
+const MAIN_CURVES = /^(.*efficiency|fake_rate|holes_per_track|(energy_)?(response|resolution))$/;
 const TABLE_TITLES = new Map(
   Object.entries({
     tracks: 'Tracks',
+    reference_particles: 'Reference particles',
     vertices: 'Vertices',
     calo_clusters: 'Topological clusters',
     calo_cells: 'Topological clusters',

@@ -84,6 +84,79 @@ TEST_CASE(matching_by_hits_equals_sql) {
       numerator("fake_rate"));
 }
 
+// Without the fishbone, with overlapping modules and with loose tracks, many are incomplete or
+// mixed.
+TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
+  write_file("all.yaml", "extends: cms-pixel-phase2\n"
+                         "shared: {min_hits: 3, track_min_quality: edup, min_quality: dup,\n"
+                         "         reference_min_pt: 0.3, reference_max_eta: 4,\n"
+                         "         reference_min_true_hits: 4}\n"
+                         "nodes: {fishbone: null}\n"
+                         "store: [hits, particles, tracks, track_hits]\n");
+  run_quickly("all.yaml --simulate 2 --set hits.simulation.pileup=15");
+  sql_run(
+      "t.db",
+      "CREATE TABLE own AS SELECT event, particle, hit, layer, r * r + (z - vz) * (z - vz) AS way"
+      "  FROM hits JOIN particles USING (event, particle);"
+      "CREATE INDEX by_hit ON own(event, hit); CREATE INDEX by_particle ON own(event, particle);"
+      "CREATE TABLE wanted AS SELECT event, particle, count(*) AS n"
+      "  FROM own JOIN particles USING (event, particle) WHERE NOT secondary AND pt > 0.3"
+      "  AND abs(eta) < 4 GROUP BY 1, 2 HAVING n >= 4 AND count(DISTINCT layer) >= 3;"
+      "CREATE TABLE shares AS SELECT event, track, particle, n_hits, count(*) AS owned,"
+      "  (SELECT count(*) FROM own AS o WHERE o.event = own.event AND o.particle = own.particle)"
+      "  AS made FROM tracks JOIN track_hits USING (event, track) JOIN own USING (event, hit)"
+      "  GROUP BY 1, 2, 3;"
+      "CREATE TABLE doubles AS SELECT * FROM shares WHERE 2 * owned > max(n_hits, made);"
+      "CREATE TABLE fullest AS SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY event,"
+      "  particle ORDER BY owned DESC, track) AS rank FROM shares WHERE 4 * owned >= 3 * n_hits)"
+      "  JOIN wanted USING (event, particle) WHERE rank = 1;"
+      "CREATE TABLE crossed AS SELECT event, particle, min(way) AS way, count(position) > 0 AS held"
+      "  FROM fullest JOIN own USING (event, particle)"
+      "  LEFT JOIN track_hits USING (event, track, hit) GROUP BY event, particle, layer;"
+      "CREATE TABLE missed AS SELECT event, particle,"
+      "  sum(NOT held AND way BETWEEN first AND last) AS holes,"
+      "  sum(way NOT BETWEEN first AND last) AS layers_cut_off"
+      "  FROM crossed JOIN (SELECT event, particle, min(way) AS first, max(way) AS last"
+      "    FROM crossed WHERE held GROUP BY 1, 2) USING (event, particle) GROUP BY 1, 2");
+  assert_ratio("full_efficiency",
+               "(event, particle) IN (SELECT event, particle FROM fullest WHERE 2 * owned > n)",
+               "wanted");
+  assert_true(numerator("full_efficiency") < numerator("efficiency"));
+  assert_ratio("majority_efficiency", "(event, particle) IN (SELECT event, particle FROM doubles)",
+               "wanted");
+  assert_ratio("majority_fake_rate", "(event, track) NOT IN (SELECT event, track FROM doubles)",
+               "tracks");
+  assert_ratio("truncation_rate", "layers_cut_off > 0", "missed");
+  assert_int_equal(numerator("hit_efficiency"), sql_int("t.db", "SELECT sum(owned) FROM fullest"));
+  assert_int_equal(denominator("hit_efficiency"), sql_int("t.db", "SELECT sum(n) FROM wanted"));
+  assert_near(metric("hit_purity"),
+              sql_real("t.db", "SELECT 1.0 * sum(owned) / sum(n_hits) FROM shares"
+                               " WHERE 4 * owned >= 3 * n_hits"),
+              1e-12);
+  assert_true(metric("holes_per_track") > 0);
+  assert_near(metric("holes_per_track"), sql_real("t.db", "SELECT avg(holes) FROM missed"), 1e-12);
+  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM reference_particles AS p"
+                                   " JOIN missed USING (event, particle, holes, layers_cut_off)"
+                                   " JOIN fullest USING (event, particle)"
+                                   " WHERE found_hits = owned AND true_hits = n"),
+                   numerator("efficiency"));
+  assert_int_equal(sql_int("t.db", "SELECT numerator FROM metric_bins"
+                                   " WHERE name = 'hit_efficiency' AND axis = 'eta' AND low = 1"),
+                   sql_int("t.db", "SELECT sum(owned) FROM fullest JOIN particles"
+                                   " USING (event, particle) WHERE eta >= 1 AND eta < 1.5"));
+}
+
+TEST_CASE(scan_shows_that_the_fishbone_adds_hits) {
+  const char *scan = "scan cms-pixel --simulate 1 --set hits.simulation.pileup=5 -o t.db"
+                     " --vary 'fishbone=null,{}' --show";
+  assert_contains(recoflow("%s hit_efficiency,holes_per_track", scan),
+                  "hit_efficiency  holes_per_track\n");
+  assert_true(
+      metric("hit_efficiency") >
+      sql_real("t.db", "SELECT value FROM metrics WHERE run = 1 AND name = 'hit_efficiency'"));
+  assert_refused("--show|did you mean 'hit_efficiency'", "%s hit_eficiency", scan);
+}
+
 TEST_CASE(matching_by_parameters_equals_sql) {
   run_with_truth_stored("matching: parameters, track_min_pt: 1, track_max_eta: 2");
   sql_run(
@@ -199,6 +272,8 @@ int main(void) {
       TEST(the_reference_programs_figures_come_out),
       TEST(the_trigger_pipeline_has_its_figures),
       TEST(matching_by_hits_equals_sql),
+      TEST(hit_efficiency_holes_and_double_majority_equal_sql),
+      TEST(scan_shows_that_the_fishbone_adds_hits),
       TEST(matching_by_parameters_equals_sql),
       TEST(resolutions_and_vertices_equal_sql),
       TEST(scheduling_changes_no_score),

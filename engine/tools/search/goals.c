@@ -43,8 +43,7 @@ void add_axes(Evolution *search, const Graph *graph, const char *option) {
   }
 }
 
-static Objective find_metric(RfPool *pool, const Graph *graph, const char *given,
-                             const char *option) {
+Objective find_metric(RfPool *pool, const Graph *graph, const char *given, const char *option) {
   Objective found = {0};
   RfNames known = {0};
   for (int n = 0; n < graph->n_nodes; n++) {

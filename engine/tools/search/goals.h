@@ -25,7 +25,9 @@ typedef struct {
   Requirement *requirements;
 } Goals;
 
-// Metrics are NAME or NODE.NAME; a requirement is METRIC>=VALUE or METRIC<=VALUE.
+// Metrics are NAME or NODE.NAME.
+Objective find_metric(RfPool *pool, const Graph *graph, const char *given, const char *option);
+// A requirement is METRIC>=VALUE or METRIC<=VALUE.
 Goals read_goals(RfPool *pool, const Graph *graph, RfNames maximized, RfNames minimized,
                  RfNames required);
 // The first objective without a requirement, if there are requirements; otherwise -1.

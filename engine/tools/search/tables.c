@@ -85,6 +85,11 @@ static void add_counts(ScanTable *table) {
   if (table->columns.count == before) add_stored_rows(table, false);
 }
 
+static void add_metric(ScanTable *table, const char *node, const char *name) {
+  add_column(table, metric_of(table->pool, "point", node, name),
+             metric_title(table->pool, table->graph, node, name));
+}
+
 // The two leading metrics of each node whose figures changed; then, if there is room, others that
 // did.
 static void add_metrics(ScanTable *table) {
@@ -101,14 +106,10 @@ static void add_metrics(ScanTable *table) {
       " WHERE node_changed = (SELECT max(changed) FROM figures) AND (leading OR changed)"
       " ORDER BY leading DESC, position LIMIT 4",
       table->runs);
-  while (db_step(metrics)) {
-    const char *node = db_column(metrics, 0), *name = db_column(metrics, 1);
-    add_column(table, metric_of(table->pool, "point", node, name),
-               metric_title(table->pool, table->graph, node, name));
-  }
+  while (db_step(metrics)) add_metric(table, db_column(metrics, 0), db_column(metrics, 1));
 }
 
-void tabulate_scan(RfPool *pool, RfResult *result, const Series *series) {
+void tabulate_scan(RfPool *pool, RfResult *result, const Series *series, const Goals *shown) {
   ScanTable table = {.pool = pool,
                      .db = run_writer_database(series->writer),
                      .graph = series->session->graph,
@@ -117,7 +118,9 @@ void tabulate_scan(RfPool *pool, RfResult *result, const Series *series) {
   add_column(&table, "run", "run");
   add_parameters(&table);
   add_counts(&table);
-  add_metrics(&table);
+  if (shown->n_objectives == 0) add_metrics(&table);
+  for (int i = 0; i < shown->n_objectives; i++)
+    add_metric(&table, shown->objectives[i].node, shown->objectives[i].name);
   result_copy(result, "points",
               db_prepare(pool, table.db, "SELECT %s FROM (%s) AS point ORDER BY run",
                          rf_join_names(pool, table.columns, ", "), table.runs));

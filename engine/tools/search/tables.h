@@ -4,7 +4,8 @@
 #include "engine/store/result.h"
 #include "engine/tools/search/goals.h"
 
-// `points`: each point's parameters, and the counts and metrics that they changed.
-void tabulate_scan(RfPool *pool, RfResult *result, const Series *series);
+// `points`: each point's parameters, and the counts and metrics that they changed, or else the
+// metrics that are `shown`.
+void tabulate_scan(RfPool *pool, RfResult *result, const Series *series, const Goals *shown);
 // `front`: the objectives of the points that were tested, on both samples.
 void tabulate_front(RfPool *pool, RfResult *result, const Series *series, const Goals *goals);
