@@ -1,6 +1,7 @@
 #include "engine/cli/print.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "engine/cli/facts.h"
 #include "engine/cli/grid.h"
@@ -29,15 +30,24 @@ static const char *rate_text(RfPool *pool, double rate) {
   return rate < 100 ? rf_text(pool, "%.3g", rate) : rf_count_text(pool, llround(rate));
 }
 
+// Of a column of text, as wide as its longest.
+static int width_of(RfResult *result, const char *table, const char *column, int least) {
+  for (RfCursor *rows = rf_result_find(result, table); next_row(rows);)
+    if ((int)strlen(text_of(rows, column)) > least) least = (int)strlen(text_of(rows, column));
+  return least;
+}
+
 static void print_found(RfPool *pool, RfResult *result) {
+  const int node = width_of(result, "metrics", "node", width_of(result, "found", "node", 16));
+  const int name = width_of(result, "metrics", "name", 25);
   RfCursor *found = rf_result_find(result, "found");
   for (bool first = true; next_row(found); first = false)
-    printf("%s  %-16s %14s %s\n", first ? "\nFound\n" : "", text_of(found, "node"),
+    printf("%s  %-*s %14s %s\n", first ? "\nFound\n" : "", node, text_of(found, "node"),
            rf_count_text(pool, integer_of(found, "count")), text_of(found, "what"));
   RfCursor *metrics = rf_result_find(result, "metrics");
   for (bool first = true; next_row(metrics); first = false)
-    printf("%s  %-16s %-25s %.4f +- %.4f of %s\n", first ? "\nAgainst truth\n" : "",
-           text_of(metrics, "node"), text_of(metrics, "name"), real_of(metrics, "value"),
+    printf("%s  %-*s %-*s %.4f +- %.4f of %s\n", first ? "\nAgainst truth\n" : "", node,
+           text_of(metrics, "node"), name, text_of(metrics, "name"), real_of(metrics, "value"),
            real_of(metrics, "error"), rf_count_text(pool, integer_of(metrics, "denominator")));
 }
 

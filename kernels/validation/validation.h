@@ -57,8 +57,8 @@ typedef struct {
   FIGURE(hit_purity, RATIO, 1, "") \
   FIGURE(holes_per_track, MEAN, 1, "") \
   FIGURE(truncation_rate, RATIO, 1, "") \
-  FIGURE(majority_efficiency, RATIO, 1, "") \
-  FIGURE(majority_fake_rate, RATIO, 1, "")
+  FIGURE(double_majority_efficiency, RATIO, 1, "") \
+  FIGURE(double_majority_fake_rate, RATIO, 1, "")
 // clang-format on
 
 // The numbers of the metrics of one bin, or of all bins together. Each of the last three has five

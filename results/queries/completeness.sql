@@ -2,7 +2,7 @@
 SELECT node, axis, low, high,
        max(denominator) FILTER (WHERE name = 'full_efficiency') AS particles,
        round(max(value) FILTER (WHERE name = 'full_efficiency'), 4) AS full_efficiency,
-       round(max(value) FILTER (WHERE name = 'majority_efficiency'), 4) AS double_majority,
+       round(max(value) FILTER (WHERE name = 'double_majority_efficiency'), 4) AS double_majority,
        round(max(value) FILTER (WHERE name = 'hit_efficiency'), 4) AS hit_efficiency,
        round(max(value) FILTER (WHERE name = 'holes_per_track'), 4) AS holes_per_track,
        round(max(value) FILTER (WHERE name = 'truncation_rate'), 4) AS truncation_rate

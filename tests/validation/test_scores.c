@@ -122,10 +122,10 @@ TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
                "(event, particle) IN (SELECT event, particle FROM fullest WHERE 2 * owned > n)",
                "wanted");
   assert_true(numerator("full_efficiency") < numerator("efficiency"));
-  assert_ratio("majority_efficiency", "(event, particle) IN (SELECT event, particle FROM doubles)",
-               "wanted");
-  assert_ratio("majority_fake_rate", "(event, track) NOT IN (SELECT event, track FROM doubles)",
-               "tracks");
+  assert_ratio("double_majority_efficiency",
+               "(event, particle) IN (SELECT event, particle FROM doubles)", "wanted");
+  assert_ratio("double_majority_fake_rate",
+               "(event, track) NOT IN (SELECT event, track FROM doubles)", "tracks");
   assert_ratio("truncation_rate", "layers_cut_off > 0", "missed");
   assert_int_equal(numerator("hit_efficiency"), sql_int("t.db", "SELECT sum(owned) FROM fullest"));
   assert_int_equal(denominator("hit_efficiency"), sql_int("t.db", "SELECT sum(n) FROM wanted"));
