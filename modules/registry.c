@@ -30,6 +30,7 @@
   MODULE(losses_module) \
   MODULE(cluster_validation_module) \
   /* Any chain */ \
+  MODULE(table_module) \
   MODULE(filter_module)
 
 // clang-format on

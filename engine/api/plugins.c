@@ -10,6 +10,7 @@
 #include "modules/registry.h"
 
 void load_builtin_modules(RfPool *pool, Registry *registry) {
+  registry->database_tables = schema_names;
   register_plugin(pool, registry, &builtin_modules, "recoflow", build_id(pool), (RfNames){0});
 }
 

@@ -42,7 +42,7 @@ static const char *path_text(const Binder *binder, Path path) {
 static void record_setting(Binder *binder, const RfParam *param, Path path, const char *as_text,
                            double number) {
   *APPEND(binder->pool, binder->bound.settings, binder->bound.n_settings) =
-      (Setting){{binder->node, path.name, path.key, as_text, number, param->unit}, param};
+      (Setting){{binder->node, path.name, path.key, as_text, number, param->unit}, param, false};
 }
 
 static const RecordNames *find_records(const Binder *binder, const char *name, const Value *value,
@@ -87,6 +87,10 @@ static const Value *default_of(const Binder *binder, const RfParam *param, const
 
 static void bind_record(Binder *binder, const RfParam *param, const MapEntry *record, Path path,
                         char *item) {
+  if (param->plain) {
+    bind_field(binder, param->fields, record->value, path, item + param->fields->offset);
+    return;
+  }
   const RfNames fields = param_names(binder->pool, param->fields);
   expect_keys(binder->pool, record->value, path_text(binder, path), fields);
   if (fields.count == 0) record_setting(binder, param, path, record->key, 0);

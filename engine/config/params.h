@@ -16,6 +16,7 @@ typedef struct RecordNames {
 typedef struct {
   CutRecord cut;
   const RfParam *param;
+  bool used; // by rf_setup_use()
 } Setting;
 
 typedef struct {

@@ -59,7 +59,9 @@ static void configure_node(Node *node) {
   RfPool *pool = node->graph->pool;
   const RfModule *module = node->module;
   const Node *parent = parent_of(node);
-  for (int i = 0; i < node->n_wires; i++) bind_input(node, &node->wires[i]);
+  for (int i = 0; i < node->n_wires; i++)
+    node->blind |= node->wires[i].from && node->wires[i].from->node->blind;
+  for (int i = 0; i < node->n_wires && !node->blind; i++) bind_input(node, &node->wires[i]);
   check_inputs(node);
   for (int i = 0; i < node->n_products; i++) bind_output(&node->products[i]);
   node->params = bind_params(pool, module->params, module->params_size,
@@ -68,7 +70,8 @@ static void configure_node(Node *node) {
                                             parent ? parent->params.records : NULL, node->of_copy});
   node->setup = (RfSetup){pool, node->params.values, rf_pool_alloc(pool, 1, module->state_size)};
   if (module->source) read_source_keys(node);
-  if (module->configure && !node->skipped) module->configure(&node->setup);
+  void (*configure)(RfSetup *) = node->blind ? module->check : module->configure;
+  if (configure && !node->skipped) configure(&node->setup);
   check_inputs(node);
   settle_outputs(node);
 }
@@ -193,7 +196,7 @@ static void check_has_effect(const Graph *graph, const char *setting) {
 }
 
 static Graph *build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings,
-                    Warnings *warnings) {
+                    Warnings *warnings, const Survey *surveys) {
   const Value *written = apply_settings(pool, pipeline, settings);
   const FlatPipeline flat = flatten_pipeline(pool, written);
   pipeline = flat.pipeline;
@@ -205,6 +208,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
                    .n_copies = flat.n_copies,
                    .copies = flat.copies,
                    .warnings = warnings,
+                   .surveys = surveys,
                    .work_limit = positive_setting(pipeline, "work_limit", DEFAULT_WORK_LIMIT),
                    .simulate = positive_setting(pipeline, "simulate", 0)};
   if (member(pipeline, "description")) expect_text(member(pipeline, "description"), "description");
@@ -230,6 +234,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
   for (int i = 0; i < graph->n_nodes; i++) visit(graph->nodes[i], NULL, &ordering);
   graph->nodes = ordering.done;
   for (int i = 0; i < settings.count; i++) check_has_effect(graph, settings.items[i]);
+  warn_of_unused_values(graph);
   find_branches(graph);
   resolve_store(graph);
   return graph;
@@ -237,7 +242,12 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
 
 Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline,
                    RfNames settings) {
-  return build(pool, registry, pipeline, settings, warnings_new(pool));
+  return build(pool, registry, pipeline, settings, warnings_new(pool), NULL);
+}
+
+Graph *graph_surveyed(const Graph *graph, const Survey *surveys) {
+  return build(graph->pool, graph->registry, graph->written, (RfNames){0}, graph->warnings,
+               surveys);
 }
 
 Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings) {
@@ -245,5 +255,5 @@ Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings) {
   warnings->quiet = true;
   for (int i = 0; i < graph->warnings->count; i++)
     if (graph->warnings->items[i].of_input) add_warning(warnings, graph->warnings->items[i]);
-  return build(pool, graph->registry, graph->written, settings, warnings);
+  return build(pool, graph->registry, graph->written, settings, warnings, graph->surveys);
 }

@@ -14,6 +14,10 @@ int annotated_port(const RfModule *module, const RfOutput *output) {
   return -1;
 }
 
+bool has_catalogue(const RfOutput *port) {
+  return !port->annotates && !rf_same_text(port->type->name, ANY_TABLE->name);
+}
+
 bool view_has(const RfView *view, const char *column) {
   for (int i = 0; view && i < view->n_columns; i++)
     if (rf_same_text(view->columns[i].name, column)) return true;

@@ -11,6 +11,12 @@ const RfTableType *table_taken(const RfInput *input); // NULL if it takes any
 // The number of the input whose rows an output keeps, or -1.
 int annotated_port(const RfModule *module, const RfOutput *output);
 
+// False for an output whose table is an input's, or that of rf_setup_any_table().
+bool has_catalogue(const RfOutput *port);
+static inline bool reads_any_table(const RfModule *module) {
+  return module->source && !module->source->tables[0];
+}
+
 bool is_written(const RfOutput *port, const char *name); // of a column of its view
 bool view_has(const RfView *view, const char *column);   // the view may be NULL
 

@@ -27,6 +27,7 @@ typedef struct Product {
   const RfIdentifiers *identifiers;
   const int64_t *placed_identifiers; // their values for kernels
   const Wire *input;                 // the one that it annotates, or NULL
+  Wire *selected;                    // the one of which it has some rows, or NULL
   int *bound;                        // for each column of the port's view: the table's, or -1
   RfColumnSet decision;              // the column that accepts events, if it has one
   RfColumnSet added;                 // by rf_setup_add_column()
@@ -80,6 +81,7 @@ struct Node {
   int number;           // upstream nodes have lower ones
   int branch;           // nodes that no wire connects are in different branches
   bool skipped;
+  bool blind; // the columns of a source above it are not known yet, so it is not configured
   int n_wires, n_products;
   Wire *wires;
   Product *products;
@@ -119,6 +121,7 @@ struct Graph {
   const Value *pipeline; // with the copies' nodes among its own
   int n_copies;
   const ChainCopy *copies;
+  const Survey *surveys;
   int64_t work_limit, simulate;
   int n_nodes, n_products, n_branches;
   Node **nodes;
@@ -136,6 +139,8 @@ struct Graph {
 
 // `settings` are changes to the pipeline, as --set takes them.
 Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings);
+// The same graph again, once the columns of its sources of any table are known.
+Graph *graph_surveyed(const Graph *graph, const Survey *surveys);
 // Another graph with further settings. It keeps its warnings without logging them.
 Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings);
 

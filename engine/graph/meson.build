@@ -1,4 +1,5 @@
 sources += files(
+  'any_table.c',
   'build.c',
   'constants.c',
   'descriptor.c',
@@ -11,5 +12,6 @@ sources += files(
   'source_keys.c',
   'stored.c',
   'table_keys.c',
+  'unused.c',
   'wiring.c',
 )

@@ -106,7 +106,10 @@ static void check_outputs(Part whole, const RfModule *module) {
     check_name(part, &names, port->type->name);
     if (port->annotates)
       check_annotation(part, module, port);
-    else
+    else if (port->selects)
+      require(part, !has_catalogue(port) && !module->source && !port->view,
+              "one that selects is ANY_TABLE, without a view, and needs an input");
+    else if (has_catalogue(port) || port != module->outputs || !reads_any_table(module))
       check_catalogue(part, port->type);
     check_in_view(part, port->view, port->on_demand);
     check_in_view(part, port->view, port->writes);
@@ -139,10 +142,10 @@ void check_module(RfPool *pool, const char *place, const RfModule *module) {
   require(whole, module->run, "it has no `run`");
   check_params(whole, module->params, module->params_size);
   check_inputs(whole, module);
+  if (module->source) check_source(whole, module->source);
   check_outputs(whole, module);
   const RfNames counters = counted_names(pool, module);
   RfNames counts = rf_split_text(pool, "rows", " ");
   for (int i = 0; i < counters.count; i++)
     check_name(part_of(whole, "counter", counters.items[i]), &counts, counters.items[i]);
-  if (module->source) check_source(whole, module->source);
 }

@@ -103,7 +103,7 @@ void bind_input(const Node *node, Wire *wire) {
   }
 }
 
-static void append_column(RfPool *pool, RfTableType *type, RfColumn column) {
+void append_column(RfPool *pool, RfTableType *type, RfColumn column) {
   RfColumn *columns = NEW(pool, RfColumn, type->n_columns + 1);
   for (int i = 0; i < type->n_columns; i++) columns[i] = type->columns[i];
   columns[type->n_columns++] = column;
@@ -111,7 +111,7 @@ static void append_column(RfPool *pool, RfTableType *type, RfColumn column) {
 }
 
 // As in SQL, case does not tell names apart.
-static const char *why_not_added(const RfTableType *type, const char *name) {
+const char *why_not_added(const RfTableType *type, const char *name) {
   if (!is_identifier(name)) return "use a letter, then letters, digits and _";
   if (is_reserved_column(type, name)) return "the database has that name for its own use";
   for (int i = 0; i < type->n_columns; i++)
@@ -141,7 +141,30 @@ static const Wire *annotated_input(const Product *product) {
   return input < 0 ? NULL : &product->node->wires[input];
 }
 
+// Rows that were known by their numbers keep those, as a column.
+static void bind_selection(Product *product) {
+  RfPool *pool = product->node->graph->pool;
+  product->selected = &product->node->wires[0];
+  const Product *from = product->selected->from;
+  RfTableType *type = product->type = rf_pool_copy(pool, from->type, sizeof *type);
+  product->n_catalogued = from->n_catalogued;
+  product->on_demand = ~(RfColumnSet)0;
+  if (type->key && !type->row_name) return;
+  type->key = type->row_name ? type->row_name : "row";
+  type->row_name = NULL;
+  add_column(product, row_number_column(type->key));
+}
+
+RfColumn row_number_column(const char *name) {
+  return (RfColumn){name, TYPE_I32, sizeof(int32_t), "",
+                    "Number of the row within its event as it first was, from 0"};
+}
+
 void bind_output(Product *product) {
+  if (product->port->selects) {
+    bind_selection(product);
+    return;
+  }
   const Node *node = product->node;
   RfPool *pool = node->graph->pool;
   const RfOutput *port = product->port;
@@ -151,7 +174,7 @@ void bind_output(Product *product) {
       rf_pool_copy(pool, from ? from->type : port->type, sizeof *type);
   product->decision = rf_column_set(type, port->decision);
   product->n_catalogued = from ? from->n_catalogued : type->n_columns;
-  if (!port->view) return;
+  if (!port->view || node->blind) return;
   product->bound = NEW(pool, int, port->view->n_columns);
   for (int i = 0; i < port->view->n_columns; i++) {
     const RfColumn *listed = &port->view->columns[i];

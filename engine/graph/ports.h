@@ -25,6 +25,9 @@ void need_column(const Node *node, Wire *wire, const char *name);
 // Once the node's inputs are bound: gives the product its table type, and binds the port's view.
 void bind_output(Product *product);
 void add_column(Product *product, RfColumn column);
+const char *why_not_added(const RfTableType *type, const char *name); // NULL if it may be
+void append_column(RfPool *pool, RfTableType *type, RfColumn column);
+RfColumn row_number_column(const char *name);
 // Refuses names that the output does not have. "*" is all.
 RfColumnSet output_columns(const Product *product, const char *names);
 

@@ -34,12 +34,23 @@ static bool same_catalogue(const RfTableType *a, const RfTableType *b) {
   return same;
 }
 
+bool is_reserved_table(const char *name, RfNames reserved) {
+  bool taken = strncasecmp(name, "sqlite_", strlen("sqlite_")) == 0;
+  for (int i = 0; i < reserved.count; i++) taken |= strcasecmp(reserved.items[i], name) == 0;
+  return taken || rf_same_text(name, ANY_TABLE->name);
+}
+
+const RfOutput *find_table_maker(const Registry *registry, const char *name) {
+  for (int m = 0; m < registry->n_modules; m++)
+    for (const RfOutput *port = registry->modules[m]->outputs; port->type; port++)
+      if (has_catalogue(port) && strcasecmp(port->type->name, name) == 0) return port;
+  return NULL;
+}
+
 // A name stands for one table, in the graph and in the database, where case does not count.
 static void check_table_name(const Registry *registry, const char *place, const RfTableType *type,
                              RfNames reserved) {
-  bool taken = strncasecmp(type->name, "sqlite_", strlen("sqlite_")) == 0;
-  for (int i = 0; i < reserved.count; i++) taken |= strcasecmp(reserved.items[i], type->name) == 0;
-  if (taken || rf_same_text(type->name, ANY_TABLE->name))
+  if (is_reserved_table(type->name, reserved))
     rf_fail(RF_USAGE, "%s: the name of its table '%s' is reserved; choose another", place,
             type->name);
   for (int m = 0; m < registry->n_modules; m++)
@@ -63,7 +74,8 @@ static void add_module(RfPool *pool, Registry *registry, const RfPlugin *plugin,
   registry->plugins[registry->n_modules] = plugin;
   registry->modules[registry->n_modules++] = module;
   for (const RfOutput *port = module->outputs; port->type; port++)
-    if (!port->annotates) check_table_name(registry, place, port->type, reserved);
+    if (port->type->n_columns && !port->annotates)
+      check_table_name(registry, place, port->type, reserved);
 }
 
 static void *widened(RfPool *pool, const void *array, int count, int more, size_t size) {

@@ -161,6 +161,8 @@ static void pass_on_wants(Node *node, bool every_product) {
     product->wanted |= product->decision;
     product->read |= product->wanted != 0;
     if (product->annotated) product->annotated->wanted |= product->wanted & ~product->own;
+    if (product->selected)
+      product->selected->needs |= product->wanted & product->selected->from->present;
   }
   for (int i = 0; i < node->n_wires && !node->skipped; i++) {
     Product *from = node->wires[i].from;

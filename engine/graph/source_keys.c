@@ -19,7 +19,7 @@ void read_source_keys(Node *node) {
   node->source->optional =
       optional && expect_bool(optional, rf_text(pool, "%s.optional", node->name));
 
-  read_table_requests(node);
+  if (!reads_any_table(node->module)) read_table_requests(node, source->tables);
 
   const Value *own = member(node->yaml, "simulation");
   const Value *shared = member(node->graph->pipeline, "shared");

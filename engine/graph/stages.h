@@ -13,5 +13,7 @@ void check_inputs(Node *node);
 // Works out the columns of the node's outputs, from those of its inputs.
 void settle_outputs(Node *node);
 
+void warn_of_unused_values(const Graph *graph);
+
 void resolve_store(Graph *graph);
 void settle_store(Graph *graph); // once the columns are final

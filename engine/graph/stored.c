@@ -8,6 +8,12 @@ static bool descends_from(const Node *node, const Node *ancestor) {
   return node != NULL;
 }
 
+// Some rows of a table are no later state of it, and are stored only under their node's name.
+static bool is_selection(const Product *product) {
+  while (product->input && product->input->from) product = product->input->from;
+  return product->selected != NULL;
+}
+
 // Whether no later node of its chain writes a table of the same type, within `copy` if there is
 // one.
 static bool is_final(const Graph *graph, const Product *product, const ChainCopy *copy) {
@@ -15,10 +21,11 @@ static bool is_final(const Graph *graph, const Product *product, const ChainCopy
     Node *later = graph->nodes[i];
     if (copy && !in_copy(copy, later->name)) continue;
     if (!later->module->diagnostic && descends_from(later, product->node) &&
-        visible_product(later, product->type->name) != product)
+        visible_product(later, product->type->name) != product &&
+        !is_selection(visible_product(later, product->type->name)))
       return false;
   }
-  return true;
+  return !is_selection(product);
 }
 
 // A table that only a removed node made is no longer stored, and that is no error.
@@ -51,7 +58,7 @@ static RfColumnSet chosen_columns(RfPool *pool, const Product *product, const Va
   const RfTableType *type = product->type;
   const RfColumnSet available = product->present & rf_public_columns(type);
   const Value *chosen = as_list(pool, member(entry, "columns"));
-  if (!chosen) return available;
+  if (!chosen || product->node->blind) return available;
   const RfNames names = rf_column_names(pool, type, available);
   const char *what = rf_text(pool, "store: columns of %s.%s", product->node->name, type->name);
   RfColumnSet columns = rf_column_set(type, type->key);

@@ -160,11 +160,11 @@ static void read_table(RfPool *pool, SourceKeys *keys, int position, const Value
   request->filters = filters;
 }
 
-void read_table_requests(Node *node) {
+void read_table_requests(Node *node, const RfFileTable *const *files) {
   RfPool *pool = node->graph->pool;
   SourceKeys *keys = node->source;
   RfNames names = {0};
-  for (const RfFileTable *const *table = node->module->source->tables; *table; table++) {
+  for (const RfFileTable *const *table = files; *table; table++) {
     rf_add_name(pool, &names, (*table)->name);
     APPEND(pool, keys->tables, keys->n_tables)->table = *table;
   }

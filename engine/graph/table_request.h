@@ -46,3 +46,17 @@ static inline const ColumnMapping *find_mapping(const TableRequest *request, con
     if (rf_same_text(request->columns[i].column, column)) return &request->columns[i];
   return NULL;
 }
+
+// A column of an input, as its first rows show it.
+typedef struct {
+  const char *name;
+  RfValueType type; // float64 unless that would round a whole number; TYPE_OPAQUE if no numbers
+} FoundColumn;
+
+// The columns that a source of any table finds in its first input.
+typedef struct Survey {
+  const char *source, *place;
+  int count;
+  FoundColumn *columns;
+  const struct Survey *next;
+} Survey;

@@ -34,6 +34,16 @@ static void add_wires(Node *node, const RfInput *port, const Value *given) {
         (Wire){.port = port, .reference = listed ? given->members[i].value : given};
 }
 
+// Row numbers in a carried table would not fit the rows that are left.
+static void check_not_selected(const Node *node, const Product *carried) {
+  for (const Node *above = parent_of(node); above; above = parent_of(above)) {
+    if (above->n_products && above->products->selected)
+      rf_fail(RF_USAGE, "%s: %s: it reads %s with all rows of its input, so it cannot follow %s",
+              node->place, node->name, carried->type->name, above->name);
+    if (above == carried->node) return;
+  }
+}
+
 void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, void *),
                void *context) {
   RfPool *pool = node->graph->pool;
@@ -50,6 +60,7 @@ void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, voi
     const RfInput *port = wire->port;
     if (port->type && port->carried) {
       wire->from = visible_product(parent_of(node), port->type->name);
+      if (wire->from) check_not_selected(node, wire->from);
     } else if (wire->reference) {
       const char *what = rf_text(pool, "%s.inputs.%s", node->name, port->name), *table;
       Node *from = referenced_node(node->graph, wire->reference, what, &table);
@@ -79,7 +90,7 @@ static const char *hint_at_writer(const Graph *graph, const char *table, RfNames
 // A diagnostic node steps aside when it lacks something; any other must have what it reads.
 void check_inputs(Node *node) {
   RfPool *pool = node->graph->pool;
-  for (int i = 0; i < node->n_wires && !node->skipped; i++) {
+  for (int i = 0; i < node->n_wires && !node->skipped && !node->blind; i++) {
     Wire *wire = &node->wires[i];
     if (wire->from && wire->from->omitted && wire->port->optional) wire->from = NULL;
     if (!wire->from && wire->port->optional) continue;
@@ -106,6 +117,11 @@ void settle_outputs(Node *node) {
     Product *product = &node->products[i];
     product->annotated = product->input ? product->input->from : NULL;
     if (node->skipped || (product->port->annotates && !product->annotated)) product->omitted = true;
+    if (product->selected) {
+      const Product *from = product->selected->from;
+      const RfColumnSet lacking = rf_column_set(from->type, "*") & ~from->present;
+      product->own = rf_public_columns(product->type) & ~lacking;
+    }
     if (product->omitted) product->own = 0;
     product->present = product->own;
     if (product->annotated && !product->omitted) product->present |= product->annotated->present;

@@ -69,7 +69,8 @@ static void read_on_gpu(const Loader *loader, ColumnOfParts wanted, char *values
   for (ColumnOfParts left = wanted; left.n_parts; wanted = left) {
     const FileRows next = take_adjacent_rows(provider, &left);
     const size_t bytes = (size_t)next.rows.count * rf_value_size(wanted.type);
-    if (bytes && type_on_gpu(loader, &next.file->stored->columns[wanted.column]) != TYPE_OPAQUE) {
+    if (bytes && type_on_gpu(loader, &next.file->stored->columns[wanted.column]) != TYPE_OPAQUE &&
+        !must_be_exact(next.file, wanted.column)) {
       convert_on_gpu(loader, wanted, next, values);
     } else if (bytes) {
       void *staged = loader_staging(loader, bytes);

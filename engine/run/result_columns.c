@@ -21,3 +21,17 @@ STEP void fill_segment(const SegmentArgs *args, int32_t number) {
 }
 
 GROUP_KERNEL(fill_segments, SegmentArgs, fill_segment, 256)
+
+STEP void copy_selected_part(const SelectionArgs *args, int32_t item) {
+  const int32_t column = item % args->n_columns, first = item / args->n_columns * SELECTED_AT_ONCE;
+  const int32_t count = min_i32(SELECTED_AT_ONCE, args->to.count - first);
+  const int32_t size = args->columns[column].size, *rows = args->rows + first;
+  void *to = (char *)args->columns[column].to + (size_t)first * size;
+  if (args->columns[column].from)
+    copy_rows(to, args->columns[column].from, rows, size, count);
+  else
+    FOR_GROUP (i, 0, count)
+      ((int32_t *)to)[i] = rows[i] - args->from.offsets[event_of(args->from, rows[i])];
+}
+
+GROUP_KERNEL(copy_selected, SelectionArgs, copy_selected_part, 256)

@@ -27,3 +27,18 @@ typedef struct {
 } SegmentArgs;
 
 KERNEL_SIGNATURE(fill_segments, SegmentArgs); // for each segment
+
+enum { SELECTED_AT_ONCE = 4096, MAX_SELECTED_COLUMNS = 128 };
+
+typedef struct {
+  Rows from, to;
+  const int32_t *rows; // of `from`, for each of `to`
+  int32_t n_columns;
+  struct {
+    void *to;
+    const void *from; // NULL: the rows' numbers within their events
+    int32_t size;
+  } columns[MAX_SELECTED_COLUMNS];
+} SelectionArgs;
+
+KERNEL_SIGNATURE(copy_selected, SelectionArgs); // for each column and SELECTED_AT_ONCE rows

@@ -33,6 +33,7 @@ static void open_inputs_and_machine(void *context) {
       events->inputs.count + events->geometries.count + host.geometry.count + host.inputs.count ==
           0)
     events->simulate = graph->simulate;
+  graph = session->graph = graph_for_inputs(graph, events, host);
   const int threads = session->options.machine.threads;
   session->feeds = feeds_open(pool, graph, events, host, threads ? threads : usable_cores());
   if (session->options.output) session->hashes = start_hashing(pool, session->feeds, NULL);

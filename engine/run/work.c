@@ -1,6 +1,7 @@
 #include "engine/run/work.h"
 
 #include "engine/graph/ports.h"
+#include "engine/run/result_columns.h"
 
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
@@ -100,6 +101,25 @@ void rf_work_output(RfWork *work, int output, RfViewAt view) {
 
 void rf_work_annotate(RfWork *work, int output, RfViewAt view) {
   publish(work, checked_output(work, output, view, true), view);
+}
+
+void rf_work_select(RfWork *work, int output, Rows rows, const int32_t *input_rows) {
+  const Product *product = output_of(at(work)->node, output);
+  if (!product->selected) reject_module(at(work)->node, product->type->name, "it does not select");
+  const RfTable *from = input_table(work, product->selected);
+  RfTable *table = table_of(work, product);
+  table->rows = rows;
+  allocate_columns(work, product, product->own & product->wanted);
+  at(work)->published |= output_bit(product);
+  _Static_assert((int)MAX_SELECTED_COLUMNS == (int)MAX_COLUMNS, "kernels do not see table.h");
+  SelectionArgs args = {.from = from->rows, .to = rows, .rows = input_rows};
+  FOR_COLUMNS (column, product->type, product->own & product->wanted) {
+    args.columns[args.n_columns].to = table->columns[column];
+    args.columns[args.n_columns].from = from->columns[column];
+    args.columns[args.n_columns++].size = (int32_t)product->type->columns[column].size;
+  }
+  const int32_t n_parts = rows.count ? (rows.count - 1) / SELECTED_AT_ONCE + 1 : 0;
+  copy_selected(work->on, n_parts * args.n_columns, &args);
 }
 
 void *rf_work_added_column(RfWork *work, int output, const char *name) {

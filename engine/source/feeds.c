@@ -202,8 +202,8 @@ EventList events_of_tables(RfPool *pool, const Feeds *feeds, const GivenTables *
   return events;
 }
 
-Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
-                  int threads) {
+static Feeds *bound_feeds(RfPool *pool, const Graph *graph, const EventOptions *options,
+                          HostInput host, int threads) {
   if (options->simulate &&
       options->inputs.count + options->geometries.count + host.geometry.count + host.inputs.count >
           0)
@@ -226,6 +226,28 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
     list_event_tables(feed, keys);
     if (!options->simulate) bind_paths(feed, options, sources);
   }
+  return feeds;
+}
+
+Graph *graph_for_inputs(Graph *graph, const EventOptions *options, HostInput host) {
+  RfPool *pool = graph->pool;
+  const Feeds *feeds = bound_feeds(pool, graph, options, host, 1);
+  const Survey *surveys = NULL;
+  for (const Feed *feed = feeds->items; feed < feeds->items + feeds->count; feed++) {
+    if (!find_node(graph, feed->source)->blind || options->simulate) continue;
+    Survey *survey = rf_pool_copy(pool, &(Survey){feed->source, .next = surveys}, sizeof *survey);
+    if (host.first_batch)
+      survey_pushed(pool, feed, host.first_batch, survey);
+    else
+      survey_dataset(pool, feed, survey);
+    surveys = survey;
+  }
+  return surveys ? graph_surveyed(graph, surveys) : graph;
+}
+
+Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
+                  int threads) {
+  Feeds *feeds = bound_feeds(pool, graph, options, host, threads);
   if (host.pushes) {
     open_memory(feeds, options);
   } else if (options->simulate) {
@@ -237,9 +259,21 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
   return feeds;
 }
 
+// The input was opened for the first graph's table, and a variant cannot have another.
+static void check_same_table(const Node *node, const Feed *feed) {
+  const RfTableType *own = node->source->tables->table->type, *opened = feed->requests->table->type;
+  bool same = rf_same_text(own->name, opened->name) && own->n_columns == opened->n_columns;
+  for (int i = 0; same && i < own->n_columns; i++)
+    same = rf_bind_column(opened, &own->columns[i]) == i;
+  if (!same)
+    rf_fail(RF_USAGE, "%s: its table and columns cannot be varied; make a run for each",
+            node->name);
+}
+
 void feeds_attach(Feeds *feeds, Graph *graph) {
   for (int i = 0; i < feeds->count; i++) {
     const Node *node = find_node(graph, feeds->items[i].source);
+    if (reads_any_table(node->module)) check_same_table(node, &feeds->items[i]);
     node->source->provider = feeds->provide(graph->pool, node, &feeds->items[i]);
   }
 }

@@ -3,6 +3,9 @@
 
 #include "engine/source/feed.h"
 
+// The same graph, or if it has sources of any table, one that has their inputs' columns.
+Graph *graph_for_inputs(Graph *graph, const EventOptions *options, HostInput host);
+
 Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options, HostInput host,
                   int threads);
 // Gives a graph that has the same sources its providers; simulators now build their geometry.

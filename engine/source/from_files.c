@@ -4,13 +4,24 @@
 #include "engine/source/geometry.h"
 #include "engine/source/stored_parts.h"
 
-Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request) {
+static DatasetRequest completed(const Feed *feed, DatasetRequest request) {
   request.readers = feed->all->host.readers;
   request.inputs = feed->inputs;
   request.source = feed->source;
   request.n_tables = feed->event_tables.count;
   request.tables = feed->requests;
+  return request;
+}
+
+Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request) {
+  request = completed(feed, request);
   return dataset_open(pool, &request);
+}
+
+void survey_dataset(RfPool *pool, const Feed *feed, Survey *survey) {
+  const DatasetRequest request = completed(
+      feed, (DatasetRequest){.given = feed->inputs.count ? NULL : &feed->all->host.inputs});
+  dataset_survey(pool, &request, survey);
 }
 
 void list_dataset(const Feed *feed) {

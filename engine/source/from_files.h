@@ -8,3 +8,4 @@ Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request);
 // Adds the feed's data set to the run's record of its inputs.
 void list_dataset(const Feed *feed);
 Provider *provide_files(RfPool *pool, const Node *source, Feed *feed);
+void survey_dataset(RfPool *pool, const Feed *feed, Survey *survey);

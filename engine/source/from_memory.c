@@ -2,6 +2,7 @@
 
 #include "engine/source/files/links.h"
 #include "engine/source/files/locate.h"
+#include "engine/source/files/survey.h"
 #include "engine/source/geometry.h"
 #include "engine/source/stored_parts.h"
 
@@ -37,6 +38,10 @@ static TableFile **open_tables(RfPool *pool, const Feed *feed, const MemoryBatch
   }
   follow_links(pool, feed->event_tables.count, feed->requests, tables);
   return tables;
+}
+
+void survey_pushed(RfPool *pool, const Feed *feed, const MemoryBatch *first, Survey *survey) {
+  survey_memory_table(pool, find_table(pool, feed, first, feed->requests), survey);
 }
 
 void open_pushed(Feed *feed, const MemoryBatch *first) {

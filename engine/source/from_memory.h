@@ -10,3 +10,4 @@ Provider *provide_memory(RfPool *pool, const Node *source, Feed *feed);
 
 // A batch's events, for as long as the pool and the batch last. Fails if it is unlike the first.
 EventList pushed_events(RfPool *pool, const Feeds *feeds, const MemoryBatch *batch);
+void survey_pushed(RfPool *pool, const Feed *feed, const MemoryBatch *first, Survey *survey);

@@ -61,6 +61,8 @@ static void close_alternatives(Json *json) {
 
 static void add_params(RfPool *pool, Json *json, const char *key, const RfParam *table);
 
+static void add_alternatives(RfPool *pool, Json *json, const RfParam *param);
+
 static void add_number(RfPool *pool, Json *json, const char *key, const RfParam *param) {
   // Some YAML readers take 1e-3 for text.
   open_typed(pool, json, key, param->type == PARAM_INT ? "integer string" : "number string");
@@ -75,7 +77,13 @@ static void add_number(RfPool *pool, Json *json, const char *key, const RfParam 
 static void add_one_value(RfPool *pool, Json *json, const char *key, const RfParam *param) {
   if (param->type == PARAM_RECORDS) {
     open_typed(pool, json, key, "object");
-    add_params(pool, json, "additionalProperties", param->fields);
+    if (param->plain) {
+      open_alternatives(json, "additionalProperties", NULL);
+      add_alternatives(pool, json, param->fields);
+      close_alternatives(json);
+    } else {
+      add_params(pool, json, "additionalProperties", param->fields);
+    }
     json_close(json, '}');
   } else if (param->type == PARAM_CHOICE && !param->names_of) {
     add_choices(json, key, rf_split_text(pool, param->choices, " "));

@@ -63,7 +63,11 @@ static void write_params(const Page *page, const RfParam *table, const char *pre
   for (; table && table->name; table++) {
     const char *name = rf_text(page->pool, "%s%s", prefix, table->name);
     write_entry(page, name, value_facts(page->pool, table), table->meaning);
-    write_params(page, table->fields, rf_text(page->pool, "%s.NAME.", name));
+    if (table->plain)
+      write_entry(page, rf_text(page->pool, "%s.NAME", name),
+                  value_facts(page->pool, table->fields), table->fields->meaning);
+    else
+      write_params(page, table->fields, rf_text(page->pool, "%s.NAME.", name));
   }
 }
 
@@ -89,9 +93,11 @@ static void write_ports(const Page *page, const RfModule *module) {
                   input->several ? "One table, or a list of them" : "");
   for (const RfOutput *output = module->outputs; output && output->type; output++)
     write_entry(page, output->type->name,
-                output->annotates                 ? "output: the input's rows"
-                : rf_public_columns(output->type) ? "output"
-                                                  : "output, for later nodes only",
+                output->annotates ? "output: the input's rows"
+                : output->selects ? "output: some of the input's rows"
+                : rf_public_columns(output->type) || !has_catalogue(output)
+                    ? "output"
+                    : "output, for later nodes only",
                 or_nothing(output->type->meaning));
 }
 

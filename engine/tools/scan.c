@@ -122,7 +122,7 @@ static Points all_points(RfPool *pool, const Graph *graph, const Options *given)
         rf_fail(RF_USAGE, "%s is a node: vary NODE.PARAM, or remove and keep it with null,{}",
                 point.names.items[i]);
     RfPool *trial = rf_pool_new(pool);
-    graph_build(trial, graph->registry, graph->written, point_settings(trial, point));
+    graph_variant(trial, graph, point_settings(trial, point));
     rf_pool_free(trial);
   }
   return points;

@@ -26,6 +26,9 @@ _Noreturn void rf_setup_reject(RfSetup *setup, const char *param, const char *fo
 // database keeps it in `warnings`.
 void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 
+// Tells that the node uses this entry of a map that `warns_unused`.
+void rf_setup_use(RfSetup *setup, const char *param, const char *name);
+
 // The number of ports, plus the further tables of one that takes `several`.
 int rf_setup_n_inputs(RfSetup *setup);
 // Whether an input has all these columns of its view (NULL: whether it is there at all).
@@ -76,6 +79,23 @@ _Noreturn void rf_setup_reject_row(RfSetup *setup, const RfFileTable *table, int
 const void *rf_setup_constant(RfSetup *setup, const void *host, size_t bytes);
 #define CONSTANT_ARRAY(setup, array, count) \
   rf_setup_constant(setup, array, (size_t)(count) * sizeof *(array))
+
+// For the configure() of a source that lists no tables. It then reads the table of this name, with
+// the columns that its input has, and makes it its first output. Until the input is known, as in
+// `recoflow check`, the table has only its key, and no node below is configured.
+typedef struct {
+  const char *name;
+  RfNames columns; // none is all
+  RfNames typed;   // those that are not to be float64,
+  const RfValueType *types;
+} RfTableChoice;
+
+typedef struct {
+  RfFileTable file; // unless the input has the table's key, that is its `row_column`
+  RfView view;      // of all columns, for an RfTable. The output has them on demand
+} RfAnyTable;
+
+const RfAnyTable *rf_setup_any_table(RfSetup *setup, RfTableChoice choice);
 
 // For hash tables on the host. The value may change with a release.
 uint64_t rf_hash(const void *bytes, size_t size);
@@ -143,6 +163,8 @@ void rf_work_output(RfWork *work, int output, RfViewAt view);
 // the columns that the port writes, and the input's values for its others. An output that writes
 // no column needs no call.
 void rf_work_annotate(RfWork *work, int output, RfViewAt view);
+// Publishes an output that `selects`: its rows, and for each the input's row within the batch.
+void rf_work_select(RfWork *work, int output, Rows rows, const int32_t *input_rows);
 // Memory (not zeroed) for a column of rf_setup_add_column(). A new table is published first.
 void *rf_work_added_column(RfWork *work, int output, const char *name);
 
@@ -293,6 +315,8 @@ typedef struct {
   // whether the event is accepted. The engine counts it as `accepted`.
   const char *decision;
   bool always_stored; // a small table that is written whatever `store` and --storage say
+  // For ANY_TABLE: it has some rows of the first input, with their keys and their public columns.
+  bool selects;
 } RfOutput;
 
 // Lists end with a zeroed entry. The first output is the node's main one.
@@ -314,4 +338,7 @@ struct RfModule {
   void (*configure)(RfSetup *setup);
   void (*prepare)(RfSetup *setup);
   void (*run)(RfWork *work);
+  // Optional. It runs in place of configure() while the inputs' columns are not known, to check
+  // what it can of the parameters.
+  void (*check)(RfSetup *setup);
 };

@@ -42,10 +42,12 @@ typedef struct RfParam {
   const char *meaning;
   const char *keyed_by;
   const struct RfParam *fields;
+  bool plain; // a MAP_PARAM
   // A row may set these after its macro.
   double min, max;      // inclusive; no limit if both are 0. Infinity passes only an infinite limit
   const char *choices;  // separated by spaces
   const char *names_of; // a RECORDS_PARAM: an earlier one of this node, or one upstream
+  bool warns_unused;    // of a MAP_PARAM's values that no node names to rf_setup_use()
 } RfParam;
 
 // A table ends with {0}. A row reads:
@@ -81,6 +83,11 @@ typedef struct RfParam {
       .type = _Generic(((Struct *)0)->field, RfRecords \
                        : PARAM_RECORDS), \
       .fields = (record_fields)
+
+// The same for a map from names to plain values, such as {low: 1, high: 2}. The struct and the
+// table have one field, whose name is not seen.
+#define MAP_PARAM(Struct, field, one_field, default_yaml, param_meaning) \
+  RECORDS_PARAM(Struct, field, one_field, default_yaml, param_meaning), .plain = true
 
 // clang-format off
 #define PARAM_ROW(Struct, path, param_name, default_yaml, param_unit, param_meaning) \

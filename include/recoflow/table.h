@@ -120,6 +120,9 @@ typedef struct {
   // file's bytes, as uint8_t. Otherwise it is the 32-bit words of a file of read-out buffers, in
   // which an event is a count and then, for each buffer, its board, its length and its bytes.
   bool binary;
+  // Its columns are those that the file was found to have. A float64 one also takes True and False,
+  // and refuses a whole number that it would round.
+  bool as_found;
 } RfFileTable;
 
 static inline const char *file_name_of(const RfFileTable *table) {

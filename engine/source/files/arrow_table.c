@@ -139,16 +139,46 @@ static RfNames choose_columns(RfPool *pool, StoredTable *table, const WantedColu
   return chosen;
 }
 
+// NULL if the file's only table stands for this one.
+static const char *name_for_reader(RfPool *pool, const Reader *reader, const char *path,
+                                   const char *name, RfNames *columns) {
+  if (reader_has_table(pool, reader, path, name, columns)) return name;
+  if (!reader_has_table(pool, reader, path, NULL, columns))
+    rf_fail(RF_USAGE, "%s: no table '%s'", path, name);
+  return NULL;
+}
+
+void survey_arrow_table(RfPool *pool, const Reader *reader, const char *path, const char *name,
+                        Survey *survey) {
+  RfPool *scratch = rf_pool_new(pool);
+  RfNames all, own = {0};
+  name = name_for_reader(scratch, reader, path, name, &all);
+  for (int i = 0; i < all.count; i++)
+    if (*all.items[i] != '/') rf_add_name(scratch, &own, all.items[i]);
+  rf_add_name(scratch, &own, NULL);
+  Stream *stream = open_stream(scratch, reader, path, name, own.items);
+  for (const char **column = own.items; *column; column++)
+    add_found_column(pool, survey, *column, TYPE_F64);
+  // The first pieces may be empty, and tell only the types.
+  for (MemoryTable piece = {0}; stream && piece.n_rows == 0 && next_array(stream);) {
+    const struct ArrowArray *array = &stream->array;
+    piece = (MemoryTable){.place = path};
+    import_columns(scratch, field_rows(scratch, &stream->schema, array, 0, array->length, path),
+                   &piece);
+    survey->count = 0, survey->columns = NULL;
+    survey_memory_table(pool, &piece, survey);
+  }
+  rf_pool_free(scratch);
+}
+
 void read_arrow_table(RfPool *pool, const Reader *reader, const char *name, StoredTable *table,
                       const WantedColumn *wanted) {
   const char *path = table->file->path;
   RfPool *scratch = rf_pool_new(pool);
-  const bool is_named = reader_has_table(pool, reader, path, name, &table->names);
-  if (!is_named && !reader_has_table(pool, reader, path, NULL, &table->names))
-    rf_fail(RF_USAGE, "%s: no table '%s'", path, name);
+  name = name_for_reader(pool, reader, path, name, &table->names);
   RfNames chosen = choose_columns(scratch, table, wanted);
   rf_add_name(scratch, &chosen, NULL);
-  Stream *stream = open_stream(scratch, reader, path, is_named ? name : NULL, chosen.items);
+  Stream *stream = open_stream(scratch, reader, path, name, chosen.items);
   const RfNames given = stream ? column_names(scratch, stream) : (RfNames){0};
   for (const char **column = chosen.items; *column; column++)
     if (rf_find_name(given, *column) < 0)

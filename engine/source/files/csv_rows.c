@@ -42,6 +42,13 @@ static void note_mark(Decoder *decoder, const char *field, Spelling spelling) {
     decoder->mark_is_certain = true;
 }
 
+static bool is_rounded(const char *field, double value) {
+  uint64_t whole = 0;
+  return fabs(value) >= 0x1p53 &&
+         parse_number(field + (*field == '-'), TYPE_U64, &whole, &(Spelling){0}) &&
+         (long double)whole != (long double)fabs(value);
+}
+
 static _Noreturn void reject_field(const Decoder *decoder, const Target *target,
                                    const char *field) {
   const char *place = current_place(decoder), *name = decoder->header->names.items[target->field];
@@ -55,6 +62,8 @@ static _Noreturn void reject_field(const Decoder *decoder, const Target *target,
             "%s: column '%s' is '%.60s'; write a plain number such as -1234.5, with no thousands "
             "separators",
             place, name, field);
+  if (target->wanted.as_found && is_rounded(field, real))
+    rf_fail(RF_USAGE, "%s: column '%s' is %.60s, " ROUNDING_ADVICE, place, name, field);
   rf_fail(RF_USAGE, "%s: column '%s' is '%.60s', which is not %s", place, name, field,
           type_description(target->wanted.type));
 }
@@ -77,7 +86,7 @@ static void check_field_count(const Decoder *decoder, RfNames fields) {
               (long long)decoder->header->line, names.count, count_advice(decoder, fields.count));
 }
 
-static bool parse_not_finite(const char *field, RfValueType type, void *value) {
+bool parse_not_finite(const char *field, RfValueType type, void *value) {
   char *end = NULL;
   const double real = !*field || rf_has_word("NA NULL", field) ? (double)NAN : strtod(field, &end);
   if (isfinite(real) || (end && *end)) return false;
@@ -102,7 +111,13 @@ static bool parse_field(Target *target, const char *field, void *value, Spelling
     *(double *)value = any_value(field);
     return true;
   }
-  if (parse_number(field, target->wanted.type, value, spelling)) return true;
+  if (parse_number(field, target->wanted.type, value, spelling))
+    return !target->wanted.as_found || !is_rounded(field, *(double *)value);
+  uint8_t truth = 0;
+  if (target->wanted.as_found && parse_number(field, TYPE_U8, &truth, spelling)) {
+    *(double *)value = truth;
+    return true;
+  }
   if (target->wanted.not_finite) return parse_not_finite(field, target->wanted.type, value);
   if (!target->wanted.identifier || !parse_number(field, TYPE_U64, value, spelling)) return false;
   target->is_unsigned = true;

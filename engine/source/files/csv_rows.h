@@ -35,3 +35,5 @@ Decoder *decoder_new(RfPool *pool, const Decoder *model, CsvReader *reader);
 void decode_row(Decoder *decoder);
 // After the last row: fails if what was taken for a decimal mark may be none.
 void check_mark(const Decoder *decoder);
+// NaN, an infinity or an empty field, for a real type.
+bool parse_not_finite(const char *field, RfValueType type, void *value);

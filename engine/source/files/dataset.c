@@ -4,6 +4,7 @@
 
 #include "engine/base/log.h"
 #include "engine/base/threads.h"
+#include "engine/source/files/formats.h"
 #include "engine/source/files/links.h"
 #include "engine/source/files/locate.h"
 
@@ -67,17 +68,20 @@ static void list_numbers(Part *part) {
       part->numbers[part->n_events++] = part->numbers[i];
 }
 
-static TableFile *open_given(RfPool *pool, const Dataset *dataset, const TableRequest *request) {
+static const MemoryTable *find_given(RfPool *pool, const GivenTables *tables, const char *source,
+                                     const TableRequest *request) {
   const char *name = table_stem(request);
-  const MemoryTable *given = use_given(*dataset->given, dataset->source, name);
-  if (!given && request->table->optional) return NULL;
-  if (!given) {
-    RfNames names = {0};
-    for (int i = 0; i < dataset->given->count; i++)
-      rf_add_name(pool, &names, dataset->given->items[i].content->name);
-    rf_fail(RF_USAGE, "the input has no table '%s' for the source '%s'; %s", name, dataset->source,
-            rf_suggest(pool, name, names));
-  }
+  const MemoryTable *given = use_given(*tables, source, name);
+  if (given || request->table->optional) return given;
+  RfNames names = {0};
+  for (int i = 0; i < tables->count; i++) rf_add_name(pool, &names, tables->items[i].content->name);
+  rf_fail(RF_USAGE, "the input has no table '%s' for the source '%s'; %s", name, source,
+          rf_suggest(pool, name, names));
+}
+
+static TableFile *open_given(RfPool *pool, const Dataset *dataset, const TableRequest *request) {
+  const MemoryTable *given = find_given(pool, dataset->given, dataset->source, request);
+  if (!given) return NULL;
   TableFile *file = open_memory_table(pool, request, given, crew_share(cache_crew(dataset->cache)));
   file->input.in_memory = file->stored;
   return file;
@@ -272,6 +276,19 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   check_unique(pool, dataset, request->renumber);
   if (n_shards > 0 && !by_files) keep_shard_of_events(dataset, shard, n_shards);
   return dataset;
+}
+
+// Every shard looks at the very first file, so that they all have the same columns.
+void dataset_survey(RfPool *pool, const DatasetRequest *request, Survey *survey) {
+  const TableRequest tables[] = {request->tables[0], {.table = &events_table}};
+  if (request->given) {
+    survey_memory_table(pool, find_given(pool, request->given, request->source, tables), survey);
+    return;
+  }
+  int n_sets;
+  const FileSet *sets =
+      locate_file_sets(pool, request->readers, request->inputs, COUNT_OF(tables), tables, &n_sets);
+  survey_table_file(pool, request->readers, sets->paths[0], table_stem(tables), survey);
 }
 
 // ---- Reading ----

@@ -60,6 +60,8 @@ typedef struct {
 } DatasetEvent;
 
 Dataset *dataset_open(RfPool *pool, const DatasetRequest *request);
+// Finds the columns of its first table, without opening it.
+void dataset_survey(RfPool *pool, const DatasetRequest *request, Survey *survey);
 
 // By input, and by rising number within one. An optional table `events` adds events without rows.
 const DatasetEvent *dataset_events(const Dataset *dataset, int64_t *count);

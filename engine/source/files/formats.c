@@ -2,6 +2,7 @@
 
 #include "engine/base/system.h"
 #include "engine/source/files/arrow_table.h"
+#include "engine/source/files/csv_survey.h"
 #include "engine/source/files/csv_table.h"
 #include "engine/source/files/npz_table.h"
 
@@ -122,4 +123,18 @@ StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, co
   else
     format->read(pool, table, wanted);
   return table;
+}
+
+void survey_table_file(RfPool *pool, Readers readers, const char *path, const char *name,
+                       Survey *survey) {
+  RfPool *scratch = rf_pool_new(pool);
+  const StoredTable table = {.cache = cache_new(scratch, NULL), .file = stamp_file(scratch, path)};
+  const Format *format;
+  const Reader *reader = choose_reader(scratch, readers, table.cache, table.file, &format);
+  survey->place = rf_text(pool, "%s", path);
+  if (reader)
+    survey_arrow_table(pool, reader, path, name, survey);
+  else
+    (format->read == read_npz_table ? survey_npz_table : survey_csv_table)(pool, &table, survey);
+  rf_pool_free(scratch);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/readers.h"
-#include "engine/source/files/stored_table.h"
+#include "engine/source/files/survey.h"
 
 // The endings of the files that can be read: ".csv" and so on, the library's own first.
 RfNames format_endings(RfPool *pool, Readers readers);
@@ -27,3 +27,5 @@ bool file_has_table(RfPool *pool, Readers readers, const char *path, const char 
 // Fails, naming the place, if the file is damaged or lacks a required column.
 StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, const char *path,
                              const char *name, int n_wanted, const WantedColumn *wanted);
+void survey_table_file(RfPool *pool, Readers readers, const char *path, const char *name,
+                       Survey *survey);

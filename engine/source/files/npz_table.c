@@ -137,3 +137,24 @@ void read_npz_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
     }
   rf_pool_free(scratch);
 }
+
+void survey_npz_table(RfPool *pool, const StoredTable *table, Survey *survey) {
+  RfPool *scratch = rf_pool_new(pool);
+  StoredTable listed = *table;
+  const ArchiveEntry *arrays = list_arrays(scratch, scratch, &listed);
+  int64_t *raw = NEW(scratch, int64_t, SURVEYED_ROWS);
+  for (int i = 0; i < listed.names.count; i++) {
+    NpyArray array;
+    RfValueType type = read_header(scratch, table, &arrays[i], &array) ? TYPE_OPAQUE : TYPE_F64;
+    if (type == TYPE_F64 && may_be_rounded(array.encoding)) {
+      RfPool *reading = rf_pool_new(scratch);
+      EntryReader *reader = entry_open(reading, table->cache, table->file, &arrays[i]);
+      entry_read(reader, raw, array.header_size);
+      const size_t size = entry_read(reader, raw, SURVEYED_ROWS * sizeof *raw);
+      type = type_for_values(array.encoding, raw, (int64_t)(size / sizeof *raw));
+      rf_pool_free(reading);
+    }
+    add_found_column(pool, survey, listed.names.items[i], type);
+  }
+  rf_pool_free(scratch);
+}

@@ -13,6 +13,7 @@ typedef struct {
   bool beside;      // it may be a column that lies beside the table, whose name begins with '/'
   bool per_event;   // so where entries have lists, it is not repeated for their items
   bool if_readable; // it is left out where any other would be refused, and text is hashed
+  bool as_found;    // a float64 of such an RfFileTable
 } WantedColumn;
 
 typedef struct {

@@ -51,6 +51,7 @@ static WantedColumn want_column(RfPool *pool, const TableRequest *request, const
   }
   wanted.identifier = rf_has_word(table->identifiers, column->name);
   wanted.not_finite = rf_has_word(table->not_finite, column->name);
+  wanted.as_found = table->as_found && column->type == TYPE_F64;
   if (wanted.identifier) wanted.type = TYPE_I64;
   return wanted;
 }
@@ -275,6 +276,18 @@ bool must_be_finite(const TableFile *file, int column) {
   return !rf_has_word(table->not_finite, table->type->columns[column].name);
 }
 
+bool must_be_exact(const TableFile *file, int column) {
+  const RfFileTable *table = file->request->table;
+  return table->as_found && table->type->columns[column].type == TYPE_F64 &&
+         may_be_rounded(file->stored->columns[column].encoding);
+}
+
+static int64_t count_exact(const double *values, int64_t count) {
+  int64_t row = 0;
+  while (row < count && fabs(values[row]) < 0x1p53) row++;
+  return row;
+}
+
 // In pieces, which are checked while they are in the processor's cache.
 int64_t table_file_read_rows(const TableFile *file, int64_t first, int64_t count, int column,
                              RfValueType type, void *values) {
@@ -285,6 +298,7 @@ int64_t table_file_read_rows(const TableFile *file, int64_t first, int64_t count
     void *piece = (char *)values + (size_t)done * rf_value_size(type);
     int64_t good = read_converted(file->stored, &file->stored->columns[column], first + done, rows,
                                   type, piece);
+    if (must_be_exact(file, column)) good = count_exact(piece, good);
     if (file->scales[column] != 1) scale_values(type, piece, good, file->scales[column]);
     if (finite) good = count_finite(type, piece, good);
     if (good < rows) return done + good;
@@ -299,6 +313,9 @@ void table_file_reject(const TableFile *file, const EventRows *event, int64_t ro
   RfPool *scratch = rf_pool_new(NULL);
   snprintf(place, sizeof place, "%s", table_file_place(scratch, file, event, row));
   rf_pool_free(scratch);
+  if (must_be_exact(file, column))
+    rf_fail(RF_USAGE, "%s: column '%s' has " ROUNDING_ADVICE, place,
+            file->stored->columns[column].name);
   reject_value(file->stored, &file->stored->columns[column], event->first + row,
                checked_type(file, column, type), place);
 }

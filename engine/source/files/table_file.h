@@ -33,6 +33,7 @@ Marks marks_of(const TableFile *file, const EventRows *event);
 // The type that a column's values are checked against: unsigned identifiers may use all 64 bits.
 RfValueType checked_type(const TableFile *file, int column, RfValueType type);
 bool must_be_finite(const TableFile *file, int column);
+bool must_be_exact(const TableFile *file, int column); // whole numbers that become float64
 
 // Reads rows, of any events. Returns how many come before the first value that is not finite or
 // does not fit the type.

@@ -23,6 +23,14 @@ int convert_values(Encoding from, void *raw, int count, RfValueType to, void *va
 // A real of this size or more may be an integer that was rounded when it was saved.
 double exact_below(Encoding from);
 
+// Whether a float64 may not hold each of its numbers.
+static inline bool may_be_rounded(Encoding from) {
+  return from.kind != KIND_REAL && from.size == 8;
+}
+#define ROUNDING_ADVICE \
+  "a whole number that a float64 would round; give the column int64 or uint64 in the node's " \
+  "`types`"
+
 typedef struct {
   int64_t low, high;
 } IntegerRange;

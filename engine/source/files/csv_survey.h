@@ -1,0 +1,5 @@
+#pragma once
+
+#include "engine/source/files/survey.h"
+
+void survey_csv_table(RfPool *pool, const StoredTable *table, Survey *survey);

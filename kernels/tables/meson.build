@@ -1,0 +1,1 @@
+kernels += files('row_numbers.c')
