@@ -1,5 +1,6 @@
 // The pixel simulator: its events are repeatable, as busy as CMS's, and obey the physics it states.
 #include <math.h>
+#include <stdlib.h>
 
 #include "tests/validation/checks.h"
 
@@ -107,6 +108,86 @@ TEST_CASE(scattering_has_highlands_width) {
   assert_between(kick / (0.0136 * sqrt(0.02) * (1 + 0.038 * log(0.02))), 0.96, 1.04);
 }
 
+TEST_CASE(a_support_scatters_and_slows_particles) {
+  const char *particles = "sensor_material: 0, generated_max_eta: 0.05, signal_density: 20000,"
+                          " generated_min_pt: 1, mean_pt: 3";
+  simulate_closed_detector(
+      rf_text(test_pool, "%s, supports: {tube: {radius: 10, material: 0.02}}", particles));
+  const double kick = sql_real("t.db", "SELECT sqrt(avg(pow((z - sinh(eta) * r) / 5 * pt, 2)))"
+                                       " FROM " HITS_AND_PARTICLES " WHERE layer = 1");
+  assert_between(kick / (0.0136 * sqrt(0.02) * (1 + 0.038 * log(0.02))), 0.95, 1.05);
+
+  // Losing 0.1 GeV at s = 9.5 cm before the second barrel bends it by s^2 / 2 times the rise in
+  // curvature.
+  remove("t.db");
+  simulate_closed_detector(
+      rf_text(test_pool, "%s, material_loss: 10, supports: {tube: {radius: 5.5, material: 0.01}}",
+              particles));
+  const double inside = sql_real(
+      "t.db",
+      "SELECT sum(pt / 0.006 - sqrt(pow(x - vx - particles.charge * pt / 0.006 * sin(phi), 2)"
+      " + pow(y - vy + particles.charge * pt / 0.006 * cos(phi), 2)))"
+      " / sum(9.5 * 9.5 / 2 * 0.006 * (1 / (pt - 0.1) - 1 / pt))"
+      " FROM " HITS_AND_PARTICLES " WHERE layer = 1");
+  assert_between(inside, 0.92, 1.1);
+}
+
+// Along the axis of a coil 100 cm long and 50 cm in radius.
+static double on_axis(double z) {
+  return (50 + z) / hypot(50, 50 + z) + (50 - z) / hypot(50, 50 - z);
+}
+
+// The change with z of x, y and the momentum, with the coil's centre at (2, 0, -10).
+static void lorentz_force(const double *at, double z, double charge, double *change) {
+  const double b = on_axis(z + 10), above = on_axis(z + 10.1), below = on_axis(z + 9.9);
+  const double x = at[0] - 2, y = at[1], scale = charge * 0.006 / on_axis(0);
+  const double bz = b - (x * x + y * y) / 4 * (above - 2 * b + below) / 0.01;
+  const double bx = -x / 2 * (above - below) / 0.2, by = -y / 2 * (above - below) / 0.2;
+  change[0] = at[2] / at[4], change[1] = at[3] / at[4];
+  change[2] = scale * (change[1] * bz - by);
+  change[3] = scale * (bx - change[0] * bz);
+  change[4] = scale * (change[0] * by - change[1] * bx);
+}
+
+TEST_CASE(in_a_coil_hits_lie_where_the_lorentz_force_leads) {
+  simulate_closed_detector("sensor_material: 0, generated_min_pt: 0.3, beam_sigma_xy: 0,"
+                           " coil_length: 100, coil_radius: 50, coil_centre: [2, 0, -10]");
+  const RfNames numbers = rf_split_text(
+      test_pool,
+      sql_text("t.db",
+               "SELECT group_concat(printf('%%.9g %%.9g %%.9g %%.9g %%.9g %%.9g %%d', x, y, z,"
+               " pt * cos(phi), pt * sin(phi), pt * sinh(eta), particles.charge), ' ')"
+               " FROM " HITS_AND_PARTICLES " WHERE layer > 0 AND abs(eta) > 0.5"),
+      " ");
+  enum { N_STEPS = 1000, N_STATE = 5, N_NUMBERS = 7 };
+  assert_true(numbers.count > 20 * N_NUMBERS);
+  for (int first = 0; first < numbers.count; first += N_NUMBERS) {
+    double hit[N_NUMBERS], change[N_STATE], halfway[N_STATE];
+    for (int i = 0; i < N_NUMBERS; i++) hit[i] = strtod(numbers.items[first + i], NULL);
+    double at[N_STATE] = {0, 0, hit[3], hit[4], hit[5]};
+    const double step = hit[2] / N_STEPS;
+    for (int n = 0; n < N_STEPS; n++) {
+      lorentz_force(at, n * step, hit[6], change);
+      for (int i = 0; i < N_STATE; i++) halfway[i] = at[i] + step / 2 * change[i];
+      lorentz_force(halfway, (n + 0.5) * step, hit[6], change);
+      for (int i = 0; i < N_STATE; i++) at[i] += step * change[i];
+    }
+    assert_between(hypot(at[0] - hit[0], at[1] - hit[1]), 0, 0.005);
+  }
+}
+
+TEST_CASE(a_layer_may_have_sensors_of_its_own) {
+  simulate_hits(1, "sensor_material: 0, beam_pipe_material: 0, barrels: {b3: {resolution_y: 0.5},"
+                   " b4: {resolution_y: 0.001}}");
+  const char *error = "SELECT sqrt(avg(pow(z - vz - sinh(eta) * r, 2))) / sqrt(max(var_y))"
+                      " FROM " HITS_AND_PARTICLES " WHERE layer = 2 AND pt > 0.5 AND NOT secondary";
+  assert_between(sql_real("t.db", "%s", error), 0.9, 1.1);
+  assert_string_equal(sql_text("t.db", "SELECT group_concat(printf('%%.4f', sigma)) FROM (SELECT"
+                                       " sqrt(max(var_y)) AS sigma FROM hits WHERE layer IN (2, 3)"
+                                       " GROUP BY layer)"),
+                      "0.5000,0.0010");
+}
+
 TEST_CASE(clusters_grow_with_the_slope_and_hits_are_smeared) {
   simulate_hits(1, "sensor_material: 0, beam_pipe_material: 0");
   const char *barrel = "FROM " HITS_AND_PARTICLES " WHERE layer < 4 AND pt > 0.5 AND NOT secondary";
@@ -130,6 +211,7 @@ TEST_CASE(a_wrong_description_is_refused) {
   assert_refused("barrels.p1|shape", "%s 'hits.simulation.barrels.p1=%s'", run, barrel);
   assert_refused("rings|iner|inner", "%s hits.simulation.disks.p1.rings=iner", run);
   assert_refused("pileup", "%s hits.simulation.pileup=-1", run);
+  assert_refused("a coil needs", "%s hits.simulation.coil_length=100", run);
   write_file("bare.yaml", "shared: {b_field: 0.006, layers: {a: {}}}\nnodes: {hits: {}}\n");
   assert_refused("no sensors|simulation", "run bare.yaml --simulate 1 -o t.db");
 }
@@ -141,6 +223,9 @@ int main(void) {
       TEST(without_material_hits_lie_on_their_particles_helices),
       TEST(no_crossing_is_missed),
       TEST(scattering_has_highlands_width),
+      TEST(a_support_scatters_and_slows_particles),
+      TEST(in_a_coil_hits_lie_where_the_lorentz_force_leads),
+      TEST(a_layer_may_have_sensors_of_its_own),
       TEST(clusters_grow_with_the_slope_and_hits_are_smeared),
       TEST(a_wrong_description_is_refused),
   };

@@ -28,8 +28,8 @@ void record_crossing(SimulatedEvent *event, int32_t particle, int32_t sensor, Cr
                         .size_x = cluster_size(crossing.x, along_x, shape->half_x, params->pitch_x),
                         .size_y = cluster_size(crossing.y, along_y, shape->half_y, params->pitch_y),
                         .charge = (int32_t)fmin(params->charge_per_cm * path, INT32_MAX)};
-  hit->x_local = (float)(crossing.x + params->resolution_x * random_gaussian(&event->random));
-  hit->y_local = (float)(crossing.y + params->resolution_y * random_gaussian(&event->random));
+  hit->x_local = (float)(crossing.x + shape->design.resolution_x * random_gaussian(&event->random));
+  hit->y_local = (float)(crossing.y + shape->design.resolution_y * random_gaussian(&event->random));
   if (particle >= 0) event->particles[particle].n_hits++;
 }
 

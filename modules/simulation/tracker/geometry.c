@@ -38,6 +38,8 @@ static void add_ring(RfPool *pool, SimulatedDetector *detector, int32_t first, i
       z_low = fmin(z_low, at.z), z_high = fmax(z_high, at.z);
     }
   }
+  detector->max_r = fmax(detector->max_r, r_high);
+  detector->max_z = fmax(detector->max_z, fmax(-z_low, z_high));
   const double half_angle = atan2_f64(detector->sensors[first].half_x, r_low);
   *APPEND(pool, detector->rings, detector->n_rings) =
       (Ring){.first = first,
@@ -106,6 +108,12 @@ static void check_names(RfPool *pool, const char *param, RfRecords designs, RfRe
   }
 }
 
+static SensorDesign completed(const SimulatorParams *params, SensorDesign own) {
+  return (SensorDesign){own.resolution_x > 0 ? own.resolution_x : params->resolution_x,
+                        own.resolution_y > 0 ? own.resolution_y : params->resolution_y,
+                        own.material > 0 ? own.material : params->sensor_material};
+}
+
 static void add_layer(RfPool *pool, SimulatedDetector *detector, const SimulatorParams *params,
                       int32_t layer, const char *name) {
   const int barrel = rf_find_name(names_of(params->barrels), name);
@@ -114,18 +122,23 @@ static void add_layer(RfPool *pool, SimulatedDetector *detector, const Simulator
   Surface *surface = barrel >= 0 ? APPEND(pool, detector->barrels, detector->n_barrels)
                                  : APPEND(pool, detector->disks, detector->n_disks);
   *surface = (Surface){.first_sensor = detector->n_sensors, .first_ring = detector->n_rings};
+  SensorDesign sensor;
   if (barrel >= 0) {
     const BarrelDesign *design = (const BarrelDesign *)params->barrels.items + barrel;
     surface->position = design->radius;
+    sensor = design->sensor;
     add_barrel(pool, detector, layer, design);
   } else {
     const DiskDesign *design = (const DiskDesign *)params->disks.items + disk;
     const int32_t *rings = design->rings.items;
     surface->position = design->z;
+    sensor = design->sensor;
     for (int32_t i = 0; i < design->rings.count; i++)
       add_disk_ring(pool, detector, layer, design->z,
                     (const RingDesign *)params->rings.items + rings[i]);
   }
+  for (int32_t i = surface->first_sensor; i < detector->n_sensors; i++)
+    detector->sensors[i].design = completed(params, sensor);
   surface->n_sensors = detector->n_sensors - surface->first_sensor;
   surface->n_rings = detector->n_rings - surface->first_ring;
 }
@@ -138,6 +151,11 @@ static int by_position(const void *first, const void *second) {
 
 void build_detector(RfPool *pool, const SimulatorParams *params, RfRecords layers,
                     SimulatedDetector *detector) {
+  if ((params->coil_length > 0) != (params->coil_radius > 0) || params->coil_centre.count != 3)
+    rf_fail(RF_USAGE,
+            "simulation: a coil needs coil_length, coil_radius and a coil_centre [x, y, z]");
+  if (params->b_field == 0 && (params->coil_length > 0 || params->material_loss > 0))
+    rf_fail(RF_USAGE, "simulation: a coil and material_loss need a b_field that is not 0");
   check_names(pool, "barrels", params->barrels, layers, SHAPE_BARREL);
   check_names(pool, "disks", params->disks, layers, SHAPE_DISK);
   for (int32_t layer = 0; layer < layers.count; layer++)
@@ -145,6 +163,10 @@ void build_detector(RfPool *pool, const SimulatorParams *params, RfRecords layer
   if (detector->n_sensors == 0)
     rf_fail(RF_USAGE, "the pixel simulator has no sensors: describe them under the source's "
                       "`simulation` key, in `barrels` or `disks`");
+  const SupportDesign *supports = params->supports.items;
+  for (int32_t i = 0; i < params->supports.count; i++)
+    *APPEND(pool, detector->barrels, detector->n_barrels) =
+        (Surface){supports[i].radius, detector->n_sensors + i, .material = supports[i].material};
   if (detector->n_barrels)
     qsort(detector->barrels, (size_t)detector->n_barrels, sizeof(Surface), by_position);
   if (detector->n_disks)

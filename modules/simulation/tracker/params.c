@@ -6,6 +6,16 @@
 #define REAL(field, ...) PARAM(SimulatorParams, field, __VA_ARGS__)
 #define LENGTH .min = 1e-3, .max = 1e4
 
+#define OWN(Design, field, unit, stands_for) \
+  PARAM_IN(Design, sensor, field, "0", unit, \
+           "Its sensors' own " stands_for "; 0 for the common one")
+// clang-format off
+#define SENSOR_FIELDS(Design) \
+  {OWN(Design, resolution_x, "cm", "resolution_x"), .max = 10}, \
+  {OWN(Design, resolution_y, "cm", "resolution_y"), .max = 10}, \
+  {OWN(Design, material, "", "sensor_material"), .max = 1}
+// clang-format on
+
 static const RfParam barrel_fields[] = {
     {BARREL(radius, NULL, "cm", "Mean distance of its ladders from the beam"), LENGTH},
     {BARREL(ladders, NULL, "", "Ladders around the beam"), .min = 1, .max = 1000},
@@ -14,6 +24,7 @@ static const RfParam barrel_fields[] = {
     {BARREL(spacing, NULL, "cm", "Distance between their centres"), LENGTH},
     {BARREL(width, NULL, "cm", "A module's size across the beam"), LENGTH},
     {BARREL(length, NULL, "cm", "A module's size along the beam"), LENGTH},
+    SENSOR_FIELDS(BarrelDesign),
     {0},
 };
 
@@ -32,6 +43,13 @@ static const RfParam ring_fields[] = {
 static const RfParam disk_fields[] = {
     {PARAM(DiskDesign, z, NULL, "cm", "Position along the beam"), .min = -1e4, .max = 1e4},
     {CHOICE_PARAM(DiskDesign, rings, NULL, "Its rings"), .names_of = "rings"},
+    SENSOR_FIELDS(DiskDesign),
+    {0},
+};
+
+static const RfParam support_fields[] = {
+    {PARAM(SupportDesign, radius, NULL, "cm", "Distance from the beam"), LENGTH},
+    {PARAM(SupportDesign, material, NULL, "", "Radiation lengths"), .max = 1},
     {0},
 };
 
@@ -40,13 +58,21 @@ const RfParam pixel_simulator_params[] = {
                    "Barrels, by their layers' names")},
     {RECORDS_PARAM(SimulatorParams, rings, ring_fields, "{}", "The rings that disks are made of")},
     {RECORDS_PARAM(SimulatorParams, disks, disk_fields, "{}", "Disks, by their layers' names")},
+    {RECORDS_PARAM(SimulatorParams, supports, support_fields, "{}", "Tubes without sensors")},
     {REAL(b_field, NULL, "GeV/cm",
           "Transverse momentum per radius of curvature, with the sign of the field along z"),
      .min = -0.1, .max = 0.1},
+    {REAL(coil_length, "0", "cm",
+          "The field is a coil's, with b_field at its centre; 0 for uniform"),
+     .max = 1e5},
+    {REAL(coil_radius, "0", "cm", "That coil's radius"), .max = 1e5},
+    {REAL(coil_centre, "[0, 0, 0]", "cm", "Its centre"), .min = -1e4, .max = 1e4},
 
     {REAL(sensor_material, "0.014", "", "Radiation lengths in a module"), .max = 1},
     {REAL(beam_pipe_radius, "0", "cm", "Radius of the beam pipe; 0 for none"), .max = 100},
     {REAL(beam_pipe_material, "0.0023", "", "Radiation lengths in the beam pipe"), .max = 1},
+    {REAL(material_loss, "0", "GeV", "The energy that a fast particle loses in a radiation length"),
+     .max = 10},
     {REAL(sensor_thickness, "0.0285", "cm", "With the pitches, it sets the cluster sizes"),
      .min = 1e-4, .max = 1},
     {REAL(pitch_x, "0.01", "cm", "A pixel's size along a module's width"), .min = 1e-4, .max = 100},

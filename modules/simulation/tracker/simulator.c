@@ -35,7 +35,8 @@ static Triple in_files(const RfSimulation *simulation, Triple at) {
 ModuleFile simulate_modules(RfSimulation *simulation) {
   const HitsParams *source = simulation->source_params;
   build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
-  const SimulatedDetector *detector = simulation->state;
+  SimulatedDetector *detector = simulation->state;
+  detector->beam_spot = beam_spot(simulation);
   ModuleFile table;
   rf_allocate_view(simulation->pool, modules_file.type,
                    with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
@@ -116,7 +117,6 @@ static void put_particles(RfSimulation *simulation, const SimulatedEvent *event)
 
 static void fill_hit(const RfSimulation *simulation, const SimulatedHit *hit, const HitFile *table,
                      int32_t row) {
-  const SimulatorParams *params = simulation->params;
   const Sensor *sensor = &((const SimulatedDetector *)simulation->state)->sensors[hit->sensor];
   Triple at = plus(sensor->centre, (double)hit->x_local, sensor->axis_x);
   at = in_files(simulation, plus(at, (double)hit->y_local, sensor->axis_y));
@@ -127,8 +127,8 @@ static void fill_hit(const RfSimulation *simulation, const SimulatedHit *hit, co
   table->module[row] = hit->sensor;
   table->x_local[row] = hit->x_local;
   table->y_local[row] = hit->y_local;
-  table->var_x[row] = (float)(params->resolution_x * params->resolution_x);
-  table->var_y[row] = (float)(params->resolution_y * params->resolution_y);
+  table->var_x[row] = (float)(sensor->design.resolution_x * sensor->design.resolution_x);
+  table->var_y[row] = (float)(sensor->design.resolution_y * sensor->design.resolution_y);
   table->size_x[row] = hit->size_x;
   table->size_y[row] = hit->size_y;
   table->charge[row] = hit->charge;

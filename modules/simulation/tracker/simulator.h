@@ -10,7 +10,13 @@ extern const RfSimulator pixel_simulator;
 
 // ---- Parameters ----
 
+// What a layer's sensors may have of their own; 0 stands for the simulator's value.
 typedef struct {
+  double resolution_x, resolution_y, material;
+} SensorDesign;
+
+typedef struct {
+  SensorDesign sensor;
   double radius, stagger, spacing, width, length;
   int32_t ladders, modules;
 } BarrelDesign;
@@ -21,13 +27,20 @@ typedef struct {
 } RingDesign;
 
 typedef struct {
+  SensorDesign sensor;
   double z;
   RfInts rings; // positions in SimulatorParams.rings
 } DiskDesign;
 
 typedef struct {
-  RfRecords barrels, rings, disks;
-  double b_field;
+  double radius, material;
+} SupportDesign;
+
+typedef struct {
+  RfRecords barrels, rings, disks, supports;
+  double b_field, material_loss;
+  float coil_length, coil_radius;
+  RfFloats coil_centre;
   double sensor_material, beam_pipe_radius, beam_pipe_material;
   double sensor_thickness, pitch_x, pitch_y, charge_per_cm, resolution_x, resolution_y;
   double hit_efficiency, noise_per_hit, secondaries_per_hit, secondary_pt, secondary_spread;
@@ -55,6 +68,7 @@ static inline Triple plus(Triple a, double factor, Triple b) {
 typedef struct {
   Triple centre, axis_x, axis_y, normal;
   double half_x, half_y;
+  SensorDesign design; // with the simulator's values filled in
   int32_t layer;
 } Sensor;
 
@@ -69,6 +83,7 @@ typedef struct {
 typedef struct {
   double position; // radius or z
   int32_t first_sensor, n_sensors, first_ring, n_rings;
+  double material; // of a support, which has no sensors
 } Surface;
 
 typedef struct {
@@ -76,6 +91,8 @@ typedef struct {
   Sensor *sensors; // a module's number is its position here
   Ring *rings;
   Surface *barrels, *disks; // by rising position
+  Triple beam_spot;
+  double max_r, max_z; // of all sensors
 } SimulatedDetector;
 
 void build_detector(RfPool *pool, const SimulatorParams *params, RfRecords layers,

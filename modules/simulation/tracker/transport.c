@@ -1,12 +1,14 @@
-// Takes particles along helices through the sensors, which scatter them. A particle is followed
-// for half a turn, by when it is as far from the beam as it will get. Paths are measured across
-// the beam, in cm.
+// Takes particles along helices through the sensors, which scatter and slow them. A particle is
+// followed for half a turn, by when it is as far from the beam as it will get. Paths are measured
+// across the beam, in cm.
+#include "modules/following/coil.h"
 #include "modules/simulation/tracker/simulator.h"
 
 typedef struct {
   Triple at;
   Triple direction; // (cos phi, sin phi, cot theta)
   double curvature; // positive when it turns clockwise, as positive charges do
+  double field;     // that bends it here: the curvature is its charge times this over pt
   double turned;    // radians so far
   double free_path; // since its origin or its last sensor
 } Helix;
@@ -87,6 +89,18 @@ static bool is_over(const Sensor *sensor, Triple point, double margin) {
          fabs(dot(offset, sensor->axis_y)) <= sensor->half_y + margin;
 }
 
+// A pion's loss of energy rises as 1 / beta^2. One that stops is marked as having made its half
+// turn.
+static void slow_down(Helix *helix, double momentum, double fast_loss) {
+  if (fast_loss == 0) return;
+  const double mass = 0.13957, energy = sqrt(momentum * momentum + mass * mass);
+  const double left = energy - fast_loss * energy * energy / (momentum * momentum);
+  if (left > mass)
+    helix->curvature *= momentum / sqrt(left * left - mass * mass);
+  else
+    helix->turned = INFINITY_F64;
+}
+
 // Highland's formula for X radiation lengths: the angle in each of two planes has the width
 //   0.0136 GeV / p  sqrt(X) (1 + 0.038 ln X).
 // `material` is X at normal incidence. The momentum keeps its size.
@@ -97,15 +111,15 @@ static void scatter(Flight *flight, double material, Triple normal) {
   const double secant = sqrt(dot(helix->direction, helix->direction));
   const double lengths = material * secant / fabs(dot(helix->direction, normal));
   const SimulatedParticle *particle = &flight->event->particles[flight->particle];
-  const double momentum = helix->curvature != 0
-                              ? fabs(flight->event->params->b_field / helix->curvature) * secant
-                              : particle->pt * cosh_f64(particle->eta);
+  const double momentum = helix->curvature != 0 ? fabs(helix->field / helix->curvature) * secant
+                                                : particle->pt * cosh_f64(particle->eta);
   const double width =
       0.0136 / momentum * sqrt(lengths) * (1 + 0.038 * (double)log_f32((float)lengths));
   const Turn kink = turn_by(width * secant * random_gaussian(random));
   helix->direction = turned_clockwise(helix->direction, kink);
   helix->direction.z += width * secant * secant * random_gaussian(random);
   helix->curvature *= sqrt(dot(helix->direction, helix->direction)) / secant;
+  slow_down(helix, momentum, flight->event->params->material_loss * lengths);
 }
 
 // Newton's method. False if the helix only grazes the sensor's plane.
@@ -125,6 +139,7 @@ static void try_sensor(Flight *flight, const Surface *surface, int32_t number) {
   const SimulatorParams *params = event->params;
   const Sensor *sensor = &event->detector->sensors[number];
   Helix helix = flight->helix;
+  if (isinf(helix.turned)) return;
   if (!reach_plane(&helix, sensor) || !is_over(sensor, helix.at, 0)) return;
   // It crosses neither what is behind it nor the sensor that it was made in.
   if (helix.free_path * sqrt(dot(helix.direction, helix.direction)) < params->sensor_thickness)
@@ -143,7 +158,7 @@ static void try_sensor(Flight *flight, const Surface *surface, int32_t number) {
       random_uniform(&event->random) < params->secondaries_per_hit)
     generate_secondary(event, flight->particle, helix.at, helix.direction);
   flight->helix = helix;
-  scatter(flight, params->sensor_material, sensor->normal);
+  scatter(flight, sensor->design.material, sensor->normal);
 }
 
 // Whether the tangent in the r-z plane passes through the ring's box, widened for the bending.
@@ -185,10 +200,44 @@ static int32_t find_candidates(Flight *flight, const Surface *surface) {
   return count;
 }
 
+// In a coil it takes the field halfway, whose radial part also turns the slope.
+static void drift(Flight *flight, double path) {
+  const SimulatorParams *params = flight->event->params;
+  Helix *helix = &flight->helix;
+  if (params->coil_length == 0) {
+    advance(helix, path);
+    return;
+  }
+  Helix halfway = *helix;
+  advance(&halfway, path / 2);
+  const float *centre = params->coil_centre.items;
+  const Triple at = plus(plus(halfway.at, 1, flight->event->detector->beam_spot), -1,
+                         (Triple){(double)centre[0], (double)centre[1], (double)centre[2]});
+  const Triple to = halfway.direction;
+  const double r = fmax(sqrt(squared_radius(at)), 1e-6), squared_secant = dot(to, to);
+  const CoilField b = coil_shape(params->coil_length, params->coil_radius, (float)r, (float)at.z);
+  const double scale =
+      params->b_field / (double)coil_shape(params->coil_length, params->coil_radius, 0, 0).bz;
+  const double radial = scale * (double)b.br / r, q_over_pt = helix->curvature / helix->field;
+  const double rise = path * q_over_pt * squared_secant * radial * (at.y * to.x - at.x * to.y);
+  helix->field = scale * (double)b.bz - to.z * radial * (at.x * to.x + at.y * to.y);
+  helix->curvature = q_over_pt * helix->field;
+  helix->direction.z += rise / 2;
+  advance(helix, path);
+  helix->direction.z += rise / 2;
+  helix->curvature *= sqrt(dot(helix->direction, helix->direction) / squared_secant);
+}
+
+static void cross_tube(Flight *flight, double radius, double material) {
+  const Triple at = flight->helix.at;
+  scatter(flight, material, (Triple){at.x / radius, at.y / radius, 0});
+}
+
 // False once the particle has made its half turn.
 static bool cross_layer(Flight *flight, const Surface *surface, double path) {
-  advance(&flight->helix, path);
+  drift(flight, path);
   if (!(fabs(flight->helix.turned) < PI_F64)) return false;
+  if (surface->material > 0) cross_tube(flight, surface->position, surface->material);
   const int32_t count = find_candidates(flight, surface);
   for (int32_t i = 0; i < count; i++) try_sensor(flight, surface, flight->candidates[i].sensor);
   return true;
@@ -198,9 +247,21 @@ static void cross_beam_pipe(Flight *flight) {
   const SimulatorParams *params = flight->event->params;
   const double radius = params->beam_pipe_radius, path = path_to_radius(&flight->helix, radius);
   if (isinf(path)) return;
-  advance(&flight->helix, path);
-  scatter(flight, params->beam_pipe_material,
-          (Triple){flight->helix.at.x / radius, flight->helix.at.y / radius, 0});
+  drift(flight, path);
+  cross_tube(flight, radius, params->beam_pipe_material);
+}
+
+// The path over which a coil's field counts as uniform.
+static double longest_drift(const Flight *flight) {
+  const Triple to = flight->helix.direction;
+  return flight->event->params->coil_length > 0 ? 5 / sqrt(dot(to, to)) : INFINITY_F64;
+}
+
+static bool is_inside(const Flight *flight) {
+  const SimulatedDetector *detector = flight->event->detector;
+  const Helix *helix = &flight->helix;
+  return fabs(helix->turned) < PI_F64 && fabs(helix->at.z) < detector->max_z &&
+         squared_radius(helix->at) < detector->max_r * detector->max_r;
 }
 
 // Visits the barrels outwards and the disks in the direction of flight, whichever comes first.
@@ -222,7 +283,10 @@ static void fly(Flight *flight) {
       break;
     }
     if (isinf(to_barrel) && isinf(to_disk)) return;
-    if (to_barrel < to_disk) {
+    if (fmin(to_barrel, to_disk) > 1.5 * longest_drift(flight)) {
+      drift(flight, longest_drift(flight));
+      if (!is_inside(flight)) return;
+    } else if (to_barrel < to_disk) {
       if (!cross_layer(flight, &detector->barrels[barrel++], to_barrel)) return;
     } else {
       if (!cross_layer(flight, &detector->disks[disk], to_disk)) return;
@@ -237,7 +301,8 @@ void transport_particles(SimulatedEvent *event) {
     const SimulatedParticle *particle = &event->particles[flight.particle];
     flight.helix = (Helix){.at = particle->origin,
                            .direction.z = sinh_f64(particle->eta),
-                           .curvature = particle->charge * event->params->b_field / particle->pt};
+                           .curvature = particle->charge * event->params->b_field / particle->pt,
+                           .field = event->params->b_field};
     sincos_f64(particle->phi, &flight.helix.direction.y, &flight.helix.direction.x);
     cross_beam_pipe(&flight);
     fly(&flight);
