@@ -69,6 +69,7 @@ static const Value *renamed_node(Renaming *renaming, const MapEntry *entry, cons
   if (!member(node, "module"))
     put_member(pool, renamed, "module", new_scalar(pool, entry->key, entry->place));
   rename_member(renaming, renamed, "inputs");
+  rename_member(renaming, renamed, "when");
   return renamed;
 }
 

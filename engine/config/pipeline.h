@@ -3,7 +3,7 @@
 
 #include "engine/config/include.h"
 
-#define NODE_KEYS "module inputs params simulation tables optional"
+#define NODE_KEYS "module inputs when params simulation tables optional"
 
 RfNames named_pipelines(RfPool *pool);
 

@@ -23,7 +23,7 @@ static void check_node_keys(RfPool *pool, const MapEntry *entry, const RfModule 
               entry->key, key->key);
   }
   expect_keys(pool, entry->value, entry->key,
-              rf_split_text(pool, module->source ? NODE_KEYS : "module inputs params", " "));
+              rf_split_text(pool, module->source ? NODE_KEYS : "module inputs when params", " "));
 }
 
 static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
@@ -107,10 +107,16 @@ static void visit(Node *node, const Wire *wire, void *context) {
   node->number = IN_PROGRESS;
   ordering->current = &here;
   wire_node(node, visit, ordering);
+  const Value *when = member(node->yaml, "when");
+  node->when = deciding_node(node->graph, when, rf_text(node->graph->pool, "%s.when", node->name));
+  if (node->when) visit(node->when, &(Wire){.reference = when}, ordering);
+  configure_node(node);
+  for (int i = 0; i < node->n_operands; i++)
+    visit(node->operands[i].filter, &(Wire){.reference = node->yaml}, ordering);
+  settle_gates(node);
   ordering->current = here.reader;
   node->number = ordering->n_done;
   ordering->done[ordering->n_done++] = node;
-  configure_node(node);
 }
 
 static void join_branches(Graph *graph, int from, int into) {
@@ -125,6 +131,9 @@ static void find_branches(Graph *graph) {
     for (int w = 0; w < node->n_wires; w++)
       if (node->wires[w].from)
         join_branches(graph, node->branch, node->wires[w].from->node->branch);
+    if (node->when) join_branches(graph, node->branch, node->when->branch);
+    for (int o = 0; o < node->n_operands; o++)
+      join_branches(graph, node->branch, node->operands[o].filter->branch);
   }
   for (int i = 0; i < graph->n_nodes; i++)
     if (graph->nodes[i]->branch < 0)
@@ -195,6 +204,12 @@ static void check_has_effect(const Graph *graph, const char *setting) {
           copy ? "copy" : "pipeline", name);
 }
 
+static bool has_source(const Graph *graph) {
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->source) return true;
+  return false;
+}
+
 static Graph *build(RfPool *pool, const Registry *registry, const Value *pipeline, RfNames settings,
                     Warnings *warnings, const Survey *surveys) {
   const Value *written = apply_settings(pool, pipeline, settings);
@@ -233,6 +248,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
   Ordering ordering = {.done = NEW(pool, Node *, graph->n_nodes)};
   for (int i = 0; i < graph->n_nodes; i++) visit(graph->nodes[i], NULL, &ordering);
   graph->nodes = ordering.done;
+  if (!has_source(graph)) reject_yaml(nodes, "nodes", "none of them is a source of events");
   for (int i = 0; i < settings.count; i++) check_has_effect(graph, settings.items[i]);
   warn_of_unused_values(graph);
   find_branches(graph);

@@ -71,6 +71,17 @@ typedef struct {
   bool simulated;
 } SourceKeys;
 
+typedef struct {
+  int count;
+  const Node **items;
+} NodeList;
+
+// A filter, under the name by which a node that combines filters knows it.
+typedef struct {
+  const char *name;
+  Node *filter;
+} Operand;
+
 struct Node {
   RfSetup setup; // first, so that a module's Setup leads back to its node
   Graph *graph;
@@ -79,7 +90,7 @@ struct Node {
   const Value *yaml;
   const Value *of_copy; // what the copies that it belongs to share with it
   int number;           // upstream nodes have lower ones
-  int branch;           // nodes that no wire connects are in different branches
+  int branch;           // nodes that no wire or filter connects are in different branches
   bool skipped;
   bool blind; // the columns of a source above it are not known yet, so it is not configured
   int n_wires, n_products;
@@ -88,6 +99,13 @@ struct Node {
   BoundParams params;
   int n_constants;
   Constant **constants;
+
+  Node *when;     // NULL unless YAML gives it a filter
+  NodeList gates; // it runs on the events that all these accept: its `when`, and those upstream
+  int n_nameable, n_operands;
+  Operand *nameable, *operands; // the filters that it may combine, and those that it does
+  int round;                    // above that of any filter that it waits for
+  int stage;                    // the one in which it counts, once prepared; -1 if it is skipped
 
   Product *decision; // NULL unless it is a filter
   RfNames counters;  // a filter's decision is the last
@@ -114,6 +132,24 @@ typedef struct {
   StoreEntry *entries;
 } KeptTable;
 
+// Nodes of a branch that run together on the same events. Without `when` and decisions a branch is
+// one stage. Row numbers count through a batch, so a table cannot be cut down to accepted events:
+// a stage makes the tables that it reads once more, and what it repeats is not counted again.
+typedef struct {
+  int number, branch;
+  NodeList gates;
+  NodeList nodes; // its own and those that it repeats, upstream first
+} Stage;
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_NODES(node, of) \
+  for (const Node **node##_at = (of)->nodes.items, *node; \
+       node##_at < (of)->nodes.items + (of)->nodes.count && (node = *node##_at); node##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_OWN_NODES(node, of) \
+  FOR_NODES (node, of) \
+    if ((node)->stage == (of)->number)
+
 struct Graph {
   RfPool *pool;
   const Registry *registry;
@@ -135,6 +171,8 @@ struct Graph {
   const Backend *backend;
   int n_counts, cutflow_size, n_metrics;
   bool every_product;
+  int n_stages;
+  Stage *stages; // in the order in which they run
 };
 
 // `settings` are changes to the pipeline, as --set takes them.
@@ -162,6 +200,9 @@ static inline bool is_filter(const Node *node) { return node->decision != NULL; 
 // Where an event's counts have a filter's decision.
 static inline int decision_count(const Node *node) {
   return node->first_count + node->counters.count;
+}
+static inline bool is_accepted(const Node *filter, const EventRecord *event) {
+  return filter->skipped || event->counts[decision_count(filter)];
 }
 // Why the graph cannot run on a GPU, or NULL.
 const char *node_without_cuda(const Graph *graph);

@@ -86,8 +86,9 @@ Node *referenced_node(const Graph *graph, const Value *reference, const char *wh
 }
 
 const Node *counting_node(const Product *product) {
+  const int n_gates = product->node->gates.count;
   while (product && product != product->node->products) product = product->annotated;
-  return product ? product->node : NULL;
+  return product && product->node->gates.count == n_gates ? product->node : NULL;
 }
 
 const char *node_without_cuda(const Graph *graph) {

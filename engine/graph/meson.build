@@ -3,6 +3,7 @@ sources += files(
   'build.c',
   'constants.c',
   'descriptor.c',
+  'gates.c',
   'lookup.c',
   'module_checks.c',
   'ports.c',

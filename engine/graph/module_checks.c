@@ -84,7 +84,7 @@ static void check_inputs(Part whole, const RfModule *module) {
     check_in_view(part, port->view, port->if_present);
     check_in_view(part, port->view, port->on_request);
   }
-  require(whole, (names.count == 0) == (module->source != NULL),
+  require(whole, (names.count > 0) + (module->source != NULL) + module->combines_filters == 1,
           "it needs either inputs or a source");
 }
 

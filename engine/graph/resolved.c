@@ -21,8 +21,12 @@ static const Value *resolved_node(RfPool *pool, const Node *node) {
     if (port->several) add_item(pool, several, name);
     put_member(pool, inputs, port->name, several->count > 1 ? several : name);
   }
+  for (const Operand *read = node->operands; read < node->operands + node->n_operands; read++)
+    if (!rf_same_text(read->name, read->filter->name))
+      put_member(pool, inputs, read->name, new_scalar(pool, read->filter->name, NULL));
   put_member(pool, map, "module", new_scalar(pool, node->module->name, NULL));
   put_unless_empty(pool, map, "inputs", inputs);
+  if (node->when) put_member(pool, map, "when", new_scalar(pool, node->when->name, NULL));
   put_unless_empty(pool, map, "optional", member(node->yaml, "optional"));
   put_unless_empty(pool, map, "tables", member(node->yaml, "tables"));
   put_unless_empty(pool, map, "params", node->params.resolved);

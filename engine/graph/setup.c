@@ -181,5 +181,6 @@ void graph_prepare(Graph *graph, Preparation preparation) {
   settle_store(graph);
   for (int i = graph->n_nodes - 1; i >= 0; i--)
     pass_on_wants(graph->nodes[i], preparation.every_product);
+  plan_stages(graph);
   graph->phase = RUNNING;
 }

@@ -1,6 +1,7 @@
-// The stages of building a graph, for the files of this folder.
+// The steps of building a graph, for the files of this folder.
 #pragma once
 
+#include "engine/graph/gates.h"
 #include "engine/graph/lookup.h"
 #include "engine/graph/ports.h"
 

@@ -71,15 +71,6 @@ static RfColumnSet chosen_columns(RfPool *pool, const Product *product, const Va
   return columns;
 }
 
-static const Node *deciding_node(const Graph *graph, const Value *when) {
-  const char *table;
-  if (!when || rf_find_name(graph->removed, expect_text(when, "store: when")) >= 0) return NULL;
-  const Node *node = referenced_node(graph, when, "store: when", &table);
-  if (!is_filter(node))
-    reject_yaml(when, "store: when", "%s is no filter: it accepts no events", node->name);
-  return node;
-}
-
 static RfColumnSet kept_columns(RfPool *pool, const KeptTable *kept) {
   RfColumnSet columns = kept->n_entries ? 0 : chosen_columns(pool, kept->product, NULL);
   for (int e = 0; e < kept->n_entries; e++)
@@ -99,7 +90,7 @@ static void add_stored(Graph *graph, Product *product, const Value *entry) {
   // A bare name may reach one table twice.
   if (entry && !(kept->n_entries && kept->entries[kept->n_entries - 1].yaml == entry))
     *APPEND(graph->pool, kept->entries, kept->n_entries) =
-        (StoreEntry){entry, deciding_node(graph, member(entry, "when"))};
+        (StoreEntry){entry, deciding_node(graph, member(entry, "when"), "store: when")};
   kept->columns = kept_columns(graph->pool, kept);
 }
 

@@ -53,6 +53,7 @@ void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, voi
     if (!port->carried) rf_add_name(pool, &wired, port->name);
     add_wires(node, port, member(inputs, port->name));
   }
+  if (node->module->combines_filters) return; // its `inputs` give names to filters
   expect_keys(pool, inputs, rf_text(pool, "%s.inputs", node->name), wired);
 
   for (int i = 0; i < node->n_wires; i++) {

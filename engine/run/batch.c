@@ -80,6 +80,16 @@ size_t batch_peak(const Batch *batch) {
   return peak;
 }
 
+void file_product(Batch *batch, const Product *product, int position, Slice rows) {
+  const Graph *graph = batch->graph;
+  EventRecord *event = &batch->record.events[position];
+  if (product == product->node->products) event->counts[product->node->first_count] = rows.count;
+  for (int s = 0; s < graph->n_stored; s++)
+    if (graph->stored[s].product == product) event->outputs[s] = rows;
+  if (batch->products)
+    batch->products[(size_t)position * graph->n_products + product->number] = rows;
+}
+
 void add_span(Batch *batch, int branch, Span span) {
   BranchResult *result = &batch->branches[branch];
   if (batch->options.timed) *APPEND(result->pool, result->spans, result->n_spans) = span;
@@ -88,7 +98,7 @@ void add_span(Batch *batch, int branch, Span span) {
 static bool is_kept(const KeptTable *table, const EventRecord *event) {
   for (int e = 0; e < table->n_entries; e++) {
     const Node *filter = table->entries[e].when;
-    if (!filter || filter->skipped || event->counts[decision_count(filter)]) return true;
+    if (!filter || is_accepted(filter, event)) return true;
   }
   return table->n_entries == 0;
 }

@@ -15,8 +15,9 @@ typedef struct {
   Warning *warnings;
   double read_ms, compute_ms;
   size_t peak_bytes, upload_bytes, download_bytes;
-  bool was_too_large; // for its lane or the work limit, and so halved
-  RfFailure failure;  // of the whole batch, unless its status is RF_OK
+  bool has_stale_sums; // an event failed after an earlier stage had counted it
+  bool was_too_large;  // for its lane or the work limit, and so halved
+  RfFailure failure;   // of the whole batch, unless its status is RF_OK
 } BranchResult;
 
 typedef struct Batch Batch;
@@ -31,7 +32,8 @@ typedef struct {
 
 typedef struct {
   bool cutflow, timed, hashed;
-  bool stays_on_gpu; // the stored tables' columns, which then cannot be hashed
+  bool stays_on_gpu;  // the stored tables' columns, which then cannot be hashed
+  bool stages_loaded; // by preload_stages()
   BatchHook for_database, for_host;
 } BatchOptions;
 
@@ -65,4 +67,6 @@ size_t batch_peak(const Batch *batch); // the most arena that a branch took
 // makes NaNs canonical and fills in the hashes of events and, with every product, of nodes.
 void batch_finish(Batch *batch, int thread);
 
+// Notes an event's rows of a product: as a count, a stored table or a compared one.
+void file_product(Batch *batch, const Product *product, int position, Slice rows);
 void add_span(Batch *batch, int branch, Span span);

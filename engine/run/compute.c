@@ -18,7 +18,7 @@ static void record_steps(const Piece *piece, int thread, double end_ms) {
   double start_ms = end_ms - backend->ms_between(lane->stream, 0, last);
   for (int i = 0; i < last; i++) {
     const double duration_ms = backend->ms_between(lane->stream, i, i + 1);
-    add_span(piece->batch, piece->branch,
+    add_span(piece->batch, piece->stage->branch,
              (Span){piece->steps.items[i], thread, start_ms, duration_ms});
     start_ms += duration_ms;
   }
@@ -26,7 +26,7 @@ static void record_steps(const Piece *piece, int thread, double end_ms) {
 
 static void clear_sums(Piece *piece) {
   const Graph *graph = piece->batch->graph;
-  piece->cutflow_at = (size_t)graph->n_counts * (size_t)piece->count;
+  piece->cutflow_at = (size_t)graph->n_counts * (size_t)piece->events.count;
   piece->tallies_at = piece->cutflow_at + (size_t)graph->cutflow_size;
   piece->n_sums = piece->tallies_at + (size_t)graph->n_metrics * TALLY_SIZE;
   const size_t bytes = piece->n_sums * sizeof *piece->sums;
@@ -35,18 +35,20 @@ static void clear_sums(Piece *piece) {
 }
 
 static void run_node(Piece *piece, const Node *node, const void *loaded) {
-  const bool counts_cuts = piece->batch->options.cutflow && node->cutflow.n_cuts > 0;
+  const bool counts_cuts = piece->batch->options.cutflow && node->cutflow.n_cuts > 0 &&
+                           node->stage == piece->stage->number;
   NodeWork at = {
       .work = {.on = &piece->lane->on,
                .params = node->setup.params,
                .state = node->setup.state,
                .loaded = loaded,
-               .n_events = piece->count,
+               .n_events = piece->events.count,
                .counters = piece->sums + counters_at(piece, node),
                .cutflow =
                    counts_cuts ? piece->sums + piece->cutflow_at + node->cutflow.first : NULL,
                .tallies =
                    piece->sums + piece->tallies_at + (size_t)node->first_metric * TALLY_SIZE},
+      .piece = piece,
       .lane = piece->lane,
       .node = node,
       .products = piece->products};
@@ -63,11 +65,11 @@ static void run_piece(void *context) {
   const void **uploaded = NEW(piece->pool, const void *, graph->n_nodes);
   if (!graph->backend->shares_host_memory) begin_step(piece, "upload");
   clear_sums(piece);
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (runs_in(piece, graph->nodes[n]) && graph->nodes[n]->module->source)
-      uploaded[n] = upload_loaded(piece->pool, piece->lane, &piece->loaded[n]);
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (runs_in(piece, graph->nodes[n])) run_node(piece, graph->nodes[n], uploaded[n]);
+  FOR_NODES (node, piece->stage)
+    if (node->source)
+      uploaded[node->number] =
+          upload_loaded(piece->pool, piece->lane, &piece->loaded[node->number]);
+  FOR_NODES (node, piece->stage) run_node(piece, node, uploaded[node->number]);
   begin_step(piece, "download");
   download_piece(piece);
 }
@@ -82,20 +84,19 @@ static void load_piece(void *context) {
   Piece *piece = &((Try *)context)->piece;
   Worker *worker = ((Try *)context)->worker;
   Batch *batch = piece->batch;
-  const Graph *graph = batch->graph;
   const double start = seconds_now();
-  Loaded *loaded = NEW(piece->pool, Loaded, graph->n_nodes);
-  const EventList events = {piece->count, batch->events.items + piece->first};
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (runs_in(piece, graph->nodes[n]) && graph->nodes[n]->module->source)
-      loaded[n] = load_source(
-          piece->pool,
-          (LoadPlan){worker->machine, graph->nodes[n], events, .thread = &worker->number},
+  Loaded *loaded = NEW(piece->pool, Loaded, batch->graph->n_nodes);
+  const EventList events = selected_events(piece->pool, batch, piece->events);
+  FOR_NODES (node, piece->stage)
+    if (node->source)
+      loaded[node->number] = load_source(
+          piece->pool, (LoadPlan){worker->machine, node, events, .thread = &worker->number},
           &worker->upload_hint);
   piece->loaded = loaded;
   const double ms = 1e3 * (seconds_now() - start);
-  batch->branches[piece->branch].read_ms += ms;
-  add_span(batch, piece->branch, (Span){"read", worker->number, 1e3 * (start - batch->began), ms});
+  result_of(piece)->read_ms += ms;
+  add_span(batch, piece->stage->branch,
+           (Span){"read", worker->number, 1e3 * (start - batch->began), ms});
 }
 
 static void keep_warnings(BranchResult *result, const Loaded *loaded) {
@@ -109,14 +110,12 @@ static void keep_warnings(BranchResult *result, const Loaded *loaded) {
 
 static void account_for(const Piece *piece, int thread, double start) {
   const double end = seconds_now();
-  const Graph *graph = piece->batch->graph;
-  BranchResult *result = &piece->batch->branches[piece->branch];
+  BranchResult *result = result_of(piece);
   result->compute_ms += 1e3 * (end - start);
   if (piece->lane->peak > result->peak_bytes) result->peak_bytes = piece->lane->peak;
-  for (int n = 0; n < graph->n_nodes; n++) {
-    if (!runs_in(piece, graph->nodes[n])) continue;
-    result->upload_bytes += loaded_bytes(&piece->loaded[n]);
-    keep_warnings(result, &piece->loaded[n]);
+  FOR_NODES (node, piece->stage) {
+    result->upload_bytes += loaded_bytes(&piece->loaded[node->number]);
+    keep_warnings(result, &piece->loaded[node->number]);
   }
   if (piece->batch->options.timed)
     record_steps(piece, thread, 1e3 * (piece->finished - piece->batch->began));
@@ -124,16 +123,15 @@ static void account_for(const Piece *piece, int thread, double start) {
 
 static bool try_piece(Try *try, RfFailure *failure) {
   Piece *piece = &try->piece;
-  if (piece->count == piece->batch->events.count) piece->loaded = piece->batch->loaded;
   if (!piece->loaded && !rf_attempt(load_piece, try, failure)) return false;
   piece->lane = lane_borrow(piece->pool, try->worker->machine, try->worker->number);
   const double start = seconds_now();
-  LaneWork work = {run_piece, piece, piece->count, false};
+  LaneWork work = {run_piece, piece, piece->events.count, false};
   bool done = lane_attempt(piece->lane, work, failure);
-  work.alone = !done && failure->status == STATUS_ARENA_FULL && piece->count == 1;
+  work.alone = !done && failure->status == STATUS_ARENA_FULL && piece->events.count == 1;
   if (work.alone) done = lane_attempt(piece->lane, work, failure);
   if (done) account_for(piece, try->worker->number, start);
-  piece->batch->branches[piece->branch].was_too_large |= !done && piece->count > 1;
+  result_of(piece)->was_too_large |= !done && piece->events.count > 1;
   return done;
 }
 
@@ -165,56 +163,81 @@ static bool lies_with_events(const Piece *piece, const RfFailure *failure) {
 static void settle_piece(void *context) {
   Try *try = context;
   Piece *piece = &try->piece;
-  BranchResult *result = &piece->batch->branches[piece->branch];
+  BranchResult *result = result_of(piece);
   RfFailure failure;
   try->settled = try_piece(try, &failure);
   if (try->settled) return;
   if (!lies_with_events(piece, &failure)) rf_fail(failure.status, "%s", failure.message);
-  try->settled = piece->count == 1;
-  if (try->settled) result->failures[piece->first] = why_it_failed(result->pool, piece, &failure);
+  try->settled = piece->events.count == 1;
+  if (try->settled)
+    result->failures[piece->events.positions[0]] = why_it_failed(result->pool, piece, &failure);
 }
 
-static void compute_range(Batch *batch, int branch, Worker *worker, int first, int count) {
-  RfPool *pool = rf_pool_new(batch->branches[branch].pool);
-  Try try = {{pool, batch, branch, .first = first, .count = count}, worker, false};
+// False if an event failed. `loaded` is NULL unless just these events were loaded beforehand.
+static bool compute_events(Batch *batch, const Stage *stage, Worker *worker, Selection events,
+                           const Loaded *loaded) {
+  const BranchResult *result = &batch->branches[stage->branch];
+  RfPool *pool = rf_pool_new(result->pool);
+  Try try = {{pool, batch, stage, events, .loaded = loaded}, worker, false};
   RfFailure failure;
   const bool sound = rf_attempt(settle_piece, &try, &failure);
   rf_pool_free(pool); // others may wait for its lane
   if (!sound) rf_fail(failure.status, "%s", failure.message);
-  if (try.settled) return;
-  compute_range(batch, branch, worker, first, count / 2);
-  compute_range(batch, branch, worker, first + count / 2, count - count / 2);
+  if (try.settled) return !result->failures[events.positions[0]];
+  const int half = events.count / 2;
+  const Selection first = {half, events.positions},
+                  second = {events.count - half, events.positions + half};
+  const bool first_done = compute_events(batch, stage, worker, first, NULL);
+  return compute_events(batch, stage, worker, second, NULL) && first_done;
+}
+
+static const Loaded *preloaded(const Batch *batch, const Stage *stage, Selection events) {
+  if (events.count == batch->events.count) return batch->loaded;
+  const BranchResult *result = &batch->branches[stage->branch];
+  for (int e = 0; e < batch->events.count; e++)
+    if (result->failures[e]) return NULL;
+  return batch->options.stages_loaded ? batch->loaded + stage_loaded_at(batch->graph, stage) : NULL;
 }
 
 void compute_branch(Batch *batch, int branch, Worker *worker) {
-  compute_range(batch, branch, worker, 0, (int)batch->events.count);
+  const Graph *graph = batch->graph;
+  BranchResult *result = &batch->branches[branch];
+  bool has_sums = false;
+  for (const Stage *stage = graph->stages; stage < graph->stages + graph->n_stages; stage++) {
+    if (stage->branch != branch) continue;
+    file_rejected_events(batch, stage, worker->machine);
+    const Selection events = admitted_events(result->pool, batch, stage);
+    if (events.count &&
+        !compute_events(batch, stage, worker, events, preloaded(batch, stage, events)))
+      result->has_stale_sums |= has_sums;
+    has_sums = true;
+  }
 }
 
-// Marks each failed event as failed in every branch. False if they all were.
+// Marks each failed event as failed in every branch. False if nothing has summed over one.
 static bool spread_failures(Batch *batch) {
   const int n_branches = batch->graph->n_branches;
-  bool spread = false;
+  bool stale = false;
+  for (int b = 0; b < n_branches; b++) {
+    stale |= batch->branches[b].has_stale_sums;
+    batch->branches[b].has_stale_sums = false;
+  }
   for (int e = 0; e < batch->events.count; e++) {
     const char *failure = NULL;
     for (int b = 0; b < n_branches && !failure; b++) failure = batch->branches[b].failures[e];
     for (int b = 0; b < n_branches && failure; b++) {
-      spread |= !batch->branches[b].failures[e];
+      stale |= !batch->branches[b].failures[e];
       batch->branches[b].failures[e] = failure;
     }
   }
-  return spread;
+  return stale;
 }
 
 void leave_out_failed_events(Batch *batch, Worker *worker) {
   const Graph *graph = batch->graph;
-  const int count = (int)batch->events.count;
   while (spread_failures(batch)) {
     memset(batch->record.cutflow, 0, (size_t)graph->cutflow_size * sizeof(int64_t));
     memset(batch->record.tallies, 0, (size_t)graph->n_metrics * TALLY_SIZE * sizeof(int64_t));
-    for (int b = 0; b < graph->n_branches; b++)
-      for (int first = 0, end; first < count; first = end + 1) {
-        for (end = first; end < count && !batch->branches[b].failures[end];) end++;
-        if (end > first) compute_range(batch, b, worker, first, end - first);
-      }
+    for (int b = 0; b < graph->n_branches; b++) compute_branch(batch, b, worker);
   }
 }

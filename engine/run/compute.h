@@ -1,4 +1,4 @@
-// Takes a branch of a batch through loading, upload, its nodes and download.
+// Takes each stage of a batch's branch through loading, upload, its nodes and download.
 #pragma once
 
 #include "engine/run/batch.h"
@@ -13,6 +13,6 @@ typedef struct {
 // Halves the batch until it loads and fits a lane; an event that does not alone is marked as
 // failed.
 void compute_branch(Batch *batch, int branch, Worker *worker);
-// Once all branches are computed: if one has summed over an event that failed in another, computes
-// them again without the failed events.
+// Once all branches are computed: if one has summed over an event that failed in another
+// or in a later stage, computes them again without the failed events.
 void leave_out_failed_events(Batch *batch, Worker *worker);

@@ -61,9 +61,9 @@ static RfTable *bring_product(Plan *plan, Plan *staying, const Piece *piece,
   const RfTable *table = &piece->products[product->number];
   const RfColumnSet columns = columns_to_bring(graph, product);
   if (!columns && product != product->node->products && !is_stored(graph, product)) return NULL;
-  RfTable *host = NEW(piece->batch->branches[piece->branch].pool, RfTable, 1);
-  host->rows = (Rows){table->rows.count, piece->count, NULL};
-  bring(plan, table->rows.offsets, ((size_t)piece->count + 1) * sizeof(int32_t),
+  RfTable *host = NEW(result_of(piece)->pool, RfTable, 1);
+  host->rows = (Rows){table->rows.count, piece->events.count, NULL};
+  bring(plan, table->rows.offsets, ((size_t)piece->events.count + 1) * sizeof(int32_t),
         &host->rows.offsets);
   const RfTableType *type = product->type;
   FOR_COLUMNS (column, type, table->rows.count ? columns : 0) {
@@ -90,8 +90,8 @@ static void land(const Plan *plan, const char *buffer) {
 // The arena goes on to the next batch, so even what stays on the GPU is copied.
 static void keep_on_gpu(const Plan *plan, const Piece *piece) {
   const Machine *machine = piece->lane->machine;
-  char *buffer = take_buffer(piece->batch->branches[piece->branch].pool, machine->buffers,
-                             BUFFER_ON_DEVICE, plan->bytes);
+  char *buffer =
+      take_buffer(result_of(piece)->pool, machine->buffers, BUFFER_ON_DEVICE, plan->bytes);
   machine->backend.download(piece->lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies,
                             buffer);
   land(plan, buffer);
@@ -100,7 +100,7 @@ static void keep_on_gpu(const Plan *plan, const Piece *piece) {
 static void carry_out(const Plan *plan, Piece *piece) {
   Lane *lane = piece->lane;
   const Backend *backend = &lane->machine->backend;
-  BranchResult *result = &piece->batch->branches[piece->branch];
+  BranchResult *result = result_of(piece);
   void *scratch = lane_scratch(lane, backend->download_scratch(plan->bytes));
   char *buffer = take_buffer(result->pool, lane->machine->buffers, BUFFER_PINNED, plan->bytes);
   backend->download(lane->stream, buffer, plan->bytes, plan->copies, plan->n_copies, scratch);
@@ -133,24 +133,16 @@ static void add_sums(int64_t *to, const int64_t *from, int first, int count) {
 static void file_node(const Piece *piece, const Node *node, RfTable *const *tables,
                       const int64_t *sums) {
   Batch *batch = piece->batch;
-  const Graph *graph = batch->graph;
   const int64_t *counters = sums + counters_at(piece, node);
-  for (int e = 0; e < piece->count; e++) {
-    EventRecord *event = &batch->record.events[piece->first + e];
-    int64_t *counts = event->counts + node->first_count;
-    if (node->n_products) counts[0] = slice_of(tables[node->products->number], e).count;
-    for (int c = 0; c < node->counters.count - is_filter(node); c++) counts[1 + c] = *counters++;
+  for (int e = 0; e < piece->events.count; e++) {
+    const int position = piece->events.positions[e];
+    int64_t *counts = batch->record.events[position].counts;
+    for (int c = 0; c < node->counters.count - is_filter(node); c++)
+      counts[node->first_count + 1 + c] = *counters++;
     if (is_filter(node))
-      event->counts[decision_count(node)] =
-          accepts(node->decision, tables[node->decision->number], e);
-    for (int s = 0; s < graph->n_stored; s++)
-      if (graph->stored[s].product->node == node)
-        event->outputs[s] = slice_of(tables[graph->stored[s].product->number], e);
-    for (int p = 0; p < node->n_products && batch->products; p++) {
-      const int number = node->products[p].number;
-      batch->products[(size_t)(piece->first + e) * graph->n_products + number] =
-          slice_of(tables[number], e);
-    }
+      counts[decision_count(node)] = accepts(node->decision, tables[node->decision->number], e);
+    for (const Product *made = node->products; made < node->products + node->n_products; made++)
+      file_product(batch, made, position, slice_of(tables[made->number], e));
   }
   add_sums(batch->record.cutflow, sums + piece->cutflow_at, node->cutflow.first,
            node->cutflow.n_keys * (node->cutflow.n_cuts + 1));
@@ -164,13 +156,10 @@ void download_piece(Piece *piece) {
   RfTable **tables = NEW(piece->pool, RfTable *, graph->n_products);
   const int64_t **sums = NEW(piece->pool, const int64_t *, 1);
   bring(&plan, piece->sums, piece->n_sums * sizeof *piece->sums, sums);
-  for (int n = 0; n < graph->n_nodes; n++) {
-    const Node *node = graph->nodes[n];
-    for (int p = 0; p < node->n_products && runs_in(piece, node); p++)
-      tables[node->products[p].number] = bring_product(&plan, &staying, piece, &node->products[p]);
-  }
+  FOR_OWN_NODES (node, piece->stage)
+    for (const Product *made = node->products; made < node->products + node->n_products; made++)
+      tables[made->number] = bring_product(&plan, &staying, piece, made);
   if (staying.n_copies) keep_on_gpu(&staying, piece);
   carry_out(&plan, piece);
-  for (int n = 0; n < graph->n_nodes; n++)
-    if (runs_in(piece, graph->nodes[n])) file_node(piece, graph->nodes[n], tables, *sums);
+  FOR_OWN_NODES (node, piece->stage) file_node(piece, node, tables, *sums);
 }

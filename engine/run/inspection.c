@@ -43,6 +43,12 @@ static const char *inspect_sound_events(Trial trial, EventList all) {
   return NULL;
 }
 
+static void inspect_gated(void *context) {
+  const Trial *trial = context;
+  RfFailure failure;
+  if (!loads(*trial, &failure)) inspect_sound_events(*trial, trial->plan.events);
+}
+
 const char *inspect_events(RfPool *pool, Machine *machine, const Graph *graph, EventList events) {
   const EventList first = {events.count < INSPECTED_EVENTS ? events.count : INSPECTED_EVENTS,
                            events.items};
@@ -51,6 +57,11 @@ const char *inspect_events(RfPool *pool, Machine *machine, const Graph *graph, E
     if (!node->source || node->skipped || node->source->simulated) continue;
     const Trial trial = {pool, {machine, node, first, .inspecting = true}};
     RfFailure failure;
+    // Only for its warnings: a fault may lie in an event that the source will never read.
+    if (node->gates.count) {
+      rf_attempt(inspect_gated, &(Trial){pool, trial.plan}, &failure);
+      continue;
+    }
     const char *fault = loads(trial, &failure) ? NULL : inspect_sound_events(trial, events);
     if (fault) return fault;
   }

@@ -20,6 +20,11 @@ typedef struct {
   Warning *warnings;
 } Loaded;
 
+// Among what is preloaded for a batch, the whole comes first, by node, and then each stage's part.
+static inline size_t stage_loaded_at(const Graph *graph, const Stage *stage) {
+  return (size_t)(1 + stage->number) * (size_t)graph->n_nodes;
+}
+
 typedef struct {
   Machine *machine;
   const Node *source;

@@ -3,6 +3,7 @@ sources += files(
   'buffers.c',
   'compute.c',
   'download.c',
+  'gating.c',
   'inspection.c',
   'job.c',
   'load.c',

@@ -1,5 +1,7 @@
 #include "engine/run/preload.h"
 
+#include "engine/run/gating.h"
+
 const Loaded *const *preload(RfPool *pool, Machine *machine, const Graph *graph, EventList events,
                              int batch_size, size_t max_bytes) {
   RfPool *own = rf_pool_new(pool);
@@ -9,7 +11,7 @@ const Loaded *const *preload(RfPool *pool, Machine *machine, const Graph *graph,
   for (int64_t b = 0; b < n_batches; b++) {
     const int64_t first = b * batch_size, left = events.count - first;
     const EventList batch = {left < batch_size ? left : batch_size, events.items + first};
-    Loaded *loaded = NEW(own, Loaded, graph->n_nodes);
+    Loaded *loaded = NEW(own, Loaded, (1 + graph->n_stages) * graph->n_nodes);
     for (int n = 0; n < graph->n_nodes; n++) {
       if (!graph->nodes[n]->module->source) continue;
       const LoadPlan plan = {machine, graph->nodes[n], .events = batch};
@@ -27,6 +29,38 @@ const Loaded *const *preload(RfPool *pool, Machine *machine, const Graph *graph,
     }
   }
   return batches;
+}
+
+typedef struct {
+  RfPool *pool;
+  Machine *machine;
+  size_t *size_hints; // by node
+} StageLoading;
+
+static bool load_stages(void *context, Batch *batch) {
+  const StageLoading *loading = context;
+  const Graph *graph = batch->graph;
+  for (const Stage *stage = graph->stages; stage < graph->stages + graph->n_stages; stage++) {
+    const EventList events =
+        selected_events(batch->pool, batch, admitted_events(batch->pool, batch, stage));
+    if (events.count == 0 || events.count == batch->events.count) continue;
+    Loaded *loaded = (Loaded *)batch->loaded + stage_loaded_at(graph, stage);
+    FOR_NODES (node, stage)
+      if (node->source)
+        loaded[node->number] =
+            load_source(loading->pool, (LoadPlan){loading->machine, node, .events = events},
+                        &loading->size_hints[node->number]);
+  }
+  return true;
+}
+
+void preload_stages(RfPool *pool, const Session *session, JobPlan plan, EventList events,
+                    const Loaded *const *loaded) {
+  const Graph *graph = session->graph;
+  bool gated = false;
+  for (int s = 0; s < graph->n_stages; s++) gated |= graph->stages[s].gates.count > 0;
+  StageLoading loading = {pool, session->machine, NEW(pool, size_t, graph->n_nodes)};
+  if (gated) run_job(pool, session, plan, events, loaded, load_stages, &loading);
 }
 
 static bool same_params(RfPool *pool, const BoundParams *a, const BoundParams *b) {

@@ -2,6 +2,7 @@
 
 #include "engine/graph/ports.h"
 #include "engine/run/result_columns.h"
+#include "recoflow/random.h"
 
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
@@ -52,6 +53,45 @@ const void *rf_work_column(RfWork *work, int input, const char *name) {
     reject_module(at(work)->node, wire->port->name,
                   "it reads the column '%s', which it did not ask for with rf_setup_need()", name);
   return input_table(work, wire)->columns[column];
+}
+
+// Host memory that stays until the piece is done, and that the back end copies without waiting.
+static void *staging(RfWork *work, size_t size) {
+  const Machine *machine = at(work)->lane->machine;
+  return take_buffer(at(work)->piece->pool, machine->buffers, BUFFER_PINNED,
+                     (size_t)work->n_events * size);
+}
+
+static const void *uploaded(RfWork *work, const void *staged, size_t size) {
+  void *memory = rf_work_scratch(work, work->n_events, size);
+  backend_of(work)->upload(at(work)->lane->stream, memory, staged, (size_t)work->n_events * size);
+  return memory;
+}
+
+static const EventRecord *event_at(RfWork *work, int event) {
+  const Piece *piece = at(work)->piece;
+  return &piece->batch->record.events[piece->events.positions[event]];
+}
+
+const uint8_t *rf_work_accepted(RfWork *work, int filter) {
+  const Node *node = at(work)->node;
+  if (filter < 0 || filter >= node->n_operands)
+    reject_module(node, NULL, "rf_setup_read_filter() gave no number %d", filter);
+  uint8_t *accepted = staging(work, sizeof *accepted);
+  for (int e = 0; e < work->n_events; e++)
+    accepted[e] = is_accepted(node->operands[filter].filter, event_at(work, e));
+  return uploaded(work, accepted, sizeof *accepted);
+}
+
+const uint64_t *rf_work_identities(RfWork *work) {
+  uint64_t *identities = staging(work, sizeof *identities);
+  for (int e = 0; e < work->n_events; e++) {
+    const EventRecord *event = event_at(work, e);
+    identities[e] = event->key.values ? 0 : (uint64_t)event->number;
+    for (int i = 0; i < event->key.names.count; i++)
+      identities[e] = random_stream(identities[e], (uint64_t)event->key.values[i], 0).state;
+  }
+  return uploaded(work, identities, sizeof *identities);
 }
 
 bool rf_work_wants(RfWork *work, int output) { return output_of(at(work)->node, output)->read; }
@@ -210,8 +250,10 @@ int32_t rf_work_count(RfWork *work, int64_t count) {
   return (int32_t)count;
 }
 
+int64_t rf_work_allowance(RfWork *work) { return at(work)->node->graph->work_limit; }
+
 bool rf_work_allows(RfWork *work, int64_t candidates) {
-  return candidates <= at(work)->node->graph->work_limit;
+  return candidates <= rf_work_allowance(work);
 }
 
 void rf_work_limit(RfWork *work, int64_t candidates, const char *what) {

@@ -1,11 +1,11 @@
 // One node at work on a batch: the engine's side of Work.
 #pragma once
 
-#include "engine/graph/graph.h"
-#include "engine/run/machine.h"
+#include "engine/run/piece.h"
 
 typedef struct {
   RfWork work; // first, so that the module's Work leads back here
+  const Piece *piece;
   Lane *lane;
   const Node *node;
   RfTable *products;  // the batch's, by number

@@ -10,9 +10,14 @@ static void describe_node(RfPool *pool, RunRecord *run, const Node *node, bool c
   for (int w = 0; w < node->n_wires; w++)
     if (node->wires[w].reference && node->wires[w].from)
       rf_add_name(pool, &inputs, node->wires[w].from->node->name);
+  for (int i = 0; i < node->n_operands; i++)
+    rf_add_name(pool, &inputs, node->operands[i].filter->name);
   *APPEND(pool, run->nodes, run->n_nodes) =
       (NodeRecord){node->name, node->module->name, rf_join_names(pool, inputs, " ")};
   if (node->skipped) return;
+  if (node->when)
+    *APPEND(pool, run->cuts, run->n_cuts) =
+        (CutRecord){node->name, "when", "", node->when->name, .unit = ""};
   describe_params(pool, run, &node->params);
   if (node->source && node->source->simulated)
     describe_params(pool, run, &node->source->simulation);

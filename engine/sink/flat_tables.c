@@ -77,6 +77,11 @@ static void *plan_column(Plan *plan, int output, Rows rows, const Field *field) 
   return column;
 }
 
+// Though results stay on the GPU: a decision, and the rows that a gated filter did not write.
+static RfColumnSet columns_on_host(const Product *product) {
+  return product->decision && product->node->gates.count ? product->present : product->decision;
+}
+
 static FlatTable plan_table(Plan *plan, int output) {
   const Batch *batch = plan->flattener->batch;
   const OutputRecord record = describe_output(&batch->graph->stored[output]);
@@ -86,7 +91,7 @@ static FlatTable plan_table(Plan *plan, int output) {
   table.events = plan_column(plan, output, table.rows, NULL);
   table.columns = NEW(batch->pool, const void *, table.layout.n_fields);
   const RfColumnSet on_host =
-      batch->options.stays_on_gpu ? batch->graph->stored[output].product->decision : 0;
+      batch->options.stays_on_gpu ? columns_on_host(batch->graph->stored[output].product) : 0;
   for (int i = 0; i < table.layout.n_fields; i++) {
     const Field *field = &table.layout.fields[i];
     table.columns[i] =

@@ -3,7 +3,10 @@
 #include "engine/source/source.h"
 
 static const Provider *provider_of(RfSetup *setup, const char *function) {
-  return source_of(preparing(setup, function))->source->provider;
+  Node *node = preparing(setup, function);
+  const SourceKeys *source = source_of(node)->source;
+  if (!source) reject_module(node, NULL, "%s() needs a source above the node", function);
+  return source->provider;
 }
 
 bool rf_setup_events_have(RfSetup *setup, const RfFileTable *table, const char *columns) {

@@ -35,11 +35,14 @@ typedef struct {
 } Trial;
 
 static Trial loaded_job(RfPool *pool, const Session *session, EventList events, int batch_size) {
-  return (Trial){pool,
-                 session,
-                 {session->graph, .batch_size = batch_size},
-                 events,
-                 preload(pool, session->machine, session->graph, events, batch_size, SIZE_MAX)};
+  Trial job = {pool,
+               session,
+               {session->graph, .batch_size = batch_size},
+               events,
+               preload(pool, session->machine, session->graph, events, batch_size, SIZE_MAX)};
+  preload_stages(pool, session, job.plan, events, job.loaded);
+  job.plan.batches.stages_loaded = true;
+  return job;
 }
 
 static void run_to_the_end(Trial job, bool (*deliver)(void *, Batch *), void *context) {

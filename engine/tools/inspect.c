@@ -46,6 +46,11 @@ static void write_dot_node(FILE *to, const Node *node) {
       fprintf(to, "  \"%s\" -> \"%s\" [label=\" %s\"];\n", from->node->name, node->name,
               from->type->name);
   }
+  if (node->when)
+    fprintf(to, "  \"%s\" -> \"%s\" [label=\" when\", style=dashed];\n", node->when->name,
+            node->name);
+  for (int i = 0; i < node->n_operands; i++)
+    fprintf(to, "  \"%s\" -> \"%s\" [style=dashed];\n", node->operands[i].filter->name, node->name);
 }
 
 static void draw(const Request *request) {

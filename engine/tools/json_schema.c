@@ -133,15 +133,23 @@ static const RfParam *simulation_params(const RfModule *module) {
   return module->source && module->source->simulator ? module->source->simulator->params : NULL;
 }
 
-static void add_node(RfPool *pool, Json *json, const RfModule *module) {
-  json->new_line = true;
-  open_map(pool, json, module->name);
-  add_single(json, "module", "description", module->summary);
+static void add_inputs(RfPool *pool, Json *json, const RfModule *module) {
   open_map(pool, json, "inputs");
   for (const RfInput *input = module->inputs; input && input->name; input++)
     if (!input->carried)
       add_typed(pool, json, input->name, input->several ? "string array null" : "string null");
   close_map(json);
+}
+
+static void add_node(RfPool *pool, Json *json, const RfModule *module) {
+  json->new_line = true;
+  open_map(pool, json, module->name);
+  add_single(json, "module", "description", module->summary);
+  add_typed(pool, json, "when", "string null");
+  if (module->combines_filters)
+    add_typed(pool, json, "inputs", "object null");
+  else
+    add_inputs(pool, json, module);
   add_params(pool, json, "params", module->params);
   if (module->source) {
     json_literal(json, "optional", "{}");

@@ -47,6 +47,11 @@ void rf_setup_omit(RfSetup *setup, int output, const char *columns);
 // The node does not run, and has no outputs.
 void rf_setup_skip(RfSetup *setup);
 
+// configure() only, in a module that `combines_filters`. The names by which it knows the pipeline's
+// filters; and the number, from 0, under which rf_work_accepted() gives the decisions of one.
+RfNames rf_setup_filters(RfSetup *setup);
+int rf_setup_read_filter(RfSetup *setup, const char *name);
+
 // Typed constants carry geometry and shared settings down the graph. Their type is a struct in a
 // header that both sides include, and is known by its name and size.
 //
@@ -123,6 +128,7 @@ typedef struct {
   const char *unit;
   const char *axis; // NULL for a headline figure, else the quantity of which this is one bin
   double low, high;
+  bool of_all_events; // an event that `when` keeps from the node is an entry of 0
 } RfMetric;
 
 enum { TALLY_COUNT, TALLY_SUM, TALLY_SQUARES, TALLY_SIZE };
@@ -151,6 +157,12 @@ bool rf_work_input(RfWork *work, int input, RfViewAt view);
 Rows rf_work_rows(RfWork *work, int input);
 // A column that rf_setup_need() asked for, of the type that rf_setup_input_type() told.
 const void *rf_work_column(RfWork *work, int input, const char *name);
+
+// Scratch with a value for each event: 1 if that filter accepted it, and 0 if not or it never saw
+// it.
+const uint8_t *rf_work_accepted(RfWork *work, int filter);
+// The same with 64 bits that follow from the columns that identify the event, or else its number.
+const uint64_t *rf_work_identities(RfWork *work);
 
 // Whether anything reads or stores an output. If so, the node must publish it.
 bool rf_work_wants(RfWork *work, int output);
@@ -191,6 +203,8 @@ int32_t rf_work_count(RfWork *work, int64_t count);
 void rf_work_limit(RfWork *work, int64_t candidates, const char *what);
 // Whether so many are within that limit. If an upper bound is, the figure need not be read back.
 bool rf_work_allows(RfWork *work, int64_t candidates);
+// The limit itself, for a kernel that counts its candidates as it goes and gives up beyond it.
+int64_t rf_work_allowance(RfWork *work);
 
 // ---- Sources: from files to the back end ----
 
@@ -331,6 +345,8 @@ struct RfModule {
   const RfSource *source;
   // It judges the reconstruction and is no part of it: `bench` and the output hash leave it out.
   bool diagnostic;
+  // It has no input ports, and reads other nodes' decisions: see rf_setup_read_filter().
+  bool combines_filters;
   // If not NULL, what to check when it is the first node with no rows in any event of a run.
   const char *if_empty;
   // Both are optional, and run upstream first. configure() has only the parameters, so `check`
