@@ -1,4 +1,5 @@
 subdir('tracking')
+subdir('following')
 subdir('cells')
 subdir('calo')
 subdir('pf')

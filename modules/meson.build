@@ -1,5 +1,6 @@
 sources += files('registry.c')
 subdir('tracking')
+subdir('following')
 subdir('simulation/tracker')
 subdir('cells')
 subdir('calo')

@@ -15,6 +15,12 @@
   MODULE(selection_module) \
   MODULE(vertices_module) \
   MODULE(usage_module) \
+  /* Whole-tracker tracks */ \
+  MODULE(tracker_module) \
+  MODULE(unused_hits_module) \
+  MODULE(follow_module) \
+  MODULE(resolve_module) \
+  MODULE(refit_module) \
   /* Calorimeter clusters */ \
   MODULE(cells_module) \
   MODULE(grow_module) \

@@ -107,8 +107,10 @@ typedef struct {
   const RfTableType *type;
   const char *required; // the other columns are read if the file has them
   bool optional;        // the whole table may be missing
-  const char *file;     // if not NULL, the name to look for in place of `name`
-  const char *aliases;  // "column=name_in_the_file ..."
+  // If not NULL, the name to look for in place of `name`. If it ends in .txt the file needs no
+  // header, and then has the type's columns in their order.
+  const char *file;
+  const char *aliases; // "column=name_in_the_file ..."
   // If not NULL, an int32_t column that is not read but holds each row's number within its event
   // in the file. It is present only when YAML picks rows; otherwise that number is the row's own.
   const char *row_column;

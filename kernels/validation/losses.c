@@ -1,11 +1,30 @@
 #include "kernels/validation/losses.h"
 
-#include "kernels/tracking/quality_cuts.h"
+// A row of all hits as seeding knew it, or -1 if an earlier pass had taken the hit.
+STEP int32_t seeding_row(const LossArgs *args, int32_t row) {
+  const HitLists *origins = &args->origins;
+  if (!origins->rows.offsets) return row;
+  const int32_t found = range_of(origins->hit_row, origins->rows.count, row);
+  return origins->rows.count > 0 && origins->hit_row[found] == row ? found : -1;
+}
+
+STEP void find_seeding_owner(const LossArgs *args, int32_t row) {
+  args->seeding_owners[row] = args->owners.reference_row[args->origins.hit_row[row]];
+}
+ITEM_KERNEL(find_seeding_owners, LossArgs, find_seeding_owner)
+
+// Following is to find the whole track, so there half of it is not enough.
+STEP bool is_lost(const LossArgs *args, int32_t particle) {
+  const SoughtParticles *references = &args->references;
+  return references->track[particle] < 0 ||
+         (args->stops.best && references->found_hits &&
+          2 * references->found_hits[particle] <= references->n_hits[particle]);
+}
 
 // ---- True doublets: any two hits of a particle in the layers of an active pair ----
 
 STEP bool is_killed(const LossArgs *args, int32_t inner_row, int32_t outer_row) {
-  if (!args->linked.killed) return false;
+  if (!args->linked.killed || inner_row < 0 || outer_row < 0) return false;
   for (int32_t i = args->arrival_starts[outer_row]; i < args->arrival_starts[outer_row + 1]; i++) {
     const int32_t doublet = args->arrivals.doublet_row[i];
     if (args->linked.inner_row[doublet] == inner_row) return args->linked.killed[doublet];
@@ -25,7 +44,9 @@ STEP TrueDoublet judge_doublet(const LossArgs *args, DoubletEnds ends, int32_t p
   const DoubletCut cut = first_failed_doublet_cut(cuts, inner, hit_at(hits, ends.outer));
   TrueDoublet doublet = {ends.inner, ends.outer, pair, LOSS_DOUBLET_CUTS + (int32_t)cut, {0, 0}};
   if (cut == DOUBLET_PASSED)
-    doublet.loss = is_killed(args, ends.inner, ends.outer) ? LOSS_FISHBONE : LOSS_WRONG_HITS;
+    doublet.loss = is_killed(args, seeding_row(args, ends.inner), seeding_row(args, ends.outer))
+                       ? LOSS_FISHBONE
+                       : LOSS_WRONG_HITS;
   return doublet;
 }
 
@@ -49,7 +70,7 @@ STEP void count_doublets_of(const LossArgs *args, int32_t particle) {
   const int32_t count = true_doublets_of(args, particle, NULL);
   const int64_t bounded = min_i32(count, 1 << 20); // keeps the sum from overflowing
   args->doublet_starts[particle] = count;
-  args->lost_starts[particle] = args->references.track[particle] < 0;
+  args->lost_starts[particle] = is_lost(args, particle);
   args->best_ntuplets[particle] = -1;
   atomic_add_i64(args->doublet_pairs, bounded * bounded);
 }
@@ -132,24 +153,41 @@ enum { CUTS_PER_QUALITY = 256 };
 
 STEP void match_ntuplet(const LossArgs *args, int32_t row) {
   const FoundNtuplets *ntuplets = &args->ntuplets;
-  const int32_t particle = owner_of_most(args->owners.reference_row,
-                                         args->ntuplet_hits.hit_row + ntuplets->first_hit[row],
-                                         ntuplets->n_hits[row], args->min_share);
+  const int32_t particle =
+      owner_of_most(args->origins.rows.offsets ? args->seeding_owners : args->owners.reference_row,
+                    args->ntuplet_hits.hit_row + ntuplets->first_hit[row], ntuplets->n_hits[row],
+                    args->min_share);
   if (particle >= 0)
     atomic_max_i32(&args->best_ntuplets[particle],
                    ntuplets->quality[row] * CUTS_PER_QUALITY + ntuplets->failed_cut[row]);
 }
 ITEM_KERNEL(match_ntuplets, LossArgs, match_ntuplet)
 
+STEP bool has_taken_hit(const LossArgs *args, int32_t particle) {
+  const int32_t *hits = args->particle_hits.hit_row + args->references.first_hit[particle];
+  for (int32_t i = 0; i < args->references.n_hits[particle]; i++)
+    if (seeding_row(args, hits[i]) < 0) return true;
+  return false;
+}
+
 STEP int32_t loss_after_paths(const LossArgs *args, int32_t particle) {
   const int32_t best = args->best_ntuplets[particle];
-  if (best < 0) return LOSS_WRONG_HITS;
-  if (best % CUTS_PER_QUALITY == SELECTION_PASSED) return LOSS_UNMATCHED;
+  if (best < 0)
+    return has_taken_hit(args, particle) ? LOSS_FOLLOWING + (int)STOP_LOSS_TAKEN : LOSS_WRONG_HITS;
+  if (best % CUTS_PER_QUALITY == SELECTION_PASSED)
+    return args->stops.best ? LOSS_WRONG_HITS : LOSS_UNMATCHED;
   return LOSS_SELECTION_CUTS + best % CUTS_PER_QUALITY;
 }
 
+// The layers are numbered after the pairs.
+STEP int32_t progress_of_candidate(const LossArgs *args, int32_t particle) {
+  const StopVerdict verdict = judge_stop(&args->stops, particle, args->references.n_hits[particle]);
+  if (verdict.loss < 0) return progress_of(LOSS_UNMATCHED, -1);
+  return progress_of(LOSS_FOLLOWING + verdict.loss, args->graph.n_pairs + verdict.layer);
+}
+
 STEP void explain_loss(const LossArgs *args, int32_t particle) {
-  const bool lost = args->references.track[particle] < 0;
+  const bool lost = is_lost(args, particle);
   if (!lost && !args->cutflow) return;
   TrueDoublet *doublets = args->doublets + args->doublet_starts[particle];
   const int32_t count = true_doublets_of(args, particle, doublets);
@@ -157,7 +195,9 @@ STEP void explain_loss(const LossArgs *args, int32_t particle) {
   if (!lost) return;
 
   int32_t progress = furthest_progress(args, doublets, count);
-  if (args->references.n_layers[particle] < args->min_hits)
+  if (args->stops.best && args->stops.best[particle])
+    progress = progress_of_candidate(args, particle);
+  else if (args->references.n_layers[particle] < args->min_hits)
     progress = progress_of(LOSS_TOO_FEW_LAYERS, -1);
   else if (progress == NO_PATH)
     progress = progress_of(LOSS_NO_PAIRS, -1);

@@ -1,12 +1,13 @@
 // Why was a particle lost? Its true hits go through tracking's own cuts. Every path of min_hits
 // true hits is a way in which it might have been found, and the cut to blame is the one that stops
 // the path that gets furthest. If a path gets through, the ntuplets that match it tell the rest.
+// After passes of following, those cuts are the last pass's, and a candidate tells more (stops.h).
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"
 #include "kernels/tracking/link_cuts.h"
-#include "kernels/validation/owner.h"
-#include "recoflow/launch.h"
+#include "kernels/tracking/quality_cuts.h"
+#include "kernels/validation/stops.h"
 
 // In order of how far the particle got.
 typedef enum {
@@ -19,6 +20,7 @@ typedef enum {
   LOSS_WRONG_HITS, // the path went on into hits of other particles
   LOSS_UNMATCHED,  // it has a good ntuplet that validation's own rules do not count
   LOSS_SELECTION_CUTS,
+  LOSS_FOLLOWING = LOSS_SELECTION_CUTS + (int)SELECTION_PASSED, // then each StopLoss
 } Loss;
 
 // The cutflow has the doublet cuts, then the link cuts.
@@ -34,7 +36,7 @@ typedef struct {
 // What it reads.
 #define SOUGHT_PARTICLE_COLUMNS(COLUMN) \
   COLUMN(const int64_t, particle) COLUMN(const int16_t, n_layers) COLUMN(const int32_t, track) \
-  COLUMN(const int32_t, first_hit) COLUMN(const int32_t, n_hits)
+  COLUMN(const int32_t, first_hit) COLUMN(const int32_t, n_hits) COLUMN(const int32_t, found_hits)
 VIEW(SoughtParticles, SOUGHT_PARTICLE_COLUMNS);
 // Of particles and of ntuplets alike.
 #define HIT_LIST_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)
@@ -77,6 +79,10 @@ typedef struct {
   const int32_t *arrival_starts;
   FoundNtuplets ntuplets;
   HitLists ntuplet_hits;
+  // Only after following. The last pass's doublets and ntuplets have rows of `origins` for hits.
+  StopArgs stops;
+  HitLists origins;
+  int32_t *seeding_owners; // by those rows
 
   int32_t *doublet_starts; // by reference particle
   int32_t *lost_starts;    // likewise
@@ -86,6 +92,7 @@ typedef struct {
   LostParticles lost;
 } LossArgs;
 
+KERNEL_SIGNATURE(find_seeding_owners, LossArgs); // for each origin
 KERNEL_SIGNATURE(count_true_doublets, LossArgs); // for each reference particle
 KERNEL_SIGNATURE(match_ntuplets, LossArgs);      // for each ntuplet
 KERNEL_SIGNATURE(explain_losses, LossArgs);      // for each reference particle

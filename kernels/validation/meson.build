@@ -1,1 +1,1 @@
-kernels += files('completeness.c', 'losses.c', 'matching.c', 'scores.c', 'truth.c')
+kernels += files('completeness.c', 'losses.c', 'matching.c', 'scores.c', 'stops.c', 'truth.c')

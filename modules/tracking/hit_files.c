@@ -38,6 +38,18 @@ const RfFileTable true_vertices_file = {"true_vertices",     FILE_EVENTS,
                                         &true_vertices_type, .required = "vertex z",
                                         .optional = true,    .file = "vertices"};
 
+static const RfTableType field_type = {"field", "The magnetic field, for the node `tracker`",
+                                       COLUMNS(FIELD_FILE_COLUMNS)};
+static const RfTableType acts_field_type = {"acts_field", "The same as ACTS reads it",
+                                            COLUMNS(ACTS_FIELD_COLUMNS)};
+
+const RfFileTable field_file = {"field", FILE_CONDITIONS, &field_type, .required = "r z br bz",
+                                .optional = true};
+
+const RfFileTable acts_field_file = {"acts_field",     FILE_CONDITIONS,
+                                     &acts_field_type, .required = "r z br bz",
+                                     .optional = true, .file = "field.txt"};
+
 void reject_hit(RfLoad *load, Rows rows, int32_t row, const char *cause) {
   const int32_t event = event_of(rows, row);
   rf_load_reject(load, &hits_file, event, row - rows.offsets[event], "%s", cause);

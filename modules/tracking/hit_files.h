@@ -51,10 +51,25 @@
   COLUMN(float, r_yy, "", "Global y of the local y axis") \
   COLUMN(float, r_yz, "", "Global z of the local y axis")
 
+// A row for each point of an even grid, in any order.
+#define FIELD_FILE_COLUMNS(COLUMN) \
+  COLUMN(float, r, "cm", "Distance from the field's axis") \
+  COLUMN(float, z, "cm", "Position along it") \
+  COLUMN(float, br, "T", "The field away from the axis") \
+  COLUMN(float, bz, "T", "The field along it")
+
+// The same as ACTS has it.
+#define ACTS_FIELD_COLUMNS(COLUMN) \
+  COLUMN(float, r, "mm", "The first number of a line; the file needs no header") \
+  COLUMN(float, z, "mm", "The second") \
+  COLUMN(float, br, "T", "The third") \
+  COLUMN(float, bz, "T", "The fourth")
+
 // clang-format on
 
 VIEW(HitFile, HIT_FILE_COLUMNS);
 VIEW(ModuleFile, MODULE_FILE_COLUMNS);
+VIEW(FieldFile, FIELD_FILE_COLUMNS);
 VIEW(Truth, TRUTH_COLUMNS);
 VIEW(ParticleFile, PARTICLE_FILE_COLUMNS);
 VIEW(Particles, PARTICLE_COLUMNS);
@@ -62,6 +77,7 @@ VIEW(TrueVertices, TRUE_VERTEX_COLUMNS);
 
 // Only hits are required.
 extern const RfFileTable hits_file, modules_file, truth_file, particles_file, true_vertices_file;
+extern const RfFileTable field_file, acts_field_file; // only the node `tracker` reads these
 
 // `row` counts through the batch.
 _Noreturn void reject_hit(RfLoad *load, Rows rows, int32_t row, const char *cause);

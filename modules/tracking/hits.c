@@ -127,8 +127,9 @@ static void run(RfWork *work) {
 }
 
 static const RfSource source = {
-    .tables = (const RfFileTable *const[]){&hits_file, &modules_file, &truth_file, &particles_file,
-                                           &true_vertices_file, NULL},
+    .tables =
+        (const RfFileTable *const[]){&hits_file, &modules_file, &truth_file, &particles_file,
+                                     &true_vertices_file, &field_file, &acts_field_file, NULL},
     .loaded_size = sizeof(LoadedHits),
     .load = load_hits,
     .simulator = &pixel_simulator,

@@ -1,6 +1,7 @@
 #include "modules/tracking/layers.h"
 
 #include "modules/tracking/hit_geometry.h"
+#include "recoflow/following.h"
 
 #define FIELD(...) PARAM(Layer, __VA_ARGS__)
 
@@ -48,6 +49,7 @@ const TrackerLayers *configure_layers(RfSetup *setup) {
   if (chosen->beam_spot.count != 3) rf_setup_reject(setup, "beam_spot", "expected [x, y, z]");
   const float *spot = chosen->beam_spot.items;
   state->beam_spot = (Vector){spot[0], spot[1], spot[2]};
+  NEW_CONSTANT(setup, BeamSpot)->position = state->beam_spot;
   if (!chosen->relative_to_beam) state->origin = state->beam_spot;
   for (int32_t i = 0; i < state->n_layers; i++) {
     state->has_volume_ids |= layers[i].volume_id.count > 0;

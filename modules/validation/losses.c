@@ -2,7 +2,6 @@
 // and triplets that each cut removes.
 #include "kernels/validation/losses.h"
 
-#include "kernels/tracking/quality_cuts.h"
 #include "modules/tracking/starts.h"
 
 enum {
@@ -15,9 +14,13 @@ enum {
   ARRIVAL_STARTS_IN,
   NTUPLETS_IN,
   NTUPLET_HITS_IN,
+  ORIGINS_IN,
+  CANDIDATES_IN,
+  CANDIDATE_HITS_IN,
+  REFITS_IN,
 };
 static const RfInput inputs[] = {
-    {"particles", &references_type, VIEW_OF(SoughtParticles)},
+    {"particles", &references_type, VIEW_OF(SoughtParticles), .if_present = "found_hits"},
     {"particle_hits", &particle_hits_type, VIEW_OF(HitLists), .carried = true},
     {"hit_owners", &hit_owners_type, VIEW_OF(KnownOwners), .carried = true},
     {"hits", &hits_type, VIEW_OF(TestedHits), .carried = true},
@@ -27,6 +30,11 @@ static const RfInput inputs[] = {
     {"arrival_starts", &arrival_starts_type, VIEW_OF(Starts), .carried = true},
     {"ntuplets", &ntuplets_type, VIEW_OF(FoundNtuplets), .carried = true},
     {"ntuplet_hits", &ntuplet_hits_type, VIEW_OF(HitLists), .carried = true},
+    {"hit_origins", &hit_origins_type, VIEW_OF(HitLists), .carried = true, .optional = true},
+    {"candidates", &candidates_type, VIEW_OF(Candidates), .carried = true, .optional = true},
+    {"candidate_hits", &candidate_hits_type, VIEW_OF(FollowedHits), .carried = true,
+     .optional = true},
+    {"refits", &refits_type, VIEW_OF(Refits), .carried = true, .optional = true},
     {0},
 };
 
@@ -34,18 +42,30 @@ static const RfInput inputs[] = {
 static const struct {
   const char *node, *cuts;
 } causes[] = {
-    {"hits", "too_few_layers"},         {"doublets", "no_layer_pair"},
-    {"ntuplets", "no_starting_pair"},   {"doublets", DOUBLET_CUT_NAMES},
-    {"links", LINK_CUT_NAMES},          {"fishbone", "aligned"},
-    {"ntuplets", "wrong_hits"},         {"validation", "not_matched"},
+    {"hits", "too_few_layers"},
+    {"doublets", "no_layer_pair"},
+    {"ntuplets", "no_starting_pair"},
+    {"doublets", DOUBLET_CUT_NAMES},
+    {"links", LINK_CUT_NAMES},
+    {"fishbone", "aligned"},
+    {"ntuplets", "wrong_hits"},
+    {"validation", "not_matched"},
     {"selection", SELECTION_CUT_NAMES},
+    // Only after following:
+    {"unused_hits", "taken"},
+    {"follow", STOP_NAMES " wrong_hits chi2"},
+    {"resolve", "shared_hits"},
+    {"refit", REFIT_CUT_NAMES},
 };
+
+static bool follows(RfSetup *setup) { return rf_setup_has(setup, REFITS_IN, NULL); }
 
 // Returns each Loss's node, for kernels.
 static const int8_t *label_causes(RfSetup *setup) {
   RfNames nodes = {0}, cuts = {0};
-  int8_t *node_of_cut = NEW(setup->pool, int8_t, LOSS_SELECTION_CUTS + SELECTION_PASSED);
-  for (int i = 0; i < COUNT_OF(causes); i++) {
+  const int n_cuts = LOSS_FOLLOWING + (follows(setup) ? STOP_LOSS_REFIT_CUTS + REFIT_PASSED : 0);
+  int8_t *node_of_cut = NEW(setup->pool, int8_t, n_cuts);
+  for (int i = 0; cuts.count < n_cuts; i++) {
     if (rf_find_name(nodes, causes[i].node) < 0) rf_add_name(setup->pool, &nodes, causes[i].node);
     const RfNames own = rf_split_text(setup->pool, causes[i].cuts, " ");
     for (int cut = 0; cut < own.count; cut++) {
@@ -78,6 +98,17 @@ static const int32_t *declare_cutflow(RfSetup *setup, const LayerPairs *pairs) {
   return CONSTANT_ARRAY(setup, triplet_keys, graph->n_pairs);
 }
 
+// Following is lost at no pair, but after a layer.
+static void label_places(RfSetup *setup, const LayerPairs *pairs) {
+  const TrackerLayers *layers = NEED_CONSTANT(setup, TrackerLayers);
+  RfNames places = {0};
+  for (int32_t pair = 0; pair < pairs->graph.n_pairs; pair++)
+    rf_add_name(setup->pool, &places, pairs->names[pair]);
+  for (int32_t layer = 0; follows(setup) && layer < layers->count; layer++)
+    rf_add_name(setup->pool, &places, rf_text(setup->pool, "after %s", layers->names[layer]));
+  rf_setup_labels(setup, 0, "pair", places);
+}
+
 static void prepare(RfSetup *setup) {
   const LayerPairs *pairs = NEED_CONSTANT(setup, LayerPairs);
   *(LossArgs *)setup->state = (LossArgs){.graph = *NEED_CONSTANT(setup, LayerGraph),
@@ -86,7 +117,7 @@ static void prepare(RfSetup *setup) {
                                          .min_share = NEED_CONSTANT(setup, HitMatching)->min_share,
                                          .nodes = label_causes(setup),
                                          .triplet_keys = declare_cutflow(setup, pairs)};
-  rf_setup_labels(setup, 0, "pair", (RfNames){pairs->graph.n_pairs, pairs->names});
+  label_places(setup, pairs);
 }
 
 static void read_inputs(RfWork *work, LossArgs *args) {
@@ -101,9 +132,25 @@ static void read_inputs(RfWork *work, LossArgs *args) {
   args->arrival_starts = input_starts(work, ARRIVAL_STARTS_IN);
 }
 
+static void match_following(RfWork *work, LossArgs *args) {
+  StopArgs *stops = &args->stops;
+  if (!rf_work_input(work, REFITS_IN, AS(Refits, &stops->refits))) return;
+  rf_work_input(work, CANDIDATES_IN, AS(Candidates, &stops->candidates));
+  rf_work_input(work, CANDIDATE_HITS_IN, AS(FollowedHits, &stops->candidate_hits));
+  rf_work_input(work, ORIGINS_IN, AS(HitLists, &args->origins));
+  stops->owners = args->owners.reference_row;
+  stops->layers = args->hits.layer;
+  stops->min_share = args->min_share;
+  stops->best = ZEROED(work, uint64_t, args->references.rows.count);
+  args->seeding_owners = SCRATCH(work, int32_t, args->origins.rows.count);
+  match_candidates(work->on, stops->candidates.rows.count, stops);
+  find_seeding_owners(work->on, args->origins.rows.count, args);
+}
+
 static void run(RfWork *work) {
   LossArgs args = *(const LossArgs *)work->state;
   read_inputs(work, &args);
+  match_following(work, &args);
   const int32_t n_particles = args.references.rows.count;
   args.cutflow = work->cutflow;
   args.doublet_starts = SCRATCH(work, int32_t, n_particles + 1);

@@ -123,6 +123,23 @@ static void fit_to_rows(RfPool *pool, CsvReader *reader, Header *header) {
     }
 }
 
+// For a table that needs none: a header as if above the first line, if that begins with a number.
+static Header implied_header(RfPool *pool, CsvReader *reader, int n_wanted,
+                             const WantedColumn *wanted) {
+  Header header = {.separator = ' ', .complete = true};
+  const char *line = csv_next_line(reader);
+  while (line && is_skipped(line)) line = csv_next_line(reader);
+  if (!line || !strchr("+-.0123456789", line[strspn(line, " \t")])) return header;
+  for (int i = 0; i < n_wanted; i++)
+    if (wanted[i].in_order) rf_add_name(pool, &header.names, wanted[i].names.items[0]);
+  for (const char *separator = separators; *separator; separator++)
+    if (csv_peek_fields(reader, 0, *separator).count == header.names.count) {
+      header.separator = *separator;
+      break;
+    }
+  return header;
+}
+
 static void refuse_scan(CsvReader *reader, const char *path) {
   const char *line;
   for (int i = 0; i < MAX_TITLE_LINES && (line = csv_next_line(reader)); i++)
@@ -141,6 +158,11 @@ Header find_header(RfPool *pool, CsvReader *reader, const char *path, int n_want
   if (header.names.count) return header;
   csv_skip_to(reader, 0);
   header = best_header(pool, reader, n_wanted, wanted);
+  if (!header.complete && n_wanted > 0 && wanted[0].in_order) {
+    csv_skip_to(reader, 0);
+    const Header implied = implied_header(pool, reader, n_wanted, wanted);
+    if (implied.names.count) return implied;
+  }
   if (header.separator == ' ' && rf_find_name(header.names, "*") >= 0) {
     csv_skip_to(reader, 0);
     refuse_scan(reader, path);

@@ -41,6 +41,7 @@ const char *locate_table(RfPool *pool, Readers readers, const char *folder, cons
   RfPool *scratch = rf_pool_new(pool);
   const char *base = in_folder(scratch, folder, stem);
   const char *found = NULL;
+  if (rf_ends_with(stem, ".txt") && is_file(base)) found = rf_text(pool, "%s", base);
   const RfNames endings = format_endings(scratch, readers);
   for (int i = 0; i < endings.count; i++) {
     const char *ending = endings.items[i];

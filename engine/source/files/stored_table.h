@@ -14,6 +14,7 @@ typedef struct {
   bool per_event;   // so where entries have lists, it is not repeated for their items
   bool if_readable; // it is left out where any other would be refused, and text is hashed
   bool as_found;    // a float64 of such an RfFileTable
+  bool in_order;    // a text file without a header has just these columns, in their order
 } WantedColumn;
 
 typedef struct {

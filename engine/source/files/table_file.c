@@ -50,6 +50,7 @@ static WantedColumn want_column(RfPool *pool, const TableRequest *request, const
     rf_add_name(pool, &wanted.names, column->name);
   }
   wanted.identifier = rf_has_word(table->identifiers, column->name);
+  wanted.in_order = table->file && rf_ends_with(table->file, ".txt");
   wanted.not_finite = rf_has_word(table->not_finite, column->name);
   wanted.as_found = table->as_found && column->type == TYPE_F64;
   if (wanted.identifier) wanted.type = TYPE_I64;

@@ -1,0 +1,120 @@
+// The Kalman filter (R. Fruehwirth, Nucl. Instrum. Meth. A 262 (1987) 444): hits and material.
+#pragma once
+
+#include "kernels/following/helix.h"
+
+// A hit less the track, in d and z, and the inverse of that difference's covariance.
+typedef struct {
+  double d, z;
+  double weight_dd, weight_dz, weight_zz;
+  double chi2; // NaN if the covariance is not positive
+} Residual;
+
+// For a hit near the track's point: the track gets there as a parabola, its errors as a line.
+// An axis e of the module appears in (d, z) as (e.n, ez - cot e.t).
+FORMULA Residual residual_of(const TrackState *state, const Measurement *hit) {
+  const Helix *at = &state->at;
+  const double dx = (double)hit->position.x - at->x, dy = (double)hit->position.y - at->y;
+  const double k = curvature_of(at), left = left_of(at, dx, dy);
+  const double s = ahead_of(at, dx, dy) * (1 + k * left);
+  const double(*c)[N_PARS] = state->cov;
+  double dd = c[PAR_D][PAR_D] + s * (2 * c[PAR_D][PAR_PHI] + s * c[PAR_PHI][PAR_PHI]);
+  double zz = c[PAR_Z][PAR_Z] + s * (2 * c[PAR_Z][PAR_COT] + s * c[PAR_COT][PAR_COT]);
+  double dz =
+      c[PAR_D][PAR_Z] + s * (c[PAR_D][PAR_COT] + c[PAR_PHI][PAR_Z] + s * c[PAR_PHI][PAR_COT]);
+  UNROLL for (int axis = 0; axis < 2; axis++) {
+    const Vector e = axis ? hit->error_y : hit->error_x;
+    const double in_d = left_of(at, (double)e.x, (double)e.y);
+    const double in_z = (double)e.z - at->cot * ahead_of(at, (double)e.x, (double)e.y);
+    dd += in_d * in_d;
+    dz += in_d * in_z;
+    zz += in_z * in_z;
+  }
+  const double determinant = dd * zz - dz * dz;
+  const double inverse = dd > 0 && determinant > 0 ? 1 / determinant : NAN_F64;
+  Residual r = {left - 0.5 * k * s * s, (double)hit->position.z - at->z - at->cot * s,
+                zz * inverse,           -dz * inverse,
+                dd * inverse,           0};
+  r.chi2 = r.d * r.d * r.weight_dd + 2 * r.d * r.z * r.weight_dz + r.z * r.z * r.weight_zz;
+  return r;
+}
+
+FORMULA void shift_helix(Helix *at, const double change[N_PARS]) {
+  const double tx = at->tx, ty = at->ty, turn = change[PAR_PHI];
+  const double cosine = 1 / sqrt(1 + turn * turn);
+  at->x -= change[PAR_D] * ty;
+  at->y += change[PAR_D] * tx;
+  at->z += change[PAR_Z];
+  at->tx = cosine * (tx - turn * ty);
+  at->ty = cosine * (ty + turn * tx);
+  at->u += change[PAR_U];
+  set_cot(at, at->cot + change[PAR_COT]);
+}
+
+// Steps to a hit and adds it to the fit. Returns its chi2, or NaN if a variance is not positive.
+FORMULA double add_hit(const Field *field, TrackState *state, const Measurement *hit) {
+  step_to_point(field, state, hit->position);
+  const Residual r = residual_of(state, hit);
+  double with_d[N_PARS], with_z[N_PARS], change[N_PARS];
+  UNROLL for (int i = 0; i < N_PARS; i++) {
+    with_d[i] = covariance_of(state, i, PAR_D);
+    with_z[i] = covariance_of(state, i, PAR_Z);
+  }
+  bool positive = true;
+  UNROLL for (int i = 0; i < N_PARS; i++) {
+    const double gain_d = with_d[i] * r.weight_dd + with_z[i] * r.weight_dz;
+    const double gain_z = with_d[i] * r.weight_dz + with_z[i] * r.weight_zz;
+    change[i] = gain_d * r.d + gain_z * r.z;
+    UNROLL for (int j = i; j < N_PARS; j++) state->cov[i][j] -=
+        gain_d * with_d[j] + gain_z * with_z[j];
+    positive &= state->cov[i][i] > 0;
+  }
+  shift_helix(&state->at, change);
+  return positive ? r.chi2 : NAN_F64;
+}
+
+// By Gauss's elimination, whose pivots must all be positive.
+FORMULA bool is_positive_definite(TrackState state) {
+  bool positive = true;
+  UNROLL for (int pivot = 0; pivot < N_PARS; pivot++) {
+    positive &= state.cov[pivot][pivot] > 0 && state.cov[pivot][pivot] < INFINITY_F64;
+    UNROLL for (int i = pivot + 1; i < N_PARS; i++) {
+      const double factor = state.cov[pivot][i] / state.cov[pivot][pivot];
+      UNROLL for (int j = i; j < N_PARS; j++) state.cov[i][j] -= factor * state.cov[pivot][j];
+    }
+  }
+  return positive;
+}
+
+typedef struct {
+  float variance; // of the angle of scattering in one plane
+  float loss;     // the share of the momentum
+} Passage;
+
+// For a particle with q/p = u. Scattering is by Highland's formula, in w radiation lengths:
+// (0.0136 GeV (1 + 0.038 ln w) / (beta p))^2 w. The momentum falls by energy_loss w / beta^3.
+// A surface counts at most ten times, and takes at most 30%: more means that the track is lost.
+FORMULA Passage passage_through(const Surface *surface, const Helix *at, float mass, float u) {
+  const float x = (float)at->x, y = (float)at->y;
+  const float incidence = surface->shape == SHAPE_BARREL
+                              ? (float)ahead_of(at, at->x, at->y) / sqrtf(x * x + y * y)
+                              : (float)at->cot;
+  const float w = surface->material * (float)at->secant / max_f32(fabsf(incidence), 0.1f);
+  const float slowness = 1 + mass * mass * u * u; // 1 / beta^2
+  const float angle = 0.0136f * (1 + 0.038f * log_f32(max_f32(w, 1e-9f))) * u;
+  const Passage passage = {
+      angle * angle * slowness * w,
+      min_f32(surface->energy_loss * w * slowness * sqrtf(slowness) * fabsf(u), 0.3f)};
+  return passage;
+}
+
+// `share` of it, which is negative against the flight. Returns the factor by which u has grown.
+FORMULA double add_material(TrackState *state, Passage passage, double share) {
+  const double g = state->at.secant * state->at.secant;
+  const double variance = fabs(share) * (double)passage.variance;
+  const double factor = 1 / (1 - share * (double)passage.loss);
+  state->cov[PAR_PHI][PAR_PHI] += variance * g;
+  state->cov[PAR_COT][PAR_COT] += variance * g * g;
+  state->at.u *= factor;
+  return factor;
+}

@@ -1,0 +1,1 @@
+kernels += files('follow.c', 'grid.c', 'refit.c', 'resolve.c', 'unused.c')
