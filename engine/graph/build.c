@@ -22,8 +22,12 @@ static void check_node_keys(RfPool *pool, const MapEntry *entry, const RfModule 
       rf_fail(RF_USAGE, "%s: %s: '%s' is a parameter and belongs under `params`", key->place,
               entry->key, key->key);
   }
-  expect_keys(pool, entry->value, entry->key,
-              rf_split_text(pool, module->source ? NODE_KEYS : "module inputs when params", " "));
+  RfNames keys =
+      rf_split_text(pool, module->source ? NODE_KEYS : "module inputs when params simulation", " ");
+  // A node that was a source removes that key.
+  const MapEntry *tables = find_member(entry->value, "tables");
+  if (tables && tables->value->kind == VALUE_NULL) rf_add_name(pool, &keys, "tables");
+  expect_keys(pool, entry->value, entry->key, keys);
 }
 
 static Node *new_node(Graph *graph, const Value *nodes, const MapEntry *entry) {
@@ -249,6 +253,8 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
   for (int i = 0; i < graph->n_nodes; i++) visit(graph->nodes[i], NULL, &ordering);
   graph->nodes = ordering.done;
   if (!has_source(graph)) reject_yaml(nodes, "nodes", "none of them is a source of events");
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->source) read_simulation(graph->nodes[i]);
   for (int i = 0; i < settings.count; i++) check_has_effect(graph, settings.items[i]);
   warn_of_unused_values(graph);
   find_branches(graph);

@@ -1,4 +1,4 @@
-// The keys that only a source node has: `simulation` and `optional`, beside `tables`.
+// The keys of a source node: `simulation` and `optional`, beside `tables`.
 #include "engine/graph/stages.h"
 #include "engine/graph/table_keys.h"
 
@@ -13,15 +13,28 @@ static bool is_described(const RfSimulator *simulator, const Value *own, const V
 
 void read_source_keys(Node *node) {
   RfPool *pool = node->graph->pool;
-  const RfSource *source = node->module->source;
   node->source = NEW(pool, SourceKeys, 1);
   const Value *optional = member(node->yaml, "optional");
   node->source->optional =
       optional && expect_bool(optional, rf_text(pool, "%s.optional", node->name));
+  if (!reads_any_table(node->module)) read_table_requests(node, node->module->source->tables);
+}
 
-  if (!reads_any_table(node->module)) read_table_requests(node, source->tables);
+// A node that was a source in the pipeline that this one extends leaves its key to the new source.
+static const Value *simulation_of_chain(const Node *source) {
+  const Graph *graph = source->graph;
+  const Value *merged = NULL;
+  for (int i = graph->n_nodes - 1; i >= 0; i--)
+    if (source_of(graph->nodes[i]) == source)
+      merged =
+          merge_values(graph->pool, merged, member(graph->nodes[i]->yaml, "simulation"), false);
+  return merged;
+}
 
-  const Value *own = member(node->yaml, "simulation");
+void read_simulation(Node *node) {
+  RfPool *pool = node->graph->pool;
+  const RfSource *source = node->module->source;
+  const Value *own = simulation_of_chain(node);
   const Value *shared = member(node->graph->pipeline, "shared");
   if (own && !source->simulator) reject_yaml(own, node->name, "this source has no simulator");
   if (source->simulator && is_described(source->simulator, own, shared, node->of_copy))

@@ -6,6 +6,7 @@
 #include "engine/graph/ports.h"
 
 void read_source_keys(Node *node);
+void read_simulation(Node *node); // a source's, once all nodes are wired
 
 // Finds the node's inputs, first calling `require` on each node that it is wired to.
 void wire_node(Node *node, void (*require)(Node *upstream, const Wire *wire, void *),
