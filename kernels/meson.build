@@ -1,5 +1,6 @@
 subdir('tracking')
 subdir('following')
+subdir('pixels')
 subdir('cells')
 subdir('calo')
 subdir('pf')

@@ -1,6 +1,7 @@
 sources += files('registry.c')
 subdir('tracking')
 subdir('following')
+subdir('pixels')
 subdir('simulation/tracker')
 subdir('cells')
 subdir('calo')

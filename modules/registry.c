@@ -21,6 +21,13 @@
   MODULE(follow_module) \
   MODULE(resolve_module) \
   MODULE(refit_module) \
+  /* From fired pixels or raw data to hits */ \
+  MODULE(pixels_module) \
+  MODULE(raw_module) \
+  MODULE(unpacking_module) \
+  MODULE(calibration_module) \
+  MODULE(pixel_clusters_module) \
+  MODULE(hit_positions_module) \
   /* Calorimeter clusters */ \
   MODULE(cells_module) \
   MODULE(grow_module) \

@@ -7,6 +7,7 @@ typedef struct {
   RfPool *pool;
   FILE *to;
   bool markdown;
+  Registry above; // the modules that are already on it
 } Page;
 
 static const char *or_nothing(const char *string) { return string ? string : ""; }
@@ -59,8 +60,23 @@ static const char *value_facts(RfPool *pool, const RfParam *param) {
                          : rf_text(pool, "%s; required", facts);
 }
 
+// One simulator's parameters may end with all those of another.
+static const char *written_above(const Page *page, const RfParam *rest) {
+  for (int i = 0; i < page->above.n_modules; i++) {
+    const RfSource *source = page->above.modules[i]->source;
+    if (source && source->simulator && source->simulator->params == rest)
+      return page->above.modules[i]->name;
+  }
+  return NULL;
+}
+
 static void write_params(const Page *page, const RfParam *table, const char *prefix) {
   for (; table && table->name; table++) {
+    if (written_above(page, table)) {
+      write_entry(page, "...", "",
+                  rf_text(page->pool, "And those of `%s`", written_above(page, table)));
+      return;
+    }
     const char *name = rf_text(page->pool, "%s%s", prefix, table->name);
     write_entry(page, name, value_facts(page->pool, table), table->meaning);
     if (table->plain)
@@ -138,7 +154,7 @@ static void write_module(const Page *page, const RfModule *module) {
   if (counted.count) fprintf(page->to, "\nCounts: %s\n", rf_join_names(page->pool, counted, ", "));
 }
 
-static void describe_modules(const Page *page, const Registry *registry, RfNames named) {
+static void describe_modules(Page *page, const Registry *registry, RfNames named) {
   if (named.count) {
     const RfModule *module = find_module(registry, named.items[0]);
     if (!module)
@@ -152,7 +168,9 @@ static void describe_modules(const Page *page, const Registry *registry, RfNames
         "These are the\n"
         "modules' defaults; `recoflow check PIPELINE` prints a pipeline's values.\n",
         page->to);
-  for (int i = 0; i < registry->n_modules; i++) write_module(page, registry->modules[i]);
+  page->above.modules = registry->modules;
+  for (; page->above.n_modules < registry->n_modules; page->above.n_modules++)
+    write_module(page, registry->modules[page->above.n_modules]);
 }
 
 static void modules(const Request *request) {
@@ -171,7 +189,8 @@ static void modules(const Request *request) {
   if (format == JSON_SCHEMA)
     write_json_schema(pool, document->to, registry);
   else
-    describe_modules(&(Page){pool, document->to, format == MARKDOWN}, registry, request->arguments);
+    describe_modules(&(Page){pool, document->to, .markdown = format == MARKDOWN}, registry,
+                     request->arguments);
   document_finish(document);
 }
 

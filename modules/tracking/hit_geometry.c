@@ -129,6 +129,7 @@ static void number_modules(RfSetup *setup) {
   }
   for (int32_t i = 0; i < state->index.n_modules; i++)
     numbers[i] = are_counts ? (int32_t)identifiers[i] : i;
+  state->numbers = numbers;
   state->module_ids = CONSTANT_ARRAY(setup, identifiers, state->index.n_modules);
   state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->index.n_modules);
 }
@@ -155,4 +156,11 @@ void read_modules(RfSetup *setup) {
   ModuleFile file;
   if (rf_setup_table(setup, &modules_file, AS(ModuleFile, &file)))
     take_modules(setup, &modules_file, file);
+}
+
+void publish_geometry(RfSetup *setup) {
+  const HitsParams *chosen = setup->params;
+  HitsState *state = setup->state;
+  state->layers = CONSTANT_ARRAY(setup, (const Layer *)chosen->layers.items, state->n_layers);
+  *NEW_CONSTANT(setup, TrackerGeometry) = (TrackerGeometry){state->layers, state->frames};
 }

@@ -15,6 +15,7 @@ typedef struct {
   const RfFileTable *modules_table;   // that the modules came from
   DetectorIndex index;                // on the host
   const ModuleFrame *places; // by sensor, or NULL; the axes are 0 if the geometry has only centres
+  const int32_t *numbers;    // likewise: as `modules_per_ladder` counts the modules
   bool modules_in_order;     // they are numbered from 0, layer by layer, within 16 bits
   // For kernels. The last three are by sensor, and NULL if the geometry lacks them.
   const Layer *layers;
@@ -35,3 +36,4 @@ bool uses_identifiers(RfSetup *setup, const RfFileTable *table, bool has_volume_
 void index_layers(RfSetup *setup);
 void take_modules(RfSetup *setup, const RfFileTable *table, ModuleFile file);
 void read_modules(RfSetup *setup);
+void publish_geometry(RfSetup *setup); // the TrackerGeometry, once the modules are there

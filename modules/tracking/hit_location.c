@@ -73,7 +73,7 @@ static bool load_if_in_order(RfLoad *load, LoadedHits *loaded) {
 
 // ---- Any other hits ----
 
-const char *fault_of_hit(RfPool *pool, const LocationArgs *args, int32_t row) {
+const char *fault_of_place(RfPool *pool, const LocationArgs *args, int32_t row) {
   const HitPlace place = place_of_hit(args, row, -1);
   if (place.fault == HIT_ON_NO_MODULE)
     return rf_text(pool, "module %s is not among the %d modules of the geometry",
@@ -96,6 +96,13 @@ const char *fault_of_hit(RfPool *pool, const LocationArgs *args, int32_t row) {
                  rf_join_names(pool, stated, " and "));
 }
 
+DetectorIndex loaded_index(RfLoad *load) {
+  DetectorIndex index = ((const HitsState *)load->state)->index;
+  index.names = LOAD_CONSTANT(load, index.names, index.n_names);
+  index.modules = LOAD_CONSTANT(load, index.modules, index.n_modules);
+  return index;
+}
+
 void load_locations(RfLoad *load, LoadedHits *loaded) {
   if (load_if_in_order(load, loaded)) return;
   loaded->layer_starts = NULL;
@@ -104,14 +111,12 @@ void load_locations(RfLoad *load, LoadedHits *loaded) {
   HitFile ids;
   rf_load_table_aside(load, &hits_file, "layer volume_id layer_id module", AS(HitFile, &ids));
   LocationArgs args = {
-      ids.rows,  state->index, state->by_identifiers,       ids.volume_id, ids.layer_id,
-      ids.layer, ids.module,   .first_bad = load->first_bad};
-  args.index.names = LOAD_CONSTANT(load, args.index.names, args.index.n_names);
-  args.index.modules = LOAD_CONSTANT(load, args.index.modules, args.index.n_modules);
+      ids.rows,  loaded_index(load), state->by_identifiers,       ids.volume_id, ids.layer_id,
+      ids.layer, ids.module,         .first_bad = load->first_bad};
   args.layers = rf_load_buffer(load, &loaded->layer, ids.rows.count, sizeof *args.layers);
   if (ids.module && args.index.n_modules)
     args.sensors = rf_load_buffer(load, &loaded->sensor, ids.rows.count, sizeof *args.sensors);
   locate_hits(load->on, load->n_events, &args);
   const int32_t row = rf_load_bad_row(load);
-  if (row >= 0) reject_hit(load, ids.rows, row, fault_of_hit(load->pool, &args, row));
+  if (row >= 0) reject_hit(load, ids.rows, row, fault_of_place(load->pool, &args, row));
 }

@@ -6,5 +6,7 @@
 
 // Fills `layer_starts` or `layer`, and the sensors. The hits' rows must be loaded.
 void load_locations(RfLoad *load, LoadedHits *loaded);
+// The source's index, as the load's kernels can read it.
+DetectorIndex loaded_index(RfLoad *load);
 // What is wrong with a row for which place_of_hit() gives a fault.
-const char *fault_of_hit(RfPool *pool, const LocationArgs *args, int32_t row);
+const char *fault_of_place(RfPool *pool, const LocationArgs *args, int32_t row);

@@ -61,15 +61,13 @@ static void check_position_columns(RfSetup *setup) {
 }
 
 static void prepare(RfSetup *setup) {
-  const HitsParams *chosen = setup->params;
   HitsState *state = setup->state;
-  state->layers = CONSTANT_ARRAY(setup, (const Layer *)chosen->layers.items, state->n_layers);
   state->has_modules = hits_have(setup, "module");
   index_layers(setup);
   read_modules(setup);
   check_position_columns(setup);
   check_layer_columns(setup);
-  *NEW_CONSTANT(setup, TrackerGeometry) = (TrackerGeometry){state->layers, state->frames};
+  publish_geometry(setup);
   if (!hits_have(setup, "hit_id")) rf_setup_omit(setup, HITS_OUT, "hit_id");
   if (!hits_have(setup, "particle") &&
       !(hits_have(setup, "hit_id") && rf_setup_events_have(setup, &truth_file, NULL)))

@@ -1,2 +1,2 @@
-sources += files('clusters.c', 'collisions.c', 'geometry.c', 'params.c', 'simulator.c',
-  'transport.c')
+sources += files('clusters.c', 'collisions.c', 'geometry.c', 'params.c', 'pixels.c',
+  'raw.c', 'simulator.c', 'transport.c')

@@ -54,8 +54,20 @@ static const RfParam support_fields[] = {
 };
 
 const RfParam pixel_simulator_params[] = {
-    {RECORDS_PARAM(SimulatorParams, barrels, barrel_fields, "{}",
-                   "Barrels, by their layers' names")},
+    [RAW_PARAMS] = {KEYED_PARAM(SimulatorParams, "layers", vcal_gain, "47", "e",
+                                "The chips' true unit of calibrated charge"),
+                    .min = 1e-3, .max = 1e6},
+    {KEYED_PARAM(SimulatorParams, "layers", vcal_offset, "-60", "e", "Their true offset"),
+     .min = -1e9, .max = 1e9},
+
+    [FIRED_PIXEL_PARAMS] = {REAL(charge_spread, "0.0008", "cm",
+                                 "Charge spreads this far to each side of a particle's path"),
+                            .min = 1e-6, .max = 0.1},
+    {REAL(readout_threshold, "2000", "e", "A pixel with less charge does not fire"), .min = 1,
+     .max = 1e9},
+
+    [HIT_PARAMS] = {RECORDS_PARAM(SimulatorParams, barrels, barrel_fields, "{}",
+                                  "Barrels, by their layers' names")},
     {RECORDS_PARAM(SimulatorParams, rings, ring_fields, "{}", "The rings that disks are made of")},
     {RECORDS_PARAM(SimulatorParams, disks, disk_fields, "{}", "Disks, by their layers' names")},
     {RECORDS_PARAM(SimulatorParams, supports, support_fields, "{}", "Tubes without sensors")},

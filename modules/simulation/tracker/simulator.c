@@ -173,5 +173,5 @@ static void make_event(RfSimulation *simulation, uint64_t seed, int64_t number) 
   put_hits(simulation, &event);
 }
 
-const RfSimulator pixel_simulator = {pixel_simulator_params, sizeof(SimulatorParams),
+const RfSimulator pixel_simulator = {pixel_simulator_params + HIT_PARAMS, sizeof(SimulatorParams),
                                      sizeof(SimulatedDetector), make_geometry, make_event};

@@ -48,8 +48,12 @@ typedef struct {
   double pileup, pileup_density, signal_density, generated_max_eta, generated_min_pt, mean_pt;
   int32_t pt_falloff, jets;
   double jet_particles, jet_particle_pt, jet_width, jet_max_eta;
+  double charge_spread, readout_threshold;
+  const float *vcal_gain, *vcal_offset;
 } SimulatorParams;
 
+// Where those of the simulators of raw data, of fired pixels and of hits begin. All go to the end.
+enum { RAW_PARAMS = 0, FIRED_PIXEL_PARAMS = 2, HIT_PARAMS = 4 };
 extern const RfParam pixel_simulator_params[];
 
 // ---- Geometry ----

@@ -1,0 +1,1 @@
+kernels += files('calibration.c', 'clustering.c', 'entry.c', 'positions.c', 'unpacking.c')

@@ -1,0 +1,161 @@
+#include "kernels/pixels/positions.h"
+
+#include "kernels/pixels/hash_slots.h"
+
+// A cluster as one axis sees it.
+typedef struct {
+  int32_t first, last;
+  int64_t first_charge, last_charge; // in those two rows or columns
+  // The sum of charge times twice a pixel's centre, split at bit 16 of the charge so that it fits.
+  int64_t moment_high, moment_low;
+} Profile;
+
+FORMULA void add_pixel(Profile *profile, const PixelAxis *axis, int32_t rule, int32_t pixel,
+                       int64_t charge) {
+  profile->first_charge += pixel == profile->first ? charge : 0;
+  profile->last_charge += pixel == profile->last ? charge : 0;
+  if (rule != POSITION_CENTROID) return;
+  const int32_t borders = pixel_border(axis, pixel) + pixel_border(axis, pixel + 1);
+  profile->moment_high += (charge >> 16) * borders;
+  profile->moment_low += (charge & 0xffff) * borders;
+}
+
+FORMULA float centroid(const Profile *profile, const PixelAxis *axis, int64_t charge) {
+  const double moment = (double)profile->moment_high * 0x1p16 + (double)profile->moment_low;
+  return (float)((moment / (2 * (double)charge) * (double)axis->pitch - (double)axis->half) +
+                 (double)axis->shift);
+}
+
+// The borders of the two end pixels, in pitches.
+typedef struct {
+  int32_t outer_low, inner_low, inner_high, outer_high;
+} Ends;
+
+FORMULA Ends ends_of(const Profile *profile, const PixelAxis *axis) {
+  const Ends ends = {pixel_border(axis, profile->first), pixel_border(axis, profile->first + 1),
+                     pixel_border(axis, profile->last), pixel_border(axis, profile->last + 1)};
+  return ends;
+}
+
+// CMS's generic estimate: the middle of what lies between the end pixels, moved by the imbalance of
+// their charges. Two pixels may share less than their width: that of a straight track from the
+// origin.
+FORMULA float between_edges(const Profile *profile, Ends ends, const PixelAxis *axis,
+                            const PixelModule *module) {
+  const float middle =
+      axis->shift + axis->pitch * (0.5f * (float)(ends.inner_low + ends.inner_high) -
+                                   0.5f * (float)axis->pitches);
+  float width = axis->pitch * 0.5f *
+                (float)(ends.inner_low - ends.outer_low + ends.outer_high - ends.inner_high);
+  const float slope = (middle - axis->origin) * (-1 / module->origin_z);
+  const float expected = fabsf(module->thickness * slope - axis->width);
+  if (profile->last == profile->first + 1 && expected <= axis->pitch) width = expected;
+  const float imbalance = (float)(profile->last_charge - profile->first_charge) /
+                          (float)(profile->last_charge + profile->first_charge);
+  return middle + 0.5f * imbalance * width;
+}
+
+typedef struct {
+  float position, variance;
+  int16_t size;
+} Measurement;
+
+FORMULA Measurement measure(const Profile *profile, const PixelAxis *axis,
+                            const PixelModule *module, int32_t rule, int64_t charge) {
+  enum { EIGHTHS = 8, MAX_SIZE = 1023 };
+  const Ends ends = ends_of(profile, axis);
+  const int32_t pitches = ends.outer_high - ends.outer_low;
+  const bool at_edge = profile->first == 0 || profile->last == axis->count - 1;
+  const float sigma = at_edge                          ? axis->sigma_edge
+                      : profile->last > profile->first ? axis->sigma_multi
+                      : pitches > 1                    ? axis->sigma_big
+                                                       : axis->sigma_single;
+  const int64_t low = profile->first_charge, high = profile->last_charge;
+  const int32_t unfilled =
+      (int32_t)(EIGHTHS * (low > high ? low - high : high - low) / (low + high));
+  const int32_t size = min_i32(EIGHTHS * pitches - unfilled, MAX_SIZE);
+  const Measurement measurement = {rule == POSITION_CENTROID
+                                       ? centroid(profile, axis, charge)
+                                       : between_edges(profile, ends, axis, module),
+                                   sigma * sigma, (int16_t)(at_edge ? -size : size)};
+  return measurement;
+}
+
+// Bracketed as in CMSSW, whose hits these then equal to the last bit.
+FORMULA Vector to_global(const ModuleFrame *frame, float x, float y, Vector beam) {
+  const Vector position = {frame->axis_x.x * x + frame->axis_y.x * y + frame->centre.x - beam.x,
+                           frame->axis_x.y * x + frame->axis_y.y * y + frame->centre.y - beam.y,
+                           frame->axis_x.z * x + frame->axis_y.z * y + frame->centre.z - beam.z};
+  return position;
+}
+
+STEP void position_hit(const PositionArgs *args, int32_t cluster) {
+  const PixelClusters *clusters = &args->clusters;
+  const Hits *hits = &args->hits;
+  const int32_t hit = clusters->hit_row[cluster], sensor = clusters->sensor[cluster];
+  if (hit < 0) return;
+  const PixelModule *module = &args->geometry.modules[sensor];
+  const int32_t *members = args->members.pixel_row + clusters->first_member[cluster];
+  Profile rows = {clusters->first_row[cluster], clusters->last_row[cluster], 0, 0, 0, 0};
+  Profile columns = {clusters->first_column[cluster], clusters->last_column[cluster], 0, 0, 0, 0};
+  for (int32_t i = 0, count = clusters->n_pixels[cluster]; i < count; i++) {
+    const int32_t pixel = members[i];
+    add_pixel(&rows, &module->x, args->rule, args->pixels.row[pixel], args->pixels.charge[pixel]);
+    add_pixel(&columns, &module->y, args->rule, args->pixels.column[pixel],
+              args->pixels.charge[pixel]);
+  }
+  const int64_t charge = clusters->charge[cluster];
+  const Measurement x = measure(&rows, &module->x, module, args->rule, charge);
+  const Measurement y = measure(&columns, &module->y, module, args->rule, charge);
+  const Vector at =
+      to_global(&args->geometry.frames[sensor], x.position, y.position, args->geometry.beam_spot);
+  hits->x[hit] = at.x, hits->y[hit] = at.y, hits->z[hit] = at.z;
+  hits->r[hit] = sqrtf(at.x * at.x + at.y * at.y);
+  hits->iphi[hit] = iphi_of(at.x, at.y);
+  hits->x_local[hit] = x.position, hits->y_local[hit] = y.position;
+  hits->var_x[hit] = x.variance, hits->var_y[hit] = y.variance;
+  hits->size_x[hit] = x.size, hits->size_y[hit] = y.size;
+  hits->charge[hit] = charge < INT32_MAX ? (int32_t)charge : INT32_MAX;
+  hits->hit[hit] = clusters->hit[cluster];
+  hits->layer[hit] = (int16_t)module->layer;
+  if (hits->module) hits->module[hit] = module->identifier;
+  hits->sensor[hit] = sensor;
+  hits->module_number[hit] = module->number;
+  const int32_t event = hits->event_row[hit] = event_of(hits->rows, hit);
+  if (hit == hits->rows.offsets[event]) args->n_hits[event] = hits->rows.offsets[event + 1] - hit;
+}
+
+ITEM_KERNEL(position_hits, PositionArgs, position_hit)
+
+// The pixel under which the charge of this one's particle is summed.
+STEP int32_t first_of_particle(const PositionArgs *args, Slots slots, int32_t pixel) {
+  const int64_t particle = args->pixels.particle[pixel];
+  uint32_t slot = first_slot(slots, (uint32_t)particle + 31 * (uint32_t)(particle >> 32));
+  while (slots.rows[slot] >= 0 && args->pixels.particle[slots.rows[slot]] != particle)
+    slot = next_slot(slots, slot);
+  if (slots.rows[slot] >= 0) return slots.rows[slot];
+  args->shares[pixel] = 0;
+  return slots.rows[slot] = pixel;
+}
+
+// The particle with the most charge, and of equals the lowest. Sums only grow, so the best at any
+// time is the best in the end.
+STEP void find_owner(const PositionArgs *args, int32_t cluster) {
+  const int32_t hit = args->clusters.hit_row[cluster], count = args->clusters.n_pixels[cluster];
+  if (hit < 0) return;
+  const int32_t first = args->clusters.first_member[cluster];
+  const int32_t *members = args->members.pixel_row + first;
+  const Slots slots = {args->slots + (int64_t)OWNER_SLOTS_PER_PIXEL * first,
+                       (uint32_t)(OWNER_SLOTS_PER_PIXEL * count)};
+  for (uint32_t slot = 0; slot < slots.count; slot++) slots.rows[slot] = -1;
+  int64_t owner = 0, most = 0;
+  for (int32_t i = 0; i < count; i++) {
+    const int64_t particle = args->pixels.particle[members[i]];
+    int64_t *share = &args->shares[first_of_particle(args, slots, members[i])];
+    *share += args->pixels.charge[members[i]];
+    if (*share > most || (*share == most && particle < owner)) owner = particle, most = *share;
+  }
+  args->hits.particle[hit] = owner;
+}
+
+ITEM_KERNEL(find_cluster_owners, PositionArgs, find_owner)
