@@ -8,6 +8,7 @@ from pathlib import Path
 
 from from_files import measure_decoding, measure_files, measure_short_run
 from from_memory import measure_python
+from from_raw import measure_crowding, measure_raw
 from harness import CHAINS, TRACKING, WITHOUT_TRUTH, Bench, Chain, Run, print_table, rounded
 
 # Pinned copies over PCIe 5 on the machine of docs/performance.md, in bytes a second.
@@ -116,6 +117,9 @@ PARTS = {
     "python": measure_python,
     "earlier": measure_against_earlier,
     "scan": measure_scan,
+    "raw": measure_raw("cuda"),
+    "raw-core": measure_raw("cpu"),
+    "crowding": measure_crowding,
 }
 
 
@@ -128,6 +132,7 @@ def main() -> None:
     parser.add_argument(
         "--earlier", type=Path, help="an earlier release's program, to compare with"
     )
+    parser.add_argument("--peer", type=Path, help="the folder of pixeltrack-standalone's programs")
     parser.add_argument("--memory", default="/dev/shm", help="a folder in memory, with 40 GB free")
     options = parser.parse_args()
     earlier = options.earlier and options.earlier.resolve()
@@ -138,6 +143,7 @@ def main() -> None:
         bench = Bench(
             options.program.resolve(),
             earlier,
+            options.peer,
             options.data,
             options.seconds,
             Path(scratch),

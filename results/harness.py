@@ -76,6 +76,7 @@ def cost_of(command: list[str]) -> tuple[float, int]:
 class Bench:
     program: Path
     earlier: Path | None  # another program, to compare with
+    peer: Path | None  # the folder of pixeltrack-standalone's programs
     data: Path
     seconds: str
     scratch: Path  # on a disk

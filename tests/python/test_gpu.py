@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import recoflow
-from support import N_EVENTS, assert_same_tables, load
+from support import N_EVENTS, assert_same_tables, command, load
 
 
 @pytest.fixture(params=["cupy", "torch"])
@@ -35,6 +35,16 @@ def test_columns_on_the_gpu_give_the_same_result(sample, moved):
     sample.check(moved(sample.tables))
     sample.check(moved(sample.tables), batch=4, debug="poison")
     sample.check(sample.tables, geometry=moved(load(sample.geometry)))
+
+
+def test_fired_pixels_on_the_gpu_give_the_same_result(moved):
+    command("export", "cms-pixel-digis", "--simulate", 2, "--format", "npz", "-o", ".")
+    tables = {"pixels": load(".")["pixels"]}
+    on_gpu, from_host = (
+        recoflow.run("cms-pixel-digis", each, geometry="geometry")
+        for each in (moved(tables), tables)
+    )
+    assert on_gpu.output_hash == from_host.output_hash
 
 
 def test_any_types_and_places_of_columns(sample, moved):
