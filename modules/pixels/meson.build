@@ -1,2 +1,2 @@
 sources += files('calibration.c', 'conditions.c', 'geometry.c', 'hit_positions.c', 'pixel_clusters.c',
-  'pixels.c', 'raw.c', 'unpacking.c')
+  'pixel_file.c', 'pixels.c', 'raw.c', 'unpacking.c')

@@ -1,16 +1,8 @@
 // The source of fired pixels, for any detector.
-#include "modules/pixels/pixels.h"
-
 #include "modules/simulation/tracker/pixels.h"
+#include "modules/pixels/pixel_file.h"
 #include "modules/tracking/hit_location.h"
 #include "modules/tracking/layers.h"
-
-static const RfTableType pixel_file_type = {"pixels", "Fired pixels, in any order",
-                                            COLUMNS(PIXEL_FILE_COLUMNS)};
-
-const RfFileTable pixels_file = {"pixels", FILE_EVENTS, &pixel_file_type,
-                                 .required = "module row column charge",
-                                 .identifiers = "module particle"};
 
 #define BY_LAYER(field, meaning) \
   PARAM_ROW(PixelsParams, sensors.field, #field, "0", "cm", meaning "; 0 takes the modules' own"), \
@@ -45,9 +37,7 @@ static const RfParam params[] = {
 enum { PIXELS_OUT };
 static const TruthPorts truth_ports = {1, 2};
 
-static void configure(RfSetup *setup) {
-  label_layers(setup, PIXELS_OUT, configure_layers(setup));
-}
+static void configure(RfSetup *setup) { label_layers(setup, PIXELS_OUT, configure_layers(setup)); }
 
 static bool pixels_have(RfSetup *setup, const char *columns) {
   return rf_setup_events_have(setup, &pixels_file, columns);
@@ -98,17 +88,16 @@ static void enter(RfLoad *load, EnteredPixels *pixels) {
   rf_load_buffer(load, &pixels->row, count, sizeof *pixels->row);
   rf_load_buffer(load, &pixels->column, count, sizeof *pixels->column);
   rf_load_buffer(load, &pixels->charge, count, sizeof *pixels->charge);
-  const EntryArgs args = {
-      .location = {file.rows, loaded_index(load), state->hits.by_identifiers, file.volume_id,
-                   file.layer_id, file.layer, file.module, .sensors = pixels->sensor,
-                   .first_bad = load->first_bad},
-      .sizes = LOAD_CONSTANT(load, state->sizes, state->geometry.n_modules),
-      .skip_other_layers = chosen->skip_other_layers,
-      .row = file.row,
-      .column = file.column,
-      .charge = file.charge,
-      .charge_scale = chosen->charge_scale,
-      .pixels = *pixels};
+  const EntryArgs args = {.location = {file.rows, loaded_index(load), state->hits.by_identifiers,
+                                       file.volume_id, file.layer_id, file.layer, file.module,
+                                       .sensors = pixels->sensor, .first_bad = load->first_bad},
+                          .sizes = LOAD_CONSTANT(load, state->sizes, state->geometry.n_modules),
+                          .skip_other_layers = chosen->skip_other_layers,
+                          .row = file.row,
+                          .column = file.column,
+                          .charge = file.charge,
+                          .charge_scale = chosen->charge_scale,
+                          .pixels = *pixels};
   enter_pixels(load->on, load->n_events, &args);
   const int32_t bad = rf_load_bad_row(load);
   if (bad < 0) return;
@@ -125,8 +114,9 @@ static void inspect_charges(RfLoad *load, const EnteredPixels *pixels, int32_t c
     n_small += pixels->charge[i] == 0;
   }
   if (n_small > n_entered / 10)
-    rf_load_warn(load, "many pixels' charges are rounded to 0, so that they are masked; if they are "
-                       "not in electrons, set charge_scale");
+    rf_load_warn(load,
+                 "many pixels' charges are rounded to 0, so that they are masked; if they are "
+                 "not in electrons, set charge_scale");
 }
 
 static void load_pixels(RfLoad *load) {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "modules/pixels/pixels.h"
+#include "modules/pixels/pixel_file.h"
 
 static PixelAxis axis_of(RfPool *pool, PixelAxis axis) {
   const char *fault = lay_out_pixels(pool, &axis);

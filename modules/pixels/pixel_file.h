@@ -1,4 +1,4 @@
-// What the source `pixels` shares with its simulator.
+// The table of fired pixels, and the parameters that say how to read it.
 #pragma once
 
 #include "modules/pixels/geometry.h"
