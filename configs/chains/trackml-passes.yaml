@@ -43,6 +43,8 @@ include: # each phi_cut is the turn of that pass's softest track
          b2_n1: 370, b3_n1: 240}
   pass2:
     shared:
+      dca_cut_inner: 0.05
+      dca_cut_outer: 0.1
       phi_cut:
         {default: 260, b1_b2: 320, b2_b3: 340, b3_b4: 430, b1_p1: 530, b2_p1: 690, b3_p1: 440, b1_b3: 620,
          b2_b4: 740, b2_p2: 750, p1_p3: 440, p2_p4: 440, p3_p5: 440, p4_p6: 440, p5_p7: 440, b1_n1: 530, b2_n1: 690,

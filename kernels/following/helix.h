@@ -198,9 +198,9 @@ FORMULA double path_to_radius(const Helix *helix, double radius) {
 
 // A long step in a map ends a little off, and a second mends that.
 FORMULA void step_to_point(const Field *field, TrackState *state, Vector point) {
-  NO_UNROLL for (int round = 0; round < 2; round++) {
+  for (int rounds = field->map ? 2 : 1; rounds > 0; rounds--) {
     const double s = path_to_point(&state->at, point);
     step_by(field, state, s);
-    if (!field->map || !(fabs(s) > SHORT_STEP)) break;
+    if (!(fabs(s) > SHORT_STEP)) break;
   }
 }

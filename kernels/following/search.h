@@ -69,7 +69,7 @@ FORMULA SearchWindow window_on(const Search *search, const Surface *surface, con
                        sigmas * sqrtf(bits_float((uint32_t)search->errors[layer].around));
   const float along = (barrel ? rise + cot * ahead : left * sine + ahead * cosine) +
                       sigmas * sqrtf(bits_float((uint32_t)search->errors[layer].along));
-  const int32_t half = (int32_t)min_f32(around / (r * RADIANS_PER_IPHI) + 4, 0.5f * IPHI_TURN);
+  const int32_t half = (int32_t)min_f32(around / (r * RADIANS_PER_IPHI) + 4, 0.5f * (float)IPHI_TURN);
   const int32_t low = (uint16_t)(iphi_of(x, y) - half), first = azimuth_bin(tracker, low);
   const SearchWindow window = {
       search->grid_starts + layer * tracker->azimuth_bins * tracker->length_bins, first,

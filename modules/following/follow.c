@@ -14,7 +14,7 @@ typedef struct {
 static const RfParam params[] = {
     SEARCH_PARAMS(FollowParams),
     {CUT(min_track_hits, "6", "", "Least hits of a candidate"), .min = 3, .max = 1000},
-    {CUT(max_chi2_per_hit, "6", "", "Its chi-squared over its hits is less"), .max = 1e6},
+    {CUT(max_chi2_per_hit, "10", "", "Its chi-squared over its hits is less"), .max = 1e6},
     {CUT(seed_error_position, "0.05", "cm", "The filter starts with this error across the track"),
      .min = 1e-6, .max = 1e6},
     {CUT(seed_error_angle, "0.02", "rad", "And this in direction"), .min = 1e-6, .max = 10},
