@@ -4,6 +4,9 @@ shared:
   b_field: 0.00599585 # 2 T, unless the inputs have a field.txt
 nodes:
   hits:
+    simulation: # as clean as ACTS's fast simulation
+      {hit_efficiency: 1, noise_per_hit: 0, secondaries_per_hit: 0, material_loss: 0.012, generated_max_eta: 3,
+       pileup_density: 5.3}
     tables:
       hits:
         file: measurements

@@ -1,5 +1,5 @@
 description: The whole tracker of the TrackML challenge, which is the generic detector of ACTS
-extends: detectors/trackml
+extends: [detectors/trackml, simulation/trackml-tracker]
 shared:
   layers: # after the pixels: short (s) and long (l) strips, each as barrels and disks
     sb1: {shape: barrel, volume_id: 13, layer_id: 2, sigma_x: 0.0023, sigma_y: 0.035}

@@ -1,21 +1,22 @@
 description: A likeness of the whole TrackML tracker at pile-up 200, for --simulate
 extends: simulation/trackml
+# Modules overlap, so each has about 1 / 1.2 of its layer's material.
 x-sensors:
   short: &short {resolution_x: 0.0023, resolution_y: 0.035}
   long: &long {resolution_x: 0.0035, resolution_y: 0.31}
   ladder: &ladder {stagger: 0.15, modules: 21, spacing: 10.3, width: 4.8, length: 10.8}
-  short_disk: &short_disk {<<: *short, rings: [short1, short2, short3], material: 0.0287}
-  long_disk: &long_disk {<<: *long, rings: [long1, long2], material: 0.0402}
+  short_disk: &short_disk {<<: *short, rings: [short1, short2, short3], material: 0.024}
+  long_disk: &long_disk {<<: *long, rings: [long1, long2], material: 0.034}
 nodes:
   hits:
     simulation:
       barrels:
-        sb1: {<<: [*short, *ladder], radius: 26, ladders: 40, material: 0.0235}
-        sb2: {<<: [*short, *ladder], radius: 36, ladders: 56, material: 0.0235}
-        sb3: {<<: [*short, *ladder], radius: 50, ladders: 78, material: 0.0235}
-        sb4: {<<: [*short, *ladder], radius: 66, ladders: 102, material: 0.0235}
-        lb1: {<<: [*long, *ladder], radius: 82, ladders: 120, material: 0.0298}
-        lb2: {<<: [*long, *ladder], radius: 102, ladders: 152, material: 0.0298}
+        sb1: {<<: [*short, *ladder], radius: 26, ladders: 40, material: 0.02}
+        sb2: {<<: [*short, *ladder], radius: 36, ladders: 56, material: 0.02}
+        sb3: {<<: [*short, *ladder], radius: 50, ladders: 78, material: 0.02}
+        sb4: {<<: [*short, *ladder], radius: 66, ladders: 102, material: 0.02}
+        lb1: {<<: [*long, *ladder], radius: 82, ladders: 120, material: 0.025}
+        lb2: {<<: [*long, *ladder], radius: 102, ladders: 152, material: 0.025}
       rings:
         short1: {radius: 31.8, modules: 54, z_offset: -0.3, stagger: 0.15, width: 4.6, length: 15.6}
         short2: {radius: 47, modules: 56, z_offset: 0.3, stagger: 0.15, width: 6.2, length: 15.6}
@@ -49,4 +50,4 @@ nodes:
         ln6: {<<: *long_disk, z: -295}
       supports:
         pixel_support: {radius: 20, material: 0.0051}
-      sensor_material: 0.0172
+      sensor_material: 0.014

@@ -147,14 +147,18 @@ static const Command tune_command = {
     .print = print_tune};
 
 static const struct poptOption propose_options[] = {
-    TEXT_OPTION("min-pt", 0, "learn from particles above this pt (default 0.9)", "GEV"),
+    TEXT_OPTION("min-pt", 0, "learn from particles above this pt (default 0.9; with --follow 0.15)",
+                "GEV"),
     TEXT_OPTION("max-radius", 0, "and made this near the beam line (default 0.1)", "CM"),
     TEXT_OPTION("min-share", 0,
-                "keep a pair, or start with it, if this share of them do (default 0.005)", "SHARE"),
+                "keep a pair, or start with it, if this share of them do (default 0.005; with "
+                "--follow 0.002)",
+                "SHARE"),
     TEXT_OPTION("coverage", 0,
                 "the share of true doublets that each limit keeps at least (default 0.998)",
                 "SHARE"),
-    TEXT_OPTION("layers", 0, "make pairs of these layers only (default: all)", "A,B,..."),
+    TEXT_OPTION("layers", 0, "seed in these layers only", "A,B,..."),
+    SWITCH_OPTION("follow", "write three passes that follow their seeds through all layers"),
     RUN_OPTION_GROUPS,
     POPT_TABLEEND};
 

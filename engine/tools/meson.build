@@ -39,6 +39,7 @@ sources += files(
   'tracking/limits.c',
   'tracking/proposal.c',
   'tracking/propose.c',
+  'tracking/proposed_yaml.c',
   'tune.c',
   'verify.c',
 )

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/following/field.h"
+#include "modules/following/coil.h"
 #include "modules/tracking/hit_files.h"
 
 #define GEV_PER_CM_PER_TESLA 0.00299792458f
@@ -145,20 +146,6 @@ static bool find_map(RfSetup *setup, MapFile *map) {
 
 // ---- A coil ----
 
-// On the axis of a thin coil, Bz is proportional to b, the sum of w / sqrt(R^2 + w^2) over the
-// distances w = L/2 +- z. Off it, Bz = b - r^2 b''/4 and Br = -r b'/2.
-static FieldPoint coil_shape(const FieldParams *params, float r, float z) {
-  const float square = params->coil_radius * params->coil_radius;
-  FieldPoint b = {0, 0};
-  for (int side = -1; side <= 1; side += 2) {
-    const float w = params->coil_length / 2 + (float)side * z, d = square + w * w;
-    const float slope = square / (d * sqrtf(d));
-    b.br -= 0.5f * r * (float)side * slope;
-    b.bz += w / sqrtf(d) + 0.75f * r * r * w * slope / d;
-  }
-  return b;
-}
-
 // The grid is so fine that it departs from the formula by less than 1e-3.
 static Field map_coil(RfPool *pool, const FieldParams *params, const Tracker *tracker) {
   enum { N_R = 33, N_Z = 129 };
@@ -170,11 +157,13 @@ static Field map_coil(RfPool *pool, const FieldParams *params, const Tracker *tr
                        .first_z = extent.min_z,
                        .r_per_cm = (N_R - 1) / extent.max_r,
                        .z_per_cm = (N_Z - 1) / (extent.max_z - extent.min_z)};
-  const float scale = params->b_field / coil_shape(params, 0, 0).bz;
+  const float scale =
+      params->b_field / coil_shape(params->coil_length, params->coil_radius, 0, 0).bz;
   for (int32_t j = 0; j < N_Z; j++)
     for (int32_t i = 0; i < N_R; i++) {
-      const FieldPoint b =
-          coil_shape(params, (float)i / field.r_per_cm, field.first_z + (float)j / field.z_per_cm);
+      const CoilField b =
+          coil_shape(params->coil_length, params->coil_radius, (float)i / field.r_per_cm,
+                     field.first_z + (float)j / field.z_per_cm);
       points[j * N_R + i] = (FieldPoint){scale * b.br, scale * b.bz};
     }
   return field;

@@ -86,6 +86,41 @@ TEST_CASE(the_worked_example_runs_as_its_page_says) {
   // The file has 14 particles with hits on four layers or more.
   assert_int_equal(
       sql_int("toy/toy.db", "SELECT count(*) FROM tracks WHERE run = 2 AND quality = 6"), 14);
+
+  assert_between(sql_real("toy/full.db", figure, "full_efficiency"), 0.98, 1);
+  assert_between(sql_real("toy/full.db", figure, "hit_efficiency"), 0.98, 1);
+  assert_between(sql_real("toy/full.db", figure, "fake_rate"), 0, 0.005);
+  assert_between(sql_real("toy/full.db", figure, "q_over_pt_pull_mean"), -0.15, 0.15);
+  assert_true(sql_real("toy/full.db", "SELECT avg(n_layers) FROM tracks WHERE run = 1") > 7);
+  const char *pull = "SELECT value FROM metrics WHERE run = %d AND name = 'q_over_pt_pull_width'";
+  assert_between(sql_real("toy/full.db", pull, 2), 1.25, 2);
+  assert_between(sql_real("toy/full.db", pull, 3), 0.9, 1.15);
+  assert_between(sql_real("toy/full.db", pull, 4), 0.5, 0.85);
+}
+
+// The simulator shares no propagation with the filter, so the pulls test both.
+TEST_CASE(the_whole_tracker_pipelines_need_no_file_to_simulate) {
+  static const char *const pipelines[] = {"acts-generic", "trackml"};
+  static const char *const parameters[] = {"q_over_pt", "cot_theta", "phi", "tip", "zip"};
+  for (int i = 0; i < COUNT_OF(pipelines); i++) {
+    run_quickly("%s --simulate 3 --set hits.simulation.pileup=40 --set 'store=[hits, tracks]'",
+                pipelines[i]);
+    assert_int_equal(sql_int("t.db", "SELECT count(DISTINCT layer) FROM hits WHERE " LAST_RUN), 48);
+    assert_int_equal(sql_int("t.db", "SELECT count(*) FROM warnings"), 0);
+    assert_between(metric("full_efficiency"), 0.97, 1);
+    assert_between(metric("hit_efficiency"), 0.97, 1);
+    assert_between(metric("fake_rate"), 0, 0.01);
+    for (int p = 0; p < COUNT_OF(parameters); p++) {
+      assert_between(metric(rf_text(test_pool, "%s_pull_mean", parameters[p])), -0.2, 0.2);
+      assert_between(metric(rf_text(test_pool, "%s_pull_width", parameters[p])), 0.8, 1.2);
+    }
+  }
+  // The coil is really there: taken as uniform, forward tracks are far too stiff.
+  run_quickly("trackml --simulate 1 --set hits.simulation.pileup=40 --set tracker.coil_length=0"
+              " --set tracker.coil_radius=0");
+  assert_between(sql_real("t.db", "SELECT avg(pt_residual) FROM reference_particles WHERE " LAST_RUN
+                                  " AND abs(eta) > 1.8"),
+                 0.05, 0.3);
 }
 
 TEST_CASE(proposed_pairs_replace_a_pipelines_own) {
@@ -122,6 +157,7 @@ int main(void) {
       TEST(phase_2_at_pile_up_200),
       TEST(a_central_heavy_ion_collision),
       TEST(the_worked_example_runs_as_its_page_says),
+      TEST(the_whole_tracker_pipelines_need_no_file_to_simulate),
       TEST(proposed_pairs_replace_a_pipelines_own),
       TEST(propose_says_what_it_lacks),
   };

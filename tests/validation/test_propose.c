@@ -71,6 +71,32 @@ TEST_CASE(coarse_layers_widen_only_their_own_pairs) {
   assert_refused("--layers|unknown name 'e'", "propose wide.yaml -i in --layers a,e");
 }
 
+// The simulator centres its sensors on the beam spot, and surfaces are in the detector's frame.
+TEST_CASE(surfaces_are_placed_by_their_hits_and_keep_what_is_given) {
+  write_file("moved.yaml", "extends: acts-generic\n"
+                           "shared:\n"
+                           "  beam_spot: [0, 0, 3]\n"
+                           "  surfaces: {sp1: null, b2: {z: null}}\n"
+                           "nodes: {hits: {simulation: {pileup: 20}}}\n");
+  const Outcome outcome =
+      shell("$RECOFLOW propose moved.yaml --simulate 3 --min-pt 0.2 >full.yaml");
+  assert_int_equal(outcome.status, 0);
+  assert_contains(outcome.err, "no material for sp1;");
+  recoflow("run full.yaml --simulate 1 --seed 2 -o t.db");
+  assert_between(cut("tracker", "surfaces", "sp1.z.0"), 124.5, 124.6);
+  assert_between(cut("tracker", "surfaces", "sp1.r.1"), 69.5, 70.3);
+  assert_between(cut("tracker", "surfaces", "b2.z.1"), 50, 52.2);
+  assert_near(cut("tracker", "surfaces", "b2.material"), 0.0172, 1e-9);
+  assert_near(cut("pass1_links", "align_pt", ""), 1.2, 1e-9);
+  assert_near(cut("pass3_links", "align_pt", ""), 0.2, 1e-9);
+  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE name = 'pairs'"
+                                   " AND key LIKE '%%.outer' AND value LIKE 's%%'"),
+                   0);
+  assert_refused("the layer extra has no hit",
+                 "propose moved.yaml --simulate 1 --set 'shared.layers.extra={volume_id: 99,"
+                 " layer_id: 1}'");
+}
+
 // Evenly spaced quantiles of an exponential of scale 1, of which 0.2% lies beyond 6.2.
 static Measured exponential(int count) {
   Measured measured = {0};
@@ -91,6 +117,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(link_cuts_keep_true_triplets_and_are_not_much_wider),
       TEST(coarse_layers_widen_only_their_own_pairs),
+      TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

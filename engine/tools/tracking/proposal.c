@@ -133,6 +133,20 @@ static void follow_particle(Proposal *proposal, const ProposalHits *hits, const 
   add_measured(proposal->pool, &proposal->origin, (double)fabsf(origin));
 }
 
+static Range including(Range range, bool is_empty, float value) {
+  const double at = (double)value;
+  return is_empty ? (Range){at, at} : (Range){fmin(range.low, at), fmax(range.high, at)};
+}
+
+static void place_layer(Proposal *proposal, const ProposalHits *hits, int32_t row) {
+  ProposedLayer *layer = &proposal->layers[hits->layer[row]];
+  const Vector beam = proposal->rules.beam_spot;
+  const float x = hits->x[row] + beam.x, y = hits->y[row] + beam.y;
+  layer->r = including(layer->r, layer->n_hits == 0, sqrtf(x * x + y * y));
+  layer->z = including(layer->z, layer->n_hits == 0, hits->z[row] + beam.z);
+  layer->n_hits++;
+}
+
 void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t first_hit,
                       int32_t n_hits, const ProposalParticles *particles, int32_t first_particle,
                       int32_t n_particles) {
@@ -146,6 +160,7 @@ void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t firs
           (Origin){particles->particle[row], particles->vz ? particles->vz[row] : 0};
   qsort(origins, n_origins, sizeof *origins, by_particle);
   for (int32_t row = first_hit; row < first_hit + n_hits; row++) {
+    place_layer(proposal, hits, row);
     const Origin wanted = {.particle = hits->particle[row]};
     const Origin *origin = bsearch(&wanted, origins, n_origins, sizeof wanted, by_particle);
     if (!origin || !proposal->rules.seeding[hits->layer[row]]) continue;
@@ -193,7 +208,8 @@ static void choose_pairs(Proposal *proposal) {
     ProposedPair pair = pairs[i];
     if ((double)pair.n_particles < least || pair.delta_r.count == 0) continue;
     if (leads_to(pairs, kept, pair.outer, pair.inner, NEW(proposal->pool, bool, kept))) continue;
-    pair.starts = pair.n_starting > 0 && (double)pair.n_starting >= least;
+    pair.starts = proposal->rules.starts_anywhere ||
+                  (pair.n_starting > 0 && (double)pair.n_starting >= least);
     pairs[kept++] = pair;
   }
   proposal->n_pairs = kept;

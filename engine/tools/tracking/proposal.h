@@ -23,7 +23,9 @@ typedef struct {
   double min_pt, max_radius; // of the particles to learn from
   double min_share;          // of them that must use a pair, or start with it
   double coverage;           // the share of true doublets that each limit keeps, before its margin
+  bool starts_anywhere;      // whatever share starts there
   double b_field;
+  Vector beam_spot;
   const bool *seeding; // by layer: pairs may use it
 } ProposalRules;
 
@@ -41,6 +43,8 @@ typedef struct {
 // here.
 typedef struct {
   Layer given;
+  int64_t n_hits;
+  Range r, z; // of all its hits, in the detector's frame
   Measured kink, approach;
   double theta_cut, dca_cut; // 0 without a triplet
 } ProposedLayer;

@@ -1,9 +1,10 @@
-// `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs.
-#include "engine/base/log.h"
+// `recoflow propose`: runs a pipeline's hits node alone, and prints a pipeline with layer pairs
+// and cuts, or with all that following needs.
 #include "engine/config/pipeline.h"
 #include "engine/run/job.h"
 #include "engine/tools/tool.h"
-#include "engine/tools/tracking/proposal.h"
+#include "engine/tools/tracking/proposed_yaml.h"
+#include "recoflow/following.h"
 
 static double rule(const Options *given, const char *name, double min, double max,
                    double fallback) {
@@ -13,8 +14,6 @@ static double rule(const Options *given, const char *name, double min, double ma
             max);
   return number;
 }
-
-// ---- Reading the events ----
 
 // The other nodes are left out, since they would ask for the pairs.
 static const Value *hits_alone(RfPool *pool, const Value *pipeline) {
@@ -43,11 +42,21 @@ static void require_truth(const Graph *graph) {
     rf_fail(RF_USAGE, "the table `particles` has no column pt, nor px and py");
 }
 
-static TrackerLayers layers_of(const Node *hits) {
+static const void *constant_of(const Node *hits, const char *type) {
   for (int i = 0; i < hits->n_constants; i++)
-    if (rf_same_text(hits->constants[i]->type, "TrackerLayers"))
-      return *(const TrackerLayers *)hits->constants[i]->value;
-  rf_fail(RF_USAGE, "%s: the node `hits` does not name its layers", hits->place);
+    if (rf_same_text(hits->constants[i]->type, type)) return hits->constants[i]->value;
+  rf_fail(RF_USAGE, "%s: the node `hits` is no source of a tracker's hits", hits->place);
+}
+
+// Those of the pipeline's own pairs, as --layers lists them; NULL if it has none.
+static const char *paired_layers(RfPool *pool, const Value *pipeline) {
+  const Value *pairs = member(member(pipeline, "shared"), "pairs");
+  RfNames names = {0};
+  for (int i = 0; i < 2 * count_of(pairs); i++) {
+    const Value *layer = member(pairs->members[i / 2].value, i % 2 ? "outer" : "inner");
+    if (layer) rf_add_name(pool, &names, expect_text(layer, "shared.pairs"));
+  }
+  return names.count ? rf_join_names(pool, names, ",") : NULL;
 }
 
 static const bool *seeding_layers(RfPool *pool, TrackerLayers layers, const char *option) {
@@ -60,7 +69,14 @@ static const bool *seeding_layers(RfPool *pool, TrackerLayers layers, const char
   return chosen;
 }
 
-static bool learn_from_batch(void *proposal, Batch *batch) {
+// One proposal for each pass.
+typedef struct {
+  int count;
+  Proposal items[N_PASSES];
+} Proposals;
+
+static bool learn_from_batch(void *context, Batch *batch) {
+  Proposals *proposals = context;
   for (int i = 0; i < batch->record.n_events; i++) {
     const EventRecord *event = &batch->record.events[i];
     if (event->failure)
@@ -74,169 +90,71 @@ static bool learn_from_batch(void *proposal, Batch *batch) {
                      AS(ProposalHits, &hits));
     rf_table_to_view(of_particles.table, batch->graph->stored[STORED_PARTICLES].product->type,
                      AS(ProposalParticles, &particles));
-    learn_from_event(proposal, &hits, of_hits.first, of_hits.count, &particles, of_particles.first,
-                     of_particles.count);
+    for (int p = 0; p < proposals->count; p++)
+      learn_from_event(&proposals->items[p], &hits, of_hits.first, of_hits.count, &particles,
+                       of_particles.first, of_particles.count);
   }
   return true;
 }
 
-// ---- Writing the pipeline ----
-
-static const Value *plain(RfPool *pool, const char *word) {
-  return new_scalar(pool, word, "propose");
+static Proposal new_proposal(RfPool *pool, ProposalRules rules, TrackerLayers layers) {
+  const Proposal proposal = {pool, rules, .n_layers = layers.count, .layer_names = layers.names,
+                             .layers = NEW(pool, ProposedLayer, layers.count)};
+  for (int i = 0; i < layers.count; i++) proposal.layers[i].given = layers.items[i];
+  return proposal;
 }
 
-// To three significant digits, by ceil() or floor(), so that rounding never tightens a limit.
-static const Value *rounded(RfPool *pool, double value, double (*outwards)(double)) {
-  const double step = value != 0 ? pow(10, floor(log10(fabs(value))) - 2) : 1;
-  return plain(pool, rf_text(pool, "%g", outwards(value / step) * step));
-}
-
-static const Value *least_pt(RfPool *pool, const Proposal *proposal, double curvature) {
-  return rounded(pool, curvature > 0 ? fabs(proposal->rules.b_field) / curvature : 0, floor);
-}
-
-static Value *new_map_in(RfPool *pool, Value *parent, const char *key) {
-  Value *map = new_value(pool, VALUE_MAP, "propose");
-  put_member(pool, parent, key, map);
-  return map;
-}
-
-// A pair that the pipeline already has keeps its name, and with it its other cuts.
-static const char *pair_name(RfPool *pool, const Value *old_pairs, const char *inner,
-                             const char *outer) {
-  for (int i = 0; i < count_of(old_pairs); i++) {
-    const Value *from = member(old_pairs->members[i].value, "inner");
-    const Value *to = member(old_pairs->members[i].value, "outer");
-    if (from && to && rf_same_text(from->text, inner) && rf_same_text(to->text, outer))
-      return old_pairs->members[i].key;
-  }
-  return rf_text(pool, "%s_%s", inner, outer);
-}
-
-static void put_pairs(RfPool *pool, Value *shared, const Proposal *proposal,
-                      const Value *old_pairs) {
-  const char **layers = proposal->layer_names;
-  Value *pairs = new_map_in(pool, shared, "pairs"), *phi_cut = new_map_in(pool, shared, "phi_cut");
-  Value *z_min = new_map_in(pool, shared, "z_min"), *z_max = new_map_in(pool, shared, "z_max");
-  Value *dr_max = new_map_in(pool, shared, "dr_max"), *z0_cut = new_map_in(pool, shared, "z0_cut");
-  Value *pt_min = new_map_in(pool, shared, "doublet_pt_min");
-  for (int i = 0; i < proposal->n_pairs; i++) {
-    const ProposedPair *pair = &proposal->pairs[i];
-    const char *name = pair_name(pool, old_pairs, layers[pair->inner], layers[pair->outer]);
-    Value *record = new_map_in(pool, pairs, name);
-    put_member(pool, record, "inner", new_string(pool, layers[pair->inner]));
-    put_member(pool, record, "outer", new_string(pool, layers[pair->outer]));
-    put_member(pool, record, "starts", plain(pool, pair->starts ? "always" : "never"));
-    if (member(member(old_pairs, name), "use"))
-      put_member(pool, record, "use", plain(pool, "always"));
-    if (member(member(old_pairs, name), "group"))
-      put_member(pool, record, "group", plain(pool, "base"));
-    const int iphi = (int)fmin(ceil(pair->phi_cut), IPHI_TURN / 2.0);
-    put_member(pool, phi_cut, name, plain(pool, rf_text(pool, "%d", iphi)));
-    put_member(pool, z_min, name, rounded(pool, pair->z_min, floor));
-    put_member(pool, z_max, name, rounded(pool, pair->z_max, ceil));
-    put_member(pool, dr_max, name, rounded(pool, pair->dr_max, ceil));
-    put_member(pool, z0_cut, name, rounded(pool, pair->z0_cut, ceil));
-    put_member(pool, pt_min, name, least_pt(pool, proposal, pair->max_curvature));
-    notice("%-12s %5.1f%% of the particles; %.1f%% start with it", name,
-           100.0 * (double)pair->n_particles / (double)proposal->n_particles,
-           100.0 * (double)pair->n_starting / (double)proposal->n_particles);
-  }
-  for (int i = 0; i < count_of(old_pairs); i++) {
-    const MapEntry *old = &old_pairs->members[i];
-    if (old->value->kind == VALUE_MAP && !member(pairs, old->key))
-      put_member(pool, new_map_in(pool, pairs, old->key), "use", plain(pool, "never"));
-  }
-}
-
-// Each layer's limit goes under the one of the two names that `links` reads for it.
-static void put_link_cut(RfPool *pool, Value *shared, const char *cut, const char *layer,
-                         double limit) {
-  if (limit == 0) return;
-  Value *by_layer = member(shared, cut) ? copy_of(pool, member(shared, cut))
-                                        : new_value(pool, VALUE_MAP, "propose");
-  put_member(pool, by_layer, layer, rounded(pool, limit, ceil));
-  put_member(pool, shared, cut, by_layer);
-}
-
-static void put_link_cuts(RfPool *pool, Value *shared, const Proposal *proposal) {
-  put_member(pool, shared, "align_pt",
-             plain(pool, rf_real_text(pool, align_pt_of(&proposal->rules))));
-  put_member(pool, shared, "max_curvature", rounded(pool, proposal->max_curvature, ceil));
-  for (int i = 0; i < proposal->n_layers; i++) {
-    const ProposedLayer *layer = &proposal->layers[i];
-    put_link_cut(pool, shared,
-                 is_cut_as_barrel(&layer->given) ? "theta_cut_barrel" : "theta_cut_forward",
-                 proposal->layer_names[i], fmin(layer->theta_cut, 1));
-    put_link_cut(pool, shared, layer->given.innermost ? "dca_cut_inner" : "dca_cut_outer",
-                 proposal->layer_names[i], fmin(layer->dca_cut, 1e3));
-  }
-}
-
-static const Value *proposed_pipeline(RfPool *pool, const Session *session, const Value *original,
-                                      const Proposal *proposal) {
-  Value *file = new_value(pool, VALUE_MAP, "propose");
-  put_member(pool, file, "description",
-             new_string(pool, rf_text(pool, "Layer pairs proposed from %s particles above %g GeV",
-                                      rf_count_text(pool, proposal->n_particles),
-                                      proposal->rules.min_pt)));
-  Value *extends = new_value(pool, VALUE_LIST, "propose");
-  add_item(pool, extends, new_string(pool, session->options.pipeline));
-  if (!member(member(original, "nodes"), "doublets"))
-    add_item(pool, extends, plain(pool, "chains/pixel-tracking"));
-  put_member(pool, file, "extends", extends);
-  Value *shared = new_map_in(pool, file, "shared");
-  put_pairs(pool, shared, proposal,
-            expect_map(member(member(original, "shared"), "pairs"), "shared.pairs"));
-  put_member(pool, shared, "arc_length", plain(pool, "true"));
-  put_link_cuts(pool, shared, proposal);
-  static const char *const lengths[] = {"triplet", "quadruplet"};
-  for (int i = 0; i < COUNT_OF(lengths); i++) {
-    put_member(pool, shared, rf_text(pool, "%s_max_zip", lengths[i]),
-               rounded(pool, proposal->max_zip, ceil));
-    put_member(pool, shared, rf_text(pool, "%s_min_pt", lengths[i]),
-               least_pt(pool, proposal, proposal->max_curvature));
-  }
-  return file;
+static void finish(Proposal *proposal) {
+  finish_proposal(proposal);
+  if (proposal->n_pairs == 0)
+    rf_fail(RF_USAGE,
+            "no layer pair to propose: %s particles above %g GeV with hits in two layers pass "
+            "--min-pt and --max-radius; loosen those or --min-share, or give more events",
+            rf_count_text(proposal->pool, proposal->n_particles), proposal->rules.min_pt);
 }
 
 static void propose(const Request *request) {
+  static const double times_min_pt[N_PASSES] = {6, 3, 1};
   RfPool *pool = request->pool;
   const Options *given = request->given;
   RunOptions chosen = read_run_options(pool, given, STORAGE_NONE, NULL);
-  Proposal proposal = {pool, .rules = {rule(given, "min-pt", 0, 1e4, 0.9),
-                                       rule(given, "max-radius", 0, 1e4, 0.1),
-                                       rule(given, "min-share", 0, 1, 0.005),
-                                       rule(given, "coverage", 0.5, 1, 0.998)}};
   const Value *original =
       apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
+  const bool follows = has_option(given, "follow") || member(member(original, "nodes"), "tracker");
+  ProposalRules rules = {.min_pt = rule(given, "min-pt", 0, 1e4, follows ? 0.15 : 0.9),
+                         .max_radius = rule(given, "max-radius", 0, 1e4, 0.1),
+                         .min_share = rule(given, "min-share", 0, 1, follows ? 0.002 : 0.005),
+                         .coverage = rule(given, "coverage", 0.5, 1, 0.998)};
   const Value *b_field = member(member(original, "shared"), "b_field");
   if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
-  proposal.rules.b_field = expect_number(b_field, "shared.b_field");
+  rules.b_field = expect_number(b_field, "shared.b_field");
   chosen.settings = (RfNames){0};
   const Session *session = session_open(pool, request->caller, &chosen, hits_alone(pool, original));
   require_truth(session->graph);
-  const TrackerLayers layers = layers_of(find_node(session->graph, "hits"));
-  proposal.n_layers = layers.count;
-  proposal.layer_names = layers.names;
-  proposal.layers = NEW(pool, ProposedLayer, layers.count);
-  for (int i = 0; i < layers.count; i++) proposal.layers[i].given = layers.items[i];
-  proposal.rules.seeding = seeding_layers(pool, layers, option_text(given, "layers", NULL));
+  const Node *hits = find_node(session->graph, "hits");
+  const TrackerLayers layers = *(const TrackerLayers *)constant_of(hits, "TrackerLayers");
+  rules.seeding = seeding_layers(
+      pool, layers, option_text(given, "layers", follows ? paired_layers(pool, original) : NULL));
+  rules.beam_spot = ((const BeamSpot *)constant_of(hits, "BeamSpot"))->position;
+  Proposals proposals = {.count = follows ? N_PASSES : 1};
+  for (int p = 0; p < proposals.count; p++) {
+    proposals.items[p] = new_proposal(pool, rules, layers);
+    if (follows) proposals.items[p].rules.min_pt *= times_min_pt[p];
+    // The later passes are also for particles that lost a hit, or whose first hits were taken.
+    proposals.items[p].rules.starts_anywhere = p > 0;
+  }
+
   const EventList events = session->feeds->events;
   run_job(pool, session,
           (JobPlan){session->graph, .batch_size = choose_batch_size(
                                         session->graph, session->machine, events.count)},
-          events, NULL, learn_from_batch, &proposal);
-  finish_proposal(&proposal);
-  if (proposal.n_pairs == 0)
-    rf_fail(RF_USAGE,
-            "no layer pair to propose: %s particles with hits in two layers pass --min-pt and "
-            "--max-radius; loosen those or --min-share, or give more events",
-            rf_count_text(pool, proposal.n_particles));
-  request->result->text =
-      yaml_text(request->result->pool, proposed_pipeline(pool, session, original, &proposal));
+          events, NULL, learn_from_batch, &proposals);
+  for (int p = 0; p < proposals.count; p++) finish(&proposals.items[p]);
+  const Value *file = (follows ? proposed_following : proposed_seeding)(pool, chosen.pipeline,
+                                                                        original, proposals.items);
+  request->result->text = yaml_text(request->result->pool, file);
 }
 
-const Tool propose_tool = {
-    "propose", RUN_OPTIONS "min-pt= max-radius= min-share= coverage= layers=", 1, INT_MAX, propose};
+const Tool propose_tool = {"propose",
+                           RUN_OPTIONS "min-pt= max-radius= min-share= coverage= layers= follow", 1,
+                           INT_MAX, propose};

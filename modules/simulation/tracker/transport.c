@@ -270,6 +270,7 @@ static void fly(Flight *flight) {
   const Helix *helix = &flight->helix;
   const int step = helix->direction.z < 0 ? -1 : 1;
   int barrel = 0, disk = step > 0 ? 0 : detector->n_disks - 1;
+  bool after_disk = false; // the next may lie beside it, and then just behind the particle
   for (;;) {
     double to_barrel = INFINITY_F64, to_disk = INFINITY_F64;
     for (; barrel < detector->n_barrels; barrel++) {
@@ -278,11 +279,12 @@ static void fly(Flight *flight) {
     }
     for (; disk >= 0 && disk < detector->n_disks; disk += step) {
       const double path = (detector->disks[disk].position - helix->at.z) / helix->direction.z;
-      if (!(path > 0)) continue;
+      if (!(path > 0) && !(after_disk && step * helix->direction.z > 0)) continue;
       to_disk = path;
       break;
     }
     if (isinf(to_barrel) && isinf(to_disk)) return;
+    after_disk = false;
     if (fmin(to_barrel, to_disk) > 1.5 * longest_drift(flight)) {
       drift(flight, longest_drift(flight));
       if (!is_inside(flight)) return;
@@ -291,6 +293,7 @@ static void fly(Flight *flight) {
     } else {
       if (!cross_layer(flight, &detector->disks[disk], to_disk)) return;
       disk += step;
+      after_disk = true;
     }
   }
 }
