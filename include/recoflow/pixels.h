@@ -4,6 +4,9 @@
 
 #include "recoflow/tracking.h"
 
+// The errors of a hit of several pixels, of one, of one big pixel, and at the sensor's edge.
+enum { SIGMA_MULTI, SIGMA_SINGLE, SIGMA_BIG, SIGMA_EDGE, N_SIGMAS };
+
 // Rows count along a module's x axis, and columns along its y axis.
 typedef struct {
   int32_t count;   // of pixels
@@ -13,16 +16,25 @@ typedef struct {
   float pitch, half;
   float shift, width; // by which the charge's drift moves and widens a cluster
   float origin;       // the detector's, in the module's frame
-  float sigma_multi, sigma_single, sigma_big, sigma_edge;
+  float sigma[N_SIGMAS];
 } PixelAxis;
 
 enum { MAX_PIXELS_ON_AXIS = UINT16_MAX };
 
-// The low border of a pixel, in pitches from the sensor's low end.
-FORMULA int32_t pixel_border(const PixelAxis *axis, int32_t pixel) {
-  if (!axis->chip) return pixel;
-  const int32_t border = pixel + 2 * (pixel / axis->chip) + (pixel % axis->chip > 0);
-  return axis->big_ends ? border : border - (pixel > 0) - (pixel == axis->count);
+// In pitches from the sensor's low end.
+typedef struct {
+  int32_t low, high;
+} PixelBorders;
+
+FORMULA PixelBorders borders_of(const PixelAxis *axis, int32_t pixel) {
+  PixelBorders borders = {pixel, pixel + 1};
+  if (!axis->chip) return borders;
+  const int32_t chips = pixel / axis->chip, within = pixel % axis->chip;
+  const int32_t plain_ends = !axis->big_ends;
+  borders.low += 2 * chips + (within > 0) - plain_ends * (pixel > 0);
+  borders.high +=
+      2 * chips + 1 + (within == axis->chip - 1) - plain_ends * (1 + (pixel == axis->count - 1));
+  return borders;
 }
 
 typedef struct {

@@ -4,55 +4,49 @@
 
 // A cluster as one axis sees it.
 typedef struct {
+  const PixelAxis *axis;
+  const uint16_t *places; // the pixels' rows or columns
   int32_t first, last;
-  int64_t first_charge, last_charge; // in those two rows or columns
-  // The sum of charge times twice a pixel's centre, split at bit 16 of the charge so that it fits.
-  int64_t moment_high, moment_low;
+  int64_t first_charge, last_charge; // in those two
 } Profile;
 
-FORMULA void add_pixel(Profile *profile, const PixelAxis *axis, int32_t rule, int32_t pixel,
-                       int64_t charge) {
-  profile->first_charge += pixel == profile->first ? charge : 0;
-  profile->last_charge += pixel == profile->last ? charge : 0;
-  if (rule != POSITION_CENTROID) return;
-  const int32_t borders = pixel_border(axis, pixel) + pixel_border(axis, pixel + 1);
-  profile->moment_high += (charge >> 16) * borders;
-  profile->moment_low += (charge & 0xffff) * borders;
+FORMULA void add_pixel(Profile *profile, int32_t pixel, int64_t charge) {
+  profile->first_charge += charge * (profile->places[pixel] == profile->first);
+  profile->last_charge += charge * (profile->places[pixel] == profile->last);
 }
 
-FORMULA float centroid(const Profile *profile, const PixelAxis *axis, int64_t charge) {
-  const double moment = (double)profile->moment_high * 0x1p16 + (double)profile->moment_low;
-  return (float)((moment / (2 * (double)charge) * (double)axis->pitch - (double)axis->half) +
-                 (double)axis->shift);
-}
-
-// The borders of the two end pixels, in pitches.
-typedef struct {
-  int32_t outer_low, inner_low, inner_high, outer_high;
-} Ends;
-
-FORMULA Ends ends_of(const Profile *profile, const PixelAxis *axis) {
-  const Ends ends = {pixel_border(axis, profile->first), pixel_border(axis, profile->first + 1),
-                     pixel_border(axis, profile->last), pixel_border(axis, profile->last + 1)};
-  return ends;
+// The sum of charge times position is split at bit 16 of the charge, so that it fits.
+STEP float centroid(const PositionArgs *args, int32_t cluster, const Profile *profile) {
+  const PixelAxis *axis = profile->axis;
+  const int32_t *members = args->members.pixel_row + args->clusters.first_member[cluster];
+  int64_t high = 0, low = 0;
+  for (int32_t i = 0, count = args->clusters.n_pixels[cluster]; i < count; i++) {
+    const PixelBorders borders = borders_of(axis, profile->places[members[i]]);
+    const int64_t charge = args->pixels.charge[members[i]];
+    high += (charge >> 16) * (borders.low + borders.high);
+    low += (charge & 0xffff) * (borders.low + borders.high);
+  }
+  const double pitches =
+      ((double)high * 0x1p16 + (double)low) / (2 * (double)args->clusters.charge[cluster]);
+  return (float)(pitches * (double)axis->pitch - (double)axis->half + (double)axis->shift);
 }
 
 // CMS's generic estimate: the middle of what lies between the end pixels, moved by the imbalance of
 // their charges. Two pixels may share less than their width: that of a straight track from the
 // origin.
-FORMULA float between_edges(const Profile *profile, Ends ends, const PixelAxis *axis,
+FORMULA float between_edges(const Profile *profile, PixelBorders first, PixelBorders last,
                             const PixelModule *module) {
+  const PixelAxis *axis = profile->axis;
   const float middle =
-      axis->shift + axis->pitch * (0.5f * (float)(ends.inner_low + ends.inner_high) -
-                                   0.5f * (float)axis->pitches);
-  float width = axis->pitch * 0.5f *
-                (float)(ends.inner_low - ends.outer_low + ends.outer_high - ends.inner_high);
+      axis->shift + axis->pitch * (0.5f * (float)(first.high + last.low - axis->pitches));
+  const float whole = axis->pitch * 0.5f * (float)(first.high - first.low + last.high - last.low);
   const float slope = (middle - axis->origin) * (-1 / module->origin_z);
   const float expected = fabsf(module->thickness * slope - axis->width);
-  if (profile->last == profile->first + 1 && expected <= axis->pitch) width = expected;
+  const bool is_narrow = (profile->last == profile->first + 1) & (expected <= axis->pitch);
   const float imbalance = (float)(profile->last_charge - profile->first_charge) /
                           (float)(profile->last_charge + profile->first_charge);
-  return middle + 0.5f * imbalance * width;
+  return middle + 0.5f * imbalance *
+                      bits_float(float_bits(expected) * is_narrow + float_bits(whole) * !is_narrow);
 }
 
 typedef struct {
@@ -60,23 +54,26 @@ typedef struct {
   int16_t size;
 } Measurement;
 
-FORMULA Measurement measure(const Profile *profile, const PixelAxis *axis,
-                            const PixelModule *module, int32_t rule, int64_t charge) {
+// Without branches on the cluster's shape, which no processor could predict.
+STEP Measurement measure(const PositionArgs *args, int32_t cluster, const PixelModule *module,
+                         const Profile *profile) {
   enum { EIGHTHS = 8, MAX_SIZE = 1023 };
-  const Ends ends = ends_of(profile, axis);
-  const int32_t pitches = ends.outer_high - ends.outer_low;
+  const PixelAxis *axis = profile->axis;
+  const PixelBorders first = borders_of(axis, profile->first),
+                     last = borders_of(axis, profile->last);
+  const int32_t pitches = last.high - first.low;
   const bool at_edge = profile->first == 0 || profile->last == axis->count - 1;
-  const float sigma = at_edge                          ? axis->sigma_edge
-                      : profile->last > profile->first ? axis->sigma_multi
-                      : pitches > 1                    ? axis->sigma_big
-                                                       : axis->sigma_single;
-  const int64_t low = profile->first_charge, high = profile->last_charge;
+  const int of_one = pitches > 1 ? SIGMA_BIG : SIGMA_SINGLE;
+  const float sigma =
+      axis->sigma[at_edge ? SIGMA_EDGE : of_one * (profile->first == profile->last)];
+  const int64_t gap = profile->first_charge - profile->last_charge;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every pixel of a cluster has a charge
   const int32_t unfilled =
-      (int32_t)(EIGHTHS * (low > high ? low - high : high - low) / (low + high));
-  const int32_t size = min_i32(EIGHTHS * pitches - unfilled, MAX_SIZE);
-  const Measurement measurement = {rule == POSITION_CENTROID
-                                       ? centroid(profile, axis, charge)
-                                       : between_edges(profile, ends, axis, module),
+      (int32_t)(EIGHTHS * gap / (profile->first_charge + profile->last_charge));
+  const int32_t size = min_i32(EIGHTHS * pitches - max_i32(unfilled, -unfilled), MAX_SIZE);
+  const Measurement measurement = {args->rule == POSITION_CENTROID
+                                       ? centroid(args, cluster, profile)
+                                       : between_edges(profile, first, last, module),
                                    sigma * sigma, (int16_t)(at_edge ? -size : size)};
   return measurement;
 }
@@ -96,17 +93,22 @@ STEP void position_hit(const PositionArgs *args, int32_t cluster) {
   if (hit < 0) return;
   const PixelModule *module = &args->geometry.modules[sensor];
   const int32_t *members = args->members.pixel_row + clusters->first_member[cluster];
-  Profile rows = {clusters->first_row[cluster], clusters->last_row[cluster], 0, 0, 0, 0};
-  Profile columns = {clusters->first_column[cluster], clusters->last_column[cluster], 0, 0, 0, 0};
+  Profile rows = {
+      &module->x, args->pixels.row, clusters->first_row[cluster], clusters->last_row[cluster], 0,
+      0};
+  Profile columns = {&module->y,
+                     args->pixels.column,
+                     clusters->first_column[cluster],
+                     clusters->last_column[cluster],
+                     0,
+                     0};
   for (int32_t i = 0, count = clusters->n_pixels[cluster]; i < count; i++) {
-    const int32_t pixel = members[i];
-    add_pixel(&rows, &module->x, args->rule, args->pixels.row[pixel], args->pixels.charge[pixel]);
-    add_pixel(&columns, &module->y, args->rule, args->pixels.column[pixel],
-              args->pixels.charge[pixel]);
+    add_pixel(&rows, members[i], args->pixels.charge[members[i]]);
+    add_pixel(&columns, members[i], args->pixels.charge[members[i]]);
   }
   const int64_t charge = clusters->charge[cluster];
-  const Measurement x = measure(&rows, &module->x, module, args->rule, charge);
-  const Measurement y = measure(&columns, &module->y, module, args->rule, charge);
+  const Measurement x = measure(args, cluster, module, &rows);
+  const Measurement y = measure(args, cluster, module, &columns);
   const Vector at =
       to_global(&args->geometry.frames[sensor], x.position, y.position, args->geometry.beam_spot);
   hits->x[hit] = at.x, hits->y[hit] = at.y, hits->z[hit] = at.z;

@@ -16,7 +16,7 @@ const char *lay_out_pixels(RfPool *pool, PixelAxis *axis) {
   if (!axis->chip) return NULL;
   const int32_t n_chips = (axis->pitches + 2) / (axis->chip + 2);
   axis->count = n_chips * axis->chip;
-  if (axis->count && pixel_border(axis, axis->count) == axis->pitches) return NULL;
+  if (axis->count && borders_of(axis, axis->count - 1).high == axis->pitches) return NULL;
   return rf_text(pool, "%d pitches are no whole number of chips of %d pixels with big borders",
                  axis->pitches, axis->chip);
 }
@@ -65,7 +65,7 @@ static float needed_value(Reading at, const char *name, const float *column,
 
 typedef struct {
   const char *name, *pitch_name, *half_name;
-  const float *pitch, *half, *shift, *width, *origin, *multi, *single, *big, *edge;
+  const float *pitch, *half, *shift, *width, *origin, *sigma[N_SIGMAS];
   const float *layer_pitch, *layer_half, *layer_shift;
 } AxisColumns;
 
@@ -73,8 +73,8 @@ typedef struct {
 #define AXIS_COLUMNS(file, given, axis) \
   {#axis, "pitch_" #axis, "half_" #axis, (file)->pitch_##axis, (file)->half_##axis, \
    (file)->shift_##axis, (file)->width_##axis, (file)->origin_##axis, \
-   (file)->sigma_##axis##_multi, (file)->sigma_##axis##_single, (file)->sigma_##axis##_big, \
-   (file)->sigma_##axis##_edge, (given).pitch_##axis, (given).half_##axis, (given).shift_##axis}
+   {(file)->sigma_##axis##_multi, (file)->sigma_##axis##_single, (file)->sigma_##axis##_big, \
+   (file)->sigma_##axis##_edge}, (given).pitch_##axis, (given).half_##axis, (given).shift_##axis}
 // clang-format on
 
 // `axis` comes with its chips, and with the origin that the module's frame gives.
@@ -84,15 +84,11 @@ static PixelAxis read_axis(Reading at, const AxisColumns *columns, PixelAxis axi
   axis.shift = value_or(at, columns->shift, columns->layer_shift, 0);
   axis.width = value_or(at, columns->width, NULL, 2 * axis.shift);
   axis.origin = value_or(at, columns->origin, NULL, axis.origin);
-  const float binary = binary_sigma(axis.pitch);
-  axis.sigma_multi = value_or(at, columns->multi, NULL, binary);
-  axis.sigma_single = value_or(at, columns->single, NULL, binary);
-  axis.sigma_big = value_or(at, columns->big, NULL, binary);
-  axis.sigma_edge = value_or(at, columns->edge, NULL, binary);
   const char *fault = lay_out_pixels(at.setup->pool, &axis);
-  if (!fault &&
-      !(axis.sigma_multi > 0 && axis.sigma_single > 0 && axis.sigma_big > 0 && axis.sigma_edge > 0))
-    fault = "each sigma must be above 0";
+  for (int kind = 0; kind < N_SIGMAS && !fault; kind++) {
+    axis.sigma[kind] = value_or(at, columns->sigma[kind], NULL, binary_sigma(axis.pitch));
+    if (!(axis.sigma[kind] > 0)) fault = "each sigma must be above 0";
+  }
   if (fault) reject_module_row(at, rf_text(at.setup->pool, "along %s, %s", columns->name, fault));
   return axis;
 }

@@ -38,22 +38,23 @@ void build_pixel_detector(RfSimulation *simulation, ChipSize chip) {
   state->modules = table;
 }
 
-static double border_at(const PixelAxis *axis, int32_t pixel) {
-  return (double)axis->pitch * pixel_border(axis, pixel) - (double)axis->half;
+static double local_at(const PixelAxis *axis, int32_t pitches) {
+  return (double)axis->pitch * pitches - (double)axis->half;
 }
 
 // Or the nearest one, beyond the sensor.
 static int32_t pixel_at(const PixelAxis *axis, double position) {
   int32_t low = 0;
   for (int32_t count = axis->count; count > 1; count -= count / 2)
-    if (border_at(axis, low + count / 2) <= position) low += count / 2;
+    if (local_at(axis, borders_of(axis, low + count / 2).low) <= position) low += count / 2;
   return low;
 }
 
 // How much of a charge that is spread evenly about a position falls on a pixel.
 static double share_of(const PixelAxis *axis, int32_t pixel, double position, double spread) {
-  const double low = fmax(border_at(axis, pixel), position - spread);
-  return fmax(fmin(border_at(axis, pixel + 1), position + spread) - low, 0) / (2 * spread);
+  const PixelBorders borders = borders_of(axis, pixel);
+  const double low = fmax(local_at(axis, borders.low), position - spread);
+  return fmax(fmin(local_at(axis, borders.high), position + spread) - low, 0) / (2 * spread);
 }
 
 typedef struct {
