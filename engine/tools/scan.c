@@ -67,11 +67,12 @@ static Point with_value(RfPool *pool, Point point, const char *name, const char 
   return longer;
 }
 
-// The parameter that a point's name means; NULL for a node, which a point may remove.
+// The parameter that a point's name means; NULL for a node or a copy, which a point may remove.
 static const RfParam *varied_param(RfPool *pool, const Graph *graph, const char *name,
                                    const char *place) {
   const Node *node = find_node(graph, name);
   if (node && !node->module->source) return NULL;
+  if (member(member(graph->written, "include"), name)) return NULL;
   return find_settings(pool, graph, name, place).items[0]->param;
 }
 

@@ -85,6 +85,9 @@ TEST_CASE(scan_and_tune_vary_a_copy) {
   write_file("two.yaml", two_searches);
   recoflow("scan two.yaml --vary short.shared.max_curvature=0.125,0.25 " EVENTS);
   assert_string_equal(owners(2, "max_curvature", 0.25), "short_links");
+  recoflow("scan two.yaml --vary 'short=null,{}' " EVENTS);
+  assert_string_equal(
+      sql_text("out.db", "SELECT group_concat(run) FROM nodes WHERE node = 'short_fit'"), "1,2,4");
   recoflow("tune two.yaml --vary short.shared.max_curvature=0.01:0.03 --points 3"
            " --vary short_doublets.z0_cut=9:12 --maximize short_validation.efficiency"
            " --minimize short_validation.fake_rate --set short.shared.align_pt=0.625 " EVENTS);

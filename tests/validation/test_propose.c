@@ -97,6 +97,14 @@ TEST_CASE(surfaces_are_placed_by_their_hits_and_keep_what_is_given) {
                  " layer_id: 1}'");
 }
 
+TEST_CASE(hits_may_be_made_from_pixels) {
+  const char *events = "--simulate 2 --set digis.simulation.pileup=5";
+  write_file("digis.yaml", recoflow("propose cms-pixel-digis %s", events));
+  run_quickly("digis.yaml %s --seed 2", events);
+  assert_between(cut("links", "theta_cut_barrel", "b2"), 5e-4, 0.005);
+  assert_between(metric("efficiency"), 0.7, 1);
+}
+
 // Evenly spaced quantiles of an exponential of scale 1, of which 0.2% lies beyond 6.2.
 static Measured exponential(int count) {
   Measured measured = {0};
@@ -118,6 +126,7 @@ int main(void) {
       TEST(link_cuts_keep_true_triplets_and_are_not_much_wider),
       TEST(coarse_layers_widen_only_their_own_pairs),
       TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
+      TEST(hits_may_be_made_from_pixels),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,12 +15,24 @@ static double rule(const Options *given, const char *name, double min, double ma
   return number;
 }
 
-// The other nodes are left out, since they would ask for the pairs.
+static void add_with_inputs(RfPool *pool, Value *kept, const Value *nodes, const char *name) {
+  const MapEntry *node = find_member(nodes, name);
+  if (!node || find_member(kept, name)) return;
+  put_member(pool, kept, name, node->value);
+  const Value *inputs = member(node->value->removed ? node->value->removed : node->value, "inputs");
+  for (int i = 0; i < count_of(inputs); i++) {
+    const RfNames parts = rf_split_text(pool, inputs->members[i].value->text, ".");
+    if (parts.count) add_with_inputs(pool, kept, nodes, parts.items[0]);
+  }
+}
+
+// The later nodes are left out, since they would ask for the pairs.
 static const Value *hits_alone(RfPool *pool, const Value *pipeline) {
-  const Value *hits = member(member(pipeline, "nodes"), "hits");
   Value *alone = new_value(pool, VALUE_MAP, pipeline->place);
   Value *nodes = new_value(pool, VALUE_MAP, pipeline->place);
-  put_member(pool, nodes, "hits", hits ? hits : new_value(pool, VALUE_MAP, pipeline->place));
+  add_with_inputs(pool, nodes, member(pipeline, "nodes"), "hits");
+  if (!member(nodes, "hits"))
+    put_member(pool, nodes, "hits", new_value(pool, VALUE_MAP, pipeline->place));
   put_member(pool, alone, "nodes", nodes);
   if (member(pipeline, "shared")) put_member(pool, alone, "shared", member(pipeline, "shared"));
   put_member(pool, alone, "store", parse_yaml(pool, "[hits, particles]", "propose", false));
@@ -43,9 +55,10 @@ static void require_truth(const Graph *graph) {
 }
 
 static const void *constant_of(const Node *hits, const char *type) {
-  for (int i = 0; i < hits->n_constants; i++)
-    if (rf_same_text(hits->constants[i]->type, type)) return hits->constants[i]->value;
-  rf_fail(RF_USAGE, "%s: the node `hits` is no source of a tracker's hits", hits->place);
+  for (const Node *node = hits; node; node = parent_of(node))
+    for (int i = 0; i < node->n_constants; i++)
+      if (rf_same_text(node->constants[i]->type, type)) return node->constants[i]->value;
+  rf_fail(RF_USAGE, "%s: the node `hits` does not give a tracker's hits", hits->place);
 }
 
 // Those of the pipeline's own pairs, as --layers lists them; NULL if it has none.
