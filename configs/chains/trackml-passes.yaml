@@ -35,22 +35,28 @@ shared:
   triplet_max_zip: 20
   quadruplet_max_zip: 20
 include: # each phi_cut is the turn of that pass's softest track
-  pass1:
+  pass1: # four layers above 0.45 GeV
     shared:
-      dca_cut_inner: 0.05
-      phi_cut:
-        {default: 140, b1_b2: 170, b2_b3: 190, b3_b4: 230, b1_p1: 290, b2_p1: 370, b3_p1: 240, b1_n1: 290,
-         b2_n1: 370, b3_n1: 240}
-  pass2:
+      <<: &stiff
+        doublet_pt_min: 0.45
+        max_curvature: 0.015
+        align_pt: 0.9
+        arc_length: false # such tracks hardly turn within the pixels
+        dca_cut_inner: 0.05
+        dca_cut_outer: 0.1
+        do_shared_hit_cut: false # left to `resolve`
+        phi_cut:
+          {default: 260, b1_b2: 320, b2_b3: 340, b3_b4: 430, b1_p1: 530, b2_p1: 690, b3_p1: 440, b1_b3: 620,
+           b2_b4: 740, b2_p2: 750, p1_p3: 440, p2_p4: 440, p3_p5: 440, p4_p6: 440, p5_p7: 440, b1_n1: 530,
+           b2_n1: 690, b3_n1: 440, b2_n2: 750, n1_n3: 440, n2_n4: 440, n3_n5: 440, n4_n6: 440, n5_n7: 440}
+      min_track_hits: 8
+  pass2: # three layers, of which one may be skipped
     shared:
-      dca_cut_inner: 0.05
-      dca_cut_outer: 0.1
-      phi_cut:
-        {default: 260, b1_b2: 320, b2_b3: 340, b3_b4: 430, b1_p1: 530, b2_p1: 690, b3_p1: 440, b1_b3: 620,
-         b2_b4: 740, b2_p2: 750, p1_p3: 440, p2_p4: 440, p3_p5: 440, p4_p6: 440, p5_p7: 440, b1_n1: 530, b2_n1: 690,
-         b3_n1: 440, b2_n2: 750, n1_n3: 440, n2_n4: 440, n3_n5: 440, n4_n6: 440, n5_n7: 440}
-  pass3:
+      <<: *stiff
+      min_track_hits: 7
+  pass3: # soft tracks, and those made away from the beam line
     shared:
+      align_pt: 0.4
       pairs:
         {b1_b3: null, b2_b4: null, b2_p2: null, p1_p3: null, p2_p4: null, p3_p5: null, p4_p6: null, p5_p7: null,
          b2_n2: null, n1_n3: null, n2_n4: null, n3_n5: null, n4_n6: null, n5_n7: null}
