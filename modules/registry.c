@@ -44,6 +44,8 @@
   MODULE(cluster_validation_module) \
   /* Any chain */ \
   MODULE(table_module) \
+  MODULE(define_module) \
+  MODULE(select_module) \
   MODULE(filter_module)
 
 // clang-format on

@@ -102,6 +102,10 @@ static Parsed read_map(Reader *reader, const char *place, int depth) {
       *APPEND(reader->pool, map->members, map->count) = (MapEntry){key->text, key->place, value};
     } else if (!rf_has_word("description shared nodes inputs params simulation tables",
                             key->text)) {
+      const Value *before = map->count ? map->members[map->count - 1].value : NULL;
+      if (before && before->kind == VALUE_SCALAR && !before->quoted && strchr(before->text, '('))
+        rf_fail(RF_USAGE, "%s: '%.80s' ends at a comma; an expression with one needs quotes",
+                before->place, before->text);
       // A section may be left empty; elsewhere nothing would mean null, and remove something.
       rf_fail(RF_USAGE, "%s: '%.80s' has no value; write null to remove it, or {} to leave it",
               key->place, key->text);

@@ -67,6 +67,26 @@ const RfTableType *rf_setup_input_type(RfSetup *setup, int input) {
   return from ? from->type : NULL;
 }
 
+static const Product *origin_of(const Product *product) {
+  while (product && (product->input || product->selected))
+    product = (product->input ? product->input : product->selected)->from;
+  return product;
+}
+
+bool rf_setup_same_table(RfSetup *setup, int input, int other) {
+  const Node *node = setting_up(setup, __func__);
+  const Product *origin = origin_of(input_of(node, input)->from);
+  return origin && origin == origin_of(input_of(node, other)->from);
+}
+
+RfIdentifiers rf_setup_identifiers(RfSetup *setup, int input, const char *column) {
+  const Product *from = input_of(preparing(setup, __func__), input)->from;
+  if (!from || !from->identifiers || !rf_has_word(from->type->identified, column))
+    return (RfIdentifiers){0};
+  return (RfIdentifiers){from->identifiers->count, from->placed_identifiers,
+                         from->identifiers->is_unsigned};
+}
+
 void rf_setup_add_column(RfSetup *setup, int output, RfColumn column) {
   const Node *node = setting_up(setup, __func__);
   Product *product = output_of(node, output);

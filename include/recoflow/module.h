@@ -38,6 +38,11 @@ bool rf_setup_has(RfSetup *setup, int input, const char *columns);
 void rf_setup_need(RfSetup *setup, int input, const char *columns);
 // The type of the table that is wired to a port, with the columns added so far; NULL if none is.
 const RfTableType *rf_setup_input_type(RfSetup *setup, int input);
+// Whether two inputs have rows of the same table, through any annotations and selections.
+bool rf_setup_same_table(RfSetup *setup, int input, int other);
+// prepare() only. If a column of an input is `identified`, what its values stand for, in the back
+// end's memory; otherwise all zero.
+RfIdentifiers rf_setup_identifiers(RfSetup *setup, int input, const char *column);
 // configure() only. Adds a column to an output beside those of its view; rf_work_added_column()
 // gives its memory. The size follows from the type. The texts must last as long as the setup's
 // pool.
@@ -119,6 +124,9 @@ typedef enum {
   METRIC_RATIO, // sum / count, with a binomial error
   METRIC_MEAN,  // of values that were multiplied by `scale` and rounded
   METRIC_WIDTH, // their standard deviation
+  METRIC_SUM,   // only if `exact`
+  METRIC_COUNT, // a bin of a histogram
+  METRIC_DIGIT, // the engine's own
 } RfMetricKind;
 
 typedef struct {
@@ -129,6 +137,9 @@ typedef struct {
   const char *axis; // NULL for a headline figure, else the quantity of which this is one bin
   double low, high;
   bool of_all_events; // an event that `when` keeps from the node is an entry of 0
+  // A headline figure of float64 values, which are summed without rounding and have no scale. It
+  // takes the numbers of N_DIGITS more metrics (recoflow/tallies.h).
+  bool exact;
 } RfMetric;
 
 enum { TALLY_COUNT, TALLY_SUM, TALLY_SQUARES, TALLY_SIZE };

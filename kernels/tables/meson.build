@@ -1,1 +1,1 @@
-kernels += files('row_numbers.c')
+kernels += files('row_numbers.c', 'rows.c')

@@ -18,6 +18,12 @@ FORMULA bool is_inside(Range range, double value) {
   return value >= range.min && value <= range.max;
 }
 
+STEP void note_failed_cut(const FailedCutArgs *args, int32_t row) {
+  const int32_t cut = (int32_t)args->of_where[row];
+  args->first_failed[row] = cut < 0 ? cut : args->n_ranges + cut;
+}
+ITEM_KERNEL(note_failed_cuts, FailedCutArgs, note_failed_cut)
+
 STEP void test_row(const RangeArgs *args, int32_t row) {
   if (!is_inside(args->range, value_at(args->range, args->values, row)))
     args->first_failed[row] = args->position;
@@ -34,13 +40,13 @@ STEP int64_t count_rows(const DecideArgs *args, int32_t event, int32_t first_fai
 }
 
 STEP void decide_event(const DecideArgs *args, int32_t event) {
-  for (int32_t range = 0; args->cutflow && range < args->n_ranges; range++) {
-    const int64_t rejected = count_rows(args, event, range);
-    if (group_leader()) atomic_add_i64(&args->cutflow[range], rejected);
+  for (int32_t cut = 0; args->cutflow && cut < args->n_cuts; cut++) {
+    const int64_t rejected = count_rows(args, event, cut);
+    if (group_leader()) atomic_add_i64(&args->cutflow[cut], rejected);
   }
   const int64_t inside = count_rows(args, event, -1);
   if (!group_leader()) return;
-  if (args->cutflow) atomic_add_i64(&args->cutflow[args->n_ranges], inside);
+  if (args->cutflow) atomic_add_i64(&args->cutflow[args->n_cuts], inside);
   args->decisions.accepted[event] = inside >= args->min_rows;
   args->decisions.n_rows[event] = (int32_t)inside;
   args->decision_offsets[event + 1] = event + 1;

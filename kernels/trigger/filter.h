@@ -1,4 +1,4 @@
-// Counts each event's rows that lie inside ranges of any table's columns.
+// Counts each event's rows that pass cuts on any table's columns.
 #pragma once
 
 #include "recoflow/launch.h"
@@ -25,16 +25,23 @@ typedef struct {
 } RangeArgs;
 
 typedef struct {
+  const double *of_where; // by row: the first of its cuts that fails, or -1
+  int32_t n_ranges;
+  int32_t *first_failed;
+} FailedCutArgs;
+
+typedef struct {
   Rows rows;
   const int32_t *first_failed;
-  int32_t n_ranges, min_rows;
+  int32_t n_cuts, min_rows;
   Decisions decisions;
   int32_t *decision_offsets;
   int64_t *cutflow;
 } DecideArgs;
 
 BEGIN_C
-// An item is a row. The ranges are applied last to first, after first_failed was filled with -1.
+// An item is a row. The ranges are applied last to first, after first_failed was filled.
+void note_failed_cuts(const Launcher *on, int32_t count, const FailedCutArgs *args);
 void apply_range(const Launcher *on, int32_t count, const RangeArgs *args);
 void decide_events(const Launcher *on, int32_t count, const DecideArgs *args);
 END_C

@@ -1,1 +1,1 @@
-sources += files('table.c')
+sources += files('define.c', 'expression.c', 'parser.c', 'select.c', 'table.c')

@@ -1,14 +1,16 @@
 // A trigger decision on any table.
 #include "kernels/trigger/filter.h"
-#include "recoflow/module.h"
+#include "modules/tables/expression.h"
 
 typedef struct {
-  RfRecords ranges;
+  RfRecords ranges, constants;
+  const char *where;
   int32_t min_rows;
 } FilterParams;
 
 typedef struct {
   Range *ranges;
+  Expression where;
 } FilterState;
 
 static const RfTableType decisions_type = {.name = "decisions",
@@ -24,16 +26,33 @@ static const RfParam range_fields[] = {
 static const RfParam params[] = {
     {RECORDS_PARAM(FilterParams, ranges, range_fields, "{}",
                    "By column: the range in which a row must lie")},
-    {PARAM(FilterParams, min_rows, "1", "", "Least number of rows inside all ranges"),
-     .max = INT32_MAX},
+    {PARAM(FilterParams, where, "''", "", "An expression that it must pass too")},
+    {CONSTANTS_PARAM(FilterParams)},
+    {PARAM(FilterParams, min_rows, "1", "", "Least number of such rows"), .max = INT32_MAX},
     {0}};
+
+static void check(RfSetup *setup) {
+  compile_cuts(setup, NULL, "where", ((const FilterParams *)setup->params)->where);
+}
+
+// In the cutflow, its cuts follow the ranges.
+static void configure_where(RfSetup *setup) {
+  const FilterParams *given = setup->params;
+  const Scope scope = scope_of_rows(given->constants);
+  Expression *where = &((FilterState *)setup->state)->where;
+  *where = compile_cuts(setup, &scope, "where", given->where);
+  RfNames cuts = {0};
+  for (int i = 0; i < given->ranges.count; i++)
+    rf_add_name(setup->pool, &cuts, given->ranges.names[i]);
+  for (int i = 0; i < where->cuts.count; i++) rf_add_name(setup->pool, &cuts, where->cuts.items[i]);
+  rf_setup_cutflow(setup, 1, NULL, cuts.count, cuts.items);
+}
 
 static void configure(RfSetup *setup) {
   const RfRecords *given = &((const FilterParams *)setup->params)->ranges;
   const RfTableType *type = rf_setup_input_type(setup, 0);
   const RfNames known = rf_column_names(setup->pool, type, rf_public_columns(type));
-  if (known.count == 0)
-    rf_setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
+  require_columns(setup, 0);
   FilterState *state = setup->state;
   state->ranges = rf_pool_copy(setup->pool, given->items, (size_t)given->count * sizeof(Range));
   for (int i = 0; i < given->count; i++) {
@@ -51,7 +70,7 @@ static void configure(RfSetup *setup) {
     range->size = (int32_t)column->size;
     rf_setup_need(setup, 0, name);
   }
-  rf_setup_cutflow(setup, 1, NULL, given->count, given->names);
+  configure_where(setup);
 }
 
 // Kernels see the engine's numbers in such columns, and the user's ranges would not mean those.
@@ -63,6 +82,7 @@ static void prepare(RfSetup *setup) {
       rf_setup_reject(setup, rf_text(setup->pool, "ranges.%s", given->names[i]),
                       "cells can be cut on only if their identifiers are 0, 1, 2, ...; pick them "
                       "with the source's `where`");
+  place_expression(setup, &((FilterState *)setup->state)->where);
 }
 
 static void run(RfWork *work) {
@@ -70,7 +90,12 @@ static void run(RfWork *work) {
   const FilterState *state = work->state;
   const Rows rows = rf_work_rows(work, 0);
   int32_t *first_failed = SCRATCH(work, int32_t, rows.count);
-  rf_work_fill(work, first_failed, 0xff, (size_t)rows.count * sizeof *first_failed);
+  if (state->where.length)
+    note_failed_cuts(
+        work->on, rows.count,
+        &(FailedCutArgs){evaluate(work, &state->where, NULL), given->ranges.count, first_failed});
+  else
+    rf_work_fill(work, first_failed, 0xff, (size_t)rows.count * sizeof *first_failed);
   for (int i = given->ranges.count - 1; i >= 0; i--)
     apply_range(work->on, rows.count,
                 &(RangeArgs){state->ranges[i], rf_work_column(work, 0, given->ranges.names[i]), i,
@@ -80,13 +105,13 @@ static void run(RfWork *work) {
   Decisions decisions = {.rows = {work->n_events, work->n_events, offsets}};
   rf_work_output(work, 0, AS(Decisions, &decisions));
   decide_events(work->on, work->n_events,
-                &(DecideArgs){rows, first_failed, given->ranges.count, given->min_rows, decisions,
-                              offsets, work->cutflow});
+                &(DecideArgs){rows, first_failed, given->ranges.count + state->where.cuts.count,
+                              given->min_rows, decisions, offsets, work->cutflow});
 }
 
 const RfModule filter_module = {
     .name = "filter",
-    .summary = "Accepts events that have enough rows inside ranges of columns",
+    .summary = "Accepts events that have enough rows that pass an expression, or lie inside ranges",
     .inputs = (const RfInput[]){{.name = "rows"}, {0}},
     .outputs = (const RfOutput[]){{&decisions_type, VIEW_OF(Decisions), .decision = "accepted",
                                    .always_stored = true},
@@ -96,4 +121,5 @@ const RfModule filter_module = {
     .state_size = sizeof(FilterState),
     .configure = configure,
     .prepare = prepare,
-    .run = run};
+    .run = run,
+    .check = check};

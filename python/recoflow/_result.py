@@ -32,7 +32,8 @@ class Result(Mapping[str, pa.Table]):
     """A run's output tables by name, as pyarrow tables in the order of their events.
 
     Each has `event` first, and then the columns that the database gives it. A table that several
-    nodes store is called NODE.TABLE. `result["events"]` has every event's status and hash.
+    nodes store is called NODE.TABLE, and a node that stores one table stands for it.
+    `result["events"]` has every event's status and hash.
     """
 
     __module__ = "recoflow"
@@ -61,11 +62,20 @@ class Result(Mapping[str, pa.Table]):
 
     def __getitem__(self, name: str) -> pa.Table:
         if name not in self:
+            name = self._table_of_node(name)
+        if name not in self:
             others = ", ".join(self) or "none: see its `storage`, and the pipeline's `store`"
             raise NoSuchKey(f"the run stored no table '{name}'; it has {others}")
         if name not in self._tables:
             self._tables[name] = self._read(name)
         return self._tables[name]
+
+    def _table_of_node(self, node: str) -> str:
+        outputs = self.query("SELECT node, table_name FROM outputs WHERE run = :run").to_pylist()
+        tables = [str(row["table_name"]) for row in outputs if row["node"] == node]
+        if len(tables) != 1:
+            return node
+        return tables[0] if tables[0] in self else f"{node}.{tables[0]}"
 
     def awkward(self, name: str) -> Any:
         """A table as an Awkward array, with a list for each row of `result["events"]`.
