@@ -55,10 +55,11 @@ static void require_truth(const Graph *graph) {
 }
 
 static const void *constant_of(const Node *hits, const char *type) {
+  const char *place = hits->place;
   for (const Node *node = hits; node; node = parent_of(node))
     for (int i = 0; i < node->n_constants; i++)
       if (rf_same_text(node->constants[i]->type, type)) return node->constants[i]->value;
-  rf_fail(RF_USAGE, "%s: the node `hits` does not give a tracker's hits", hits->place);
+  rf_fail(RF_USAGE, "%s: the node `hits` does not give a tracker's hits", place);
 }
 
 // Those of the pipeline's own pairs, as --layers lists them; NULL if it has none.

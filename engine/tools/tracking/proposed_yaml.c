@@ -182,8 +182,9 @@ static void put_surfaces(RfPool *pool, Value *file, const Proposal *proposal, co
 static const Value *pairs_of_pass(RfPool *pool, const Value *original, const char *pass) {
   const Value *own = pairs_in(member(member(original, "include"), pass));
   const Value *merged = merge_values(pool, pairs_in(original), own, false);
-  Value *pairs = merged ? copy_of(pool, merged) : NULL;
-  for (int i = 0; i < count_of(pairs); i++)
+  if (!merged) return NULL;
+  Value *pairs = copy_of(pool, merged);
+  for (int i = 0; i < pairs->count; i++)
     if (pairs->members[i].value->removed)
       pairs->members[i].value = pairs->members[i].value->removed;
   return pairs;
