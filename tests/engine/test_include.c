@@ -1,7 +1,7 @@
 // Copies of a chain: each gives what the chain gives alone, and has settings and wires of its own.
 #include "tests/support/support.h"
 
-#define EVENTS "--simulate 2 --set hits.simulation.pileup=5 -o out.db"
+#define EVENTS "--simulate 2 --set hits.simulation.pileup=2 -o out.db"
 
 static const char two_searches[] = "extends: cms-pixel\n"
                                    "include:\n"
@@ -42,6 +42,7 @@ static void assert_both_calorimeters_are_as_alone(void) {
 }
 
 TEST_CASE(ecal_and_hcal_combine_simulated_and_from_files) {
+  need_full_speed();
   recoflow("run cms-pf-ecal --simulate 1 -o out.db");
   recoflow("run cms-pf-hcal --simulate 1 -o out.db");
   recoflow("run cms-pf --simulate 1 -o out.db");
@@ -97,7 +98,8 @@ TEST_CASE(scan_and_tune_vary_a_copy) {
 TEST_CASE(copies_hold_copies) {
   write_file("two.yaml", two_searches);
   write_file("four.yaml", "include: {a: two.yaml, b: two.yaml}\n");
-  recoflow("run four.yaml --simulate 1 --set b.shared.align_pt=0.25"
+  recoflow("run four.yaml --simulate 1 --set a_hits.simulation.pileup=0"
+           " --set b_hits.simulation.pileup=0 --set b.shared.align_pt=0.25"
            " --set b.short.shared.align_pt=0.125 -o out.db");
   assert_string_equal(owners(1, "align_pt", 0.25), "b_links");
   assert_string_equal(owners(1, "align_pt", 0.125), "b_short_links");

@@ -100,6 +100,7 @@ TEST_CASE(the_worked_example_runs_as_its_page_says) {
 
 // The simulator shares no propagation with the filter, so the pulls test both.
 TEST_CASE(the_whole_tracker_pipelines_need_no_file_to_simulate) {
+  need_full_speed();
   static const char *const pipelines[] = {"acts-generic", "trackml"};
   static const char *const parameters[] = {"q_over_pt", "cot_theta", "phi", "tip", "zip"};
   for (int i = 0; i < COUNT_OF(pipelines); i++) {

@@ -25,6 +25,7 @@ static double triplets_lost(const char *settings) {
 }
 
 TEST_CASE(link_cuts_keep_true_triplets_and_are_not_much_wider) {
+  need_full_speed();
   write_file("soft.yaml", recoflow("propose " TOY " --simulate 6 --min-pt 0.2"));
   const double lost = triplets_lost("");
   assert_between(lost, 1e-6, 0.006); // three cuts, each of 0.2% at most

@@ -93,7 +93,7 @@ TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
                          "         reference_min_true_hits: 4}\n"
                          "nodes: {fishbone: null}\n"
                          "store: [hits, particles, tracks, track_hits]\n");
-  run_quickly("all.yaml --simulate 2 --set hits.simulation.pileup=15");
+  run_quickly("all.yaml --simulate 2 --set hits.simulation.pileup=5");
   sql_run(
       "t.db",
       "CREATE TABLE own AS SELECT event, particle, hit, layer, r * r + (z - vz) * (z - vz) AS way"

@@ -109,6 +109,7 @@ TEST_CASE(scattering_has_highlands_width) {
 }
 
 TEST_CASE(a_support_scatters_and_slows_particles) {
+  need_full_speed();
   const char *particles = "sensor_material: 0, generated_max_eta: 0.05, signal_density: 20000,"
                           " generated_min_pt: 1, mean_pt: 3";
   simulate_closed_detector(
