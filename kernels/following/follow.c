@@ -63,7 +63,8 @@ FORMULA LastState last_state_of(const TrackState *state) {
 }
 
 // The seed's hits, from `entry` to before `end`, are taken whatever their chi2; a second one in a
-// layer is left to the search. Layers that the seed skips are searched like those beyond it.
+// layer is left to the search. Layers that the seed skips are searched like those beyond it. A
+// looper is followed until it turns back.
 STEP Stop walk_outwards(const FollowArgs *args, Walk *walk, int32_t entry, int32_t end,
                         LastState *last) {
   const Search *search = &args->search;
@@ -77,7 +78,7 @@ STEP Stop walk_outwards(const FollowArgs *args, Walk *walk, int32_t entry, int32
     }
     const Helix *at = &walk->state.at;
     const double limit =
-        given < 0 ? INFINITY_F64 : path_to_point(at, search->points[given].position);
+        given < 0 ? path_to_apex(at) : path_to_point(at, search->points[given].position);
     Route route = walk->route;
     const Crossing next = next_crossing(tracker, at, &route, limit);
     if (given < 0 && next.surface == NO_SURFACE)

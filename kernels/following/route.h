@@ -103,13 +103,18 @@ FORMULA bool expects_hit(const Tracker *tracker, const Surface *surface, const H
   return surface->layer >= 0 && is_within(surface, length, -tracker->edge_margin);
 }
 
-// Whether its circle turns back towards the beam, or has done so, inside the tracker.
-FORMULA bool is_looper(const Tracker *tracker, const Helix *at) {
+// To where the track is furthest from the axis, and turns back; negative if it has done so.
+FORMULA double path_to_apex(const Helix *at) {
   const double k = curvature_of(at), outwards = ahead_of(at, at->x, at->y);
-  const double cx = k * at->x - at->ty, cy = k * at->y + at->tx; // k times the centre
-  if (!(sqrt(cx * cx + cy * cy) + 1 < fabs(k) * (double)tracker->max_r)) return false;
-  const double turn =
-      (double)atan2_f32((float)(fabs(k) * outwards), (float)(-1 - k * left_of(at, at->x, at->y)));
-  const double z = at->z + at->cot * turn / fabs(k);
-  return z > (double)tracker->min_z && z < (double)tracker->max_z;
+  const float turn =
+      atan2_f32((float)(fabs(k) * outwards), (float)(-1 - k * left_of(at, at->x, at->y)));
+  return k == 0 ? INFINITY_F64 : (double)turn / fabs(k);
+}
+
+// Whether that is inside the tracker.
+FORMULA bool is_looper(const Tracker *tracker, const Helix *at) {
+  const double k = curvature_of(at), z = at->z + at->cot * path_to_apex(at);
+  const double cx = k * at->x - at->ty, cy = k * at->y + at->tx; // k times the circle's centre
+  return sqrt(cx * cx + cy * cy) + 1 < fabs(k) * (double)tracker->max_r &&
+         z > (double)tracker->min_z && z < (double)tracker->max_z;
 }
