@@ -3,40 +3,43 @@
 
 #include "kernels/following/helix.h"
 
-// A hit less the track, in d and z, and the inverse of that difference's covariance.
+// A hit less the track, in d and z, with the hit's own covariance there.
 typedef struct {
+  double path; // from the track's point to the hit
   double d, z;
-  double weight_dd, weight_dz, weight_zz;
-  double chi2; // NaN if the covariance is not positive
+  double dd, dz, zz;
 } Residual;
 
-// For a hit near the track's point: the track gets there as a parabola, its errors as a line.
-// An axis e of the module appears in (d, z) as (e.n, ez - cot e.t).
-FORMULA Residual residual_of(const TrackState *state, const Measurement *hit) {
-  const Helix *at = &state->at;
+// For a hit near the track's point, to which the track gets as a parabola. An axis e of the module
+// appears in (d, z) as (e.n, ez - cot e.t).
+FORMULA Residual residual_of(const Helix *at, const Measurement *hit) {
   const double dx = (double)hit->position.x - at->x, dy = (double)hit->position.y - at->y;
   const double k = curvature_of(at), left = left_of(at, dx, dy);
   const double s = ahead_of(at, dx, dy) * (1 + k * left);
-  const double(*c)[N_PARS] = state->cov;
-  double dd = c[PAR_D][PAR_D] + s * (2 * c[PAR_D][PAR_PHI] + s * c[PAR_PHI][PAR_PHI]);
-  double zz = c[PAR_Z][PAR_Z] + s * (2 * c[PAR_Z][PAR_COT] + s * c[PAR_COT][PAR_COT]);
-  double dz =
-      c[PAR_D][PAR_Z] + s * (c[PAR_D][PAR_COT] + c[PAR_PHI][PAR_Z] + s * c[PAR_PHI][PAR_COT]);
+  Residual r = {s, left - 0.5 * k * s * s, (double)hit->position.z - at->z - at->cot * s, 0, 0, 0};
   UNROLL for (int axis = 0; axis < 2; axis++) {
     const Vector e = axis ? hit->error_y : hit->error_x;
     const double in_d = left_of(at, (double)e.x, (double)e.y);
     const double in_z = (double)e.z - at->cot * ahead_of(at, (double)e.x, (double)e.y);
-    dd += in_d * in_d;
-    dz += in_d * in_z;
-    zz += in_z * in_z;
+    r.dd += in_d * in_d;
+    r.dz += in_d * in_z;
+    r.zz += in_z * in_z;
   }
-  const double determinant = dd * zz - dz * dz;
-  const double inverse = dd > 0 && determinant > 0 ? 1 / determinant : NAN_F64;
-  Residual r = {left - 0.5 * k * s * s, (double)hit->position.z - at->z - at->cot * s,
-                zz * inverse,           -dz * inverse,
-                dd * inverse,           0};
-  r.chi2 = r.d * r.d * r.weight_dd + 2 * r.d * r.z * r.weight_dz + r.z * r.z * r.weight_zz;
   return r;
+}
+
+// What such a hit would add. The track's errors get there as a straight line's do. NaN if their sum
+// with the hit's is not positive.
+FORMULA double chi2_of_hit(const TrackState *state, const Measurement *hit) {
+  const Residual r = residual_of(&state->at, hit);
+  const double(*c)[N_PARS] = state->cov, s = r.path;
+  const double dd = r.dd + c[PAR_D][PAR_D] + s * (2 * c[PAR_D][PAR_PHI] + s * c[PAR_PHI][PAR_PHI]);
+  const double zz = r.zz + c[PAR_Z][PAR_Z] + s * (2 * c[PAR_Z][PAR_COT] + s * c[PAR_COT][PAR_COT]);
+  const double dz = r.dz + c[PAR_D][PAR_Z] +
+                    s * (c[PAR_D][PAR_COT] + c[PAR_PHI][PAR_Z] + s * c[PAR_PHI][PAR_COT]);
+  const double determinant = dd * zz - dz * dz;
+  if (!(dd > 0 && determinant > 0)) return NAN_F64;
+  return (r.d * r.d * zz - 2 * r.d * r.z * dz + r.z * r.z * dd) / determinant;
 }
 
 FORMULA void shift_helix(Helix *at, const double change[N_PARS]) {
@@ -51,26 +54,36 @@ FORMULA void shift_helix(Helix *at, const double change[N_PARS]) {
   set_cot(at, at->cot + change[PAR_COT]);
 }
 
-// Steps to a hit and adds it to the fit. Returns its chi2, or NaN if a variance is not positive.
-FORMULA double add_hit(const Field *field, TrackState *state, const Measurement *hit) {
-  step_to_point(field, state, hit->position);
-  const Residual r = residual_of(state, hit);
-  double with_d[N_PARS], with_z[N_PARS], change[N_PARS];
+// Adds a measurement of of_d d + of_z z to the covariance, and to the parameters' `change`. Returns
+// its chi2, or NaN if a variance is no longer positive.
+FORMULA double add_measurement(TrackState *state, double change[N_PARS], double of_d, double of_z,
+                               double value, double variance) {
+  double with[N_PARS];
+  UNROLL for (int i = 0; i < N_PARS; i++)
+    with[i] = of_d * covariance_of(state, i, PAR_D) + of_z * covariance_of(state, i, PAR_Z);
+  const double weight = 1 / (of_d * with[PAR_D] + of_z * with[PAR_Z] + variance);
+  const double residual = value - of_d * change[PAR_D] - of_z * change[PAR_Z];
+  bool positive = weight > 0;
   UNROLL for (int i = 0; i < N_PARS; i++) {
-    with_d[i] = covariance_of(state, i, PAR_D);
-    with_z[i] = covariance_of(state, i, PAR_Z);
-  }
-  bool positive = true;
-  UNROLL for (int i = 0; i < N_PARS; i++) {
-    const double gain_d = with_d[i] * r.weight_dd + with_z[i] * r.weight_dz;
-    const double gain_z = with_d[i] * r.weight_dz + with_z[i] * r.weight_zz;
-    change[i] = gain_d * r.d + gain_z * r.z;
-    UNROLL for (int j = i; j < N_PARS; j++) state->cov[i][j] -=
-        gain_d * with_d[j] + gain_z * with_z[j];
+    const double gain = with[i] * weight;
+    change[i] += gain * residual;
+    UNROLL for (int j = i; j < N_PARS; j++) state->cov[i][j] -= gain * with[j];
     positive &= state->cov[i][i] > 0;
   }
+  return positive ? residual * residual * weight : NAN_F64;
+}
+
+// Steps to a hit and adds it to the fit, as two independent measurements: inverting a matrix would
+// lose too many digits where the track's errors are far above the hit's. Returns the chi2, or NaN.
+FORMULA double add_hit(const Field *field, TrackState *state, const Measurement *hit) {
+  step_to_point(field, state, hit->position);
+  const Residual r = residual_of(&state->at, hit);
+  const double slope = r.dz / r.dd;
+  double change[N_PARS] = {0};
+  double chi2 = add_measurement(state, change, 1, 0, r.d, r.dd);
+  chi2 += add_measurement(state, change, -slope, 1, r.z - slope * r.d, r.zz - slope * r.dz);
   shift_helix(&state->at, change);
-  return positive ? r.chi2 : NAN_F64;
+  return chi2;
 }
 
 // By Gauss's elimination, whose pivots must all be positive.

@@ -1,5 +1,6 @@
 #include "kernels/following/grid.h"
 
+#include "kernels/following/route.h"
 #include "recoflow/team.h"
 
 FORMULA Vector scaled(Vector axis, float variance) {
@@ -33,10 +34,14 @@ STEP int32_t measure_hit(const GridArgs *args, const Surface *surface, int32_t r
                              scaled(frame ? frame->axis_y : along, hits->var_y[row]),
                              surface->layer};
   args->measurements.point[row] = point;
+  const float margin = args->tracker.edge_margin, length = barrel ? at.z : r;
+  if (!(fabsf((barrel ? r : at.z) - surface->position) <= surface->half_thickness + margin &&
+        is_within(surface, (double)length, margin)))
+    atomic_count_i64(&args->off_surface[event_of(hits->rows, row)]);
   largest->around = max_i32(largest->around, variance_along(&point, around));
   largest->along = max_i32(largest->along, variance_along(&point, along));
   return azimuth_bin(&args->tracker, (uint16_t)iphi_of(at.x, at.y)) * args->tracker.length_bins +
-         length_bin(&args->tracker, surface, barrel ? at.z : r);
+         length_bin(&args->tracker, surface, length);
 }
 
 STEP void fill_layer(const GridArgs *args, int32_t item) {

@@ -27,6 +27,7 @@ typedef struct {
   RowList grid;
   int32_t *grid_starts;
   LargestErrors errors;
+  int64_t *off_surface; // by event: hits beyond edge_margin of their surface
 } GridArgs;
 
 KERNEL_SIGNATURE(fill_grid, GridArgs); // for each layer of each event

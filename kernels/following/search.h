@@ -104,7 +104,7 @@ FORMULA BestHit best_hit(const Search *search, const SearchWindow *window, const
       const int32_t row = search->grid[i];
       if ((search->taken && search->taken[row]) || !is_on_new_module(search, walk, first, row))
         continue;
-      const double chi2 = residual_of(&walk->state, &search->points[row]).chi2;
+      const double chi2 = chi2_of_hit(&walk->state, &search->points[row]);
       if (!(chi2 < (double)search->cuts.max_hit_chi2)) continue;
       n_passing++;
       if (chi2 < least || (chi2 == least && row < best)) least = chi2, best = row;

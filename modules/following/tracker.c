@@ -179,6 +179,7 @@ static void run(RfWork *work) {
   args.measurements.rows = args.grid.rows = args.hits.rows;
   args.errors.rows = (Rows){n_layers, work->n_events, NULL};
   args.grid_starts = KEEP(work, int32_t, (int64_t)n_bins + 1);
+  args.off_surface = work->counters;
   args.bins = SCRATCH(work, int32_t, args.hits.rows.count);
   args.ranks = SCRATCH(work, int32_t, args.hits.rows.count);
   rf_work_output(work, MEASUREMENTS_OUT, AS(Measurements, &args.measurements));
@@ -204,6 +205,7 @@ const RfModule tracker_module = {
     .params = params,
     .params_size = sizeof(TrackerParams),
     .state_size = sizeof(TrackerState),
+    .counters = "hits_off_surface",
     .configure = configure,
     .prepare = prepare,
     .run = run,

@@ -39,7 +39,7 @@ TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
   const RfNames pipelines =
       rf_split_text(test_pool,
                     "demo cms-pixel-hlt cms-pixel-11_2 cms-pixel-phase2 cms-pixel-hion "
-                    "cms-pixel-raw cms-pixel-digis trackml-cells atlas-calo-offline "
+                    "cms-pixel-raw cms-pixel-digis trackml-cells acts-generic trackml atlas-calo-offline "
                     "atlas-calo-trigger cms-pf-hcal-trigger cms-pf-hcal-run1 cms-pf-ecal",
                     " ");
   for (int i = 0; i < pipelines.count; i++)
@@ -55,6 +55,9 @@ TEST_CASE(reference_events_give_the_bits_of_the_cpu) {
       {"cms-pixel", "cms-phase1", "cms-phase1/opendata"},
       {"cms-pixel-hlt", "cms-phase1", "cms-phase1/ttbar-pu50"},
       {"trackml-pixel", "trackml", "trackml/full"},
+      {"trackml", "trackml", "trackml/full"},
+      {"acts-generic", "acts", "acts/pu200"},
+      {"acts-generic", "acts", "acts/solenoid"},
       {"atlas-calo", "atlas-calo/geometry", "atlas-calo/ttbar"},
       {"atlas-calo-offline", "atlas-calo/geometry", "atlas-calo/real"},
       {"cms-pf-hcal", "cms-hcal", "cms-hcal/ttbar"},

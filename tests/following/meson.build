@@ -1,0 +1,2 @@
+programs += ['filter', 'passes', 'field', 'acts']
+helpers += files('toy.c', '../validation/checks.c')
