@@ -53,7 +53,7 @@ typedef struct ALIGNED(16) {
   Vector error_x;
   int32_t sensor;
   Vector error_y;
-  int32_t layer;
+  int16_t layer, iphi;
 } Measurement;
 
 // The largest variances of a layer's hits, around the beam and along z or r, as float_bits().

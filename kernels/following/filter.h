@@ -59,8 +59,8 @@ FORMULA void shift_helix(Helix *at, const double change[N_PARS]) {
 FORMULA double add_measurement(TrackState *state, double change[N_PARS], double of_d, double of_z,
                                double value, double variance) {
   double with[N_PARS];
-  UNROLL for (int i = 0; i < N_PARS; i++)
-    with[i] = of_d * covariance_of(state, i, PAR_D) + of_z * covariance_of(state, i, PAR_Z);
+  UNROLL for (int i = 0; i < N_PARS; i++) with[i] =
+      of_d * covariance_of(state, i, PAR_D) + of_z * covariance_of(state, i, PAR_Z);
   const double weight = 1 / (of_d * with[PAR_D] + of_z * with[PAR_Z] + variance);
   const double residual = value - of_d * change[PAR_D] - of_z * change[PAR_Z];
   bool positive = weight > 0;

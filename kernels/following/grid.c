@@ -32,7 +32,8 @@ STEP int32_t measure_hit(const GridArgs *args, const Surface *surface, int32_t r
                              scaled(frame ? frame->axis_x : around, hits->var_x[row]),
                              hits->sensor[row],
                              scaled(frame ? frame->axis_y : along, hits->var_y[row]),
-                             surface->layer};
+                             (int16_t)surface->layer,
+                             iphi_of(at.x, at.y)};
   args->measurements.point[row] = point;
   const float margin = args->tracker.edge_margin, length = barrel ? at.z : r;
   if (!(fabsf((barrel ? r : at.z) - surface->position) <= surface->half_thickness + margin &&
@@ -40,7 +41,7 @@ STEP int32_t measure_hit(const GridArgs *args, const Surface *surface, int32_t r
     atomic_count_i64(&args->off_surface[event_of(hits->rows, row)]);
   largest->around = max_i32(largest->around, variance_along(&point, around));
   largest->along = max_i32(largest->along, variance_along(&point, along));
-  return azimuth_bin(&args->tracker, (uint16_t)iphi_of(at.x, at.y)) * args->tracker.length_bins +
+  return azimuth_bin(&args->tracker, (uint16_t)point.iphi) * args->tracker.length_bins +
          length_bin(&args->tracker, surface, length);
 }
 

@@ -45,10 +45,12 @@ FORMULA bool has_too_many_holes(const Search *search, const Walk *walk) {
   return walk->n_holes + walk->n_misses > search->cuts.max_holes;
 }
 
-// Bins of one layer. The last azimuth may be of the next turn.
+// A part of one layer.
 typedef struct {
-  const int32_t *starts;
-  int32_t first_azimuth, last_azimuth, first_length, last_length;
+  const Surface *surface;
+  const int32_t *starts; // of the layer's bins
+  int32_t iphi, half_iphi;
+  float low, high; // in z or r
 } SearchWindow;
 
 // The track may be `left` to the side, and `ahead` on its way, when it meets a module.
@@ -69,14 +71,23 @@ FORMULA SearchWindow window_on(const Search *search, const Surface *surface, con
                        sigmas * sqrtf(bits_float((uint32_t)search->errors[layer].around));
   const float along = (barrel ? rise + cot * ahead : left * sine + ahead * cosine) +
                       sigmas * sqrtf(bits_float((uint32_t)search->errors[layer].along));
-  const int32_t half = (int32_t)min_f32(around / (r * RADIANS_PER_IPHI) + 4, 0.5f * (float)IPHI_TURN);
-  const int32_t low = (uint16_t)(iphi_of(x, y) - half), first = azimuth_bin(tracker, low);
-  const SearchWindow window = {
-      search->grid_starts + layer * tracker->azimuth_bins * tracker->length_bins, first,
-      min_i32(azimuth_bin(tracker, low + 2 * half), first + tracker->azimuth_bins - 1),
-      length_bin(tracker, surface, (barrel ? z : r) - along),
-      length_bin(tracker, surface, (barrel ? z : r) + along)};
+  const int32_t half =
+      (int32_t)min_f32(around / (r * RADIANS_PER_IPHI) + 4, 0.5f * (float)IPHI_TURN);
+  const float length = barrel ? z : r;
+  const int32_t *starts =
+      search->grid_starts + layer * tracker->azimuth_bins * tracker->length_bins;
+  const SearchWindow window = {surface, starts,         iphi_of(x, y),
+                               half,    length - along, length + along};
   return window;
+}
+
+// Far from the track chi2_of_hit() means nothing. This also keeps the bins from changing a result.
+FORMULA bool is_in_window(const SearchWindow *window, const Measurement *hit) {
+  const Vector at = hit->position;
+  const float length =
+      window->surface->shape == SHAPE_BARREL ? at.z : sqrtf(at.x * at.x + at.y * at.y);
+  return (iphi_distance(hit->iphi, window->iphi) <= window->half_iphi) & (length >= window->low) &
+         (length <= window->high);
 }
 
 FORMULA bool is_on_new_module(const Search *search, const Walk *walk, int32_t first, int32_t row) {
@@ -93,16 +104,22 @@ typedef struct {
 // The least chi2, and of equals the lowest row. The walk's hits from `first` on are of this layer.
 FORMULA BestHit best_hit(const Search *search, const SearchWindow *window, const Walk *walk,
                          int32_t first) {
-  const int32_t n_azimuths = search->tracker.azimuth_bins;
+  const Tracker *tracker = &search->tracker;
+  const int32_t from = (uint16_t)(window->iphi - window->half_iphi), n_bins = tracker->azimuth_bins;
+  const int32_t first_bin = azimuth_bin(tracker, from);
+  const int32_t end_bin =
+      min_i32(azimuth_bin(tracker, from + 2 * window->half_iphi) + 1, first_bin + n_bins);
+  const int32_t low = length_bin(tracker, window->surface, window->low);
+  const int32_t high = length_bin(tracker, window->surface, window->high);
   int32_t best = -1, n_passing = 0;
   double least = INFINITY_F64;
-  for (int32_t azimuth = window->first_azimuth; azimuth <= window->last_azimuth; azimuth++) {
+  for (int32_t bin = first_bin; bin < end_bin; bin++) {
     const int32_t *starts =
-        window->starts +
-        (azimuth < n_azimuths ? azimuth : azimuth - n_azimuths) * search->tracker.length_bins;
-    for (int32_t i = starts[window->first_length]; i < starts[window->last_length + 1]; i++) {
+        window->starts + (bin < n_bins ? bin : bin - n_bins) * tracker->length_bins;
+    for (int32_t i = starts[low]; i < starts[high + 1]; i++) {
       const int32_t row = search->grid[i];
-      if ((search->taken && search->taken[row]) || !is_on_new_module(search, walk, first, row))
+      if ((search->taken && search->taken[row]) || !is_in_window(window, &search->points[row]) ||
+          !is_on_new_module(search, walk, first, row))
         continue;
       const double chi2 = chi2_of_hit(&walk->state, &search->points[row]);
       if (!(chi2 < (double)search->cuts.max_hit_chi2)) continue;

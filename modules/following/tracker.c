@@ -53,8 +53,9 @@ static const RfParam params[] = {
      .max = 1e5},
     {FIELD(coil_radius, "0", "cm", "That coil's radius"), .max = 1e5},
     {FIELD(coil_centre, "[0, 0, 0]", "cm", "Its centre"), .min = -1e4, .max = 1e4},
-    {PARAM(TrackerParams, azimuth_bins, "128", "", "Bins of each layer, for the search"), .min = 1,
-     .max = 1024},
+    {PARAM(TrackerParams, azimuth_bins, "128", "",
+           "Bins of each layer. They change only the speed"),
+     .min = 1, .max = 1024},
     {PARAM(TrackerParams, length_bins, "16", "", "The same in z or r"), .min = 1, .max = 256},
     {0},
 };

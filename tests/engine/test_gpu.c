@@ -36,12 +36,12 @@ TEST_CASE(scans_give_the_sums_of_the_cpu) {
 
 TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
   need_gpu();
-  const RfNames pipelines =
-      rf_split_text(test_pool,
-                    "demo cms-pixel-hlt cms-pixel-11_2 cms-pixel-phase2 cms-pixel-hion "
-                    "cms-pixel-raw cms-pixel-digis trackml-cells acts-generic trackml atlas-calo-offline "
-                    "atlas-calo-trigger cms-pf-hcal-trigger cms-pf-hcal-run1 cms-pf-ecal",
-                    " ");
+  const RfNames pipelines = rf_split_text(
+      test_pool,
+      "demo cms-pixel-hlt cms-pixel-11_2 cms-pixel-phase2 cms-pixel-hion "
+      "cms-pixel-raw cms-pixel-digis trackml-cells acts-generic trackml atlas-calo-offline "
+      "atlas-calo-trigger cms-pf-hcal-trigger cms-pf-hcal-run1 cms-pf-ecal",
+      " ");
   for (int i = 0; i < pipelines.count; i++)
     assert_contains(recoflow("verify %s --simulate 4 --debug poison", pipelines.items[i]),
                     "the same bits");

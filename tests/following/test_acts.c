@@ -45,10 +45,11 @@ TEST_CASE(top_pairs_at_pileup_200_are_found_whole) {
 TEST_CASE(so_they_are_with_3_percent_of_the_hits_missing) {
   need_full_speed();
   need_reference_data();
-  assert_int_equal(shell("mkdir in && cd in && ln -s \"$DATA\"/acts/pu200/* . && for f in *-measurements.*;"
-                         " do zcat $f | awk 'NR %% 33' > ${f%%.gz} && rm $f; done")
-                       .status,
-                   0);
+  assert_int_equal(
+      shell("mkdir in && cd in && ln -s \"$DATA\"/acts/pu200/* . && for f in *-measurements.*;"
+            " do zcat $f | awk 'NR %% 33' > ${f%%.gz} && rm $f; done")
+          .status,
+      0);
   run_quickly(ACTS " -i in --storage none");
   assert_between(metric("full_efficiency"), 0.975, 1);
 }

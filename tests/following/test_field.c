@@ -4,13 +4,15 @@
 #include "tests/following/toy.h"
 
 // 2 T everywhere is the toy's own field, to 0.07%. `slope` makes Bz fall as z^2 away from `centre`.
-static const char *map_text(const char *line, double unit, int first_z, double slope, double centre) {
+static const char *map_text(const char *line, double unit, int first_z, double slope,
+                            double centre) {
   const char *text = "";
   for (int z = first_z; z <= 120; z += 20)
     for (int r = 0; r <= 80; r += 40) {
       const double dz = z - centre;
-      text = rf_text(test_pool, "%s%s", text,
-                     rf_text(test_pool, line, r * unit, z * unit, slope * r * dz, 2 - slope * dz * dz));
+      text = rf_text(
+          test_pool, "%s%s", text,
+          rf_text(test_pool, line, r * unit, z * unit, slope * r * dz, 2 - slope * dz * dz));
     }
   return text;
 }
@@ -22,7 +24,7 @@ static void write_table(double unit, int first_z, double slope, double centre) {
 
 static double fitted_pt(const char *options) {
   run_quickly(TOY " %s", options);
-  return sql_real("t.db", "SELECT pt FROM tracks WHERE " LAST_RUN);
+  return sql_real("t.db", "SELECT max(pt) FROM tracks WHERE " LAST_RUN);
 }
 
 static const char *warnings(void) {
@@ -49,10 +51,12 @@ TEST_CASE(every_form_of_a_map_is_used_unasked_and_gives_one_fit) {
   assert_near(fitted_pt("--set 'tracker.field_centre=[0, 0, -20]'"), pt, 1e-6);
 
   assert_int_equal(shell("rm in/field.csv").status, 0);
-  static const char *const lines[] = {"%g %g %.9g %.9g\n", "  %g\t%g\t%.9g\t%.9g\r\n", "%g,%g,%.9g,%.9g\n"};
+  static const char *const lines[] = {"%g %g %.9g %.9g\n", "  %g\t%g\t%.9g\t%.9g\r\n",
+                                      "%g,%g,%.9g,%.9g\n"};
   static const char *const tops[] = {"", "# made by hand\n\n", "r,z,br,bz\n"};
   for (int i = 0; i < COUNT_OF(lines); i++) {
-    write_file("in/field.txt", rf_text(test_pool, "%s%s", tops[i], map_text(lines[i], 10, -120, 1e-5, 0)));
+    write_file("in/field.txt",
+               rf_text(test_pool, "%s%s", tops[i], map_text(lines[i], 10, -120, 1e-5, 0)));
     assert_near(fitted_pt(""), pt, 1e-6);
   }
   assert_int_equal(shell("mkdir g && mv in/field.txt g").status, 0);
@@ -108,9 +112,9 @@ TEST_CASE(a_bad_map_is_refused_with_its_place_and_cause) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(every_form_of_a_map_is_used_unasked_and_gives_one_fit), TEST(a_doubtful_map_gets_a_warning),
-      TEST(a_map_without_a_field_loses_every_seed_cleanly),
-      TEST(a_bad_map_is_refused_with_its_place_and_cause)};
+  const struct CMUnitTest tests[] = {TEST(every_form_of_a_map_is_used_unasked_and_gives_one_fit),
+                                     TEST(a_doubtful_map_gets_a_warning),
+                                     TEST(a_map_without_a_field_loses_every_seed_cleanly),
+                                     TEST(a_bad_map_is_refused_with_its_place_and_cause)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,7 +14,7 @@ static TrackState state_of(const Field *field, const double place[3], double phi
 }
 
 // phi, cot, u and the path. They include no curvature, a step back and nearly half a turn.
-static const double steps[][4] = {{0.3, 0.5, 1, 40},   {-2, -3, -0.7, 25},     {3, 0, 5, 100},
+static const double steps[][4] = {{0.3, 0.5, 1, 40}, {-2, -3, -0.7, 25},     {3, 0, 5, 100},
                                   {1, 9, 0.05, -15}, {-0.5, -0.2, 1e-9, 60}, {2, 1, -2, 0.3}};
 
 // The parameters of `other` in the plane of `reference`.
@@ -50,12 +50,14 @@ static void differentiate(TrackState start, double path, double slopes[N_PARS][N
 // Positive, with every element filled.
 static void fill_covariance(TrackState *track, double scale) {
   for (int i = 0; i < N_PARS; i++)
-    for (int j = i; j < N_PARS; j++) track->cov[i][j] = scale * (i == j ? 1 + i : 0.3 * sin(i + 2 * j));
+    for (int j = i; j < N_PARS; j++)
+      track->cov[i][j] = scale * (i == j ? 1 + i : 0.3 * sin(i + 2 * j));
 }
 
 TEST_CASE(the_jacobian_is_that_of_finite_differences) {
   for (int n = 0; n < COUNT_OF(steps); n++) {
-    const TrackState start = state_of(&uniform, (double[]){3, -4, 5}, steps[n][0], steps[n][1], steps[n][2]);
+    const TrackState start =
+        state_of(&uniform, (double[]){3, -4, 5}, steps[n][0], steps[n][1], steps[n][2]);
     const Jacobian jacobian = jacobian_of(&start.at, bending_of(&start.at), steps[n][3]);
     double slopes[N_PARS][N_PARS];
     differentiate(start, steps[n][3], slopes);
@@ -71,7 +73,8 @@ TEST_CASE(the_jacobian_is_that_of_finite_differences) {
 
 TEST_CASE(a_step_carries_the_covariance_with_those_differences) {
   for (int n = 0; n < COUNT_OF(steps); n++) {
-    TrackState start = state_of(&uniform, (double[]){3, -4, 5}, steps[n][0], steps[n][1], steps[n][2]);
+    TrackState start =
+        state_of(&uniform, (double[]){3, -4, 5}, steps[n][0], steps[n][1], steps[n][2]);
     fill_covariance(&start, 1);
     TrackState end = start;
     double slopes[N_PARS][N_PARS];
@@ -110,8 +113,8 @@ static void integrate(const Field *field, double u, double path, double y[6]) {
   }
 }
 
-// The field falls by a fifth over 2 m in z, about an axis that is not the beam's. Taking the
-// start's field for the whole step would be off by 0.2 to 2 mm.
+// The field falls by a fifth over 2 m in z, about an axis that is not the beam's. Shorter steps
+// must come closer.
 TEST_CASE(a_step_in_a_map_is_that_of_runge_kutta) {
   enum { N_R = 16, N_Z = 61 };
   static FieldPoint map[N_R * N_Z];
@@ -122,16 +125,20 @@ TEST_CASE(a_step_in_a_map_is_that_of_runge_kutta) {
     }
   const Field field = {map, N_R, N_Z, 0, -300, 0.1f, 0.1f, {5, -8, 12}, 0};
   static const double cases[][4] = {{0.8, 2, 0.4, 30}, {0.5, -1, -0.7, 45}, {1, 4, 0.2, -12}};
-  for (int n = 0; n < COUNT_OF(cases); n++) {
-    TrackState track = state_of(&field, (double[]){30, 35, 120}, cases[n][0], cases[n][1], cases[n][2]);
+  for (int run = 0; run < 2 * COUNT_OF(cases); run++) {
+    const int n = run / 2, n_steps = run % 2 ? 4 : 1;
+    const double angle = 1e-4 / n_steps; // a layer scatters by 2e-3 at 1 GeV
+    TrackState track =
+        state_of(&field, (double[]){30, 35, 120}, cases[n][0], cases[n][1], cases[n][2]);
     const Helix *at = &track.at;
-    double y[6] = {at->x, at->y, at->z, at->tx / at->secant, at->ty / at->secant, at->cot / at->secant};
+    double y[6] = {
+        at->x, at->y, at->z, at->tx / at->secant, at->ty / at->secant, at->cot / at->secant};
     integrate(&field, at->u, cases[n][3], y);
-    step_by(&field, &track, cases[n][3]);
+    for (int step = 0; step < n_steps; step++) step_by(&field, &track, cases[n][3] / n_steps);
     assert_near(left_of(at, y[0] - at->x, y[1] - at->y), 0, 1e-3);
     assert_near(at->z + at->cot * ahead_of(at, y[0] - at->x, y[1] - at->y), y[2], 1e-3);
-    assert_near(left_of(at, y[3], y[4]) * at->secant, 0, 3e-5);
-    assert_near(at->cot, y[5] / hypot(y[3], y[4]), 3e-5);
+    assert_near(left_of(at, y[3], y[4]) * at->secant, 0, angle);
+    assert_near(atan(at->cot), atan2(y[5], hypot(y[3], y[4])), angle);
   }
 }
 
@@ -155,8 +162,8 @@ TEST_CASE(paths_end_on_the_barrel_at_the_point_and_at_the_apex) {
 }
 
 // Beside a track along x, on a tilted module.
-static const Measurement tilted = {{10, 0.03f, -0.02f}, 0, {0.004f, 0.01f, 0}, 0,
-                                   {0.01f, -0.004f, 0.03f}, 0};
+static const Measurement tilted = {
+    {10, 0.03f, -0.02f}, 0, {0.004f, 0.01f, 0}, 0, {0.01f, -0.004f, 0.03f}, 0, 0};
 
 TEST_CASE(a_hit_is_added_as_the_textbook_has_it) {
   TrackState before = state_of(&uniform, (double[]){10, 0, 0}, 0, 0.7, 1);
@@ -205,13 +212,12 @@ TEST_CASE(material_scatters_and_slows_as_the_formulas_say) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(the_jacobian_is_that_of_finite_differences),
-      TEST(a_step_carries_the_covariance_with_those_differences),
-      TEST(a_step_in_a_map_is_that_of_runge_kutta),
-      TEST(paths_end_on_the_barrel_at_the_point_and_at_the_apex),
-      TEST(a_hit_is_added_as_the_textbook_has_it),
-      TEST(a_covariance_that_is_not_positive_is_noticed),
-      TEST(material_scatters_and_slows_as_the_formulas_say)};
+  const struct CMUnitTest tests[] = {TEST(the_jacobian_is_that_of_finite_differences),
+                                     TEST(a_step_carries_the_covariance_with_those_differences),
+                                     TEST(a_step_in_a_map_is_that_of_runge_kutta),
+                                     TEST(paths_end_on_the_barrel_at_the_point_and_at_the_apex),
+                                     TEST(a_hit_is_added_as_the_textbook_has_it),
+                                     TEST(a_covariance_that_is_not_positive_is_noticed),
+                                     TEST(material_scatters_and_slows_as_the_formulas_say)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

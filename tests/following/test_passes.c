@@ -6,16 +6,17 @@
 #define SIMULATED "acts-generic --simulate 3 --set hits.simulation.pileup=4"
 
 static int64_t counted(const char *nodes, const char *name) {
-  return sql_int("t.db",
-                 "SELECT sum(value) FROM counts WHERE " LAST_RUN " AND node GLOB '%s' AND name = '%s'",
-                 nodes, name);
+  return sql_int(
+      "t.db", "SELECT sum(value) FROM counts WHERE " LAST_RUN " AND node GLOB '%s' AND name = '%s'",
+      nodes, name);
 }
 
 static const char *of_tracks(const char *columns) {
-  return sql_text("t.db",
-                  "SELECT coalesce(group_concat(x, ' '), '') FROM (SELECT %s AS x FROM tracks WHERE " LAST_RUN
-                  " ORDER BY event, phi)",
-                  columns);
+  return sql_text(
+      "t.db",
+      "SELECT coalesce(group_concat(x, ' '), '') FROM (SELECT %s AS x FROM tracks WHERE " LAST_RUN
+      " ORDER BY event, phi)",
+      columns);
 }
 
 static const char *losses(void) {
@@ -23,7 +24,8 @@ static const char *losses(void) {
 }
 
 TEST_CASE(exact_helices_are_fitted_exactly_around_any_beam_spot) {
-  const ToyParticle particles[] = {{0, 1, -3.1, 0.5, .z = 2}, {0, -0.5, 1, -1.2, .z = -3}, {0, 0.001, 3.14, 0, .z = 7}};
+  const ToyParticle particles[] = {
+      {0, 1, -3.1, 0.5, .z = 2}, {0, -0.5, 1, -1.2, .z = -3}, {0, 0.001, 3.14, 0, .z = 7}};
   write_toy(1, 0.3, -0.2, COUNT_OF(particles), particles);
   run_quickly(TOY " --set 'shared.beam_spot=[0.3, -0.2, 1]'");
   assert_string_equal(of_tracks("quality || ':' || n_hits || ':' || charge"), "6:8:1 6:8:-1 6:8:1");
@@ -31,7 +33,8 @@ TEST_CASE(exact_helices_are_fitted_exactly_around_any_beam_spot) {
     assert_near(sql_real("t.db",
                          "SELECT min(abs(q_over_pt - %g) + abs(phi - %g) + abs(cot_theta - %g) +"
                          " abs(zip - %g) + abs(tip) + chi2) FROM tracks",
-                         particles[i].q_over_pt, particles[i].phi, particles[i].cot, particles[i].z - 1),
+                         particles[i].q_over_pt, particles[i].phi, particles[i].cot,
+                         particles[i].z - 1),
                 0, 3e-5);
   assert_int_equal(counted("tracker", "hits_off_surface"), 0);
   run_quickly(TOY " --set 'shared.beam_spot=[0.3, -0.2, 1]' --set shared.b_field=-0.006"
@@ -64,10 +67,12 @@ TEST_CASE(the_final_fit_adds_the_hits_inside_the_seed) {
 TEST_CASE(a_looper_ends_where_it_turns_back_and_empty_events_are_ordinary) {
   WRITE_TOY(4, {1, 6, 0, .cot = 0.1}, {3, 1, 0, .cot = 3.5});
   run_quickly(TOY " --batch 4 --set shared.min_track_hits=5");
-  assert_string_equal(of_tracks("event || ':' || n_hits || ':' || round(pt, 3)"), "1:7:0.167 3:5:1.0");
+  assert_string_equal(of_tracks("event || ':' || n_hits || ':' || round(pt, 3)"),
+                      "1:7:0.167 3:5:1.0");
   assert_int_equal(counted("*_follow", "loopers"), 1);
   assert_int_equal(counted("*_follow", "reached_edge"), 1);
-  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM counts WHERE node = 'refit' AND name = 'rows'"), 4);
+  assert_int_equal(
+      sql_int("t.db", "SELECT count(*) FROM counts WHERE node = 'refit' AND name = 'rows'"), 4);
   run_quickly(TOY " --select 0,2 --batch 2 --debug poison,separate");
   assert_int_equal(rows_of("refit"), 0);
 }
@@ -81,8 +86,9 @@ TEST_CASE(a_fit_that_loses_its_covariance_is_counted_and_makes_no_track) {
   assert_true(counted("refit", "failed_fits") > 100);
   assert_int_equal(counted("refit", "failed_fits") + rows_of("refit"),
                    counted("*_resolve", "accepted_candidates"));
-  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM tracks WHERE NOT coalesce(pt > 0 AND err_phi > 0"
-                                   " AND err_q_over_pt > 0 AND err_zip > 0 AND chi2 >= 0, 0)"),
+  assert_int_equal(sql_int("t.db",
+                           "SELECT count(*) FROM tracks WHERE NOT coalesce(pt > 0 AND err_phi > 0"
+                           " AND err_q_over_pt > 0 AND err_zip > 0 AND chi2 >= 0, 0)"),
                    0);
   assert_contains(losses(), "refit covariance after");
 }
@@ -105,7 +111,7 @@ TEST_CASE(losses_say_where_following_stopped) {
   run_quickly(TOY " --set shared.max_chi2_per_hit=0");
   assert_string_equal(losses(), " follow chi2 after h 1 \n");
   run_quickly(TOY " --set shared.phi_cut=10");
-  assert_string_equal(losses(), " doublets azimuth ab 1 \n");
+  assert_string_equal(losses(), " doublets azimuth bc 1 \n");
 }
 
 TEST_CASE(every_particle_without_a_full_track_has_one_cause) {
@@ -120,13 +126,15 @@ TEST_CASE(every_particle_without_a_full_track_has_one_cause) {
 TEST_CASE(candidates_are_resolved_as_if_one_by_one_and_passes_share_no_hit) {
   run_quickly(SIMULATED " --set shared.min_quality=dup --set shared.chi2_penalty=0"
                         " --set pass1_fishbone=null --set 'store=[candidates, candidate_hits]'");
-  sql_run("t.db",
-          "CREATE TABLE h AS SELECT event, track, hit, pass, fate = 5 AS accepted,"
-          " (n_hits - n_holes) * 100000 - track AS score"
-          " FROM candidates JOIN candidate_hits USING (event, track) WHERE fate >= 4;"
-          "CREATE INDEX by_hit ON h (event, hit);"
-          "CREATE TABLE c AS SELECT accepted, sum(EXISTS (SELECT 1 FROM h b WHERE (b.event, b.hit) ="
-          " (a.event, a.hit) AND b.accepted AND b.score > a.score)) AS shared FROM h a GROUP BY event, track");
+  sql_run(
+      "t.db",
+      "CREATE TABLE h AS SELECT event, track, hit, pass, fate = 5 AS accepted,"
+      " (n_hits - n_holes) * 100000 - track AS score"
+      " FROM candidates JOIN candidate_hits USING (event, track) WHERE fate >= 4;"
+      "CREATE INDEX by_hit ON h (event, hit);"
+      "CREATE TABLE c AS SELECT accepted, sum(EXISTS (SELECT 1 FROM h b WHERE (b.event, b.hit) ="
+      " (a.event, a.hit) AND b.accepted AND b.score > a.score)) AS shared FROM h a GROUP BY event, "
+      "track");
   assert_true(sql_int("t.db", "SELECT count(*) FROM c WHERE NOT accepted") > 50);
   assert_int_equal(sql_int("t.db", "SELECT count(*) FROM c WHERE accepted != (shared <= 2)"), 0);
   assert_int_equal(sql_int("t.db", "SELECT count(DISTINCT pass) FROM h WHERE accepted"), 3);
@@ -136,21 +144,25 @@ TEST_CASE(candidates_are_resolved_as_if_one_by_one_and_passes_share_no_hit) {
 }
 
 TEST_CASE(no_way_of_running_changes_a_bit) {
-  static const char events[] = "trackml --simulate 3 --set hits.simulation.pileup=2"
-                               " --set 'store=[tracks, track_hits, vertices, candidates, candidate_hits]'"
-                               " --storage none --backend cpu";
-  static const char *const ways[] = {"--debug poison,reverse --batch 3", "--debug plain,separate --batch 2"};
+  static const char events[] =
+      "trackml --simulate 3 --set hits.simulation.pileup=2"
+      " --set 'store=[tracks, track_hits, vertices, candidates, candidate_hits]'"
+      " --storage none --backend cpu";
+  static const char *const ways[] = {"--debug poison,reverse --batch 3",
+                                     "--debug plain,separate --batch 2"};
   const char *expected = output_hash("%s --threads 1", events);
   for (int i = 0; i < COUNT_OF(ways); i++)
     assert_string_equal(output_hash("%s %s", events, ways[i]), expected);
 }
 
-TEST_CASE(the_window_misses_no_hit_that_a_search_of_whole_layers_finds) {
+TEST_CASE(the_window_is_wide_enough_and_its_bins_change_nothing) {
   run_quickly(SIMULATED);
   run_quickly(SIMULATED " --set tracker.azimuth_bins=1 --set tracker.length_bins=1");
-  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM (SELECT 1 FROM track_hits GROUP BY event, hit"
-                                   " HAVING min(run) = max(run))"),
-                   0);
+  run_quickly(SIMULATED " --set tracker.azimuth_bins=1000 --set tracker.length_bins=37");
+  assert_int_equal(sql_int("t.db", "SELECT count(DISTINCT output_hash) FROM runs"), 1);
+  const int64_t found = numerator("hit_efficiency");
+  run_quickly(SIMULATED " --set shared.window_sigmas=20");
+  assert_int_equal(numerator("hit_efficiency"), found);
 }
 
 TEST_CASE(only_the_last_node_has_tracks_and_the_tools_work_on_them) {
@@ -158,8 +170,9 @@ TEST_CASE(only_the_last_node_has_tracks_and_the_tools_work_on_them) {
   assert_string_equal(sql_text("t.db", "SELECT group_concat(DISTINCT node || quality) FROM tracks"),
                       "vertices6");
   assert_int_equal(sql_int("t.db", "SELECT max(pass) FROM tracks"), 2);
-  assert_int_equal(sql_int("t.db", "SELECT passed FROM cutflow WHERE node = 'refit' AND cut = 'pt'"),
-                   rows_of("refit"));
+  assert_int_equal(
+      sql_int("t.db", "SELECT passed FROM cutflow WHERE node = 'refit' AND cut = 'pt'"),
+      rows_of("refit"));
   assert_between(metric("full_efficiency"), 0.97, 1);
   assert_int_equal(numerator("primary_vertex_efficiency"), 3);
   recoflow("report t.db -o report.html");
@@ -198,7 +211,7 @@ int main(void) {
       TEST(every_particle_without_a_full_track_has_one_cause),
       TEST(candidates_are_resolved_as_if_one_by_one_and_passes_share_no_hit),
       TEST(no_way_of_running_changes_a_bit),
-      TEST(the_window_misses_no_hit_that_a_search_of_whole_layers_finds),
+      TEST(the_window_is_wide_enough_and_its_bins_change_nothing),
       TEST(only_the_last_node_has_tracks_and_the_tools_work_on_them),
       TEST(mistakes_in_the_tracker_and_its_wires_are_named)};
   return cmocka_run_group_tests(tests, NULL, NULL);

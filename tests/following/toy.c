@@ -46,7 +46,8 @@ void write_toy(int n_events, double x, double y, int count, const ToyParticle *p
   static const double radii[TOY_LAYERS] = {3, 6, 9, 12, 20, 30, 45, 60};
   const char *events = "event\n", *hits = "event,layer,module,x,y,z,particle\n";
   const char *truth = "event,particle,pt,eta,phi,charge,vx,vy,vz\n";
-  for (int event = 0; event < n_events; event++) events = rf_text(test_pool, "%s%d\n", events, event);
+  for (int event = 0; event < n_events; event++)
+    events = rf_text(test_pool, "%s%d\n", events, event);
   for (int i = 0; i < count; i++) {
     const ToyParticle *particle = &particles[i];
     truth = rf_text(test_pool, "%s%d,%d,%.9g,%.9g,%.9g,%d,%g,%g,%g\n", truth, particle->event, i,
