@@ -46,6 +46,11 @@
   MODULE(table_module) \
   MODULE(define_module) \
   MODULE(select_module) \
+  MODULE(pairs_module) \
+  MODULE(match_module) \
+  MODULE(cone_module) \
+  MODULE(surface_module) \
+  MODULE(observables_module) \
   MODULE(filter_module)
 
 // clang-format on

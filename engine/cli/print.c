@@ -49,6 +49,13 @@ static void print_found(RfPool *pool, RfResult *result) {
     printf("%s  %-*s %-*s %.4f +- %.4f of %s\n", first ? "\nAgainst truth\n" : "", node,
            text_of(metrics, "node"), name, text_of(metrics, "name"), real_of(metrics, "value"),
            real_of(metrics, "error"), rf_count_text(pool, integer_of(metrics, "denominator")));
+  const int observable = width_of(result, "observed", "name", name);
+  RfCursor *observed = rf_result_find(result, "observed");
+  for (bool first = true; next_row(observed); first = false)
+    printf("%s  %-*s %-*s %.6g +- %.2g of %s\n", first ? "\nObserved\n" : "", node,
+           text_of(observed, "node"), observable, text_of(observed, "name"),
+           real_of(observed, "value"), real_of(observed, "error"),
+           rf_count_text(pool, integer_of(observed, "denominator")));
 }
 
 static void print_speed(RfPool *pool, RfResult *result, const RfCursor *run) {

@@ -1,5 +1,6 @@
 // What modules may ask and declare before the first event, and the pass that lets them.
 #include "engine/graph/stages.h"
+#include "recoflow/tallies.h"
 
 static Node *node_of(RfSetup *setup) { return (Node *)setup; }
 
@@ -146,8 +147,12 @@ void rf_setup_labels(RfSetup *setup, int output, const char *column, RfNames lab
 
 int rf_setup_metric(RfSetup *setup, RfMetric metric) {
   Node *node = setting_up(setup, __func__);
+  const int number = node->n_metrics;
   *APPEND(setup->pool, node->metrics, node->n_metrics) = metric;
-  return node->n_metrics - 1;
+  for (int digit = 0; metric.exact && digit < N_DIGITS; digit++)
+    *APPEND(setup->pool, node->metrics, node->n_metrics) = (RfMetric){
+        metric.name, METRIC_DIGIT, .axis = "power", .low = DIGIT_BITS * digit + LOWEST_POWER};
+  return number;
 }
 
 static void prepare_node(Node *node, bool diagnostics) {

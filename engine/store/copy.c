@@ -87,7 +87,7 @@ static void copy_outputs(RfPool *pool, CopyTarget target, StoredRun source) {
 
 void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
   static const char *const plain[] = {"events", "event_keys", "node_hashes", "timings"};
-  static const char *const summed[] = {"cutflow", "metrics", "metric_bins"};
+  static const char *const summed[] = {"cutflow", "metrics", "metric_bins", "metric_digits"};
   for (int i = 0; i < COUNT_OF(plain); i++) copy_table(pool, target, source, plain[i]);
   for (int i = 0; i < COUNT_OF(summed); i++)
     copy_or_update(pool, target, source, summed[i], adding_sums(pool, target.db, summed[i]));
@@ -95,7 +95,7 @@ void copy_events(RfPool *pool, CopyTarget target, StoredRun source) {
     copy_or_update(pool, target, source, "column_counts", ADDING_TOTALS);
   else
     copy_table(pool, target, source, "counts");
-  update_metrics(target.db, target.run);
+  update_metrics(pool, target.db, target.run);
   copy_or_update(pool, target, source, "inputs",
                  db_upsert(pool, target.db, "inputs", "hash = coalesce(hash, excluded.hash)"));
   copy_or_update(pool, target, source, "code", "ON CONFLICT DO NOTHING");

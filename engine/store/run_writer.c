@@ -397,7 +397,7 @@ static void flush_batches(RunWriter *writer) {
     add_cutflows(writer->scratch, writer->db, run->number, record, run->cutflow);
   if (record->n_metrics) {
     add_metrics(writer->scratch, writer->db, run->number, record, run->tallies);
-    update_metrics(writer->db, run->number);
+    update_metrics(writer->scratch, writer->db, run->number);
   }
   sqlite3_stmt *progress = db_prepare(writer->scratch, writer->db,
                                       "UPDATE runs SET events = events + ?, failed_events ="

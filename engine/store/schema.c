@@ -129,6 +129,10 @@ static const struct {
      "  run INTEGER, event INTEGER, position INTEGER,\n"
      "  name TEXT NOT NULL, value INTEGER NOT NULL, -- one of the columns that identify it\n"
      "  PRIMARY KEY(run, event, position)"},
+    {"metric_digits", "  run INTEGER, node TEXT, name TEXT, -- of a metric whose scale is 0\n"
+                      "  power INTEGER, -- its sums are those of these two times 2^power\n"
+                      "  numerator INTEGER NOT NULL, sum_squares INTEGER NOT NULL,\n"
+                      "  PRIMARY KEY(run, node, name, power)"},
     {"column_files", "  table_name TEXT, run INTEGER, node TEXT, file INTEGER,\n"
                      "  path TEXT NOT NULL, -- within the folder DATABASE.columns\n"
                      "  bytes INTEGER, -- NULL until the file has its footer\n"

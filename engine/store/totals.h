@@ -13,7 +13,7 @@ void add_cutflows(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *recor
 void add_metrics(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,
                  const int64_t *tallies);
 // Derives values and errors from the sums.
-void update_metrics(sqlite3 *db, int64_t run);
+void update_metrics(RfPool *pool, sqlite3 *db, int64_t run);
 
 // Sets the run's numbers of events and its output hash from its stored events; returns the hash.
 const char *total_events(RfPool *pool, sqlite3 *db, int64_t run);

@@ -26,6 +26,22 @@ static void add_found(RfPool *pool, RfResult *result, const Recording *recording
   }
 }
 
+// Of the many figures against truth only the ratios are shown.
+static void add_metrics(RfPool *pool, RfResult *result, const Recording *recording, long long run) {
+  RfNames judges = {0};
+  for (int n = 0; n < recording->graph->n_nodes; n++)
+    if (recording->graph->nodes[n]->module->diagnostic)
+      rf_add_name(pool, &judges, rf_text(pool, "'%s'", recording->graph->nodes[n]->name));
+  static const char *const tables[][2] = {{"metrics", "kind = 'ratio' AND node IN"},
+                                          {"observed", "node NOT IN"}};
+  for (int i = 0; i < COUNT_OF(tables); i++)
+    result_copy(result, tables[i][0],
+                db_prepare(pool, run_writer_database(recording->writer),
+                           "SELECT node, name, value, error, denominator FROM metrics"
+                           " WHERE run = %lld AND denominator > 0 AND %s (%s) ORDER BY position",
+                           run, tables[i][1], rf_join_names(pool, judges, ", ")));
+}
+
 // What held the rate down and what would help, or NULL.
 static const char *limit_of(RfPool *pool, const RunOptions *options, const RunOutcome *outcome) {
   if (outcome->wall_s < 1) return NULL;
@@ -76,12 +92,7 @@ void summarize_run(RfResult *result, const Recording *recording, const RunOutcom
   const long long run = outcome->run;
   describe_machine(result, recording->session->machine);
   add_found(pool, result, recording, run);
-  result_copy(
-      result, "metrics",
-      db_prepare(pool, db,
-                 "SELECT node, name, value, error, denominator FROM metrics WHERE run = %lld"
-                 " AND kind = 'ratio' AND denominator > 0 ORDER BY position",
-                 run));
+  add_metrics(pool, result, recording, run);
   result_copy(
       result, "slowest",
       db_prepare(

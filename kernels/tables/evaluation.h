@@ -24,8 +24,6 @@ STEP void size_tile(Tile *tile, int32_t n_rows) {
 
 STEP int32_t place_in_tile(int32_t slot) { return slot * WARP_WIDTH + warp_lane(); }
 
-FORMULA bool is_true(double x) { return (x < 0.0) | (x > 0.0); }
-
 FORMULA double if_known(double x, double y, bool holds) {
   const double value = holds ? 1.0 : 0.0;
   return (x != x) | (y != y) ? NAN_F64 : value;

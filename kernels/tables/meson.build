@@ -1,1 +1,1 @@
-kernels += files('row_numbers.c', 'rows.c')
+kernels += files('observables.c', 'pairs.c', 'row_numbers.c', 'rows.c', 'surface.c')

@@ -81,6 +81,8 @@ FORMULA int32_t tiles_for(int32_t n_rows) { return n_rows ? (n_rows - 1) / TILE_
 // A table without rows need not have offsets.
 FORMULA int32_t first_row(Rows rows, int32_t event) { return rows.count ? rows.offsets[event] : 0; }
 
+FORMULA bool is_true(double x) { return (x < 0.0) | (x > 0.0); } // as a cut
+
 FORMULA int n_arguments(Operation operation) {
   return operation < OP_NEGATE ? 0 : operation < OP_ADD ? 1 : operation < OP_WHERE ? 2 : 3;
 }

@@ -40,11 +40,10 @@ void require_columns(RfSetup *setup, int input) {
     rf_setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
 }
 
-ColumnForm form_of_column(RfSetup *setup, int input, const char *name, bool preparing) {
+ColumnForm form_of_column(RfSetup *setup, int input, const char *name) {
   if (input == OWN_OUTPUT) return (ColumnForm){.type = TYPE_F64};
   const RfTableType *type = rf_setup_input_type(setup, input);
-  const RfIdentifiers known =
-      preparing ? rf_setup_identifiers(setup, input, name) : (RfIdentifiers){0};
+  const RfIdentifiers known = rf_setup_identifiers(setup, input, name);
   return (ColumnForm){type->columns[rf_find_column(type, name)].type, 0,
                       rf_has_word(type->nullable, name), known.is_unsigned, known.values};
 }
@@ -167,7 +166,7 @@ void place_expression(RfSetup *setup, Expression *expression) {
     if (step->operation != OP_COLUMN) continue;
     const Alias *source = &expression->operands[step->index];
     const uint8_t side = step->form.side;
-    step->form = form_of_column(setup, source->input, source->column, true);
+    step->form = form_of_column(setup, source->input, source->column);
     step->form.side = side;
   }
   expression->placed = CONSTANT_ARRAY(setup, expression->code, expression->length);

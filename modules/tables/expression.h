@@ -74,5 +74,5 @@ const double *evaluate(RfWork *work, const Expression *expression, double *value
 
 // Refuses an input that has only internal columns.
 void require_columns(RfSetup *setup, int input);
-// How kernels read a column of an input. Only in prepare() does that have its identifiers.
-ColumnForm form_of_column(RfSetup *setup, int input, const char *name, bool preparing);
+// In prepare(): how kernels read a column of an input.
+ColumnForm form_of_column(RfSetup *setup, int input, const char *name);

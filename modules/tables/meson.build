@@ -1,1 +1,2 @@
-sources += files('define.c', 'expression.c', 'parser.c', 'select.c', 'table.c')
+sources += files('define.c', 'expression.c', 'nearby.c', 'observables.c', 'pairing.c', 'pairs.c',
+  'parser.c', 'select.c', 'surface.c', 'table.c')

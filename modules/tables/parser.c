@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define SPACES " \t\r\n"
 
 typedef struct {

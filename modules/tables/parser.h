@@ -4,6 +4,9 @@
 #include "kernels/tables/program.h"
 #include "recoflow/text.h"
 
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
 enum { MAX_EXPRESSION_LENGTH = 4096, MAX_STEPS = 8192 };
 
 typedef struct {

@@ -114,7 +114,7 @@ class Result(Mapping[str, pa.Table]):
 
     @cached_property
     def metrics(self) -> dict[str, float]:
-        """Figures against truth, such as `efficiency`. One that counted nothing is NaN."""
+        """Figures such as `efficiency`, and observables. One that counted nothing is NaN."""
         rows = self._select("metrics")
         values = (float("nan") if row["value"] is None else float(row["value"]) for row in rows)
         return dict(zip(metric_titles(rows), values, strict=True))

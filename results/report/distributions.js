@@ -67,6 +67,43 @@ function curvePlot(curve) {
   );
 }
 
+// A histogram of the module `observables`, or its fraction in each bin. Its outer bins have no edge.
+function observedPlot(curve) {
+  const {node, name, axis: expression, kind} = curve;
+  const setting = field =>
+    runs
+      .flatMap(run => run.cuts)
+      .find(cut => cut.node === node && cut.key === `${name}.${field}`)?.value;
+  const series = runs
+    .map(run => ({
+      name: run.name,
+      colour: run.colour,
+      points: filledBins(run, curve).map(({low, high, value: y, error}) => {
+        return {x: (low + high) / 2, y, error, low, high};
+      }),
+    }))
+    .filter(({points}) => points.length > 0);
+  const points = series.flatMap(one => one.points);
+  const counts = kind === 'count';
+  const all = sum(runs.flatMap(run => run.bins.filter(bin => sameCurve(bin, curve))).map(bin => bin.value));
+  const outside = counts ? all - sum(points.map(point => point.y)) : 0;
+  return binnedPlot({
+    title: name,
+    remark: outside > 0 && `${formatNumber((100 * outside) / all, 2)}% outside`,
+    series,
+    draw: counts ? outline : markers,
+    x: {
+      title: setting('unit') ? `${expression} [${setting('unit')}]` : expression,
+      min: Math.min(...points.map(point => point.low)),
+      max: Math.max(...points.map(point => point.high)),
+    },
+    y: {title: counts ? 'entries / bin' : `fraction with ${setting('fraction')}`, min: 0},
+  });
+}
+
+const isObserved = name =>
+  runs.some(run => run.nodes.some(({node, module}) => node === name && module === 'observables'));
+
 // Of a node's many curves, all but the main ones wait behind a click.
 function curvesSection() {
   const all = alignRuns('bins', ({node, name, axis: quantity}) => `${node} ${name} ${quantity}`)
@@ -74,6 +111,7 @@ function curvesSection() {
     .filter(curve => runs.some(run => filledBins(run, curve).length > 0));
   return [...groupBy(all, curve => curve.node)].map(([node, ofNode]) => {
     const curves = [...groupBy(ofNode, curve => curve.name).values()].flat();
+    if (isObserved(node)) return [element('h3', {}, node), grid(420, curves.map(observedPlot))];
     const main = curves.filter(curve => curves.length <= 6 || MAIN_CURVES.test(curve.name));
     const rest = curves.filter(curve => !main.includes(curve));
     const plots = chosen => grid(420, chosen.map(curvePlot));

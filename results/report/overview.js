@@ -70,7 +70,7 @@ const runsSection = () => [
   runs.map(failedEvents),
 ];
 
-const KIND_TITLES = {ratio: 'rates', mean: 'means', width: 'widths'};
+const KIND_TITLES = {ratio: 'rates', mean: 'means', width: 'widths', sum: 'sums'};
 
 // A card with a row for each key and a column for each run.
 function comparisonCard(heading, aligned, firstHeadings, describe, format) {

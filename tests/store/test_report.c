@@ -61,6 +61,29 @@ TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
                                           "metrics WHERE name = 'efficiency'"));
 }
 
+TEST_CASE(observables_are_drawn_and_their_texts_stay_text) {
+  need_chromium();
+  write_file("numbers.csv", "event,x\n0,1\n0,2\n1,2\n1,9\n");
+  write_file("mine.yaml", "nodes:\n"
+                          "  rows: {module: table, params: {name: numbers}}\n"
+                          "  watch:\n"
+                          "    module: observables\n"
+                          "    inputs: {rows: rows}\n"
+                          "    params:\n"
+                          "      where: 0<x and x>0\n"
+                          "      sums: {total: x}\n"
+                          "      histograms:\n"
+                          "        size: {value: x, high: 4, bins: 4, unit: <img src=x>}\n"
+                          "        share: {value: 2 * x, edges: [0, 3, 5], fraction: x > 1}\n");
+  recoflow("run mine.yaml -i numbers.csv -o a.db");
+  recoflow("report a.db");
+  assert_lines(browse(), "row total | 14\n"
+                         "row 0&lt;x | \n"
+                         "25% outside\n"
+                         "plot size | x [&lt;img src=x&gt;] | entries / bin\n"
+                         "plot share | 2 * x | fraction with x &gt; 1\n");
+}
+
 TEST_CASE(a_run_in_arrow_files_is_plotted) {
   need_chromium();
   recoflow("run cms-pixel " SMALL " --storage columns");
@@ -106,9 +129,11 @@ TEST_CASE(wrong_options_are_refused) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
-      TEST(a_run_in_arrow_files_is_plotted), TEST(scans_and_tunes_get_their_plots),
-      TEST(the_display_says_when_it_lacks_hits), TEST(wrong_options_are_refused)};
+  const struct CMUnitTest tests[] = {TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
+                                     TEST(observables_are_drawn_and_their_texts_stay_text),
+                                     TEST(a_run_in_arrow_files_is_plotted),
+                                     TEST(scans_and_tunes_get_their_plots),
+                                     TEST(the_display_says_when_it_lacks_hits),
+                                     TEST(wrong_options_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
-programs += ['table', 'functions', 'parser', 'expressions']
-helpers += files('parsing.c')
+programs += ['table', 'functions', 'parser', 'expressions', 'combining', 'observables']
+helpers += files('examples.c', 'parsing.c')
 
 if cc.has_argument('-fsanitize=fuzzer-no-link')
   executable('fuzz', 'fuzz.c', helpers, dependencies: support, link_args: '-fsanitize=fuzzer',

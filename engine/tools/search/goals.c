@@ -62,7 +62,10 @@ Objective find_metric(RfPool *pool, const Graph *graph, const char *given, const
     }
   }
   if (known.count == 0)
-    rf_fail(RF_USAGE, "%s %s: this run has no metrics; they need events with truth", option, given);
+    rf_fail(RF_USAGE,
+            "%s %s: this run has no metrics; they need events with truth, or a node of the module "
+            "observables",
+            option, given);
   if (!found.node)
     rf_fail(RF_USAGE, "%s %s: no such metric; %s", option, given, rf_suggest(pool, given, known));
   return found;

@@ -1,0 +1,108 @@
+// Pairs of an event's rows, from one table or two: all of them, each row's nearest, and sums over
+// those in a cone. Every pair is looked at.
+#pragma once
+
+#include "kernels/tables/program.h"
+
+// The values that a Tile is given. The last five are those of the sum of the four-momenta.
+typedef enum {
+  PAIR_DELTA_ETA,
+  PAIR_DELTA_PHI,
+  PAIR_DELTA_R,
+  PAIR_MASS,
+  PAIR_PT,
+  PAIR_ETA,
+  PAIR_PHI,
+  PAIR_RAPIDITY,
+  N_PAIR_QUANTITIES
+} PairQuantity;
+#define PAIR_DISTANCES "delta_eta delta_phi delta_r"
+#define PAIR_QUANTITIES PAIR_DISTANCES " mass pt eta phi rapidity"
+
+typedef struct {
+  double x, y, z, energy;
+} FourMomentum;
+
+typedef struct {
+  Rows rows;
+  const double *eta, *phi;
+  const FourMomentum *momenta; // NULL if only distances are wanted
+  const int64_t *keys;         // [key * rows.count + row]
+} PairSide;
+
+typedef struct {
+  PairSide sides[N_SIDES];
+  int32_t n_keys;    // if both are of one table, these tell that two rows are the same
+  bool once;         // both are the same rows, and a row's partners are those after it
+  double radius;     // delta_r must be less, unless this is infinite
+  uint32_t computed; // a bit for each quantity
+  Program where;
+} PairSearch;
+
+typedef struct {
+  const double *pt, *eta, *phi, *mass;
+  FourMomentum *momenta;
+} MomentumArgs;
+
+typedef struct {
+  Rows rows;
+  ColumnForm form;
+  const void *column; // NULL: the rows' numbers within their events
+  int64_t *keys;
+} KeyArgs;
+
+typedef struct {
+  Rows first, second;
+  bool once;
+  int64_t *total;
+} CandidateArgs;
+
+// Rows of the two sides, for each pair or each row of the first.
+typedef struct {
+  int32_t count;
+  int32_t *first;  // NULL: 0, 1, 2, ...
+  int32_t *second; // -1 if it has no partner
+} PairList;
+
+typedef struct {
+  PairSearch search;
+  int32_t *starts; // of each first row's pairs; without a list, their numbers are put here
+  PairList list;
+} PairFindArgs;
+
+typedef struct {
+  Rows first;
+  const int32_t *starts;
+  int32_t *offsets;
+} PairOffsetArgs;
+
+typedef struct {
+  PairSearch search;
+  PairList list;
+  double *quantities[N_PAIR_QUANTITIES]; // those that are not NULL
+  const int64_t *names[N_SIDES];         // by row
+  int64_t *named[N_SIDES];               // by pair, unless it is NULL
+} PairColumnArgs;
+
+typedef struct {
+  PairSearch search;
+  PairList list; // not for cones
+  Program value;
+  double *values;
+} PairValueArgs;
+
+BEGIN_C
+// An item is a row.
+void make_momenta(const Launcher *on, int32_t count, const MomentumArgs *args);
+void take_keys(const Launcher *on, int32_t count, const KeyArgs *args);
+// An item is an event; for the offsets, there is one more.
+void count_candidates(const Launcher *on, int32_t count, const CandidateArgs *args);
+void place_pairs(const Launcher *on, int32_t count, const PairOffsetArgs *args);
+// An item is a row of the first side.
+void find_pairs(const Launcher *on, int32_t count, const PairFindArgs *args);
+void find_nearest(const Launcher *on, int32_t count, const PairFindArgs *args);
+void sum_in_cones(const Launcher *on, int32_t count, const PairValueArgs *args);
+// An item is a tile of the list.
+void describe_pairs(const Launcher *on, int32_t count, const PairColumnArgs *args);
+void evaluate_pairs(const Launcher *on, int32_t count, const PairValueArgs *args);
+END_C
