@@ -43,12 +43,23 @@ static bool pixels_have(RfSetup *setup, const char *columns) {
   return rf_setup_events_have(setup, &pixels_file, columns);
 }
 
+// Sensors are a few hundred micrometres thick at most.
+static void inspect_units(RfSetup *setup) {
+  const float thickness = ((const PixelSourceState *)setup->state)->geometry.on_host[0].thickness;
+  if (thickness > 0.095f)
+    rf_setup_warn(setup,
+                  "a sensor is %g cm thick; if the modules are in mm, give their lengths a `scale` "
+                  "in the source's tables.modules.columns",
+                  (double)thickness);
+}
+
 static void prepare(RfSetup *setup) {
   const PixelsParams *chosen = setup->params;
   HitsState *state = setup->state;
   PixelModuleFile file;
   rf_setup_table(setup, &pixel_modules_file, AS(PixelModuleFile, &file));
   publish_pixel_geometry(setup, &pixel_modules_file, &file, chips_of(chosen), chosen->sensors);
+  inspect_units(setup);
   state->by_identifiers =
       uses_identifiers(setup, &pixels_file, pixels_have(setup, "volume_id"),
                        pixels_have(setup, "layer_id"), pixels_have(setup, "layer"));

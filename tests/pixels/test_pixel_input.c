@@ -49,6 +49,7 @@ TEST_CASE(yaml_gives_what_the_modules_lack_and_a_bad_grid_is_refused) {
                  RUN " --set digis.big_pixels=true");
   assert_refused("module 7: along y|do not make 1 to 65535 pixels",
                  RUN " --set digis.pitch_y.a=1e-6");
+  assert_contains(shell("$RECOFLOW " RUN " --set digis.thickness=0.3").err, "are in mm");
   assert_refused("no table 'modules'", "run small.yaml -g in -i in -o " DB);
   assert_int_equal(
       shell("cut -d, -f1-13 geometry/modules.csv >m && mv m geometry/modules.csv").status, 0);
