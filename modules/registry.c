@@ -38,6 +38,10 @@
   /* Particle flow */ \
   MODULE(rechits_module) MODULE(pf_topo_module) MODULE(pf_clusters_module) \
   MODULE(multi_depth_module) \
+  /* Jets */ \
+  MODULE(jets_module) \
+  MODULE(pileup_module) \
+  MODULE(missing_et_module) \
   /* Validation */ \
   MODULE(validation_module) \
   MODULE(losses_module) \
@@ -51,7 +55,8 @@
   MODULE(cone_module) \
   MODULE(surface_module) \
   MODULE(observables_module) \
-  MODULE(filter_module)
+  MODULE(filter_module) \
+  MODULE(decision_module)
 
 // clang-format on
 

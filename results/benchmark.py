@@ -6,6 +6,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from from_files import measure_decoding, measure_files, measure_short_run
 from from_memory import measure_python
 from from_raw import measure_crowding, measure_raw
@@ -108,6 +110,51 @@ def measure_scan(bench: Bench) -> None:
     print_table(["points", "events", "whole command, s"], [map(rounded, (*cells, run.seconds))])
 
 
+ANTIKT = """
+nodes:
+  clusters: {module: table, params: {name: calo_clusters}}
+  jets: {inputs: {rows: clusters}, params: {algorithm: antikt, radius: 0.4, to_gev: 0.001}}
+store: [jets, jet_constituents]
+"""
+
+
+def measure_jets(bench: Bench) -> None:
+    pipeline = bench.scratch / "antikt.yaml"
+    pipeline.write_text(ANTIKT)
+    calo = CHAINS[1]
+    alone, with_jets, without = (
+        bench.bench(*arguments).figure("rate")
+        for arguments in (
+            [pipeline, "-i", bench.data / "jets/calo_clusters.npz"],
+            bench.input_of(replace(calo, pipeline="atlas-jets")),
+            bench.input_of(calo),
+        )
+    )
+    print_table(
+        ["anti-kt alone, events/s", "`atlas-jets`, events/s", "share of the rate of `atlas-calo`"],
+        [[rounded(alone), rounded(with_jets), f"{with_jets / without:.0%}"]],
+    )
+
+
+def measure_gating(bench: Bench) -> None:
+    """A prescale needs many event numbers to accept a tenth of them."""
+    chain = CHAINS[0]
+    hits = bench.memory / "gated" / "hits.npz"
+    hits.parent.mkdir()
+    np.savez(hits, **bench.repeated(chain, 1024))
+    events = [chain.pipeline, "-g", bench.data / chain.geometry, "-i", hits]
+    gate = "nodes.gate={module: decision, params: {prescale: 10}}"
+    ungated, gated = (
+        bench.bench(*events, *more) for more in ([], ["--set", gate, "--set", "hits.when=gate"])
+    )
+    accepted = gated.value("SELECT avg(accepted) FROM decisions")
+    rates = ungated.figure("rate"), gated.figure("rate")
+    print_table(
+        ["accepted", "ungated, events/s", "gated, events/s", "cost, as a share of ungated"],
+        [[f"{accepted:.1%}", *map(rounded, rates), f"{rates[0] / rates[1]:.0%}"]],
+    )
+
+
 PARTS = {
     "chains": measure_chains,
     "growth": measure_growth,
@@ -117,6 +164,8 @@ PARTS = {
     "python": measure_python,
     "earlier": measure_against_earlier,
     "scan": measure_scan,
+    "jets": measure_jets,
+    "gating": measure_gating,
     "raw": measure_raw("cuda"),
     "raw-core": measure_raw("cpu"),
     "crowding": measure_crowding,

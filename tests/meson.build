@@ -20,8 +20,8 @@ run_command('ln', '-sfn', meson.project_source_root(), meson.current_build_dir()
   check: true)
 
 # Each folder lists its test programs in `programs`: NAME is built from test_NAME.c.
-foreach folder : ['engine', 'input', 'store', 'tracking', 'following', 'pixels', 'calo', 'pf', 'validation',
-  'tables', 'released', 'library', 'plugins', 'deployment']
+foreach folder : ['engine', 'input', 'store', 'tracking', 'following', 'pixels', 'calo', 'pf', 'jets',
+  'validation', 'tables', 'released', 'library', 'plugins', 'deployment']
   programs = []
   helpers = []
   link_arguments = {}

@@ -1,7 +1,7 @@
 // The table of a source that takes any: its key from its name, and its columns from its input.
 #include <strings.h>
 
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 #include "engine/graph/table_keys.h"
 
 typedef struct {

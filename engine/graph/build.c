@@ -1,6 +1,6 @@
 // From a pipeline's YAML to nodes in the order of their wires.
 #include "engine/config/pipeline.h"
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 
 // Candidates in one step of one event: far above the busiest real events, and seconds of work.
 #define DEFAULT_WORK_LIMIT 4000000000

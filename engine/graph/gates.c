@@ -58,6 +58,8 @@ int rf_setup_read_filter(RfSetup *setup, const char *name) {
   Node *node = combining(setup, __func__);
   const int found = rf_find_name(rf_setup_filters(setup), name);
   if (found < 0) reject_module(node, NULL, "'%s' is none of rf_setup_filters()", name);
+  for (int i = 0; i < node->n_operands; i++)
+    if (rf_same_text(node->operands[i].name, name)) return i;
   *APPEND(setup->pool, node->operands, node->n_operands) = node->nameable[found];
   return node->n_operands - 1;
 }

@@ -1,5 +1,5 @@
 // What modules may ask and declare before the first event, and the pass that lets them.
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 #include "recoflow/tallies.h"
 
 static Node *node_of(RfSetup *setup) { return (Node *)setup; }
@@ -41,6 +41,8 @@ static RfNames declared_names(const Node *node, const Wire *wire, const char *co
       reject_module(node, wire->port->name, "the column '%s' is not in its view", names.items[i]);
   return names;
 }
+
+const char *rf_setup_name(RfSetup *setup) { return node_of(setup)->name; }
 
 int rf_setup_n_inputs(RfSetup *setup) { return node_of(setup)->n_wires; }
 

@@ -1,5 +1,5 @@
 // The keys of a source node: `simulation` and `optional`, beside `tables`.
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 #include "engine/graph/table_keys.h"
 
 // Without a description of its detector a simulator is left unbound, and only --simulate fails.

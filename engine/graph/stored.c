@@ -1,7 +1,7 @@
 // The `store` list: which tables and columns come back to the host.
 #include <stdlib.h>
 
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 
 static bool descends_from(const Node *node, const Node *ancestor) {
   while (node && node != ancestor) node = parent_of(node);

@@ -1,5 +1,5 @@
 // Entries of a map that nothing uses, such as a constant whose name is misspelt in a --set.
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 
 void rf_setup_use(RfSetup *setup, const char *param, const char *name) {
   const BoundParams *params = &setting_up(setup, __func__)->params;

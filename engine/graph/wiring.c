@@ -1,5 +1,5 @@
 // Ports: which table each input reads, and which columns it will find there.
-#include "engine/graph/stages.h"
+#include "engine/graph/building.h"
 
 static Product *wired_product(const Wire *wire, Node *from, const char *table, const char *what) {
   RfPool *pool = from->graph->pool;

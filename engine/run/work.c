@@ -2,7 +2,6 @@
 
 #include "engine/graph/ports.h"
 #include "engine/run/result_columns.h"
-#include "recoflow/random.h"
 
 static NodeWork *at(RfWork *work) { return (NodeWork *)work; }
 static const Backend *backend_of(RfWork *work) { return &at(work)->lane->machine->backend; }
@@ -83,15 +82,10 @@ const uint8_t *rf_work_accepted(RfWork *work, int filter) {
   return uploaded(work, accepted, sizeof *accepted);
 }
 
-const uint64_t *rf_work_identities(RfWork *work) {
-  uint64_t *identities = staging(work, sizeof *identities);
-  for (int e = 0; e < work->n_events; e++) {
-    const EventRecord *event = event_at(work, e);
-    identities[e] = event->key.values ? 0 : (uint64_t)event->number;
-    for (int i = 0; i < event->key.names.count; i++)
-      identities[e] = random_stream(identities[e], (uint64_t)event->key.values[i], 0).state;
-  }
-  return uploaded(work, identities, sizeof *identities);
+const int64_t *rf_work_event_numbers(RfWork *work) {
+  int64_t *numbers = staging(work, sizeof *numbers);
+  for (int e = 0; e < work->n_events; e++) numbers[e] = event_at(work, e)->number;
+  return uploaded(work, numbers, sizeof *numbers);
 }
 
 bool rf_work_wants(RfWork *work, int output) { return output_of(at(work)->node, output)->read; }

@@ -29,6 +29,8 @@ void rf_setup_warn(RfSetup *setup, const char *format, ...) PRINTF_LIKE(2);
 // Tells that the node uses this entry of a map that `warns_unused`.
 void rf_setup_use(RfSetup *setup, const char *param, const char *name);
 
+const char *rf_setup_name(RfSetup *setup); // the node's
+
 // The number of ports, plus the further tables of one that takes `several`.
 int rf_setup_n_inputs(RfSetup *setup);
 // Whether an input has all these columns of its view (NULL: whether it is there at all).
@@ -172,8 +174,8 @@ const void *rf_work_column(RfWork *work, int input, const char *name);
 // Scratch with a value for each event: 1 if that filter accepted it, and 0 if not or it never saw
 // it.
 const uint8_t *rf_work_accepted(RfWork *work, int filter);
-// The same with 64 bits that follow from the columns that identify the event, or else its number.
-const uint64_t *rf_work_identities(RfWork *work);
+// The same with its number, which is all that identifies it whatever the batch or shard.
+const int64_t *rf_work_event_numbers(RfWork *work);
 
 // Whether anything reads or stores an output. If so, the node must publish it.
 bool rf_work_wants(RfWork *work, int output);

@@ -4,7 +4,7 @@
 #include "recoflow/launch.h"
 
 #define DECISION_COLUMNS(COLUMN) \
-  COLUMN(uint8_t, accepted, "", "1 if the event has enough rows inside the ranges") \
+  COLUMN(uint8_t, accepted, "", "1 if the event is accepted") \
   COLUMN(int32_t, n_rows, "", "Rows inside the ranges")
 
 VIEW(Decisions, DECISION_COLUMNS);

@@ -1,1 +1,1 @@
-kernels += files('filter.c')
+kernels += files('decision.c', 'filter.c')

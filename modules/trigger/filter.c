@@ -1,6 +1,7 @@
 // A trigger decision on any table.
 #include "kernels/trigger/filter.h"
 #include "modules/tables/expression.h"
+#include "modules/trigger/decisions.h"
 
 typedef struct {
   RfRecords ranges, constants;
@@ -12,10 +13,6 @@ typedef struct {
   Range *ranges;
   Expression where;
 } FilterState;
-
-static const RfTableType decisions_type = {.name = "decisions",
-                                           .meaning = "Whether a filter accepted the event",
-                                           COLUMNS(DECISION_COLUMNS)};
 
 static const RfParam range_fields[] = {
     {PARAM(Range, min, "-.inf", "", "Least value, included"), .min = -HUGE_VAL, .max = HUGE_VAL},

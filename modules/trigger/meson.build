@@ -1,1 +1,1 @@
-sources += files('filter.c')
+sources += files('decision.c', 'filter.c')

@@ -6,13 +6,13 @@ const timeOf = (run, node) => run.timing.find(row => row.node === node)?.ms;
 const formatTime = ms =>
   ms < 0.1 ? `${formatNumber(1000 * ms, 3)} µs` : `${formatNumber(ms, 3)} ms`;
 
-// A node stands right of its inputs, in the lane of the first if that is free from there on.
-function placeNodes(nodes) {
+// A node stands right of its inputs and gate, in the lane of the first if that is free from there on.
+function placeNodes({nodes, cuts}) {
   const places = new Map();
   const laneEnds = [];
   for (const {node, inputs} of nodes) {
-    const feeding = (inputs ?? '')
-      .split(' ')
+    const gate = cuts.find(cut => cut.node === node && cut.name === 'when')?.value;
+    const feeding = [...(inputs ?? '').split(' '), gate]
       .map(name => places.get(name))
       .filter(Boolean);
     const column = Math.max(-1, ...feeding.map(place => place.column)) + 1;
@@ -21,7 +21,7 @@ function placeNodes(nodes) {
     );
     const lane = ahead?.lane ?? laneEnds.length;
     laneEnds[lane] = column;
-    places.set(node, {node, column, lane, feeding});
+    places.set(node, {node, column, lane, feeding, gate});
   }
   return [...places.values()];
 }
@@ -54,7 +54,7 @@ function nodeBox(run, node, x, y, height) {
 }
 
 function graphOf(run) {
-  const places = placeNodes(run.nodes);
+  const places = placeNodes(run);
   const height = 3 * BOX.lineHeight + 8;
   const left = place => 1 + place.column * (BOX.width + BOX.gap);
   const top = place => BOX.margin + place.lane * (height + BOX.margin);
@@ -67,6 +67,7 @@ function graphOf(run) {
     return svgElement('path', {
       d: `M${x0},${y0} h${bend} ${way} H${x1}`,
       'marker-end': 'url(#arrow)',
+      'stroke-dasharray': from.node === to.gate ? '3 2' : 'none',
     });
   };
   const width = Math.max(...places.map(left)) + BOX.width + 1;

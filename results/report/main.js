@@ -6,6 +6,7 @@ const SECTIONS = [
   ['tune', 'Tune', tuneSection],
   ['graph', 'Graph and time', graphSection],
   ['cuts', 'Cuts', cutsSection],
+  ['menu', 'Trigger menu', menuSection],
   ['metrics', 'Metrics', metricsSection],
   ['curves', 'Curves', curvesSection],
   ['event', 'Event display', displaySection],

@@ -49,6 +49,8 @@ SELECT node, message FROM warnings WHERE run = :run;
 SELECT node, count(*) AS events, sum(accepted) AS accepted FROM decisions
 WHERE run = :run GROUP BY node;
 
+-- name: trigger_menu
+
 -- name: scan
 SELECT run, scan, point, parameter, value FROM scan_points
 WHERE scan = (SELECT scan FROM scan_points WHERE run = :run) ORDER BY point;

@@ -47,6 +47,24 @@ TEST_CASE(simulated_events_give_the_bits_of_the_cpu) {
                     "the same bits");
 }
 
+TEST_CASE(jets_and_menus_give_the_bits_of_the_cpu) {
+  need_gpu();
+  assert_contains(recoflow("verify trigger-menu --debug poison"), "the same bits");
+  static const char *const settings[] = {
+      "pileup_removal: softkiller", "algorithm: kt, min_pt: 0, pileup_removal: none",
+      "algorithm: cambridge, radius: 1.5, pileup_removal: none",
+      "algorithm: generalised, power: 0.5, mass: 140, pileup_removal: none"};
+  for (int i = 0; i < COUNT_OF(settings); i++)
+    recoflow("verify atlas-jets --simulate 4 --debug poison --set 'jets.params={%s}'", settings[i]);
+  // Cells' centres lie on a lattice, which gives ties; tracks give thousands of particles.
+  write_file("ties.yaml", "extends: [cms-pf-hcal, cms-pixel-hlt]\n"
+                          "nodes:\n"
+                          "  jets:\n"
+                          "    inputs: {rows: [pf_clusters, selection.tracks]}\n"
+                          "    params: {algorithm: cambridge, min_pt: 0}\n");
+  recoflow("verify ties.yaml --simulate 4 --debug poison");
+}
+
 TEST_CASE(reference_events_give_the_bits_of_the_cpu) {
   need_gpu();
   need_reference_data();
@@ -59,6 +77,7 @@ TEST_CASE(reference_events_give_the_bits_of_the_cpu) {
       {"acts-generic", "acts", "acts/pu200"},
       {"acts-generic", "acts", "acts/solenoid"},
       {"atlas-calo", "atlas-calo/geometry", "atlas-calo/ttbar"},
+      {"atlas-jets", "atlas-calo/geometry", "atlas-calo/ttbar"},
       {"atlas-calo-offline", "atlas-calo/geometry", "atlas-calo/real"},
       {"cms-pf-hcal", "cms-hcal", "cms-hcal/ttbar"},
       {"cms-pf-hcal", "cms-hcal", "cms-hcal/dense"},
@@ -105,6 +124,7 @@ int main(void) {
       TEST(scans_give_the_sums_of_the_cpu),
       TEST(large_events_get_small_batches_and_little_memory),
       TEST(simulated_events_give_the_bits_of_the_cpu),
+      TEST(jets_and_menus_give_the_bits_of_the_cpu),
       TEST(reference_events_give_the_bits_of_the_cpu),
       TEST(streams_and_memory_change_nothing_and_branches_take_their_own_streams)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -161,6 +161,21 @@ TEST_CASE(names_scales_filters_and_gaps_are_as_for_files) {
   assert_contains(shell("cat results.txt").out, "\nvertices.tracks ");
 }
 
+TEST_CASE(gates_and_decisions_work_on_pushed_events) {
+  const Events *events = hits();
+  write_file("mine.yaml",
+             "extends: cms-pixel\n"
+             "nodes:\n"
+             "  busy: {module: filter, inputs: {rows: hits}, params: {min_rows: 1800}}\n"
+             "  doublets: {when: busy}\n"
+             "  some: {module: filter, inputs: {rows: selection}}\n"
+             "  path: {module: decision, params: {accept: not some, prescale: 2}}\n");
+  recoflow("run mine.yaml -g events/geometry -i events -o files.db");
+  assert_in_range(sql_int("files.db", "SELECT count(DISTINCT event) FROM tracks"), 2, 4);
+  assert_ok(run_through(new_run("mine.yaml", "geometry=events/geometry batch=4"), events));
+  assert_same_results("results.txt", "files.db");
+}
+
 // A table without events is the rows of a batch of one.
 static RfStatus give_table(RfRun *run, const char *source, const char *table, const char *file) {
   const char *path = rf_text(test_pool, "%s.csv", table);
@@ -408,6 +423,7 @@ int main(void) {
       TEST(pushed_events_are_recorded_as_those_from_files),
       TEST(files_and_simulated_events_can_be_pulled_and_nothing_is_written_unasked),
       TEST(names_scales_filters_and_gaps_are_as_for_files),
+      TEST(gates_and_decisions_work_on_pushed_events),
       TEST(geometry_can_come_from_memory),
       TEST(a_refused_batch_is_named_and_the_run_goes_on),
       TEST(a_bad_value_fails_its_own_event_whatever_the_batch),

@@ -95,6 +95,21 @@ TEST_CASE(a_run_in_arrow_files_is_plotted) {
                "SELECT 'pt entries ' || count(*) || char(10) FROM tracks WHERE quality = 6"));
 }
 
+TEST_CASE(a_menu_shows_its_rates_and_jets) {
+  need_chromium();
+  recoflow("run trigger-menu --simulate 4 --set hits.simulation.pileup=1 -o a.db");
+  recoflow("report a.db --no-rerun");
+  const char *found = browse();
+  assert_lines(found, "section menu\n"
+                      "4 events; 100,000 Hz come in\n"
+                      "row zero_bias | 20 | \n"
+                      "row hits | when |  |  | two_jets\n"
+                      "plot met | met [GeV]");
+  assert_contains(found,
+                  sql_text("a.db", "SELECT printf('row menu | 1 | %%d |  | %%d ± ',"
+                                   " numerator, round(value)) FROM metrics WHERE name = 'rate'"));
+}
+
 TEST_CASE(scans_and_tunes_get_their_plots) {
   need_full_speed();
   need_chromium();
@@ -132,6 +147,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
                                      TEST(observables_are_drawn_and_their_texts_stay_text),
                                      TEST(a_run_in_arrow_files_is_plotted),
+                                     TEST(a_menu_shows_its_rates_and_jets),
                                      TEST(scans_and_tunes_get_their_plots),
                                      TEST(the_display_says_when_it_lacks_hits),
                                      TEST(wrong_options_are_refused)};

@@ -1,0 +1,1 @@
+kernels += files('clustering.c', 'jets.c', 'particles.c', 'pileup.c')

@@ -1,0 +1,1 @@
+sources += files('jets.c', 'missing_et.c', 'particles.c', 'pileup.c')
