@@ -2,6 +2,7 @@ description: Whole-tracker tracks and vertices in the generic detector of ACTS, 
 extends: [detectors/trackml-tracker, chains/trackml-passes]
 shared:
   b_field: 0.00599585 # 2 T, unless the inputs have a field.txt
+  energy_loss: 0.012 # as ACTS's fast simulation has it
 nodes:
   hits:
     simulation: # as clean as ACTS's fast simulation
@@ -35,9 +36,6 @@ nodes:
         columns:
           particle: {from: *barcode, widths: *widths}
           n_hits: null
-  tracker:
-    params:
-      energy_loss: 0.012 # as ACTS's fast simulation has it
   validation:
     params:
       reference_min_pt: 1

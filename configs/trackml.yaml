@@ -1,6 +1,7 @@
 description: Whole-tracker tracks and vertices in the events of the TrackML challenge
 extends: [detectors/trackml-tracker, chains/trackml-passes]
 shared:
+  energy_loss: 0.034
   # The challenge published no map. This coil was fitted to the particles of 0.5 to 1 GeV in its event 1005.
   coil_length: 527
   coil_radius: 133.5
@@ -8,9 +9,6 @@ shared:
 nodes:
   hits:
     simulation: {material_loss: 0.034, pileup_density: 3.2}
-  tracker:
-    params:
-      energy_loss: 0.034
   validation:
     params:
       reference_min_pt: 1

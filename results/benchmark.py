@@ -3,6 +3,7 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,6 +81,24 @@ def measure_growth(bench: Bench) -> None:
     counts = ["pile-up", "hits", "doublets", "ntuplets", "candidates, millions"]
     costs = ["events/s", "ps for each candidate", "MB", "events in a batch", "GB reserved in all"]
     print_table([*counts, *costs], rows)
+
+
+def measure_following(backend: str) -> Callable[[Bench], None]:
+    """Whole-tracker tracks at pile-up 200, with each module's time summed over the passes."""
+
+    def measure(bench: Bench) -> None:
+        events = ["-g", bench.data / "acts", "-i", bench.data / "acts/pu200"]
+        threads = ["--threads", 1] if backend == "cpu" else []
+        run = bench.bench("acts-generic", *events, *threads, backend=backend)
+        times: dict[str, float] = {}
+        for node, microseconds in step_times(run).items():
+            module = node.partition("_")[2] if node.startswith("pass") else node
+            times[module] = times.get(module, 0) + microseconds / 1e3
+        figures = run.figure("rate"), run.figure("latency"), run.figure("memory_per_event") / 1e6
+        print_table(["events/s", "one event alone, ms", "MB an event"], [map(rounded, figures)])
+        print_table(["step", "ms an event"], ([name, rounded(ms)] for name, ms in times.items()))
+
+    return measure
 
 
 def measure_against_earlier(bench: Bench) -> None:
@@ -168,6 +187,8 @@ PARTS = {
     "gating": measure_gating,
     "raw": measure_raw("cuda"),
     "raw-core": measure_raw("cpu"),
+    "following": measure_following("cuda"),
+    "following-core": measure_following("cpu"),
     "crowding": measure_crowding,
 }
 

@@ -155,6 +155,16 @@ TEST_CASE(no_way_of_running_changes_a_bit) {
     assert_string_equal(output_hash("%s %s", events, ways[i]), expected);
 }
 
+TEST_CASE(a_gpu_agrees_on_loopers_empty_events_and_lost_covariances) {
+  need_gpu();
+  WRITE_TOY(4, {1, 6, 0, .cot = 0.1}, {3, 1, 0, 0.3, .missing = 0x70, .doubled = 0x03});
+  static const char *const cases[] = {TOY, TOY " --select 0,2",
+                                      SIMULATED " --set shared.seed_error_position=1e6",
+                                      SIMULATED " --set refit.refit_inflation=1e30"};
+  for (int i = 0; i < COUNT_OF(cases); i++)
+    assert_contains(recoflow("verify %s --debug poison", cases[i]), "the same bits");
+}
+
 TEST_CASE(the_window_is_wide_enough_and_its_bins_change_nothing) {
   run_quickly(SIMULATED);
   run_quickly(SIMULATED " --set tracker.azimuth_bins=1 --set tracker.length_bins=1");
@@ -211,6 +221,7 @@ int main(void) {
       TEST(every_particle_without_a_full_track_has_one_cause),
       TEST(candidates_are_resolved_as_if_one_by_one_and_passes_share_no_hit),
       TEST(no_way_of_running_changes_a_bit),
+      TEST(a_gpu_agrees_on_loopers_empty_events_and_lost_covariances),
       TEST(the_window_is_wide_enough_and_its_bins_change_nothing),
       TEST(only_the_last_node_has_tracks_and_the_tools_work_on_them),
       TEST(mistakes_in_the_tracker_and_its_wires_are_named)};
