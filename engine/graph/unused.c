@@ -8,36 +8,34 @@ void rf_setup_use(RfSetup *setup, const char *param, const char *name) {
     setting->used |= rf_same_text(setting->cut.name, param) && rf_same_text(setting->cut.key, name);
 }
 
+static const char *path_of(RfPool *pool, const Setting *setting) {
+  return rf_text(pool, "%s.%s", setting->cut.name, setting->cut.key);
+}
+
 // Any node may use a shared entry.
-static bool is_used(const Graph *graph, const Node *owner, const CutRecord *entry) {
-  const bool own = member(member(member(owner->yaml, "params"), entry->name), entry->key) != NULL;
-  for (int n = 0; n < graph->n_nodes; n++) {
-    const Node *node = graph->nodes[n];
-    if (own && node != owner) continue;
-    if (node->blind) return true;
-    for (int i = 0; i < node->params.n_settings; i++) {
-      const Setting *setting = &node->params.settings[i];
-      if (setting->used && rf_same_text(setting->cut.name, entry->name) &&
-          rf_same_text(setting->cut.key, entry->key))
-        return true;
-    }
+static void warn_of_unused_in(const Node *node, RfNames used_anywhere) {
+  RfPool *pool = node->graph->pool;
+  for (int i = 0; i < node->params.n_settings && !node->skipped; i++) {
+    const Setting *setting = &node->params.settings[i];
+    const char *param = setting->cut.name, *key = setting->cut.key;
+    if (setting->used || !find_param(node->module->params, param)->warns_unused) continue;
+    const bool own = member(member(member(node->yaml, "params"), param), key) != NULL;
+    if (!own && rf_find_name(used_anywhere, path_of(pool, setting)) >= 0) continue;
+    const char *message =
+        rf_text(pool, "%s: nothing uses %s; is it misspelt?",
+                member(member(node->params.in_force, param), key)->place, path_of(pool, setting));
+    add_warning(node->graph->warnings, (Warning){NULL, message, message, false});
   }
-  return false;
 }
 
 void warn_of_unused_values(const Graph *graph) {
+  RfNames used = {0};
   for (int n = 0; n < graph->n_nodes; n++) {
-    const Node *node = graph->nodes[n];
-    for (int i = 0; i < node->params.n_settings && !node->skipped; i++) {
-      const CutRecord *entry = &node->params.settings[i].cut;
-      if (!find_param(node->module->params, entry->name)->warns_unused ||
-          is_used(graph, node, entry))
-        continue;
-      const char *message =
-          rf_text(graph->pool, "%s: nothing uses %s.%s; is it misspelt?",
-                  member(member(node->params.in_force, entry->name), entry->key)->place,
-                  entry->name, entry->key);
-      add_warning(graph->warnings, (Warning){NULL, message, message, false});
-    }
+    const BoundParams *params = &graph->nodes[n]->params;
+    if (graph->nodes[n]->blind) return;
+    for (int i = 0; i < params->n_settings; i++)
+      if (params->settings[i].used)
+        rf_add_name(graph->pool, &used, path_of(graph->pool, &params->settings[i]));
   }
+  for (int n = 0; n < graph->n_nodes; n++) warn_of_unused_in(graph->nodes[n], used);
 }

@@ -1,6 +1,7 @@
 #include "engine/store/layout.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "engine/store/schema.h"
 
@@ -81,6 +82,16 @@ static void create_table(RfPool *pool, sqlite3 *db, const Layout *layout) {
   describe_output_key(pool, db, layout->table, layout->n_keys);
 }
 
+// To SQL they would be one name, and to the catalogue two.
+static void check_spelling(sqlite3 *db, RfNames known, const char *name) {
+  for (int i = 0; i < known.count; i++)
+    if (strcasecmp(known.items[i], name) == 0 && !rf_same_text(known.items[i], name))
+      rf_fail(RF_USAGE,
+              "%s: it has '%s', which SQL does not tell from '%s'; spell them alike, or store this "
+              "run in another database",
+              sqlite3_db_filename(db, "main"), known.items[i], name);
+}
+
 static void widen_table(RfPool *pool, sqlite3 *db, const Layout *layout, RfNames columns) {
   const char *key = db_quoted_names(
       pool, db_names(pool, db, "SELECT name FROM pragma_table_info(%Q) WHERE pk ORDER BY pk",
@@ -90,6 +101,9 @@ static void widen_table(RfPool *pool, sqlite3 *db, const Layout *layout, RfNames
   if (!rf_same_text(key, wanted))
     rf_fail(RF_USAGE, "%s: its table %s is not keyed on %s; store this run in another database",
             sqlite3_db_filename(db, "main"), layout->table, wanted);
+  check_spelling(db, db_names(pool, db, "SELECT name FROM sqlite_master"), layout->table);
+  for (int i = 0; i < layout->n_fields; i++)
+    check_spelling(db, columns, layout->fields[i].column.name);
   for (int i = 0; i < layout->n_fields; i++)
     if (rf_find_name(columns, layout->fields[i].column.name) < 0)
       db_execute(db, "ALTER TABLE \"%w\" ADD COLUMN %s", layout->table,

@@ -26,7 +26,7 @@ STEP int32_t place_in_tile(int32_t slot) { return slot * WARP_WIDTH + warp_lane(
 
 FORMULA double if_known(double x, double y, bool holds) {
   const double value = holds ? 1.0 : 0.0;
-  return (x != x) | (y != y) ? NAN_F64 : value;
+  return is_nan_f64(x) || is_nan_f64(y) ? NAN_F64 : value;
 }
 
 FORMULA int64_t integer_in(ColumnForm form, const void *values, int32_t row) {

@@ -55,7 +55,7 @@
   OPERATOR(OP_AT_LEAST, ">=", if_known(x, y, x >= y)) \
   OPERATOR(OP_EQUAL, "==", if_known(x, y, x == y)) \
   OPERATOR(OP_UNEQUAL, "!=", if_known(x, y, x != y)) \
-  OPERATOR(OP_AND, "and", (x == 0.0) | (y == 0.0) ? 0.0 : if_known(x, y, true)) \
+  OPERATOR(OP_AND, "and", x == 0.0 || y == 0.0 ? 0.0 : if_known(x, y, true)) \
   OPERATOR(OP_OR, "or", is_true(x) || is_true(y) ? 1.0 : if_known(x, y, false))
 
 #define OPERATION_CODE(operation, name, value) operation,

@@ -3,7 +3,7 @@
 #include "modules/tables/parser.h"
 #include "modules/tables/select.h"
 
-enum { MAX_BINS = 1000 };
+enum { MAX_BINS = 1000, MAX_OBSERVABLES = 100 };
 
 typedef struct {
   const char *value, *fraction, *unit;
@@ -59,6 +59,8 @@ static Observable *new_observable(RfSetup *setup, const char *param, const char 
     rf_setup_reject(setup, param, "name it with letters, digits and _");
   if (rf_find_name(state->names, name) >= 0)
     rf_setup_reject(setup, param, "the node has another observable of that name");
+  if (state->count == MAX_OBSERVABLES)
+    rf_setup_reject(setup, param, "a node has at most %d observables; add another", state->count);
   rf_add_name(setup->pool, &state->names, name);
   return APPEND(setup->pool, state->items, state->count);
 }

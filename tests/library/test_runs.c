@@ -128,6 +128,19 @@ TEST_CASE(pushed_events_are_recorded_as_those_from_files) {
   assert_int_equal(sql_int("pushed.db", "%s", cutflow), sql_int("files.db", "%s", cutflow));
 }
 
+TEST_CASE(any_table_can_be_pushed) {
+  write_file("muons.csv", "event,pt,charge\n0,12.5,1\n0,3,-1\n1,40,1\n2,7.5,-1\n");
+  write_file("mine.yaml",
+             "nodes:\n"
+             "  muons: {module: table, params: {name: muons}}\n"
+             "  hard: {module: select, inputs: {rows: muons}, params: {where: pt > 5}}\n"
+             "store: [hard]\n");
+  recoflow("run mine.yaml -i muons.csv -o files.db");
+  assert_ok(run_through(new_run("mine.yaml", "output=pushed.db"), sample_of("muons.csv")));
+  assert_int_equal(sql_int("pushed.db", "SELECT count(*) FROM muons"), 3);
+  assert_contains(recoflow("diff files.db pushed.db"), "The outputs are equal");
+}
+
 TEST_CASE(files_and_simulated_events_can_be_pulled_and_nothing_is_written_unasked) {
   const char *options = "--simulate 3 --set hits.simulation.pileup=2 " SMALL_CALORIMETER;
   recoflow("run demo %s -o demo.db", options);
@@ -421,6 +434,7 @@ TEST_CASE(mistakes_get_the_command_lines_messages) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(pushed_events_are_recorded_as_those_from_files),
+      TEST(any_table_can_be_pushed),
       TEST(files_and_simulated_events_can_be_pulled_and_nothing_is_written_unasked),
       TEST(names_scales_filters_and_gaps_are_as_for_files),
       TEST(gates_and_decisions_work_on_pushed_events),

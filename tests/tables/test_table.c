@@ -75,6 +75,8 @@ TEST_CASE(what_cannot_be_read_exactly_is_refused) {
   recoflow("run mine.yaml -i a b --set rows.types.id=int64 -o out.db");
   write_file("c/muons.csv", "event,kind\n1,late\n");
   assert_refused("c/muons.csv has no column of numbers", "run mine.yaml -i c");
+  write_file("d/muons.csv", "event,ID\n0,1\n");
+  assert_refused("has 'id', which SQL does not tell from 'ID'", "run mine.yaml -i d -o out.db");
   assert_refused("no simulator", "run mine.yaml --simulate 1");
   assert_refused("rows.name|its own use", "check mine.yaml --set rows.name=Metrics");
   assert_refused("rows.name|its own use", "check mine.yaml --set rows.name=decisions");
