@@ -13,9 +13,10 @@ typedef struct {
   double given[MAX_GIVEN][WARP_SLOTS];
 } Tile;
 
+// The bound tells nvcc that there is at most one round.
 #define FOR_SLOTS(slot, tile) \
-  for (int32_t slot = 0, slot##_end = min_i32((tile)->n_slots, WARP_SLOTS); (slot) < slot##_end; \
-       (slot)++)
+  for (int32_t slot = 0, slot##_end = (tile)->n_slots < WARP_SLOTS ? (tile)->n_slots : WARP_SLOTS; \
+       (slot) < slot##_end; (slot)++)
 
 // For the first TILE_ROWS of so many.
 STEP void size_tile(Tile *tile, int32_t n_rows) {

@@ -33,37 +33,42 @@ ITEM_KERNEL(place_pairs, PairOffsetArgs, place_event)
 
 // ---- A tile of pairs ----
 
-STEP void work_out_sums(const PairSearch *search, Tile *tile) {
-  const uint32_t wanted = search->computed;
-  FOR_SLOTS (slot, tile) {
-    const FourMomentum a = search->sides[0].momenta[tile->rows[0][slot]];
-    const FourMomentum b = search->sides[1].momenta[tile->rows[1][slot]];
-    const double x = a.x + b.x, y = a.y + b.y, z = a.z + b.z, energy = a.energy + b.energy;
-    const double pt = sqrt(x * x + y * y), squared = (energy - z) * (energy + z) - (x * x + y * y);
-    tile->given[PAIR_MASS][slot] = squared < 0.0 ? 0.0 : sqrt(squared);
-    tile->given[PAIR_PT][slot] = pt;
-    if (wanted >> PAIR_ETA & 1) tile->given[PAIR_ETA][slot] = asinh_f64(z / pt);
-    if (wanted >> PAIR_PHI & 1) tile->given[PAIR_PHI][slot] = atan2_f64(y, x);
-    if (wanted >> PAIR_RAPIDITY & 1) tile->given[PAIR_RAPIDITY][slot] = atanh_f64(z / energy);
-  }
+STEP void work_out_distances(const PairSide *sides, int32_t a, int32_t b, Tile *tile,
+                             int32_t slot) {
+  const double eta = sides[0].eta[a] - sides[1].eta[b];
+  const double phi = wrap_angle_f64(sides[0].phi[a] - sides[1].phi[b]);
+  tile->given[PAIR_DELTA_ETA][slot] = eta;
+  tile->given[PAIR_DELTA_PHI][slot] = phi;
+  tile->given[PAIR_DELTA_R][slot] = sqrt(eta * eta + phi * phi);
 }
 
-STEP void work_out_quantities(const PairSearch *search, Tile *tile) {
-  const PairSide first = search->sides[0], second = search->sides[1];
+STEP FourMomentum sum_of(const PairSide *sides, int32_t a, int32_t b) {
+  const FourMomentum *p = &sides[0].momenta[a], *q = &sides[1].momenta[b];
+  const FourMomentum sum = {p->x + q->x, p->y + q->y, p->z + q->z, p->energy + q->energy};
+  return sum;
+}
+
+FORMULA double mass_of(FourMomentum p) {
+  const double squared = (p.energy - p.z) * (p.energy + p.z) - (p.x * p.x + p.y * p.y);
+  return sqrt(squared < 0.0 ? 0.0 : squared);
+}
+
+// Those after the mass, which are seldom cut on.
+STEP void work_out_directions(const PairSearch *search, Tile *tile) {
+  const uint32_t wanted = search->computed;
+  if (!(wanted >> PAIR_PT)) return;
   FOR_SLOTS (slot, tile) {
-    const int32_t a = tile->rows[0][slot], b = tile->rows[1][slot];
-    const double eta = first.eta[a] - second.eta[b];
-    const double phi = wrap_angle_f64(first.phi[a] - second.phi[b]);
-    tile->given[PAIR_DELTA_ETA][slot] = eta;
-    tile->given[PAIR_DELTA_PHI][slot] = phi;
-    tile->given[PAIR_DELTA_R][slot] = sqrt(eta * eta + phi * phi);
+    const FourMomentum p = sum_of(search->sides, tile->rows[0][slot], tile->rows[1][slot]);
+    const double pt = tile->given[PAIR_PT][slot] = sqrt(p.x * p.x + p.y * p.y);
+    if (wanted >> PAIR_ETA & 1) tile->given[PAIR_ETA][slot] = asinh_f64(p.z / pt);
+    if (wanted >> PAIR_PHI & 1) tile->given[PAIR_PHI][slot] = atan2_f64(p.y, p.x);
+    if (wanted >> PAIR_RAPIDITY & 1) tile->given[PAIR_RAPIDITY][slot] = atanh_f64(p.z / p.energy);
   }
-  if (search->computed >> PAIR_MASS) work_out_sums(search, tile);
 }
 
 STEP bool is_same_row(const PairSearch *search, int32_t a, int32_t b) {
   const PairSide *first = &search->sides[0], *second = &search->sides[1];
-  bool same = search->n_keys > 0;
+  bool same = true;
   for (int64_t key = 0; key < search->n_keys && same; key++)
     same = first->keys[key * first->rows.count + a] == second->keys[key * second->rows.count + b];
   return same;
@@ -92,12 +97,23 @@ STEP uint32_t try_partners(const PairSearch *search, Partners partners, int32_t 
     tile->rows[0][slot] = partners.row;
     tile->rows[1][slot] = begin + place_in_tile(slot);
   }
-  work_out_quantities(search, tile);
-  uint32_t passing = 0;
-  FOR_SLOTS (slot, tile)
-    if ((tile->given[PAIR_DELTA_R][slot] < search->radius || search->radius == INFINITY_F64) &&
-        !is_same_row(search, partners.row, tile->rows[1][slot]))
-      passing |= 1u << slot;
+  // Rows that follow each other let these loops be vectorised.
+  if (search->computed & PAIR_DISTANCE_BITS)
+    FOR_SLOTS (slot, tile)
+      work_out_distances(search->sides, partners.row, begin + place_in_tile(slot), tile, slot);
+  if (search->computed >> PAIR_MASS & 1)
+    FOR_SLOTS (slot, tile)
+      tile->given[PAIR_MASS][slot] =
+          mass_of(sum_of(search->sides, partners.row, begin + place_in_tile(slot)));
+  work_out_directions(search, tile);
+
+  uint32_t passing = (uint32_t)(((uint64_t)1 << tile->n_slots) - 1);
+  if (search->radius < INFINITY_F64)
+    FOR_SLOTS (slot, tile)
+      passing &= ~((uint32_t) !(tile->given[PAIR_DELTA_R][slot] < search->radius) << slot);
+  for (uint32_t left = search->n_keys ? passing : 0; left; left &= left - 1)
+    if (is_same_row(search, partners.row, begin + place_in_tile(lowest_bit(left))))
+      passing &= ~(1u << lowest_bit(left));
   if (!passing || !search->where.length) return passing;
   double passes[WARP_SLOTS];
   evaluate_tile(&search->where, tile, passes);
@@ -174,10 +190,13 @@ STEP void fill_from_list(const PairSearch *search, PairList list, int32_t first,
   size_tile(tile, list.count - first);
   FOR_SLOTS (slot, tile) {
     const int32_t pair = first + place_in_tile(slot);
-    tile->rows[0][slot] = list.first ? list.first[pair] : pair;
-    tile->rows[1][slot] = max_i32(list.second[pair], 0);
+    const int32_t a = tile->rows[0][slot] = list.first ? list.first[pair] : pair;
+    const int32_t b = tile->rows[1][slot] = max_i32(list.second[pair], 0);
+    work_out_distances(search->sides, a, b, tile, slot);
+    if (search->computed >> PAIR_MASS & 1)
+      tile->given[PAIR_MASS][slot] = mass_of(sum_of(search->sides, a, b));
   }
-  work_out_quantities(search, tile);
+  work_out_directions(search, tile);
 }
 
 STEP void describe_some_pairs(const PairColumnArgs *args, int32_t item) {

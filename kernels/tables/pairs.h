@@ -16,6 +16,7 @@ typedef enum {
   PAIR_RAPIDITY,
   N_PAIR_QUANTITIES
 } PairQuantity;
+enum { PAIR_DISTANCE_BITS = (1 << PAIR_MASS) - 1 };
 #define PAIR_DISTANCES "delta_eta delta_phi delta_r"
 #define PAIR_QUANTITIES PAIR_DISTANCES " mass pt eta phi rapidity"
 

@@ -143,7 +143,8 @@ PairSearch begin_search(RfWork *work, double radius) {
   PairSearch search = {.n_keys = with_keys ? max_i32(pairing->sides[0].keys.count, 1) : 0,
                        .once = once,
                        .radius = radius,
-                       .computed = pairing->where.given,
+                       .computed =
+                           pairing->where.given | (pairing->makes_pairs ? 0 : PAIR_DISTANCE_BITS),
                        .where = program_of(work, &pairing->where)};
   search.sides[0] = begin_side(work, 0, with_keys);
   search.sides[1] = pairing->has_others ? begin_side(work, 1, with_keys) : search.sides[0];

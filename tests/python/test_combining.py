@@ -188,7 +188,9 @@ def test_a_track_meets_the_surface_where_the_lorentz_force_takes_it(tables, b_fi
         )
         x, y, z = flight.y[:3, -1] if flight.status else [np.nan] * 3
         point = [x, y, z, np.arcsinh(z / np.hypot(x, y)), np.arctan2(y, x)]
-        assert_allclose([track[f"surface_{v}"] for v in "x y z eta phi".split()], point, atol=1e-6)
+        assert_allclose(
+            [track[f"surface_{v}"] for v in ["x", "y", "z", "eta", "phi"]], point, atol=1e-6
+        )
 
 
 def test_observables_are_the_exact_sums(tables):

@@ -14,8 +14,10 @@ N_ROWS = 200
 EXACT = "{} + {}|{} - {}|{} * {}|{} / {}|{} % {}|-{}|abs({})|sqrt({})|floor({})|ceil({})|round({})"
 EXACT += "|sign({})|minimum({}, {})|maximum({}, {})"
 ROUNDED = [
-    *map("{}(a)".format, "exp log log2 log10 sin cos tan sinh cosh tanh".split()),
-    *map("arc{}(a)".format, "sin cos tan sinh cosh tanh".split()),
+    *map(
+        "{}(a)".format, ["exp", "log", "log2", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh"]
+    ),
+    *map("arc{}(a)".format, ["sin", "cos", "tan", "sinh", "cosh", "tanh"]),
     *["arctan2(a, b)", "hypot(a, b)", "a ** b"],
 ]
 

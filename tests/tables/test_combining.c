@@ -5,7 +5,7 @@
 
 static void assert_one_answer(const char *arguments) {
   const char *hash = sql_text("out.db", "SELECT output_hash FROM runs");
-  assert_string_equal(output_hash("%s --batch 1 --debug poison,reverse", arguments), hash);
+  assert_string_equal(output_hash("%s --batch 1 --debug poison,reverse,separate", arguments), hash);
   assert_string_equal(output_hash("%s --batch 7 --debug plain,separate", arguments), hash);
 }
 
@@ -94,22 +94,56 @@ TEST_CASE(mistakes_are_refused) {
                  "check matched.yaml --set at_ecal.inputs.rows=pf_clusters");
 }
 
+// With every function, every kind of observable, and events in which one of two tables is empty.
+static void write_everything(int n_events) {
+  write_examples();
+  write_muons(n_events);
+  write_file("all.yaml",
+             "extends: z.yaml\n"
+             "nodes:\n"
+             "  peak:\n"
+             "    params:\n"
+             "      means: {m: mass}\n"
+             "      histograms: {t: {value: pt, high: 50, fraction: mass > 80}}\n"
+             "  one: {module: filter, inputs: {rows: dimuons}, params: {where: pt > 9}}\n"
+             "  all:\n"
+             "    module: define\n"
+             "    inputs: {rows: muons}\n"
+             "    params:\n"
+             "      columns:\n"
+             "        a: sin(pt ** 20) + cos(pt) + tan(phi) + asin(eta) + acos(eta) + atan(pt) + "
+             "pt % eta\n"
+             "        b: sinh(pt) * cosh(eta) * tanh(eta) + asinh(pt) + acosh(pt) + atanh(eta)\n"
+             "        c: log(pt) + log2(pt) + log10(pt) + exp(eta) + pt ** eta + hypot(pt, eta)\n"
+             "        d: atan2(eta, phi) + round(pt) + floor(pt) + min(pt, 9) + delta_phi(phi, 3)\n"
+             "  soft: {module: select, inputs: {rows: all}, params: {where: pt < 8}}\n"
+             "  near:\n"
+             "    module: match\n"
+             "    inputs: {rows: all, others: soft}\n"
+             "    params: {columns: {partner: other.row}}\n"
+             "  around:\n"
+             "    module: cone\n"
+             "    inputs: {rows: near, others: soft}\n"
+             "    params: {radius: 2, columns: {sum: other.pt}}\n"
+             "  across:\n"
+             "    module: pairs\n"
+             "    inputs: {rows: soft, others: muons}\n"
+             "    params: {columns: {more: first.a + rapidity}}\n"
+             "store: [around, across, dimuons]\n");
+}
+
+TEST_CASE(every_step_gives_one_answer) {
+  write_everything(40);
+  recoflow("run all.yaml -i muons.csv -o out.db");
+  assert_in_range(sql_int("out.db", "SELECT count(partner) FROM muons"), 1, 100);
+  assert_one_answer("all.yaml -i muons.csv");
+}
+
 TEST_CASE(the_gpu_gives_the_same_bits) {
   need_gpu();
-  write_examples();
-  write_muons(3000);
-  static const char *const runs[] = {
-      "z.yaml -i muons.csv --set peak.means.m=mass --set 'peak.histograms.t={value: pt, high: 50,"
-      " fraction: mass > 80}' --set 'dimuons.columns.sum=first.pt + second.row'",
-      "z.yaml -i muons.csv --set 'one={module: filter, inputs: {rows: dimuons}, params: {where: pt "
-      "> 9}}'"
-      " --set 'all={module: define, inputs: {rows: muons}, params: {columns: {"
-      "a: sin(pt ** 20) + cos(pt) + tan(phi) + asin(eta) + acos(eta) + atan(pt) + pt % eta,"
-      "b: sinh(pt) * cosh(eta) * tanh(eta) + asinh(pt) + acosh(pt) + atanh(eta) + round(pt),"
-      "c: \"log(pt) + log2(pt) + log10(pt) + exp(eta) + pt ** eta + hypot(pt, eta) + atan2(eta, "
-      "phi)\""
-      "}}}'",
-      "isolated.yaml --simulate 8", "matched.yaml --simulate 8"};
+  write_everything(3000);
+  static const char *const runs[] = {"all.yaml -i muons.csv", "isolated.yaml --simulate 8",
+                                     "matched.yaml --simulate 8"};
   for (int i = 0; i < COUNT_OF(runs); i++)
     assert_contains(recoflow("verify %s --debug poison", runs[i]), "the same bits");
 }
@@ -120,6 +154,7 @@ int main(void) {
                                      TEST(a_cluster_gets_the_track_that_ends_nearest),
                                      TEST(too_many_pairs_fail_that_event_alone),
                                      TEST(mistakes_are_refused),
+                                     TEST(every_step_gives_one_answer),
                                      TEST(the_gpu_gives_the_same_bits)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
