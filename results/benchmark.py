@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 from from_files import measure_decoding, measure_files, measure_short_run
 from from_memory import measure_python
 from from_raw import measure_crowding, measure_raw
@@ -160,7 +159,7 @@ def measure_gating(bench: Bench) -> None:
     chain = CHAINS[0]
     hits = bench.memory / "gated" / "hits.npz"
     hits.parent.mkdir()
-    np.savez(hits, **bench.repeated(chain, 1024))
+    np.savez(hits, **bench.repeated(chain, 1024))  # type: ignore[arg-type]
     events = [chain.pipeline, "-g", bench.data / chain.geometry, "-i", hits]
     gate = "nodes.gate={module: decision, params: {prescale: 10}}"
     ungated, gated = (

@@ -47,7 +47,7 @@ static void list_operands(Node *node) {
 
 RfNames rf_setup_filters(RfSetup *setup) {
   Node *node = combining(setup, __func__);
-  if (!node->nameable) list_operands(node);
+  if (node->n_nameable == 0) list_operands(node);
   RfNames names = {0};
   for (int i = 0; i < node->n_nameable; i++)
     rf_add_name(setup->pool, &names, node->nameable[i].name);

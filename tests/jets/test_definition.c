@@ -54,7 +54,21 @@ static double weight(const Particle *object, double power) {
   return exp_f64(power * log_f64(object->pt2));
 }
 
-// Labels rise, so that the first of equals wins. Leaves each particle's jet in `owner`, as a label.
+// Labels rise, so that the first of equals wins. It is its own if none is nearer than *dr2.
+static int neighbour_of(const Event *event, const bool *left, int a, double *dr2) {
+  const Particle *objects = event->particles;
+  int neighbour = a;
+  for (int b = 0; b < event->count; b++) {
+    const double dy = objects[a].rapidity - objects[b].rapidity,
+                 direct = fabs(objects[a].phi - objects[b].phi);
+    const double dphi = direct < PI_F64 ? direct : 2 * PI_F64 - direct;
+    if (b != a && left[b] && dy * dy + dphi * dphi < *dr2)
+      *dr2 = dy * dy + dphi * dphi, neighbour = b;
+  }
+  return neighbour;
+}
+
+// Leaves each particle's jet in `owner`, as a label.
 static void cluster(Event *event, double radius, double power, int *owner) {
   Particle *objects = event->particles;
   bool left[MOST_PARTICLES];
@@ -63,15 +77,8 @@ static void cluster(Event *event, double radius, double power, int *owner) {
     int first = -1, second = -1;
     double least = HUGE_VAL;
     for (int a = 0; a < event->count; a++) {
-      int neighbour = a;
       double dr2 = radius * radius;
-      for (int b = 0; b < event->count && left[a]; b++) {
-        const double dy = objects[a].rapidity - objects[b].rapidity,
-                     direct = fabs(objects[a].phi - objects[b].phi);
-        const double dphi = direct < PI_F64 ? direct : 2 * PI_F64 - direct;
-        if (b != a && left[b] && dy * dy + dphi * dphi < dr2)
-          dr2 = dy * dy + dphi * dphi, neighbour = b;
-      }
+      const int neighbour = left[a] ? neighbour_of(event, left, a, &dr2) : a;
       const double distance =
           fmin(weight(&objects[a], power), weight(&objects[neighbour], power)) * dr2;
       if (left[a] && distance < least)
