@@ -150,7 +150,7 @@ def _to_arrow(table: Any) -> pa.Table | pa.RecordBatch:
             raise Error(
                 f"column '{name}' has {len(arrays[-1])} rows but '{names[0]}' has {len(arrays[0])}"
             )
-    return pa.record_batch(arrays, names=names)
+    return pa.table(arrays, names=names)
 
 
 def to_rows(name: str, table: Any) -> pa.RecordBatch:

@@ -80,6 +80,12 @@ def test_columns_that_are_not_needed_may_hold_anything(pf):
     pf.check(pf.tables | {"rechits": frame})
 
 
+def test_columns_may_be_in_pieces_as_after_a_concatenation(pf):
+    frame = pd.DataFrame(pf.rows).assign(comment="text").astype({"comment": "string[pyarrow]"})
+    joined = pd.concat([frame[:5], frame[5:]])
+    pf.check(pf.tables | {"rechits": joined})
+
+
 def test_arrays_go_in_without_a_copy_and_are_let_go(pf):
     energy = pf.rows["energy"].copy()
     alive = weakref.ref(energy)
