@@ -98,6 +98,16 @@ TEST_CASE(surfaces_are_placed_by_their_hits_and_keep_what_is_given) {
                  " layer_id: 1}'");
 }
 
+TEST_CASE(only_the_passes_that_the_pipeline_has_are_set) {
+  const char *events = "--simulate 1 --set hits.simulation.pileup=2";
+  write_file("two.yaml", "extends: acts-generic\ninclude: {pass3: null}\n");
+  write_file("proposed.yaml", recoflow("propose two.yaml %s", events));
+  run_quickly("proposed.yaml %s", events);
+  assert_near(cut("pass2_links", "align_pt", ""), 0.45, 1e-9);
+  write_file("flat.yaml", recoflow("check two.yaml"));
+  assert_refused("flat.yaml|pass1 to pass3", "propose flat.yaml %s", events);
+}
+
 TEST_CASE(hits_may_be_made_from_pixels) {
   const char *events = "--simulate 2 --set digis.simulation.pileup=5";
   write_file("digis.yaml", recoflow("propose cms-pixel-digis %s", events));
@@ -127,6 +137,7 @@ int main(void) {
       TEST(link_cuts_keep_true_triplets_and_are_not_much_wider),
       TEST(coarse_layers_widen_only_their_own_pairs),
       TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
+      TEST(only_the_passes_that_the_pipeline_has_are_set),
       TEST(hits_may_be_made_from_pixels),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);

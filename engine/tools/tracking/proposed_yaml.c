@@ -193,17 +193,23 @@ static const Value *pairs_of_pass(RfPool *pool, const Value *original, const cha
 const Value *proposed_following(RfPool *pool, const char *name, const Value *original,
                                 const Proposal *passes) {
   const Proposal *softest = &passes[N_PASSES - 1];
-  Value *file =
-      new_file(pool, "Surfaces and passes", softest, name,
-               member(member(original, "nodes"), "tracker") ? NULL : "chains/whole-tracker");
+  const bool has_chain = member(member(original, "nodes"), "tracker") != NULL;
+  Value *file = new_file(pool, "Surfaces and passes", softest, name,
+                         has_chain ? NULL : "chains/whole-tracker");
   put_surfaces(pool, file, softest, member(member(original, "shared"), "surfaces"));
   Value *copies = new_map_in(pool, file, "include");
   for (int i = 0; i < N_PASSES; i++) {
     const char *pass = rf_text(pool, "pass%d", i + 1);
+    if (has_chain && !member(member(original, "include"), pass)) continue;
     put_cuts(pool, new_map_in(pool, new_map_in(pool, copies, pass), "shared"), &passes[i],
              pairs_of_pass(pool, original, pass));
     notice("%s: %d pairs, from %s particles above %g GeV", pass, passes[i].n_pairs,
            rf_count_text(pool, passes[i].n_particles), passes[i].rules.min_pt);
   }
+  if (copies->count == 0)
+    rf_fail(RF_USAGE,
+            "%s: propose sets the copies pass1 to pass%d under `include`, and there is none; "
+            "extend chains/whole-tracker",
+            name, N_PASSES);
   return file;
 }
