@@ -29,7 +29,7 @@ typedef struct Feed {
   Feeds *all;
   const char *source; // the node's name
   int position;       // among the sources
-  bool optional;
+  const SourceKeys *keys;
   RfNames inputs;
   const char *geometry;
   int n_opened;

@@ -91,7 +91,7 @@ static EventList match_events(RfPool *pool, const Feeds *feeds, Dataset *const *
 static void check_complete(const Feeds *feeds, EventList events) {
   for (int source = 0; source < feeds->count; source++) {
     const Feed *feed = &feeds->items[source];
-    for (int64_t i = 0; i < events.count && !feed->optional; i++) {
+    for (int64_t i = 0; i < events.count && !feed->keys->optional; i++) {
       const Event *event = &events.items[i];
       if (!event->parts[source])
         rf_fail(RF_USAGE,
@@ -221,9 +221,8 @@ static Feeds *bound_feeds(RfPool *pool, const Graph *graph, const EventOptions *
   for (int i = 0; i < sources.count; i++) {
     Feed *feed = &feeds->items[i];
     *feed = (Feed){.all = feeds, .source = sources.items[i], .position = i};
-    const SourceKeys *keys = find_node(graph, feed->source)->source;
-    feed->optional = keys->optional;
-    list_event_tables(feed, keys);
+    feed->keys = find_node(graph, feed->source)->source;
+    list_event_tables(feed, feed->keys);
     if (!options->simulate) bind_paths(feed, options, sources);
   }
   return feeds;

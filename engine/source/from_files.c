@@ -1,12 +1,14 @@
 #include "engine/source/from_files.h"
 
 #include "engine/base/system.h"
+#include "engine/source/files/locate.h"
 #include "engine/source/geometry.h"
 #include "engine/source/stored_parts.h"
 
-static DatasetRequest completed(const Feed *feed, DatasetRequest request) {
+static DatasetRequest completed(RfPool *pool, const Feed *feed, DatasetRequest request) {
   request.readers = feed->all->host.readers;
-  request.inputs = feed->inputs;
+  request.inputs =
+      event_inputs(pool, request.readers, feed->inputs, feed->keys->n_tables, feed->keys->tables);
   request.source = feed->source;
   request.n_tables = feed->event_tables.count;
   request.tables = feed->requests;
@@ -14,13 +16,13 @@ static DatasetRequest completed(const Feed *feed, DatasetRequest request) {
 }
 
 Dataset *open_dataset(RfPool *pool, const Feed *feed, DatasetRequest request) {
-  request = completed(feed, request);
+  request = completed(pool, feed, request);
   return dataset_open(pool, &request);
 }
 
 void survey_dataset(RfPool *pool, const Feed *feed, Survey *survey) {
   const DatasetRequest request = completed(
-      feed, (DatasetRequest){.given = feed->inputs.count ? NULL : &feed->all->host.inputs});
+      pool, feed, (DatasetRequest){.given = feed->inputs.count ? NULL : &feed->all->host.inputs});
   dataset_survey(pool, &request, survey);
 }
 

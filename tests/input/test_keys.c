@@ -89,6 +89,11 @@ TEST_CASE(a_link_leads_to_a_row_or_a_key_of_another_table) {
   write_pipeline("{hits: {columns: {module: {from: sensor,"
                  " link: {table: crossings, by: crossing, to: id}}}}}");
   assert_string_equal(of_hits("module"), "10 30 20");
+  assert_contains(shell("rm in/crossings.csv && \"$RECOFLOW\" " RUN).err,
+                  "no table 'crossings'; going on without `hits.module`");
+  const char *without = of_hits("module");
+  write_pipeline("{}");
+  assert_string_equal(without, of_hits("module"));
 }
 
 int main(void) {

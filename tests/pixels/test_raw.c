@@ -45,6 +45,13 @@ TEST_CASE(binary_files_give_what_the_simulator_and_its_tables_give) {
                                      "-i data --debug plain --storage columns"};
   for (int i = 0; i < COUNT_OF(ways); i++)
     assert_string_equal(output_hash("cms-pixel-raw %s", ways[i]), expected);
+
+  // A pattern also brings the conditions, and the counts that pixeltrack-standalone publishes.
+  write_file("data/tracks.bin", "1234");
+  assert_string_equal(output_hash("cms-pixel-raw -i data/*"), expected);
+  assert_contains(shell("$RECOFLOW run cms-pixel-raw -i data/* -o " DB).err,
+                  "data/tracks.bin is not read");
+  assert_refused("event 0 is in both", "run cms-pixel-raw -i data/raw.bin data/tracks.bin");
 }
 
 TEST_CASE(shards_and_a_resumed_run_give_the_whole) {

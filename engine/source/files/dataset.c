@@ -230,6 +230,14 @@ static bool is_first_use(const FileSet *set, int table) {
   return set->paths[table] != NULL;
 }
 
+// Only once the files are open, since a link may need such a table after all.
+static void tell_of_missing_tables(const DatasetRequest *request, const FileSet *set) {
+  for (int table = 0; table < request->n_tables; table++)
+    if (request->tables[table].file && !set->paths[table])
+      notice("%s has no table '%s'; going on without `%s`", request->inputs.items[set->input],
+             request->tables[table].file, request->tables[table].table->name);
+}
+
 Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
   Dataset *dataset = NEW(pool, Dataset, 1);
   dataset->readers = request->readers;
@@ -257,6 +265,7 @@ Dataset *dataset_open(RfPool *pool, const DatasetRequest *request) {
     add_parts(pool, dataset, sets, 0, n_sets);
   const int64_t max_events = request->max_events ? request->max_events : INT64_MAX;
   open_parts(dataset, request->threads, max_events);
+  if (!request->given) tell_of_missing_tables(request, &sets[0]);
   for (int i = 0; i < (by_files ? n_sets : dataset->n_parts); i++)
     for (int table = 0; table < dataset->n_tables; table++)
       if (!request->given && is_first_use(&sets[i], table))

@@ -98,10 +98,13 @@ void follow_links(RfPool *pool, int n_tables, const TableRequest *requests,
       if (!mapping->link) continue;
       int other = 0;
       while (!rf_same_text(requests[other].table->name, mapping->link)) other++;
-      if (!files[other])
+      const int column = rf_find_column(requests[table].table->type, mapping->column);
+      if (files[other])
+        follow_link(pool, files[table], column, files[other]);
+      else if (rf_has_word(requests[table].table->required, mapping->column))
         rf_fail(RF_USAGE, "%s: no table '%s' goes with it, from which a link takes '%s'",
                 files[table]->input.path, table_stem(&requests[other]), mapping->column);
-      follow_link(pool, files[table], rf_find_column(requests[table].table->type, mapping->column),
-                  files[other]);
+      else
+        files[table]->columns &= ~column_bit(column);
     }
 }

@@ -41,8 +41,8 @@ const char *locate_table(RfPool *pool, Readers readers, const char *folder, cons
   RfPool *scratch = rf_pool_new(pool);
   const char *base = in_folder(scratch, folder, stem);
   const char *found = NULL;
-  if (rf_ends_with(stem, ".txt") && is_file(base)) found = rf_text(pool, "%s", base);
-  const RfNames endings = format_endings(scratch, readers);
+  const RfNames endings = rf_ends_with(stem, ".txt") ? rf_split_text(scratch, ".txt .gz", " ")
+                                                     : format_endings(scratch, readers);
   for (int i = 0; i < endings.count; i++) {
     const char *ending = endings.items[i];
     // YAML may name a file with its ending.
@@ -68,6 +68,41 @@ void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char
   const char *last = endings.items[--endings.count];
   rf_fail(RF_USAGE, "%s: no table '%s' (%s%s or %s%s)%s", folder, stem, stem,
           rf_join_names(pool, endings, rf_text(pool, ", %s", stem)), stem, last, advice);
+}
+
+static bool is_static_file(Readers readers, const char *path, int n_tables,
+                           const TableRequest *tables) {
+  const char *name = file_name(path);
+  for (const TableRequest *request = tables; request < tables + n_tables; request++) {
+    const char *stem = table_stem(request);
+    if (request->table->kind == FILE_EVENTS || strncmp(name, stem, strlen(stem)) != 0) continue;
+    readers.binary = request->table->binary;
+    const char *rest = name + strlen(stem);
+    if (!*rest || rf_same_text(rest, ".gz") || rf_same_text(rest, format_ending(readers, name)))
+      return is_file(path);
+  }
+  return false;
+}
+
+RfNames event_inputs(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
+                     const TableRequest *tables) {
+  RfNames others = {0}, folders = {0}, events = {0};
+  for (int i = 0; i < inputs.count; i++)
+    if (is_static_file(readers, inputs.items[i], n_tables, tables))
+      rf_add_name(pool, &folders, folder_of(pool, inputs.items[i]));
+    else
+      rf_add_name(pool, &others, inputs.items[i]);
+  readers.binary = tables->table->binary;
+  // Nothing in a binary file says what it is, so in such a folder its name must.
+  for (int i = 0; i < others.count; i++) {
+    const char *path = others.items[i], *folder = folder_of(pool, path), *stem = table_stem(tables);
+    if (readers.binary && is_file(path) && !strstr(file_name(path), stem) &&
+        rf_find_name(folders, folder) >= 0 && locate_table(pool, readers, folder, stem))
+      notice("%s is not read, since it has no '%s' in its name", path, stem);
+    else
+      rf_add_name(pool, &events, path);
+  }
+  return events.count ? events : inputs;
 }
 
 // The files of a set are FOLDER/PREFIX TABLE SUFFIX.ENDING.
@@ -201,15 +236,15 @@ static int named_table(const Locator *locator, const char *name, Pattern *patter
   return found;
 }
 
-// A glob such as event0001* also brings tables that no source reads: event0001-cells.csv beside
-// event0001-hits.csv.
-static bool is_unread_sibling(const Locator *locator, const char *path) {
-  const char *name = file_name(path);
-  const size_t length = numbered_word(name);
-  if (!length || !is_joint(name[length]) || stem_length(locator->readers, name) <= length + 1)
-    return false;
-  const char *stem =
-      rf_text(locator->pool, "%.*s%s", (int)length + 1, name, table_stem(&locator->tables[0]));
+// A glob also brings files that begin no set: event0001-cells.csv, which no source reads, beside
+// event0001-hits.csv; and events.csv beside hits.csv.
+static bool is_mere_sibling(const Locator *locator, const char *path) {
+  const char *name = file_name(path), *events = table_stem(&locator->tables[locator->n_tables - 1]);
+  const size_t whole = stem_length(locator->readers, name), length = numbered_word(name);
+  const bool lists_events = whole == strlen(events) && strncmp(name, events, whole) == 0;
+  if (!lists_events && (!length || !is_joint(name[length]) || whole <= length + 1)) return false;
+  const char *stem = rf_text(locator->pool, "%.*s%s", lists_events ? 0 : (int)length + 1, name,
+                             table_stem(&locator->tables[0]));
   return locate_table(locator->pool, locator->readers, folder_of(locator->pool, path), stem) !=
          NULL;
 }
@@ -230,7 +265,7 @@ static void add_file(Locator *locator, const char *path, bool among_others) {
   Pattern like = {.folder = folder_of(locator->pool, path)};
   int table = named_table(locator, name, &like);
   if (table < 0) {
-    if (among_others && is_unread_sibling(locator, path)) return;
+    if (among_others && is_mere_sibling(locator, path)) return;
     table = 0;
     like.lone = true;
     like.prefix = rf_text(locator->pool, "%.*s", (int)stem_length(locator->readers, name), name);
@@ -328,10 +363,6 @@ const FileSet *locate_file_sets(RfPool *pool, Readers readers, RfNames inputs, i
   FileSet *sets = NEW(pool, FileSet, locator.n_patterns);
   for (int i = 0; i < locator.n_patterns; i++)
     sets[i] = complete_set(pool, &locator, &locator.patterns[i]);
-  for (int table = 0; table < n_tables; table++)
-    if (tables[table].file && !sets[0].paths[table])
-      notice("%s has no table '%s'; going on without `%s`", inputs.items[sets[0].input],
-             tables[table].file, tables[table].table->name);
   *count = locator.n_patterns;
   rf_pool_free(locator.pool);
   return sets;

@@ -15,6 +15,10 @@ typedef struct {
 const FileSet *locate_file_sets(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
                                 const TableRequest *tables, int *count);
 
+// A shell pattern also brings the files of those `tables` that have no events. Returns the others.
+RfNames event_inputs(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
+                     const TableRequest *tables);
+
 // A table's name in file names.
 const char *table_stem(const TableRequest *request);
 // The file FOLDER/STEM with the ending of any format; NULL if there is none.

@@ -1,5 +1,6 @@
 // Geometry and conditions: tables without events, read whole.
 #include "engine/base/file_hash.h"
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/source/files/locate.h"
 #include "engine/source/files/table_file.h"
@@ -43,6 +44,10 @@ static const char *locate_static_table(RfPool *pool, Readers readers, const Tabl
   if (geometry && !is_folder(geometry))
     rf_fail(RF_USAGE, "%s: no such folder; -g takes the folder of the geometry's tables", geometry);
   if (!path && geometry) path = locate_table(pool, readers, geometry, stem);
+  if (!path && request->table->optional && request->file &&
+      (geometry || request->table->kind == FILE_CONDITIONS))
+    warning("%s has no table '%s'; going on without `%s`", geometry ? geometry : "the input", stem,
+            request->table->name);
   if (path || request->table->optional) return path;
   if (geometry)
     fail_no_table(pool, readers, geometry, stem, "; -g takes the folder of the geometry's tables");
