@@ -156,8 +156,9 @@ static void run(RfWork *work) {
 }
 
 static const RfSource source = {
-    .tables = (const RfFileTable *const[]){&pixels_file, &pixel_modules_file, &particles_file,
-                                           &true_vertices_file, NULL},
+    .tables =
+        (const RfFileTable *const[]){&pixels_file, &pixel_modules_file, &particles_file,
+                                     &true_vertices_file, &field_file, &acts_field_file, NULL},
     .loaded_size = sizeof(LoadedPixels),
     .load = load_pixels,
     .simulator = &fired_pixel_simulator,

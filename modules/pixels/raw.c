@@ -28,10 +28,11 @@ static void take_beam_spot(RfSetup *setup) {
   HitsState *state = setup->state;
   const Vector given = state->beam_spot, read = read_beam_spot(setup)->position;
   if (given.x != read.x || given.y != read.y || given.z != read.z)
-    rf_setup_warn(setup,
-                  "the beam spot is [%g, %g, %g] from beamspot.bin, and not beam_spot; to use that, "
-                  "set read_beam_spot to false",
-                  (double)read.x, (double)read.y, (double)read.z);
+    rf_setup_warn(
+        setup,
+        "the beam spot is [%g, %g, %g] from beamspot.bin, and not beam_spot; to use that, "
+        "set read_beam_spot to false",
+        (double)read.x, (double)read.y, (double)read.z);
   state->beam_spot = read;
 }
 
@@ -94,8 +95,8 @@ typedef struct {
   Words words;
 } LoadedRaw;
 
-// Returns an event's number of buffers, and lists them from `first` on if there is a table. Those of
-// a file were checked when it was opened, but not those from memory.
+// Returns an event's number of buffers, and lists them from `first` on if there is a table. Those
+// of a file were checked when it was opened, but not those from memory.
 static int32_t find_buffers(RfLoad *load, const LoadedRaw *raw, int32_t event, int32_t first) {
   const int32_t begin = raw->words.rows.offsets[event];
   const int32_t size = raw->words.rows.offsets[event + 1] - begin;
@@ -148,7 +149,8 @@ static void run(RfWork *work) {
 
 static const RfSource source = {
     .tables = (const RfFileTable *const[]){&raw_file, &sensors_file, &beam_spot_file, &feds_file,
-                                           &cabling_file, &gains_file, NULL},
+                                           &cabling_file, &gains_file, &field_file,
+                                           &acts_field_file, NULL},
     .loaded_size = sizeof(LoadedRaw),
     .load = load_raw,
     .simulator = &raw_simulator,
@@ -159,9 +161,8 @@ static const RfSource source = {
 const RfModule raw_module = {
     .name = "raw",
     .summary = "Reads or simulates the read-out buffers of CMS's pixel detector",
-    .outputs = (const RfOutput[]){{&buffers_type, VIEW_OF(Buffers)},
-                                  {&words_type, VIEW_OF(Words)},
-                                  {0}},
+    .outputs =
+        (const RfOutput[]){{&buffers_type, VIEW_OF(Buffers)}, {&words_type, VIEW_OF(Words)}, {0}},
     .params = params,
     .params_size = sizeof(RawParams),
     .state_size = sizeof(PixelSourceState),

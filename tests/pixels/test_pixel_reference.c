@@ -152,6 +152,20 @@ TEST_CASE(trackml_cells_give_the_hits_of_its_hits_file) {
                    "VALUES (2783, 2783, 2783)");
 }
 
+TEST_CASE(trackml_cells_need_no_truth_and_give_whole_tracks) {
+  need_reference_data();
+  const char *expected = output_hash("trackml-cells -g $DATA/trackml -i $DATA/trackml/small");
+  assert_int_equal(shell("mkdir in && cp $DATA/trackml/small/*-cells.csv.gz in").status, 0);
+  assert_refused("no table 'hits' goes with it", "run trackml-cells -g $DATA/trackml -i in");
+  assert_int_equal(shell("cp $DATA/trackml/small/*-hits.csv.gz in").status, 0);
+  assert_string_equal(output_hash("trackml-cells -g $DATA/trackml -i in"), expected);
+
+  write_file("whole.yaml", "extends: [trackml, detectors/trackml-cells]\n");
+  recoflow("run whole.yaml -g $DATA/trackml -i $DATA/trackml/small -o " DB);
+  assert_int_equal(counter("digis", "skipped"), 0);
+  assert_true(sql_real(DB, "SELECT value FROM metrics WHERE name = 'hit_efficiency'") > 0.98);
+}
+
 TEST_CASE(the_gpu_gives_the_bits_of_the_cpu) {
   need_gpu();
   static const char *const samples[] = {"damaged", "ttbar-pu50"};
@@ -172,6 +186,7 @@ int main(void) {
       TEST(and_their_centroids),
       TEST(all_damaged_events_give_the_specified_result),
       TEST(trackml_cells_give_the_hits_of_its_hits_file),
+      TEST(trackml_cells_need_no_truth_and_give_whole_tracks),
       TEST(the_gpu_gives_the_bits_of_the_cpu),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
