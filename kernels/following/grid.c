@@ -35,14 +35,12 @@ STEP int32_t measure_hit(const GridArgs *args, const Surface *surface, int32_t r
                              (int16_t)surface->layer,
                              iphi_of(at.x, at.y)};
   args->measurements.point[row] = point;
-  const float margin = args->tracker.edge_margin, length = barrel ? at.z : r;
-  if (!(fabsf((barrel ? r : at.z) - surface->position) <= surface->half_thickness + margin &&
-        is_within(surface, (double)length, margin)))
+  if (!is_on_surface(surface, r, at.z, args->tracker.edge_margin))
     atomic_count_i64(&args->off_surface[event_of(hits->rows, row)]);
   largest->around = max_i32(largest->around, variance_along(&point, around));
   largest->along = max_i32(largest->along, variance_along(&point, along));
   return azimuth_bin(&args->tracker, (uint16_t)point.iphi) * args->tracker.length_bins +
-         length_bin(&args->tracker, surface, length);
+         length_bin(&args->tracker, surface, barrel ? at.z : r);
 }
 
 STEP void fill_layer(const GridArgs *args, int32_t item) {

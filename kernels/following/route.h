@@ -42,6 +42,12 @@ FORMULA bool is_within(const Surface *surface, double length, float margin) {
   return length >= (double)(surface->low - margin) && length <= (double)(surface->high + margin);
 }
 
+FORMULA bool is_on_surface(const Surface *surface, float r, float z, float margin) {
+  const bool barrel = surface->shape == SHAPE_BARREL;
+  return fabsf((barrel ? r : z) - surface->position) <= surface->half_thickness + margin &&
+         is_within(surface, (double)(barrel ? z : r), margin);
+}
+
 // `nearest` is the best so far, and at first the limit of the path.
 FORMULA Crossing nearer_barrel(const Tracker *tracker, const Helix *at, Route *route,
                                Crossing nearest) {

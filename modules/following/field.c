@@ -118,6 +118,9 @@ static void warn_of_doubtful_map(RfSetup *setup, const Field *field, const Track
                   "the field's map reaches r = %g cm and z = %g to %g cm, which is less than the "
                   "layers do; beyond that its edge is taken. Check its units",
                   (double)has.max_r, (double)has.min_z, (double)has.max_z);
+  if (field->first_r > slack + 0.5f / field->r_per_cm)
+    rf_setup_warn(setup, "the field's map begins at r = %g cm; within that its edge is taken",
+                  (double)field->first_r);
   if (has.max_r > 8 * needed.max_r && has.max_z - has.min_z > 8 * (needed.max_z - needed.min_z))
     rf_setup_warn(
         setup,

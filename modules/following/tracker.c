@@ -1,6 +1,8 @@
 // The whole tracker as following sees it: surfaces, material, the field, and the hits in a grid.
 #include "kernels/following/grid.h"
+#include "kernels/following/route.h"
 #include "modules/following/field.h"
+#include "modules/tracking/hit_geometry.h"
 #include "modules/tracking/starts.h"
 
 typedef struct {
@@ -156,9 +158,27 @@ static void configure(RfSetup *setup) {
     if (surfaces[i].layer >= 0) surface_of_layer[surfaces[i].layer] = i;
 }
 
+static void warn_of_stray_modules(RfSetup *setup, const Tracker *tracker) {
+  const PlacedModules *placed = FIND_CONSTANT(setup, PlacedModules);
+  for (int32_t i = 0; placed && i < placed->count; i++) {
+    const int32_t layer = placed->modules[i].layer;
+    const Vector at = placed->places[i].centre;
+    const float r = sqrtf(at.x * at.x + at.y * at.y);
+    if (layer < 0 || is_on_surface(&tracker->surfaces[tracker->surface_of_layer[layer]], r, at.z,
+                                   tracker->edge_margin))
+      continue;
+    rf_setup_warn(setup,
+                  "a module at r = %g and z = %g cm is outside surfaces.%s, so hits may be missed. "
+                  "The surfaces stay where they are, but simulated modules move with beam_spot",
+                  (double)r, (double)at.z, NEED_CONSTANT(setup, TrackerLayers)->names[layer]);
+    return;
+  }
+}
+
 static void prepare(RfSetup *setup) {
   TrackerState *state = setup->state;
   Tracker *tracker = &state->tracker;
+  warn_of_stray_modules(setup, tracker);
   tracker->field = make_field(setup, &((const TrackerParams *)setup->params)->field, tracker);
   tracker->surfaces = CONSTANT_ARRAY(setup, tracker->surfaces, tracker->n_surfaces);
   tracker->surface_of_layer = CONSTANT_ARRAY(setup, tracker->surface_of_layer, tracker->n_layers);

@@ -163,4 +163,7 @@ void publish_geometry(RfSetup *setup) {
   HitsState *state = setup->state;
   state->layers = CONSTANT_ARRAY(setup, (const Layer *)chosen->layers.items, state->n_layers);
   *NEW_CONSTANT(setup, TrackerGeometry) = (TrackerGeometry){state->layers, state->frames};
+  if (state->places)
+    *NEW_CONSTANT(setup, PlacedModules) =
+        (PlacedModules){state->index.n_modules, state->index.modules, state->places};
 }

@@ -24,6 +24,13 @@ typedef struct {
   const ModuleFrame *frames;
 } HitsState;
 
+// A constant from prepare() on, in host memory, if the geometry places its modules.
+typedef struct {
+  int32_t count;
+  const KnownModule *modules;
+  const ModuleFrame *places;
+} PlacedModules;
+
 static inline bool has_identifiers(const HitsState *state) {
   return state->has_volume_ids || state->has_layer_ids;
 }

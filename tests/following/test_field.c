@@ -59,8 +59,20 @@ TEST_CASE(every_form_of_a_map_is_used_unasked_and_gives_one_fit) {
                rf_text(test_pool, "%s%s", tops[i], map_text(lines[i], 10, -120, 1e-5, 0)));
     assert_near(fitted_pt(""), pt, 1e-6);
   }
+  assert_string_equal(output_hash("toy.yaml -i in/*"), output_hash(TOY));
   assert_int_equal(shell("mkdir g && mv in/field.txt g").status, 0);
   assert_near(fitted_pt("-g g"), pt, 1e-6);
+  assert_int_equal(shell("gzip g/field.txt").status, 0);
+  assert_near(fitted_pt("-g g"), pt, 1e-6);
+}
+
+TEST_CASE(a_source_of_pixels_maps_a_field_too) {
+  write_file("cells.yaml", "extends: [trackml, detectors/trackml-cells]\n"
+                           "nodes: {digis: {tables: null}}\n");
+  recoflow("export cells.yaml --simulate 1 --set hits.simulation.pileup=0 --format npz -o in");
+  write_file("in/map.csv", "r,z,br,bz\n0,0,0,3\n110,0,0,3\n0,300,0,3\n110,300,0,3\n");
+  run_quickly("cells.yaml -g in/geometry -i in --set digis.tables.field.file=map");
+  assert_contains(warnings(), "has 3 T at the origin");
 }
 
 TEST_CASE(a_doubtful_map_gets_a_warning) {
@@ -76,6 +88,11 @@ TEST_CASE(a_doubtful_map_gets_a_warning) {
   write_table(1, -120, 0, 0);
   fitted_pt("--set hits.tables.field.columns.bz.scale=10");
   assert_contains(warnings(), "has 20 T at the origin");
+  write_file("in/field.csv", "r,z,br,bz\n40,0,0,2\n70,0,0,2\n40,100,0,2\n70,100,0,2\n");
+  fitted_pt("");
+  assert_contains(warnings(), "begins at r = 40 cm");
+  assert_contains(shell("$RECOFLOW run " TOY " -o t.db --set hits.tables.field.file=mine").err,
+                  "warning: the input has no table 'mine'; going on without `field`");
 }
 
 TEST_CASE(a_map_without_a_field_loses_every_seed_cleanly) {
@@ -113,6 +130,7 @@ TEST_CASE(a_bad_map_is_refused_with_its_place_and_cause) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(every_form_of_a_map_is_used_unasked_and_gives_one_fit),
+                                     TEST(a_source_of_pixels_maps_a_field_too),
                                      TEST(a_doubtful_map_gets_a_warning),
                                      TEST(a_map_without_a_field_loses_every_seed_cleanly),
                                      TEST(a_bad_map_is_refused_with_its_place_and_cause)};

@@ -193,6 +193,15 @@ TEST_CASE(only_the_last_node_has_tracks_and_the_tools_work_on_them) {
   assert_between(metric("hit_efficiency"), 0.97, 1);
 }
 
+TEST_CASE(modules_outside_their_surfaces_get_a_warning) {
+  run_quickly(SIMULATED);
+  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM warnings"), 0);
+  run_quickly(SIMULATED " --set 'shared.beam_spot=[0, 0, 2]'");
+  assert_true(counted("tracker", "hits_off_surface") > 0);
+  assert_contains(sql_text("t.db", "SELECT message FROM warnings WHERE node = 'tracker'"),
+                  "is outside surfaces.p1");
+}
+
 TEST_CASE(mistakes_in_the_tracker_and_its_wires_are_named) {
   static const char *const mistakes[][2] = {
       {"shared.surfaces.e=null", "tracker.surfaces|the layer e is missing"},
@@ -224,6 +233,7 @@ int main(void) {
       TEST(a_gpu_agrees_on_loopers_empty_events_and_lost_covariances),
       TEST(the_window_is_wide_enough_and_its_bins_change_nothing),
       TEST(only_the_last_node_has_tracks_and_the_tools_work_on_them),
+      TEST(modules_outside_their_surfaces_get_a_warning),
       TEST(mistakes_in_the_tracker_and_its_wires_are_named)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
