@@ -176,6 +176,9 @@ static const char *hidden_by(const Node *node, const ChainCopy *copy, bool simul
   const Graph *graph = node->graph;
   if (hides(member(node->yaml, simulation ? "simulation" : "params"), name))
     return rf_text(graph->pool, "%s%s", node->name, simulation ? ".simulation" : "");
+  const Node *below = simulation && node->source ? node->source->described_at : NULL;
+  if (below && hides(member(below->yaml, "simulation"), name))
+    return rf_text(graph->pool, "%s.simulation", below->name);
   for (int i = 0; i < graph->n_copies && &graph->copies[i] != copy; i++)
     if (in_copy(&graph->copies[i], node->name) && hides(graph->copies[i].shared, name))
       return rf_text(graph->pool, "%s.shared", graph->copies[i].path);

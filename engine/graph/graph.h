@@ -63,7 +63,8 @@ typedef enum { CONFIGURING, PREPARING, RUNNING } Phase;
 
 // What YAML says only of a source node.
 typedef struct {
-  BoundParams simulation; // without values if the YAML describes no detector to simulate
+  BoundParams simulation;          // without values if the YAML describes no detector to simulate
+  const struct Node *described_at; // the last node with a key `simulation`, or else the source
   bool optional;
   int n_tables;
   TableRequest *tables;

@@ -9,7 +9,7 @@ static void put_unless_empty(RfPool *pool, Value *map, const char *key, const Va
   if (value && (value->kind == VALUE_SCALAR || value->count > 0)) put_member(pool, map, key, value);
 }
 
-static const Value *resolved_node(RfPool *pool, const Node *node) {
+static const Value *resolved_node(RfPool *pool, Node *node) {
   Value *map = new_value(pool, VALUE_MAP, NULL), *inputs = new_value(pool, VALUE_MAP, NULL);
   Value *several = new_value(pool, VALUE_LIST, NULL);
   for (int i = 0; i < node->n_wires; i++) {
@@ -30,7 +30,10 @@ static const Value *resolved_node(RfPool *pool, const Node *node) {
   put_unless_empty(pool, map, "optional", member(node->yaml, "optional"));
   put_unless_empty(pool, map, "tables", member(node->yaml, "tables"));
   put_unless_empty(pool, map, "params", node->params.resolved);
-  if (node->source) put_unless_empty(pool, map, "simulation", node->source->simulation.resolved);
+  // It stays where it was, since on the source it would hide a `--set` of that key.
+  const SourceKeys *keys = source_of(node)->source;
+  if (keys && keys->described_at == node)
+    put_unless_empty(pool, map, "simulation", keys->simulation.resolved);
   return map;
 }
 

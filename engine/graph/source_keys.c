@@ -24,10 +24,13 @@ void read_source_keys(Node *node) {
 static const Value *simulation_of_chain(const Node *source) {
   const Graph *graph = source->graph;
   const Value *merged = NULL;
-  for (int i = graph->n_nodes - 1; i >= 0; i--)
-    if (source_of(graph->nodes[i]) == source)
-      merged =
-          merge_values(graph->pool, merged, member(graph->nodes[i]->yaml, "simulation"), false);
+  source->source->described_at = source;
+  for (int i = graph->n_nodes - 1; i >= 0; i--) {
+    const Value *own = member(graph->nodes[i]->yaml, "simulation");
+    if (!own || source_of(graph->nodes[i]) != source) continue;
+    if (!merged) source->source->described_at = graph->nodes[i];
+    merged = merge_values(graph->pool, merged, own, false);
+  }
   return merged;
 }
 

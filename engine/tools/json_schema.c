@@ -155,6 +155,9 @@ static void add_node(RfPool *pool, Json *json, const RfModule *module) {
     json_literal(json, "optional", "{}");
     add_typed(pool, json, "tables", "object null");
     add_params(pool, json, "simulation", simulation_params(module));
+  } else { // it may have been a source in the pipeline that this one extends
+    add_typed(pool, json, "tables", "null");
+    add_typed(pool, json, "simulation", "object null");
   }
   close_map(json);
 }
