@@ -92,6 +92,22 @@ TEST_CASE(scan_and_tune_vary_the_pixel_threshold_against_truth) {
   assert_true(sql_real("tuned.db", "SELECT value FROM metrics WHERE name = 'efficiency'") > 0.9);
 }
 
+TEST_CASE(simulated_sensors_have_the_pitch_and_the_drift_that_the_source_reads) {
+  recoflow("run trackml-cells --simulate 2 --set hits.simulation.pileup=3 -o " DB
+           " --set 'digis.params={pitch_x: 0.004, pitch_y: {b2: 0.008}, shift_x: {b1: 0.02}}'");
+  assert_true(sql_real(DB, "SELECT value FROM metrics WHERE name = 'efficiency'") > 0.85);
+  assert_near(sql_real(DB, "SELECT value FROM metrics WHERE name = 'tip_pull_mean'"), 0, 0.3);
+}
+
+TEST_CASE(a_setting_of_the_simulator_is_never_hidden) {
+  write_file("checked.yaml", recoflow("check cms-pixel-digis"));
+  const char *options = "--simulate 1 --set hits.simulation.pileup=1";
+  assert_string_equal(output_hash("checked.yaml %s", options),
+                      output_hash("cms-pixel-digis %s", options));
+  assert_refused("has no effect|set hits.simulation.pileup",
+                 "run cms-pixel-digis %s --set shared.pileup=2", options);
+}
+
 TEST_CASE(the_commands_of_the_manual_run) {
   need_full_speed();
   assert_contains(run_page("pixels.md").out, "3 points on 4 events");
@@ -104,6 +120,8 @@ int main(void) {
       TEST(yaml_gives_what_the_modules_lack_and_a_bad_grid_is_refused),
       TEST(exported_pixels_give_what_the_simulator_gave),
       TEST(scan_and_tune_vary_the_pixel_threshold_against_truth),
+      TEST(simulated_sensors_have_the_pitch_and_the_drift_that_the_source_reads),
+      TEST(a_setting_of_the_simulator_is_never_hidden),
       TEST(the_commands_of_the_manual_run),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

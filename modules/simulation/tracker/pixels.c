@@ -1,5 +1,5 @@
-// Shares each crossing's charge among the pixels along its path. The charge does not drift sideways
-// and does not fluctuate.
+// Shares each crossing's charge among the pixels along its path. The charge does not fluctuate, and
+// drifts only by the shift that the source will undo.
 #include "modules/simulation/tracker/pixels.h"
 
 #include <stdlib.h>
@@ -12,7 +12,11 @@ static PixelAxis axis_of(RfPool *pool, PixelAxis axis) {
   return axis;
 }
 
-void build_pixel_detector(RfSimulation *simulation, ChipSize chip) {
+static double given_or(const float *by_layer, const Sensor *sensor, double otherwise) {
+  return by_layer && by_layer[sensor->layer] != 0 ? (double)by_layer[sensor->layer] : otherwise;
+}
+
+void build_pixel_detector(RfSimulation *simulation, ChipSize chip, LayerSensors given) {
   RfPool *pool = simulation->pool;
   const SimulatorParams *params = simulation->params;
   PixelDetector *state = simulation->state;
@@ -24,22 +28,28 @@ void build_pixel_detector(RfSimulation *simulation, ChipSize chip) {
   state->grids = NEW(pool, PixelGrid, frames.rows.count);
   for (int32_t row = 0; row < frames.rows.count; row++) {
     const Sensor *sensor = &state->detector.sensors[row];
-    table.thickness[row] = (float)params->sensor_thickness;
-    state->grids[row].x =
-        axis_of(pool, (PixelAxis){.chip = chip.rows,
-                                  .pitch = table.pitch_x[row] = (float)params->pitch_x,
-                                  .half = table.half_x[row] = (float)sensor->half_x});
-    state->grids[row].y =
-        axis_of(pool, (PixelAxis){.chip = chip.columns,
-                                  .big_ends = true,
-                                  .pitch = table.pitch_y[row] = (float)params->pitch_y,
-                                  .half = table.half_y[row] = (float)sensor->half_y});
+    PixelGrid *grid = &state->grids[row];
+    grid->thickness = given_or(given.thickness, sensor, params->sensor_thickness);
+    table.thickness[row] = (float)grid->thickness;
+    table.pitch_x[row] = (float)given_or(given.pitch_x, sensor, params->pitch_x);
+    table.pitch_y[row] = (float)given_or(given.pitch_y, sensor, params->pitch_y);
+    table.half_x[row] = (float)given_or(given.half_x, sensor, sensor->half_x);
+    table.half_y[row] = (float)given_or(given.half_y, sensor, sensor->half_y);
+    grid->x = axis_of(pool, (PixelAxis){.chip = chip.rows,
+                                        .pitch = table.pitch_x[row],
+                                        .half = table.half_x[row],
+                                        .shift = (float)given_or(given.shift_x, sensor, 0)});
+    grid->y = axis_of(pool, (PixelAxis){.chip = chip.columns,
+                                        .big_ends = true,
+                                        .pitch = table.pitch_y[row],
+                                        .half = table.half_y[row],
+                                        .shift = (float)given_or(given.shift_y, sensor, 0)});
   }
   state->modules = table;
 }
 
 static double local_at(const PixelAxis *axis, int32_t pitches) {
-  return (double)axis->pitch * pitches - (double)axis->half;
+  return (double)axis->pitch * pitches - (double)axis->half + (double)axis->shift;
 }
 
 // Or the nearest one, beyond the sensor.
@@ -78,9 +88,10 @@ static void deposit(Deposits *deposits, FiredPixel pixel) {
 static void deposit_hit(const SimulatorParams *params, const PixelGrid *grid,
                         const SimulatedHit *hit, Deposits *deposits) {
   enum { FEWEST_STEPS = 4, STEPS_IN_A_PIXEL = 4, MOST_STEPS = 400 };
-  const double along_x = params->sensor_thickness * hit->crossing.slope_x;
-  const double along_y = params->sensor_thickness * hit->crossing.slope_y;
-  const double n_pixels = fabs(along_x) / params->pitch_x + fabs(along_y) / params->pitch_y;
+  const double along_x = grid->thickness * hit->crossing.slope_x;
+  const double along_y = grid->thickness * hit->crossing.slope_y;
+  const double n_pixels =
+      fabs(along_x) / (double)grid->x.pitch + fabs(along_y) / (double)grid->y.pitch;
   const int n_steps = (int)fmin(FEWEST_STEPS + STEPS_IN_A_PIXEL * n_pixels, MOST_STEPS);
   const double spread = params->charge_spread;
   deposits->first_of_hit = deposits->count;
@@ -131,7 +142,8 @@ const FiredPixel *fire_pixels(const RfSimulation *simulation, const SimulatedEve
 
 static void make_geometry(RfSimulation *simulation) {
   const PixelDetector *state = simulation->state;
-  build_pixel_detector(simulation, chips_of(simulation->source_params));
+  const PixelsParams *source = simulation->source_params;
+  build_pixel_detector(simulation, chips_of(source), source->sensors);
   rf_simulation_put(simulation, &pixel_modules_file, AS(PixelModuleFile, &state->modules));
 }
 

@@ -8,6 +8,7 @@ extern const RfSimulator fired_pixel_simulator, raw_simulator;
 
 typedef struct {
   PixelAxis x, y;
+  double thickness;
 } PixelGrid;
 
 // Their state.
@@ -17,7 +18,8 @@ typedef struct {
   PixelGrid *grids; // by sensor
 } PixelDetector;
 
-void build_pixel_detector(RfSimulation *simulation, ChipSize chip);
+// `given` holds over the simulator's values, since the source will read the pixels by it.
+void build_pixel_detector(RfSimulation *simulation, ChipSize chip, LayerSensors given);
 
 typedef struct {
   int32_t sensor, column, row;

@@ -91,7 +91,7 @@ static void put_sensors(RfSimulation *simulation) {
 
 static void make_geometry(RfSimulation *simulation) {
   const PixelDetector *state = simulation->state;
-  build_pixel_detector(simulation, (ChipSize){CHIP_ROWS, CHIP_COLUMNS});
+  build_pixel_detector(simulation, (ChipSize){CHIP_ROWS, CHIP_COLUMNS}, (LayerSensors){0});
   bool fits = state->detector.n_sensors <= GAIN_MODULES;
   for (int32_t i = 0; i < state->detector.n_sensors; i++)
     fits &= state->grids[i].x.count == MODULE_ROWS && state->grids[i].y.count == MODULE_COLUMNS &&
