@@ -220,6 +220,18 @@ STEP void group_sort(uint64_t *keys, int32_t count) {
 
 #endif
 
+// In sorted keys; `end` if there is none.
+STEP int32_t first_at_least(const uint64_t *keys, int32_t begin, int32_t end, uint64_t key) {
+  while (begin < end) {
+    const int32_t middle = begin + (end - begin) / 2;
+    if (keys[middle] < key)
+      begin = middle + 1;
+    else
+      end = middle;
+  }
+  return begin;
+}
+
 // Floating-point sums with the same bits on both back ends: 32 partial sums and a fixed tree.
 //   float sum[WARP_SLOTS] = {0};
 //   FOR_WARP(i, begin, end) sum[warp_slot(i - begin)] += value[i];

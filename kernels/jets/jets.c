@@ -4,18 +4,6 @@
 
 FORMULA uint64_t falling(double pt2) { return ~double_bits(pt2); }
 
-FORMULA int32_t count_below(const uint64_t *sorted, int32_t count, uint64_t key) {
-  int32_t low = 0;
-  while (low < count) {
-    const int32_t middle = low + (count - low) / 2;
-    if (sorted[middle] < key)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low;
-}
-
 // A key has no room for both pt^2 and a label, so pt^2 is first turned into its rank.
 STEP int32_t order_jets(const JetArgs *args, int32_t first, int32_t count) {
   GROUP_SHARED int32_t n_jets;
@@ -33,7 +21,7 @@ STEP int32_t order_jets(const JetArgs *args, int32_t first, int32_t count) {
   group_sync();
   group_sort(keys, n_jets);
   FOR_GROUP (i, 0, n_jets)
-    order[i] |= (uint64_t)count_below(keys, n_jets, falling(objects[order[i]].pt2)) << 32;
+    order[i] |= (uint64_t)first_at_least(keys, 0, n_jets, falling(objects[order[i]].pt2)) << 32;
   group_sort(order, n_jets);
   return n_jets;
 }

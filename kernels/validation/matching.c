@@ -30,17 +30,6 @@ STEP float parameter_distance(const ValidationArgs *args, int32_t track, int32_t
   return eta * eta + phi * phi + z * z + pt * pt;
 }
 
-STEP int32_t first_at_least(const uint64_t *keys, int32_t begin, int32_t end, uint64_t key) {
-  while (begin < end) {
-    const int32_t middle = begin + (end - begin) / 2;
-    if (keys[middle] < key)
-      begin = middle + 1;
-    else
-      end = middle;
-  }
-  return begin;
-}
-
 // The track finds every particle within the limits, and belongs to the nearest.
 STEP int32_t match_by_parameters(const ValidationArgs *args, int32_t track) {
   const int32_t *offsets = args->particles.rows.offsets + event_of(args->tracks.rows, track);
