@@ -3,4 +3,4 @@
 #include "engine/graph/graph.h"
 
 // Fills the node's requests: one for each of the source's tables, then one for each link.
-void read_table_requests(Node *node, const RfFileTable *const *tables);
+void read_table_requests(Node *node, const RfFileTable *const *files);

@@ -78,8 +78,7 @@ FORMULA DecodedWord error_word(const Cable *cabling, int32_t fed, uint32_t word,
 }
 
 FORMULA DecodedWord pixel_word(Cable cable, uint32_t word) {
-  const int32_t row =
-      cable.is_innermost ? bits_of(word, 8, 14) : CHIP_ROWS - bits_of(word, 9, 15);
+  const int32_t row = cable.is_innermost ? bits_of(word, 8, 14) : CHIP_ROWS - bits_of(word, 9, 15);
   const int32_t column =
       cable.is_innermost ? bits_of(word, 15, 20) : 2 * bits_of(word, 16, 20) + bits_of(word, 8, 8);
   const bool inside = row >= 0 && row < CHIP_ROWS && column < CHIP_COLUMNS;

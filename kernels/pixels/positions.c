@@ -67,9 +67,9 @@ STEP Measurement measure(const PositionArgs *args, int32_t cluster, const PixelM
   const float sigma =
       axis->sigma[at_edge ? SIGMA_EDGE : of_one * (profile->first == profile->last)];
   const int64_t gap = profile->first_charge - profile->last_charge;
+  const int64_t sum = profile->first_charge + profile->last_charge;
   // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every pixel of a cluster has a charge
-  const int32_t unfilled =
-      (int32_t)(EIGHTHS * gap / (profile->first_charge + profile->last_charge));
+  const int32_t unfilled = (int32_t)(EIGHTHS * gap / sum);
   const int32_t size = min_i32(EIGHTHS * pitches - max_i32(unfilled, -unfilled), MAX_SIZE);
   const Measurement measurement = {args->rule == POSITION_CENTROID
                                        ? centroid(args, cluster, profile)

@@ -24,7 +24,8 @@ static const void *read_file(RfSetup *setup, const RfFileTable *table, Layout la
   rf_setup_table(setup, table, AS(Bytes, &bytes));
   const size_t size = (size_t)bytes.rows.count;
   uint32_t count = 0;
-  if (layout.item && size >= layout.fixed) memcpy(&count, bytes.byte + layout.count_at, sizeof count);
+  if (layout.item && size >= layout.fixed)
+    memcpy(&count, bytes.byte + layout.count_at, sizeof count);
   const size_t due = layout.fixed + layout.item * count;
   if (size != due)
     rf_setup_reject_row(setup, table, -1,

@@ -88,7 +88,7 @@ static Meanings meanings_in(RfSetup *setup, const Scope *scope) {
 // The first meaning wins, but a constant must be the only one: it is there to have an effect.
 static Meaning meaning_of(const Meanings *all, const char *name, const char *param,
                           const char *place) {
-  static const char *builtin[] = {"pi", "inf", "nan", "true", "false", "True", "False"};
+  const char *builtin[] = {"pi", "inf", "nan", "true", "false", "True", "False"};
   const double values[] = {PI_F64, INFINITY_F64, NAN_F64, 1, 0, 1, 0};
   RfSetup *setup = all->setup;
   const Meaning *found = NULL;

@@ -6,11 +6,14 @@
 #define SMALL "--simulate 3 --backend cpu --set hits.simulation.pileup=5"
 
 static void write_pipeline_with_filters(void) {
-  write_file("filtered.yaml", "extends: all-chains\n"
-                              "nodes:\n"
-                              "  any: {module: filter, inputs: {rows: selection}}\n"
-                              "  never: {module: filter, inputs: {rows: selection},\n"
-                              "          params: {ranges: {pt: {max: 0}}}}\n");
+  write_file("filtered.yaml",
+             "extends: all-chains\n"
+             "nodes:\n"
+             "  any: {module: filter, inputs: {rows: selection}}\n"
+             "  never: {module: filter, inputs: {rows: selection},\n"
+             "          params: {ranges: {pt: {max: 0}}}}\n"
+             "  spectrum: {module: observables, inputs: {rows: selection},\n"
+             "    params: {histograms: {pt: {value: pt, low: 0, high: 5, bins: 5}}}}\n");
 }
 
 static void assert_answers_as_rows(const char *storage) {
@@ -28,7 +31,8 @@ static void assert_answers_as_rows(const char *storage) {
     const char *name = words.items[0];
     assert_true(words.count > 2);
     const char *answer = recoflow("query merged.db %s", name);
-    if (!rf_has_word("failed_events inputs scan tune", name) && !strchr(answer, '\n')[1])
+    if (!rf_has_word("failed_events inputs scan tune trigger_menu", name) &&
+        !strchr(answer, '\n')[1])
       fail_msg("%s has no rows", name);
     if (!rf_has_word("runs shards timing", name))
       assert_string_equal(answer, recoflow("query rows.db %s", name));
