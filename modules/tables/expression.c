@@ -128,6 +128,10 @@ static Expression compile(RfSetup *setup, const Scope *scope, const char *param,
   }
   if (!scope) return (Expression){0};
   const Parsed parsed = parsing.parsed;
+  for (int i = 1; i < parsed.length; i++)
+    if (parsed.code[i - 1].operation == OP_TRUTH && parsed.code[i].operation == OP_ABS)
+      rf_setup_warn(setup, "%s takes abs() of a condition, which is 0 or 1; is a ')' misplaced?",
+                    param);
   Expression expression = {parsed.length,
                            parsed.code,
                            .operands = NEW(setup->pool, Alias, parsed.names.count),

@@ -60,7 +60,8 @@ static size_t token_length(const char *start) {
         is_number(start) && is_among(start[length - 1], "eE") && is_among(start[length], "+-");
     return has_sign ? length + 1 + strspn(start + length + 1, LETTERS DIGITS ".") : length;
   }
-  if (*start && start[1] && rf_has_word("** <= >= == != && ||", (char[]){start[0], start[1], 0}))
+  if (*start && start[1] &&
+      rf_has_word("** <= >= == != && || => =< <>", (char[]){start[0], start[1], 0}))
     return 2;
   size_t length = *start != 0;
   while (length && (start[length] & 0xc0) == 0x80) length++; // the rest of a UTF-8 character
@@ -81,9 +82,11 @@ static bool take(Parser *parser, const char *token) {
 }
 
 static _Noreturn void reject_token(const Parser *parser, const char *expected) {
-  static const char *const advice[][2] = {{"&& & AND", "`and`"},   {"|| | OR", "`or`"},
-                                          {"! ~ NOT", "`not`"},    {"=", "== to compare"},
-                                          {"^", "** for a power"}, {"? if", "where(CUT, A, B)"}};
+  static const char *const advice[][2] = {{"&& & AND", "`and`"},        {"|| OR", "`or`"},
+                                          {"|", "`or` or abs(X)"},      {"! ~ NOT", "`not`"},
+                                          {"=", "== to compare"},       {"^", "** for a power"},
+                                          {"? if", "where(CUT, A, B)"}, {"=> \u2265", ">="},
+                                          {"=< \u2264", "<="},          {"<>", "!="}};
   const char *found = rf_printable(parser->pool, parser->token);
   for (int i = 0; i < COUNT_OF(advice) && *found; i++)
     if (rf_has_word(advice[i][0], parser->token))

@@ -77,6 +77,10 @@ TEST_CASE(mistakes_are_refused_with_their_place) {
       {"sqr(pt) < 2", "character 1|no function 'sqr'|did you mean 'sqrt'"},
       {"pt > 1 && eta < 2", "character 8|write `and`"},
       {"pt = 1", "write == to compare"},
+      {"pt => 1", "write >=, not '=>'"},
+      {"pt \u2264 1", "write <=, not"},
+      {"\"|eta| < 1\"", "abs(X)"},
+      {"! pt > 1", "leading '!'|write `not`"},
       {"pt^2 > 1", "write ** for a power"},
       {"pt > 20GeV", "character 6|without a unit"},
       {"pt >", "at the end of 'pt >'|expected a number"},
@@ -95,6 +99,8 @@ TEST_CASE(mistakes_are_refused_with_their_place) {
   write_file("comma.yaml", "extends: mine.yaml\n"
                            "nodes: {with_p: {params: {columns: {a: atan2(pt, eta)}}}}\n");
   assert_refused("comma.yaml:2|quotes", "check comma.yaml");
+  assert_contains(shell("$RECOFLOW run mine.yaml -i in --set 'central.where=abs(eta < 2)'").err,
+                  "central: where takes abs() of a condition");
 }
 
 static const char chain[] =
