@@ -91,6 +91,25 @@ static long double digit_in(sqlite3_stmt *row, int column) {
              : (long double)sqlite3_column_double(row, column);
 }
 
+// A sum and what rounding took from it.
+typedef struct {
+  long double value, rest;
+} WideSum;
+
+static void add_digit(WideSum *sum, sqlite3_stmt *row, int column) {
+  const long double term = ldexpl(digit_in(row, column), sqlite3_column_int(row, 0));
+  const long double total = sum->value + term, added = total - sum->value;
+  *sum = (WideSum){total, sum->rest + ((sum->value - (total - added)) + (term - added))};
+}
+
+// sqrt(n squares - sum^2) / n, of which the two terms nearly cancel if the mean is far from 0.
+static long double width_from(WideSum sum, WideSum squares, long double n) {
+  const long double square = sum.value * sum.value;
+  const long double rest =
+      n * squares.rest - fmal(sum.value, sum.value, -square) - 2 * sum.value * sum.rest;
+  return sqrtl(fmaxl(0, fmal(n, squares.value, -square) + rest)) / n;
+}
+
 // From the highest digit down, so that what cancels does so before anything is rounded.
 static void update_exact_metrics(RfPool *pool, sqlite3 *db, int64_t run) {
   sqlite3_stmt *metrics = db_prepare(pool, db,
@@ -107,15 +126,14 @@ static void update_exact_metrics(RfPool *pool, sqlite3 *db, int64_t run) {
   while (db_step(metrics)) {
     const SqlValue node = SQL_TEXT(db_column_copy(pool, metrics, 0));
     const SqlValue name = SQL_TEXT(db_column_copy(pool, metrics, 1));
-    long double sum = 0, squares = 0;
+    WideSum sum = {0}, squares = {0};
     for (DB_BIND(digits, node, name); db_step(digits);) {
-      sum += ldexpl(digit_in(digits, 1), sqlite3_column_int(digits, 0));
-      squares += ldexpl(digit_in(digits, 2), sqlite3_column_int(digits, 0));
+      add_digit(&sum, digits, 1);
+      add_digit(&squares, digits, 2);
     }
-    const long double n = digit_in(metrics, 3), mean = sum / n;
-    const long double width = n > 0 ? sqrtl(fmaxl(0, squares / n - mean * mean)) : mean;
-    long double value = mean, error = width / sqrtl(n);
-    if (rf_same_text(db_column(metrics, 2), "sum")) value = sum, error = sqrtl(squares);
+    const long double n = digit_in(metrics, 3), width = width_from(sum, squares, n);
+    long double value = sum.value / n, error = width / sqrtl(n);
+    if (rf_same_text(db_column(metrics, 2), "sum")) value = sum.value, error = sqrtl(squares.value);
     if (rf_same_text(db_column(metrics, 2), "width")) value = width, error = width / sqrtl(2 * n);
     DB_RUN(update, SQL_REAL((double)value), SQL_REAL((double)error), node, name);
   }

@@ -12,6 +12,12 @@ STEP void leave_out(const ObservedArgs *args, int32_t row) {
   atomic_count_i64(&args->left_out[event_of(args->rows, row)]);
 }
 
+// What rounding takes from x * x, by Dekker's product. A width is a small difference of such sums.
+FORMULA double rest_of_square(double x) {
+  const double scaled = x * (0x1p27 + 1), high = scaled - (scaled - x), low = x - high;
+  return (high * high - x * x + 2 * high * low) + low * low;
+}
+
 // A block sums on its own, and only then contends with the others.
 STEP void sum_some_rows(const ObservedArgs *args, int32_t item) {
   GROUP_SHARED int64_t sums[N_DIGITS], squares[N_DIGITS];
@@ -25,6 +31,7 @@ STEP void sum_some_rows(const ObservedArgs *args, int32_t item) {
     if (fabs(value) <= LARGEST_SUMMED) {
       add_to_digits(sums, value);
       add_to_digits(squares, value * value);
+      add_to_digits(squares, rest_of_square(value));
       count++;
     } else {
       leave_out(args, first + i);

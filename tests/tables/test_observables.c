@@ -46,6 +46,14 @@ TEST_CASE(sums_are_exact_and_what_is_left_out_is_counted) {
   assert_contains(recoflow("query out.db histograms --format csv"), "watch,share,y,2,10,4,0.25,");
 }
 
+TEST_CASE(a_width_keeps_its_digits_far_from_zero) {
+  write_numbers();
+  recoflow("run watch.yaml -i numbers.csv -o out.db --set 'watch.widths={late: y + "
+           "1700000000000.125, fixed: 0.1}'");
+  assert_near(metric("late"), sqrt(16.0 / 7), 1e-12);
+  assert_near(metric("fixed"), 0, 1e-18);
+}
+
 static const char *figures(const char *database) {
   return sql_text(database,
                   "SELECT group_concat(name || quote(value) || quote(error) || denominator) FROM"
@@ -100,7 +108,8 @@ TEST_CASE(mistakes_are_refused) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(sums_are_exact_and_what_is_left_out_is_counted), TEST(batches_and_shards_change_nothing),
+      TEST(sums_are_exact_and_what_is_left_out_is_counted),
+      TEST(a_width_keeps_its_digits_far_from_zero), TEST(batches_and_shards_change_nothing),
       TEST(tune_keeps_most_signal_under_a_limit_on_a_rate), TEST(mistakes_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
