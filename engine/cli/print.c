@@ -52,9 +52,10 @@ static void print_found(RfPool *pool, RfResult *result) {
   const int observable = width_of(result, "observed", "name", name);
   RfCursor *observed = rf_result_find(result, "observed");
   for (bool first = true; next_row(observed); first = false)
-    printf("%s  %-*s %-*s %.6g +- %.2g of %s\n", first ? "\nObserved\n" : "", node,
+    printf("%s  %-*s %-*s %.6g +- %.2g%s%s of %s\n", first ? "\nObserved\n" : "", node,
            text_of(observed, "node"), observable, text_of(observed, "name"),
            real_of(observed, "value"), real_of(observed, "error"),
+           *text_of(observed, "unit") ? " " : "", text_of(observed, "unit"),
            rf_count_text(pool, integer_of(observed, "denominator")));
 }
 

@@ -37,7 +37,7 @@ static void add_metrics(RfPool *pool, RfResult *result, const Recording *recordi
   for (int i = 0; i < COUNT_OF(tables); i++)
     result_copy(result, tables[i][0],
                 db_prepare(pool, run_writer_database(recording->writer),
-                           "SELECT node, name, value, error, denominator FROM metrics"
+                           "SELECT node, name, value, error, denominator, unit FROM metrics"
                            " WHERE run = %lld AND denominator > 0 AND %s (%s) ORDER BY position",
                            run, tables[i][1], rf_join_names(pool, judges, ", ")));
 }

@@ -87,7 +87,7 @@ TEST_CASE(a_prescale_depends_only_on_the_event_and_the_node) {
 TEST_CASE(a_menu_has_rates_unique_rates_and_costs) {
   write_menu("  menu: {module: decision, params: {accept: low or third, input_rate: 6000}}\n"
              "  gated: {module: decision, when: low, params: {accept: even, input_rate: 6000}}\n");
-  recoflow("run menu.yaml -i in --storage columns -o a.db");
+  assert_contains(recoflow("run menu.yaml -i in --storage columns -o a.db"), " Hz of 600");
   sql_run("a.db",
           "DELETE FROM timings; INSERT INTO timings(run, batch, stream, node, duration_ms) VALUES"
           " (1, 0, 0, 'rows', 600), (1, 0, 0, 'even', 1200), (1, 0, 0, 'low', 2400),"
@@ -104,6 +104,9 @@ TEST_CASE(a_menu_has_rates_unique_rates_and_costs) {
                       "low,100,83,1000,91,830,5,4\n"
                       "third,100,83,1000,91,830,11,10\n"
                       "menu,183,,1830,113,,31,\n");
+  // Of the 100 low events the odd ones pass no other filter, whatever the decisions say.
+  assert_contains(shell("$RECOFLOW query a.db trigger_rates --format csv | cut -d, -f1,6").out,
+                  "\ngated,\nlow,50\nmenu,\n");
   // A rate is of all events, and a fraction of those that the node saw.
   static const char metric[] = "SELECT value FROM metrics WHERE node = 'gated' AND name = '%s'";
   assert_near(sql_real("a.db", metric, "rate"), 500, 1e-9);
