@@ -5,6 +5,8 @@ from pathlib import Path
 import awkward as ak
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import recoflow
@@ -50,6 +52,21 @@ def test_every_kind_of_input_gives_the_same_table(muons):
     ]
     for events in inputs:
         assert recoflow.run("mine.yaml", events).output_hash == result.output_hash, events
+
+
+@pytest.mark.parametrize("kind", ["int8", "uint64", "bool", "float32"])
+@pytest.mark.usefixtures("muons")
+def test_a_null_is_nan_as_an_empty_field_is(kind):
+    values = [None if row % 7 == 0 else row % 2 for row in range(5000)]
+    table = pa.table({"event": [0] * 5000, "vertex": pa.array(values).cast(kind)})
+    expected = np.array(values, dtype=float)
+    pq.write_table(table, "muons.parquet")
+    for events in ({"muons": table}, "muons.parquet"):
+        np.testing.assert_array_equal(
+            recoflow.run("mine.yaml", events)["muons"]["vertex"], expected
+        )
+    with pytest.raises(recoflow.Error, match="'id' has a null"):
+        recoflow.run("mine.yaml", {"muons": pa.table({"event": [0, 0], "id": [2**60 + 1, None]})})
 
 
 def test_pushed_batches_keep_the_columns_of_the_first(muons):

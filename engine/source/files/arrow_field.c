@@ -115,18 +115,24 @@ static const char *row_text(RfPool *pool, const MemoryTable *table, int64_t row)
   return rf_text(pool, "row %lld", (long long)table->first_row + row);
 }
 
-// pandas saves NaN as a null.
-static const char *with_nans(RfPool *pool, ArrowField field, MemoryColumn column) {
-  const int64_t bytes = field.count * column.encoding.size;
-  void *values = rf_pool_copy(pool, on_host(field, column.values, bytes), (size_t)bytes);
+// pandas saves NaN as a null, and a result has nulls where an integer means "none".
+static MemoryColumn with_nans(RfPool *pool, ArrowField field, MemoryColumn column) {
+  const int64_t size = column.encoding.size, bytes = field.count * size;
+  char *raw = rf_pool_copy(pool, on_host(field, column.values, bytes), (size_t)bytes);
+  double *values = NEW(pool, double, field.count);
+  const bool is_whole = column.encoding.kind != KIND_REAL;
   for (int64_t row = 0; row < field.count; row++) {
-    if (bit_at(field.valid, field.first + row)) continue;
-    if (column.encoding.size == sizeof(float))
-      ((float *)values)[row] = NAN;
-    else
-      ((double *)values)[row] = (double)NAN;
+    if (row % MAX_CONVERTED == 0)
+      convert_values(column.encoding, raw + row * size,
+                     (int)(field.count - row < MAX_CONVERTED ? field.count - row : MAX_CONVERTED),
+                     TYPE_F64, values + row);
+    if (!bit_at(field.valid, field.first + row)) values[row] = (double)NAN;
+    if (is_whole && fabs(values[row]) >= 0x1p53) return column; // it may have been rounded
   }
-  return values;
+  return (MemoryColumn){.nulls_are_nan = true,
+                        .encoding = encoding_of(TYPE_F64),
+                        .values = (const char *)values,
+                        .n_values = field.count};
 }
 
 static MemoryColumn import_numbers(RfPool *pool, ArrowField field) {
@@ -142,14 +148,11 @@ static MemoryColumn import_numbers(RfPool *pool, ArrowField field) {
     column.values = bytes;
   } else {
     column.values = second_buffer(field) + (field.count ? field.first * column.encoding.size : 0);
-    column.nulls_are_nan =
-        (has_format(field, "f") || has_format(field, "g")) && first_null(field) >= 0;
-    if (column.nulls_are_nan) column.values = with_nans(pool, field, column);
     const int gpu = gpu_holding(column.values);
     column.on_gpu = gpu != NO_GPU;
     if (column.on_gpu) check_gpu_memory(field.place, gpu_await(gpu, NULL));
   }
-  return column;
+  return column.problem || first_null(field) < 0 ? column : with_nans(pool, field, column);
 }
 
 static MemoryColumn import_lists(RfPool *pool, ArrowField list, const MemoryTable *table) {
