@@ -12,7 +12,16 @@ static const char *path_of(RfPool *pool, const Setting *setting) {
   return rf_text(pool, "%s.%s", setting->cut.name, setting->cut.key);
 }
 
-// Any node may use a shared entry.
+static const Value *value_of(const Node *node, const Setting *setting) {
+  return member(member(node->params.in_force, setting->cut.name), setting->cut.key);
+}
+
+static const char *path_and_value(const Node *node, const Setting *setting) {
+  RfPool *pool = node->graph->pool;
+  return rf_text(pool, "%s=%s", path_of(pool, setting), value_of(node, setting)->text);
+}
+
+// Any node may use a shared entry. Resolved YAML has those of a copy in each of its nodes.
 static void warn_of_unused_in(const Node *node, RfNames used_anywhere) {
   RfPool *pool = node->graph->pool;
   for (int i = 0; i < node->params.n_settings && !node->skipped; i++) {
@@ -20,10 +29,11 @@ static void warn_of_unused_in(const Node *node, RfNames used_anywhere) {
     const char *param = setting->cut.name, *key = setting->cut.key;
     if (setting->used || !find_param(node->module->params, param)->warns_unused) continue;
     const bool own = member(member(member(node->yaml, "params"), param), key) != NULL;
-    if (!own && rf_find_name(used_anywhere, path_of(pool, setting)) >= 0) continue;
-    const char *message =
-        rf_text(pool, "%s: nothing uses %s; is it misspelt?",
-                member(member(node->params.in_force, param), key)->place, path_of(pool, setting));
+    if (rf_find_name(used_anywhere, own ? path_and_value(node, setting) : path_of(pool, setting)) >=
+        0)
+      continue;
+    const char *message = rf_text(pool, "%s: nothing uses %s; is it misspelt?",
+                                  value_of(node, setting)->place, path_of(pool, setting));
     add_warning(node->graph->warnings, (Warning){NULL, message, message, false});
   }
 }
@@ -33,9 +43,11 @@ void warn_of_unused_values(const Graph *graph) {
   for (int n = 0; n < graph->n_nodes; n++) {
     const BoundParams *params = &graph->nodes[n]->params;
     if (graph->nodes[n]->blind) return;
-    for (int i = 0; i < params->n_settings; i++)
-      if (params->settings[i].used)
-        rf_add_name(graph->pool, &used, path_of(graph->pool, &params->settings[i]));
+    for (int i = 0; i < params->n_settings; i++) {
+      if (!params->settings[i].used) continue;
+      rf_add_name(graph->pool, &used, path_of(graph->pool, &params->settings[i]));
+      rf_add_name(graph->pool, &used, path_and_value(graph->nodes[n], &params->settings[i]));
+    }
   }
   for (int n = 0; n < graph->n_nodes; n++) warn_of_unused_in(graph->nodes[n], used);
 }

@@ -56,6 +56,11 @@ TEST_CASE(decisions_combine_filters_and_what_a_node_never_saw_is_not_accepted) {
   assert_string_equal(accepted_by("b.db", "a_either"), accepted_by("a.db", "either"));
   assert_string_equal(accepted_by("b.db", "b_either"), accepted_by("a.db", "third"));
   assert_contains(recoflow("rerun b.db"), "is the same");
+
+  // Every node of a copy gets its shared constants, and one that uses them is enough.
+  recoflow("run copies.yaml -i in --set a.shared.constants.most=100 -o c.db");
+  assert_string_equal(shell("$RECOFLOW rerun c.db").err, "");
+  assert_contains(shell("$RECOFLOW rerun c.db --set a_even.constants.most=5").err, "nothing uses");
 }
 
 TEST_CASE(a_prescale_depends_only_on_the_event_and_the_node) {
