@@ -20,6 +20,7 @@ struct Value {
   const char *place; // "FILE:LINE", or the option that gave it
   const char *text;
   bool quoted;
+  bool lost_bang; // it began with '!', which YAML took for a tag
   int count;
   MapEntry *members;
   const Value *removed; // what a null took the place of in a merge

@@ -124,14 +124,11 @@ static Parsed read_list(Reader *reader, const char *place, int depth) {
 }
 
 static Parsed read_scalar(const Reader *reader, const char *place) {
-  // Ignoring it would turn `! cut` into its opposite.
-  const yaml_char_t *tag = reader->event.data.scalar.tag;
-  if (tag && *tag == '!')
-    rf_fail(RF_USAGE, "%s: YAML takes a leading '!' for a tag; in an expression, write `not`",
-            place);
   const char *content = rf_text(reader->pool, "%s", (const char *)reader->event.data.scalar.value);
   Value *scalar = new_scalar(reader->pool, content, place);
   scalar->quoted = reader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+  const yaml_char_t *tag = reader->event.data.scalar.tag;
+  scalar->lost_bang = tag && *tag == '!' && !scalar->quoted;
   if (!scalar->quoted && (!*content || rf_has_word("null Null NULL ~", content)))
     scalar->kind = VALUE_NULL;
   return (Parsed){scalar, 1, 1};
