@@ -54,7 +54,10 @@ def measure_raw(backend: str) -> Callable[[Bench], None]:
         heads = ["recoflow", "pixeltrack-standalone", "ratio"][: len(cells)]
         print_table(["events/s", *heads], [[backend, *map(rounded, cells)]])
         steps = "raw", "unpacking", "calibration", "pixel_clusters", "hits"
-        print_table(steps, [[f"{run.figure(f'time.{step}'):.3g} µs" for step in steps]])
+        print_table(
+            (f"{step}, µs" for step in steps),
+            [[rounded(run.figure(f"time.{step}")) for step in steps]],
+        )
 
     return measure
 

@@ -40,18 +40,25 @@ FORMULA PixelBorders borders_of(const PixelAxis *axis, int32_t pixel) {
 typedef struct {
   PixelAxis x, y;
   float thickness, origin_z;
-  int32_t layer, number; // the latter as `modules_per_ladder` counts
-  int64_t identifier;
+  int32_t layer;
 } PixelModule;
 
 // A constant of the sources `raw` and `pixels`, from prepare() on, for kernels.
 typedef struct {
   int32_t n_layers, n_modules;
-  const PixelModule *modules; // by `sensor`, as are the next two
+  // By `sensor`.
+  const PixelModule *modules;
   const ModuleFrame *frames;
+  const int64_t *identifiers;
+  const int32_t *numbers;     // as `modules_per_ladder` counts them
   const PixelModule *on_host; // not for kernels
   Vector beam_spot;
 } PixelGeometry;
+
+// The charges in a cluster's first and last row, or column.
+typedef struct ALIGNED(16) {
+  int64_t first, last;
+} EndCharges;
 
 // clang-format off
 
@@ -101,6 +108,8 @@ typedef struct {
   COLUMN(uint16_t, first_column, "", "Their lowest column") \
   COLUMN(uint16_t, last_column, "", "Their highest column") \
   COLUMN(int32_t, hit, "", "Its hit, if it passed the charge cut") \
+  COLUMN(EndCharges, row_ends, "e", "The charges in those two rows") \
+  COLUMN(EndCharges, column_ends, "e", "The charges in those two columns") \
   COLUMN(int32_t, hit_row, "", "That hit's row in the hits, or -1") \
   COLUMN(int32_t, first_member, "", "Its first row in the members")
 
@@ -135,8 +144,12 @@ static const RfTableType pixels_type = {"pixels",
                                         .internal = "sensor"};
 
 static const RfTableType pixel_clusters_type = {
-    "pixel_clusters",      "Sets of pixels that touch", COLUMNS(PIXEL_CLUSTER_COLUMNS),
-    .row_name = "cluster", .nullable = "hit",           .internal = "sensor hit_row first_member"};
+    "pixel_clusters",
+    "Sets of pixels that touch",
+    COLUMNS(PIXEL_CLUSTER_COLUMNS),
+    .row_name = "cluster",
+    .nullable = "hit",
+    .internal = "sensor row_ends column_ends hit_row first_member"};
 
 static const RfTableType pixel_members_type = {"pixel_members", "The pixels of each cluster",
                                                COLUMNS(CLUSTER_MEMBER_COLUMNS), .internal = "*"};

@@ -100,33 +100,47 @@ STEP bool join_at(const ClusteringArgs *args, Slots slots, int32_t pixel, uint32
   }
 }
 
-// The neighbours that lie ahead of a pixel. Those behind it will find it themselves.
-enum { ABOVE = 1, BESIDE = 2, LOW_CORNER = 4, HIGH_CORNER = 8 };
+// A pixel looks only at the neighbours ahead of it; the others will find it themselves.
+enum { ABOVE, BESIDE, LOW_CORNER, HIGH_CORNER, N_NEIGHBOURS };
 
-STEP uint32_t address_of(uint32_t neighbour, uint32_t address) {
-  return address + NEXT_COLUMN * (neighbour != ABOVE) +
-         NEXT_ROW * (((neighbour & (ABOVE | HIGH_CORNER)) != 0) - (neighbour == LOW_CORNER));
+// A corner needs no search if a side leads to it.
+STEP void join_neighbour(const ClusteringArgs *args, int32_t pixel, int neighbour) {
+  const Slots slots = table_of(args, args->homes[pixel]).slots;
+  const uint32_t address = args->addresses[pixel], beside = address + NEXT_COLUMN;
+  const int32_t rows_up =
+      (neighbour == ABOVE) + (neighbour == HIGH_CORNER) - (neighbour == LOW_CORNER);
+  const uint32_t wanted = address + NEXT_COLUMN * (neighbour != ABOVE) + NEXT_ROW * rows_up;
+  if (join_at(args, slots, pixel, wanted) || neighbour >= LOW_CORNER || !args->corners) return;
+  join_at(args, slots, pixel, beside - NEXT_ROW); // the filter was wrong about that side
+  join_at(args, slots, pixel, beside + NEXT_ROW);
 }
 
-// A corner needs no search if a side already leads to it.
-STEP void join_pixel(const ClusteringArgs *args, int32_t pixel) {
-  if (args->homes[pixel] < 0) return;
-  const ModuleTable table = table_of(args, args->homes[pixel]);
-  const uint32_t address = args->addresses[pixel];
-  const uint32_t next_column = rows_from(&table, address + NEXT_COLUMN, address - NEXT_ROW);
-  uint32_t open = ABOVE * (rows_from(&table, address, address + NEXT_ROW) & 1) |
-                  LOW_CORNER * (next_column & 1) | BESIDE * (next_column >> 1 & 1) |
-                  HIGH_CORNER * (next_column >> 2 & 1);
-  if (!args->corners) open &= ABOVE | BESIDE;
-  while (open) {
-    const uint32_t neighbour = 1u << lowest_bit(open);
-    open &= ~neighbour;
-    if (join_at(args, table.slots, pixel, address_of(neighbour, address)))
-      open &= ~(HIGH_CORNER * (neighbour <= BESIDE) | LOW_CORNER * (neighbour == BESIDE));
+// The searches are listed first, so that no thread branches on each pixel's neighbours. A pixel has
+// two at most.
+STEP void join_tile(const ClusteringArgs *args, int32_t tile) {
+  GROUP_SHARED int32_t searches[2 * PIXELS_PER_TILE + 1], n_searches;
+  if (group_leader()) n_searches = 0;
+  group_sync();
+  const int32_t first = tile * PIXELS_PER_TILE;
+  FOR_GROUP (i, 0, min_i32(PIXELS_PER_TILE, args->pixels.rows.count - first)) {
+    if (args->homes[first + i] < 0) continue;
+    const ModuleTable table = table_of(args, args->homes[first + i]);
+    const uint32_t address = args->addresses[first + i];
+    const uint32_t above = rows_from(&table, address, address + NEXT_ROW) & 1;
+    const uint32_t next = rows_from(&table, address + NEXT_COLUMN, address - NEXT_ROW);
+    const uint32_t beside = next >> 1 & 1, by_corners = args->corners & ~beside;
+    GROUP_KEEP_IF(above, searches, n_searches, i * N_NEIGHBOURS + ABOVE);
+    GROUP_KEEP_IF(beside, searches, n_searches, i * N_NEIGHBOURS + BESIDE);
+    GROUP_KEEP_IF(next & by_corners, searches, n_searches, i * N_NEIGHBOURS + LOW_CORNER);
+    GROUP_KEEP_IF(next >> 2 & by_corners & ~above, searches, n_searches,
+                  i * N_NEIGHBOURS + HIGH_CORNER);
   }
+  group_sync();
+  FOR_GROUP (i, 0, n_searches)
+    join_neighbour(args, first + searches[i] / N_NEIGHBOURS, searches[i] % N_NEIGHBOURS);
 }
 
-ITEM_KERNEL(join_pixels, ClusteringArgs, join_pixel)
+GROUP_KERNEL(join_pixels, ClusteringArgs, join_tile, PIXELS_PER_TILE)
 
 STEP void find_seed(const ClusteringArgs *args, int32_t pixel) {
   const int32_t seed = component_of(args->parents, pixel);
@@ -172,22 +186,38 @@ STEP void list_member(const ClusteringArgs *args, int32_t pixel) {
 
 ITEM_KERNEL(list_pixel_members, ClusteringArgs, list_member)
 
+typedef struct {
+  int32_t first, last;
+  EndCharges ends;
+} Extent;
+
+// Without branches, which no processor could predict.
+FORMULA void extend(Extent *extent, int32_t place, int64_t charge) {
+  EndCharges *ends = &extent->ends;
+  ends->first = ends->first * (place >= extent->first) + charge * (place <= extent->first);
+  ends->last = ends->last * (place <= extent->last) + charge * (place >= extent->last);
+  extent->first = min_i32(extent->first, place);
+  extent->last = max_i32(extent->last, place);
+}
+
 STEP void measure_cluster(const ClusteringArgs *args, int32_t cluster) {
   const PixelClusters *clusters = &args->clusters;
   const int32_t *members = args->members.pixel_row + clusters->first_member[cluster];
-  int32_t first_row = INT32_MAX, last_row = 0, first_column = INT32_MAX, last_column = 0;
+  Extent rows = {INT32_MAX, 0, {0, 0}}, columns = rows;
   int64_t charge = 0;
   for (int32_t i = 0, count = clusters->n_pixels[cluster]; i < count; i++) {
-    const int32_t row = args->pixels.row[members[i]], column = args->pixels.column[members[i]];
-    first_row = min_i32(first_row, row), last_row = max_i32(last_row, row);
-    first_column = min_i32(first_column, column), last_column = max_i32(last_column, column);
-    charge += args->pixels.charge[members[i]];
+    const int32_t pixel = members[i], own = args->pixels.charge[pixel];
+    extend(&rows, args->pixels.row[pixel], own);
+    extend(&columns, args->pixels.column[pixel], own);
+    charge += own;
   }
   clusters->charge[cluster] = charge;
-  clusters->first_row[cluster] = (uint16_t)first_row;
-  clusters->last_row[cluster] = (uint16_t)last_row;
-  clusters->first_column[cluster] = (uint16_t)first_column;
-  clusters->last_column[cluster] = (uint16_t)last_column;
+  clusters->first_row[cluster] = (uint16_t)rows.first;
+  clusters->last_row[cluster] = (uint16_t)rows.last;
+  clusters->row_ends[cluster] = rows.ends;
+  clusters->first_column[cluster] = (uint16_t)columns.first;
+  clusters->last_column[cluster] = (uint16_t)columns.last;
+  clusters->column_ends[cluster] = columns.ends;
   const int32_t layer = clusters->layer[cluster];
   const bool kept = charge > args->charge_cuts[layer];
   args->hit_starts[cluster] = kept;

@@ -12,7 +12,7 @@
 VIEW(ChargedPixels, CHARGED_PIXEL_COLUMNS);
 VIEW(Memberships, MEMBERSHIP_COLUMNS);
 
-enum { SLOTS_PER_PIXEL = 4 };
+enum { SLOTS_PER_PIXEL = 4, PIXELS_PER_TILE = 256 };
 
 enum { COUNT_PIXELS, COUNT_BELOW, COUNT_MODULES, COUNT_CLUSTERS, N_CLUSTERING_COUNTS };
 
@@ -50,7 +50,7 @@ typedef struct {
 KERNEL_SIGNATURE(count_pixels, ClusteringArgs);
 KERNEL_SIGNATURE(count_modules, ClusteringArgs); // for each event
 KERNEL_SIGNATURE(hash_pixels, ClusteringArgs);
-KERNEL_SIGNATURE(join_pixels, ClusteringArgs);
+KERNEL_SIGNATURE(join_pixels, ClusteringArgs); // for each tile
 KERNEL_SIGNATURE(find_cluster_seeds, ClusteringArgs);
 KERNEL_SIGNATURE(list_cluster_seeds, ClusteringArgs);
 KERNEL_SIGNATURE(place_pixel_clusters, ClusteringArgs); // for each cluster

@@ -24,8 +24,9 @@ GROUP_KERNEL(enter_pixels, EntryArgs, enter_event, 1024)
 
 STEP void name_module(const NamingArgs *args, int32_t row) {
   const int32_t sensor = args->sensor[row];
-  if (args->layer) args->layer[row] = (int16_t)(sensor < 0 ? -1 : args->modules[sensor].layer);
-  if (args->module) args->module[row] = sensor < 0 ? -1 : args->modules[sensor].identifier;
+  if (args->layer)
+    args->layer[row] = (int16_t)(sensor < 0 ? -1 : args->geometry.modules[sensor].layer);
+  if (args->module) args->module[row] = sensor < 0 ? -1 : args->geometry.identifiers[sensor];
   if (args->n_skipped && sensor < 0) atomic_count_i64(&args->n_skipped[event_of(args->rows, row)]);
 }
 

@@ -35,7 +35,7 @@ KERNEL_SIGNATURE(enter_pixels, EntryArgs);
 
 typedef struct {
   Rows rows;
-  const PixelModule *modules;
+  PixelGeometry geometry;
   const int32_t *sensor;
   // Each of these may be NULL.
   int16_t *layer;

@@ -7,13 +7,8 @@ typedef struct {
   const PixelAxis *axis;
   const uint16_t *places; // the pixels' rows or columns
   int32_t first, last;
-  int64_t first_charge, last_charge; // in those two
+  EndCharges ends;
 } Profile;
-
-FORMULA void add_pixel(Profile *profile, int32_t pixel, int64_t charge) {
-  profile->first_charge += charge * (profile->places[pixel] == profile->first);
-  profile->last_charge += charge * (profile->places[pixel] == profile->last);
-}
 
 // The sum of charge times position is split at bit 16 of the charge, so that it fits.
 STEP float centroid(const PositionArgs *args, int32_t cluster, const Profile *profile) {
@@ -43,8 +38,8 @@ FORMULA float between_edges(const Profile *profile, PixelBorders first, PixelBor
   const float slope = (middle - axis->origin) * (-1 / module->origin_z);
   const float expected = fabsf(module->thickness * slope - axis->width);
   const bool is_narrow = (profile->last == profile->first + 1) & (expected <= axis->pitch);
-  const float imbalance = (float)(profile->last_charge - profile->first_charge) /
-                          (float)(profile->last_charge + profile->first_charge);
+  const float imbalance = (float)(profile->ends.last - profile->ends.first) /
+                          (float)(profile->ends.last + profile->ends.first);
   return middle + 0.5f * imbalance *
                       bits_float(float_bits(expected) * is_narrow + float_bits(whole) * !is_narrow);
 }
@@ -66,8 +61,8 @@ STEP Measurement measure(const PositionArgs *args, int32_t cluster, const PixelM
   const int of_one = pitches > 1 ? SIGMA_BIG : SIGMA_SINGLE;
   const float sigma =
       axis->sigma[at_edge ? SIGMA_EDGE : of_one * (profile->first == profile->last)];
-  const int64_t gap = profile->first_charge - profile->last_charge;
-  const int64_t sum = profile->first_charge + profile->last_charge;
+  const int64_t gap = profile->ends.first - profile->ends.last;
+  const int64_t sum = profile->ends.first + profile->ends.last;
   // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every pixel of a cluster has a charge
   const int32_t unfilled = (int32_t)(EIGHTHS * gap / sum);
   const int32_t size = min_i32(EIGHTHS * pitches - max_i32(unfilled, -unfilled), MAX_SIZE);
@@ -92,39 +87,24 @@ STEP void position_hit(const PositionArgs *args, int32_t cluster) {
   const int32_t hit = clusters->hit_row[cluster], sensor = clusters->sensor[cluster];
   if (hit < 0) return;
   const PixelModule *module = &args->geometry.modules[sensor];
-  const int32_t *members = args->members.pixel_row + clusters->first_member[cluster];
-  Profile rows = {
-      &module->x, args->pixels.row, clusters->first_row[cluster], clusters->last_row[cluster], 0,
-      0};
-  Profile columns = {&module->y,
-                     args->pixels.column,
-                     clusters->first_column[cluster],
-                     clusters->last_column[cluster],
-                     0,
-                     0};
-  for (int32_t i = 0, count = clusters->n_pixels[cluster]; i < count; i++) {
-    add_pixel(&rows, members[i], args->pixels.charge[members[i]]);
-    add_pixel(&columns, members[i], args->pixels.charge[members[i]]);
-  }
+  const Profile rows = {&module->x, args->pixels.row, clusters->first_row[cluster],
+                        clusters->last_row[cluster], clusters->row_ends[cluster]};
+  const Profile columns = {&module->y, args->pixels.column, clusters->first_column[cluster],
+                           clusters->last_column[cluster], clusters->column_ends[cluster]};
   const int64_t charge = clusters->charge[cluster];
   const Measurement x = measure(args, cluster, module, &rows);
   const Measurement y = measure(args, cluster, module, &columns);
   const Vector at =
       to_global(&args->geometry.frames[sensor], x.position, y.position, args->geometry.beam_spot);
   hits->x[hit] = at.x, hits->y[hit] = at.y, hits->z[hit] = at.z;
-  hits->r[hit] = sqrtf(at.x * at.x + at.y * at.y);
-  hits->iphi[hit] = iphi_of(at.x, at.y);
   hits->x_local[hit] = x.position, hits->y_local[hit] = y.position;
   hits->var_x[hit] = x.variance, hits->var_y[hit] = y.variance;
   hits->size_x[hit] = x.size, hits->size_y[hit] = y.size;
   hits->charge[hit] = charge < INT32_MAX ? (int32_t)charge : INT32_MAX;
-  hits->hit[hit] = clusters->hit[cluster];
-  hits->layer[hit] = (int16_t)module->layer;
-  if (hits->module) hits->module[hit] = module->identifier;
   hits->sensor[hit] = sensor;
-  hits->module_number[hit] = module->number;
-  const int32_t event = hits->event_row[hit] = event_of(hits->rows, hit);
-  if (hit == hits->rows.offsets[event]) args->n_hits[event] = hits->rows.offsets[event + 1] - hit;
+  if (clusters->hit[cluster] > 0) return;
+  const int32_t event = event_of(hits->rows, hit);
+  args->n_hits[event] = hits->rows.offsets[event + 1] - hit;
 }
 
 ITEM_KERNEL(position_hits, PositionArgs, position_hit)

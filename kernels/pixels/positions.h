@@ -19,7 +19,7 @@ typedef struct {
   MemberPixels pixels;
   PixelClusters clusters;
   ClusterMembers members;
-  Hits hits;
+  Hits hits;       // what an input of hits would give, and `sensor`
   int64_t *n_hits; // by event
   // With truth, scratch for the clusters of several particles.
   int32_t *slots;

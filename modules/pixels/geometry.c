@@ -117,13 +117,17 @@ void publish_pixel_geometry(RfSetup *setup, const RfFileTable *table, const Pixe
     module->thickness = needed_value(at, "thickness", file->thickness, given.thickness);
     module->origin_z = value_or(at, file->origin_z, NULL, origin.z);
     module->layer = at.module->layer;
-    module->number = hits->numbers[i];
-    module->identifier = at.module->identifier;
     sizes[i] = (GridSize){module->x.count, module->y.count};
   }
   state->sizes = sizes;
   *NEW_CONSTANT(setup, PixelGeometry) = state->geometry =
-      (PixelGeometry){hits->n_layers, count,   CONSTANT_ARRAY(setup, modules, count),
-                      hits->frames,   modules, hits->beam_spot};
+      (PixelGeometry){hits->n_layers,
+                      count,
+                      CONSTANT_ARRAY(setup, modules, count),
+                      hits->frames,
+                      hits->module_ids,
+                      hits->module_numbers,
+                      modules,
+                      hits->beam_spot};
   publish_geometry(setup);
 }

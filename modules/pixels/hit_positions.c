@@ -28,6 +28,20 @@ static void prepare(RfSetup *setup) {
   if (!rf_setup_has(setup, PIXELS_IN, "particle")) rf_setup_omit(setup, 0, "particle");
 }
 
+// The rest of each hit follows as it does for hits from files.
+static void complete(RfWork *work, const PositionArgs *args, const int32_t *layer_starts) {
+  const PixelGeometry *geometry = &args->geometry;
+  HitsArgs rest = {args->hits,
+                   args->hits,
+                   .sensor = args->hits.sensor,
+                   .layer_starts = layer_starts,
+                   .n_layers = geometry->n_layers,
+                   .module_ids = geometry->identifiers,
+                   .module_numbers = geometry->numbers};
+  rest.given.hit = NULL, rest.given.module = NULL, rest.given.iphi = NULL;
+  complete_hits(work->on, work->n_events * geometry->n_layers, &rest);
+}
+
 static void run(RfWork *work) {
   PositionArgs args = *(const PositionArgs *)work->state;
   args.n_hits = work->counters;
@@ -40,6 +54,7 @@ static void run(RfWork *work) {
   args.hits.rows = grouped_rows(work, count, (OffsetsArgs){starts, .groups_per_event = n_layers});
   rf_work_output(work, 0, AS(Hits, &args.hits));
   position_hits(work->on, args.clusters.rows.count, &args);
+  complete(work, &args, starts);
   if (!args.hits.particle) return;
   args.slots = SCRATCH(work, int32_t, (int64_t)OWNER_SLOTS_PER_PIXEL * args.pixels.rows.count);
   args.shares = SCRATCH(work, int64_t, args.pixels.rows.count);

@@ -58,7 +58,7 @@ static void find_components(RfWork *work, ClusteringArgs *args) {
   rf_work_scan(work, args->module_starts, n_homes);
   rf_work_fill(work, args->slots, -1, (size_t)n_slots * sizeof *args->slots);
   hash_pixels(work->on, count, args);
-  join_pixels(work->on, count, args);
+  join_pixels(work->on, tiles_of(count, PIXELS_PER_TILE), args);
   find_cluster_seeds(work->on, count, args);
 }
 
@@ -103,7 +103,7 @@ static void describe_clusters(RfWork *work, ClusteringArgs *args) {
   number_hits(work->on, count, args);
   if (clusters->module)
     name_modules(work->on, count,
-                 &(NamingArgs){clusters->rows, args->geometry.modules, clusters->sensor,
+                 &(NamingArgs){clusters->rows, args->geometry, clusters->sensor,
                                .module = clusters->module});
 }
 

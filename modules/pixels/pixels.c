@@ -150,7 +150,7 @@ static void run(RfWork *work) {
   rf_work_output(work, PIXELS_OUT, AS(EnteredPixels, &pixels));
   if (pixels.layer || pixels.module || chosen->skip_other_layers)
     name_modules(work->on, pixels.rows.count,
-                 &(NamingArgs){pixels.rows, state->geometry.modules, pixels.sensor, pixels.layer,
+                 &(NamingArgs){pixels.rows, state->geometry, pixels.sensor, pixels.layer,
                                pixels.module, work->counters});
   output_truth(work, truth_ports, loaded->truth);
 }

@@ -11,7 +11,7 @@ enum { PIXELS_OUT, ERRORS_OUT };
 
 typedef struct {
   UnpackingArgs args;
-  const PixelModule *modules;
+  PixelGeometry geometry;
 } UnpackingState;
 
 static void configure(RfSetup *setup) {
@@ -54,7 +54,7 @@ static Cable cable_at(RfSetup *setup, const CablingFile *file, int32_t entry, in
 static void prepare(RfSetup *setup) {
   UnpackingState *state = setup->state;
   const PixelGeometry *geometry = NEED_CONSTANT(setup, PixelGeometry);
-  state->modules = geometry->modules;
+  state->geometry = *geometry;
   list_feds(setup, &state->args);
   const CablingFile *file = read_cabling(setup);
   Cable *cabling = NEW(setup->pool, Cable, CABLING_ENTRIES + 1);
@@ -94,7 +94,7 @@ static void run(RfWork *work) {
   list_pixels(work->on, n_slots, &args);
   if (pixels->layer || pixels->module)
     name_modules(work->on, pixels->rows.count,
-                 &(NamingArgs){pixels->rows, state->modules, pixels->sensor, pixels->layer,
+                 &(NamingArgs){pixels->rows, state->geometry, pixels->sensor, pixels->layer,
                                pixels->module, NULL});
 }
 

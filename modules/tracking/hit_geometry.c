@@ -129,7 +129,6 @@ static void number_modules(RfSetup *setup) {
   }
   for (int32_t i = 0; i < state->index.n_modules; i++)
     numbers[i] = are_counts ? (int32_t)identifiers[i] : i;
-  state->numbers = numbers;
   state->module_ids = CONSTANT_ARRAY(setup, identifiers, state->index.n_modules);
   state->module_numbers = CONSTANT_ARRAY(setup, numbers, state->index.n_modules);
 }

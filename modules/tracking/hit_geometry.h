@@ -15,7 +15,6 @@ typedef struct {
   const RfFileTable *modules_table;   // that the modules came from
   DetectorIndex index;                // on the host
   const ModuleFrame *places; // by sensor, or NULL; the axes are 0 if the geometry has only centres
-  const int32_t *numbers;    // likewise: as `modules_per_ladder` counts the modules
   bool modules_in_order;     // they are numbered from 0, layer by layer, within 16 bits
   // For kernels. The last three are by sensor, and NULL if the geometry lacks them.
   const Layer *layers;
