@@ -4,6 +4,9 @@
 
 #include "recoflow/tracking/arcs.h"
 
+// hypot() would tie the tarball and the wheel to glibc 2.35.
+static double hypotenuse(double x, double y) { return sqrt(x * x + y * y); }
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 // ---- Learning ----
@@ -92,15 +95,15 @@ static void measure_triplet(Proposal *proposal, const ProposalHits *hits, int32_
   const double ux = (double)hits->x[first] - x, uy = (double)hits->y[first] - y;
   const double vx = (double)hits->x[last] - x, vy = (double)hits->y[last] - y;
   const double uu = ux * ux + uy * uy, vv = vx * vx + vy * vy;
-  const double f = uu * vy - vv * uy, g = uu * vx - vv * ux, norm = 1 / hypot(f, g);
+  const double f = uu * vy - vv * uy, g = uu * vx - vv * ux, norm = 1 / hypotenuse(f, g);
   const double k = 2 * (ux * vy - uy * vx) * norm;
   const double approach = fabs(k * (x * x + y * y) + 2 * norm * (f * x - g * y)) /
-                          (1 + hypot(k * x + norm * f, k * y - norm * g));
+                          (1 + hypotenuse(k * x + norm * f, k * y - norm * g));
   const double before = arc_over(sqrt(uu), k), after = arc_over(sqrt(vv), k), span = before + after;
   const double rise = (double)(hits->z[middle] - hits->z[first]);
   const double next_rise = (double)(hits->z[last] - hits->z[middle]);
   const double kink = fabs(next_rise * before - rise * after) * align_pt_of(&proposal->rules) /
-                      (span * hypot(span, rise + next_rise));
+                      (span * hypotenuse(span, rise + next_rise));
   add_measured(proposal->pool, &proposal->curvature, fabs(k));
   add_measured(proposal->pool, &proposal->layers[hits->layer[first]].approach, approach);
   add_measured(proposal->pool, &proposal->layers[hits->layer[middle]].kink, kink);
@@ -247,7 +250,7 @@ static void set_windows(const ProposalRules *rules, double beam, ProposedPair *p
                       quantile(pair->delta_r, coverage) * (1 + LIMIT_MARGIN));
   pair->phi_cut = fmax(quantile(pair->delta_phi, coverage), quantile(pair->softest_phi, coverage)) *
                   (1 + LIMIT_MARGIN);
-  pair->z0_cut = hypot(beam, tail_limit(pair->z0_error, coverage));
+  pair->z0_cut = hypotenuse(beam, tail_limit(pair->z0_error, coverage));
   pair->max_curvature = curvature_limit(rules, pair->curvature);
 }
 
