@@ -148,7 +148,7 @@ static void bind_one(Binder *binder, const RfParam *param, const Value *value, P
     as_text = value->text;
     break;
   case PARAM_TEXT:
-    if (value->lost_bang) // or `! cut` would be its opposite
+    if (value->lost_bang && !param->is_name) // or `! cut` would be its opposite
       reject_yaml(value, what, "YAML takes a leading '!' for a tag; in an expression, write `not`");
     as_text = *(const char **)field = expect_text(value, what);
     break;

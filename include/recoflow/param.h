@@ -48,6 +48,7 @@ typedef struct RfParam {
   const char *choices;  // separated by spaces
   const char *names_of; // a RECORDS_PARAM: an earlier one of this node, or one upstream
   bool warns_unused;    // of a MAP_PARAM's values that no node names to rf_setup_use()
+  bool is_name;         // text that is no expression, so that a YAML tag before it does no harm
 } RfParam;
 
 // A table ends with {0}. A row reads:

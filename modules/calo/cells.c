@@ -37,9 +37,11 @@ static const RfParam params[] = {
     {RECORDS_PARAM(CellsParams, samplings, sampling_fields, NULL, "Its layers")},
     {PARAM(CellsParams, noise_table, "noise", "",
            "A table, among the inputs or beside the geometry, whose rows replace the geometry's "
-           "noise. Under its default name it is optional")},
+           "noise. Under its default name it is optional"),
+     .is_name = true},
     {PARAM(CellsParams, noise_column, "noise", "",
-           "The column of that table, or of the geometry, that holds the noise")},
+           "The column of that table, or of the geometry, that holds the noise"),
+     .is_name = true},
     {PARAM(CellsParams, noise_fallback, "0", "MeV",
            "Noise of the cells that have no positive one; 0 leaves them masked"),
      .max = 1e9},

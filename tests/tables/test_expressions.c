@@ -172,8 +172,20 @@ TEST_CASE(cells_are_known_by_their_identifiers) {
                       sql_text("out.db", cells, "node <> 'odd' AND seed_cell % 2"));
 }
 
+TEST_CASE(a_tag_before_a_number_or_a_name_is_still_ignored) {
+  write_file("tagged.yaml", "extends: all-chains\n"
+                            "nodes:\n"
+                            "  doublets: {params: {z0_cut: !cm 8}}\n"
+                            "  cells:\n"
+                            "    params: {noise_table: !name mine, noise_column: ! sigma}\n"
+                            "    simulation: {cell_layers: {EME2: {continues: ! EMB2}}}\n");
+  write_file("plain.yaml", shell("sed 's/![a-z]* //g' tagged.yaml").out);
+  assert_string_equal(recoflow("check tagged.yaml"), recoflow("check plain.yaml"));
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(selected_rows_keep_their_keys_and_each_cut_is_counted),
+  const struct CMUnitTest tests[] = {TEST(a_tag_before_a_number_or_a_name_is_still_ignored),
+                                     TEST(selected_rows_keep_their_keys_and_each_cut_is_counted),
                                      TEST(nan_fails_a_cut_however_it_is_written),
                                      TEST(constants_are_reached_by_set_and_scan),
                                      TEST(mistakes_are_refused_with_their_place),

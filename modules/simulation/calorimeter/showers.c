@@ -22,7 +22,7 @@ static const RfParam layer_fields[] = {
     {FIELD(em_share, "1", "", "Its relative share of an electromagnetic shower"), .max = 100},
     {FIELD(hadron_share, "1", "", "Its mean relative share of a hadronic shower"), .max = 100},
     {FIELD(noise, NULL, "GeV", "Gaussian noise of a cell"), .min = 1e-6, .max = 100},
-    {FIELD(continues, "''", "", "The layer that it adjoins at its least |eta|")},
+    {FIELD(continues, "''", "", "The layer that it adjoins at its least |eta|"), .is_name = true},
     {0},
 };
 
