@@ -25,6 +25,7 @@ typedef struct {
   int32_t chip_rows, chip_columns;
   double charge_scale;
   bool skip_other_layers;
+  float doubtful_thickness;
 } PixelsParams;
 
 static inline ChipSize chips_of(const PixelsParams *params) {

@@ -31,6 +31,8 @@ static const RfParam params[] = {
      .max = MAX_PIXELS_ON_AXIS},
     {PARAM(PixelsParams, chip_columns, "52", "", "A chip's columns, for big_pixels"), .min = 2,
      .max = MAX_PIXELS_ON_AXIS},
+    {PARAM(PixelsParams, doubtful_thickness, "0.095", "cm", "Warn of mm if a sensor is thicker"),
+     .max = 1e3},
     {0},
 };
 
@@ -43,13 +45,12 @@ static bool pixels_have(RfSetup *setup, const char *columns) {
   return rf_setup_events_have(setup, &pixels_file, columns);
 }
 
-// Sensors are a few hundred micrometres thick at most.
 static void inspect_units(RfSetup *setup) {
   const float thickness = ((const PixelSourceState *)setup->state)->geometry.on_host[0].thickness;
-  if (thickness > 0.095f)
+  if (thickness > ((const PixelsParams *)setup->params)->doubtful_thickness)
     rf_setup_warn(setup,
                   "a sensor is %g cm thick; if the modules are in mm, give their lengths a `scale` "
-                  "in the source's tables.modules.columns",
+                  "in the source's tables.modules.columns; if not, raise doubtful_thickness",
                   (double)thickness);
 }
 

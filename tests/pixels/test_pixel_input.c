@@ -1,4 +1,6 @@
 // Tables of pixels and of modules, sound and not, and pixels with truth.
+#include <string.h>
+
 #include "tests/pixels/small_detector.h"
 
 #define RUN "run " SMALL " -o " DB
@@ -50,6 +52,9 @@ TEST_CASE(yaml_gives_what_the_modules_lack_and_a_bad_grid_is_refused) {
   assert_refused("module 7: along y|do not make 1 to 65535 pixels",
                  RUN " --set digis.pitch_y.a=1e-6");
   assert_contains(shell("$RECOFLOW " RUN " --set digis.thickness=0.3").err, "are in mm");
+  assert_null(strstr(
+      shell("$RECOFLOW " RUN " --set 'digis.params={thickness: 0.3, doubtful_thickness: 1}'").err,
+      "are in mm"));
   assert_refused("no table 'modules'", "run small.yaml -g in -i in -o " DB);
   assert_int_equal(
       shell("cut -d, -f1-13 geometry/modules.csv >m && mv m geometry/modules.csv").status, 0);
