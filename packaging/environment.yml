@@ -3,7 +3,7 @@
 #   micromamba create -n recoflow -f packaging/environment.yml      (or mamba, or conda env create)
 #   micromamba activate recoflow
 #
-# docs/clusters.md says how to add the CUDA compiler.
+# docs/farms.md says how to add the CUDA compiler.
 name: recoflow
 channels: [conda-forge]
 dependencies:
