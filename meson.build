@@ -1,4 +1,4 @@
-project('recoflow', 'c', version: '0.1.0', meson_version: '>=0.61',
+project('recoflow', 'c', version: '0.2.0', meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release', 'libdir=lib'])
 
 cc = meson.get_compiler('c')

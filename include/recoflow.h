@@ -16,9 +16,9 @@
 extern "C" {
 #endif
 
-// The first four are the command line's exit statuses.
+// What a call came to. The first four are the command line's exit statuses.
 typedef enum {
-  RF_OK,
+  RF_OK,            // done
   RF_FAILED,        // the run or the machine failed, or it was cancelled
   RF_USAGE,         // wrong usage, configuration or input
   RF_FAILED_EVENTS, // finished, but not every event could be processed
@@ -26,29 +26,36 @@ typedef enum {
   RF_END,           // there is nothing more to pull or to read
 } RfStatus;
 
+// The library's version, such as "0.2.0".
 const char *rf_version(void);
 // The message of this thread's latest call that returned a status; "" if it had none.
 const char *rf_error(void);
 
 // ---- Contexts: the modules, and where messages go ----
 
+// Holds the modules, the file formats and the callbacks that pipelines and commands use.
 typedef struct RfContext RfContext;
 
+// Makes a context with the built-in modules.
 RfStatus rf_context_new(RfContext **context);
+// Frees it, after all that was made from it.
 void rf_context_free(RfContext *context);
 
 // Adds a plug-in's modules. This is the only way in which code is ever loaded.
 RfStatus rf_context_load(RfContext *context, const char *plugin_path);
 
+// A note only informs; a warning tells of something that may be a mistake.
 typedef enum { RF_NOTE, RF_WARNING } RfLevel;
 
 // Receives the messages that stop nothing, on any thread. Without a callback they are dropped.
 typedef void RfLog(void *user, RfLevel level, const char *message);
+// Sets that callback. `user` is passed on to it, as it is to every callback.
 void rf_context_log(RfContext *context, RfLog *log, void *user);
 
 // Called on the caller's thread while a long call goes on. `what` names what is counted, such as
 // "events"; it is NULL once that work is over. The callback may cancel, but make no other call.
 typedef void RfProgress(void *user, const char *what, int64_t done, int64_t total);
+// Sets that callback.
 void rf_context_progress(RfContext *context, RfProgress *progress, void *user);
 
 // Opens a table of a file, and returns 0 if the file has none of that name. NULL for `table` asks
@@ -71,41 +78,47 @@ RfStatus rf_context_writer(RfContext *context, const char *ending, RfWriter *wri
 
 // ---- Pipelines: checked YAML ----
 
+// A graph of modules with all their parameters. It may serve any number of runs.
 typedef struct RfPipeline RfPipeline;
 
-// `settings` is NULL, or a list of NODE.PARAM=VALUE, as --set takes them, that ends with NULL.
+// Reads and checks a named pipeline or a YAML file. `settings` is NULL, or a list of
+// NODE.PARAM=VALUE, as --set takes them, that ends with NULL.
 RfStatus rf_pipeline_open(RfContext *context, const char *name_or_path, const char *const *settings,
                           RfPipeline **pipeline);
+// Frees it, after its runs.
 void rf_pipeline_free(RfPipeline *pipeline);
 
 // ---- Runs: a pipeline at work ----
 
+// A pipeline with its options, its input, and the threads and memory that work on it.
 typedef struct RfRun RfRun;
+// What a run or a command found: named tables, and perhaps a document.
 typedef struct RfResult RfResult;
 
+// Makes a run, which starts with its first push or pull, rf_run_start() or rf_run_all().
 RfStatus rf_run_new(RfPipeline *pipeline, RfRun **run);
-// A recorded run that has not ended is marked as interrupted. Pulled batches stay valid.
+// Frees it. A recorded run that has not ended is marked as interrupted. Pulled batches stay valid.
 void rf_run_free(RfRun *run);
 
-// An option of `recoflow run`, by its long name, before the first event: "backend", "cpu". A switch
-// takes NULL. Without "output" nothing is recorded.
+// Sets an option of `recoflow run` by its long name, before the first event: "backend", "cpu". A
+// switch takes NULL. Without "output" nothing is recorded.
 RfStatus rf_run_set(RfRun *run, const char *option, const char *value);
 
-// A geometry or conditions table, before the first event: a struct array with a child for each
-// column. It is for one source node, or for all if `source` is NULL, and hides a file of its name.
-// With RF_OK the run has taken the array over; the schema always stays the caller's.
-RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
-                      const struct ArrowSchema *schema, struct ArrowArray *array);
+// Gives a geometry or conditions table, before the first event: a struct array with a child for
+// each column. It is for one source node, or for all if `source` is NULL, and hides a file of its
+// name. With RF_OK the run has taken the array over; the schema always stays the caller's.
+RfStatus rf_run_geometry(RfRun *run, const char *source, const char *table,
+                         const struct ArrowSchema *schema, struct ArrowArray *array);
 
 // The same for a table of events, with the columns that its file would have: a row for each hit, or
 // a row for each event with lists. Together such tables are a data set in place of "input".
 RfStatus rf_run_input(RfRun *run, const char *source, const char *table,
                       const struct ArrowSchema *schema, struct ArrowArray *array);
 
-// Columns may lie on a GPU, here and in all tables; docs/library.md says when they must be ready.
 // Hands over a batch: a struct array with a row for each event, an integer `event`, and each table
 // as a list of structs. NULL for `events` says that no more will come. Ownership is as for
-// rf_run_table(). RF_AGAIN asks for a pull first. A refused batch leaves the run as it was.
+// rf_run_geometry(). RF_AGAIN asks for a pull first. A refused batch leaves the run as it was.
+// Columns may lie on a GPU, here and in all tables; docs/library.md says when they must be ready.
 RfStatus rf_run_push(RfRun *run, const struct ArrowSchema *schema, struct ArrowDeviceArray *events);
 
 // Pushes the tables of rf_run_input() as one batch, and counts its events. Unless it returns
@@ -134,7 +147,9 @@ RfResult *rf_run_result(RfRun *run);
 
 // ---- Records: what was pulled, for a database later on ----
 
+// Pulled events with their counts and timings, kept in memory.
 typedef struct RfRecord RfRecord;
+// A database in memory.
 typedef struct RfDatabase RfDatabase;
 
 // The events since the last record of a run with the switch "keep". It may outlive every handle.
@@ -142,11 +157,14 @@ RfStatus rf_run_record(RfRun *run, RfRecord **record);
 // Appends it to a database as a run, and gives its number. `storage` is as that option.
 RfStatus rf_record_save(const RfRecord *record, const char *database, const char *storage,
                         int64_t *run);
+// Frees it, whether or not it was saved.
 void rf_record_free(RfRecord *record);
 
-// A database in memory. Its name serves wherever a database's path does, for one writer at a time.
+// Makes an empty one.
 RfStatus rf_database_new(RfDatabase **database);
+// Its name, which serves wherever a database's path does, for one writer at a time.
 const char *rf_database_name(const RfDatabase *database);
+// Frees it with all its runs.
 void rf_database_free(RfDatabase *database);
 
 // ---- Commands and results ----
@@ -154,20 +172,24 @@ void rf_database_free(RfDatabase *database);
 // Where commands record their runs, unless "output" says otherwise.
 #define RF_DEFAULT_DATABASE "results/runs.db"
 
+// A command of the command line, with its arguments and options.
 typedef struct RfCommand RfCommand;
+// A place in one table of a result. It goes with the result.
 typedef struct RfCursor RfCursor;
 
-// Any command of the command line but `run`, such as "scan", "diff" or "query".
+// Makes any command of the command line but `run`, such as "scan", "diff" or "query".
 RfStatus rf_command_new(RfContext *context, const char *name, RfCommand **command);
+// Frees it with its result.
 void rf_command_free(RfCommand *command);
 
-// An option by its long name, or the next positional argument if `option` is NULL. A switch takes
-// NULL. Values are checked when the command is executed.
+// Sets an option by its long name, or the next positional argument if `option` is NULL. A switch
+// takes NULL. Values are checked when the command is executed.
 RfStatus rf_command_set(RfCommand *command, const char *option, const char *value);
 
-// As rf_run_table() and rf_run_input(), for a command that runs events.
-RfStatus rf_command_table(RfCommand *command, const char *source, const char *table,
-                          const struct ArrowSchema *schema, struct ArrowArray *array);
+// As rf_run_geometry(), for a command that runs events.
+RfStatus rf_command_geometry(RfCommand *command, const char *source, const char *table,
+                             const struct ArrowSchema *schema, struct ArrowArray *array);
+// As rf_run_input(), for a command that runs events.
 RfStatus rf_command_input(RfCommand *command, const char *source, const char *table,
                           const struct ArrowSchema *schema, struct ArrowArray *array);
 
@@ -181,25 +203,33 @@ void rf_command_cancel(RfCommand *command);
 // What the command found, whatever its status; NULL until it is executed. It goes with the command.
 RfResult *rf_command_result(RfCommand *command);
 
-// A result is a list of named tables, and perhaps a document such as YAML (otherwise NULL).
+// The result's document, such as YAML; NULL if it has none.
 const char *rf_result_text(const RfResult *result);
-// These put a table's cursor before its first row. They give NULL if there is no such table.
+// Puts the cursor of a table, counted from 0, before its first row. NULL if there is no such table.
 RfCursor *rf_result_at(RfResult *result, int position);
+// The same for the table of this name.
 RfCursor *rf_result_find(RfResult *result, const char *name);
 
+// The name of the cursor's table.
 const char *rf_cursor_table(const RfCursor *cursor);
+// Its number of columns.
 int rf_cursor_width(const RfCursor *cursor);
+// The name of a column, counted from 0.
 const char *rf_cursor_name(const RfCursor *cursor, int column);
-int rf_cursor_find(const RfCursor *cursor, const char *name); // -1 if there is no such column
+// The number of the column of this name, or -1 if there is none.
+int rf_cursor_find(const RfCursor *cursor, const char *name);
 
 // Moves to the next row; RF_END follows the last.
 RfStatus rf_cursor_next(RfCursor *cursor);
 
+// What a value is. As in SQLite, that may differ from row to row.
 typedef enum { RF_NULL, RF_INTEGER, RF_REAL, RF_TEXT, RF_BYTES } RfKind;
 
-// The values of the current row. A missing one reads as 0, NaN or NULL; so does a wrong column.
+// The kind of a value of the current row. A column that does not exist reads as a missing value.
 RfKind rf_cursor_kind(const RfCursor *cursor, int column);
+// The value as an integer; 0 if it is missing.
 int64_t rf_cursor_integer(const RfCursor *cursor, int column);
+// The value as a double; NaN if it is missing.
 double rf_cursor_real(const RfCursor *cursor, int column);
 // Text or bytes, valid until the next row, and otherwise NULL. `size` may be NULL.
 const char *rf_cursor_text(const RfCursor *cursor, int column, int64_t *size);

@@ -93,8 +93,8 @@ static RfStatus add_table(void *arguments) {
   return RF_OK;
 }
 
-RfStatus rf_command_table(RfCommand *command, const char *source, const char *table,
-                          const struct ArrowSchema *schema, struct ArrowArray *array) {
+RfStatus rf_command_geometry(RfCommand *command, const char *source, const char *table,
+                             const struct ArrowSchema *schema, struct ArrowArray *array) {
   if (!command || !table || !schema || !array) return refuse_null(__func__);
   return library_call(command->context, add_table,
                       &(Gift){command, &command->caller->geometry, {source, table, schema, array}});

@@ -94,8 +94,8 @@ static RfStatus add_table(void *arguments) {
   return RF_OK;
 }
 
-RfStatus rf_run_table(RfRun *run, const char *source, const char *table,
-                      const struct ArrowSchema *schema, struct ArrowArray *array) {
+RfStatus rf_run_geometry(RfRun *run, const char *source, const char *table,
+                         const struct ArrowSchema *schema, struct ArrowArray *array) {
   if (!run || !table || !schema || !array) return refuse_null(__func__);
   return call(add_table, (Arguments){run, .table = {source, table, schema, array}});
 }

@@ -74,6 +74,6 @@ STEP void sum_event(const SumArgs *args, int32_t event) {
   args->sums.met[event] = (float)sqrt(x * x + y * y);
   args->sums.met_phi[event] = (float)atan2_f64(y, x);
   args->sums.sum_et[event] = (float)scalar;
-  args->sums.n[event] = (int32_t)count;
+  args->sums.n_rows[event] = (int32_t)count;
 }
 WARP_KERNEL(sum_particles, SumArgs, sum_event)

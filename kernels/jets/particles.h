@@ -90,7 +90,7 @@ typedef struct {
   COLUMN(float, met, "GeV", "Length of that vector; over jets it is MHT") \
   COLUMN(float, met_phi, "rad", "Its azimuth") \
   COLUMN(float, sum_et, "GeV", "Sum of pt, with its sign; over jets it is HT") \
-  COLUMN(int32_t, n, "", "Number of rows summed")
+  COLUMN(int32_t, n_rows, "", "Number of rows summed")
 
 VIEW(MissingEt, MISSING_ET_COLUMNS);
 

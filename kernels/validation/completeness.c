@@ -29,7 +29,7 @@ STEP void weigh_track(const ValidationArgs *args, int32_t track) {
   if (owner >= 0)
     atomic_max_u64(&args->fullest_tracks[owner], (uint64_t)owned << 32 | ~(uint32_t)track);
   if (doubly >= 0) atomic_max_i32(&args->facts[doubly].has_double_majority, 1);
-  args->matches.own_hits[track] = owner >= 0 ? owned : -1;
+  args->matches.n_own_hits[track] = owner >= 0 ? owned : -1;
   args->matches.double_majority[track] = doubly >= 0;
   if (!args->matches.counted[track]) return;
   const Bins bins =
@@ -116,10 +116,10 @@ STEP void weigh_particle(const ValidationArgs *args, int32_t row) {
     tally_whole(args, &bins, FIGURE_TRUNCATION_RATE, missed.cut_off > 0);
   }
   const int32_t to = args->reference_starts[row];
-  args->references.true_hits[to] = facts->n_true_hits;
-  args->references.found_hits[to] = found;
-  args->references.holes[to] = missed.holes;
-  args->references.layers_cut_off[to] = missed.cut_off;
+  args->references.n_true_hits[to] = facts->n_true_hits;
+  args->references.n_found_hits[to] = found;
+  args->references.n_holes[to] = missed.holes;
+  args->references.n_layers_cut_off[to] = missed.cut_off;
   args->references.double_majority[to] = (uint8_t)facts->has_double_majority;
 }
 ITEM_KERNEL(weigh_particles, ValidationArgs, weigh_particle)

@@ -17,8 +17,8 @@ ITEM_KERNEL(find_seeding_owners, LossArgs, find_seeding_owner)
 STEP bool is_lost(const LossArgs *args, int32_t particle) {
   const SoughtParticles *references = &args->references;
   return references->track[particle] < 0 ||
-         (args->stops.best && references->found_hits &&
-          2 * references->found_hits[particle] <= references->n_hits[particle]);
+         (args->stops.best && references->n_found_hits &&
+          2 * references->n_found_hits[particle] <= references->n_hits[particle]);
 }
 
 // ---- True doublets: any two hits of a particle in the layers of an active pair ----

@@ -36,7 +36,7 @@ typedef struct {
 // What it reads.
 #define SOUGHT_PARTICLE_COLUMNS(COLUMN) \
   COLUMN(const int64_t, particle) COLUMN(const int16_t, n_layers) COLUMN(const int32_t, track) \
-  COLUMN(const int32_t, first_hit) COLUMN(const int32_t, n_hits) COLUMN(const int32_t, found_hits)
+  COLUMN(const int32_t, first_hit) COLUMN(const int32_t, n_hits) COLUMN(const int32_t, n_found_hits)
 VIEW(SoughtParticles, SOUGHT_PARTICLE_COLUMNS);
 // Of particles and of ntuplets alike.
 #define HIT_LIST_COLUMNS(COLUMN) COLUMN(const int32_t, hit_row)

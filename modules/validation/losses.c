@@ -20,7 +20,7 @@ enum {
   REFITS_IN,
 };
 static const RfInput inputs[] = {
-    {"particles", &references_type, VIEW_OF(SoughtParticles), .if_present = "found_hits"},
+    {"particles", &references_type, VIEW_OF(SoughtParticles), .if_present = "n_found_hits"},
     {"particle_hits", &particle_hits_type, VIEW_OF(HitLists), .carried = true},
     {"hit_owners", &hit_owners_type, VIEW_OF(KnownOwners), .carried = true},
     {"hits", &hits_type, VIEW_OF(TestedHits), .carried = true},

@@ -148,8 +148,8 @@ static void choose_matching(RfSetup *setup) {
   state->by_hits = state->hits_have_truth && given->matching != MATCH_PARAMETERS;
   if (!state->by_hits) {
     rf_setup_omit(setup, REFERENCES_OUT,
-                  "true_hits found_hits holes layers_cut_off double_majority");
-    rf_setup_omit(setup, MATCHES_OUT, "own_hits double_majority");
+                  "n_true_hits n_found_hits n_holes n_layers_cut_off double_majority");
+    rf_setup_omit(setup, MATCHES_OUT, "n_own_hits double_majority");
   }
   if (state->hits_have_truth) return;
   if (given->matching == MATCH_HITS)

@@ -125,6 +125,7 @@ class Difference:
     """The sections of `recoflow diff`, such as `cuts`, `metrics` and `objects`."""
 
     def __getitem__(self, section: str) -> pa.Table:
+        """One of `tables`."""
         return self.tables[section]
 
     def _repr_html_(self) -> str:
@@ -152,6 +153,7 @@ class Report:
     __module__ = "recoflow"
 
     html: str = field(repr=False)
+    """The whole page."""
 
     def _repr_html_(self) -> str:
         style = "width:100%;height:40em;border:0"

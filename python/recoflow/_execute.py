@@ -100,7 +100,7 @@ def execute(name: str, arguments: Sequence[str], **options: Any) -> Outcome:
         for argument in arguments:
             check(library.rf_command_set(command, None, encode(argument)))
         for option, give in (
-            ("geometry", library.rf_command_table),
+            ("geometry", library.rf_command_geometry),
             ("input", library.rf_command_input),
         ):
             options[option], tables = paths_and_tables(option, options.get(option))

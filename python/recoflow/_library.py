@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 LIBRARY_FOLDER = Path(__file__).absolute().parent / "lib"
 PKG_CONFIG_PATH = os.fspath(LIBRARY_FOLDER / "pkgconfig")
+"""The folder of recoflow.pc, with which a plug-in or a C program is built against this package."""
 
 Status = IntEnum("Status", "OK FAILED USAGE FAILED_EVENTS AGAIN END", start=0)
 Level = IntEnum("Level", "NOTE WARNING", start=0)
@@ -34,7 +35,7 @@ _FUNCTIONS = {
     "ipspp": "context_reader context_writer pipeline_open",
     "ipp": "run_new run_push_input run_record",
     "ipss": "run_set command_set",
-    "ipsspp": "run_table run_input command_table command_input",
+    "ipsspp": "run_geometry run_input command_geometry command_input",
     "ippp": "run_push run_pull",
     "ipssp": "record_save",
     "pp": "run_result command_result",

@@ -111,6 +111,7 @@ class Pipeline:
 
     def __init__(self, pipeline: PathLike, **options: Any) -> None:
         self.name = os.fspath(pipeline)
+        """The pipeline's name, or the path of its YAML file."""
         self._definition = {"plugin": options.get("plugin"), "set": options.pop("set", None)}
         self._context = take_context(options)
         settings = texts(option_values("set", self._definition["set"]))
@@ -133,7 +134,7 @@ class Pipeline:
     def _new_run(self, **more: Any) -> Handle:
         run = Handle("run", library.rf_run_new, self._handle)
         set_options(library.rf_run_set, run, self._options | more)
-        give_tables(library.rf_run_table, run, self._geometry)
+        give_tables(library.rf_run_geometry, run, self._geometry)
         return run
 
     def _run_alone(self, paths: list[str], tables: Tables) -> Result:
@@ -210,7 +211,7 @@ class Pipeline:
         yield from earlier()
 
     def run(self, input: Input = None) -> Result:
-        """The result of one batch."""
+        """Runs one batch, which is an input as for `recoflow.run`, and returns its result."""
         return next(self.map([input]))
 
     def close(self) -> None:

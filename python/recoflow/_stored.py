@@ -133,6 +133,7 @@ class Database(Mapping[int | str, Result]):
 
     def __init__(self, path: PathLike) -> None:
         self.path = os.path.abspath(path)
+        """The database's file."""
         len(self)  # refuses what is no database
 
     def query(self, sql: PathLike) -> pa.Table:

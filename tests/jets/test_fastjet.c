@@ -107,7 +107,8 @@ static int64_t check_case(Case sample) {
   // The sum of pt is no more than that of |pt|, to which the tolerance is relative.
   assert_int_equal(
       sql_int("out.db",
-              "SELECT count(*) FROM their_sums AS a JOIN missing_et AS b USING (event, n)"
+              "SELECT count(*) FROM their_sums AS a JOIN missing_et AS b"
+              " ON a.event = b.event AND n = n_rows"
               " WHERE max(abs(a.met_x - b.met_x), abs(a.met_y - b.met_y), abs(a.met - b.met),"
               " abs(a.sum_et - b.sum_et), a.met * abs(a.met_phi - b.met_phi))"
               " <= 1e-6 * max(abs(a.sum_et), a.met)"),

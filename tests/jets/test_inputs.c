@@ -23,9 +23,9 @@ TEST_CASE(rows_that_take_no_part_are_counted_and_an_empty_event_has_its_sums) {
                       "invalid 5,not_positive 3,rejected 1,rows 1");
   assert_string_equal(sql_text("a.db", "SELECT group_concat(row) FROM jet_constituents"), "9");
   assert_string_equal(
-      recoflow("query a.db 'SELECT met_x, met, met_phi > 3 AS back, sum_et, n, rho, n_kept"
+      recoflow("query a.db 'SELECT met_x, met, met_phi > 3 AS back, sum_et, n_rows, rho, n_kept"
                " FROM missing_et JOIN pileup USING (event)' --format csv"),
-      "met_x,met,back,sum_et,n,rho,n_kept\n-8,8,1,8,4,0,1\n0,0,0,0,0,0,0\n");
+      "met_x,met,back,sum_et,n_rows,rho,n_kept\n-8,8,1,8,4,0,1\n0,0,0,0,0,0,0\n");
   assert_near(sql_real("a.db", "SELECT met_phi FROM missing_et WHERE event = 1"), 0, 0);
 }
 

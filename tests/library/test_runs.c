@@ -194,7 +194,7 @@ static RfStatus give_table(RfRun *run, const char *source, const char *table, co
   const char *path = rf_text(test_pool, "%s.csv", table);
   shell("sed '1s/^/event,/; 2,$s/^/0,/' events/geometry/%s.csv >%s", file, path);
   const Pushed *batch = batch_of(sample_of(path), 0, 1);
-  return rf_run_table(run, source, table, batch->rows_schema, batch->rows);
+  return rf_run_geometry(run, source, table, batch->rows_schema, batch->rows);
 }
 
 TEST_CASE(geometry_can_come_from_memory) {

@@ -114,8 +114,8 @@ TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
       "  FROM fullest JOIN own USING (event, particle)"
       "  LEFT JOIN track_hits USING (event, track, hit) GROUP BY event, particle, layer;"
       "CREATE TABLE missed AS SELECT event, particle,"
-      "  sum(NOT held AND way BETWEEN first AND last) AS holes,"
-      "  sum(way NOT BETWEEN first AND last) AS layers_cut_off"
+      "  sum(NOT held AND way BETWEEN first AND last) AS n_holes,"
+      "  sum(way NOT BETWEEN first AND last) AS n_layers_cut_off"
       "  FROM crossed JOIN (SELECT event, particle, min(way) AS first, max(way) AS last"
       "    FROM crossed WHERE held GROUP BY 1, 2) USING (event, particle) GROUP BY 1, 2");
   assert_ratio("full_efficiency",
@@ -126,7 +126,7 @@ TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
                "(event, particle) IN (SELECT event, particle FROM doubles)", "wanted");
   assert_ratio("double_majority_fake_rate",
                "(event, track) NOT IN (SELECT event, track FROM doubles)", "tracks");
-  assert_ratio("truncation_rate", "layers_cut_off > 0", "missed");
+  assert_ratio("truncation_rate", "n_layers_cut_off > 0", "missed");
   assert_int_equal(numerator("hit_efficiency"), sql_int("t.db", "SELECT sum(owned) FROM fullest"));
   assert_int_equal(denominator("hit_efficiency"), sql_int("t.db", "SELECT sum(n) FROM wanted"));
   assert_near(metric("hit_purity"),
@@ -134,11 +134,12 @@ TEST_CASE(hit_efficiency_holes_and_double_majority_equal_sql) {
                                " WHERE 4 * owned >= 3 * n_hits"),
               1e-12);
   assert_true(metric("holes_per_track") > 0);
-  assert_near(metric("holes_per_track"), sql_real("t.db", "SELECT avg(holes) FROM missed"), 1e-12);
+  assert_near(metric("holes_per_track"), sql_real("t.db", "SELECT avg(n_holes) FROM missed"),
+              1e-12);
   assert_int_equal(sql_int("t.db", "SELECT count(*) FROM reference_particles AS p"
-                                   " JOIN missed USING (event, particle, holes, layers_cut_off)"
+                                   " JOIN missed USING (event, particle, n_holes, n_layers_cut_off)"
                                    " JOIN fullest USING (event, particle)"
-                                   " WHERE found_hits = owned AND true_hits = n"),
+                                   " WHERE n_found_hits = owned AND n_true_hits = n"),
                    numerator("efficiency"));
   assert_int_equal(sql_int("t.db", "SELECT numerator FROM metric_bins"
                                    " WHERE name = 'hit_efficiency' AND axis = 'eta' AND low = 1"),

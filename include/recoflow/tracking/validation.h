@@ -21,10 +21,10 @@
   COLUMN(float, zip_residual, "cm", "The track's zip less the true one") \
   COLUMN(int32_t, first_hit, "", "Its first row in the particles' hits") \
   COLUMN(int32_t, n_hits, "", "Its number of rows there") \
-  COLUMN(int32_t, true_hits, "", "Its number of hits; this and the rest need matching by hits") \
-  COLUMN(int32_t, found_hits, "", "How many are on the matching track that has most") \
-  COLUMN(int32_t, holes, "", "Its layers that this track lacks between its first and last") \
-  COLUMN(int32_t, layers_cut_off, "", "Those that it lacks before the first or after the last") \
+  COLUMN(int32_t, n_true_hits, "", "Its number of hits; this and the rest need matching by hits") \
+  COLUMN(int32_t, n_found_hits, "", "How many are on the matching track that has most") \
+  COLUMN(int32_t, n_holes, "", "Its layers that this track lacks between its first and last") \
+  COLUMN(int32_t, n_layers_cut_off, "", "Those that it lacks before the first or after the last") \
   COLUMN(uint8_t, double_majority, "", "1 if a track and it have over half of each other's hits")
 
 #define TRACK_MATCH_COLUMNS(COLUMN) \
@@ -33,7 +33,7 @@
   COLUMN(uint8_t, counted, "", "1 if it counts in the fake and duplicate rates") \
   COLUMN(uint8_t, fake, "", "1 if it counts and matches no particle") \
   COLUMN(uint8_t, duplicate, "", "1 if it counts and an earlier track matches its particle") \
-  COLUMN(int32_t, own_hits, "", "How many of its hits are its particle's, if matched by hits") \
+  COLUMN(int32_t, n_own_hits, "", "How many of its hits are its particle's, if matched by hits") \
   COLUMN(uint8_t, double_majority, "", "1 if it and a particle have over half of each other's hits")
 
 // Each particle's hits, by rising row and hence by layer.
@@ -59,12 +59,12 @@ static const RfTableType references_type = {"reference_particles",
                                             "The true particles that count for the efficiency",
                                             COLUMNS(REFERENCE_COLUMNS),
                                             .key = "particle",
-                                            .nullable = "n_layers track holes layers_cut_off",
+                                            .nullable = "n_layers track n_holes n_layers_cut_off",
                                             .internal = "first_hit n_hits"};
 
 static const RfTableType track_matches_type = {"track_matches", "Each track's true particle",
                                                COLUMNS(TRACK_MATCH_COLUMNS), .key = "track",
-                                               .nullable = "particle own_hits"};
+                                               .nullable = "particle n_own_hits"};
 
 // This and the next need hits with truth.
 static const RfTableType particle_hits_type = {"particle_hits",
