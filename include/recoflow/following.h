@@ -31,7 +31,13 @@ typedef struct {
   float first_r, first_z, r_per_cm, z_per_cm;
   Vector centre;
   float uniform;
+  float short_step; // within which a map is not read again
 } Field;
+
+// How a particle passes through material.
+typedef struct {
+  float particle_mass, min_incidence, max_loss_share;
+} MaterialModel;
 
 // From `tracker`, from prepare() on, for kernels.
 typedef struct {
@@ -40,7 +46,7 @@ typedef struct {
   int32_t n_surfaces, n_barrels, n_layers;
   float max_r, min_z, max_z; // of the layers
   float edge_margin;
-  float mass;
+  MaterialModel material;
   int32_t azimuth_bins, length_bins;
   Vector beam_spot;
   Field field;

@@ -106,18 +106,20 @@ typedef struct {
 
 // For a particle with q/p = u. Scattering is by Highland's formula, in w radiation lengths:
 // (0.0136 GeV (1 + 0.038 ln w) / (beta p))^2 w. The momentum falls by energy_loss w / beta^3.
-// A surface counts at most ten times, and takes at most 30%: more means that the track is lost.
-FORMULA Passage passage_through(const Surface *surface, const Helix *at, float mass, float u) {
+FORMULA Passage passage_through(const Surface *surface, const Helix *at, MaterialModel model,
+                                float u) {
+  const float mass = model.particle_mass;
   const float x = (float)at->x, y = (float)at->y;
   const float incidence = surface->shape == SHAPE_BARREL
                               ? (float)ahead_of(at, at->x, at->y) / sqrtf(x * x + y * y)
                               : (float)at->cot;
-  const float w = surface->material * (float)at->secant / max_f32(fabsf(incidence), 0.1f);
+  const float w =
+      surface->material * (float)at->secant / max_f32(fabsf(incidence), model.min_incidence);
   const float slowness = 1 + mass * mass * u * u; // 1 / beta^2
   const float angle = 0.0136f * (1 + 0.038f * log_f32(max_f32(w, 1e-9f))) * u;
-  const Passage passage = {
-      angle * angle * slowness * w,
-      min_f32(surface->energy_loss * w * slowness * sqrtf(slowness) * fabsf(u), 0.3f)};
+  const Passage passage = {angle * angle * slowness * w,
+                           min_f32(surface->energy_loss * w * slowness * sqrtf(slowness) * fabsf(u),
+                                   model.max_loss_share)};
   return passage;
 }
 

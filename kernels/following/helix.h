@@ -145,16 +145,13 @@ FORMULA Turning turning_after(const Field *field, Helix helix, Turning guess, do
   return turning;
 }
 
-// A map's change is not worth reading within this path, in cm.
-#define SHORT_STEP 2.0
-
 // In a map, the turning is read at the two points of Gauss's rule. The arc takes their mean, and
 // their difference shifts it sideways.
 FORMULA void step_by(const Field *field, TrackState *state, double s) {
   const double early = 0.21132486540518712, late = 1 - early;
   Helix *helix = &state->at;
   Turning first = {bending_of(helix), field->map ? steepening_of(helix) : 0}, second = first;
-  if (field->map && fabs(s) > SHORT_STEP) {
+  if (field->map && fabs(s) > (double)field->short_step) {
     first = turning_after(field, *helix, first, early * s);
     second = turning_after(field, *helix, first, late * s);
   }
@@ -201,6 +198,6 @@ FORMULA void step_to_point(const Field *field, TrackState *state, Vector point) 
   for (int rounds = field->map ? 2 : 1; rounds > 0; rounds--) {
     const double s = path_to_point(&state->at, point);
     step_by(field, state, s);
-    if (!(fabs(s) > SHORT_STEP)) break;
+    if (!(fabs(s) > (double)field->short_step)) break;
   }
 }

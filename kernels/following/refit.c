@@ -44,7 +44,8 @@ STEP void filter_inwards(const Search *search, Walk *walk, const int32_t *rows, 
     for (int32_t nth = 0; nth < max_i32(count, 1); nth++) {
       if (count) walk->chi2 += add_hit(&tracker->field, state, &search->points[rows[next--]]);
       if (nth == 0)
-        passage = passage_through(&tracker->surfaces[surface], &state->at, tracker->mass, (float)u);
+        passage =
+            passage_through(&tracker->surfaces[surface], &state->at, tracker->material, (float)u);
       u *= add_material(state, passage, -1.0 / max_i32(count, 1));
     }
   }

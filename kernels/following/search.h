@@ -166,7 +166,8 @@ FORMULA bool cross_surface(const Search *search, Walk *walk, int32_t number, int
       list_hit(search, walk, first, hit.row);
     }
     if (nth == 0)
-      add_material(state, passage_through(surface, &state->at, tracker->mass, (float)state->at.u),
+      add_material(state,
+                   passage_through(surface, &state->at, tracker->material, (float)state->at.u),
                    walk->route.sense);
     hit.has_rivals &= searches && walk->chi2 >= 0;
   }

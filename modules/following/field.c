@@ -179,6 +179,7 @@ Field make_field(RfSetup *setup, const FieldParams *params, const Tracker *track
   Field field = from_table ? read_map(setup, &map) : map_coil(setup->pool, params, tracker);
   field.centre = vector_of(from_table ? params->field_centre : params->coil_centre);
   field.uniform = params->b_field;
+  field.short_step = params->field_short_step;
   if (from_table) warn_of_doubtful_map(setup, &field, tracker);
   field.map = CONSTANT_ARRAY(setup, field.map, (int64_t)field.n_r * field.n_z);
   return field;

@@ -8,6 +8,7 @@ typedef struct {
   float b_field;
   RfFloats field_centre, coil_centre;
   float coil_length, coil_radius;
+  float field_short_step;
 } FieldParams;
 
 void check_field_params(RfSetup *setup, const FieldParams *params);

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
   RfRecords surfaces;
   const float *energy_loss;
-  float material_scale, particle_mass, edge_margin;
+  float material_scale, edge_margin;
+  MaterialModel model;
   FieldParams field;
   int32_t azimuth_bins, length_bins;
 } TrackerParams;
@@ -30,6 +31,7 @@ static const RfParam surface_fields[] = {
     {0},
 };
 
+#define MODEL(...) PARAM_IN(TrackerParams, model, __VA_ARGS__)
 #define FIELD(...) PARAM_IN(TrackerParams, field, __VA_ARGS__)
 
 static const RfParam params[] = {
@@ -40,8 +42,14 @@ static const RfParam params[] = {
      .max = 10},
     {PARAM(TrackerParams, material_scale, "1", "", "Multiplies every surface's material"),
      .max = 100},
-    {PARAM(TrackerParams, particle_mass, "0.13957", "GeV", "For scattering and energy loss"),
-     .max = 1000},
+    {MODEL(particle_mass, "0.13957", "GeV", "For scattering and energy loss"), .max = 1000},
+    {MODEL(min_incidence, "0.1", "",
+           "Limits a grazing track's material: its momentum along a surface's normal counts as at "
+           "least this share of its pt"),
+     .min = 1e-3, .max = 1},
+    {MODEL(max_loss_share, "0.3", "",
+           "The largest share of its momentum that a track loses in one surface"),
+     .max = 0.9},
     {PARAM(TrackerParams, edge_margin, "1", "cm",
            "A layer is searched this far beyond its edge, and makes no hole this far inside"),
      .max = 100},
@@ -55,6 +63,8 @@ static const RfParam params[] = {
      .max = 1e5},
     {FIELD(coil_radius, "0", "cm", "That coil's radius"), .max = 1e5},
     {FIELD(coil_centre, "[0, 0, 0]", "cm", "Its centre"), .min = -1e4, .max = 1e4},
+    {FIELD(field_short_step, "2", "cm", "A shorter step takes the field at its start all the way"),
+     .max = 1e4},
     {PARAM(TrackerParams, azimuth_bins, "128", "",
            "Bins of each layer. They change only the speed"),
      .min = 1, .max = 1024},
@@ -143,7 +153,7 @@ static void configure(RfSetup *setup) {
                        .min_z = INFINITY,
                        .max_z = -INFINITY,
                        .edge_margin = chosen->edge_margin,
-                       .mass = chosen->particle_mass,
+                       .material = chosen->model,
                        .azimuth_bins = chosen->azimuth_bins,
                        .length_bins = chosen->length_bins,
                        .beam_spot = NEED_CONSTANT(setup, BeamSpot)->position};

@@ -123,7 +123,7 @@ TEST_CASE(a_step_in_a_map_is_that_of_runge_kutta) {
       const float r = 10.0f * (float)i, z = 10.0f * (float)j - 300;
       map[j * N_R + i] = (FieldPoint){3e-8f * r * z, 0.006f - 3e-8f * (z * z - r * r / 2)};
     }
-  const Field field = {map, N_R, N_Z, 0, -300, 0.1f, 0.1f, {5, -8, 12}, 0};
+  const Field field = {map, N_R, N_Z, 0, -300, 0.1f, 0.1f, {5, -8, 12}, 0, 2};
   static const double cases[][4] = {{0.8, 2, 0.4, 30}, {0.5, -1, -0.7, 45}, {1, 4, 0.2, -12}};
   for (int run = 0; run < 2 * COUNT_OF(cases); run++) {
     const int n = run / 2, n_steps = run % 2 ? 4 : 1;
@@ -202,13 +202,25 @@ TEST_CASE(a_covariance_that_is_not_positive_is_noticed) {
 TEST_CASE(material_scatters_and_slows_as_the_formulas_say) {
   const Surface barrel = {.material = 0.02f, .energy_loss = 0.036f, .shape = SHAPE_BARREL};
   TrackState track = state_of(&uniform, (double[]){10, 0, 0}, 0, 1, 1);
-  const Passage passage = passage_through(&barrel, &track.at, 0.13957f, 1);
+  const Passage passage =
+      passage_through(&barrel, &track.at, (MaterialModel){0.13957f, 0.1f, 0.3f}, 1);
   add_material(&track, passage, 1);
   assert_near(sqrt(track.cov[PAR_PHI][PAR_PHI] / 2), 1.99652e-3, 1e-7);
   assert_near(sqrt(track.cov[PAR_COT][PAR_COT] / 4), 1.99652e-3, 1e-7);
   assert_near(1 - 1 / track.at.u, 1.04813e-3, 1e-7);
   add_material(&track, passage, -1);
   assert_near(track.at.u, 1, 2e-6);
+}
+
+// The track runs along the barrel, and is so heavy that beta is 1 / sqrt(2).
+TEST_CASE(a_grazing_track_meets_limited_material) {
+  const Surface barrel = {.material = 0.02f, .energy_loss = 0.036f, .shape = SHAPE_BARREL};
+  const TrackState track = state_of(&uniform, (double[]){0, 10, 0}, 0, 0, 1);
+  assert_near((double)passage_through(&barrel, &track.at, (MaterialModel){1, 0.25f, 0.3f}, 1).loss,
+              0.036 * 0.08 * sqrt(8), 1e-8);
+  assert_near(
+      (double)passage_through(&barrel, &track.at, (MaterialModel){1, 0.25f, 0.005f}, 1).loss, 0.005,
+      1e-8);
 }
 
 int main(void) {
@@ -218,6 +230,7 @@ int main(void) {
                                      TEST(paths_end_on_the_barrel_at_the_point_and_at_the_apex),
                                      TEST(a_hit_is_added_as_the_textbook_has_it),
                                      TEST(a_covariance_that_is_not_positive_is_noticed),
-                                     TEST(material_scatters_and_slows_as_the_formulas_say)};
+                                     TEST(material_scatters_and_slows_as_the_formulas_say),
+                                     TEST(a_grazing_track_meets_limited_material)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
