@@ -55,6 +55,25 @@ RfStatus library_call(const RfContext *context, RfStatus (*body)(void *arguments
 }
 
 typedef struct {
+  Maker *make;
+  const void *given;
+  void *made;
+} Creation;
+
+static RfStatus create(void *arguments) {
+  Creation *creation = arguments;
+  creation->made = make_in_own_pool(NULL, creation->make, creation->given);
+  return RF_OK;
+}
+
+RfStatus library_create(const RfContext *context, Maker *make, const void *given, void *handle) {
+  Creation creation = {make, given, NULL};
+  const RfStatus status = library_call(context, create, &creation);
+  memcpy(handle, &creation.made, sizeof creation.made);
+  return status;
+}
+
+typedef struct {
   void (*body)(void *arguments);
   void *arguments;
 } CleanUp;

@@ -19,8 +19,6 @@ struct RfCommand {
 typedef struct {
   const RfContext *context;
   const char *name;
-  RfPool *pool;
-  RfCommand *command;
 } Creation;
 
 static const Tool *find_tool(RfPool *pool, const char *name) {
@@ -31,25 +29,18 @@ static const Tool *find_tool(RfPool *pool, const char *name) {
   return tools[found];
 }
 
-static RfStatus create(void *arguments) {
-  Creation *creation = arguments;
-  RfPool *pool = creation->pool = rf_pool_new(NULL);
-  RfCommand *command = NEW(pool, RfCommand, 1);
-  *command = (RfCommand){.pool = pool,
-                         .context = creation->context,
-                         .caller = context_caller(pool, creation->context),
-                         .tool = find_tool(pool, creation->name)};
-  creation->command = command;
-  return RF_OK;
+static void *create(RfPool *pool, const void *given) {
+  const Creation *creation = given;
+  const RfCommand command = {.pool = pool,
+                             .context = creation->context,
+                             .caller = context_caller(pool, creation->context),
+                             .tool = find_tool(pool, creation->name)};
+  return rf_pool_copy(pool, &command, sizeof command);
 }
 
 RfStatus rf_command_new(RfContext *context, const char *name, RfCommand **command) {
   if (!context || !name || !command) return refuse_null(__func__);
-  Creation creation = {.context = context, .name = name};
-  const RfStatus status = library_call(context, create, &creation);
-  if (status != RF_OK) rf_pool_free(creation.pool);
-  *command = creation.command;
-  return status;
+  return library_create(context, create, &(Creation){context, name}, command);
 }
 
 void rf_command_free(RfCommand *command) {

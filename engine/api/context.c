@@ -2,28 +2,16 @@
 #include "engine/api/plugins.h"
 #include "engine/source/files/formats.h"
 
-typedef struct {
-  RfPool *pool;
-  RfContext *context;
-} Creation;
-
-static RfStatus create(void *arguments) {
-  Creation *creation = arguments;
-  RfPool *pool = creation->pool = rf_pool_new(NULL);
+static void *create(RfPool *pool, const void *nothing) {
+  (void)nothing;
   RfContext *context = NEW(pool, RfContext, 1);
   context->pool = pool;
   load_builtin_modules(pool, &context->registry);
-  creation->context = context;
-  return RF_OK;
+  return context;
 }
 
 RfStatus rf_context_new(RfContext **context) {
-  if (!context) return refuse_null(__func__);
-  Creation creation = {0};
-  const RfStatus status = library_call(NULL, create, &creation);
-  if (status != RF_OK) rf_pool_free(creation.pool);
-  *context = creation.context;
-  return status;
+  return context ? library_create(NULL, create, NULL, context) : refuse_null(__func__);
 }
 
 void rf_context_free(RfContext *context) {

@@ -42,7 +42,7 @@ static void take_step(void (*body)(void *step), Step *step) {
   flow->end = failure;
   flow->result = NULL;
   if (flow->recorder) recorder_abandon(flow->recorder, failure.message);
-  rf_fail(failure.status, "%s", failure.message);
+  rf_fail_again(&failure);
 }
 
 static void begin(void *step) {

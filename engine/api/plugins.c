@@ -6,6 +6,7 @@
 
 #include "engine/base/build_id.h"
 #include "engine/base/file_hash.h"
+#include "engine/base/own_pool.h"
 #include "engine/store/schema.h"
 #include "modules/registry.h"
 
@@ -47,26 +48,20 @@ static const RfPlugin *open_plugin(RfPool *pool, const char *path) {
 }
 
 typedef struct {
-  RfPool *pool;
   Registry *registry;
   const char *path;
 } Loading;
 
-static void load(void *context) {
-  const Loading *loading = context;
-  const RfPlugin *plugin = open_plugin(loading->pool, loading->path);
+static void *load(RfPool *pool, const void *given) {
+  const Loading *loading = given;
+  const RfPlugin *plugin = open_plugin(pool, loading->path);
   Hash hash;
   hash_file(loading->path, 1, NULL, &hash);
-  char *digits = NEW(loading->pool, char, HASH_TEXT_SIZE);
-  hash_to_text(hash, digits);
-  register_plugin(loading->pool, loading->registry, plugin, loading->path, digits,
-                  schema_names(loading->pool));
+  register_plugin(pool, loading->registry, plugin, loading->path, hash_text(pool, hash),
+                  schema_names(pool));
+  return NULL;
 }
 
 void load_plugin(RfPool *pool, Registry *registry, const char *path) {
-  Loading loading = {rf_pool_new(pool), registry, path};
-  RfFailure failure;
-  if (rf_attempt(load, &loading, &failure)) return;
-  rf_pool_free(loading.pool);
-  rf_fail(failure.status, "%s", failure.message);
+  make_in_own_pool(pool, load, &(Loading){registry, path});
 }

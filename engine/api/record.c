@@ -13,26 +13,13 @@ struct RfDatabase {
   const char *name;
 };
 
-typedef struct {
-  RfPool *pool;
-  Keeper *keeper;
-  RfRecord *record;
-  RfDatabase *database;
-} Creation;
-
-static void take_batches(void *context) {
-  Creation *creation = context;
-  creation->record = NEW(creation->pool, RfRecord, 1);
-  *creation->record = (RfRecord){creation->pool, keeper_take(creation->pool, creation->keeper)};
+static void *take_batches(RfPool *pool, const void *keeper) {
+  RfRecord *record = NEW(pool, RfRecord, 1);
+  *record = (RfRecord){pool, keeper_take(pool, (Keeper *)keeper)};
+  return record;
 }
 
-RfRecord *record_new(Keeper *keeper) {
-  Creation creation = {rf_pool_new(NULL), .keeper = keeper};
-  RfFailure failure;
-  if (rf_attempt(take_batches, &creation, &failure)) return creation.record;
-  rf_pool_free(creation.pool);
-  rf_fail(failure.status, "%s", failure.message);
-}
+RfRecord *record_new(Keeper *keeper) { return make_in_own_pool(NULL, take_batches, keeper); }
 
 typedef struct {
   RfPool *pool;
@@ -63,21 +50,14 @@ void rf_record_free(RfRecord *record) {
   if (record) rf_pool_free(record->pool);
 }
 
-static RfStatus create_database(void *arguments) {
-  Creation *creation = arguments;
-  RfPool *pool = creation->pool = rf_pool_new(NULL);
+static void *create_database(RfPool *pool, const void *nothing) {
+  (void)nothing;
   const RfDatabase database = {pool, database_in_memory(pool)};
-  creation->database = rf_pool_copy(pool, &database, sizeof database);
-  return RF_OK;
+  return rf_pool_copy(pool, &database, sizeof database);
 }
 
 RfStatus rf_database_new(RfDatabase **database) {
-  if (!database) return refuse_null(__func__);
-  Creation creation = {0};
-  const RfStatus status = library_call(NULL, create_database, &creation);
-  if (status != RF_OK) rf_pool_free(creation.pool);
-  *database = creation.database;
-  return status;
+  return database ? library_create(NULL, create_database, NULL, database) : refuse_null(__func__);
 }
 
 const char *rf_database_name(const RfDatabase *database) { return database->name; }

@@ -41,33 +41,20 @@ static RfStatus call(RfStatus (*body)(void *), Arguments arguments) {
 
 // ---- Before the first event ----
 
-typedef struct {
-  RfPool *pool;
-  const RfPipeline *pipeline;
-  RfRun *run;
-} Creation;
-
-static RfStatus create(void *arguments) {
-  Creation *creation = arguments;
-  const RfPipeline *pipeline = creation->pipeline;
-  RfPool *pool = creation->pool = rf_pool_new(NULL);
+static void *create(RfPool *pool, const void *given) {
+  const RfPipeline *pipeline = given;
   RfRun *run = NEW(pool, RfRun, 1);
   *run = (RfRun){pool, pipeline, .caller = context_caller(pool, pipeline->context)};
   add_run_option(pool, &run->options, NULL, pipeline->name);
   for (int i = 0; i < pipeline->settings.count; i++)
     add_run_option(pool, &run->options, "set", pipeline->settings.items[i]);
-  creation->run = run;
-  return RF_OK;
+  return run;
 }
 
 RfStatus rf_run_new(RfPipeline *pipeline, RfRun **run) {
   if (run) *run = NULL;
   if (!pipeline || !run) return refuse_null(__func__);
-  Creation creation = {.pipeline = pipeline};
-  const RfStatus status = library_call(pipeline->context, create, &creation);
-  if (status != RF_OK) rf_pool_free(creation.pool);
-  *run = creation.run;
-  return status;
+  return library_create(pipeline->context, create, pipeline, run);
 }
 
 static void require_unstarted(const RfRun *run, const char *what) {
@@ -141,7 +128,7 @@ static void begin_flow(RfRun *run, Flow *flow) {
 }
 
 static RfStatus final_status(const Flow *flow) {
-  if (flow->end.status != RF_OK) rf_fail(flow->end.status, "%s", flow->end.message);
+  if (flow->end.status != RF_OK) rf_fail_again(&flow->end);
   return RF_OK;
 }
 

@@ -8,7 +8,7 @@ void give_table(RfPool *pool, GivenTables *given, HostTable table) {
     if (rf_same_text(given->items[i].content->name, table.name) &&
         rf_same_text(given->items[i].source, table.source))
       rf_fail(RF_USAGE, "the table '%s' is given twice", table.name);
-  const GivenTable imported = {table.source ? rf_text(pool, "%s", table.source) : NULL,
+  const GivenTable imported = {rf_copy_text(pool, table.source),
                                import_arrow_table(pool, table.name, table.schema, table.array),
                                false};
   struct ArrowArray *slot = arrow_array_slot(pool);

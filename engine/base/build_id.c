@@ -1,7 +1,6 @@
 #include "engine/base/build_id.h"
 
 #include <link.h>
-#include <string.h>
 
 #include "recoflow/text.h"
 

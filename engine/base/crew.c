@@ -164,7 +164,7 @@ void chore_start(Chore *chore) {
 
 void chore_finish(Chore *chore) {
   if (chore->state != FINISHED) see_through(chore);
-  if (chore->failed) rf_fail(chore->failure.status, "%s", chore->failure.message);
+  if (chore->failed) rf_fail_again(&chore->failure);
 }
 
 bool chore_is_dropped(const Chore *chore) { return chore->dropped; }

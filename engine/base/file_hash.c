@@ -50,7 +50,7 @@ bool hash_file(const char *path, int threads, const _Atomic bool *stop, Hash *ha
   const bool done = rf_attempt(hash_slabs, &hashing, &failure);
   if (hashing.file >= 0) close(hashing.file);
   rf_pool_free(hashing.pool);
-  if (!done) rf_fail(failure.status, "%s", failure.message);
+  if (!done) rf_fail_again(&failure);
   *hash = hashing.whole;
   return !is_stopped(&hashing);
 }

@@ -24,4 +24,10 @@ void hash_to_text(Hash hash, char digits[HASH_TEXT_SIZE]) {
   snprintf(digits, HASH_TEXT_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
 }
 
+const char *hash_text(RfPool *pool, Hash hash) {
+  char *digits = NEW(pool, char, HASH_TEXT_SIZE);
+  hash_to_text(hash, digits);
+  return digits;
+}
+
 uint64_t rf_hash(const void *bytes, size_t size) { return XXH3_64bits(bytes, size); }

@@ -7,6 +7,7 @@ sources += files(
   'file_hash.c',
   'hash.c',
   'log.c',
+  'own_pool.c',
   'pool.c',
   'system.c',
   'table.c',

@@ -109,6 +109,11 @@ typedef struct {
   int32_t first, count;
 } Slice;
 
+// Where its values begin in a column whose values have this size.
+static inline char *slice_values(Slice slice, int column, size_t size) {
+  return (char *)slice.table->columns[column] + (size_t)slice.first * size;
+}
+
 // The values that identify an event together, such as its run, lumi and event; none if a number
 // does.
 typedef struct {

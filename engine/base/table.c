@@ -91,34 +91,6 @@ size_t rf_value_size(RfValueType type) {
   return sizes[type];
 }
 
-bool rf_is_real(RfValueType type) { return type == TYPE_F32 || type == TYPE_F64; }
-
-int64_t rf_integer_at(RfValueType type, const void *values, int64_t row) {
-  switch (type) {
-  case TYPE_I8:
-    return ((const int8_t *)values)[row];
-  case TYPE_U8:
-    return ((const uint8_t *)values)[row];
-  case TYPE_I16:
-    return ((const int16_t *)values)[row];
-  case TYPE_U16:
-    return ((const uint16_t *)values)[row];
-  case TYPE_I32:
-    return ((const int32_t *)values)[row];
-  case TYPE_U32:
-    return ((const uint32_t *)values)[row];
-  default:
-    return ((const int64_t *)values)[row];
-  }
-}
-
-double rf_real_at(RfValueType type, const void *values, int64_t row) {
-  if (type == TYPE_F32) return (double)((const float *)values)[row];
-  if (type == TYPE_F64) return ((const double *)values)[row];
-  if (type == TYPE_U64) return (double)((const uint64_t *)values)[row];
-  return (double)rf_integer_at(type, values, row);
-}
-
 const char *rf_name_in_file(RfPool *pool, const RfFileTable *table, const char *column) {
   const RfNames words = rf_split_text(pool, table->aliases, " =");
   for (int i = 0; i + 1 < words.count; i += 2)

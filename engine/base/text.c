@@ -22,6 +22,10 @@ char *rf_text(RfPool *pool, const char *format, ...) {
   return result;
 }
 
+const char *rf_copy_text(RfPool *pool, const char *string) {
+  return string ? rf_pool_copy(pool, string, strlen(string) + 1) : NULL;
+}
+
 bool rf_same_text(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
 bool rf_ends_with(const char *string, const char *ending) {

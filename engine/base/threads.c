@@ -81,5 +81,5 @@ void parallel_for(int n_threads, int64_t count, void (*step)(void *context, int6
   for (int i = 0; i < n_threads; i++) steppers[i].loop = &loop;
   run_steppers(steppers, n_threads, &first);
   free(steppers);
-  if (first.at < count) rf_fail(first.failure.status, "%s", first.failure.message);
+  if (first.at < count) rf_fail_again(&first.failure);
 }

@@ -15,9 +15,8 @@ static bool keep(Warnings *warnings, Warning given) {
     if (rf_same_text(warnings->items[i].node, given.node) &&
         rf_same_text(warnings->items[i].kind, given.kind))
       return false;
-  const Warning copy = {given.node ? rf_text(pool, "%s", given.node) : NULL,
-                        rf_text(pool, "%s", given.kind), rf_text(pool, "%s", given.message),
-                        given.of_input};
+  const Warning copy = {rf_copy_text(pool, given.node), rf_text(pool, "%s", given.kind),
+                        rf_text(pool, "%s", given.message), given.of_input};
   *APPEND(pool, warnings->items, warnings->count) = copy;
   return true;
 }
@@ -60,5 +59,5 @@ void keep_logged_warnings(Warnings *warnings, void (*body)(void *context), void 
   RfFailure failure;
   const bool done = rf_attempt(body, context, &failure);
   use_log(listener.next);
-  if (!done) rf_fail(failure.status, "%s", failure.message);
+  if (!done) rf_fail_again(&failure);
 }

@@ -15,8 +15,7 @@ void add_option(RfPool *pool, Options *given, const char *known, const char *nam
                 const char *value) {
   if (name) check_option(pool, known, name, value);
   if (!name && !value) rf_fail(RF_USAGE, "an option needs a name, and an argument a value");
-  const Option copy = {name ? rf_text(pool, "%s", name) : NULL,
-                       value ? rf_text(pool, "%s", value) : NULL};
+  const Option copy = {rf_copy_text(pool, name), rf_copy_text(pool, value)};
   *APPEND(pool, given->items, given->count) = copy;
 }
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 Value *new_value(RfPool *pool, ValueKind kind, const char *place) {
   Value *value = NEW(pool, Value, 1);

@@ -41,6 +41,11 @@ typedef struct Product {
   bool read;           // whether anything asks for it, if only for its rows
 } Product;
 
+// Those that a node's hash covers, and that `verify` compares.
+static inline RfColumnSet own_public_columns(const Product *product) {
+  return product->own & rf_public_columns(product->type);
+}
+
 // One input of a node.
 struct Wire {
   const RfInput *port;

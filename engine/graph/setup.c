@@ -184,7 +184,7 @@ static void pass_on_wants(Node *node, bool every_product) {
   for (int i = 0; i < node->n_products; i++) {
     Product *product = &node->products[i];
     if (product->omitted) continue;
-    if (every_product) product->wanted |= product->own & rf_public_columns(product->type);
+    if (every_product) product->wanted |= own_public_columns(product);
     product->wanted |= product->decision;
     product->read |= product->wanted != 0;
     if (product->annotated) product->annotated->wanted |= product->wanted & ~product->own;

@@ -1,12 +1,11 @@
 #include "engine/run/batch.h"
 
+#include "engine/base/own_pool.h"
 #include "engine/base/system.h"
 
 typedef struct {
-  RfPool *pool;
   const Graph *graph;
   EventList events;
-  Batch *batch;
 } Making;
 
 // A batch may outlast the input that was pushed.
@@ -16,13 +15,12 @@ static EventKey copy_key(RfPool *pool, EventKey key) {
                     rf_pool_copy(pool, key.values, (size_t)key.names.count * sizeof *key.values)};
 }
 
-static void make_batch(void *context) {
-  Making *making = context;
-  RfPool *pool = making->pool;
+static void *make_batch(RfPool *pool, const void *given) {
+  const Making *making = given;
   const Graph *graph = making->graph;
   const EventList events = making->events;
   const int n = (int)events.count;
-  Batch *batch = making->batch = NEW(pool, Batch, 1);
+  Batch *batch = NEW(pool, Batch, 1);
   *batch = (Batch){.pool = pool,
                    .n_holders = 1,
                    .graph = graph,
@@ -45,17 +43,13 @@ static void make_batch(void *context) {
   for (int b = 0; b < graph->n_branches; b++)
     batch->branches[b] =
         (BranchResult){.pool = rf_pool_new(pool), .failures = NEW(pool, const char *, n)};
+  return batch;
 }
 
 Batch *batch_new(const Graph *graph, EventList events, int64_t number) {
-  Making making = {rf_pool_new(NULL), graph, events, NULL};
-  RfFailure failure;
-  if (!rf_attempt(make_batch, &making, &failure)) {
-    rf_pool_free(making.pool);
-    rf_fail(failure.status, "%s", failure.message);
-  }
-  making.batch->record.number = number;
-  return making.batch;
+  Batch *batch = make_in_own_pool(NULL, make_batch, &(Making){graph, events});
+  batch->record.number = number;
+  return batch;
 }
 
 Batch *batch_retain(Batch *batch) {
@@ -88,6 +82,10 @@ void file_product(Batch *batch, const Product *product, int position, Slice rows
     if (graph->stored[s].product == product) event->outputs[s] = rows;
   if (batch->products)
     batch->products[(size_t)position * graph->n_products + product->number] = rows;
+}
+
+Span span_since(const Batch *batch, const char *name, int thread, double start) {
+  return (Span){name, thread, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
 }
 
 void add_span(Batch *batch, int branch, Span span) {
@@ -150,7 +148,7 @@ static Hash hash_slice(RfPool *pool, Hash hash, Slice slice, const RfTableType *
   hash = hash_more(hash, &slice.count, sizeof slice.count);
   FOR_COLUMNS (column, type, slice.count ? columns : 0) {
     const RfColumn *about = &type->columns[column];
-    char *values = (char *)slice.table->columns[column] + (size_t)slice.first * about->size;
+    char *values = slice_values(slice, column, about->size);
     make_nans_canonical(about->type, values, slice.count);
     if (about->type == TYPE_I64 && rf_has_word(type->widened, about->name))
       hash = hash_widened(pool, hash, (const int64_t *)values, slice.count);
@@ -168,7 +166,7 @@ static Hash hash_node(RfPool *pool, const Node *node, const EventRecord *event,
                    (size_t)(1 + node->counters.count) * sizeof *event->counts);
   for (int p = 0; p < node->n_products; p++) {
     const Product *product = &node->products[p];
-    const RfColumnSet columns = product->own & rf_public_columns(product->type);
+    const RfColumnSet columns = own_public_columns(product);
     if (columns)
       hash = hash_slice(pool, hash, products[product->number], product->host_type, columns);
   }
@@ -195,8 +193,7 @@ static void hash_events(Batch *batch, int thread) {
                                         batch->products + (size_t)e * graph->n_products);
   }
   if (batch->options.timed)
-    *APPEND(batch->pool, record->spans, record->n_spans) =
-        (Span){"hash", thread, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+    *APPEND(batch->pool, record->spans, record->n_spans) = span_since(batch, "hash", thread, start);
 }
 
 void batch_finish(Batch *batch, int thread) {

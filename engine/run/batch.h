@@ -69,4 +69,6 @@ void batch_finish(Batch *batch, int thread);
 
 // Notes an event's rows of a product: as a count, a stored table or a compared one.
 void file_product(Batch *batch, const Product *product, int position, Slice rows);
+// From `start`, a time of seconds_now(), until now.
+Span span_since(const Batch *batch, const char *name, int thread, double start);
 void add_span(Batch *batch, int branch, Span span);

@@ -93,10 +93,9 @@ static void load_piece(void *context) {
           piece->pool, (LoadPlan){worker->machine, node, events, .thread = &worker->number},
           &worker->upload_hint);
   piece->loaded = loaded;
-  const double ms = 1e3 * (seconds_now() - start);
-  result_of(piece)->read_ms += ms;
-  add_span(batch, piece->stage->branch,
-           (Span){"read", worker->number, 1e3 * (start - batch->began), ms});
+  const Span span = span_since(batch, "read", worker->number, start);
+  result_of(piece)->read_ms += span.duration_ms;
+  add_span(batch, piece->stage->branch, span);
 }
 
 static void keep_warnings(BranchResult *result, const Loaded *loaded) {
@@ -167,7 +166,7 @@ static void settle_piece(void *context) {
   RfFailure failure;
   try->settled = try_piece(try, &failure);
   if (try->settled) return;
-  if (!lies_with_events(piece, &failure)) rf_fail(failure.status, "%s", failure.message);
+  if (!lies_with_events(piece, &failure)) rf_fail_again(&failure);
   try->settled = piece->events.count == 1;
   if (try->settled)
     result->failures[piece->events.positions[0]] = why_it_failed(result->pool, piece, &failure);
@@ -182,7 +181,7 @@ static bool compute_events(Batch *batch, const Stage *stage, Worker *worker, Sel
   RfFailure failure;
   const bool sound = rf_attempt(settle_piece, &try, &failure);
   rf_pool_free(pool); // others may wait for its lane
-  if (!sound) rf_fail(failure.status, "%s", failure.message);
+  if (!sound) rf_fail_again(&failure);
   if (try.settled) return !result->failures[events.positions[0]];
   const int half = events.count / 2;
   const Selection first = {half, events.positions},

@@ -3,25 +3,6 @@
 #define FROM(Type) ((const Type *)args->from)[row]
 #define TO(Type, value) ((Type *)args->to)[row] = (Type)(value)
 
-STEP int64_t integer_in(const ConversionArgs *args, int32_t row) {
-  switch (args->from_type) {
-  case TYPE_I8:
-    return FROM(int8_t);
-  case TYPE_U8:
-    return FROM(uint8_t);
-  case TYPE_I16:
-    return FROM(int16_t);
-  case TYPE_U16:
-    return FROM(uint16_t);
-  case TYPE_I32:
-    return FROM(int32_t);
-  case TYPE_U32:
-    return FROM(uint32_t);
-  default:
-    return FROM(int64_t);
-  }
-}
-
 STEP bool put_integer(const ConversionArgs *args, int32_t row, int64_t value) {
   switch (args->to_type) {
   case TYPE_I8:
@@ -59,7 +40,7 @@ STEP bool converts(const ConversionArgs *args, int32_t row) {
     const int64_t whole = fabs(value) < args->exact_below ? (int64_t)value : 0;
     return put_integer(args, row, whole) && (double)whole == value;
   }
-  const int64_t value = integer_in(args, row);
+  const int64_t value = rf_integer_at(args->from_type, args->from, row);
   if (!to_real) return put_integer(args, row, value);
   if (args->from_type != TYPE_U64) return put_real(args, row, (double)value, (float)value);
   return put_real(args, row, (double)(uint64_t)value, (float)(uint64_t)value);

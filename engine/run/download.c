@@ -34,7 +34,7 @@ static void bring(Plan *plan, const void *from, size_t bytes, void *pointer) {
 }
 
 static RfColumnSet columns_to_bring(const Graph *graph, const Product *product) {
-  RfColumnSet columns = graph->every_product ? product->own & rf_public_columns(product->type) : 0;
+  RfColumnSet columns = graph->every_product ? own_public_columns(product) : 0;
   for (int s = 0; s < graph->n_stored; s++)
     if (graph->stored[s].product == product) columns |= graph->stored[s].columns;
   return columns | product->decision;

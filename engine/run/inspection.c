@@ -19,7 +19,7 @@ static bool loads(Trial trial, RfFailure *failure) {
   const bool done = rf_attempt(load, &trial, failure);
   rf_pool_free(trial.pool);
   if (!done && failure->status != RF_USAGE && failure->status != STATUS_TOO_MUCH_WORK)
-    rf_fail(failure->status, "%s", failure->message);
+    rf_fail_again(failure);
   return done;
 }
 

@@ -136,7 +136,7 @@ Batch *job_next(Job *job) {
   job->current = job->ready;
   job->ready = NULL;
   const RfFailure *failure = job->current ? batch_failure(job->current) : NULL;
-  if (failure) rf_fail(failure->status, "%s", failure->message);
+  if (failure) rf_fail_again(failure);
   if (job->current) give_warnings(job->current);
   return job->current;
 }

@@ -41,8 +41,7 @@ static bool try_load(RfPool *pool, LoadPlan plan, size_t block_bytes, Loaded *lo
   // Kernels that are still queued use the scratch.
   if (!done && loading.on_gpu.lane) plan.machine->backend.wait(loading.on_gpu.lane->stream);
   rf_pool_free(done ? scratch : own);
-  if (!done && failure.status != STATUS_FAULT_ON_GPU)
-    rf_fail(failure.status, "%s", failure.message);
+  if (!done && failure.status != STATUS_FAULT_ON_GPU) rf_fail_again(&failure);
   *loaded = loading.loaded;
   return done;
 }

@@ -60,12 +60,8 @@ RunRecord *describe_run(RfPool *pool, const Graph *graph, const RunOptions *opti
   return run;
 }
 
-static void own_text(RfPool *pool, const char **text) {
-  if (*text) *text = rf_text(pool, "%s", *text);
-}
-
 static void own_texts(RfPool *pool, int count, const char **const *texts) {
-  for (int i = 0; i < count; i++) own_text(pool, texts[i]);
+  for (int i = 0; i < count; i++) *texts[i] = rf_copy_text(pool, *texts[i]);
 }
 
 #define OWN_TEXTS(...) \

@@ -29,17 +29,13 @@ typedef struct {
   Segment *segments;
 } Plan;
 
-static Slice slice_of(const BatchRecord *record, int event, int output) {
-  return record->events[event].failure ? (Slice){0} : record->events[event].outputs[output];
-}
-
 // *whole becomes the first slice, if the others follow it in the same table.
 static Rows list_rows(const Flattener *flattener, int output, Slice *whole) {
   const BatchRecord *record = &flattener->batch->record;
   int32_t *offsets = shared_memory(flattener, ((size_t)record->n_events + 1) * sizeof *offsets);
   bool adjacent = true;
   for (int e = 0; e < record->n_events; e++) {
-    const Slice slice = slice_of(record, e, output);
+    const Slice slice = stored_slice(output, &record->events[e]);
     if (__builtin_add_overflow(offsets[e], slice.count, &offsets[e + 1]))
       rf_fail(RF_FAILED, "a batch has more than 2^31 rows of one table; use a smaller --batch");
     if (slice.count == 0) continue;
@@ -48,11 +44,6 @@ static Rows list_rows(const Flattener *flattener, int output, Slice *whole) {
   }
   if (!adjacent) *whole = (Slice){0};
   return (Rows){offsets[record->n_events], record->n_events, offsets};
-}
-
-static const void *values_of(Slice slice, const Field *field) {
-  return (const char *)slice.table->columns[field->source] +
-         (size_t)slice.first * field->column.size;
 }
 
 // Without a field it is the column `event`.
@@ -64,11 +55,11 @@ static void *plan_column(Plan *plan, int output, Rows rows, const Field *field) 
                                                             : SEGMENT_COPY;
   char *column = new_column(plan->flattener, rows, size);
   for (int e = 0; e < rows.n_events; e++) {
-    const Slice slice = slice_of(record, e, output);
+    const Slice slice = stored_slice(output, &record->events[e]);
     if (slice.count)
       *APPEND(plan->scratch, plan->segments, plan->n_segments) =
           (Segment){column + (size_t)rows.offsets[e] * size,
-                    kind == SEGMENT_COPY ? values_of(slice, field) : NULL,
+                    kind == SEGMENT_COPY ? slice_values(slice, field->source, size) : NULL,
                     record->events[e].number,
                     slice.count,
                     (int32_t)size,
@@ -96,7 +87,7 @@ static FlatTable plan_table(Plan *plan, int output) {
     const Field *field = &table.layout.fields[i];
     table.columns[i] =
         whole.count && field->role != ROLE_ROW_NUMBER && !has_column(on_host, field->source)
-            ? values_of(whole, field)
+            ? slice_values(whole, field->source, field->column.size)
             : plan_column(plan, output, table.rows, field);
   }
   return table;
@@ -173,6 +164,6 @@ const FlatTable *flatten_tables(const Flattener *flattener) {
   RfFailure failure;
   const bool done = rf_attempt(flatten, &flattening, &failure);
   rf_pool_free(flattening.plan.scratch); // others may wait for its lane
-  if (!done) rf_fail(failure.status, "%s", failure.message);
+  if (!done) rf_fail_again(&failure);
   return tables;
 }

@@ -58,7 +58,7 @@ static void write_files(void *files, Batch *batch, int thread) {
   const double start = seconds_now();
   batch->written = write_blocks(batch->pool, files, &batch->record);
   *APPEND(batch->pool, batch->record.spans, batch->record.n_spans) =
-      (Span){"write", thread, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+      span_since(batch, "write", thread, start);
 }
 
 BatchHook recorder_hook(Recorder *recorder) {
@@ -76,7 +76,7 @@ static void write_batch(Sink *sink, Batch *batch) {
   else
     run_writer_add_batch(recorder->writer, &batch->record);
   store_hashes(recorder, false);
-  Span span = {"write", -1, 1e3 * (start - batch->began), 1e3 * (seconds_now() - start)};
+  Span span = span_since(batch, "write", -1, start);
   run_writer_add_batch(
       recorder->writer,
       &(BatchRecord){.number = batch->record.number, .n_spans = 1, .spans = &span});
@@ -123,8 +123,7 @@ static Listing hashed_listing(RfPool *pool, const Session *session) {
   Listing listing = feeds->listing;
   listing.files = rf_pool_copy(pool, listing.files, (size_t)listing.count * sizeof *listing.files);
   for (int i = 0; i < feeds->n_files; i++) {
-    char *digits = NEW(pool, char, HASH_TEXT_SIZE);
-    hash_to_text(*input_hash(session->hashes, i, true), digits);
+    const char *digits = hash_text(pool, *input_hash(session->hashes, i, true));
     for (ListedFile *file = listing.files; file < listing.files + listing.count; file++)
       if (rf_same_text(file->path, feeds->files[i].path)) file->hash = digits;
   }
@@ -191,8 +190,6 @@ RunOutcome recorder_end(Recorder *recorder, bool complete) {
   run_writer_add_figure(recorder->writer, "peak_memory", (double)recorder->peak_bytes, "bytes");
   // The disk may be far behind the lanes, and the rate is to include the wait.
   if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
-  // Much of its files may still be on their way to the disk.
-  if (run_writer_files(recorder->writer)) run_writer_commit(recorder->writer);
   outcome->wall_s = seconds_now() - recorder->began;
   outcome->output_hash =
       run_writer_end(recorder->writer, (RunEnd){.status = complete ? "done" : "interrupted",
@@ -254,5 +251,5 @@ RunOutcome record_run(RfPool *pool, const Recording *recording) {
   if (rf_attempt(record_events, recorder, &failure)) return recorder->outcome;
   rf_pool_clear(recorder->working);
   recorder_abandon(recorder, failure.message);
-  rf_fail(failure.status, "%s", failure.message);
+  rf_fail_again(&failure);
 }

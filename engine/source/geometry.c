@@ -9,17 +9,13 @@ static bool same_table(const RfFileTable *a, const RfFileTable *b) {
          rf_same_text(a->aliases, b->aliases) && rf_same_text(a->required, b->required);
 }
 
-static const char *kept(RfPool *pool, const char *string) {
-  return string ? rf_text(pool, "%s", string) : NULL;
-}
-
 static const TableRequest *request_for(RfPool *pool, const SourceKeys *keys,
                                        const RfFileTable *table) {
   RfFileTable *copy = rf_pool_copy(pool, table, sizeof *table);
-  copy->name = kept(pool, table->name);
-  copy->file = kept(pool, table->file);
-  copy->aliases = kept(pool, table->aliases);
-  copy->required = kept(pool, table->required);
+  copy->name = rf_copy_text(pool, table->name);
+  copy->file = rf_copy_text(pool, table->file);
+  copy->aliases = rf_copy_text(pool, table->aliases);
+  copy->required = rf_copy_text(pool, table->required);
   TableRequest *request = NEW(pool, TableRequest, 1);
   for (int i = 0; i < keys->n_tables; i++)
     if (keys->tables[i].table->kind != FILE_EVENTS &&

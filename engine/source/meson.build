@@ -25,6 +25,7 @@ sources += files(
   'files/npy.c',
   'files/npz_table.c',
   'files/number.c',
+  'files/regrouping.c',
   'files/static_table.c',
   'files/stored_table.c',
   'files/survey.c',

@@ -64,14 +64,10 @@ static const Field *column_at(const Layout *layout, int column) {
   return column ? &layout->fields[column - 1] : &event;
 }
 
-static bool is_signed(RfValueType type) {
-  return type == TYPE_I8 || type == TYPE_I16 || type == TYPE_I32 || type == TYPE_I64;
-}
-
 // As in field_value(), a narrow unsigned integer is never -1.
 static bool has_bitmap(const Field *field) {
   const RfValueType type = field->column.type;
-  return field->role == ROLE_NULLABLE && (is_signed(type) || type == TYPE_U64);
+  return field->role == ROLE_NULLABLE && (rf_is_signed(type) || type == TYPE_U64);
 }
 
 static void put_field(Flat *flat, size_t slot, const Field *field) {
@@ -86,7 +82,7 @@ static void put_field(Flat *flat, size_t slot, const Field *field) {
   if (real)
     PUT_TABLE(flat, slot_of(table, 3), column->type == TYPE_F32 ? 1 : 2);
   else
-    PUT_TABLE(flat, slot_of(table, 3), 8 * (int64_t)column->size, is_signed(column->type));
+    PUT_TABLE(flat, slot_of(table, 3), 8 * (int64_t)column->size, rf_is_signed(column->type));
   begin_object(flat, slot_of(table, 5), 0);
 }
 

@@ -116,8 +116,7 @@ static void gather_event(char *block, const size_t *places, const Layout *layout
     if (field->role == ROLE_ROW_NUMBER)
       for (int32_t i = 0; i < slice.count; i++) ((int32_t *)to)[i] = i;
     else
-      memcpy(to, (const char *)slice.table->columns[field->source] + (size_t)slice.first * size,
-             (size_t)slice.count * size);
+      memcpy(to, slice_values(slice, field->source, size), (size_t)slice.count * size);
   }
 }
 
@@ -200,6 +199,6 @@ const WrittenBatch *write_blocks(RfPool *pool, FileSets *sets, const BatchRecord
   RfFailure failure;
   const bool done = rf_attempt(write_groups, &writing, &failure);
   return_set(sets, writing.written->set);
-  if (!done) rf_fail(failure.status, "%s", failure.message);
+  if (!done) rf_fail_again(&failure);
   return writing.written;
 }

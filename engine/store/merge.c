@@ -246,7 +246,7 @@ void merge_runs(RfPool *pool, RfResult *result, const MergeOptions *options) {
   RfFailure failure;
   if (!rf_attempt(join_shards, &merging, &failure)) {
     if (merging.target.columns) column_writer_discard(merging.target.columns);
-    rf_fail(failure.status, "%s", failure.message);
+    rf_fail_again(&failure);
   }
   const CopyTarget target = merging.target;
   const char *hash = total_events(pool, target.db, target.run), *lacking = merging.lacking;

@@ -305,12 +305,6 @@ void run_writer_add_figure(RunWriter *writer, const char *name, double value, co
   DB_RUN(insert, SQL_INT(writer->run.number), SQL_TEXT(name), SQL_REAL(value), SQL_TEXT(unit));
 }
 
-static const char *hash_text(RfPool *pool, Hash hash) {
-  char *digits = NEW(pool, char, HASH_TEXT_SIZE);
-  hash_to_text(hash, digits);
-  return digits;
-}
-
 static void add_event(OpenRun *run, RfPool *scratch, const EventRecord *event) {
   const RunRecord *record = run->record;
   const SqlValue run_number = SQL_INT(run->number), event_number = SQL_INT(event->number);

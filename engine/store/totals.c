@@ -166,8 +166,7 @@ const char *total_events(RfPool *pool, sqlite3 *db, int64_t run) {
     hash = hash_more(hash, outcome, strlen(outcome));
     n_failed += sqlite3_column_int(events, 1);
   }
-  char *digits = NEW(pool, char, HASH_TEXT_SIZE);
-  hash_to_text(hash, digits);
+  const char *digits = hash_text(pool, hash);
   db_execute(db,
              "UPDATE runs SET events = %lld, failed_events = %lld, output_hash = %Q"
              " WHERE run = %lld",

@@ -22,15 +22,6 @@ typedef struct {
   int64_t n_values;
 } Check;
 
-static RfColumnSet compared_columns(const Product *product) {
-  return product->own & rf_public_columns(product->type);
-}
-
-static const char *column_start(Slice slice, const RfTableType *type, int column) {
-  return (const char *)slice.table->columns[column] +
-         (size_t)slice.first * type->columns[column].size;
-}
-
 static void add_sums(Check *check, const Batch *batch) {
   for (int i = 0; i < batch->graph->cutflow_size; i++)
     check->sums.cutflow[i] += batch->record.cutflow[i];
@@ -41,9 +32,10 @@ static void add_sums(Check *check, const Batch *batch) {
 static void remember_product(Check *check, const Product *product, Slice slice, RfTable *copy) {
   const RfTableType *type = product->host_type;
   copy->rows.count = slice.count;
-  FOR_COLUMNS (column, type, slice.count ? compared_columns(product) : 0) {
-    copy->columns[column] = rf_pool_copy(check->pool, column_start(slice, type, column),
-                                         (size_t)slice.count * type->columns[column].size);
+  FOR_COLUMNS (column, type, slice.count ? own_public_columns(product) : 0) {
+    copy->columns[column] =
+        rf_pool_copy(check->pool, slice_values(slice, column, type->columns[column].size),
+                     (size_t)slice.count * type->columns[column].size);
     check->n_values += slice.count;
   }
 }
@@ -55,7 +47,7 @@ static bool remember_batch(void *context, Batch *batch) {
     const EventRecord *event = &batch->record.events[e];
     ExpectedEvent *expected = &check->events[check->n_seen++];
     *expected = (ExpectedEvent){
-        event->failure ? rf_text(check->pool, "%s", event->failure) : NULL,
+        rf_copy_text(check->pool, event->failure),
         rf_pool_copy(check->pool, event->counts, (size_t)graph->n_counts * sizeof *event->counts),
         NEW(check->pool, RfTable, graph->n_products)};
     const Slice *slices = batch->products + (size_t)e * graph->n_products;
@@ -79,14 +71,15 @@ static void compare_product(const Check *check, const Product *product, long lon
                             const RfTable *expected, Slice found) {
   const RfTableType *type = product->host_type;
   const char *node = product->node->name;
-  if (!compared_columns(product)) return;
+  if (!own_public_columns(product)) return;
   if (found.count != expected->rows.count)
     differ(check,
            rf_text(check->pool, "node %s, event %lld, the rows of %s", node, event, type->name),
            expected->rows.count, found.count);
-  FOR_COLUMNS (column, type, found.count ? compared_columns(product) : 0) {
+  FOR_COLUMNS (column, type, found.count ? own_public_columns(product) : 0) {
     const RfColumn *about = &type->columns[column];
-    const char *ours = expected->columns[column], *theirs = column_start(found, type, column);
+    const char *ours = expected->columns[column],
+               *theirs = slice_values(found, column, about->size);
     if (memcmp(ours, theirs, (size_t)found.count * about->size) == 0) continue;
     size_t byte = 0;
     while (ours[byte] == theirs[byte]) byte++;

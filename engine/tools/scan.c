@@ -1,7 +1,6 @@
 // `recoflow scan`: one run for each point of a grid or a list.
 
 #include "engine/base/system.h"
-#include "engine/config/pipeline.h"
 #include "engine/tools/search/points.h"
 #include "engine/tools/search/tables.h"
 #include "engine/tools/summary.h"

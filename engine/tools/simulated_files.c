@@ -1,6 +1,5 @@
 #include "engine/tools/simulated_files.h"
 
-#include "engine/base/system.h"
 #include "engine/base/threads.h"
 #include "engine/config/pipeline.h"
 #include "engine/source/feeds.h"

@@ -33,7 +33,5 @@ typedef struct {
   int64_t *cutflow;    // by Verdict; NULL when it is off
 } IsolationArgs;
 
-BEGIN_C
-void count_pairs(const Launcher *on, int32_t count, const IsolationArgs *args);
-void sum_cones(const Launcher *on, int32_t count, const IsolationArgs *args);
-END_C
+KERNEL_SIGNATURE(count_pairs, IsolationArgs);
+KERNEL_SIGNATURE(sum_cones, IsolationArgs);

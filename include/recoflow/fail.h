@@ -26,3 +26,8 @@ _Noreturn void rf_fail(int status, const char *format, ...) PRINTF_LIKE(2);
 
 // Runs body(context); false, with *failure filled in, if it failed.
 bool rf_attempt(void (*body)(void *context), void *context, RfFailure *failure);
+
+// Passes such a failure on, after cleaning up.
+static inline _Noreturn void rf_fail_again(const RfFailure *failure) {
+  rf_fail(failure->status, "%s", failure->message);
+}

@@ -1,7 +1,8 @@
 // Turns a step into a kernel that modules call like a function, on either back end:
 //
-//   void fit_tracks(const Launcher *on, int32_t count, const FitArgs *args);  // in the header
-//   ITEM_KERNEL(fit_tracks, FitArgs, fit_track)                               // in the .c file
+//   KERNEL_SIGNATURE(fit_tracks, FitArgs);       // in the header
+//   ITEM_KERNEL(fit_tracks, FitArgs, fit_track)  // in the .c file
+//   fit_tracks(work->on, n_tracks, &args);       // in the module
 //
 // A kernel source is compiled three times: as plain C, as C with AVX2 and by nvcc. A hot step may
 // instead be defined once in NAME_cpu.c and once in NAME_cuda.cu, under the same kernel name.

@@ -211,3 +211,6 @@ FORMULA double wrap_angle_f64(double angle) {
 typedef struct {
   float x, y, z;
 } Vector;
+
+FORMULA float dot_product(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+FORMULA float vector_length(Vector v) { return sqrtf(dot_product(v, v)); }

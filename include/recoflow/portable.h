@@ -11,6 +11,7 @@
 
 #define FORMULA static __host__ __device__ __forceinline__ // callable from modules and tests too
 #define STEP static __device__ __forceinline__             // may use atomics and barriers
+#define INLINE_STEP STEP // compiled anew for the constants of each call
 #define ALIGNED(bytes) __align__(bytes)
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
@@ -61,6 +62,7 @@ FORMULA void prefetch(const void *) {}
 
 #define FORMULA static inline __attribute__((always_inline, unused))
 #define STEP static inline __attribute__((unused))
+#define INLINE_STEP FORMULA
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL _Pragma("GCC unroll 1")

@@ -90,9 +90,6 @@ void rf_allocate_view(RfPool *pool, const RfTableType *type, const char *columns
                       RfViewAt view);
 
 size_t rf_value_size(RfValueType type);
-bool rf_is_real(RfValueType type);
-double rf_real_at(RfValueType type, const void *values, int64_t row);
-int64_t rf_integer_at(RfValueType type, const void *values, int64_t row); // uint64_t wraps
 
 // A table of a data set: NAME.csv, NAME.csv.gz or NAME.npz. Columns are found by name.
 typedef enum {

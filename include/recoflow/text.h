@@ -14,7 +14,8 @@ typedef struct {
 
 char *rf_text(RfPool *pool, const char *format, ...) PRINTF_LIKE(2);
 char *rf_text_of_list(RfPool *pool, const char *format, va_list arguments);
-bool rf_same_text(const char *a, const char *b); // NULL equals only NULL
+const char *rf_copy_text(RfPool *pool, const char *string); // NULL stays NULL
+bool rf_same_text(const char *a, const char *b);            // NULL equals only NULL
 bool rf_ends_with(const char *string, const char *ending);
 
 // The non-empty pieces between any of the separators; none for NULL.

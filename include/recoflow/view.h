@@ -28,6 +28,33 @@ typedef enum {
   TYPE_OPAQUE, // a struct that only kernels read; always internal
 } RfValueType;
 
+FORMULA bool rf_is_real(RfValueType type) { return type == TYPE_F32 || type == TYPE_F64; }
+
+FORMULA bool rf_is_signed(RfValueType type) {
+  return type == TYPE_I8 || type == TYPE_I16 || type == TYPE_I32 || type == TYPE_I64;
+}
+
+// A row of a column of integers; a uint64_t wraps.
+FORMULA int64_t rf_integer_at(RfValueType type, const void *values, int64_t row) {
+  switch (type) { // clang-format off
+  case TYPE_I8: return ((const int8_t *)values)[row];
+  case TYPE_U8: return ((const uint8_t *)values)[row];
+  case TYPE_I16: return ((const int16_t *)values)[row];
+  case TYPE_U16: return ((const uint16_t *)values)[row];
+  case TYPE_I32: return ((const int32_t *)values)[row];
+  case TYPE_U32: return ((const uint32_t *)values)[row];
+  default: return ((const int64_t *)values)[row];
+  } // clang-format on
+}
+
+// A row of a column of any numbers.
+FORMULA double rf_real_at(RfValueType type, const void *values, int64_t row) {
+  if (type == TYPE_F32) return (double)((const float *)values)[row];
+  if (type == TYPE_F64) return ((const double *)values)[row];
+  if (type == TYPE_U64) return (double)((const uint64_t *)values)[row];
+  return (double)rf_integer_at(type, values, row);
+}
+
 typedef struct {
   const char *name;
   RfValueType type;

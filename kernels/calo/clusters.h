@@ -59,8 +59,8 @@ STEP void add_entry(const Gathering *gathering, int32_t number, int32_t proto, i
   gathering->entries[number] = entry;
 }
 
-void place_entries(const Launcher *on, int32_t count, const Gathering *args); // entry
-void sort_items(const Launcher *on, int32_t count, const Gathering *args);    // proto-cluster
+KERNEL_SIGNATURE(place_entries, Gathering); // entry
+KERNEL_SIGNATURE(sort_items, Gathering);    // proto-cluster
 
 // ---- Sizes ----
 
@@ -71,7 +71,7 @@ typedef struct {
   int32_t *totals; // the last start of each, side by side for a single read-back
 } EventSizes;
 
-void scan_event_sizes(const Launcher *on, int32_t count, const EventSizes *args); // only 1
+KERNEL_SIGNATURE(scan_event_sizes, EventSizes); // only 1
 
 // ---- From proto-clusters to tables ----
 
@@ -126,9 +126,9 @@ typedef struct {
 
 enum { COUNT_MEMBERS, COUNT_CUT_CLUSTERS };
 
-void measure_protos(const Launcher *on, int32_t count, const PublishArgs *args); // proto-cluster
-void rank_protos(const Launcher *on, int32_t count, const PublishArgs *args);    // event
-void write_clusters(const Launcher *on, int32_t count, const PublishArgs *args); // proto-cluster
+KERNEL_SIGNATURE(measure_protos, PublishArgs); // proto-cluster
+KERNEL_SIGNATURE(rank_protos, PublishArgs);    // event
+KERNEL_SIGNATURE(write_clusters, PublishArgs); // proto-cluster
 
 // ---- Finished tables ----
 
@@ -141,7 +141,7 @@ typedef struct {
 
 enum { NO_OWNER = -1 };
 
-void mark_owners(const Launcher *on, int32_t count, const ClusteredEvents *args); // member
+KERNEL_SIGNATURE(mark_owners, ClusteredEvents); // member
 
 // For clusters that the user brings: fills in the kinematics, and any seed cell that is missing.
 typedef struct {
@@ -149,4 +149,4 @@ typedef struct {
   CaloClusters adopted;
 } AdoptArgs;
 
-void adopt_clusters(const Launcher *on, int32_t count, const AdoptArgs *args); // cluster
+KERNEL_SIGNATURE(adopt_clusters, AdoptArgs); // cluster

@@ -1,5 +1,13 @@
-// One sweep classifies every cell. From there on only the frontier is touched: all seeds of an
-// event advance together, one step at a time.
+// Topological clustering: a breadth-first search from all seeds at once, with union-find for the
+// clusters that meet. The plain loop is
+//
+//   frontier = the seeds, by falling significance, each a cluster of its own
+//   while there is a frontier: for each of its cells, and each neighbour above a threshold
+//     if the neighbour is free: add it to the cell's cluster, and to the next frontier if it grows
+//     else if it grows and is in another cluster: merge the two
+//
+// One sweep classifies every cell, and from there on only the frontier is touched. An atomic
+// maximum of the seeds' claims takes the place of their order.
 #include "kernels/calo/grow.h"
 
 #include "kernels/cells/components.h"

@@ -70,7 +70,7 @@ typedef struct {
 } GrowArgs;
 
 // In this order; the comments say what one item is.
-void classify_cells(const Launcher *on, int32_t count, const GrowArgs *args);   // strip
-void spread_level(const Launcher *on, int32_t count, const GrowArgs *args);     // team
-void finish_spreading(const Launcher *on, int32_t count, const GrowArgs *args); // event
-void list_grown_cells(const Launcher *on, int32_t count, const GrowArgs *args); // clustered
+KERNEL_SIGNATURE(classify_cells, GrowArgs);   // strip
+KERNEL_SIGNATURE(spread_level, GrowArgs);     // team
+KERNEL_SIGNATURE(finish_spreading, GrowArgs); // event
+KERNEL_SIGNATURE(list_grown_cells, GrowArgs); // clustered

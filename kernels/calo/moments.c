@@ -1,5 +1,11 @@
-// Turns the rows of moments.def into kernels. Each pass is compiled with its own rows only.
+// Cluster moments: segmented reductions over each cluster's cells, in up to three passes, since
+// later sums need the centre or the axis. The plain loop is
 //
+//   for each cluster, and each pass
+//     for each of its cells: add the cell's term to every SUM of the pass in moments.def
+//     work out what is DERIVED from those sums, and after the last pass every MOMENT
+//
+// Each pass is compiled with its own rows of moments.def only.
 // A warp takes a cluster. For 32 members at a time it writes a table of terms, a thread to each
 // member, and then adds them up, a thread to each sum. On the CPU both become vector code. A single
 // thread does the arithmetic that follows a pass.
@@ -52,19 +58,12 @@ typedef double Terms[STRETCH + (WARP_WIDTH > 1)];
 // A thread has every WARP_WIDTH-th sum.
 enum { MOST_OWN_SUMS = (N_FIRST_SUMS + N_SECOND_SUMS + N_THIRD_SUMS) / WARP_WIDTH + 1 };
 
-// The pass is a constant in each kernel, and only then do the rows of the others fall away.
-#ifdef __CUDACC__
-#define FOR_ONE_PASS STEP
-#else
-#define FOR_ONE_PASS FORMULA
-#endif
-
 // As warp_slot, for nth < 32 only, so that gcc sees consecutive places.
 FORMULA int own_slot(int32_t nth) { return WARP_SLOTS > 1 ? nth : 0; }
 
 FORMULA uint64_t greater_key(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
-FOR_ONE_PASS Member member_at(const MomentArgs *args, int pass, int32_t row) {
+INLINE_STEP Member member_at(const MomentArgs *args, int pass, int32_t row) {
   const CaloReadout *readout = &args->events.readout;
   const ClusterMembers *members = &args->events.members;
   const int32_t coming = row_ahead(row, STRETCH, members->rows.count);
@@ -83,8 +82,8 @@ FOR_ONE_PASS Member member_at(const MomentArgs *args, int pass, int32_t row) {
 }
 
 // The padding repeats the last member, which changes no greatest key, and has terms of 0.
-FOR_ONE_PASS void write_terms(const MomentArgs *args, int pass, int32_t row, MemberRange stretch,
-                              Terms *__restrict__ table, Keys *keys) {
+INLINE_STEP void write_terms(const MomentArgs *args, int pass, int32_t row, MemberRange stretch,
+                             Terms *__restrict__ table, Keys *keys) {
   const ClusterValues *cluster = &args->values[row];
   const MomentOptions option = args->options;
   const float seed_phi = args->events.readout.cells[args->events.clusters.seed_cell[row]].phi;
@@ -119,7 +118,7 @@ FOR_ONE_PASS void write_terms(const MomentArgs *args, int pass, int32_t row, Mem
 
 typedef double Strands[STRANDS];
 
-FOR_ONE_PASS void add_terms(Terms *table, int n_sums, int32_t count, Strands *own_sums) {
+INLINE_STEP void add_terms(Terms *table, int n_sums, int32_t count, Strands *own_sums) {
   for (int32_t first = 0; first < count; first += STRANDS)
     for (int own = 0; own * WARP_WIDTH < n_sums; own++) {
       const double *terms = table[min_i32(own * WARP_WIDTH + warp_lane(), n_sums - 1)] + first;
@@ -130,8 +129,7 @@ FOR_ONE_PASS void add_terms(Terms *table, int n_sums, int32_t count, Strands *ow
 
 FORMULA double total_of(const Strands sum) { return (sum[0] + sum[2]) + (sum[1] + sum[3]); }
 
-FOR_ONE_PASS void store_sums(int pass, Strands *own_sums, const Keys *keys,
-                             ClusterValues *cluster) {
+INLINE_STEP void store_sums(int pass, Strands *own_sums, const Keys *keys, ClusterValues *cluster) {
   int sum = 0;
 #define SUM(its_pass, name, term) \
   if ((its_pass) == pass && sum++ % WARP_WIDTH == warp_lane()) \
@@ -141,8 +139,8 @@ FOR_ONE_PASS void store_sums(int pass, Strands *own_sums, const Keys *keys,
 #include "kernels/calo/moments.def"
 }
 
-FOR_ONE_PASS void sum_members(const MomentArgs *args, int pass, int n_sums, Terms *table,
-                              int32_t row) {
+INLINE_STEP void sum_members(const MomentArgs *args, int pass, int n_sums, Terms *table,
+                             int32_t row) {
   const MemberRange range = members_of(&args->events.clusters, row);
   Strands own_sums[MOST_OWN_SUMS];
   for (int own = 0; own * WARP_WIDTH < n_sums; own++)
@@ -175,7 +173,7 @@ STEP void write_moments(const MomentArgs *args, int32_t row) {
 #include "kernels/calo/moments.def"
 }
 
-FOR_ONE_PASS void end_pass(const MomentArgs *args, int pass, int32_t row) {
+INLINE_STEP void end_pass(const MomentArgs *args, int pass, int32_t row) {
   ClusterValues *cluster = &args->values[row];
   const MomentOptions option = args->options;
   const ClusterValues unused = {0};

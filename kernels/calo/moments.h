@@ -82,15 +82,15 @@ typedef struct {
 } MomentArgs;
 
 // A pass ends with what is derived from it; the last of a plan then writes the moments.
-void sum_pass_1(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
-void sum_pass_2(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
-void sum_pass_3(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
-void end_pass_1(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
-void end_pass_2(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
-void end_pass_3(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+KERNEL_SIGNATURE(sum_pass_1, MomentArgs); // cluster
+KERNEL_SIGNATURE(sum_pass_2, MomentArgs); // cluster
+KERNEL_SIGNATURE(sum_pass_3, MomentArgs); // cluster
+KERNEL_SIGNATURE(end_pass_1, MomentArgs); // cluster
+KERNEL_SIGNATURE(end_pass_2, MomentArgs); // cluster
+KERNEL_SIGNATURE(end_pass_3, MomentArgs); // cluster
 
-void count_rims(const Launcher *on, int32_t count, const MomentArgs *args);    // member
-void sum_samplings(const Launcher *on, int32_t count, const MomentArgs *args); // cluster
+KERNEL_SIGNATURE(count_rims, MomentArgs);    // member
+KERNEL_SIGNATURE(sum_samplings, MomentArgs); // cluster
 
 typedef struct {
   ClusteredEvents events;
@@ -99,10 +99,9 @@ typedef struct {
   SamplingTable table;
 } SamplingArgs;
 
-void count_samplings(const Launcher *on, int32_t count, const SamplingArgs *args); // cluster
-void find_sampling_offsets(const Launcher *on, int32_t count,
-                           const SamplingArgs *args); // event, and one more
-void write_samplings(const Launcher *on, int32_t count, const SamplingArgs *args); // cluster
+KERNEL_SIGNATURE(count_samplings, SamplingArgs);       // cluster
+KERNEL_SIGNATURE(find_sampling_offsets, SamplingArgs); // event, and one more
+KERNEL_SIGNATURE(write_samplings, SamplingArgs);       // cluster
 
 // ---- For the definitions ----
 

@@ -89,4 +89,4 @@ typedef struct {
   float luminosity;
 } NoiseArgs;
 
-void find_noise(const Launcher *on, int32_t count, const NoiseArgs *args); // slot
+KERNEL_SIGNATURE(find_noise, NoiseArgs); // slot

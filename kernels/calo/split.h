@@ -1,5 +1,12 @@
-// Splitting: each parent cluster is grown again from its local maxima, and the cells where two
-// parts meet are shared between them. A "row" is one of the parents' calo_cells.
+// Cluster splitting: each parent cluster is grown again from its local maxima by a breadth-first
+// search, and the cells where two parts meet are shared between them. The plain loop is
+//
+//   for each parent: each local maximum founds a part                                  (maxima.c)
+//     level by level, each free cell beside a part joins that of its highest neighbour (regrowth.c)
+//     a cell that two parts reach at once is shared, and spreads only after all others
+//     for each shared cell: weigh it by the two parts' energies and distances          (shares.c)
+//
+// A "row" is one of the parents' calo_cells.
 #pragma once
 
 #include "kernels/calo/clusters.h"
@@ -87,14 +94,14 @@ typedef struct {
 } SplitArgs;
 
 // In this order; the comments say what one item is.
-void find_candidates(const Launcher *on, int32_t count, const SplitArgs *args);    // row
-void check_overlaps(const Launcher *on, int32_t count, const SplitArgs *args);     // team
-void plan_parents(const Launcher *on, int32_t count, const SplitArgs *args);       // parent
-void regrow_parents(const Launcher *on, int32_t count, const SplitArgs *args);     // team
-void count_maximum_cuts(const Launcher *on, int32_t count, const SplitArgs *args); // strip
-void list_shares(const Launcher *on, int32_t count, const SplitArgs *args);        // row
-void measure_cores(const Launcher *on, int32_t count, const SplitArgs *args);      // part
-void weigh_shares(const Launcher *on, int32_t count, const SplitArgs *args);       // part
+KERNEL_SIGNATURE(find_candidates, SplitArgs);    // row
+KERNEL_SIGNATURE(check_overlaps, SplitArgs);     // team
+KERNEL_SIGNATURE(plan_parents, SplitArgs);       // parent
+KERNEL_SIGNATURE(regrow_parents, SplitArgs);     // team
+KERNEL_SIGNATURE(count_maximum_cuts, SplitArgs); // strip
+KERNEL_SIGNATURE(list_shares, SplitArgs);        // row
+KERNEL_SIGNATURE(measure_cores, SplitArgs);      // part
+KERNEL_SIGNATURE(weigh_shares, SplitArgs);       // part
 
 STEP void count_in_event(const SplitArgs *args, int32_t event, int counter, int32_t count) {
   if (count) atomic_add_i64(&args->counters[(int64_t)event * N_SPLIT_COUNTERS + counter], count);

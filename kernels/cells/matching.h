@@ -58,4 +58,4 @@ typedef struct {
 } ShowerMatchArgs;
 
 // One item is a shower.
-void match_showers(const Launcher *on, int32_t count, const ShowerMatchArgs *args);
+KERNEL_SIGNATURE(match_showers, ShowerMatchArgs);

@@ -46,8 +46,6 @@ typedef struct {
   int64_t *n_distances; // zeroed. Beyond the allowance the event is left unfinished
 } ClusteringArgs;
 
-BEGIN_C
 // An item is an event.
-void tile_particles(const Launcher *on, int32_t count, const ClusteringArgs *args);
-void cluster_particles(const Launcher *on, int32_t count, const ClusteringArgs *args);
-END_C
+KERNEL_SIGNATURE(tile_particles, ClusteringArgs);
+KERNEL_SIGNATURE(cluster_particles, ClusteringArgs);

@@ -42,9 +42,7 @@ typedef struct {
   Constituents constituents;
 } JetArgs;
 
-BEGIN_C
 // An item is an event.
-void number_jets(const Launcher *on, int32_t count, const JetArgs *args);
-void fill_jets(const Launcher *on, int32_t count, const JetArgs *args);
-void fill_constituents(const Launcher *on, int32_t count, const JetArgs *args);
-END_C
+KERNEL_SIGNATURE(number_jets, JetArgs);
+KERNEL_SIGNATURE(fill_jets, JetArgs);
+KERNEL_SIGNATURE(fill_constituents, JetArgs);

@@ -99,12 +99,10 @@ typedef struct {
   MissingEt sums;
 } SumArgs;
 
-BEGIN_C
 // An item is one of the n_events + 1 offsets. The first adds a table's to them; the second makes
 // them those of a table with a row for each event.
-void add_rows(const Launcher *on, int32_t count, const AddRowsArgs *args);
-void one_row_each(const Launcher *on, int32_t count, const AddRowsArgs *args);
+KERNEL_SIGNATURE(add_rows, AddRowsArgs);
+KERNEL_SIGNATURE(one_row_each, AddRowsArgs);
 // An item is an event.
-void gather_particles(const Launcher *on, int32_t count, const GatherArgs *args);
-void sum_particles(const Launcher *on, int32_t count, const SumArgs *args);
-END_C
+KERNEL_SIGNATURE(gather_particles, GatherArgs);
+KERNEL_SIGNATURE(sum_particles, SumArgs);

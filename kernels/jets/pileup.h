@@ -52,9 +52,7 @@ typedef struct {
   Pileup pileup;
 } PileupArgs;
 
-BEGIN_C
 // An item is an event.
-void estimate_density(const Launcher *on, int32_t count, const DensityArgs *args);
-void find_softkiller_cut(const Launcher *on, int32_t count, const SoftKillerArgs *args);
-void fill_pileup(const Launcher *on, int32_t count, const PileupArgs *args);
-END_C
+KERNEL_SIGNATURE(estimate_density, DensityArgs);
+KERNEL_SIGNATURE(find_softkiller_cut, SoftKillerArgs);
+KERNEL_SIGNATURE(fill_pileup, PileupArgs);

@@ -110,21 +110,20 @@ typedef struct {
 } ClusterArgs;
 
 // In this order; the comments say what one item is.
-void place_pf_rechits(const Launcher *on, int32_t count, const ClusterArgs *args);   // rechit
-void start_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args);  // seed
-void plan_pf_topos(const Launcher *on, int32_t count, const ClusterArgs *args);      // topo cluster
-void bound_pf_tiles(const Launcher *on, int32_t count, const ClusterArgs *args);     // tile
-void count_pf_pairs(const Launcher *on, int32_t count, const ClusterArgs *args);     // seed
-void list_pf_pairs(const Launcher *on, int32_t count, const ClusterArgs *args);      // seed
-void list_pf_candidates(const Launcher *on, int32_t count, const ClusterArgs *args); // tile
-void share_large_topos(const Launcher *on, int32_t count, const ClusterArgs *args);  // listed topo
-void share_small_topos(const Launcher *on, int32_t count, const ClusterArgs *args);  // listed topo
-void count_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *args); // seed
-void write_pf_fractions(const Launcher *on, int32_t count, const ClusterArgs *args); // seed
-void write_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args);  // seed
-void summarise_pf_clusters(const Launcher *on, int32_t count, const ClusterArgs *args); // event
-void explain_pf_slots(const Launcher *on, int32_t count,
-                      const ClusterArgs *args); // short strip of seeds
+KERNEL_SIGNATURE(place_pf_rechits, ClusterArgs);      // rechit
+KERNEL_SIGNATURE(start_pf_clusters, ClusterArgs);     // seed
+KERNEL_SIGNATURE(plan_pf_topos, ClusterArgs);         // topo cluster
+KERNEL_SIGNATURE(bound_pf_tiles, ClusterArgs);        // tile
+KERNEL_SIGNATURE(count_pf_pairs, ClusterArgs);        // seed
+KERNEL_SIGNATURE(list_pf_pairs, ClusterArgs);         // seed
+KERNEL_SIGNATURE(list_pf_candidates, ClusterArgs);    // tile
+KERNEL_SIGNATURE(share_large_topos, ClusterArgs);     // listed topo
+KERNEL_SIGNATURE(share_small_topos, ClusterArgs);     // listed topo
+KERNEL_SIGNATURE(count_pf_fractions, ClusterArgs);    // seed
+KERNEL_SIGNATURE(write_pf_fractions, ClusterArgs);    // seed
+KERNEL_SIGNATURE(write_pf_clusters, ClusterArgs);     // seed
+KERNEL_SIGNATURE(summarise_pf_clusters, ClusterArgs); // event
+KERNEL_SIGNATURE(explain_pf_slots, ClusterArgs);      // short strip of seeds
 
 FORMULA int32_t sharers_of(const PfTopos *topos, int32_t topo) {
   return topos->n_rechits[topo] - topos->n_seeds[topo];

@@ -11,7 +11,7 @@ FORMULA Vector vector_of(float x, float y, float z) {
 FORMULA Vector plus(Vector a, Vector b) { return vector_of(a.x + b.x, a.y + b.y, a.z + b.z); }
 FORMULA Vector minus(Vector a, Vector b) { return vector_of(a.x - b.x, a.y - b.y, a.z - b.z); }
 FORMULA Vector times(Vector a, float b) { return vector_of(a.x * b, a.y * b, a.z * b); }
-FORMULA float length2(Vector a) { return a.x * a.x + a.y * a.y + a.z * a.z; }
+FORMULA float length2(Vector a) { return dot_product(a, a); }
 FORMULA Vector cell_position(const PfCell *cell) { return vector_of(cell->x, cell->y, cell->z); }
 
 // A rechit. It is placed relative to the lowest cell of its topo cluster, in units that make a

@@ -81,11 +81,11 @@ typedef struct {
 } MultiDepthArgs;
 
 // In this order. One item is a cluster, but for rank_ an event and for write_ a tree.
-void measure_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void bin_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void link_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void label_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void rank_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void gather_pf_clusters(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void write_multi_depths(const Launcher *on, int32_t count, const MultiDepthArgs *args);
-void summarise_multi_depths(const Launcher *on, int32_t count, const MultiDepthArgs *args); // event
+KERNEL_SIGNATURE(measure_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(bin_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(link_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(label_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(rank_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(gather_pf_clusters, MultiDepthArgs);
+KERNEL_SIGNATURE(write_multi_depths, MultiDepthArgs);
+KERNEL_SIGNATURE(summarise_multi_depths, MultiDepthArgs); // event

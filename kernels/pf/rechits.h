@@ -27,5 +27,5 @@ typedef struct {
 } RechitArgs;
 
 // One item is an event.
-void mark_rechits(const Launcher *on, int32_t count, const RechitArgs *args);
-void write_rechits(const Launcher *on, int32_t count, const RechitArgs *args);
+KERNEL_SIGNATURE(mark_rechits, RechitArgs);
+KERNEL_SIGNATURE(write_rechits, RechitArgs);

@@ -1,5 +1,13 @@
-// The iterations of energy sharing. A block of threads takes a topo cluster from first to last,
-// and each of its warps one tile at a time. On the CPU the loops over a tile become vector code.
+// Energy sharing: expectation-maximisation of a Gaussian mixture of fixed width. The plain loop is
+//
+//   for each topo cluster, until no cluster moves or max_iterations is reached
+//     for each rechit that is no seed, and each cluster: weight = E exp(-d^2 / 2 sigma^2)
+//       the cluster's fraction of the rechit = weight / the sum of the rechit's weights
+//     for each cluster: its energy and log-weighted position follow from its fractions
+//
+// Here those rechits, the sharers, are cut into tiles, and each tile lists the clusters that are
+// near enough to matter (layout.c). A block of threads takes a topo cluster from first to last, and
+// each of its warps one tile at a time. On the CPU the loops over a tile become vector code.
 #include "kernels/pf/positions.h"
 #include "recoflow/team.h"
 

@@ -1,3 +1,11 @@
+// Seeds are local maxima, and topo clusters are connected components, found by union-find. The
+// plain loop is
+//
+//   for each rechit: it is a seed if it passes the thresholds and no neighbour has more energy
+//   for each rechit without a topo cluster, by rising cell
+//     flood-fill a new one from it through the neighbouring rechits
+//
+// A counting sort then puts each topo cluster's seeds side by side, and likewise its other rechits.
 #include "kernels/pf/topo.h"
 
 #include "kernels/cells/components.h"

@@ -39,9 +39,9 @@ typedef struct {
 
 // In this order. One item is a rechit, but for find_ a short strip of them, and for rank_ and
 // summarise_ an event.
-void find_pf_seeds(const Launcher *on, int32_t count, const TopoArgs *args);
-void join_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
-void bin_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
-void rank_pf_rechits(const Launcher *on, int32_t count, const TopoArgs *args);
-void write_pf_topos(const Launcher *on, int32_t count, const TopoArgs *args);
-void summarise_pf_topos(const Launcher *on, int32_t count, const TopoArgs *args);
+KERNEL_SIGNATURE(find_pf_seeds, TopoArgs);
+KERNEL_SIGNATURE(join_pf_rechits, TopoArgs);
+KERNEL_SIGNATURE(bin_pf_rechits, TopoArgs);
+KERNEL_SIGNATURE(rank_pf_rechits, TopoArgs);
+KERNEL_SIGNATURE(write_pf_topos, TopoArgs);
+KERNEL_SIGNATURE(summarise_pf_topos, TopoArgs);

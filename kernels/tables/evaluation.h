@@ -1,5 +1,10 @@
-// The interpreter, for warp kernels. It does each step for 32 rows at once: a GPU's threads have
-// one each, and the CPU's loops over them are vectorised.
+// The interpreter of expressions: a vectorised stack machine, for warp kernels. The plain loop is
+//
+//   for each row
+//     for each step of the program: pop its arguments and push its value
+//
+// Here the loops change places, and each step is done for 32 rows at once: a GPU's threads have one
+// each, and the CPU's loops over them are vectorised.
 #pragma once
 
 #include "kernels/tables/program.h"
@@ -31,16 +36,7 @@ FORMULA double if_known(double x, double y, bool holds) {
 }
 
 FORMULA int64_t integer_in(ColumnForm form, const void *values, int32_t row) {
-  int64_t value;
-  switch (form.type) { // clang-format off
-  case TYPE_I8: value = (int64_t)((const int8_t *)values)[row]; break;
-  case TYPE_U8: value = ((const uint8_t *)values)[row]; break;
-  case TYPE_I16: value = ((const int16_t *)values)[row]; break;
-  case TYPE_U16: value = ((const uint16_t *)values)[row]; break;
-  case TYPE_I32: value = ((const int32_t *)values)[row]; break;
-  case TYPE_U32: value = ((const uint32_t *)values)[row]; break;
-  default: value = ((const int64_t *)values)[row];
-  } // clang-format on
+  const int64_t value = rf_integer_at(form.type, values, row);
   return form.identifiers && value >= 0 ? form.identifiers[value] : value;
 }
 

@@ -16,7 +16,5 @@ typedef struct {
   int64_t *left_out; // by event
 } ObservedArgs;
 
-BEGIN_C
-void sum_exactly(const Launcher *on, int32_t count, const ObservedArgs *args); // by SUMMED_AT_ONCE
-void count_in_bins(const Launcher *on, int32_t count, const ObservedArgs *args); // by row
-END_C
+KERNEL_SIGNATURE(sum_exactly, ObservedArgs);   // by SUMMED_AT_ONCE
+KERNEL_SIGNATURE(count_in_bins, ObservedArgs); // by row

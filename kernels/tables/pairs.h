@@ -1,5 +1,10 @@
-// Pairs of an event's rows, from one table or two: all of them, each row's nearest, and sums over
-// those in a cone. Every pair is looked at.
+// Pairs of an event's rows, from one table or two, by a nested-loop join. The plain loop is
+//
+//   for each row, and each other row of its event
+//     if the two are within the radius and pass `where`:
+//       list the pair, or keep it if it is the nearest so far, or add its value to the cone's sum
+//
+// Here a warp takes a row, and tries 32 others at a time. Listed pairs are counted first.
 #pragma once
 
 #include "kernels/tables/program.h"
@@ -92,18 +97,16 @@ typedef struct {
   double *values;
 } PairValueArgs;
 
-BEGIN_C
 // An item is a row.
-void make_momenta(const Launcher *on, int32_t count, const MomentumArgs *args);
-void take_keys(const Launcher *on, int32_t count, const KeyArgs *args);
+KERNEL_SIGNATURE(make_momenta, MomentumArgs);
+KERNEL_SIGNATURE(take_keys, KeyArgs);
 // An item is an event; for the offsets, there is one more.
-void count_candidates(const Launcher *on, int32_t count, const CandidateArgs *args);
-void place_pairs(const Launcher *on, int32_t count, const PairOffsetArgs *args);
+KERNEL_SIGNATURE(count_candidates, CandidateArgs);
+KERNEL_SIGNATURE(place_pairs, PairOffsetArgs);
 // An item is a row of the first side.
-void find_pairs(const Launcher *on, int32_t count, const PairFindArgs *args);
-void find_nearest(const Launcher *on, int32_t count, const PairFindArgs *args);
-void sum_in_cones(const Launcher *on, int32_t count, const PairValueArgs *args);
+KERNEL_SIGNATURE(find_pairs, PairFindArgs);
+KERNEL_SIGNATURE(find_nearest, PairFindArgs);
+KERNEL_SIGNATURE(sum_in_cones, PairValueArgs);
 // An item is a tile of the list.
-void describe_pairs(const Launcher *on, int32_t count, const PairColumnArgs *args);
-void evaluate_pairs(const Launcher *on, int32_t count, const PairValueArgs *args);
-END_C
+KERNEL_SIGNATURE(describe_pairs, PairColumnArgs);
+KERNEL_SIGNATURE(evaluate_pairs, PairValueArgs);

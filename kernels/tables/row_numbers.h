@@ -8,7 +8,4 @@ typedef struct {
   int32_t *numbers;
 } RowNumberArgs;
 
-BEGIN_C
-void number_rows(const Launcher *on, int32_t count,
-                 const RowNumberArgs *args); // an item is an event
-END_C
+KERNEL_SIGNATURE(number_rows, RowNumberArgs); // an item is an event

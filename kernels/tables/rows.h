@@ -17,9 +17,7 @@ typedef struct {
   int32_t *offsets, *kept;
 } SelectArgs;
 
-BEGIN_C
-void evaluate_rows(const Launcher *on, int32_t count, const EvaluationArgs *args); // by tile
-void mark_passing_rows(const Launcher *on, int32_t count, const SelectArgs *args);
+KERNEL_SIGNATURE(evaluate_rows, EvaluationArgs); // by tile
+KERNEL_SIGNATURE(mark_passing_rows, SelectArgs);
 // There is an item for each row, and at least one more than there are events.
-void list_passing_rows(const Launcher *on, int32_t count, const SelectArgs *args);
-END_C
+KERNEL_SIGNATURE(list_passing_rows, SelectArgs);

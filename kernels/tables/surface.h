@@ -16,6 +16,4 @@ typedef struct {
   double *point[N_POINT_VALUES]; // NaN if it never does
 } SurfaceArgs;
 
-BEGIN_C
-void reach_surface(const Launcher *on, int32_t count, const SurfaceArgs *args); // by track
-END_C
+KERNEL_SIGNATURE(reach_surface, SurfaceArgs); // by track

@@ -1,6 +1,12 @@
-// The search for doublets. Each hit's windows in the next layers are cut into runs of up to 32
-// candidates; every candidate is tested once, and the outcomes are kept as bits until their number
-// is known.
+// The doublet search: a windowed search in azimuth bins, counted first and then filled. The plain
+// loop is
+//
+//   for each hit, and each layer pair that starts in its layer
+//     for each hit of the pair's outer layer
+//       if the two pass every cut of doublet_cuts.h: append the doublet
+//
+// Here only the bins within phi_cut are looked at. They are cut into runs of up to 32 candidates;
+// every candidate is tested once, and the outcomes are kept as bits until their number is known.
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"

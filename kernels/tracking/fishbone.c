@@ -21,8 +21,6 @@ typedef struct {
   float extra_dz;
 } Verdict;
 
-FORMULA float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
 STEP Vector step_of(const FishboneArgs *args, int64_t arrival) {
   const Vector step = {args->arrivals.dx[arrival], args->arrivals.dy[arrival],
                        args->arrivals.dz[arrival]};
@@ -33,20 +31,20 @@ STEP Bone bone_of(const FishboneArgs *args, int32_t arrival) {
   const int32_t doublet = args->arrivals.doublet_row[arrival],
                 row = args->linked.inner_row[doublet];
   const Vector step = step_of(args, arrival);
-  const Bone bone = {step, dot(step, step),        args->linked.pair[doublet],
-                     row,  args->hits.sensor[row], !args->on_ntuplet || args->on_ntuplet[doublet]};
+  const Bone bone = {step, dot_product(step, step), args->linked.pair[doublet],
+                     row,  args->hits.sensor[row],  !args->on_ntuplet || args->on_ntuplet[doublet]};
   return bone;
 }
 
 FORMULA bool may_be_parallel(Vector a, Vector b, float bound) {
-  return dot(a, b) * dot(a, b) >= bound * dot(b, b);
+  return dot_product(a, b) * dot_product(a, b) >= bound * dot_product(b, b);
 }
 
 // The other arrivals from `first` on, up to 32, that are aligned with one or within rounding of it.
 STEP uint32_t nearly_parallel(const FishboneArgs *args, Spine spine, int32_t arrival,
                               int32_t first) {
   const Vector step = step_of(args, arrival);
-  const float bound = (1 - 0x1p-20f) * args->min_cos2 * dot(step, step);
+  const float bound = (1 - 0x1p-20f) * args->min_cos2 * dot_product(step, step);
   const int32_t count = min_i32(MATCH_RUN, spine.end - first);
   uint32_t matches;
   FIND_MATCHES(matches, k, count, may_be_parallel(step, step_of(args, (int64_t)first + k), bound));
@@ -61,7 +59,7 @@ FORMULA bool is_earlier(const Bone *a, const Bone *b) {
 // The inner hits are on different modules, and the cosine of the angle between the doublets,
 // squared, is at least min_cos2. The two versions round differently; in v11_2 `a` is the earlier.
 FORMULA bool are_aligned(const FishboneArgs *args, const Bone *a, const Bone *b) {
-  const float product = dot(a->step, b->step);
+  const float product = dot_product(a->step, b->step);
   const float least = args->rule == FISHBONE_V13
                           ? args->min_cos2 * (a->length_squared * b->length_squared)
                           : args->min_cos2 * a->length_squared * b->length_squared;
@@ -80,7 +78,7 @@ STEP bool adds_path(const FishboneArgs *args, const Bone *own, const Bone *other
   const Vector tangent = {step.y * sine - step.x * cosine, -step.x * sine - step.y * cosine, 0};
   const Vector offset = {other->step.x - step.x, other->step.y - step.y, 0};
   if (!args->extra_hits_advance) return offset.x != 0 || offset.y != 0;
-  return dot(offset, tangent) > least_path * sqrtf(dot(tangent, tangent));
+  return dot_product(offset, tangent) > least_path * sqrtf(dot_product(tangent, tangent));
 }
 
 // Between layer pairs the longer doublet is killed. Within one pair the shorter is, and its inner

@@ -1,5 +1,11 @@
-// Modules overlap, so a particle can leave two hits in a layer and make two nearly equal doublets
-// that end on the same hit. The fishbone kills one of them.
+// Duplicate removal among doublets. Modules overlap, so a particle can leave two hits in a layer
+// and make two nearly equal doublets that end on the same hit. The fishbone kills one. The plain
+// loop is
+//
+//   for each hit, and each two linked doublets that end on it
+//     if are_aligned(): kill the longer or the shorter, as the rule says
+//
+// Here each doublet works out its own fate, after a rough test of 32 others at a time.
 #pragma once
 
 #include "recoflow/launch.h"

@@ -1,4 +1,12 @@
-// Fits ntuplets: chooses and fetches their hits, and stores the result in single precision.
+// The track fit: a fast fit through three hits, then the Broken Line fit with multiple scattering
+// (broken_line.h). The plain loop is
+//
+//   for each ntuplet that is no early duplicate
+//     draw a rough helix through its first, a middle and its last hit
+//     for each of its hits, outermost first: add it to the equations of the circle and of the line
+//     solve both, and store the helix and its covariance in single precision
+//
+// The drivers bring ntuplets of one length together, for the lanes of a vector or of a warp.
 #pragma once
 
 #include "kernels/tracking/broken_line.h"

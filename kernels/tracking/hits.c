@@ -4,8 +4,6 @@
 
 #define DERIVED(column) (args->hits.column && args->hits.column != args->given.column)
 
-FORMULA float along(Vector v, Vector axis) { return v.x * axis.x + v.y * axis.y + v.z * axis.z; }
-
 // centre + x_local axis_x + y_local axis_y - beam spot
 FORMULA Vector global_position(const ModuleFrame *frame, float x_local, float y_local,
                                Vector beam) {
@@ -57,8 +55,8 @@ STEP void project_hit(const HitsArgs *args, int32_t row) {
   const Vector offset = {hits->x[row] + args->beam_spot.x - frame->centre.x,
                          hits->y[row] + args->beam_spot.y - frame->centre.y,
                          hits->z[row] + args->beam_spot.z - frame->centre.z};
-  if (DERIVED(x_local)) hits->x_local[row] = along(offset, frame->axis_x);
-  if (DERIVED(y_local)) hits->y_local[row] = along(offset, frame->axis_y);
+  if (DERIVED(x_local)) hits->x_local[row] = dot_product(offset, frame->axis_x);
+  if (DERIVED(y_local)) hits->y_local[row] = dot_product(offset, frame->axis_y);
 }
 
 STEP void describe_cluster(const HitsArgs *args, const Layer *layer, int32_t row) {

@@ -1,12 +1,8 @@
-// Marks the doublets that are linked, and notes the successors of each. The plain loop is
-//
-//   for each doublet
-//     for each candidate that starts at its outer hit
-//       if first_failed_link_cut() passes: mark both, and count the candidate as a successor
-//
-// One candidate in a hundred is aligned, so threads that took this loop would mostly wait for one
-// another. Here a thread only compares its doublet's span of z0 with those of the candidates, eight
-// at a time (z0_spans.h). The few that overlap queue up until the warp has a test for every thread.
+// Marks the doublets that are linked, and notes the successors of each, as the loop in links.h
+// does. One candidate in a hundred is aligned, so threads that took that loop would mostly wait for
+// one another. Here a thread only compares its doublet's span of z0 with those of the candidates,
+// eight at a time (z0_spans.h). The few that overlap queue up until the warp has a test for every
+// thread.
 #include "kernels/tracking/inner_doublet.h"
 #include "recoflow/strips.h"
 

@@ -1,5 +1,11 @@
-// Finds the doublets that continue one another. They are few, so the search only marks them with
-// bits, and all later nodes work on the short list that is made from those.
+// The links of the cellular automaton: which doublets continue one another. The plain loop is
+//
+//   for each doublet
+//     for each candidate doublet that starts at its outer hit
+//       if first_failed_link_cut() passes: mark both, and list the candidate as a successor
+//
+// Links are few, so the search (link_search_cpu.c, link_search_cuda.cu) only marks them with bits,
+// and all later nodes work on the short list that is made from those.
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"

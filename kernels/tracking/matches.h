@@ -10,13 +10,10 @@
 #include "recoflow/team.h"
 #include "recoflow/tracking/layout.h"
 
-// INLINE_STEP is for a step that must be compiled anew for the constants of each call. And where a
-// GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
+// Where a GPU thread skips what changes nothing, a CPU had better do it than mispredict a branch.
 #ifdef __CUDACC__
-#define INLINE_STEP STEP
 enum { AVOIDS_BRANCHES = false };
 #else
-#define INLINE_STEP FORMULA
 enum { AVOIDS_BRANCHES = true };
 #endif
 

@@ -1,6 +1,12 @@
-// Lists every path of live linked doublets that begins in a starting pair and cannot be continued.
-// Paths are counted from the outermost layers inwards, so their number is known before any is
-// walked, and the nth path from a doublet is found without a stack.
+// Ntuplets are the paths through the graph of linked doublets. The plain loop is a depth-first
+// search:
+//
+//   for each live doublet of a starting pair: follow(that doublet)
+//   follow(path): for each live successor of its last doublet: follow(path and successor)
+//                 if there was none and the path is long enough: append it
+//
+// Here dynamic programming counts the paths from each doublet, from the outermost layers inwards.
+// Each ntuplet then finds its own path from its number, in the same order and without a stack.
 #pragma once
 
 #include "kernels/tracking/doublet_cuts.h"

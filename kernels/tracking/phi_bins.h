@@ -1,4 +1,9 @@
-// Sorts each layer's hits into azimuth bins, so that a window in azimuth is a run of rows.
+// A counting sort of each layer's hits by azimuth, so that a window in azimuth is a run of rows.
+// Within a bin the hits come last to first. The plain loop is
+//
+//   for each layer, and each of its bins
+//     for each hit of the layer, last to first
+//       if phi_bin() of the hit is this bin: append it
 #pragma once
 
 #include "recoflow/team.h"

@@ -1,3 +1,12 @@
+// Vertex finding by density peaks along z, then a weighted mean with outlier rejection and a split
+// in two (vertex_fit.h). The plain loop is
+//
+//   for each selected track: density = the number of compatible tracks within eps
+//   for each selected track: parent = the closest of those that is denser
+//   for each tree whose root is dense enough: fit it, split it if that is better, and fit again
+//   rank the vertices by falling sum of pt^2
+//
+// Here a block takes an event, and sorts its tracks by z so that those within eps are side by side.
 #include "kernels/tracking/vertices.h"
 
 #include "recoflow/team.h"

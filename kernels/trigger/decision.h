@@ -18,6 +18,4 @@ typedef struct {
   int64_t *cutflow, *tallies;
 } VerdictArgs;
 
-BEGIN_C
-void give_verdicts(const Launcher *on, int32_t count, const VerdictArgs *args); // for each event
-END_C
+KERNEL_SIGNATURE(give_verdicts, VerdictArgs); // for each event

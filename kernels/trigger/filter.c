@@ -2,15 +2,6 @@
 
 #include "recoflow/team.h"
 
-FORMULA double value_at(Range range, const void *values, int32_t row) {
-  if (range.is_real)
-    return range.size == 4 ? (double)((const float *)values)[row] : ((const double *)values)[row];
-  uint64_t bits = 0;
-  memcpy(&bits, (const char *)values + (size_t)row * range.size, range.size);
-  const int unused = 64 - 8 * range.size;
-  return range.is_signed ? (double)((int64_t)(bits << unused) >> unused) : (double)bits;
-}
-
 // As in SQL, what is stored as NULL lies in no range.
 FORMULA bool is_inside(Range range, double value) {
   if (range.nullable && value == -1) return false;
@@ -25,7 +16,7 @@ STEP void note_failed_cut(const FailedCutArgs *args, int32_t row) {
 ITEM_KERNEL(note_failed_cuts, FailedCutArgs, note_failed_cut)
 
 STEP void test_row(const RangeArgs *args, int32_t row) {
-  if (!is_inside(args->range, value_at(args->range, args->values, row)))
+  if (!is_inside(args->range, rf_real_at(args->range.type, args->values, row)))
     args->first_failed[row] = args->position;
 }
 ITEM_KERNEL(apply_range, RangeArgs, test_row)

@@ -13,8 +13,8 @@ typedef struct {
   double min, max;
   bool absolute;
   // The column:
-  bool is_real, is_signed, nullable;
-  int32_t size;
+  bool nullable;
+  RfValueType type;
 } Range;
 
 typedef struct {
@@ -39,9 +39,7 @@ typedef struct {
   int64_t *cutflow;
 } DecideArgs;
 
-BEGIN_C
 // An item is a row. The ranges are applied last to first, after first_failed was filled.
-void note_failed_cuts(const Launcher *on, int32_t count, const FailedCutArgs *args);
-void apply_range(const Launcher *on, int32_t count, const RangeArgs *args);
-void decide_events(const Launcher *on, int32_t count, const DecideArgs *args);
-END_C
+KERNEL_SIGNATURE(note_failed_cuts, FailedCutArgs);
+KERNEL_SIGNATURE(apply_range, RangeArgs);
+KERNEL_SIGNATURE(decide_events, DecideArgs);

@@ -155,13 +155,14 @@ static void inspect_energies(RfLoad *load) {
   ReadoutTable listed;
   read_listed(load, false, &listed);
   const float *noise = ((const CellsState *)load->state)->noise;
+  const float faint_significance = 0.02f, quiet_noise = 0.5f; // MeV
   int32_t n_read = 0, n_faint = 0, n_quiet = 0;
   for (int32_t row = 0; row < listed.rows.count; row++) {
     const float sigma = noise[listed.cell[row]];
     if (listed.energy[row] == 0 || !(sigma > 0 && sigma < INFINITY)) continue;
     n_read++;
-    n_faint += fabsf(listed.energy[row]) < 0.02f * sigma;
-    n_quiet += sigma < 0.5f;
+    n_faint += fabsf(listed.energy[row]) < faint_significance * sigma;
+    n_quiet += sigma < quiet_noise;
   }
   if (n_faint > n_read / 2)
     rf_load_warn(load, "most cells have far less energy than their noise; if the energies are in "

@@ -64,9 +64,9 @@ static CaloCell checked_cell(RfSetup *setup, const CaloGeometry *geometry,
 }
 
 static bool points_at(const CaloCell *cell, float eta, float phi) {
-  const float r = sqrtf(cell->x * cell->x + cell->y * cell->y);
-  return fabsf(asinh_f32(cell->z / r) - eta) < 0.1f &&
-         fabsf(wrap_angle_f32(atan2_f32(cell->y, cell->x) - phi)) < 0.1f;
+  const float r = sqrtf(cell->x * cell->x + cell->y * cell->y), tolerance = 0.1f;
+  return fabsf(asinh_f32(cell->z / r) - eta) < tolerance &&
+         fabsf(wrap_angle_f32(atan2_f32(cell->y, cell->x) - phi)) < tolerance;
 }
 
 static void warn_of_doubtful_cells(RfSetup *setup, const CaloCell *cells, int32_t n_cells) {
@@ -105,8 +105,9 @@ static bool is_flat(const GeometryTable *table) {
       spread[axis] = max_f32(spread[axis], fabsf(axes[axis][row] - **known));
     }
   }
+  const float flat_ratio = 0.01f;
   return min_f32(spread[0], min_f32(spread[1], spread[2])) <=
-         0.01f * max_f32(spread[0], max_f32(spread[1], spread[2]));
+         flat_ratio * max_f32(spread[0], max_f32(spread[1], spread[2]));
 }
 
 // In a flat calorimeter they are 0, so that clusters are cut and ranked by their energy.

@@ -33,15 +33,6 @@ void check_particles(RfSetup *setup) {
   check_length(setup, "to_gev", given->to_gev.count);
 }
 
-// The column that gives a row's size unless the user says otherwise, or NULL.
-static const RfColumn *size_column(RfSetup *setup, int input) {
-  static const char *const names[] = {"pt", "et", "energy"};
-  const RfTableType *type = rf_setup_input_type(setup, input);
-  for (int i = 0; i < COUNT_OF(names); i++)
-    if (rf_setup_has(setup, input, names[i])) return &type->columns[rf_find_column(type, names[i])];
-  return NULL;
-}
-
 static double factor_to_gev(RfSetup *setup, int input, const RfColumn *size) {
   const ParticleParams *given = setup->params;
   if (given->to_gev.count) return given->to_gev.items[given->to_gev.count > 1 ? input : 0];
@@ -62,12 +53,9 @@ static ParticleTable configure_table(RfSetup *setup, int input) {
                     "%s needs the columns eta and phi, and one of pt, et and energy; a `define` "
                     "node can add them",
                     type->name);
-  const char *pt = !size                                ? NULL
-                   : rf_same_text(size->name, "energy") ? "energy / cosh(eta)"
-                                                        : size->name;
   const char *const params[N_QUANTITIES] = {[PT] = "pt", [MASS] = "mass", [WHERE] = "where"};
-  const char *const texts[N_QUANTITIES] = {text_for(given->pt, input, pt), "eta", "phi",
-                                           text_for(given->mass, input, "0"),
+  const char *const texts[N_QUANTITIES] = {text_for(given->pt, input, pt_expression(size)), "eta",
+                                           "phi", text_for(given->mass, input, "0"),
                                            text_for(given->where, input, NULL)};
   const Scope scope = {given->constants, .sides = {{input, ""}}};
   ParticleTable table = {.to_gev = factor_to_gev(setup, input, size)};

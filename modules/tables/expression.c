@@ -40,6 +40,18 @@ void require_columns(RfSetup *setup, int input) {
     rf_setup_reject(setup, NULL, "%s is a search aid, with no columns to cut on", type->name);
 }
 
+const RfColumn *size_column(RfSetup *setup, int input) {
+  static const char *const names[] = {"pt", "et", "energy"};
+  const RfTableType *type = rf_setup_input_type(setup, input);
+  for (int i = 0; i < COUNT_OF(names); i++)
+    if (rf_setup_has(setup, input, names[i])) return &type->columns[rf_find_column(type, names[i])];
+  return NULL;
+}
+
+const char *pt_expression(const RfColumn *size) {
+  return !size ? "pt" : rf_same_text(size->name, "energy") ? "energy / cosh(eta)" : size->name;
+}
+
 ColumnForm form_of_column(RfSetup *setup, int input, const char *name) {
   if (input == OWN_OUTPUT) return (ColumnForm){.type = TYPE_F64};
   const RfTableType *type = rf_setup_input_type(setup, input);
@@ -124,7 +136,7 @@ static Expression compile(RfSetup *setup, const Scope *scope, const char *param,
   RfFailure failure;
   if (!rf_attempt(parse, &parsing, &failure)) {
     if (failure.status == RF_USAGE) rf_setup_reject(setup, param, "%s", failure.message);
-    rf_fail(failure.status, "%s", failure.message);
+    rf_fail_again(&failure);
   }
   if (!scope) return (Expression){0};
   const Parsed parsed = parsing.parsed;

@@ -74,5 +74,9 @@ const double *evaluate(RfWork *work, const Expression *expression, double *value
 
 // Refuses an input that has only internal columns.
 void require_columns(RfSetup *setup, int input);
+// The first of the columns pt, et and energy that an input has, or NULL; and the expression for a
+// row's pt from that column.
+const RfColumn *size_column(RfSetup *setup, int input);
+const char *pt_expression(const RfColumn *size);
 // In prepare(): how kernels read a column of an input.
 ColumnForm form_of_column(RfSetup *setup, int input, const char *name);

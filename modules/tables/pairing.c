@@ -24,10 +24,7 @@ static void compile_side(RfSetup *setup, const Scope *scope, int side) {
   own->phi = compile_for_side(setup, scope, side, "phi", given->phi, NULL);
   if (scope && !pairing->makes_pairs) return;
   const int input = input_of_side(pairing, side);
-  const char *pt = !scope || rf_setup_has(setup, input, "pt") ? "pt"
-                   : rf_setup_has(setup, input, "et")         ? "et"
-                   : rf_setup_has(setup, input, "energy")     ? "energy / cosh(eta)"
-                                                              : "pt";
+  const char *pt = pt_expression(scope ? size_column(setup, input) : NULL);
   own->pt = compile_for_side(setup, scope, side, "pt", given->pt, pt);
   own->mass = compile_for_side(setup, scope, side, "mass", given->mass,
                                scope && rf_setup_has(setup, input, "mass") ? "mass" : "0");

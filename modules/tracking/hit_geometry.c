@@ -86,17 +86,15 @@ static void list_modules(RfSetup *setup, const ModuleFile *file) {
                                modules[i].layer >= (i ? modules[i - 1].layer : 0);
 }
 
-static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
 static ModuleFrame frame_at(RfSetup *setup, const ModuleFile *file, int32_t row) {
   const HitsState *state = setup->state;
   const ModuleFrame frame = {{file->x[row], file->y[row], file->z[row]},
                              {file->r_xx[row], file->r_xy[row], file->r_xz[row]},
                              {file->r_yx[row], file->r_yy[row], file->r_yz[row]}};
   const float rounding = 0.01f;
-  if (!(fabsf(dot(frame.axis_x, frame.axis_x) - 1) < rounding &&
-        fabsf(dot(frame.axis_y, frame.axis_y) - 1) < rounding &&
-        fabsf(dot(frame.axis_x, frame.axis_y)) < rounding))
+  if (!(fabsf(dot_product(frame.axis_x, frame.axis_x) - 1) < rounding &&
+        fabsf(dot_product(frame.axis_y, frame.axis_y) - 1) < rounding &&
+        fabsf(dot_product(frame.axis_x, frame.axis_y)) < rounding))
     rf_setup_reject_row(setup, state->modules_table, row,
                         "the axes of module %s are not perpendicular unit vectors",
                         identifier_text(setup->pool, file->module[row]));

@@ -4,7 +4,14 @@
 
 #define SCALE_ADVICE "give x, y and z a `scale` in the source's tables.%s.columns"
 
-static float length_of(Vector v) { return sqrtf(v.x * v.x + v.y * v.y + v.z * v.z); }
+// What makes a hit doubtful. Lengths are in cm.
+#define MOST_DISTANCE_RATIO 4 // of a hit's and its module's distances from the origin
+#define NEAR_ITS_PLANE 0.002f
+#define FAR_FROM_ITS_PLANE 0.2f
+#define FAR_FROM_ITS_CENTRE 20 // across the beam
+#define MOST_ERROR_RATIO 6     // of its own error to its layer's
+#define LEAST_SIGMA 2e-5f
+#define LEAST_BEAM_OFFSET 1e-3f
 
 static float distance_from_plane(const ModuleFrame *frame, Vector hit, Vector shift) {
   const Vector a = frame->axis_x, b = frame->axis_y;
@@ -25,11 +32,12 @@ static void compare_with_modules(RfLoad *load, const LoadedHits *loaded) {
     const Vector hit = {hits->x[row], hits->y[row], hits->z[row]};
     const float as_said = distance_from_plane(frame, hit, relative ? state->beam_spot : none);
     const float otherwise = distance_from_plane(frame, hit, relative ? none : state->beam_spot);
-    n_beyond += length_of(hit) > 4 * length_of(frame->centre);
-    n_within += 4 * length_of(hit) < length_of(frame->centre);
-    n_better += as_said > 0.002f && as_said > 4 * otherwise;
-    n_off += as_said > 0.2f ||
-             length_of((Vector){hit.x - frame->centre.x, hit.y - frame->centre.y, 0}) > 20;
+    n_beyond += vector_length(hit) > MOST_DISTANCE_RATIO * vector_length(frame->centre);
+    n_within += MOST_DISTANCE_RATIO * vector_length(hit) < vector_length(frame->centre);
+    n_better += as_said > NEAR_ITS_PLANE && as_said > 4 * otherwise;
+    n_off += as_said > FAR_FROM_ITS_PLANE ||
+             vector_length((Vector){hit.x - frame->centre.x, hit.y - frame->centre.y, 0}) >
+                 FAR_FROM_ITS_CENTRE;
   }
   const int32_t half = hits->rows.count / 2;
   if (n_beyond > half)
@@ -58,7 +66,7 @@ static void check_size(RfLoad *load, const HitFile *hits) {
   const float limit = ((const HitsParams *)load->params)->doubtful_radius;
   float nearest = INFINITY, furthest = 0;
   for (int32_t row = 0; row < hits->rows.count; row++) {
-    const float r = length_of((Vector){hits->x[row], hits->y[row], 0});
+    const float r = vector_length((Vector){hits->x[row], hits->y[row], 0});
     nearest = min_f32(nearest, r), furthest = max_f32(furthest, r);
   }
   if (nearest > limit / 10 && furthest > limit)
@@ -78,16 +86,15 @@ static void check_errors(RfLoad *load, const LoadedHits *loaded) {
         loaded->layer ? loaded->layer[row]
                       : range_of(loaded->layer_starts, load->n_events * n_layers, row) % n_layers;
     const Layer *layer = (const Layer *)params->layers.items + number;
-    n_large += hits->var_x && sqrtf(hits->var_x[row]) > 6 * layer->sigma_x &&
-               (!hits->var_y || sqrtf(hits->var_y[row]) > 6 * layer->sigma_y);
-    n_small += !hits->var_x && layer->sigma_x < 2e-5f;
+    n_large += hits->var_x && sqrtf(hits->var_x[row]) > MOST_ERROR_RATIO * layer->sigma_x &&
+               (!hits->var_y || sqrtf(hits->var_y[row]) > MOST_ERROR_RATIO * layer->sigma_y);
+    n_small += !hits->var_x && layer->sigma_x < LEAST_SIGMA;
   }
   if (n_large > hits->rows.count / 2)
     rf_load_warn(
         load, "var_x and var_y give errors far above the layers' sigma_x and sigma_y. They must be "
               "variances in cm^2: square standard deviations, or give mm^2 a `scale` of 0.01. If "
-              "they are "
-              "right, raise sigma_x in `layers`");
+              "they are right, raise sigma_x in `layers`");
   if (n_small > hits->rows.count / 2)
     rf_load_warn(load, "sigma_x in `layers` is below 0.2 micrometres; it is a standard deviation "
                        "in cm, not a variance");
@@ -112,7 +119,7 @@ void inspect_hits(RfLoad *load, const LoadedHits *loaded) {
   else
     check_size(load, &loaded->file);
   if (((const HitsParams *)load->params)->relative_to_beam && !state->frames &&
-      length_of(state->beam_spot) > 1e-3f)
+      vector_length(state->beam_spot) > LEAST_BEAM_OFFSET)
     rf_load_warn(
         load,
         "beam_spot has no effect, since relative_to_beam says that the hits have it subtracted "

@@ -93,11 +93,12 @@ static void load_charges(RfLoad *load, int8_t **member) {
   rf_load_table_aside(load, &particles_file, "charge pdg", AS(ParticleFile, &file));
   if (!file.charge && !file.pdg) return;
   int8_t *charges = rf_load_buffer(load, member, file.rows.count, sizeof *charges);
+  const float rounding = 0.01f;
   bool has_quarks = false;
   for (int32_t row = 0; row < file.rows.count; row++) {
     const float charge = file.charge ? file.charge[row] : charge_of(file.pdg[row]);
     const float whole = fabsf(charge) <= INT8_MAX ? rintf(charge) : charge;
-    const bool is_whole = fabsf(charge - whole) < 0.01f;
+    const bool is_whole = fabsf(charge - whole) < rounding;
     charges[row] = (int8_t)(is_whole && fabsf(whole) <= INT8_MAX ? whole : 0);
     has_quarks |= !is_whole;
   }

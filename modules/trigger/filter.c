@@ -59,12 +59,8 @@ static void configure(RfSetup *setup) {
       rf_setup_reject(setup, param, "%s has no such column; %s", type->name,
                       rf_suggest(setup->pool, name, known));
     if (range->min > range->max) rf_setup_reject(setup, param, "min is above max");
-    const RfColumn *column = &type->columns[rf_find_column(type, name)];
-    range->is_real = rf_is_real(column->type);
-    range->is_signed = column->type == TYPE_I8 || column->type == TYPE_I16 ||
-                       column->type == TYPE_I32 || column->type == TYPE_I64;
+    range->type = type->columns[rf_find_column(type, name)].type;
     range->nullable = rf_has_word(type->nullable, name);
-    range->size = (int32_t)column->size;
     rf_setup_need(setup, 0, name);
   }
   configure_where(setup);

@@ -31,10 +31,9 @@ void write_grid(Grid grid) {
   static const int samplings[] = {0, 1, 2, 3, [TILE_LAYER] = 12, 22};
   if (!grid.side) grid.side = 10;
   if (!grid.n_layers) grid.n_layers = COUNT_OF(samplings);
-  write_file("grid/cells.csv", "cell,sampling,x,y,z,eta,phi,deta,dr,dz,volume,noise\n");
-  write_file("grid/neighbours.csv", "cell,neighbour,kind\n");
-  FILE *cells = fopen("grid/cells.csv", "a"), *links = fopen("grid/neighbours.csv", "a");
-  assert_true(cells && links);
+  FILE *cells =
+      start_table("grid/cells.csv", "cell,sampling,x,y,z,eta,phi,deta,dr,dz,volume,noise\n");
+  FILE *links = start_table("grid/neighbours.csv", "cell,neighbour,kind\n");
   const int area = grid.side * grid.side;
   for (int cell = 0; cell < area * grid.n_layers; cell++) {
     const int layer = cell / area, row = cell % area / grid.side - 5, column = cell % grid.side - 5;

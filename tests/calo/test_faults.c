@@ -39,9 +39,7 @@ TEST_CASE(cells_in_one_layer_only_make_clusters_in_each_layer) {
 
 // Writes one event, in which a function gives each cell's energy; 0 leaves the cell out.
 static void write_energies(int n_cells, double (*energy_of)(int cell), bool backwards) {
-  write_file("in/cells.csv", "event,cell,energy\n");
-  FILE *file = fopen("in/cells.csv", "a");
-  assert_non_null(file);
+  FILE *file = start_table("in/cells.csv", "event,cell,energy\n");
   for (int i = 0; i < n_cells; i++) {
     const int cell = backwards ? n_cells - 1 - i : i;
     if (energy_of(cell) != 0) fprintf(file, "0,%d,%g\n", cell, energy_of(cell));

@@ -1,13 +1,10 @@
 // Input in the wrong unit gets a warning that names the cause, and sound input gets none.
-#include <string.h>
 
 #include "tests/support/support.h"
 
 // Saves two simulated events in `in`, and returns the arguments that run them.
 static const char *saved(const char *pipeline) {
-  const char *command = recoflow("export %s --simulate 2 -o in", pipeline);
-  const char *arguments = rf_text(test_pool, "%s %s", pipeline,
-                                  rf_split_text(test_pool, strstr(command, "-g"), "\n").items[0]);
+  const char *arguments = save_simulation(pipeline, 2);
   assert_string_equal(shell("$RECOFLOW run %s -o a.db", arguments).err, "");
   return arguments;
 }

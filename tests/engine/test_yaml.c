@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "engine/config/pipeline.h"
 #include "engine/graph/graph.h"
 #include "engine/run/caller.h"
 

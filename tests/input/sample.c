@@ -77,8 +77,7 @@ const char *describe(const char *inputs) { return describe_request(sample_reques
 
 void assert_refusal(const char *description, const char *pieces) {
   assert_contains(description, "refused: ");
-  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
-  for (int i = 0; i < wanted.count; i++) assert_contains(description, wanted.items[i]);
+  assert_contains_all(description, pieces);
 }
 
 static const char *describe_bytes(const char *path, const char *bytes, size_t size) {

@@ -1,6 +1,5 @@
 // Runs through recoflow.h: what is refused, what goes on afterwards, and who owns what.
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "engine/backend/backend.h"

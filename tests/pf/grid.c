@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-static FILE *start_table(const char *path, const char *header) {
-  write_file(path, header);
-  FILE *file = fopen(path, "a");
-  assert_non_null(file);
-  return file;
-}
-
 static void write_links(FILE *file, Grid grid, int cell) {
   static const int steps[8][2] = {{1, 0},  {-1, 0}, {0, -1},  {0, 1},
                                   {1, -1}, {-1, 1}, {-1, -1}, {1, 1}};

@@ -52,9 +52,9 @@ static int draw_pixels(Random *random, int event, Pixel *pixels) {
 // The column `expected` has each pixel's cluster.
 static void write_random_pixels(bool corners) {
   write_small_detector();
-  write_file("in/pixels.csv", "event,pixel,module,row,column,charge,particle,expected\n");
   write_file("in/events.csv", "event\n5\n");
-  FILE *file = fopen("in/pixels.csv", "a");
+  FILE *file =
+      start_table("in/pixels.csv", "event,pixel,module,row,column,charge,particle,expected\n");
   Pixel *pixels = NEW(test_pool, Pixel, MOST_PIXELS);
   for (int event = 0; event < N_EVENTS; event++) {
     Random random = random_stream(corners, (uint64_t)event, 0);
@@ -123,8 +123,7 @@ TEST_CASE(so_do_they_without_corners) { compare_with_search(false); }
 TEST_CASE(a_full_module_a_chequered_one_and_a_repeated_pixel_pass) {
   enum { ROWS = 160, COLUMNS = 416, COUNT = ROWS * COLUMNS };
   write_small_detector();
-  write_file("in/pixels.csv", "event,module,row,column,charge,particle\n");
-  FILE *file = fopen("in/pixels.csv", "a");
+  FILE *file = start_table("in/pixels.csv", "event,module,row,column,charge,particle\n");
   for (int event = 0; event < 3; event++)
     for (int i = 0; i < COUNT; i++) {
       const int place = event == 2 ? 0 : (int)(i * 7919L % COUNT);

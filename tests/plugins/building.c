@@ -25,6 +25,5 @@ void build_plugin(const char *library, const char *arguments) {
 void assert_failed(Outcome outcome, int status, const char *pieces) {
   if (outcome.status != status)
     fail_msg("status %d, not %d, for '%s':\n%s", outcome.status, status, pieces, outcome.err);
-  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
-  for (int i = 0; i < wanted.count; i++) assert_contains(outcome.err, wanted.items[i]);
+  assert_contains_all(outcome.err, pieces);
 }

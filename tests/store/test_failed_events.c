@@ -1,17 +1,10 @@
 // A fault in one event fails that event alone, in every chain, and leaves no trace in the sums.
-#include <string.h>
 
 #include "tests/support/support.h"
 
 #define FEW_COLLISIONS "--set hits.simulation.pileup=2"
 
 // Saves events 0 to 4 in `in`, and returns the arguments that run them.
-static const char *saved(const char *pipeline) {
-  const char *command = recoflow("export %s --simulate 5 -o in", pipeline);
-  return rf_text(test_pool, "%s %s", pipeline,
-                 rf_split_text(test_pool, strstr(command, "-g"), "\n").items[0]);
-}
-
 // Changes a field of the first row of each event for which awk's `events` holds.
 static void spoil(const char *path, const char *events, int field, const char *value) {
   const Outcome outcome = shell("awk -F, -v OFS=, 'NR > 1 && (%s) && !seen[$1]++ {$%d = \"%s\"} 1'"
@@ -43,20 +36,20 @@ static void assert_only_event_2_fails(const char *arguments, const char *cause) 
 }
 
 TEST_CASE(a_negative_variance_fails_its_event) {
-  const char *arguments = saved("cms-pixel " FEW_COLLISIONS);
+  const char *arguments = save_simulation("cms-pixel " FEW_COLLISIONS, 5);
   spoil("in/hits.csv", "$1 == 2", 9, "-1");
   assert_only_event_2_fails(arguments, "hits.csv");
 }
 
 TEST_CASE(an_unknown_cell_fails_its_event) {
-  const char *arguments = saved("atlas-calo " SMALL_CALORIMETER);
+  const char *arguments = save_simulation("atlas-calo " SMALL_CALORIMETER, 5);
   spoil("in/cells.csv", "$1 == 2", 2, "99999999");
   assert_only_event_2_fails(arguments, "99999999");
 }
 
 TEST_CASE(an_event_that_fails_in_one_chain_counts_in_none) {
   write_file("two.yaml", "extends: [cms-pixel, cms-pf-hcal]\nstore: [tracks, pf_clusters]\n");
-  const char *arguments = saved("two.yaml " FEW_COLLISIONS);
+  const char *arguments = save_simulation("two.yaml " FEW_COLLISIONS, 5);
   spoil("in/rechits/rechits.csv", "$1 == 2", 2, "99999999");
   assert_only_event_2_fails(arguments, "99999999");
 
@@ -66,7 +59,7 @@ TEST_CASE(an_event_that_fails_in_one_chain_counts_in_none) {
 }
 
 TEST_CASE(only_a_fault_of_every_event_stops_the_run) {
-  const char *arguments = saved("cms-pf-hcal");
+  const char *arguments = save_simulation("cms-pf-hcal", 5);
   spoil("in/rechits.csv", "$1 < 4", 2, "99999999");
   assert_int_equal(shell("$RECOFLOW run %s -o a.db", arguments).status, RF_FAILED_EVENTS);
   assert_int_equal(sql_int("a.db", "SELECT event FROM events WHERE status = 'done'"), 4);

@@ -1,6 +1,5 @@
 // What batch farms do to a run: files that arrive or move, limits that are raised, readers that
 // stall.
-#include <string.h>
 
 #include "tests/support/support.h"
 

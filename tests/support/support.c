@@ -85,13 +85,17 @@ void assert_contains(const char *string, const char *piece) {
     fail_msg("no '%s' in: %s", piece, string ? string : "NULL");
 }
 
+void assert_contains_all(const char *string, const char *pieces) {
+  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
+  for (int i = 0; i < wanted.count; i++) assert_contains(string, wanted.items[i]);
+}
+
 void assert_refused(const char *pieces, const char *format, ...) {
   FORMATTED(line)
   const Outcome outcome = shell("\"$RECOFLOW\" %s", line);
   if (outcome.status != RF_USAGE)
     fail_msg("recoflow %s: status %d, not 2\n%s", line, outcome.status, outcome.err);
-  const RfNames wanted = rf_split_text(test_pool, pieces, "|");
-  for (int i = 0; i < wanted.count; i++) assert_contains(outcome.err, wanted.items[i]);
+  assert_contains_all(outcome.err, pieces);
 }
 
 void write_file(const char *path, const char *content) {
@@ -100,6 +104,19 @@ void write_file(const char *path, const char *content) {
   assert_non_null(file);
   fputs(content, file);
   assert_int_equal(fclose(file), 0);
+}
+
+FILE *start_table(const char *path, const char *header) {
+  write_file(path, header);
+  FILE *file = fopen(path, "a");
+  assert_non_null(file);
+  return file;
+}
+
+const char *save_simulation(const char *pipeline, int n_events) {
+  const char *advice = recoflow("export %s --simulate %d -o in", pipeline, n_events);
+  return rf_text(test_pool, "%s %s", pipeline,
+                 rf_split_text(test_pool, strstr(advice, "-g"), "\n").items[0]);
 }
 
 // Runs every statement and keeps the first value that any returns.

@@ -41,12 +41,17 @@ Outcome run_page(const char *page);
 // Expects status 2 and a message that holds each of the pieces, which '|' separates.
 void assert_refused(const char *pieces, const char *format, ...) PRINTF_LIKE(2);
 void assert_contains(const char *string, const char *piece);
+void assert_contains_all(const char *string, const char *pieces); // which '|' separates
 #define assert_near(value, expected, tolerance) \
   check_near(__FILE__, __LINE__, #value, value, expected, tolerance)
 void check_near(const char *file, int line, const char *what, double value, double expected,
                 double tolerance);
 
-void write_file(const char *path, const char *content); // creates its folder too
+void write_file(const char *path, const char *content);  // creates its folder too
+FILE *start_table(const char *path, const char *header); // the same, and open for its rows
+
+// Exports so many simulated events to the folder `in`, and returns the arguments that run on them.
+const char *save_simulation(const char *pipeline, int n_events);
 
 // The first value of a query, through stock SQLite. NULL is NULL, 0 or NaN.
 const char *sql_text(const char *database, const char *format, ...) PRINTF_LIKE(2);

@@ -1,7 +1,6 @@
 // What must hold for any tracker and any ideal track, on seeded random events.
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "recoflow/random.h"
 #include "tests/support/support.h"
@@ -68,10 +67,8 @@ static void write_scene(const Scene *scene) {
                              "6000\n  doublet_pt_min: 0.89\n  vertex_err_max: 1\n"
                              "  pairs: {ab: {inner: a, outer: b}, bc: {inner: b, outer: c}, cd: "
                              "{inner: c, outer: d}, de: {inner: d, outer: e}}\n");
-  write_file("in/hits.csv", "event,particle,layer,x,y,z,iphi\n");
-  write_file("in/particles.csv", "event,particle,pt,eta,phi,charge,vz\n");
-  FILE *hits = fopen("in/hits.csv", "a"), *particles = fopen("in/particles.csv", "a");
-  assert_true(hits && particles);
+  FILE *hits = start_table("in/hits.csv", "event,particle,layer,x,y,z,iphi\n");
+  FILE *particles = start_table("in/particles.csv", "event,particle,pt,eta,phi,charge,vz\n");
   for (int i = 0; i < N_PARTICLES * N_LAYERS; i++) {
     const int at = scene->backwards ? N_PARTICLES * N_LAYERS - 1 - i : i, number = at / N_LAYERS,
               layer = at % N_LAYERS;

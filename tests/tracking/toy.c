@@ -56,10 +56,9 @@ void add_random_tracks(ToyHits *hits, int event, int count) {
 }
 
 void write_hits(const ToyHits *hits, int n_events) {
-  write_file("in/events.csv", "event\n");
-  FILE *events = fopen("in/events.csv", "a");
+  FILE *events = start_table("in/events.csv", "event\n");
   FILE *file = fopen("in/hits.csv", "w");
-  assert_true(events && file);
+  assert_non_null(file);
   fputs("event,layer,module,size_y,iphi,x,y,z,var_x,var_y\n", file);
   for (int event = 0; event < n_events; event++) {
     fprintf(events, "%d\n", event);

@@ -75,19 +75,12 @@ static void add_track(Sample *sample, int event, int particle, int n_layers, int
   }
 }
 
-static FILE *new_table(const char *path, const char *header) {
-  write_file(path, header);
-  FILE *file = fopen(path, "a");
-  assert_non_null(file);
-  return file;
-}
-
 static void fit_sample(int n_layers, int charge, const char *settings) {
   Sample sample = {
       random_stream(1, (uint64_t)n_layers, charge > 0),
-      new_table("in/hits.csv", "event,particle,module,x_local,y_local,var_x,var_y\n"),
-      new_table("in/modules.csv", "module,layer,x,y,z,r_xx,r_xy,r_xz,r_yx,r_yy,r_yz\n"),
-      new_table("in/particles.csv", "event,particle,pt,eta,phi,charge,vx,vy,vz\n"), 0};
+      start_table("in/hits.csv", "event,particle,module,x_local,y_local,var_x,var_y\n"),
+      start_table("in/modules.csv", "module,layer,x,y,z,r_xx,r_xy,r_xz,r_yx,r_yy,r_yz\n"),
+      start_table("in/particles.csv", "event,particle,pt,eta,phi,charge,vx,vy,vz\n"), 0};
   for (int event = 0; event < N_EVENTS; event++)
     for (int particle = 0; particle < TRACKS_PER_EVENT; particle++)
       add_track(&sample, event, particle, n_layers, charge);

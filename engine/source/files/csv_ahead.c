@@ -82,7 +82,7 @@ static CsvPiece next_piece(void *context) {
   ahead->n_ahead--;
   done->next = ahead->spare;
   ahead->spare = done;
-  if (piece->unread.status) rf_fail(piece->unread.status, "%s", piece->unread.message);
+  if (piece->unread.status) rf_fail_again(&piece->unread);
   if (piece->chore) chore_finish(piece->chore);
   return piece->content;
 }

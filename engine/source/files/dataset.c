@@ -131,7 +131,7 @@ static void open_parts(Dataset *dataset, int threads, int64_t max_events) {
       tried += (int)count;
     }
     const Part *part = &dataset->parts[done];
-    if (!part->opened) rf_fail(failure.status, "%s", failure.message);
+    if (!part->opened) rf_fail_again(&failure);
     n_events += part->n_events;
   }
   dataset->n_parts = done;

@@ -1,6 +1,8 @@
 // Which rows of a stored table belong to which event.
 #pragma once
 
+#include <stdlib.h>
+
 #include "engine/source/files/dataset.h"
 #include "engine/source/files/stored_table.h"
 
@@ -29,5 +31,14 @@ typedef struct {
 // that they are. Rows keep their order within an event.
 EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping);
 
+static inline int by_event_number(const void *a, const void *b) {
+  const int64_t left = ((const EventRows *)a)->number, right = ((const EventRows *)b)->number;
+  return (left > right) - (left < right);
+}
+
 // NULL if the table has no such event.
-const EventRows *find_event(const EventIndex *index, int64_t number);
+static inline const EventRows *find_event(const EventIndex *index, int64_t number) {
+  const EventRows key = {.number = number};
+  if (index->count == 0) return NULL;
+  return bsearch(&key, index->events, (size_t)index->count, sizeof key, by_event_number);
+}

@@ -1,9 +1,8 @@
 #include "engine/source/files/values.h"
 
 Encoding encoding_of(RfValueType type) {
-  const bool is_signed =
-      type == TYPE_I8 || type == TYPE_I16 || type == TYPE_I32 || type == TYPE_I64;
-  Encoding encoding = {is_signed ? KIND_SIGNED : KIND_UNSIGNED, (int)rf_value_size(type), false};
+  Encoding encoding = {rf_is_signed(type) ? KIND_SIGNED : KIND_UNSIGNED, (int)rf_value_size(type),
+                       false};
   if (rf_is_real(type)) encoding.kind = KIND_REAL;
   return encoding;
 }

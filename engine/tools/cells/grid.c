@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // A step this many times as long as the next one has jumped over a missing cell.
 static const double gap = 1.75;

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 
 #include "engine/base/log.h"
-#include "engine/base/system.h"
 #include "engine/config/pipeline.h"
 #include "engine/graph/graph.h"
-#include "engine/source/files/formats.h"
 #include "engine/source/files/locate.h"
 #include "engine/tools/cells/grid.h"
 #include "engine/tools/table_writer.h"

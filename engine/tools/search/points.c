@@ -143,7 +143,7 @@ static void choose_sample(Sample *sample, const Session *session, const char *se
   // With a bad event among them, each point loads them itself and marks that one.
   RfFailure failure;
   if (!rf_attempt(load_sample, &(Loading){sample, session}, &failure) && failure.status != RF_USAGE)
-    rf_fail(failure.status, "%s", failure.message);
+    rf_fail_again(&failure);
 }
 
 int64_t run_point(Series *series, int number, Point point, const char *select) {
