@@ -19,7 +19,7 @@ RfNames take_option(Invocation *call, const char *name) {
   return values;
 }
 
-const char *take_last(Invocation *call, const char *name) {
+static const char *take_last(Invocation *call, const char *name) {
   const RfNames values = take_option(call, name);
   return values.count ? values.items[values.count - 1] : NULL;
 }

@@ -52,7 +52,6 @@ extern const struct poptOption setting_options[], event_options[], machine_optio
 
 // Takes an option out of the invocation and returns its values, which end with NULL.
 RfNames take_option(Invocation *call, const char *name);
-const char *take_last(Invocation *call, const char *name); // NULL if it was not given
 
 // Executes the library's command, and prints its result.
 void execute_command(Invocation *call);

@@ -17,7 +17,7 @@ typedef struct {
   bool shared; // the user wrote it there, and not under the node
 } Path;
 
-RfNames param_names(RfPool *pool, const RfParam *table) {
+static RfNames param_names(RfPool *pool, const RfParam *table) {
   RfNames names = {0};
   for (; table && table->name; table++) rf_add_name(pool, &names, table->name);
   return names;

@@ -37,6 +37,5 @@ typedef struct {
 
 BoundParams bind_params(RfPool *pool, const RfParam *table, size_t size, ParamSources sources);
 
-RfNames param_names(RfPool *pool, const RfParam *table);
 const RfParam *find_param(const RfParam *table, const char *name);
 static inline bool has_range(const RfParam *param) { return param->min != 0 || param->max != 0; }

@@ -63,7 +63,7 @@ static bool identifies_events(const Making *making, const char *name) {
   for (int i = 0; i < count_of(parts); i++)
     if (rf_same_text(parts->members[i].value->text, name)) return true;
   if (strcasecmp(name, "event") == 0) return true;
-  return !event && !find_found(making, "event") && rf_has_word("event_id event_number", name);
+  return !event && !find_found(making, "event") && rf_has_word(EVENT_ALIASES, name);
 }
 
 static const char *key_called(const Making *making, const char *name) {

@@ -150,8 +150,7 @@ static void check_shared(const Graph *graph, const Value *shared) {
   RfNames known = {0};
   for (int m = 0; m < graph->registry->n_modules; m++) {
     const RfModule *module = graph->registry->modules[m];
-    const RfSimulator *simulator = module->source ? module->source->simulator : NULL;
-    const RfParam *tables[] = {module->params, simulator ? simulator->params : NULL};
+    const RfParam *tables[] = {module->params, simulation_params(module)};
     for (int t = 0; t < COUNT_OF(tables); t++)
       for (const RfParam *param = tables[t]; param && param->name; param++)
         rf_add_name(pool, &known, param->name);

@@ -17,6 +17,10 @@ static inline bool reads_any_table(const RfModule *module) {
   return module->source && !module->source->tables[0];
 }
 
+static inline const RfParam *simulation_params(const RfModule *module) { // NULL without a simulator
+  return module->source && module->source->simulator ? module->source->simulator->params : NULL;
+}
+
 bool is_written(const RfOutput *port, const char *name); // of a column of its view
 bool view_has(const RfView *view, const char *column);   // the view may be NULL
 

@@ -58,7 +58,7 @@ void expect_file_view(const Node *node, const RfFileTable *table, RfViewAt given
                     given.view->name, table->name, given.view->columns[i].name);
 }
 
-const char *type_name(RfPool *pool, const RfColumn *column) {
+static const char *type_name(RfPool *pool, const RfColumn *column) {
   static const char *const names[] = {
       [TYPE_I8] = "int8_t",    [TYPE_U8] = "uint8_t",   [TYPE_I16] = "int16_t",
       [TYPE_U16] = "uint16_t", [TYPE_I32] = "int32_t",  [TYPE_U32] = "uint32_t",

@@ -38,7 +38,5 @@ typedef struct {
 } WrittenColumns;
 WrittenColumns written_columns(RfPool *pool, const RfOutput *port);
 
-const char *type_name(RfPool *pool, const RfColumn *column); // in C's words
-
 // After its node's prepare(): fills `host_type` and `identifiers`.
 void settle_host_type(Product *product);

@@ -5,6 +5,9 @@
 
 enum { MAX_JOINED = 8 };
 
+// What else a file may call its column `event`.
+#define EVENT_ALIASES "event_id event_number"
+
 typedef struct {
   const char *column;    // ours; may be "event"
   const char *from;      // the file's name for it; NULL if it is joined

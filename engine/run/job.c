@@ -42,7 +42,8 @@ int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_even
   return (int)size;
 }
 
-void job_stop(Job *job) {
+// Starts no more batches; those under way still come back. Cancelling has the same effect.
+static void job_stop(Job *job) {
   job->stopped = true;
   scheduler_withdraw(job->scheduler);
 }

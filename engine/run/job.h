@@ -9,7 +9,7 @@ typedef struct {
   int batch_size; // the most; unless they are preloaded, batches shrink where they prove too large
   int n_threads;  // 0 is all of the machine's
   BatchOptions batches;
-  bool endless; // go round the events until job_stop()
+  bool endless; // go round the events until run_job()'s take() returns false
   bool reports_progress;
 } JobPlan;
 
@@ -23,8 +23,6 @@ Job *job_start(RfPool *pool, const Session *session, JobPlan plan);
 void job_add(Job *job, EventList events, const Loaded *const *loaded);
 bool job_has_room(const Job *job); // for job_add(), unless it is the first
 
-// Starts no more batches; those under way still come back. Cancelling has the same effect.
-void job_stop(Job *job);
 bool job_is_done(const Job *job); // every event that was added has come back
 
 // False if job_next() would have to wait longer than this.

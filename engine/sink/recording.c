@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/base/order.h"
 #include "engine/base/system.h"
 #include "engine/sink/description.h"
 #include "engine/sink/empty_nodes.h"
@@ -112,11 +113,6 @@ Recorder *recorder_new(RfPool *pool, const Recording *recording) {
 
 Sink *recorder_sink(Recorder *recorder) { return &recorder->sink; }
 
-static int by_value(const void *a, const void *b) {
-  const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-  return (first > second) - (first < second);
-}
-
 // Waits for the hashes of the files that this run opens.
 static Listing hashed_listing(RfPool *pool, const Session *session) {
   const Feeds *feeds = session->feeds;
@@ -135,7 +131,7 @@ static EventList resume_run(Recorder *recorder, RunRecord *run) {
   const EventList all = recorder->recording->events;
   int64_t *numbers = NEW(recorder->pool, int64_t, all.count);
   for (int64_t i = 0; i < all.count; i++) numbers[i] = all.items[i].number;
-  qsort(numbers, (size_t)all.count, sizeof *numbers, by_value);
+  qsort(numbers, (size_t)all.count, sizeof *numbers, by_int64);
   const Wanted wanted = {run, all.count, numbers, recorder->recording->resumes_among};
   if (!has_similar_run(recorder->pool, run_writer_database(recorder->writer), &wanted)) return all;
 
@@ -151,7 +147,7 @@ static EventList resume_run(Recorder *recorder, RunRecord *run) {
   EventList left = {0, NEW(recorder->pool, Event, all.count)};
   for (int64_t i = 0; i < all.count; i++)
     if (!outcome->n_resumed || !bsearch(&all.items[i].number, stored, (size_t)outcome->n_resumed,
-                                        sizeof *stored, by_value))
+                                        sizeof *stored, by_int64))
       left.items[left.count++] = all.items[i];
   return left;
 }

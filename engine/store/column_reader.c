@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/base/order.h"
 #include "engine/store/column_folder.h"
 
 static _Noreturn void cannot_read(const char *path, int error) {
@@ -63,7 +64,7 @@ static bool read_bytes(const char *path, char *to, ArrowBlock block) {
 
 static int by_event(const void *first, const void *second) {
   const EventRows *a = first, *b = second;
-  return (a->event > b->event) - (a->event < b->event);
+  return COMPARED(a->event, b->event);
 }
 
 static void find_events(LoadedBlock *loaded) {

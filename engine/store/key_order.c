@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "engine/base/order.h"
+
 KeyOrder key_order(RfPool *pool, const Layout *layout, const void *const *values,
                    int32_t most_rows) {
   return (KeyOrder){layout, values, .tied = NEW(pool, uint8_t, most_rows),
@@ -73,8 +75,8 @@ static int by_key(const void *first, const void *second, void *context) {
         field_value(&layout->fields[key], values, sorting->begin + *(const int32_t *)first);
     const SqlValue b =
         field_value(&layout->fields[key], values, sorting->begin + *(const int32_t *)second);
-    const int order = a.type == SQLITE_FLOAT ? (a.real > b.real) - (a.real < b.real)
-                                             : (a.integer > b.integer) - (a.integer < b.integer);
+    const int order =
+        a.type == SQLITE_FLOAT ? COMPARED(a.real, b.real) : COMPARED(a.integer, b.integer);
     if (order) return order;
   }
   return 0;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/base/order.h"
 #include "engine/store/layout.h"
 
 typedef struct {
@@ -53,7 +54,7 @@ static void identify_by_members(Side *side, int64_t event) {
 static int by_identity(const void *first, const void *second) {
   const Object *a = first, *b = second;
   if (a->identity != b->identity) return a->identity < b->identity ? -1 : 1;
-  return (a->content > b->content) - (a->content < b->content);
+  return COMPARED(a->content, b->content);
 }
 
 // Returns a hash of the rows as they stand, numbers included.

@@ -3,17 +3,13 @@
 #include <stdlib.h>
 
 #include "engine/base/log.h"
+#include "engine/base/order.h"
 #include "engine/base/system.h"
 #include "engine/run/preload.h"
 #include "engine/tools/summary.h"
 #include "engine/tools/tool.h"
 
 enum { N_WINDOWS = 3, MAX_CYCLE = 1024 };
-
-static int by_size(const void *a, const void *b) {
-  const double first = *(const double *)a, second = *(const double *)b;
-  return (first > second) - (first < second);
-}
 
 // Repeats a short list until it fills whole batches, with every event equally often.
 static EventList cycled(RfPool *pool, EventList events, int batch_size) {
@@ -112,8 +108,7 @@ static bool count_batch(void *context, Batch *batch) {
 static double rate_of(Window window) { return (double)window.events / window.seconds; }
 
 static int by_rate(const void *a, const void *b) {
-  const double first = rate_of(*(const Window *)a), second = rate_of(*(const Window *)b);
-  return by_size(&first, &second);
+  return COMPARED(rate_of(*(const Window *)a), rate_of(*(const Window *)b));
 }
 
 // ---- One batch at a time: latency, and time per node ----
@@ -186,7 +181,7 @@ static void add_throughput(Figures figures, const Trial *job, const Throughput *
 }
 
 static void add_latency(Figures figures, Pass pass) {
-  qsort(pass.times_ms, (size_t)pass.n_times, sizeof *pass.times_ms, by_size);
+  qsort(pass.times_ms, (size_t)pass.n_times, sizeof *pass.times_ms, by_double);
   add_figure(figures, "latency", pass.times_ms[pass.n_times / 2], "ms");
 }
 

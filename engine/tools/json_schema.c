@@ -129,10 +129,6 @@ static void add_params(RfPool *pool, Json *json, const char *key, const RfParam 
   close_map(json);
 }
 
-static const RfParam *simulation_params(const RfModule *module) {
-  return module->source && module->source->simulator ? module->source->simulator->params : NULL;
-}
-
 static void add_inputs(RfPool *pool, Json *json, const RfModule *module) {
   open_map(pool, json, "inputs");
   for (const RfInput *input = module->inputs; input && input->name; input++)

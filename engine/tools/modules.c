@@ -62,11 +62,8 @@ static const char *value_facts(RfPool *pool, const RfParam *param) {
 
 // One simulator's parameters may end with all those of another.
 static const char *written_above(const Page *page, const RfParam *rest) {
-  for (int i = 0; i < page->above.n_modules; i++) {
-    const RfSource *source = page->above.modules[i]->source;
-    if (source && source->simulator && source->simulator->params == rest)
-      return page->above.modules[i]->name;
-  }
+  for (int i = 0; i < page->above.n_modules; i++)
+    if (simulation_params(page->above.modules[i]) == rest) return page->above.modules[i]->name;
   return NULL;
 }
 

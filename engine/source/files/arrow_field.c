@@ -9,7 +9,7 @@ static _Noreturn void refuse_malformed(const char *place, const char *fault) {
 }
 
 const char *name_of(ArrowField field) { return field.schema->name ? field.schema->name : ""; }
-bool has_format(ArrowField field, const char *format) {
+static bool has_format(ArrowField field, const char *format) {
   return rf_same_text(field.schema->format, format);
 }
 

@@ -18,7 +18,6 @@ ArrowField field_rows(RfPool *pool, const struct ArrowSchema *schema,
                       const char *place);
 ArrowField child_of(ArrowField parent, int64_t child);
 const char *name_of(ArrowField field);
-bool has_format(ArrowField field, const char *format);
 int64_t first_null(ArrowField field); // -1 if there is none
 
 bool is_list(const struct ArrowSchema *schema);

@@ -29,7 +29,7 @@ static void look_at(Seen *seen, const char *field) {
 
 // Without a name to look for, spaces are taken for separators only where there is no other.
 static Header any_header(RfPool *pool, CsvReader *reader, const char *path) {
-  const WantedColumn event = {.names = rf_split_text(pool, "event event_id event_number", " ")};
+  const WantedColumn event = {.names = rf_split_text(pool, "event " EVENT_ALIASES, " ")};
   const Header header = find_header(pool, reader, path, 1, &event);
   if (header.names.count != 1 || !strchr(header.names.items[0], ' ')) return header;
   const WantedColumn word = {.names = rf_split_text(pool, header.names.items[0], " ")};

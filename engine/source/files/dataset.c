@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/base/log.h"
+#include "engine/base/order.h"
 #include "engine/base/threads.h"
 #include "engine/source/files/formats.h"
 #include "engine/source/files/links.h"
@@ -50,11 +51,6 @@ struct Dataset {
 
 // ---- Opening the files ----
 
-static int by_value(const void *a, const void *b) {
-  const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-  return (left > right) - (left < right);
-}
-
 static void list_numbers(Part *part) {
   int64_t count = 0;
   for (int table = 0; table < part->dataset->n_tables; table++) {
@@ -62,7 +58,7 @@ static void list_numbers(Part *part) {
     for (int64_t i = 0; file && i < file->index.count; i++)
       *APPEND(part->pool, part->numbers, count) = file->index.events[i].number;
   }
-  if (count) qsort(part->numbers, (size_t)count, sizeof *part->numbers, by_value);
+  if (count) qsort(part->numbers, (size_t)count, sizeof *part->numbers, by_int64);
   for (int64_t i = 0; i < count; i++)
     if (i == 0 || part->numbers[i] != part->numbers[i - 1])
       part->numbers[part->n_events++] = part->numbers[i];
@@ -198,7 +194,7 @@ static void check_unique(RfPool *pool, const Dataset *dataset, bool renumbered) 
   RfPool *scratch = rf_pool_new(pool);
   int64_t *numbers = NEW(scratch, int64_t, dataset->n_events);
   for (int64_t i = 0; i < dataset->n_events; i++) numbers[i] = dataset->events[i].number;
-  qsort(numbers, (size_t)dataset->n_events, sizeof *numbers, by_value);
+  qsort(numbers, (size_t)dataset->n_events, sizeof *numbers, by_int64);
   for (int64_t i = 1; i < dataset->n_events; i++)
     if (numbers[i] == numbers[i - 1]) fail_repeated(dataset, numbers[i], renumbered);
   rf_pool_free(scratch);

@@ -15,7 +15,7 @@ typedef struct {
 
 static int by_number_and_row(const void *a, const void *b) {
   const int64_t left = ((const EventRows *)a)->first, right = ((const EventRows *)b)->first;
-  return by_event_number(a, b) ? by_event_number(a, b) : (left > right) - (left < right);
+  return by_event_number(a, b) ? by_event_number(a, b) : COMPARED(left, right);
 }
 
 static void merge_runs(Runs *runs) {
@@ -120,8 +120,7 @@ static void find_runs_on_host(RfPool *scratch, Runs *runs, const StoredTable *ta
 }
 
 static int by_row(const void *a, const void *b) {
-  const int64_t left = ((const ValueChange *)a)->row, right = ((const ValueChange *)b)->row;
-  return (left > right) - (left < right);
+  return COMPARED(((const ValueChange *)a)->row, ((const ValueChange *)b)->row);
 }
 
 // False if there are too many, as when the events' rows are shuffled.

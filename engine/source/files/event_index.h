@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "engine/base/order.h"
 #include "engine/source/files/dataset.h"
 #include "engine/source/files/stored_table.h"
 
@@ -32,8 +33,7 @@ typedef struct {
 EventIndex index_events(RfPool *pool, StoredTable *table, const Grouping *grouping);
 
 static inline int by_event_number(const void *a, const void *b) {
-  const int64_t left = ((const EventRows *)a)->number, right = ((const EventRows *)b)->number;
-  return (left > right) - (left < right);
+  return COMPARED(((const EventRows *)a)->number, ((const EventRows *)b)->number);
 }
 
 // NULL if the table has no such event.

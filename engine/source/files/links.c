@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/base/log.h"
+#include "engine/base/order.h"
 #include "engine/source/files/locate.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 
 static int by_key(const void *first, const void *second) {
   const KeyedRow *a = first, *b = second;
-  return (a->key > b->key) - (a->key < b->key);
+  return COMPARED(a->key, b->key);
 }
 
 // One event's rows of the linked table, sorted by their keys or else by their numbers.

@@ -98,8 +98,7 @@ static int64_t lay_out_events(const Regrouping *work) {
 }
 
 static int by_destination(const void *a, const void *b) {
-  const int64_t left = ((const Move *)a)->to, right = ((const Move *)b)->to;
-  return (left > right) - (left < right);
+  return COMPARED(((const Move *)a)->to, ((const Move *)b)->to);
 }
 
 // Writes work->moved, with one call for each run of adjacent destinations.

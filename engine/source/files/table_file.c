@@ -72,8 +72,8 @@ static WantedColumn want_event(RfPool *pool, const TableRequest *request,
   if (mapping) return wanted;
   wanted.required = rf_has_word(request->table->required, "event");
   if (request->usual_event) rf_add_name(pool, &wanted.names, request->usual_event->from);
-  rf_add_name(pool, &wanted.names, "event_id");
-  rf_add_name(pool, &wanted.names, "event_number");
+  const RfNames aliases = rf_split_text(pool, EVENT_ALIASES, " ");
+  for (int i = 0; i < aliases.count; i++) rf_add_name(pool, &wanted.names, aliases.items[i]);
   return wanted;
 }
 

@@ -3,13 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "engine/base/order.h"
+
 void add_measured(RfPool *pool, Measured *measured, double value) {
   if (isfinite((float)value)) *APPEND(pool, measured->values, measured->count) = (float)value;
 }
 
 static int rising(const void *first, const void *second) {
-  const float a = *(const float *)first, b = *(const float *)second;
-  return (a > b) - (a < b);
+  return COMPARED(*(const float *)first, *(const float *)second);
 }
 
 double quantile(Measured measured, double share) {
