@@ -2,8 +2,7 @@
 // union-find. The plain loop is
 //
 //   for each cluster, and each shallower depth, deepest first, until it has a parent
-//     its parent is the cluster of that depth with the least link_distance(), if any is close
-//     enough
+//     its parent is that depth's cluster of least link_distance(), if any is close enough
 //   for each tree of such links: merge its clusters
 //
 // Here the clusters of an event and a depth, a shelf, are binned in eta, and only near bins are
