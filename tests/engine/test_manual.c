@@ -1,15 +1,5 @@
-// The manual is true: its commands run, and what is generated is up to date.
+// The program describes itself: its help, its JSON schema and the generated module reference.
 #include "tests/support/support.h"
-
-TEST_CASE(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline) {
-  need_full_speed();
-  assert_contains(run_page("tutorial.md").out, "output hash is the same");
-  static const char fakes[] =
-      "SELECT value FROM metrics JOIN runs USING (run) WHERE name = 'fake_rate' AND label = '%s'";
-  assert_true(sql_real("results/runs.db", fakes, "tuned") <
-              sql_real("results/runs.db", fakes, "first") / 2);
-  assert_int_equal(shell("test -s report.html && test -s trace.json").status, 0);
-}
 
 TEST_CASE(the_module_reference_is_up_to_date) {
   const Outcome outcome = shell(
@@ -47,7 +37,6 @@ TEST_CASE(the_json_schema_passes_every_pipeline_and_catches_a_typo) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(the_tutorial_leads_from_a_first_run_to_a_tuned_pipeline),
       TEST(the_module_reference_is_up_to_date), TEST(every_command_has_help),
       TEST(the_json_schema_passes_every_pipeline_and_catches_a_typo)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,7 +99,6 @@ TEST_CASE(hosts_in_c_and_cpp_and_in_two_threads_pull_the_command_lines_bits) {
 TEST_CASE(the_manuals_host_is_built_and_run) {
   install_build();
   assert_int_equal(setenv("CFLAGS", build_flags(), 1), 0);
-  assert_int_equal(shell("cp -r installed/share/recoflow/examples/host/. .").status, 0);
   assert_contains(run_page("library.md").out, "event 0 done null ");
 }
 

@@ -1,4 +1,4 @@
-// The template, built as docs/plugins.md says, and all that must then work for it unaided.
+// The template, built as docs/first-module.md says, and all that must then work for it unaided.
 #include <stdlib.h>
 
 #include "recoflow/maths.h"
@@ -12,7 +12,7 @@ static int follow_the_manual(void **state) {
   const int status = enter_installed(state);
   setenv("CFLAGS", rf_text(test_pool, "%s -Werror", build_flags()), 1);
   setenv("LDFLAGS", build_flags(), 1);
-  run_page("plugins.md");
+  run_page("first-module.md");
   return status;
 }
 

@@ -77,14 +77,6 @@ def test_acts_gives_the_same_particles_from_csv_and_parquet(data):
     np.testing.assert_allclose(*found, rtol=1e-5)
 
 
-def test_the_manual_runs(capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/python.md").read_text(), re.S)
-    names = {}
-    exec("\n".join(blocks), names)
-    assert capsys.readouterr().out == "2\n" * 3
-    assert len(names["points"]) == 2
-
-
 def test_the_notebook_plots_and_tunes():
     notebook = nbformat.read(EXAMPLES / "python/tune_a_cut.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=300).execute()

@@ -68,7 +68,7 @@ const char *recoflow(const char *format, ...) {
 Outcome run_page(const char *page) {
   const Outcome outcome = shell(
       "PATH=$(dirname \"$RECOFLOW\"):$PATH\n"
-      "sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$RECOFLOW_SOURCE/docs/%s\" >page.sh && sh -e page.sh",
+      "\"$RECOFLOW_SOURCE/tests/support/run_page.py\" \"$RECOFLOW_SOURCE/docs/%s\" --no-python",
       page);
   if (outcome.status != 0) fail_msg("docs/%s: status %d\n%s", page, outcome.status, outcome.err);
   return outcome;

@@ -36,7 +36,7 @@ typedef struct {
 Outcome shell(const char *format, ...) PRINTF_LIKE(1);
 // Runs the program with these arguments, expects status 0 and returns its standard output.
 const char *recoflow(const char *format, ...) PRINTF_LIKE(1);
-// Runs the ```sh blocks of a page under docs/ as one script, which must succeed.
+// Follows a page under docs/, which must succeed. tests/python/test_manual.py does the other pages.
 Outcome run_page(const char *page);
 // Expects status 2 and a message that holds each of the pieces, which '|' separates.
 void assert_refused(const char *pieces, const char *format, ...) PRINTF_LIKE(2);
