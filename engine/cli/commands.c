@@ -269,8 +269,10 @@ static const Command diff_command = {
 
 static const struct poptOption report_options[] = {
     TEXT_OPTION("output", 'o', "the file (default report.html)", "FILE"),
-    TEXT_OPTION("event", 0, "the event to display (default: the first that is not empty)",
-                "NUMBER"),
+    TEXT_OPTION("event", 0,
+                "the events to display, as in 0-7,12; at most 100 (default: the first 5 that are "
+                "not empty)",
+                "RANGES"),
     {"events", 0, POPT_ARG_INT, NULL, 0,
      "fill distributions from the first N events (default 1000)", "N"},
     SWITCH_OPTION("no-rerun", "display only what was stored; do not open the run's inputs"),
@@ -281,6 +283,7 @@ static const Command report_command = {
     .arguments = "DB[:RUN]...",
     .summary = "Write an HTML report on a run, a scan or a tune, or one that compares runs",
     .examples = "  recoflow report results/runs.db\n"
+                "  recoflow report results/runs.db --event 0-7,12\n"
                 "  recoflow report results/runs.db:1 results/runs.db:tuned -o comparison.html\n",
     .min_arguments = 1,
     .max_arguments = INT_MAX,

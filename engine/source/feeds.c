@@ -108,7 +108,7 @@ static EventList simulated_events(RfPool *pool, int64_t count) {
   return list;
 }
 
-static bool parse_range(const char *range, int64_t *low, int64_t *high) {
+bool parse_range(const char *range, int64_t *low, int64_t *high) {
   char *end;
   errno = 0;
   *low = *high = strtoll(range, &end, 10);

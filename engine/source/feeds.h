@@ -11,6 +11,7 @@ Feeds *feeds_open(RfPool *pool, const Graph *graph, const EventOptions *options,
 // Gives a graph that has the same sources its providers; simulators now build their geometry.
 void feeds_attach(Feeds *feeds, Graph *graph);
 
+bool parse_range(const char *range, int64_t *low, int64_t *high); // "0-7" or "12"
 // The events whose numbers are in ranges such as "0-7,12"; `option` is for messages.
 EventList select_events(RfPool *pool, EventList events, const char *ranges, const char *option);
 

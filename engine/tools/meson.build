@@ -22,6 +22,8 @@ sources += files(
   'output_file.c',
   'query.c',
   'replay.c',
+  'report/cell_places.c',
+  'report/chosen_events.c',
   'report/display.c',
   'report/histograms.c',
   'report/page.c',

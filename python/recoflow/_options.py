@@ -17,7 +17,7 @@ Input: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, Any] | None
 Tables: TypeAlias = dict[str, pa.RecordBatch]
 
 _NEGATED = {"cutflow", "rerun"}  # False is the option no-NAME
-_RANGES = {"select", "train", "test"}
+_RANGES = {"event", "select", "train", "test"}
 
 
 def is_path(value: object) -> bool:

@@ -137,6 +137,7 @@ function histogramSeries({edges, series, logarithmic}) {
     name: byNode
       ? [runs.length > 1 && runs[run].name, node].filter(Boolean).join(': ')
       : runs[run].name,
+    node: byNode ? node : undefined,
     colour: byNode ? colourAt(index) : runs[run].colour,
     points: counts.map((count, bin) => {
       const [low, high] = [edges[bin], edges[bin + 1]];

@@ -190,20 +190,18 @@ const panelDivider = {
   },
 };
 
-// Binned series, {name, colour, points}; several get a panel with their ratios to the first.
+// Binned series, {name, colour, points, node}. Those of later runs get a panel with their ratios to
+// the first series of the same node, if there are any.
 function binnedPlot({title, remark, series, x, y, draw = markers}) {
   const datasets = series.map(({name, colour, points}) => draw(name, colour, points));
-  if (series.length === 1)
+  const ratios = series.flatMap(one => {
+    const first = series.find(other => other.node === one.node);
+    const points = first === one ? [] : ratioTo(first.points, one.points);
+    return points.length ? [markers(undefined, one.colour, points, {yAxisID: 'ratio'})] : [];
+  });
+  if (ratios.length === 0)
     return scatterPlot({title, remark, datasets, scales: {x: axis(x), y: axis(y)}});
 
-  const ratios = series
-    .slice(1)
-    .map(({colour, points}) =>
-      markers(undefined, colour, ratioTo(series[0].points, points), {
-        yAxisID: 'ratio',
-        pointRadius: 1.6,
-      }),
-    );
   const ratio = ratioAxis(ratios.flatMap(dataset => dataset.data));
   for (const dataset of ratios)
     dataset.pointRadius = ({raw}) => (raw?.y >= ratio.min && raw.y <= ratio.max ? 1.6 : 0);

@@ -4,7 +4,8 @@
 
 -- name: about
 SELECT run, pipeline, label, status, message, started, backend, device, host, version, events,
-       failed_events, wall_s, output_hash, config, options GLOB '*simulate:*' AS simulated
+       failed_events, wall_s, output_hash, storage, config,
+       options GLOB '*simulate:*' AS simulated
 FROM runs WHERE run = :run;
 
 -- name: code

@@ -49,6 +49,13 @@ def test_diff_compares_results_in_memory_and_on_disk(tracking):
     assert "differ" in difference._repr_html_()
 
 
+def test_report_displays_the_chosen_events():
+    result = recoflow.run("cms-pf-hcal", simulate=4)
+    assert '"events":["3","1"]' in recoflow.report(result, event=[3, 1]).html
+    assert '"events":["1","2"]' in recoflow.report(result, event=range(1, 3)).html
+    assert '"events":["2"]' in recoflow.report(result, event=2).html
+
+
 def test_report_is_written_only_if_asked(tracking):
     result = tracking.run(tracking.tables)
     assert result.output_hash[:12] in recoflow.report(result).html

@@ -1,3 +1,3 @@
-programs += ['chains', 'columns', 'commands', 'durability', 'failed_events', 'farm', 'format',
-  'key_order', 'packed', 'query', 'report', 'store', 'streaming']
-helpers += files('sample.c')
+programs += ['chains', 'columns', 'commands', 'display', 'durability', 'failed_events', 'farm',
+  'format', 'key_order', 'packed', 'query', 'report', 'store', 'streaming']
+helpers += files('browser.c', 'sample.c')

@@ -20,7 +20,8 @@ function describeChart(figure) {
     .flatMap(dataset => dataset.data)
     .filter(point => Number.isFinite(point?.y ?? point));
   const title = figure.querySelector('figcaption').firstChild.textContent;
-  return `${drawn.length ? 'plot' : 'empty'} ${title} | ${axes.join(' | ')}`;
+  const kind = figure.matches('.view') ? 'view' : drawn.length ? 'plot' : 'empty';
+  return `${kind} ${title} | ${axes.join(' | ')}`;
 }
 
 const findings = [
@@ -29,14 +30,10 @@ const findings = [
   ...[...document.querySelectorAll('tr')].map(
     row => `row ${[...row.cells].map(cell => cell.textContent).join(' | ')}`,
   ),
-  ...[...document.querySelectorAll('.note, .broken, figcaption')].map(node => node.textContent),
+  ...[...document.querySelectorAll('.note, figcaption')].map(node => node.textContent),
   `pt entries ${sum(
     report.histograms
       .filter(({name}) => name === 'pt')
       .map(({series: [first]}) => sum(first.counts) + first.outside),
   )}`,
-  `images ${document.images.length}, requests ${performance.getEntriesByType('resource').length}`,
 ];
-document.documentElement.replaceChildren(
-  element('pre', {}, `${findings.join('\n')}\nprobe finished`),
-);

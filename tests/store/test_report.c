@@ -1,41 +1,17 @@
 // `recoflow report`, as a browser shows it.
-#include <string.h>
-
+#include "tests/store/browser.h"
 #include "tests/support/support.h"
 
 #define SMALL "--simulate 2 --backend cpu --set hits.simulation.pileup=5 -o a.db"
 
-static void need_chromium(void) {
-  if (shell("command -v chromium").status != 0) skip();
-}
-
-// What report_probe.js finds. The sandbox is off because containers run as root; no name resolves.
-static const char *browse(void) {
-  const Outcome outcome = shell(
-      "(cat report.html; echo '<script>'; cat \"$RECOFLOW_SOURCE/tests/store/report_probe.js\";"
-      " echo '</script>') >probed.html; HOME=$PWD timeout 120 chromium --headless --no-sandbox "
-      "--disable-gpu"
-      " --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
-      "--window-size=1400,900"
-      " --enable-logging=stderr --dump-dom \"file://$PWD/probed.html\"");
-  if (strstr(outcome.err, ":CONSOLE")) fail_msg("%.600s", strstr(outcome.err, ":CONSOLE"));
-  if (strstr(outcome.out, "This section failed"))
-    fail_msg("%.600s", strstr(outcome.out, "This section failed"));
-  assert_contains(outcome.out, "\nimages 0, requests 0\nprobe finished</pre>");
-  return outcome.out;
-}
-
-static void assert_lines(const char *found, const char *lines) {
-  const RfNames wanted = rf_split_text(test_pool, lines, "\n");
-  for (int i = 0; i < wanted.count; i++) assert_contains(found, wanted.items[i]);
-}
+static const char *read_report(void) { return browse("report_probe.js", ""); }
 
 TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
   need_chromium();
   recoflow("run all-chains " SMALL " --label '</script><img src=x onerror=alert(1)><!--{{data}}'");
   recoflow("run all-chains " SMALL " --storage packed --set doublets.phi_cut.b1_b2=300");
   recoflow("report a.db:1 a.db:2");
-  const char *found = browse();
+  const char *found = read_report();
   assert_lines(found,
                "row &lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;&lt;!--{{data}} | a.db:1\n"
                "row doublets | phi_cut | b1_b2 |\n"
@@ -43,15 +19,16 @@ TEST_CASE(a_comparison_shows_every_chain_and_keeps_labels_as_text) {
                "Lost particles\n"
                "plot Time per node | time per event [ms]\n"
                "plot efficiency against pT | pT [GeV] | ratio | efficiency\n"
-               "plot fake rate against η | η | ratio | fake rate\n"
+               "plot efficiency against η | η | ratio | efficiency\n"
+               "plot fake rate against η | η | fake rate\n" // no ratio to zero
                "plot response against energy | energy [GeV] | ratio\n"
                "plot pt | pT [GeV] | ratio | entries / event / bin\n"
                "plot second_lambda | second lambda [mm²]\n"
                "plot fraction | \n"
-               "plot x–y | x [cm] | y [cm]\n"
-               "plot r–z | z [cm]\n"
-               "plot Topological clusters (\n"
-               "plot Particle-flow clusters (\n"
+               "view x–y | x [cm] | y [cm]\n"
+               "view r–z | z [cm]\n"
+               "view Topological clusters (\n"
+               "view Particle-flow clusters (\n"
                "It was computed again");
   assert_contains(
       found,
@@ -77,11 +54,11 @@ TEST_CASE(observables_are_drawn_and_their_texts_stay_text) {
                           "        share: {value: 2 * x, edges: [0, 3, 5], fraction: x > 1}\n");
   recoflow("run mine.yaml -i numbers.csv -o a.db");
   recoflow("report a.db");
-  assert_lines(browse(), "row total | 14\n"
-                         "row 0&lt;x | \n"
-                         "25% outside\n"
-                         "plot size | x [&lt;img src=x&gt;] | entries / bin\n"
-                         "plot share | 2 * x | fraction with x &gt; 1\n");
+  assert_lines(read_report(), "row total | 14\n"
+                              "row 0&lt;x | \n"
+                              "25% outside\n"
+                              "plot size | x [&lt;img src=x&gt;] | entries / bin\n"
+                              "plot share | 2 * x | fraction with x &gt; 1\n");
 }
 
 TEST_CASE(a_run_in_arrow_files_is_plotted) {
@@ -90,7 +67,7 @@ TEST_CASE(a_run_in_arrow_files_is_plotted) {
   recoflow("run cms-pixel " SMALL);
   recoflow("report a.db:1");
   assert_contains(
-      browse(),
+      read_report(),
       sql_text("a.db",
                "SELECT 'pt entries ' || count(*) || char(10) FROM tracks WHERE quality = 6"));
 }
@@ -99,7 +76,7 @@ TEST_CASE(a_menu_shows_its_rates_and_jets) {
   need_chromium();
   recoflow("run trigger-menu --simulate 4 --set hits.simulation.pileup=1 -o a.db");
   recoflow("report a.db --no-rerun");
-  const char *found = browse();
+  const char *found = read_report();
   assert_lines(found, "section menu\n"
                       "4 events; 100,000 Hz come in\n"
                       "row zero_bias | 20 | \n"
@@ -117,23 +94,10 @@ TEST_CASE(scans_and_tunes_get_their_plots) {
   recoflow("tune cms-pixel " SMALL
            " --vary doublets.z0_cut=2:14 --maximize efficiency --minimize fake_rate --points 4");
   recoflow("report a.db:2 a.db --no-rerun");
-  assert_lines(browse(),
+  assert_lines(read_report(),
                "plot efficiency against doublets.z0_cut | doublets.z0_cut [cm] | efficiency\n"
                "plot Pareto front | fake rate | efficiency\n"
                "There is nothing to draw");
-}
-
-TEST_CASE(the_display_says_when_it_lacks_hits) {
-  need_chromium();
-  recoflow("export cms-pixel --simulate 2 --set hits.simulation.pileup=5 -o first");
-  recoflow("run cms-pixel -g first -i first -o a.db");
-  assert_int_equal(shell("rm -r first").status, 0);
-  recoflow("export cms-pixel --simulate 2 --set hits.simulation.pileup=5 --seed 7 -o first");
-  assert_contains(shell("\"$RECOFLOW\" report a.db --event 1").err,
-                  "its input or the program has changed");
-  assert_lines(browse(), "Event 1; --event chooses another. It could not be computed again\n"
-                         "add `hits` to the pipeline's `store` list\n"
-                         "plot High-purity tracks | η | φ [rad]");
 }
 
 TEST_CASE(wrong_options_are_refused) {
@@ -149,7 +113,6 @@ int main(void) {
                                      TEST(a_run_in_arrow_files_is_plotted),
                                      TEST(a_menu_shows_its_rates_and_jets),
                                      TEST(scans_and_tunes_get_their_plots),
-                                     TEST(the_display_says_when_it_lacks_hits),
                                      TEST(wrong_options_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

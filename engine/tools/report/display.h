@@ -5,12 +5,15 @@
 #include "engine/store/database.h"
 
 typedef struct {
-  StoredRun source; // the run, or a repetition of the event; db is NULL if there is no event
-  int64_t event;
+  RfNames events;     // their numbers
+  RfNames finished;   // those that did not fail
+  StoredRun source;   // of the finished ones: the run, or a repetition of them
+  RfNames lacking;    // the tables that the display draws and the source does not have
+  bool is_partial;    // the source stored tables for some events, or some columns, only
   const char *remark; // for the reader
 } Display;
 
-// If the run did not store all that the display draws and `may_rerun`, computes that one event
-// again from the run's configuration and inputs. Where that fails, the remark says why.
-Display display_of(RfPool *pool, const Caller *caller, StoredRun run, int64_t event,
+// If the run did not store all that the display draws and `may_rerun`, computes the events again
+// from the run's configuration and inputs. Where that fails, the remark says why.
+Display display_of(RfPool *pool, const Caller *caller, StoredRun run, RfNames events,
                    bool may_rerun);
