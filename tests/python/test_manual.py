@@ -57,10 +57,6 @@ def test_the_readme_runs():
     "name", sorted({page.name for page in PAGES} - RUN_FROM_C - {"README.md", "tutorial.md"})
 )
 def test_the_examples_run(name):
-    if name == "report.md":  # its reader has made some runs
-        for cut in (12, 6):
-            settings = {"doublets.z0_cut": cut}
-            recoflow.run("cms-pixel", simulate=2, set=settings, output="results/runs.db")
     follow(DOCS / name)
 
 
