@@ -1,4 +1,4 @@
-// The plain loop, whose result this has exactly, repeats until no object is left:
+// Sequential recombination with nearest neighbours. The plain loop repeats until no object is left:
 //   an object's neighbour is the nearest other within R, and of those the lowest label;
 //   its distance is min(w, the neighbour's w) dR^2, or without one w R^2;
 //   the object of least distance, then label, merges with its neighbour or else leaves as a jet.
@@ -7,9 +7,8 @@
 // every thread of it takes the same way.
 #include "kernels/jets/tiles.h"
 
-enum {
-  MATCH_SIZE = WARP_WIDTH > 1 ? WARP_WIDTH : 4
-}; // the entries that one of the tournament stands for
+// The entries that one of the tournament stands for.
+enum { MATCH_SIZE = WARP_WIDTH > 1 ? WARP_WIDTH : 4 };
 
 typedef struct {
   Tiles tiles;
@@ -60,9 +59,11 @@ FORMULA Nearest nearest_of(double distance, int32_t label) {
 
 FORMULA double distance_of(Nearest nearest) { return bits_double((uint64_t)nearest.bits); }
 
+FORMULA bool is_nearer(Nearest a, Nearest b) { return a.bits < b.bits + (a.label < b.label); }
+
 // Without a branch, which the processor could not predict.
 FORMULA Nearest nearer_of(Nearest a, Nearest b) {
-  const int64_t is_a = -(int64_t)(a.bits < b.bits + (a.label < b.label));
+  const int64_t is_a = -(int64_t)is_nearer(a, b);
   const Nearest nearer = {b.bits ^ ((a.bits ^ b.bits) & is_a),
                           b.label ^ ((a.label ^ b.label) & (int32_t)is_a)};
   return nearer;
@@ -88,8 +89,8 @@ FORMULA Search search_within(double radius) {
 }
 
 FORMULA void consider(Search *search, Pack dr2, Pack label) {
-  const Mask is_nearer = (dr2 < search->dr2) | ((dr2 == search->dr2) & (label < search->label));
-  search->label = pack_choose(is_nearer, label, search->label);
+  const Mask nearer = (dr2 < search->dr2) | ((dr2 == search->dr2) & (label < search->label));
+  search->label = pack_choose(nearer, label, search->label);
   search->dr2 = pack_min(dr2, search->dr2);
 }
 
@@ -112,7 +113,7 @@ STEP Nearest find_neighbour(Clustering *at, int32_t own, double reach) {
     if (1.5 * reach > at->radius) reach = at->radius;
     const Window window = window_around(&at->tiles.shape, rapidity, phi, reach);
     Search search = search_within(at->radius);
-    for (int32_t strip = 0; strip < window.n_strips; strip++) {
+    NO_UNROLL for (int32_t strip = 0; strip < window.n_strips; strip++) {
       const int32_t *starts = strip_starts(&at->tiles, window, strip);
       at->n_distances += starts[window.end] - starts[window.low];
       FOR_PACKS (i, starts[window.low], starts[window.end]) {
@@ -219,24 +220,27 @@ GROUP_KERNEL(tile_particles, ClusteringArgs, tile_event, 256)
 // ---- The steps ----
 
 STEP Nearest winner_of(const Clustering *at, int32_t match) {
-  const int64_t first = (int64_t)MATCH_SIZE * match + 1;
-  const int64_t left = (int64_t)at->n_matches + at->count - first;
-  Nearest best = nearest_of(INFINITY_F64, INT32_MAX);
-  FOR_WARP (i, 0, left < MATCH_SIZE ? (int32_t)left : MATCH_SIZE)
-    best = nearer_of(best, at->tournament[first + i]);
+  const uint32_t first = MATCH_SIZE * (uint32_t)match + 1 + (uint32_t)warp_lane();
+  const uint32_t last = (uint32_t)at->n_matches + (uint32_t)at->count - 1;
+  Nearest best = at->tournament[first < last ? first : last];
+  UNROLL for (uint32_t i = WARP_WIDTH; i < MATCH_SIZE; i += WARP_WIDTH) best =
+      nearer_of(best, at->tournament[first + i < last ? first + i : last]);
   return warp_nearest(best);
 }
 
-// Gives an object its new distance, and replays its matches for as long as their winners change.
+// Gives an object its new distance. Only a match that it had won, and may now lose, is replayed.
 STEP void enter(const Clustering *at, Nearest entry) {
-  for (int32_t place = at->n_matches + entry.label;; entry = winner_of(at, place)) {
-    const Nearest old = at->tournament[place];
-    if (old.bits == entry.bits && old.label == entry.label) return;
+  const int32_t label = entry.label;
+  for (uint32_t place = (uint32_t)at->n_matches + (uint32_t)label;;) {
     warp_sync();
     if (warp_lane() == 0) at->tournament[place] = entry;
     warp_sync();
     if (place == 0) return;
     place = (place - 1) / MATCH_SIZE;
+    const Nearest winner = at->tournament[place];
+    if (is_nearer(entry, winner)) continue;
+    if (winner.label != label) return;
+    entry = winner_of(at, (int32_t)place);
   }
 }
 
@@ -270,7 +274,7 @@ STEP Nearest look_around(Clustering *at, const Merger *merger, int32_t *n_change
       interval_of(sum.phi, angle_near(parts[0].phi, sum.phi), angle_near(parts[1].phi, sum.phi)),
       at->radius);
   Search search = search_within(at->radius);
-  for (int32_t strip = 0; strip < window.n_strips; strip++) {
+  NO_UNROLL for (int32_t strip = 0; strip < window.n_strips; strip++) {
     const int32_t *starts = strip_starts(&at->tiles, window, strip), end = starts[window.end];
     at->n_distances += end - starts[window.low];
     FOR_PACKS (i, starts[window.low], end) {
@@ -317,7 +321,8 @@ STEP void revise_neighbour(Clustering *at, const Merger *merger, int32_t label) 
 }
 
 STEP void merge(Clustering *at, int32_t label, int32_t gone, int64_t allowance) {
-  GROUP_SHARED int32_t n_changed;
+  GROUP_SHARED int32_t counts[EVENTS_PER_GROUP];
+  int32_t *n_changed = &counts[group_warp()];
   const Tiles *tiles = &at->tiles;
   const Particle sum = sum_of(&at->objects[label], &at->objects[gone]);
   const Merger merger = {
@@ -329,16 +334,16 @@ STEP void merge(Clustering *at, int32_t label, int32_t gone, int64_t allowance) 
     at->merged_into[gone] = label;
     empty_slot(tiles->slots, tiles->slot_of[label]);
     empty_slot(tiles->slots, tiles->slot_of[gone]);
-    n_changed = 0;
+    *n_changed = 0;
   }
   warp_sync();
   enter(at, nearest_of(INFINITY_F64, gone));
-  const Nearest neighbour = look_around(at, &merger, &n_changed);
+  const Nearest neighbour = look_around(at, &merger, n_changed);
   warp_sync();
   if (warp_lane() == 0) place_sum(tiles, &merger, neighbour);
   warp_sync();
   enter(at, entry_of(at, label, neighbour));
-  for (int32_t i = 0; i < n_changed && at->n_distances <= allowance; i++)
+  for (int32_t i = 0; i < *n_changed && at->n_distances <= allowance; i++)
     revise_neighbour(at, &merger, at->changed[i]);
 }
 
@@ -366,4 +371,11 @@ STEP void cluster_event(const ClusteringArgs *args, int32_t event) {
   warp_sync();
   if (warp_lane() == 0) args->n_distances[event] = at.n_distances;
 }
-GROUP_KERNEL(cluster_particles, ClusteringArgs, cluster_event, 32)
+
+STEP void cluster_group(const ClusteringArgs *args, int32_t group) {
+  const int32_t first = group * EVENTS_PER_GROUP;
+  const int32_t end = min_i32(first + EVENTS_PER_GROUP, args->particles.rows.n_events);
+  for (int32_t event = first + group_warp(); event < end; event += group_warps())
+    cluster_event(args, event);
+}
+GROUP_KERNEL(cluster_particles, ClusteringArgs, cluster_group, 32 * EVENTS_PER_GROUP)

@@ -9,6 +9,10 @@ enum { NO_LABEL = -1 };
 // An event has so many more slots and tiles than particles.
 enum { SPARE_SLOTS = 4 };
 
+// An event's steps take milliseconds. In blocks of several they keep to few multiprocessors, and
+// leave the others to other lanes' kernels.
+enum { EVENTS_PER_GROUP = 8 };
+
 // Labels are doubles here, so that they are compared side by side with the distances.
 typedef struct {
   double *rapidity, *phi, *label;
@@ -16,7 +20,7 @@ typedef struct {
   double *dr2;       // to that, or R^2
 } Slots;
 
-typedef struct {
+typedef struct ALIGNED(16) {
   int64_t bits; // of a distance. It is not negative, so they sort as it does
   int32_t label;
 } Nearest;
@@ -46,6 +50,5 @@ typedef struct {
   int64_t *n_distances; // zeroed. Beyond the allowance the event is left unfinished
 } ClusteringArgs;
 
-// An item is an event.
-KERNEL_SIGNATURE(tile_particles, ClusteringArgs);
-KERNEL_SIGNATURE(cluster_particles, ClusteringArgs);
+KERNEL_SIGNATURE(tile_particles, ClusteringArgs);    // for each event
+KERNEL_SIGNATURE(cluster_particles, ClusteringArgs); // for each group of events

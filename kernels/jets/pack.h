@@ -38,5 +38,5 @@ FORMULA uint32_t mask_bits(Mask mask) { return mask; }
 
 // For a warp. The last pack may reach beyond the end.
 #define FOR_PACKS(i, begin, end) \
-  for (int32_t i = (begin) + warp_lane(), i##_end = (end); (i) < i##_end; \
-       (i) += WARP_WIDTH * PACK_SIZE)
+  NO_UNROLL for (int32_t i = (begin) + warp_lane(), i##_end = (end); (i) < i##_end; \
+                 (i) += WARP_WIDTH * PACK_SIZE)
