@@ -26,6 +26,15 @@ static size_t batch_budget(const Machine *machine) {
   return machine->options.batch || most < AMPLE_BATCH_BYTES ? most : AMPLE_BATCH_BYTES;
 }
 
+// A gate leaves a source so few of a batch's events that they would not repay their launches.
+static int64_t liked_on_gpu(const Graph *graph, const Node *source) {
+  enum { GATED_FACTOR = 4, LARGE_FACTOR = 2 };
+  int64_t factor = 1;
+  for (int i = 0; i < graph->n_nodes; i++)
+    if (graph->nodes[i]->module->wants_large_batches) factor = LARGE_FACTOR;
+  return source->module->source->gpu_batch * (source->gates.count ? GATED_FACTOR : factor);
+}
+
 int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_events) {
   enum { WORTH_A_LAUNCH = 16 };
   if (machine->options.batch) return machine->options.batch;
@@ -36,7 +45,8 @@ int choose_batch_size(const Graph *graph, const Machine *machine, int64_t n_even
     size = max_i32(1, (int)(batch_budget(machine) / machine->event_bytes));
   for (int i = 0; i < graph->n_nodes; i++) {
     const RfSource *source = graph->nodes[i]->module->source;
-    const int liked = !source ? 0 : on_gpu ? source->gpu_batch : source->cpu_batch;
+    if (!source) continue;
+    const int64_t liked = on_gpu ? liked_on_gpu(graph, graph->nodes[i]) : source->cpu_batch;
     if (liked > 0 && liked < size) size = liked;
   }
   return (int)size;

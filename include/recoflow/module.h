@@ -360,6 +360,8 @@ struct RfModule {
   bool diagnostic;
   // It has no input ports, and reads other nodes' decisions: see rf_setup_read_filter().
   bool combines_filters;
+  // On a GPU it takes as long for a few events as for many, so larger batches are the default.
+  bool wants_large_batches;
   // If not NULL, what to check when it is the first node with no rows in any event of a run.
   const char *if_empty;
   // Both are optional, and run upstream first. configure() has only the parameters, so `check`

@@ -2,6 +2,7 @@
 #include "kernels/jets/jets.h"
 #include "kernels/jets/clustering.h"
 #include "modules/jets/pileup.h"
+#include "modules/tracking/starts.h"
 
 enum { JETS, CONSTITUENTS };
 enum { ANTIKT, CAMBRIDGE, KT, GENERALISED }; // the first three have the powers -1, 0 and 1
@@ -79,7 +80,7 @@ static ClusteringArgs cluster(RfWork *work, Particles particles) {
       .tilings = SCRATCH(work, Tiling, work->n_events),
       .n_distances = ZEROED(work, int64_t, work->n_events)};
   tile_particles(work->on, work->n_events, &args);
-  cluster_particles(work->on, work->n_events, &args);
+  cluster_particles(work->on, tiles_of(work->n_events, EVENTS_PER_GROUP), &args);
   return args;
 }
 
@@ -133,6 +134,7 @@ const RfModule jets_module = {
     .params_size = sizeof(JetParams),
     .state_size = sizeof(ParticleState),
     .counters = PARTICLE_COUNTERS,
+    .wants_large_batches = true,
     .if_empty = "check `min_pt`, and that the particles are in GeV (`to_gev`)",
     .configure = configure,
     .prepare = prepare_particles,
