@@ -1,3 +1,10 @@
+// A Kalman filter that takes the best hit and never branches. A thread makes this loop for a seed:
+//
+//   for each surface that the track crosses, until it leaves, turns back or has too many holes
+//     carry the track and its covariance there
+//     add the passing hit of least chi2, then the material, then hits of overlapping modules
+//
+// The plain search tries all hits of the layer. Here a grid gives those within the track's errors.
 #include "kernels/following/follow.h"
 
 #include "recoflow/team.h"

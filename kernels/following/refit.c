@@ -1,3 +1,8 @@
+// A Kalman filter against the flight. A thread makes this loop for an accepted candidate:
+//
+//   for each surface from its last hit to the beam line
+//     carry the track there, and add its hits and the material
+//     inside its first hit, search the unused hits for more
 #include "kernels/following/refit.h"
 
 #include "kernels/tracking/track_fit.h"

@@ -1,5 +1,10 @@
-// In each round, a candidate is accepted if it is the best undecided one on all its hits. That
-// gives exactly what taking them one by one would.
+// Greedy ambiguity resolution. The plain loop is
+//
+//   for each candidate, by falling score
+//     if at most max_shared_hits of its hits are taken: accept it, and take them
+//
+// Here, in each round, every candidate is accepted that is the best undecided one on all its hits.
+// The result is the same.
 #include "kernels/following/resolve.h"
 
 #include "recoflow/team.h"

@@ -1,3 +1,10 @@
+// Connected components by union-find. The plain loop is
+//
+//   for each two pixels of a module
+//     if they touch: join their clusters
+//
+// Here each module has a hash table of its pixels, in which a pixel looks for its neighbours. So
+// the time is linear in the pixels, whatever their order.
 #include "kernels/pixels/clustering.h"
 
 #include "kernels/cells/components.h"

@@ -1,6 +1,4 @@
-// Clusters are the connected components of the pixels. Each module of each event has a hash table
-// of its pixels, in which a pixel looks for its neighbours and joins them by union-find. So the
-// time is linear in the pixels, whatever their order. A cluster's seed is its first pixel.
+// Clusters of touching pixels. A cluster's seed is its first pixel.
 #pragma once
 
 #include "recoflow/launch.h"
