@@ -2,6 +2,7 @@
 """Measures recoflow on this machine's GPU and prints the tables of docs/performance.md."""
 
 import argparse
+import statistics
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +12,7 @@ import numpy as np
 from from_files import measure_decoding, measure_files, measure_short_run
 from from_memory import measure_python
 from from_raw import measure_crowding, measure_raw
-from harness import CHAINS, TRACKING, WITHOUT_TRUTH, Bench, Chain, Run, print_table, rounded
+from harness import CHAINS, ROUNDS, TRACKING, WITHOUT_TRUTH, Bench, Chain, Run, print_table, rounded
 
 # Pinned copies over PCIe 5 on the machine of docs/performance.md, in bytes a second.
 UPLOAD_RATE, DOWNLOAD_RATE = 48e9, 52e9
@@ -64,7 +65,7 @@ def measure_chains(bench: Bench) -> None:
 
 def measure_growth(bench: Bench) -> None:
     rows = []
-    for pileup, n_events in (50, 32), (200, 8), (500, 2):
+    for pileup, n_events in (100, 16), (200, 8), (500, 2):
         events = [TRACKING, "--simulate", n_events, "--set", f"hits.simulation.pileup={pileup}"]
         counted = bench.record("run", *events, *WITHOUT_TRUTH, "--storage", "none")
         timed = bench.bench(*events)
@@ -101,24 +102,29 @@ def measure_following(backend: str) -> Callable[[Bench], None]:
 
 
 def measure_against_earlier(bench: Bench) -> None:
-    """Each rate of the earlier program is taken right after ours."""
+    """The two programs take turns, and each ratio is a median."""
     if not bench.earlier:
         return
-    rows = []
-    for chain in CHAINS:
-        for name, backend, more in (
-            ("GPU", "cuda", []),
-            ("one core", "cpu", ["--threads", 1]),
-            ("all cores", "cpu", []),
-        ):
-            ours, earlier = (
-                each.bench(*bench.input_of(chain), *more, backend=backend).figure("rate")
-                for each in (bench, replace(bench, program=bench.earlier))
+    ours = replace(bench, seconds=str(float(bench.seconds) / 2))
+    earlier = replace(ours, program=bench.earlier)
+
+    def ratio(*arguments: object, backend: str) -> str:
+        def rate(program: Bench) -> float:
+            return program.bench(*arguments, backend=backend).figure("rate")
+
+        return f"{statistics.median(rate(ours) / rate(earlier) for _ in range(ROUNDS)):.2f}"
+
+    print_table(
+        ["times the earlier program", *(f"`{chain.pipeline}`" for chain in CHAINS)],
+        (
+            [name, *(ratio(*bench.input_of(chain), *more, backend=backend) for chain in CHAINS)]
+            for name, backend, more in (
+                ("GPU", "cuda", []),
+                ("one core", "cpu", ["--threads", 1]),
+                ("all cores", "cpu", []),
             )
-            rows.append(
-                [f"`{chain.pipeline}`, {name}", *map(rounded, (ours, earlier, ours / earlier))]
-            )
-    print_table(["", "events/s", "the earlier program", "ratio"], rows)
+        ),
+    )
 
 
 def measure_scan(bench: Bench) -> None:
@@ -166,10 +172,10 @@ def measure_gating(bench: Bench) -> None:
         bench.bench(*events, *more) for more in ([], ["--set", gate, "--set", "hits.when=gate"])
     )
     accepted = gated.value("SELECT avg(accepted) FROM decisions")
-    rates = ungated.figure("rate"), gated.figure("rate")
+    rate = gated.figure("rate")
     print_table(
-        ["accepted", "ungated, events/s", "gated, events/s", "cost, as a share of ungated"],
-        [[f"{accepted:.1%}", *map(rounded, rates), f"{rates[0] / rates[1]:.0%}"]],
+        ["accepted", "events/s", "cost, as a share of ungated"],
+        [[f"{accepted:.1%}", rounded(rate), f"{ungated.figure('rate') / rate:.0%}"]],
     )
 
 

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, print_table, rounded
+from harness import ROUNDS, Bench, print_table, rounded
 
-ROUNDS = 3
 # The peer's program and its options for each back end; on a GPU, its best threads and streams.
 PEER_RUNS = {
     "cpu": "serial --maxEvents 64 --warmupEvents 8",

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 Columns = dict[str, NDArray[np.generic]]
 
+ROUNDS = 3  # of programs that take turns
 TRACKING = "cms-pixel-11_2"
 WITHOUT_TRUTH = ["--set", "losses=null", "--set", "validation=null"]
 
