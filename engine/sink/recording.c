@@ -133,7 +133,7 @@ static EventList resume_run(Recorder *recorder, RunRecord *run) {
   for (int64_t i = 0; i < all.count; i++) numbers[i] = all.items[i].number;
   qsort(numbers, (size_t)all.count, sizeof *numbers, by_int64);
   const Wanted wanted = {run, all.count, numbers, recorder->recording->resumes_among};
-  if (!has_similar_run(recorder->pool, run_writer_database(recorder->writer), &wanted)) return all;
+  if (!may_resume(recorder->pool, run_writer_database(recorder->writer), &wanted)) return all;
 
   run->listing = hashed_listing(recorder->pool, recorder->recording->session);
   const int64_t *stored;

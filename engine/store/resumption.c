@@ -42,15 +42,23 @@ typedef struct {
   bool done, same_paths;
 } Similar;
 
+// SQL for the runs that have the wanted one's storage and shard.
+static const char *candidates(RfPool *pool, const Wanted *wanted) {
+  const RunRecord *record = wanted->record;
+  return rf_text(pool,
+                 "runs WHERE storage = '%s' AND coalesce(shard, 0) = %d"
+                 " AND coalesce(n_shards, 0) = %d AND run IN (%s)",
+                 storage_name(record->storage), record->shard, record->n_shards,
+                 wanted->among ? wanted->among : "runs.run");
+}
+
 // The latest first.
 static const Similar *similar_runs(RfPool *pool, sqlite3 *db, const Wanted *wanted, int *count) {
   const RunRecord *record = wanted->record;
   sqlite3_stmt *runs = db_prepare(
       pool, db,
-      "SELECT run, status = 'done', config, options FROM runs WHERE storage = %Q AND version = %Q"
-      " AND coalesce(shard, 0) = %d AND coalesce(n_shards, 0) = %d AND %s ORDER BY run DESC",
-      storage_name(record->storage), RECOFLOW_VERSION, record->shard, record->n_shards,
-      wanted->among ? rf_text(pool, "run IN (%s)", wanted->among) : "true");
+      "SELECT run, status = 'done', config, options FROM %s AND version = %Q ORDER BY run DESC",
+      candidates(pool, wanted), RECOFLOW_VERSION);
   const char *config = config_but_limit(pool, record->config);
   const char *options = options_but_paths(pool, record->options);
   RfPool *scratch = rf_pool_new(pool);
@@ -65,9 +73,26 @@ static const Similar *similar_runs(RfPool *pool, sqlite3 *db, const Wanted *want
   return similar;
 }
 
-bool has_similar_run(RfPool *pool, sqlite3 *db, const Wanted *wanted) {
+// Each version resolves a pipeline to YAML of its own, so here only the name can tell.
+static void tell_of_other_version(RfPool *pool, sqlite3 *db, const Wanted *wanted) {
+  sqlite3_stmt *runs = db_prepare(
+      pool, db,
+      "SELECT run, version, options FROM %s AND version <> %Q AND pipeline = %Q ORDER BY run DESC",
+      candidates(pool, wanted), RECOFLOW_VERSION, wanted->record->pipeline);
+  const char *options = options_but_paths(pool, wanted->record->options);
+  while (db_step(runs))
+    if (rf_same_text(options_but_paths(pool, db_column(runs, 2)), options)) {
+      notice("run %s was begun by recoflow %s, and this is %s, so a new run begins",
+             db_column(runs, 0), rf_printable(pool, db_column(runs, 1)), RECOFLOW_VERSION);
+      break;
+    }
+  sqlite3_reset(runs);
+}
+
+bool may_resume(RfPool *pool, sqlite3 *db, const Wanted *wanted) {
   int count;
   similar_runs(pool, db, wanted, &count);
+  if (count == 0) tell_of_other_version(pool, db, wanted);
   return count > 0;
 }
 

@@ -17,8 +17,9 @@ typedef struct {
   const char *among;     // the runs that may be it, as an SQL list or query; NULL is all
 } Wanted;
 
-// Whether any run is like it in all but its input files.
-bool has_similar_run(RfPool *pool, sqlite3 *db, const Wanted *wanted);
+// Whether any run is like it in all but its input files. If another version of recoflow is the
+// reason why none is, a notice says so.
+bool may_resume(RfPool *pool, sqlite3 *db, const Wanted *wanted);
 
 // The latest such run that has these inputs and that no live process is writing, or 0. The record's
 // listing must have the hashes of the files that are opened. Fails if the files at a similar run's

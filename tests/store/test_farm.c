@@ -117,6 +117,27 @@ TEST_CASE(a_run_resumes_in_another_folder) {
                       "interrupted,done");
 }
 
+TEST_CASE(a_run_of_another_version_is_not_resumed_and_a_notice_says_so) {
+  must("gunzip <\"$RECOFLOW_SOURCE\"/tests/released/none.db.gz >a.db");
+  sql_run("a.db", "UPDATE runs SET status = 'interrupted' WHERE run = 2");
+  static const char run[] = "$RECOFLOW run %s --storage none --resume -o a.db --simulate %d";
+  assert_string_equal(shell(run, "cms-pf-hcal", 2).err, "");
+  assert_string_equal(shell(run, "cms-pf-hcal-trigger", 1).err, "");
+  assert_contains_all(shell(run, "cms-pf-hcal-trigger", 2).err,
+                      "run 2 was begun by recoflow 0.1.0|a new run begins");
+  assert_string_equal(shell(run, "cms-pf-hcal-trigger", 2).err, "");
+  assert_string_equal(sql_text("a.db", "SELECT group_concat(status) FROM runs"),
+                      "done,interrupted,done,done,done");
+
+  static const char scan[] = "$RECOFLOW scan cms-pf-hcal --simulate 1 --vary "
+                             "rechits.simulation.hard_showers=1,2 --resume -o b.db";
+  must(scan);
+  sql_run("b.db", "UPDATE runs SET version = '0.1.0', status = iif(run = 2, 'running', status)");
+  const Outcome outcome = shell("%s", scan);
+  assert_contains(outcome.err, "run 1 was begun by recoflow 0.1.0");
+  assert_int_equal(rf_split_text(test_pool, outcome.err, "\n").count, 1);
+}
+
 TEST_CASE(resuming_tries_failed_events_again) {
   static const char run[] = "cms-pixel --simulate 3 --set hits.simulation.pileup=5 --threads 1";
   static const char *const limits[][2] = {{"--memory 200K", ""},
@@ -222,16 +243,18 @@ TEST_CASE(sigterm_ends_the_wait_for_a_reader) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(shards_that_saw_other_files_do_not_merge),
-                                     TEST(shards_merge_by_content_wherever_their_files_lay),
-                                     TEST(a_finished_run_does_not_stand_for_other_files),
-                                     TEST(an_unfinished_run_takes_in_a_further_file),
-                                     TEST(a_run_resumes_in_another_folder),
-                                     TEST(resuming_tries_failed_events_again),
-                                     TEST(a_scan_resumes),
-                                     TEST(a_table_is_stored_for_each_of_its_entries),
-                                     TEST(an_export_says_what_it_lacks_and_what_is_not_its_own),
-                                     TEST(a_query_that_nobody_reads_holds_up_no_run),
-                                     TEST(sigterm_ends_the_wait_for_a_reader)};
+  const struct CMUnitTest tests[] = {
+      TEST(shards_that_saw_other_files_do_not_merge),
+      TEST(shards_merge_by_content_wherever_their_files_lay),
+      TEST(a_finished_run_does_not_stand_for_other_files),
+      TEST(an_unfinished_run_takes_in_a_further_file),
+      TEST(a_run_resumes_in_another_folder),
+      TEST(a_run_of_another_version_is_not_resumed_and_a_notice_says_so),
+      TEST(resuming_tries_failed_events_again),
+      TEST(a_scan_resumes),
+      TEST(a_table_is_stored_for_each_of_its_entries),
+      TEST(an_export_says_what_it_lacks_and_what_is_not_its_own),
+      TEST(a_query_that_nobody_reads_holds_up_no_run),
+      TEST(sigterm_ends_the_wait_for_a_reader)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
