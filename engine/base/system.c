@@ -65,6 +65,30 @@ char *read_text_file(RfPool *pool, const char *path, size_t max_bytes) {
   return content;
 }
 
+int64_t read_at(int descriptor, int64_t offset, void *bytes, size_t size) {
+  size_t done = 0;
+  for (ssize_t more = -1; done < size && more != 0;) {
+    more = pread(descriptor, (char *)bytes + done, size - done, offset + (int64_t)done);
+    if (more < 0 && errno != EINTR) return -1;
+    if (more > 0) done += (size_t)more;
+  }
+  return (int64_t)done;
+}
+
+bool write_at(int descriptor, int64_t offset, const void *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t more =
+        pwrite(descriptor, (const char *)bytes + done, size - done, offset + (int64_t)done);
+    if (more < 0 && errno != EINTR) return false;
+    if (more > 0) done += (size_t)more;
+  }
+  return true;
+}
+
+const char *parent_folder(RfPool *pool, const char *path) {
+  return dirname(rf_text(pool, "%s", path));
+}
+
 void make_parent_folders(RfPool *pool, const char *path) {
   for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
     const char *folder = rf_text(pool, "%.*s/", (int)(slash - path), path);

@@ -10,6 +10,12 @@ bool is_file(const char *path);
 int64_t file_size(const char *path); // 0 if it is missing
 bool same_file(const char *a, const char *b);
 const char *absolute_path(RfPool *pool, const char *path); // as given, if it does not exist
+const char *parent_folder(RfPool *pool, const char *path);
+
+// Both go on until they are done. The first returns less than `size` only at the file's end. After
+// an error they return -1 and false, with errno.
+int64_t read_at(int descriptor, int64_t offset, void *bytes, size_t size);
+bool write_at(int descriptor, int64_t offset, const void *bytes, size_t size);
 
 // A whole file, with a NUL after it. Fails if it is missing or longer than max_bytes.
 char *read_text_file(RfPool *pool, const char *path, size_t max_bytes);

@@ -66,10 +66,15 @@ int64_t option_integer(const Options *given, const char *name, int64_t min, int6
   return digits ? integer_in_range(with_dashes(what, name), digits, min, max) : fallback;
 }
 
-double option_real(const Options *given, const char *name, double fallback) {
+double option_real(const Options *given, const char *name, double min, double max,
+                   double fallback) {
   char what[MAX_NAME_BYTES];
   const Value value = scalar_of(option_text(given, name, NULL));
-  return value.text ? expect_number(&value, with_dashes(what, name)) : fallback;
+  if (!value.text) return fallback;
+  const double number = expect_number(&value, with_dashes(what, name));
+  if (number < min || number > max)
+    rf_fail(RF_USAGE, "%s %s: must be from %g to %g", what, value.text, min, max);
+  return number;
 }
 
 int choice_among(RfPool *pool, const char *what, const char *word, const char *choices) {

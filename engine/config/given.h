@@ -26,7 +26,7 @@ RfNames option_list(RfPool *pool, const Options *given, const char *name); // al
 const char *option_text(const Options *given, const char *name, const char *fallback);
 int64_t option_integer(const Options *given, const char *name, int64_t min, int64_t max,
                        int64_t fallback);
-double option_real(const Options *given, const char *name, double fallback);
+double option_real(const Options *given, const char *name, double min, double max, double fallback);
 
 // These read a part of a value; `what` begins the message if it is refused.
 int64_t integer_in_range(const char *what, const char *digits, int64_t min, int64_t max);

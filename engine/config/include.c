@@ -165,10 +165,8 @@ const Value *shared_in_copies(RfPool *pool, const FlatPipeline *flat, const char
   const Value *merged = NULL;
   for (int i = flat->n_copies - 1; i >= 0; i--) {
     const ChainCopy *copy = &flat->copies[i];
-    if (!copy->shared || !in_copy(copy, node)) continue;
-    Value *under_key = new_value(pool, VALUE_MAP, copy->shared->place); // which says how to merge
-    put_member(pool, under_key, "shared", copy->shared);
-    merged = merge_values(pool, merged, under_key, false);
+    if (copy->shared && in_copy(copy, node)) // the key says how to merge
+      merged = merge_values(pool, merged, map_of(pool, "shared", copy->shared), false);
   }
   return member(merged, "shared");
 }

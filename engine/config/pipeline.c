@@ -1,11 +1,10 @@
 #include "engine/config/pipeline.h"
 
-#include <libgen.h>
 #include <string.h>
 
 #include "engine/base/system.h"
 
-enum { MAX_FILE_BYTES = 1000000, MAX_FILES = 64 };
+enum { MAX_FILES = 64 };
 
 typedef struct Extending {
   const char *path, *folder;
@@ -65,11 +64,7 @@ static const Value *load_copies(RfPool *pool, const Value *map, const Extending 
   Value *loaded = copy_of(pool, copies), *whole = copy_of(pool, map);
   for (MapEntry *copy = loaded->members; copy < loaded->members + loaded->count; copy++) {
     if (copy->value->kind == VALUE_NULL) continue;
-    if (copy->value->kind != VALUE_MAP) {
-      Value *spelt_out = new_value(pool, VALUE_MAP, copy->value->place);
-      put_member(pool, spelt_out, "extends", copy->value);
-      copy->value = spelt_out;
-    }
+    if (copy->value->kind != VALUE_MAP) copy->value = map_of(pool, "extends", copy->value);
     expect_keys(pool, copy->value, rf_text(pool, "include.%s", copy->key),
                 rf_split_text(pool, COPY_KEYS, " "));
     copy->value = extended(pool, copy->value, here, n_files);
@@ -79,9 +74,9 @@ static const Value *load_copies(RfPool *pool, const Value *map, const Extending 
 }
 
 static const Value *load_file(RfPool *pool, const char *path, const Extending *by, int *n_files) {
-  const Value *file = parse_yaml(pool, read_text_file(pool, path, MAX_FILE_BYTES), path, true);
+  const Value *file = read_yaml_file(pool, path);
   if (file->kind == VALUE_NULL) rf_fail(RF_USAGE, "%s: the file is empty", path);
-  const Extending here = {absolute_path(pool, path), dirname(rf_text(pool, "%s", path)), by};
+  const Extending here = {absolute_path(pool, path), parent_folder(pool, path), by};
   return extended(pool, known_part(pool, expect_map(file, "pipeline")), &here, n_files);
 }
 
@@ -146,11 +141,7 @@ const Value *setting_as_yaml(RfPool *pool, const Value *pipeline, const char *se
     rf_fail(RF_USAGE, "%s: expected NODE.PARAM=VALUE", place);
   const Value *change = parse_yaml(pool, equals + 1, place, false);
   const RfNames path = full_path(pool, pipeline, given, change);
-  for (int i = path.count - 1; i >= 0; i--) {
-    Value *map = new_value(pool, VALUE_MAP, place);
-    put_member(pool, map, path.items[i], change);
-    change = map;
-  }
+  for (int i = path.count - 1; i >= 0; i--) change = map_of(pool, path.items[i], change);
   return change;
 }
 

@@ -51,6 +51,12 @@ void put_member(RfPool *pool, Value *map, const char *key, const Value *value) {
   put_at(pool, map, (MapEntry){key, value->place, value});
 }
 
+Value *map_of(RfPool *pool, const char *key, const Value *value) {
+  Value *map = new_value(pool, VALUE_MAP, value->place);
+  put_member(pool, map, key, value);
+  return map;
+}
+
 void add_item(RfPool *pool, Value *list, const Value *value) {
   *APPEND(pool, list->members, list->count) = (MapEntry){NULL, value->place, value};
 }
@@ -81,9 +87,7 @@ const Value *merge_values(RfPool *pool, const Value *base, const Value *over, bo
   if (over->kind != VALUE_MAP) return over;
   if (base->kind == VALUE_MAP) return merge_maps(pool, base, over, false);
   if (base->kind == VALUE_NULL || !keeps_default) return over;
-  Value *with_default = new_value(pool, VALUE_MAP, base->place);
-  put_member(pool, with_default, "default", base);
-  return merge_maps(pool, with_default, over, false);
+  return merge_maps(pool, map_of(pool, "default", base), over, false);
 }
 
 void reject_yaml(const Value *value, const char *what, const char *format, ...) {

@@ -28,12 +28,14 @@ struct Value {
 
 // `origin` begins every place; line numbers follow it if `numbered`.
 const Value *parse_yaml(RfPool *pool, const char *yaml, const char *origin, bool numbered);
+const Value *read_yaml_file(RfPool *pool, const char *path);
 char *yaml_text(RfPool *pool, const Value *value);
 
 Value *new_value(RfPool *pool, ValueKind kind, const char *place);
 Value *new_scalar(RfPool *pool, const char *text, const char *place);
 Value *new_string(RfPool *pool, const char *text); // stays text whatever it looks like
-Value *copy_of(RfPool *pool, const Value *value);  // of a map or a list, to be changed
+Value *map_of(RfPool *pool, const char *key, const Value *value); // with this one member
+Value *copy_of(RfPool *pool, const Value *value); // of a map or a list, to be changed
 void put_member(RfPool *pool, Value *map, const char *key, const Value *value); // adds or replaces
 void add_item(RfPool *pool, Value *list, const Value *value);
 

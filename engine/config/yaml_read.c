@@ -3,9 +3,10 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "engine/base/system.h"
 #include "engine/config/value.h"
 
-enum { MAX_DEPTH = 32, MAX_VALUES = 100000, MAX_KEYS = 4096 };
+enum { MAX_FILE_BYTES = 1000000, MAX_DEPTH = 32, MAX_VALUES = 100000, MAX_KEYS = 4096 };
 
 typedef struct {
   const Value *value;
@@ -189,4 +190,8 @@ const Value *parse_yaml(RfPool *pool, const char *yaml, const char *origin, bool
   }
   rf_pool_free(scratch);
   return document;
+}
+
+const Value *read_yaml_file(RfPool *pool, const char *path) {
+  return parse_yaml(pool, read_text_file(pool, path, MAX_FILE_BYTES), path, true);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "engine/base/order.h"
 #include "engine/base/system.h"
 #include "engine/source/from_files.h"
 #include "engine/source/from_memory.h"
@@ -56,9 +57,8 @@ typedef struct {
 
 static int by_number(const void *a, const void *b) {
   const Part *first = a, *second = b;
-  if (first->event->number != second->event->number)
-    return first->event->number < second->event->number ? -1 : 1;
-  return first->source - second->source;
+  const int order = COMPARED(first->event->number, second->event->number);
+  return order ? order : first->source - second->source;
 }
 
 static EventList match_events(RfPool *pool, const Feeds *feeds, Dataset *const *datasets) {

@@ -2,6 +2,7 @@
 
 #include <search.h>
 
+#include "engine/base/order.h"
 #include "engine/source/arrow_input.h"
 #include "engine/source/feeds.h"
 #include "engine/source/from_memory.h"
@@ -46,9 +47,7 @@ Pushes *pushes_new(RfPool *pool, const Feeds *feeds, bool unique) {
   return pushes;
 }
 
-static int by_address(const void *a, const void *b) {
-  return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
+static int by_address(const void *a, const void *b) { return COMPARED((uintptr_t)a, (uintptr_t)b); }
 
 static void *key_of(const Event *event) {
   return (void *)(uintptr_t)event->number; // NOLINT(performance-no-int-to-ptr)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "engine/base/system.h"
 #include "engine/store/column_folder.h"
 
 // Of the largest table: few system calls, yet a block stays in the processor's cache from its
@@ -59,11 +60,7 @@ static void close_descriptor(void *descriptor) { close(*(int *)descriptor); }
 
 int64_t append_to_file(ColumnFile *file, const char *bytes, size_t size) {
   const int64_t start = file->end;
-  for (size_t done = 0; done < size;) {
-    const ssize_t more = pwrite(file->descriptor, bytes + done, size - done, start + (off_t)done);
-    if (more < 0 && errno != EINTR) cannot_write(file->path);
-    if (more > 0) done += (size_t)more;
-  }
+  if (!write_at(file->descriptor, start, bytes, size)) cannot_write(file->path);
   file->end += (int64_t)size;
   // Sets the disk to work, so that the commit waits less. The last page is still being filled.
   const int64_t whole = file->end / BLOCK_BYTES * BLOCK_BYTES;

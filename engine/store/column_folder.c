@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,9 +33,7 @@ const char *column_file_path(RfPool *pool, const char *folder, int64_t file) {
 }
 
 static const char *above(RfPool *pool, const char *folder, int levels) {
-  char *path = rf_text(pool, "%s", folder);
-  while (levels-- > 0) path = dirname(path);
-  return path;
+  return levels ? above(pool, parent_folder(pool, folder), levels - 1) : folder;
 }
 
 // False if it was there.

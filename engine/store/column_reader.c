@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "engine/base/order.h"
+#include "engine/base/system.h"
 #include "engine/store/column_folder.h"
 
 static _Noreturn void cannot_read(const char *path, int error) {
@@ -49,16 +50,10 @@ ArrowBlock block_in_row(sqlite3_stmt *row) {
 static bool read_bytes(const char *path, char *to, ArrowBlock block) {
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) cannot_read(path, errno);
-  int64_t done = 0;
-  int error = 0;
-  while (done < block.bytes && !error) {
-    const ssize_t more = pread(file, to + done, (size_t)(block.bytes - done), block.start + done);
-    if (more == 0) break;
-    if (more > 0) done += more;
-    if (more < 0 && errno != EINTR) error = errno;
-  }
+  const int64_t done = read_at(file, block.start, to, (size_t)block.bytes);
+  const int error = errno;
   close(file);
-  if (error) cannot_read(path, error);
+  if (done < 0) cannot_read(path, error);
   return done == block.bytes;
 }
 

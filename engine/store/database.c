@@ -40,8 +40,6 @@ bool is_in_memory(const char *path) {
   return strncmp(path, MEMORY_START, strlen(MEMORY_START)) == 0 && rf_ends_with(path, MEMORY_END);
 }
 
-static void close_connection(void *db) { sqlite3_close_v2(db); }
-
 // Sleeps a moment, and says once why if the wait grows long. Only a cancelled run gives up, after
 // a grace that lets it take its turn among other writers.
 static int wait_for_others(void *context, int times_called) {
@@ -94,7 +92,7 @@ static int descriptor_of(sqlite3 *db, const char *path) {
 static int connect_to(RfPool *pool, const char *path, int flags, sqlite3 **db) {
   const int code = sqlite3_open_v2(absolute_path(pool, path), db,
                                    flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, "unix");
-  rf_pool_defer(pool, close_connection, *db);
+  db_close_with(pool, *db);
   return code;
 }
 

@@ -4,8 +4,7 @@
 #include "engine/store/objects.h"
 
 static const char *rows_in(RfPool *pool, StoredRun run, const char *schema, const char *table) {
-  if (rf_same_text(table, "counts") &&
-      db_integer(run.db, "SELECT storage = 'columns' FROM runs WHERE run = %lld", run.run))
+  if (rf_same_text(table, "counts") && run_integer(run.db, run.run, "storage = 'columns'"))
     return rf_text(pool, "(" UNPACKED_COUNTS ")", schema, schema);
   return rf_text(pool, "%s.%s", schema, table);
 }

@@ -10,27 +10,24 @@
 
 // What every shard must have in common. Runs without --shard may have read different inputs.
 static const struct {
-  const char *what, *sql;
+  const char *what, *expression; // of its row in `runs`
   const char *(*essence)(RfPool *pool, const char *value);
 } agreements[] = {
-    {"configuration", "SELECT config FROM runs WHERE run = %lld", config_but_limit},
-    {"version of recoflow", "SELECT version FROM runs WHERE run = %lld", NULL},
-    {"number of shards", "SELECT n_shards FROM runs WHERE run = %lld", NULL},
-    {"set of inputs or options", "SELECT options FROM runs WHERE run = %lld AND n_shards",
-     options_but_paths},
-    {"--storage", "SELECT storage FROM runs WHERE run = %lld", NULL},
+    {"configuration", "config", config_but_limit},
+    {"version of recoflow", "version", NULL},
+    {"number of shards", "n_shards", NULL},
+    {"set of inputs or options", "iif(n_shards, options, NULL)", options_but_paths},
+    {"--storage", "storage", NULL},
     {"set of stored columns",
-     "SELECT group_concat(table_name || ' ' || node || ' ' || name || ' ' || type)"
-     " FROM output_columns WHERE run = %lld",
+     "(SELECT group_concat(table_name || ' ' || node || ' ' || name || ' ' || type)"
+     " FROM output_columns WHERE run = runs.run)",
      NULL},
     {"set of counts",
-     "SELECT group_concat(node || ' ' || name || ' ' || position) FROM column_counts WHERE run = "
-     "%lld",
+     "(SELECT group_concat(node || ' ' || name || ' ' || position)"
+     " FROM column_counts WHERE run = runs.run)",
      NULL},
     {"choice of --no-cutflow",
-     "SELECT EXISTS(SELECT * FROM cutflow WHERE run = runs.run) FROM runs"
-     " WHERE run = %lld AND events > failed_events",
-     NULL},
+     "iif(events > failed_events, EXISTS(SELECT * FROM cutflow WHERE run = runs.run), NULL)", NULL},
 };
 enum { CUTFLOW_AGREEMENT = COUNT_OF(agreements) - 1 };
 
@@ -49,7 +46,7 @@ typedef struct {
 
 static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
   for (int i = 0; i < COUNT_OF(agreements); i++) {
-    const char *value = db_text(merge->pool, shard.db, agreements[i].sql, shard.run);
+    const char *value = run_text(merge->pool, shard.db, shard.run, agreements[i].expression);
     if (agreements[i].essence) value = agreements[i].essence(merge->pool, value);
     if (!value && i == CUTFLOW_AGREEMENT) continue; // a shard without events has no cutflow
     if (merge->agreed_by[i] && !rf_same_text(value, merge->agreed[i]))
@@ -61,16 +58,15 @@ static void check_agreement(Merge *merge, StoredRun shard, const char *name) {
 }
 
 static bool has_same_options(RfPool *pool, CopyTarget target, StoredRun shard) {
-  static const char options[] = "SELECT options FROM runs WHERE run = %lld";
-  return rf_same_text(db_text(pool, target.db, options, target.run),
-                      db_text(pool, shard.db, options, shard.run));
+  return rf_same_text(run_text(pool, target.db, target.run, "options"),
+                      run_text(pool, shard.db, shard.run, "options"));
 }
 
 // Shards divide the input among them, so each must have seen the same. Those of release 0.1.0 have
 // no listing, and are known by their paths.
 static void check_listing(RfPool *pool, Merge *merge, StoredRun shard, const char *name,
                           bool first) {
-  if (!db_integer(shard.db, "SELECT n_shards FROM runs WHERE run = %lld", shard.run)) return;
+  if (!run_integer(shard.db, shard.run, "n_shards")) return;
   const Listing listing = load_listing(first ? merge->pool : pool, shard.db, shard.run);
   if (first) merge->listing = listing, merge->listed_by = name;
   if (!listing.count || !merge->listing.count) {
@@ -142,19 +138,17 @@ static void record_shard(RfPool *pool, const Merge *merge, StoredRun shard, cons
     rf_fail(RF_USAGE,
             "%s: its status is %s; finish it with `run --resume`, or merge with --partial", name,
             db_column(row, 4));
-  sqlite3_stmt *insert =
-      db_prepare(pool, target.db, "INSERT INTO shards VALUES(%lld, %lld, %Q, ?, ?, ?, ?, ?, ?, ?)",
-                 target.run, number, name);
-  for (int column = 1; column < sqlite3_column_count(row); column++)
-    sqlite3_bind_value(insert, column, sqlite3_column_value(row, column));
-  db_step(insert);
+  sqlite3_reset(row);
+  db_pour(row,
+          db_prepare(pool, target.db, "INSERT INTO shards VALUES(%lld, ?, %Q, ?, ?, ?, ?, ?, ?, ?)",
+                     target.run, name));
 }
 
 static void begin_run(RfPool *pool, Merge *merge, StoredRun first) {
   sqlite3 *db = merge->database->db;
   merge->target = copy_description(pool, db, first, false);
   const int64_t run = merge->target.run;
-  if (!db_integer(db, "SELECT storage = 'columns' FROM runs WHERE run = %lld", run)) return;
+  if (!run_integer(db, run, "storage = 'columns'")) return;
   set_strays_aside(pool, db, run);
   int n_layouts;
   const Layout *layouts = load_layouts(merge->pool, db, run, &n_layouts);
@@ -186,9 +180,8 @@ static void add_shard(Merge *merge, const char *name, int place) {
         db,
         "UPDATE runs SET options = NULL WHERE run = %lld; DELETE FROM input_files WHERE run = %lld",
         target.run, target.run);
-  static const char config[] = "SELECT config FROM runs WHERE run = %lld";
-  const char *own = db_text(pool, shard.db, config, shard.run);
-  if (work_limit_in(own) > work_limit_in(db_text(pool, db, config, target.run)))
+  const char *own = run_text(pool, shard.db, shard.run, "config");
+  if (work_limit_in(own) > work_limit_in(run_text(pool, db, target.run, "config")))
     db_execute(db, "UPDATE runs SET config = %Q WHERE run = %lld", own, target.run);
   rf_pool_free(pool);
 }
@@ -252,10 +245,8 @@ void merge_runs(RfPool *pool, RfResult *result, const MergeOptions *options) {
   const char *hash = total_events(pool, target.db, target.run), *lacking = merging.lacking;
   database_commit(merging.database);
 
-  const int64_t n_events =
-      db_integer(target.db, "SELECT events FROM runs WHERE run = %lld", target.run);
-  const int64_t n_failed =
-      db_integer(target.db, "SELECT failed_events FROM runs WHERE run = %lld", target.run);
+  const int64_t n_events = run_integer(target.db, target.run, "events");
+  const int64_t n_failed = run_integer(target.db, target.run, "failed_events");
   ADD_FACTS(result, "merge", {"run", SQL_INT(target.run)}, {"database", SQL_TEXT(options->output)},
             {"output_hash", SQL_TEXT(hash)}, {"shards", SQL_INT(options->shards.count)},
             {"events", SQL_INT(n_events)}, {"failed_events", SQL_INT(n_failed)});

@@ -53,8 +53,7 @@ static int write_columns(const Layout *layout, Slice slice, sqlite3_blob *blob, 
   for (int i = 0; i < layout->n_fields && slice.count && code == SQLITE_OK; i++) {
     const size_t size = packed_size(&layout->fields[i]);
     if (size == 0) continue;
-    const char *values = slice.table->columns[layout->fields[i].source];
-    code = sqlite3_blob_write(blob, values + size * (size_t)slice.first,
+    code = sqlite3_blob_write(blob, slice_values(slice, layout->fields[i].source, size),
                               (int)(size * (size_t)slice.count), (int)start);
     start += size * (size_t)slice.count;
   }

@@ -1,13 +1,8 @@
 #include "engine/store/result.h"
 
-static void close_memory(void *db) { sqlite3_close_v2(db); }
-
 RfResult *result_new(RfPool *pool) {
   RfResult *result = NEW(pool, RfResult, 1);
-  *result = (RfResult){.pool = pool, .message = ""};
-  const int code = sqlite3_open(":memory:", &result->memory);
-  rf_pool_defer(pool, close_memory, result->memory);
-  if (code != SQLITE_OK) rf_fail(RF_FAILED, "out of host memory");
+  *result = (RfResult){.pool = pool, .memory = db_in_memory(pool), .message = ""};
   return result;
 }
 

@@ -171,10 +171,7 @@ int64_t claim_resumable(RfPool *pool, Database *database, const Wanted *wanted) 
       why_not = rf_text(pool, "run %lld had other inputs (%s)", run, difference);
     rf_pool_free(scratch);
     if (difference) continue;
-    const bool finished =
-        db_integer(database->db,
-                   "SELECT status = 'done' AND NOT failed_events FROM runs WHERE run = %lld", run);
-    if (finished || database_claim_run(database, run)) return run;
+    if (is_finished(database->db, run) || database_claim_run(database, run)) return run;
   }
   if (why_not) notice("%s, so a new run begins", why_not);
   return 0;

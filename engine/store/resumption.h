@@ -10,6 +10,10 @@ const char *options_but_paths(RfPool *pool, const char *options);
 const char *config_but_limit(RfPool *pool, const char *config);
 int64_t work_limit_in(const char *config);
 
+static inline bool is_finished(sqlite3 *db, int64_t run) {
+  return run_integer(db, run, "status = 'done' AND NOT failed_events");
+}
+
 typedef struct {
   const RunRecord *record;
   int64_t n_events;

@@ -62,9 +62,7 @@ RunWriter *run_writer_open(RfPool *pool, const char *path, const atomic_bool *ca
   return writer;
 }
 
-struct sqlite3 *run_writer_database(RunWriter *writer) {
-  return writer->db;
-}
+sqlite3 *run_writer_database(RunWriter *writer) { return writer->db; }
 
 static void begin(RunWriter *writer) {
   if (!sqlite3_get_autocommit(writer->db)) return;
@@ -254,9 +252,7 @@ int64_t run_writer_resume(RunWriter *writer, const Wanted *wanted, const int64_t
   begin(writer);
   const RunRecord *run = wanted->record;
   const int64_t number = claim_resumable(writer->scratch, writer->database, wanted);
-  *finished =
-      db_integer(writer->db,
-                 "SELECT status = 'done' AND NOT failed_events FROM runs WHERE run = %lld", number);
+  *finished = is_finished(writer->db, number);
   const char *plugin =
       changed_plugin(writer->scratch, writer->db, number, run->n_codes, run->codes);
   if (plugin)
@@ -425,15 +421,14 @@ const char *run_writer_end(RunWriter *writer, RunEnd end) {
   writer->torn = true;
   flush_batches(writer);
   // The beginning of a run in a group may have been undone.
-  if (run->columns && db_integer(writer->db, "SELECT 1 FROM runs WHERE run = %lld", run->number))
+  if (run->columns && run_integer(writer->db, run->number, "true"))
     column_writer_finish(run->columns);
   const char *hash = total_events(writer->run_pool, writer->db, run->number);
-  sqlite3_stmt *update = db_prepare(writer->scratch, writer->db,
-                                    "UPDATE runs SET status = ?, message = ?, wall_s = ?,"
-                                    " events = coalesce(?, events) WHERE run = ?");
+  sqlite3_stmt *update =
+      db_prepare(writer->scratch, writer->db,
+                 "UPDATE runs SET status = ?, message = ?, wall_s = ? WHERE run = ?");
   DB_RUN(update, SQL_TEXT(end.status), SQL_TEXT(end.message),
-         SQL_REAL(run->earlier_wall_s + end.wall_s), end.events ? SQL_INT(end.events) : SQL_NULL,
-         SQL_INT(run->number));
+         SQL_REAL(run->earlier_wall_s + end.wall_s), SQL_INT(run->number));
   writer->torn = false;
   if (!writer->groups_runs || !rf_same_text(end.status, "done")) run_writer_commit(writer);
   return hash;

@@ -40,11 +40,10 @@ typedef struct {
   const char *status;  // done, interrupted or failed
   const char *message; // why it failed, or NULL
   double wall_s;       // added to that of a resumed run
-  int64_t events;      // 0: those stored. A benchmark gives the number that it timed
 } RunEnd;
 
 // Commits the run's end with its metrics and output hash, and returns that hash as text. After a
-// failure inside store_batch it first undoes what is uncommitted.
+// failure while a batch was stored it first undoes what is uncommitted.
 const char *run_writer_end(RunWriter *writer, RunEnd end);
 
 // For a benchmark, after the end: the run's events and wall time become those that it timed.
@@ -59,4 +58,4 @@ void run_writer_group(RunWriter *writer, bool on);
 void run_writer_add_figure(RunWriter *writer, const char *name, double value, const char *unit);
 
 // The connection, for commands that keep tables of their own.
-struct sqlite3 *run_writer_database(RunWriter *writer);
+sqlite3 *run_writer_database(RunWriter *writer);

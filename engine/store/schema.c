@@ -166,13 +166,8 @@ void create_schema(sqlite3 *db) {
              APPLICATION_ID, FORMAT_VERSION);
 }
 
-static void close_connection(void *db) { sqlite3_close(db); }
-
 RfNames schema_names(RfPool *pool) {
-  sqlite3 *db;
-  const int status = sqlite3_open(":memory:", &db);
-  rf_pool_defer(pool, close_connection, db);
-  if (status != SQLITE_OK) db_fail(db);
+  sqlite3 *db = db_in_memory(pool);
   create_schema(db);
   return db_names(pool, db, "SELECT name FROM sqlite_master");
 }

@@ -13,6 +13,18 @@ void db_fail(sqlite3 *db) {
   rf_fail(bad_file ? RF_USAGE : RF_FAILED, "%s: %s", path, sqlite3_errmsg(db));
 }
 
+static void close_connection(void *db) { sqlite3_close_v2(db); }
+
+void db_close_with(RfPool *pool, sqlite3 *db) { rf_pool_defer(pool, close_connection, db); }
+
+sqlite3 *db_in_memory(RfPool *pool) {
+  sqlite3 *db;
+  const int code = sqlite3_open(":memory:", &db);
+  db_close_with(pool, db);
+  if (code != SQLITE_OK) rf_fail(RF_FAILED, "out of host memory");
+  return db;
+}
+
 // Declares `sql`, from the calling function's `format` and further arguments; sqlite3_free() it.
 #define FORMAT_SQL(sql) \
   va_list arguments; \
@@ -74,6 +86,14 @@ const char *db_text(RfPool *pool, sqlite3 *db, const char *format, ...) {
   if (value) value = rf_text(pool, "%s", value);
   sqlite3_reset(row);
   return value;
+}
+
+int64_t run_integer(sqlite3 *db, int64_t run, const char *expression) {
+  return db_integer(db, "SELECT %s FROM runs WHERE run = %lld", expression, run);
+}
+
+const char *run_text(RfPool *pool, sqlite3 *db, int64_t run, const char *expression) {
+  return db_text(pool, db, "SELECT %s FROM runs WHERE run = %lld", expression, run);
 }
 
 sqlite3_stmt *db_prepare(RfPool *pool, sqlite3 *db, const char *format, ...) {

@@ -25,6 +25,9 @@ typedef struct {
 
 _Noreturn void db_fail(sqlite3 *db);
 
+void db_close_with(RfPool *pool, sqlite3 *db);
+sqlite3 *db_in_memory(RfPool *pool); // empty, and private to this connection
+
 // Gives a connection sqrt, pow, sin and their kin, which SQLite 3.34 lacks.
 void db_add_maths(sqlite3 *db);
 
@@ -35,6 +38,9 @@ void db_execute(sqlite3 *db, const char *format, ...);
 int64_t db_integer(sqlite3 *db, const char *format, ...);
 double db_real(sqlite3 *db, const char *format, ...);
 const char *db_text(RfPool *pool, sqlite3 *db, const char *format, ...);
+// An expression of one run's row in `runs`.
+int64_t run_integer(sqlite3 *db, int64_t run, const char *expression);
+const char *run_text(RfPool *pool, sqlite3 *db, int64_t run, const char *expression);
 // The first value of every row.
 RfNames db_names(RfPool *pool, sqlite3 *db, const char *format, ...);
 

@@ -5,7 +5,7 @@
 #include "engine/base/record.h"
 #include "engine/store/sql.h"
 
-// The clause that makes an INSERT into cutflow, metrics or metric_bins add to the sums there.
+// The clause that makes an INSERT into cutflow or a table of metrics add to the sums there.
 const char *adding_sums(RfPool *pool, sqlite3 *db, const char *table);
 
 void add_cutflows(RfPool *pool, sqlite3 *db, int64_t run, const RunRecord *record,

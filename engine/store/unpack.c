@@ -10,10 +10,11 @@ SqlValue unpacked_value(const UnpackedEvent *unpacked, int field, int32_t row) {
   return field_value(described, unpacked->values[field], row);
 }
 
-static void sort_by_key(UnpackedEvent *unpacked) {
-  KeyOrder keys = key_order(unpacked->pool, unpacked->layout, (const void *const *)unpacked->values,
-                            unpacked->n_rows);
-  unpacked->order = order_by_key(&keys, 0, unpacked->n_rows);
+static void put_sorted(UnpackedEvent *unpacked, const Layout *layout, int64_t event, int32_t n_rows,
+                       void **values) {
+  KeyOrder keys = key_order(unpacked->pool, layout, (const void *const *)values, n_rows);
+  *unpacked = (UnpackedEvent){unpacked->pool, layout, event,
+                              n_rows,         values, order_by_key(&keys, 0, n_rows)};
 }
 
 void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *place,
@@ -40,9 +41,7 @@ void unpack_event(UnpackedEvent *unpacked, const Layout *layout, sqlite3_stmt *p
       db_fail(db);
     start += n_rows * size;
   }
-  UnpackedEvent whole = {unpacked->pool, layout, event, (int32_t)n_rows, values, NULL};
-  sort_by_key(&whole);
-  *unpacked = whole;
+  put_sorted(unpacked, layout, event, (int32_t)n_rows, values);
 }
 
 void unpack_from_block(UnpackedEvent *unpacked, const Layout *layout, const LoadedBlock *block,
@@ -54,9 +53,7 @@ void unpack_from_block(UnpackedEvent *unpacked, const Layout *layout, const Load
   for (int field = 0; field < layout->n_fields; field++)
     values[field] = block->bytes + block->places[1 + field] +
                     (size_t)rows.first * layout->fields[field].column.size;
-  UnpackedEvent whole = {unpacked->pool, layout, event, (int32_t)rows.count, values, NULL};
-  sort_by_key(&whole);
-  *unpacked = whole;
+  put_sorted(unpacked, layout, event, (int32_t)rows.count, values);
 }
 
 int32_t rows_below(const UnpackedEvent *unpacked, int64_t key, bool or_equal) {

@@ -202,9 +202,7 @@ static void add_steps(Figures figures, Pass pass) {
 static void bench(const Request *request) {
   RfPool *pool = request->pool;
   RfResult *result = request->result;
-  const double window_s = option_real(request->given, "seconds", 1);
-  if (!(window_s >= 0.001 && window_s <= 3600))
-    rf_fail(RF_USAGE, "--seconds: must be from 0.001 to 3600");
+  const double window_s = option_real(request->given, "seconds", 0.001, 3600, 1);
   RunOptions chosen = read_run_options(pool, request->given, STORAGE_NONE, RF_DEFAULT_DATABASE);
   chosen.cutflow = chosen.diagnostics = false;
   Session *session = session_open(pool, request->caller, &chosen, NULL);

@@ -55,9 +55,8 @@ static void export_database(const Request *request, StoredRun run, const char *p
 
 static void warn_of_missing_events(RfPool *pool, StoredRun run) {
   const long long number = run.run;
-  const char *status = db_text(pool, run.db, "SELECT status FROM runs WHERE run = %lld", number);
-  const int64_t n_failed =
-      db_integer(run.db, "SELECT failed_events FROM runs WHERE run = %lld", number);
+  const char *status = run_text(pool, run.db, number, "status");
+  const int64_t n_failed = run_integer(run.db, number, "failed_events");
   if (!rf_same_text(status, "done"))
     warning("run %lld is unfinished (%s), so the export has only some of its events; `run "
             "--resume` finishes it",

@@ -6,8 +6,6 @@
 
 enum { ROWS_AT_ONCE = 16384 };
 
-static const RfColumn event_column = {"event", TYPE_I64, sizeof(int64_t), "", "the event's number"};
-
 static void put_value(const RfColumn *column, void *values, int row, sqlite3_stmt *from,
                       int source) {
   const bool missing = sqlite3_column_type(from, source) == SQLITE_NULL;

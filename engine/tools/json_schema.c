@@ -60,8 +60,15 @@ static void close_alternatives(Json *json) {
 }
 
 static void add_params(RfPool *pool, Json *json, const char *key, const RfParam *table);
-
 static void add_alternatives(RfPool *pool, Json *json, const RfParam *param);
+
+static void add_map_of(RfPool *pool, Json *json, const char *key, const RfParam *values) {
+  open_typed(pool, json, key, "object");
+  open_alternatives(json, "additionalProperties", NULL);
+  add_alternatives(pool, json, values);
+  close_alternatives(json);
+  json_close(json, '}');
+}
 
 static void add_number(RfPool *pool, Json *json, const char *key, const RfParam *param) {
   // Some YAML readers take 1e-3 for text.
@@ -75,15 +82,11 @@ static void add_number(RfPool *pool, Json *json, const char *key, const RfParam 
 }
 
 static void add_one_value(RfPool *pool, Json *json, const char *key, const RfParam *param) {
-  if (param->type == PARAM_RECORDS) {
+  if (param->plain) {
+    add_map_of(pool, json, key, param->fields);
+  } else if (param->type == PARAM_RECORDS) {
     open_typed(pool, json, key, "object");
-    if (param->plain) {
-      open_alternatives(json, "additionalProperties", NULL);
-      add_alternatives(pool, json, param->fields);
-      close_alternatives(json);
-    } else {
-      add_params(pool, json, "additionalProperties", param->fields);
-    }
+    add_params(pool, json, "additionalProperties", param->fields);
     json_close(json, '}');
   } else if (param->type == PARAM_CHOICE && !param->names_of) {
     add_choices(json, key, rf_split_text(pool, param->choices, " "));
@@ -113,13 +116,7 @@ static void add_param(RfPool *pool, Json *json, const RfParam *param) {
                             has_unit ? param->unit : "", param->fallback ? "; default " : "",
                             param->fallback ? param->fallback : ""));
   add_alternatives(pool, json, param);
-  if (param->keyed_by) {
-    open_typed(pool, json, NULL, "object");
-    open_alternatives(json, "additionalProperties", NULL);
-    add_alternatives(pool, json, param);
-    close_alternatives(json);
-    json_close(json, '}');
-  }
+  if (param->keyed_by) add_map_of(pool, json, NULL, param);
   close_alternatives(json);
 }
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -35,7 +34,7 @@ static _Noreturn void fail_to_write(const OutputFile *file, int status) {
 
 OutputFile *output_file_open(RfPool *pool, const char *path) {
   make_parent_folders(pool, path);
-  clear_litter(pool, dirname(rf_text(pool, "%s", path)));
+  clear_litter(pool, parent_folder(pool, path));
   OutputFile *file = NEW(pool, OutputFile, 1);
   *file = (OutputFile){rf_text(pool, "%s", path),
                        rf_text(pool, "%s.%d.unfinished", path, (int)getpid()), NULL};

@@ -16,9 +16,7 @@ static Original read_original(RfPool *pool, StoredRun run) {
   static const char inputs[] =
       "SELECT %s FROM inputs WHERE run = %lld AND hash NOTNULL ORDER BY path";
   return (Original){rf_text(pool, "%s:%lld", run.path, number),
-                    db_text(pool, run.db,
-                            "SELECT output_hash FROM runs WHERE run = %lld AND status = 'done'",
-                            number),
+                    run_text(pool, run.db, number, "iif(status = 'done', output_hash, NULL)"),
                     db_names(pool, run.db, inputs, "path", number),
                     db_names(pool, run.db, inputs, "hash", number)};
 }

@@ -6,7 +6,7 @@
 #include "engine/tools/summary.h"
 #include "engine/tools/tool.h"
 
-enum { MAX_POINTS = 100000, MAX_FILE_BYTES = 1000000 };
+enum { MAX_POINTS = 100000 };
 
 typedef struct {
   int count;
@@ -76,8 +76,7 @@ static const RfParam *varied_param(RfPool *pool, const Graph *graph, const char 
 }
 
 static Points listed_points(RfPool *pool, const Graph *graph, const char *points_file) {
-  const Value *list =
-      parse_yaml(pool, read_text_file(pool, points_file, MAX_FILE_BYTES), points_file, true);
+  const Value *list = read_yaml_file(pool, points_file);
   if (list->kind != VALUE_LIST || list->count == 0)
     reject_yaml(list, "points", "expected a list such as `- {NODE.PARAM: 8}`");
   const Points points = {list->count, NEW(pool, Point, list->count)};

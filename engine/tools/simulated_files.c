@@ -20,8 +20,6 @@ typedef struct {
   Lot ready, next;
 } Saving;
 
-static const RfColumn event_column = {"event", TYPE_I64, sizeof(int64_t), "", ""};
-
 static TableWriter *open_table(RfPool *pool, const SimulatedTable *made, Destination to) {
   const RfTableType *type = made->file->type;
   RfColumn columns[MAX_COLUMNS + 1] = {event_column};

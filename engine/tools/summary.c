@@ -44,13 +44,14 @@ static void add_metrics(RfPool *pool, RfResult *result, const Recording *recordi
 
 // What held the rate down and what would help, or NULL.
 static const char *limit_of(RfPool *pool, const RunOptions *options, const RunOutcome *outcome) {
-  if (outcome->wall_s < 1) return NULL;
-  if (outcome->write_share > 0.7)
+  const double least_wall_s = 1, most_writing = 0.7, most_reading = 0.5;
+  if (outcome->wall_s < least_wall_s) return NULL;
+  if (outcome->write_share > most_writing)
     return rf_text(pool, "writing the database, %.0f%% of the time; %s", 100 * outcome->write_share,
                    options->storage == STORAGE_ROWS || options->storage == STORAGE_PACKED
                        ? "use --storage columns"
                        : "store fewer tables or columns, or use a faster disk");
-  if (outcome->read_share > 0.5)
+  if (outcome->read_share > most_reading)
     return rf_text(pool, "%s, %.0f%% of the work; %s",
                    options->events.simulate ? "simulating" : "reading", 100 * outcome->read_share,
                    options->events.simulate
@@ -101,8 +102,8 @@ void summarize_run(RfResult *result, const Recording *recording, const RunOutcom
           " FROM timings WHERE run = %lld AND node IN (SELECT node FROM nodes WHERE run = %lld)"
           " GROUP BY node ORDER BY sum(duration_ms) DESC LIMIT 3",
           run, run));
-  const int64_t n_failed = db_integer(db, "SELECT failed_events FROM runs WHERE run = %lld", run);
-  const char *hash = db_text(pool, db, "SELECT output_hash FROM runs WHERE run = %lld", run);
+  const int64_t n_failed = run_integer(db, run, "failed_events");
+  const char *hash = run_text(pool, db, run, "output_hash");
   const char *limit = limit_of(pool, options, outcome), *query = query_to_try(pool, recording, run);
   ADD_FACTS(result, "run", {"run", SQL_INT(run)}, {"pipeline", SQL_TEXT(options->pipeline)},
             {"database", SQL_TEXT(options->output)}, {"output_hash", SQL_TEXT(hash)},

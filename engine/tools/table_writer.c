@@ -1,15 +1,17 @@
 #include "engine/tools/table_writer.h"
 
 #include <inttypes.h>
-#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "engine/base/system.h"
 #include "engine/sink/arrow_output.h"
 #include "engine/source/files/archive.h"
 #include "engine/source/files/npy.h"
 
 enum { COPIED_AT_ONCE = 1 << 20 };
+
+const RfColumn event_column = {"event", .type = TYPE_I64, .size = sizeof(int64_t)};
 
 // Rows that wait in the temporary file, one column after the other.
 typedef struct {
@@ -92,7 +94,7 @@ TableWriter *table_writer_open(RfPool *pool, Destination to, const char *table, 
                     .n_columns = n_columns,
                     .columns = rf_pool_copy(pool, columns, (size_t)n_columns * sizeof *columns),
                     .file = file,
-                    .cache = cache_new(pool, dirname(rf_text(pool, "%s", file->path)))};
+                    .cache = cache_new(pool, parent_folder(pool, file->path))};
   rf_pool_defer(pool, abandon, writer);
   if (to.writer)
     add_through_host(writer, 0, NEW(pool, const void *, n_columns)); // it may get no row

@@ -13,6 +13,8 @@ typedef struct {
 
 const char *table_path(RfPool *pool, Destination to, const char *table);
 
+extern const RfColumn event_column;
+
 typedef struct TableWriter TableWriter;
 
 // Only names and types of the columns matter.

@@ -1,6 +1,5 @@
 // `recoflow tune`: searches on training events, scores the front on others, and writes the choice.
 #include <errno.h>
-#include <libgen.h>
 #include <unistd.h>
 
 #include "engine/base/system.h"
@@ -132,8 +131,8 @@ static void test(Tuning *tuning, int chosen) {
 // By name, or by a path that holds wherever the written file is.
 static const char *original_pipeline(RfPool *pool, const char *original, const char *written) {
   if (rf_find_name(named_pipelines(pool), original) >= 0) return original;
-  const char *name = basename(rf_text(pool, "%s", original));
-  const char *beside = rf_text(pool, "%s/%s", dirname(rf_text(pool, "%s", written)), name);
+  const char *name = basename(original);
+  const char *beside = rf_text(pool, "%s/%s", parent_folder(pool, written), name);
   return same_file(beside, original) ? rf_text(pool, "./%s", name) : absolute_path(pool, original);
 }
 
@@ -171,7 +170,7 @@ static void check_destination(RfPool *pool, const char *path, const RunOptions *
   if (rf_same_text(path, run->output) || same_file(path, run->output) || is_folder(path))
     rf_fail(RF_USAGE, "--write %s: is the database or a folder; name a YAML file", path);
   make_parent_folders(pool, path);
-  if (access(is_file(path) ? path : dirname(rf_text(pool, "%s", path)), W_OK) != 0)
+  if (access(is_file(path) ? path : parent_folder(pool, path), W_OK) != 0)
     rf_fail(RF_USAGE, "--write %s: cannot write: %s", path, strerror(errno));
 }
 

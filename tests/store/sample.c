@@ -142,7 +142,7 @@ const char *store_sample(const char *path, Sample sample) {
     if (i == 1) run_writer_commit(store);
   }
   run_writer_add_figure(store, "peak_memory", 1e6, "bytes");
-  const char *hash = rf_text(test_pool, "%s", run_writer_end(store, (RunEnd){"done", NULL, 2, 0}));
+  const char *hash = rf_text(test_pool, "%s", run_writer_end(store, (RunEnd){"done", NULL, 2}));
   rf_pool_free(pool);
   return hash;
 }

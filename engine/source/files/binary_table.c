@@ -70,12 +70,7 @@ StoredTable *read_binary_table(RfPool *pool, FileCache *cache, const char *path,
                                const RfFileTable *kind, int n_wanted, const WantedColumn *wanted) {
   if (rf_ends_with(path, ".xz") || rf_ends_with(path, ".gz"))
     rf_fail(RF_USAGE, "%s: a binary file is read in place; unpack it first", path);
-  StoredTable *table = NEW(pool, StoredTable, 1);
-  *table = (StoredTable){.cache = cache,
-                         .file = stamp_file(pool, path),
-                         .n_columns = n_wanted,
-                         .columns = NEW(pool, StoredColumn, n_wanted)};
-  if (table->file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", path);
+  StoredTable *table = table_of_file(pool, cache, path, n_wanted);
   const RfColumn *only = &kind->type->columns[0];
   rf_add_name(pool, &table->names, only->name);
   for (int i = 0; i < n_wanted; i++) {

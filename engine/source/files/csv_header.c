@@ -22,6 +22,12 @@ static bool is_comment(const char *line) {
 
 bool is_skipped(const char *line) { return is_blank(line) || is_comment(line); }
 
+const char *csv_next_row(CsvReader *reader) {
+  const char *line = csv_next_line(reader);
+  while (line && is_skipped(line)) line = csv_next_line(reader);
+  return line;
+}
+
 static Header read_as_header(CsvReader *reader, const char *line, char separator, int n_wanted,
                              const WantedColumn *wanted) {
   // numpy.savetxt writes its header as a comment.
@@ -100,11 +106,19 @@ static Header geant4_header(RfPool *pool, CsvReader *reader, const char *path) {
   return header;
 }
 
+// To the first that gives the current line a field for each name, if one does.
+static void fit_separator(CsvReader *reader, Header *header) {
+  for (const char *separator = separators; *separator; separator++)
+    if (csv_peek_fields(reader, 0, *separator).count == header->names.count) {
+      header->separator = *separator;
+      return;
+    }
+}
+
 // The rows may not be laid out as the header is.
 static void fit_to_rows(RfPool *pool, CsvReader *reader, Header *header) {
   csv_skip_to(reader, header->line);
-  const char *line = csv_next_line(reader);
-  while (line && is_skipped(line)) line = csv_next_line(reader);
+  const char *line = csv_next_row(reader);
   if (!line) return;
   const RfNames fields = csv_peek_fields(reader, 0, header->separator);
   // R's write.table starts each row with its name, in quotes, and gives that no heading.
@@ -115,28 +129,18 @@ static void fit_to_rows(RfPool *pool, CsvReader *reader, Header *header) {
     header->names = names;
   }
   // numpy.savetxt takes its header as it is, whatever its delimiter.
-  for (const char *separator = separators; *separator && header->is_comment && fields.count == 1;
-       separator++)
-    if (csv_peek_fields(reader, 0, *separator).count == header->names.count) {
-      header->separator = *separator;
-      return;
-    }
+  if (header->is_comment && fields.count == 1) fit_separator(reader, header);
 }
 
 // For a table that needs none: a header as if above the first line, if that begins with a number.
 static Header implied_header(RfPool *pool, CsvReader *reader, int n_wanted,
                              const WantedColumn *wanted) {
   Header header = {.separator = ' ', .complete = true};
-  const char *line = csv_next_line(reader);
-  while (line && is_skipped(line)) line = csv_next_line(reader);
+  const char *line = csv_next_row(reader);
   if (!line || !strchr("+-.0123456789", line[strspn(line, " \t")])) return header;
   for (int i = 0; i < n_wanted; i++)
     if (wanted[i].in_order) rf_add_name(pool, &header.names, wanted[i].names.items[0]);
-  for (const char *separator = separators; *separator; separator++)
-    if (csv_peek_fields(reader, 0, *separator).count == header.names.count) {
-      header.separator = *separator;
-      break;
-    }
+  fit_separator(reader, &header);
   return header;
 }
 
@@ -167,6 +171,7 @@ Header find_header(RfPool *pool, CsvReader *reader, const char *path, int n_want
     csv_skip_to(reader, 0);
     refuse_scan(reader, path);
   }
-  if (header.names.count) fit_to_rows(pool, reader, &header);
+  if (header.names.count == 0) rf_fail(RF_USAGE, "%s: no header that names columns", path);
+  fit_to_rows(pool, reader, &header);
   return header;
 }

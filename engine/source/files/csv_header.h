@@ -13,9 +13,10 @@ typedef struct {
   bool is_comment;
 } Header;
 
-// Without names if there is none.
+// Fails if there is none.
 Header find_header(RfPool *pool, CsvReader *reader, const char *path, int n_wanted,
                    const WantedColumn *wanted);
 
 // Whether a line is blank or a comment.
 bool is_skipped(const char *line);
+const char *csv_next_row(CsvReader *reader); // the next line that is neither, or NULL

@@ -1,4 +1,3 @@
-// A text table's columns. One holds text if it has no number in its first rows.
 #include "engine/source/files/csv_survey.h"
 
 #include "engine/source/files/csv_rows.h"
@@ -41,18 +40,13 @@ void survey_csv_table(RfPool *pool, const StoredTable *table, Survey *survey) {
   RfPool *scratch = rf_pool_new(pool);
   CsvReader *reader = csv_open(scratch, table->cache, table->file);
   const Header header = any_header(scratch, reader, table->file->path);
-  if (header.names.count == 0)
-    rf_fail(RF_USAGE, "%s: no header that names columns", table->file->path);
   Seen *seen = NEW(scratch, Seen, header.names.count);
   for (int i = 0; i < header.names.count; i++) seen[i].whole = TYPE_F64;
   csv_skip_to(reader, header.line);
-  const char *line;
-  for (int row = 0; row < SURVEYED_ROWS && (line = csv_next_line(reader));) {
-    if (is_skipped(line)) continue;
+  for (int row = 0; row < SURVEYED_ROWS && csv_next_row(reader); row++) {
     const RfNames fields = csv_fields(reader, header.separator);
     for (int i = 0; i < fields.count && i < header.names.count; i++)
       look_at(&seen[i], fields.items[i]);
-    row++;
   }
   for (int i = 0; i < header.names.count; i++) {
     const char *name = header.names.items[i];

@@ -1,3 +1,4 @@
+// A text table's columns. One holds text if it has no number in its first rows.
 #pragma once
 
 #include "engine/source/files/survey.h"

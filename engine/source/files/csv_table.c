@@ -70,7 +70,6 @@ void read_csv_table(RfPool *pool, StoredTable *table, const WantedColumn *wanted
   crew_join(scratch, cache_crew(table->cache));
   CsvReader *reader = csv_open(scratch, table->cache, table->file);
   const Header header = find_header(scratch, reader, path, table->n_columns, wanted);
-  if (header.names.count == 0) rf_fail(RF_USAGE, "%s: no header that names columns", path);
   table->names = rf_copy_names(pool, header.names);
 
   // Other threads are at work until `scratch` goes: after a failure, later than table->names.

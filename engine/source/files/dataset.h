@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   InputFile file;
   RfTable table;
-  const struct RowPlaces *places;
+  const struct TableFile *origin;
 } StaticTable;
 
 // Looks in `inputs` (conditions only; they must agree), then in `geometry`, which may be NULL.

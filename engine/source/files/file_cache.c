@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/base/system.h"
+
 enum { KEPT_OPEN = 32 };
 
 // Linux lets one thread at a time write to a file, so much data is spread over several. The high
@@ -113,12 +115,8 @@ int64_t cache_reserve(FileCache *cache, int64_t size) {
 }
 
 void cache_write(FileCache *cache, int64_t offset, const void *bytes, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t written = pwrite(temporary_file(cache, offset), (const char *)bytes + done,
-                                   size - done, within_temporary(offset) + (int64_t)done);
-    if (written < 0 && errno != EINTR) fail_to_write(cache);
-    if (written > 0) done += (size_t)written;
-  }
+  if (size && !write_at(temporary_file(cache, offset), within_temporary(offset), bytes, size))
+    fail_to_write(cache);
 }
 
 int64_t cache_append(FileCache *cache, const void *bytes, size_t size) {
@@ -131,13 +129,9 @@ static const char *const changed = "the file changed while it was being read";
 
 // These return what went wrong, or NULL: their callers have a descriptor to give back first.
 static const char *read_fully(int descriptor, int64_t offset, char *bytes, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t got = pread(descriptor, bytes + done, size - done, offset + (int64_t)done);
-    if (got == 0) return changed;
-    if (got < 0 && errno != EINTR) return strerror(errno);
-    if (got > 0) done += (size_t)got;
-  }
-  return NULL;
+  const int64_t got = read_at(descriptor, offset, bytes, size);
+  if (got < 0) return strerror(errno);
+  return (size_t)got < size ? changed : NULL;
 }
 
 static const char *read_unchanged(int descriptor, const FileStamp *file, int64_t offset,

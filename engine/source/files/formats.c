@@ -81,11 +81,11 @@ const char *unreadable_file(RfPool *pool, Readers readers, const char *base) {
 }
 
 // Gives the host's reader of the file, or else NULL and one of the library's formats.
-static const Reader *choose_reader(RfPool *pool, Readers readers, FileCache *cache,
-                                   const FileStamp *file, const Format **format) {
-  if (file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", file->path);
+static const Reader *choose_reader(RfPool *pool, Readers readers, const StoredTable *table,
+                                   const Format **format) {
+  const FileStamp *file = table->file;
   char start[MAX_MAGIC] = {0};
-  cache_read(cache, file, 0, start, file->size < MAX_MAGIC ? (size_t)file->size : MAX_MAGIC);
+  cache_read(table->cache, file, 0, start, file->size < MAX_MAGIC ? (size_t)file->size : MAX_MAGIC);
   *format = format_by_name(file->path);
   for (int i = 0; i < COUNT_OF(formats); i++)
     if (formats[i].magic_size && memcmp(start, formats[i].magic, formats[i].magic_size) == 0)
@@ -102,8 +102,8 @@ bool file_has_table(RfPool *pool, Readers readers, const char *path, const char 
   if (is_builtin_format(path)) return false;
   RfPool *scratch = rf_pool_new(pool);
   const Format *format;
-  const Reader *reader =
-      choose_reader(scratch, readers, cache_new(scratch, NULL), stamp_file(scratch, path), &format);
+  const Reader *reader = choose_reader(
+      scratch, readers, table_of_file(scratch, cache_new(scratch, NULL), path, 0), &format);
   const bool found = reader && reader_has_table(pool, reader, path, name, columns);
   rf_pool_free(scratch);
   return found;
@@ -111,13 +111,9 @@ bool file_has_table(RfPool *pool, Readers readers, const char *path, const char 
 
 StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, const char *path,
                              const char *name, int n_wanted, const WantedColumn *wanted) {
-  StoredTable *table = NEW(pool, StoredTable, 1);
-  *table = (StoredTable){.cache = cache,
-                         .file = stamp_file(pool, path),
-                         .n_columns = n_wanted,
-                         .columns = NEW(pool, StoredColumn, n_wanted)};
+  StoredTable *table = table_of_file(pool, cache, path, n_wanted);
   const Format *format;
-  const Reader *reader = choose_reader(pool, readers, cache, table->file, &format);
+  const Reader *reader = choose_reader(pool, readers, table, &format);
   if (reader)
     read_arrow_table(pool, reader, name, table, wanted);
   else
@@ -128,13 +124,13 @@ StoredTable *read_table_file(RfPool *pool, Readers readers, FileCache *cache, co
 void survey_table_file(RfPool *pool, Readers readers, const char *path, const char *name,
                        Survey *survey) {
   RfPool *scratch = rf_pool_new(pool);
-  const StoredTable table = {.cache = cache_new(scratch, NULL), .file = stamp_file(scratch, path)};
+  const StoredTable *table = table_of_file(scratch, cache_new(scratch, NULL), path, 0);
   const Format *format;
-  const Reader *reader = choose_reader(scratch, readers, table.cache, table.file, &format);
+  const Reader *reader = choose_reader(scratch, readers, table, &format);
   survey->place = rf_text(pool, "%s", path);
   if (reader)
     survey_arrow_table(pool, reader, path, name, survey);
   else
-    (format->read == read_npz_table ? survey_npz_table : survey_csv_table)(pool, &table, survey);
+    (format->read == read_npz_table ? survey_npz_table : survey_csv_table)(pool, table, survey);
   rf_pool_free(scratch);
 }

@@ -1,12 +1,11 @@
 #include "engine/source/files/locate.h"
-#include "engine/base/log.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "engine/base/log.h"
 #include "engine/base/system.h"
 #include "engine/source/files/formats.h"
 
@@ -18,7 +17,7 @@ const char *table_stem(const TableRequest *request) {
 }
 
 const char *folder_of(RfPool *pool, const char *path) {
-  return is_folder(path) ? path : dirname(rf_text(pool, "%s", path));
+  return is_folder(path) ? path : parent_folder(pool, path);
 }
 
 static size_t stem_length(Readers readers, const char *name) {
@@ -30,11 +29,6 @@ static size_t stem_length(Readers readers, const char *name) {
 
 static const char *in_folder(RfPool *pool, const char *folder, const char *name) {
   return rf_text(pool, "%s%s%s", folder, rf_ends_with(folder, "/") ? "" : "/", name);
-}
-
-static const char *file_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
 }
 
 const char *locate_table(RfPool *pool, Readers readers, const char *folder, const char *stem) {
@@ -72,7 +66,7 @@ void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char
 
 static bool is_static_file(Readers readers, const char *path, int n_tables,
                            const TableRequest *tables) {
-  const char *name = file_name(path);
+  const char *name = basename(path);
   for (const TableRequest *request = tables; request < tables + n_tables; request++) {
     const char *stem = table_stem(request);
     if (request->table->kind == FILE_EVENTS || strncmp(name, stem, strlen(stem)) != 0) continue;
@@ -96,7 +90,7 @@ RfNames event_inputs(RfPool *pool, Readers readers, RfNames inputs, int n_tables
   // Nothing in a binary file says what it is, so in such a folder its name must.
   for (int i = 0; i < others.count; i++) {
     const char *path = others.items[i], *folder = folder_of(pool, path), *stem = table_stem(tables);
-    if (readers.binary && is_file(path) && !strstr(file_name(path), stem) &&
+    if (readers.binary && is_file(path) && !strstr(basename(path), stem) &&
         rf_find_name(folders, folder) >= 0 && locate_table(pool, readers, folder, stem))
       notice("%s is not read, since it has no '%s' in its name", path, stem);
     else
@@ -178,11 +172,16 @@ static int by_version(const void *a, const void *b) {
   return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static RfNames list_by_number(RfPool *pool, const char *folder) {
+  const RfNames names = list_folder(pool, folder, "");
+  if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
+  return names;
+}
+
 // Either those of the library's own formats, or the others.
 static void add_numbered_files(Locator *locator, const char *folder, const char *stem,
                                bool builtin) {
-  const RfNames names = list_folder(locator->pool, folder, "");
-  if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
+  const RfNames names = list_by_number(locator->pool, folder);
   for (int i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     Pattern pattern = {.folder = folder};
@@ -194,8 +193,7 @@ static void add_numbered_files(Locator *locator, const char *folder, const char 
 
 // ACTS and ColliderML keep each table's Parquet files in a folder of that table's name.
 static void add_table_folder(Locator *locator, const char *folder, const char *stem) {
-  const RfNames names = list_folder(locator->pool, folder, "");
-  if (names.count) qsort(names.items, (size_t)names.count, sizeof *names.items, by_version);
+  const RfNames names = list_by_number(locator->pool, folder);
   for (int i = 0; i < names.count; i++) {
     const char *name = names.items[i];
     if (!format_ending(locator->readers, name) || is_builtin_format(name)) continue;
@@ -206,7 +204,7 @@ static void add_table_folder(Locator *locator, const char *folder, const char *s
 }
 
 static bool is_named(RfPool *pool, const char *folder, const char *name) {
-  return is_folder(folder) && rf_same_text(file_name(absolute_path(pool, folder)), name);
+  return is_folder(folder) && rf_same_text(basename(absolute_path(pool, folder)), name);
 }
 
 static void add_folder(Locator *locator, const char *folder) {
@@ -239,7 +237,7 @@ static int named_table(const Locator *locator, const char *name, Pattern *patter
 // A glob also brings files that begin no set: event0001-cells.csv, which no source reads, beside
 // event0001-hits.csv; and events.csv beside hits.csv.
 static bool is_mere_sibling(const Locator *locator, const char *path) {
-  const char *name = file_name(path), *events = table_stem(&locator->tables[locator->n_tables - 1]);
+  const char *name = basename(path), *events = table_stem(&locator->tables[locator->n_tables - 1]);
   const size_t whole = stem_length(locator->readers, name), length = numbered_word(name);
   const bool lists_events = whole == strlen(events) && strncmp(name, events, whole) == 0;
   if (!lists_events && (!length || !is_joint(name[length]) || whole <= length + 1)) return false;
@@ -261,7 +259,7 @@ static Pattern *find_pattern(const Locator *locator, const Pattern *like, int ta
 }
 
 static void add_file(Locator *locator, const char *path, bool among_others) {
-  const char *name = file_name(path);
+  const char *name = basename(path);
   Pattern like = {.folder = folder_of(locator->pool, path)};
   int table = named_table(locator, name, &like);
   if (table < 0) {
@@ -309,7 +307,7 @@ static const char *locate_elsewhere(RfPool *pool, const Locator *locator, const 
   const char *folder =
       in_folder(locator->pool, pattern->folder, rf_text(locator->pool, "../%s", table));
   const char *stem =
-      pattern->lone ? file_name(main_file)
+      pattern->lone ? basename(main_file)
                     : rf_text(locator->pool, "%s%s%s", pattern->prefix, table, pattern->suffix);
   return locate_table(pool, locator->readers, folder, stem);
 }

@@ -128,7 +128,7 @@ static bool store_integer(const Decimal *number, RfValueType type, void *value) 
 
 bool parse_number(const char *field, RfValueType type, void *value, Spelling *spelling) {
   *spelling = (Spelling){0};
-  const bool is_real = type == TYPE_F32 || type == TYPE_F64;
+  const bool is_real = rf_is_real(type);
   Decimal number;
   if (!scan_decimal(field, &number, spelling)) {
     const bool truth = strcasecmp(field, "true") == 0;

@@ -5,10 +5,6 @@
 #include "engine/source/files/locate.h"
 #include "engine/source/files/table_file.h"
 
-struct RowPlaces {
-  const TableFile *file;
-};
-
 static bool same_content(const char *a, const char *b) {
   Hash first, second;
   hash_file(a, 1, NULL, &first);
@@ -55,12 +51,11 @@ static const char *locate_static_table(RfPool *pool, Readers readers, const Tabl
 }
 
 static StaticTable *read_whole(RfPool *pool, const TableFile *file) {
-  const struct RowPlaces places = {file};
   const EventRows *rows = &file->index.events[0];
 
   StaticTable *table = NEW(pool, StaticTable, 1);
   table->file = file->input;
-  table->places = rf_pool_copy(pool, &places, sizeof places);
+  table->origin = file;
   table->table.rows.count = (int32_t)rows->count;
   const RfTableType *type = file->request->table->type;
   FOR_COLUMNS (column, type, file->columns) {
@@ -96,6 +91,5 @@ const StaticTable *read_given_table(RfPool *pool, const TableRequest *request,
 }
 
 const char *static_table_place(RfPool *pool, const StaticTable *table, int64_t row) {
-  const TableFile *file = table->places->file;
-  return table_file_place(pool, file, &file->index.events[0], row);
+  return table_file_place(pool, table->origin, table->origin->index.events, row);
 }

@@ -6,6 +6,13 @@
 
 enum { MAX_EXPANSION = 200, ALWAYS_DECODED_MB = 64 };
 
+StoredTable *table_of_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted) {
+  const StoredTable table = {cache, stamp_file(pool, path), .n_columns = n_wanted,
+                             .columns = NEW(pool, StoredColumn, n_wanted)};
+  if (table.file->size == 0) rf_fail(RF_USAGE, "%s: the file is empty", path);
+  return rf_pool_copy(pool, &table, sizeof table);
+}
+
 StoredColumn whole_column(RfPool *pool, const char *name, Encoding encoding, int64_t offset) {
   return (StoredColumn){
       .name = name, .encoding = encoding, .blocks = rf_pool_copy(pool, &offset, sizeof offset)};

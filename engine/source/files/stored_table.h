@@ -78,6 +78,9 @@ _Noreturn void reject_value(const StoredTable *table, const StoredColumn *column
 
 // ---- For the formats ----
 
+// Of a file that is yet to be read. Fails if it is empty.
+StoredTable *table_of_file(RfPool *pool, FileCache *cache, const char *path, int n_wanted);
+
 // A wanted column's position among the file's, or -1. Letter case matters only to break a tie.
 int find_wanted(RfNames names, const WantedColumn *wanted);
 // The same, but fails if the column is required and missing, or is there twice.

@@ -5,6 +5,10 @@
 
 // A step this many times as long as the next one has jumped over a missing cell.
 static const double gap = 1.75;
+// A cell lies in a direction if it is this many times as far along it as across it.
+static const double off_diagonal = 1.1;
+// Cells that share less than this part of the smaller one's reach only touch.
+static const double least_overlap = 0.1;
 static const int32_t small_layer = 4096; // cells
 
 static double difference(const Layer *layer, int axis, double to, double from) {
@@ -73,7 +77,8 @@ static int32_t nearest_towards(const Layer *layer, const Sorted *sorted, int32_t
     if (along < 0 || along * along >= least) break;
     const double across =
         difference(layer, !axis, layer->cells[other].place[!axis], cell->place[!axis]);
-    if (along < 1.1 * fabs(across) || along == 0 || along * along + across * across >= least)
+    if (along < off_diagonal * fabs(across) || along == 0 ||
+        along * along + across * across >= least)
       continue;
     least = along * along + across * across;
     nearest = other;
@@ -193,7 +198,7 @@ int64_t link_layer(RfPool *pool, Layer *layer, bool by_indices) {
 }
 
 static bool overlap(const Layer *layer, const GridCell *a, const GridCell *b, int axis) {
-  const double touching = 0.1 * fmin(a->reach[axis], b->reach[axis]);
+  const double touching = least_overlap * fmin(a->reach[axis], b->reach[axis]);
   return fabs(difference(layer, axis, a->place[axis], b->place[axis])) <=
          a->reach[axis] + b->reach[axis] - touching;
 }

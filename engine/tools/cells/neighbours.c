@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/base/log.h"
+#include "engine/base/order.h"
 #include "engine/config/pipeline.h"
 #include "engine/graph/graph.h"
 #include "engine/source/files/locate.h"
@@ -99,8 +100,7 @@ static int64_t layer_number(const Work *work, const GridCell *cell) {
 static int by_layer_and_z(const void *first, const void *second, void *work) {
   const GridCell *a = first, *b = second;
   const int64_t one = layer_number(work, a), other = layer_number(work, b);
-  if (one != other) return one < other ? -1 : 1;
-  return (a->position[2] > b->position[2]) - (a->position[2] < b->position[2]);
+  return one != other ? COMPARED(one, other) : COMPARED(a->position[2], b->position[2]);
 }
 
 // End-caps stay far from z = 0, and each is a grid of its own.

@@ -8,6 +8,9 @@
 #include <string.h>
 
 enum { PROPOSAL_TRIES = 200, SCOUTS = 12, FRONT_DRAWS = 3 };
+static const double chance_of_best = 0.5, chance_of_mate = 0.3;
+// A step's width, as a share of the range, is uniform in its logarithm.
+static const double least_width = 0.03, most_over_least_width = 12;
 
 void seed_evolution(Evolution *search, int64_t seed) {
   const uint64_t mixed = ((uint64_t)seed + 1) * 0x9e3779b97f4a7c15u;
@@ -107,10 +110,10 @@ static void scout(Evolution *search, double *position) {
 
 static void breed(Evolution *search, double *child) {
   const int best = best_candidate(search);
-  const double *parent =
-      uniform(search) < 0.5 ? search->candidates[best].position : front_member(search, best);
-  const double *mate = uniform(search) < 0.3 ? front_member(search, best) : parent;
-  const double width = 0.03 * pow(12, uniform(search)); // of a step, as a share of the range
+  const double *parent = uniform(search) < chance_of_best ? search->candidates[best].position
+                                                          : front_member(search, best);
+  const double *mate = uniform(search) < chance_of_mate ? front_member(search, best) : parent;
+  const double width = least_width * pow(most_over_least_width, uniform(search));
   const double chance = (1 + 3 * uniform(search)) / (search->n_axes + 1);
   for (int a = 0; a < search->n_axes; a++) {
     const Axis *axis = &search->axes[a];

@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
+#include "engine/base/order.h"
 #include "recoflow/tracking/arcs.h"
 
 // hypot() would tie the tarball and the wheel to glibc 2.35.
 static double hypotenuse(double x, double y) { return sqrt(x * x + y * y); }
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 // ---- Learning ----
 
@@ -24,13 +23,13 @@ typedef struct {
 } TrueHit;
 
 static int by_particle(const void *a, const void *b) {
-  return ORDER(((const Origin *)a)->particle, ((const Origin *)b)->particle);
+  return COMPARED(((const Origin *)a)->particle, ((const Origin *)b)->particle);
 }
 
 static int along_particles(const void *first, const void *second) {
   const TrueHit *a = first, *b = second;
-  if (a->particle != b->particle) return ORDER(a->particle, b->particle);
-  return a->distance != b->distance ? ORDER(a->distance, b->distance) : ORDER(a->row, b->row);
+  if (a->particle != b->particle) return COMPARED(a->particle, b->particle);
+  return a->distance != b->distance ? COMPARED(a->distance, b->distance) : COMPARED(a->row, b->row);
 }
 
 static double length_of(const float *x, const float *y, int32_t row) {
@@ -183,12 +182,13 @@ void learn_from_event(Proposal *proposal, const ProposalHits *hits, int32_t firs
 
 static int by_layers(const void *first, const void *second) {
   const ProposedPair *a = first, *b = second;
-  return a->inner != b->inner ? ORDER(a->inner, b->inner) : ORDER(a->outer, b->outer);
+  return a->inner != b->inner ? COMPARED(a->inner, b->inner) : COMPARED(a->outer, b->outer);
 }
 
 static int commonest_first(const void *first, const void *second) {
   const ProposedPair *a = first, *b = second;
-  return a->n_particles != b->n_particles ? ORDER(b->n_particles, a->n_particles) : by_layers(a, b);
+  return a->n_particles != b->n_particles ? COMPARED(b->n_particles, a->n_particles)
+                                          : by_layers(a, b);
 }
 
 // `tried` marks the pairs that are known to lead elsewhere.

@@ -6,15 +6,6 @@
 #include "engine/tools/tracking/proposed_yaml.h"
 #include "recoflow/following.h"
 
-static double rule(const Options *given, const char *name, double min, double max,
-                   double fallback) {
-  const double number = option_real(given, name, fallback);
-  if (!(number >= min && number <= max))
-    rf_fail(RF_USAGE, "--%s %s: must be from %g to %g", name, option_text(given, name, ""), min,
-            max);
-  return number;
-}
-
 static void add_with_inputs(RfPool *pool, Value *kept, const Value *nodes, const char *name) {
   const MapEntry *node = find_member(nodes, name);
   if (!node || find_member(kept, name)) return;
@@ -135,10 +126,11 @@ static void propose(const Request *request) {
   const Value *original =
       apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
   const bool follows = has_option(given, "follow") || member(member(original, "nodes"), "tracker");
-  ProposalRules rules = {.min_pt = rule(given, "min-pt", 0, 1e4, follows ? 0.15 : 0.9),
-                         .max_radius = rule(given, "max-radius", 0, 1e4, 0.1),
-                         .min_share = rule(given, "min-share", 0, 1, follows ? 0.002 : 0.005),
-                         .coverage = rule(given, "coverage", 0.5, 1, 0.998)};
+  ProposalRules rules = {.min_pt = option_real(given, "min-pt", 0, 1e4, follows ? 0.15 : 0.9),
+                         .max_radius = option_real(given, "max-radius", 0, 1e4, 0.1),
+                         .min_share =
+                             option_real(given, "min-share", 0, 1, follows ? 0.002 : 0.005),
+                         .coverage = option_real(given, "coverage", 0.5, 1, 0.998)};
   const Value *b_field = member(member(original, "shared"), "b_field");
   if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
   rules.b_field = expect_number(b_field, "shared.b_field");

@@ -78,6 +78,7 @@ static void put_link_cut(RfPool *pool, Value *shared, const char *cut, const cha
 }
 
 static void put_link_cuts(RfPool *pool, Value *shared, const Proposal *proposal) {
+  const double most_theta_cut = 1, most_dca_cut = 1e3; // that `links` takes
   put_member(pool, shared, "align_pt",
              plain(pool, rf_text(pool, "%g", align_pt_of(&proposal->rules))));
   put_member(pool, shared, "max_curvature", rounded(pool, proposal->max_curvature, ceil));
@@ -85,9 +86,9 @@ static void put_link_cuts(RfPool *pool, Value *shared, const Proposal *proposal)
     const ProposedLayer *layer = &proposal->layers[i];
     put_link_cut(pool, shared,
                  is_cut_as_barrel(&layer->given) ? "theta_cut_barrel" : "theta_cut_forward",
-                 proposal->layer_names[i], fmin(layer->theta_cut, 1));
+                 proposal->layer_names[i], fmin(layer->theta_cut, most_theta_cut));
     put_link_cut(pool, shared, layer->given.innermost ? "dca_cut_inner" : "dca_cut_outer",
-                 proposal->layer_names[i], fmin(layer->dca_cut, 1e3));
+                 proposal->layer_names[i], fmin(layer->dca_cut, most_dca_cut));
   }
 }
 

@@ -19,16 +19,11 @@ static const char *with_layer_ids(const RfSimulation *simulation, const char *co
 
 static int32_t one_of(RfInts identifiers) { return identifiers.count ? identifiers.items[0] : 0; }
 
-static Triple beam_spot(const RfSimulation *simulation) {
-  const HitsParams *source = simulation->source_params;
-  const float *position = source->beam_spot.items;
-  return (Triple){(double)position[0], (double)position[1], (double)position[2]};
-}
-
 // A position of a hit or of the truth, as the source expects it in files.
 static Triple in_files(const RfSimulation *simulation, Triple at) {
   const HitsParams *source = simulation->source_params;
-  return source->relative_to_beam ? at : plus(at, 1, beam_spot(simulation));
+  const SimulatedDetector *detector = simulation->state;
+  return source->relative_to_beam ? at : plus(at, 1, detector->beam_spot);
 }
 
 // The sensors are centred on the beam spot, wherever that is.
@@ -36,14 +31,14 @@ ModuleFile simulate_modules(RfSimulation *simulation) {
   const HitsParams *source = simulation->source_params;
   build_detector(simulation->pool, simulation->params, source->layers, simulation->state);
   SimulatedDetector *detector = simulation->state;
-  detector->beam_spot = beam_spot(simulation);
+  detector->beam_spot = triple_of(source->beam_spot);
   ModuleFile table;
   rf_allocate_view(simulation->pool, modules_file.type,
                    with_layer_ids(simulation, "module layer x y z r_xx r_xy r_xz r_yx r_yy r_yz"),
                    detector->n_sensors, AS(ModuleFile, &table));
   for (int32_t row = 0; row < detector->n_sensors; row++) {
     const Sensor *sensor = &detector->sensors[row];
-    const Triple centre = plus(sensor->centre, 1, beam_spot(simulation));
+    const Triple centre = plus(sensor->centre, 1, detector->beam_spot);
     table.module[row] = row;
     table.layer[row] = sensor->layer;
     table.x[row] = (float)centre.x;

@@ -62,6 +62,10 @@ typedef struct {
   double x, y, z;
 } Triple;
 
+static inline Triple triple_of(RfFloats xyz) {
+  return (Triple){(double)xyz.items[0], (double)xyz.items[1], (double)xyz.items[2]};
+}
+
 static inline double dot(Triple a, Triple b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 // a + factor b

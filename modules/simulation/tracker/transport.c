@@ -27,6 +27,8 @@ typedef struct {
 
 // How far scattering inside a layer may take a particle off the path on which it arrived.
 static const double scattering_margin = 0.05;
+// The distance over which a coil's field counts as uniform.
+static const double uniform_length = 5;
 
 typedef struct {
   double sine, cosine, sine_over_angle;
@@ -210,9 +212,8 @@ static void drift(Flight *flight, double path) {
   }
   Helix halfway = *helix;
   advance(&halfway, path / 2);
-  const float *centre = params->coil_centre.items;
   const Triple at = plus(plus(halfway.at, 1, flight->event->detector->beam_spot), -1,
-                         (Triple){(double)centre[0], (double)centre[1], (double)centre[2]});
+                         triple_of(params->coil_centre));
   const Triple to = halfway.direction;
   const double r = fmax(sqrt(squared_radius(at)), 1e-6), squared_secant = dot(to, to);
   const CoilField b = coil_shape(params->coil_length, params->coil_radius, (float)r, (float)at.z);
@@ -251,10 +252,9 @@ static void cross_beam_pipe(Flight *flight) {
   cross_tube(flight, radius, params->beam_pipe_material);
 }
 
-// The path over which a coil's field counts as uniform.
 static double longest_drift(const Flight *flight) {
   const Triple to = flight->helix.direction;
-  return flight->event->params->coil_length > 0 ? 5 / sqrt(dot(to, to)) : INFINITY_F64;
+  return flight->event->params->coil_length > 0 ? uniform_length / sqrt(dot(to, to)) : INFINITY_F64;
 }
 
 static bool is_inside(const Flight *flight) {
