@@ -13,6 +13,15 @@ typedef struct {
   Point *items;
 } Points;
 
+static const char *one_line(RfPool *pool, const Value *value);
+
+// Within brackets, text such as max(a, b) keeps its quotes.
+static const char *item_text(RfPool *pool, const Value *item) {
+  if (!item->quoted || !strpbrk(item->text, ",:#[]{}")) return one_line(pool, item);
+  const char *yaml = yaml_text(pool, item);
+  return rf_text(pool, "%.*s", (int)strlen(yaml) - 1, yaml);
+}
+
 static const char *one_line(RfPool *pool, const Value *value) {
   if (value->kind == VALUE_NULL) return "null";
   if (value->kind == VALUE_SCALAR) return value->text;
@@ -21,7 +30,7 @@ static const char *one_line(RfPool *pool, const Value *value) {
     const MapEntry *part = &value->members[i];
     rf_add_name(pool, &parts,
                 rf_text(pool, "%s%s%s", part->key ? part->key : "", part->key ? ": " : "",
-                        one_line(pool, part->value)));
+                        item_text(pool, part->value)));
   }
   return rf_text(pool, value->kind == VALUE_LIST ? "[%s]" : "{%s}",
                  rf_join_names(pool, parts, ", "));

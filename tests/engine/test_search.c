@@ -50,6 +50,17 @@ TEST_CASE(points_may_be_listed_and_a_bad_one_stops_all) {
   assert_int_equal(sql_int("out.db", "SELECT count(*) FROM runs"), 2);
 }
 
+TEST_CASE(a_point_keeps_the_quotes_of_an_expression) {
+  write_file("mine.yaml",
+             "nodes:\n  rows: {module: table, params: {name: rows}}\n"
+             "  watch: {module: observables, inputs: {rows: rows}, params: {sums: {total: x}}}\n");
+  write_file("rows.csv", "event,x\n0,1\n0,5\n");
+  write_file("points.yaml",
+             "- watch.sums: {total: \"max(x, 3)\"}\n- watch.sums.total: 'min(x, 3)'\n");
+  recoflow("scan mine.yaml -i rows.csv --points points.yaml -o out.db");
+  assert_string_equal(sql_text("out.db", "SELECT group_concat(value) FROM metrics"), "8.0,4.0");
+}
+
 TEST_CASE(a_warning_is_given_once_for_all_points) {
   recoflow("export cms-pixel --simulate 1 --set hits.simulation.pileup=0 -o in");
   const Outcome outcome = shell("\"$RECOFLOW\" scan cms-pixel -i in --vary doublets.z0_cut=5,6,7");
@@ -153,6 +164,7 @@ int main(void) {
       TEST(each_point_of_a_grid_is_the_run_with_those_settings),
       TEST(a_point_that_changes_the_source_gets_events_of_its_own),
       TEST(points_may_be_listed_and_a_bad_one_stops_all),
+      TEST(a_point_keeps_the_quotes_of_an_expression),
       TEST(a_warning_is_given_once_for_all_points),
       TEST(a_search_is_seeded_and_its_front_is_scored_on_other_events),
       TEST(a_search_that_makes_no_sense_is_refused),
