@@ -76,10 +76,7 @@ static bool is_commit_due(const RunWriter *writer) {
          fmin(fmax(age, LEAST_COMMIT_SECONDS), MOST_COMMIT_SECONDS);
 }
 
-void run_writer_group(RunWriter *writer, bool on) {
-  writer->groups_runs = on;
-  if (!on) run_writer_commit(writer);
-}
+void run_writer_group(RunWriter *writer) { writer->groups_runs = true; }
 
 static const char *host_name(RfPool *pool) {
   struct utsname system;

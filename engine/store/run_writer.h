@@ -50,9 +50,9 @@ const char *run_writer_end(RunWriter *writer, RunEnd end);
 // Commits.
 void run_writer_set_rate(RunWriter *writer, int64_t events, double wall_s);
 
-// While this is on, a run's beginning and its end as `done` wait for the next regular commit, so
-// that many short runs do not each wait for the disk. Turning it off commits.
-void run_writer_group(RunWriter *writer, bool on);
+// From now on a run's beginning and its end as `done` wait for the next commit, so that many short
+// runs do not each wait for the disk.
+void run_writer_group(RunWriter *writer);
 
 // A figure about the run that is not physics, such as a benchmark's latency or the peak memory.
 void run_writer_add_figure(RunWriter *writer, const char *name, double value, const char *unit);

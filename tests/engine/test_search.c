@@ -63,8 +63,8 @@ TEST_CASE(a_point_keeps_the_quotes_of_an_expression) {
 
 TEST_CASE(a_warning_is_given_once_for_all_points) {
   recoflow("export cms-pixel --simulate 1 --set hits.simulation.pileup=0 -o in");
-  const Outcome outcome = shell("\"$RECOFLOW\" scan cms-pixel -i in --vary doublets.z0_cut=5,6,7");
-  assert_int_equal(outcome.status, 0);
+  const Outcome outcome =
+      succeed("\"$RECOFLOW\" scan cms-pixel -i in --vary doublets.z0_cut=5,6,7");
   assert_contains(outcome.err, "no geometry (-g)");
   assert_int_equal(rf_split_text(test_pool, outcome.err, "\n").count, 1);
 }
@@ -114,14 +114,12 @@ TEST_CASE(a_run_is_repeated_from_the_database_alone) {
   recoflow(
       "run mine.yaml -g events/geometry -i events --events 2 --set pf_topo.seed_et=0.2 -o out.db");
   const Outcome same =
-      shell("rm mine.yaml && mkdir away && cd away && \"$RECOFLOW\" rerun ../out.db:1");
-  assert_int_equal(same.status, 0);
+      succeed("rm mine.yaml && mkdir away && cd away && \"$RECOFLOW\" rerun ../out.db:1");
   assert_contains(same.out, "output hash is the same");
   assert_string_equal(same.err, "");
 
   const Outcome moved =
-      shell("mv events moved && \"$RECOFLOW\" rerun out.db:1 -i moved -g moved/geometry");
-  assert_int_equal(moved.status, 0);
+      succeed("mv events moved && \"$RECOFLOW\" rerun out.db:1 -i moved -g moved/geometry");
   assert_string_equal(moved.err, "");
 
   recoflow("export cms-pf-hcal --simulate 3 --seed 2 -o events");

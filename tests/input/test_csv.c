@@ -119,16 +119,12 @@ TEST_CASE(binary_and_oversized_files_are_refused) {
 
 TEST_CASE(nothing_after_a_gzip_member_is_dropped) {
   write_file("hits.csv", clean);
-  assert_int_equal(
-      shell("head -n 2 hits.csv | gzip >first; tail -n +3 hits.csv | gzip >second;"
-            " cat first second >two.csv.gz; tail -n +3 hits.csv | cat first - >plain.csv.gz;"
-            " head -c 1 second | cat first - >cut.csv.gz;"
-            " (printf x; tail -c +2 second) | cat first - >damaged.csv.gz")
-          .status,
-      0);
+  succeed("head -n 2 hits.csv | gzip >first; tail -n +3 hits.csv | gzip >second;"
+          " cat first second >two.csv.gz; tail -n +3 hits.csv | cat first - >plain.csv.gz;"
+          " head -c 1 second | cat first - >cut.csv.gz;"
+          " (printf x; tail -c +2 second) | cat first - >damaged.csv.gz");
   assert_string_equal(describe("two.csv.gz"), clean_result);
-  assert_int_equal(shell("(head -c 512 /dev/zero; echo) | cat two.csv.gz - >padded.csv.gz").status,
-                   0);
+  succeed("(head -c 512 /dev/zero; echo) | cat two.csv.gz - >padded.csv.gz");
   assert_string_equal(describe("padded.csv.gz"), clean_result);
   assert_refusal(describe("plain.csv.gz"), "plain.csv.gz|no gzip data");
   assert_refusal(describe("cut.csv.gz"), "cut.csv.gz|no gzip data");
@@ -137,7 +133,7 @@ TEST_CASE(nothing_after_a_gzip_member_is_dropped) {
 
 TEST_CASE(a_damaged_gzip_file_is_refused_or_unharmed) {
   write_file("hits.csv", clean);
-  assert_int_equal(shell("gzip hits.csv").status, 0);
+  succeed("gzip hits.csv");
   assert_string_equal(describe("hits.csv.gz"), clean_result);
   assert_damage_is_noticed("hits.csv.gz");
 }

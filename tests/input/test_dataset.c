@@ -38,7 +38,7 @@ TEST_CASE(one_file_for_each_event) {
   write_file("a/event009-truth.csv", "particle\n1\n");
   write_file("a/event010-truth.csv", "particle\n1\n");
   write_file("a/event011-sim_hits.csv", "x,module\n1,1\n");
-  assert_int_equal(shell("gzip a/event010-hits.csv").status, 0);
+  succeed("gzip a/event010-hits.csv");
   const char *expected = "9:; 10: 1/1/819689222392299521";
   assert_string_equal(describe("a"), expected);
   assert_string_equal(describe(shell("printf '%%s ' a/event009* a/event010*").out), expected);
@@ -175,7 +175,7 @@ TEST_CASE(a_file_that_changes_during_a_run_is_noticed) {
   write_hits("hits.npz", 1, &(int64_t){0}, &(float){1}, &(uint16_t){1});
   const DatasetRequest request = sample_request(".");
   Dataset *dataset = dataset_open(test_pool, &request);
-  assert_int_equal(shell("echo more >> hits.npz").status, 0);
+  succeed("echo more >> hits.npz");
   RfFailure failure;
   assert_false(rf_attempt(read_first_event, dataset, &failure));
   assert_contains(failure.message, "hits.npz: the file changed");

@@ -184,12 +184,9 @@ TEST_CASE(a_large_gzip_file_is_its_text_or_is_refused) {
     fprintf(text.file, "%d.5;%" PRIu64 ";%" PRIx64 "\n", i, sample_random(i) >> 1,
             sample_random(-i));
   const char *plain = finish_text(&text);
-  assert_int_equal(
-      shell("gzip -1 <hits.csv >one.gz; head -c 1000000 one.gz >cut.gz;"
-            " (head -c 1500000 hits.csv | gzip -1; tail -c +1500001 hits.csv | gzip -1) >two.gz;"
-            " sed '20000s/^/a/' hits.csv | gzip -1 | head -c 1000000 >both.gz")
-          .status,
-      0);
+  succeed("gzip -1 <hits.csv >one.gz; head -c 1000000 one.gz >cut.gz;"
+          " (head -c 1500000 hits.csv | gzip -1; tail -c +1500001 hits.csv | gzip -1) >two.gz;"
+          " sed '20000s/^/a/' hits.csv | gzip -1 | head -c 1000000 >both.gz");
   assert_string_equal(agreed_outcome("one.gz"), plain);
   assert_string_equal(agreed_outcome("two.gz"), plain);
   assert_refusal(agreed_outcome("cut.gz"), "cut.gz: the compressed file is cut short");

@@ -105,11 +105,8 @@ TEST_CASE(padding_may_follow_an_archive_but_no_other_archive) {
                           ARRAY("module", "'<u2'", uint16_t, 3, 4),
                           ARRAY("event", "'<i4'", int32_t, 5, 6)};
   save(0, COUNT_OF(arrays), arrays);
-  assert_int_equal(
-      shell("head -c 512 /dev/zero | cat hits.npz - >padded.npz; cat hits.npz hits.npz >two.npz;"
-            " head -c 100 hits.npz | cat hits.npz - >cut.npz")
-          .status,
-      0);
+  succeed("head -c 512 /dev/zero | cat hits.npz - >padded.npz; cat hits.npz hits.npz >two.npz;"
+          " head -c 100 hits.npz | cat hits.npz - >cut.npz");
   assert_string_equal(describe("padded.npz"), describe("hits.npz"));
   assert_refusal(describe("two.npz"), "two.npz|appended");
   assert_refusal(describe("cut.npz"), "cut.npz|appended");
@@ -128,7 +125,7 @@ TEST_CASE(a_damaged_archive_is_refused_or_unharmed) {
 TEST_CASE(arrays_may_lie_beyond_4_gib) {
   const Array arrays[] = {ARRAY("x", "'<f4'", float, 1, 2),
                           ARRAY("module", "'<u2'", uint16_t, 3, 4)};
-  assert_int_equal(shell("truncate -s 5G hits.npz").status, 0); // a hole, which takes no room
+  succeed("truncate -s 5G hits.npz"); // a hole, which takes no room
   write_arrays(zipOpen64("hits.npz", APPEND_STATUS_CREATEAFTER), 0, COUNT_OF(arrays), arrays);
   assert_string_equal(describe("hits.npz"), "0: 1/3 2/4");
 }

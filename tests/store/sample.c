@@ -146,3 +146,7 @@ const char *store_sample(const char *path, Sample sample) {
   rf_pool_free(pool);
   return hash;
 }
+
+const char *answer(const char *database, const char *sql) {
+  return recoflow("query %s \"%s\" --format csv", database, sql);
+}

@@ -18,3 +18,5 @@ typedef struct {
 // Stores the tables `blobs` (numbered rows) and `blob_parts` (keyed, and not in the key's order).
 // Returns the output hash.
 const char *store_sample(const char *path, Sample sample);
+
+const char *answer(const char *database, const char *sql); // of `recoflow query`, as CSV

@@ -20,7 +20,7 @@ static void assert_answers_as_rows(const char *storage) {
   for (int shard = 0; shard < 2; shard++)
     recoflow("run filtered.yaml " SMALL " --storage %s --shard %d/2 -o s%d.db", storage, shard,
              shard);
-  assert_int_equal(shell("rm -f merged.db").status, 0);
+  succeed("rm -f merged.db");
   recoflow("merge -o merged.db s1.db s0.db");
   assert_contains(recoflow("diff rows.db merged.db"), "The outputs are equal.");
 

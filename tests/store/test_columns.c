@@ -11,12 +11,6 @@ static const char *files_in(const char *folder) {
   return shell("cd %s && find . -type f | sort | xargs", folder).out;
 }
 
-static void succeed(const char *line) { assert_int_equal(shell("%s", line).status, 0); }
-
-static const char *answer(const char *database, const char *sql) {
-  return recoflow("query %s \"%s\" --format csv", database, sql);
-}
-
 TEST_CASE(a_database_and_its_folder_move_together) {
   store_sample("a.db", (Sample){STORAGE_COLUMNS, .n_events = 4});
   assert_string_equal(files_in("a.db.columns"), "./1/blob_parts/0.arrow ./1/blobs/0.arrow\n");
@@ -39,7 +33,7 @@ TEST_CASE(a_missing_cut_or_damaged_file_is_named) {
   store_sample("good.db", (Sample){STORAGE_COLUMNS, .n_events = 4});
   for (int h = 0; h < COUNT_OF(harms); h++) {
     succeed("rm -rf a.db*; cp good.db a.db; cp -r good.db.columns a.db.columns");
-    succeed(harms[h][0]);
+    succeed("%s", harms[h][0]);
     for (int c = 0; c < COUNT_OF(commands); c++)
       assert_refused(rf_text(test_pool, BLOBS "|%s", harms[h][1]), "%s", commands[c]);
     assert_string_equal(answer("a.db", "SELECT count(*) AS n FROM blob_parts"), "n\n30\n");
@@ -62,8 +56,7 @@ TEST_CASE(the_folder_of_a_deleted_database_is_set_aside) {
   store_sample("a.db", (Sample){STORAGE_COLUMNS, .n_events = 2});
   const char *before = answer("a.db", "SELECT * FROM blobs");
   succeed("mv a.db old.db; mkdir a.db.aside-1");
-  const Outcome outcome = shell("$RECOFLOW run " PF " --simulate 1 --storage columns -o a.db");
-  assert_int_equal(outcome.status, 0);
+  const Outcome outcome = succeed("$RECOFLOW run " PF " --simulate 1 --storage columns -o a.db");
   assert_contains(outcome.err, "a.db.aside-2");
   assert_string_equal(shell("find a.db.columns -name 'blob*' -o -name 2").out, "");
   succeed("mv a.db.aside-2 old.db.columns");

@@ -71,10 +71,6 @@ static bool kill_at_seeded_moment(const char *arguments, unsigned *seed) {
   return status != 0;
 }
 
-static const char *answer(const char *database, const char *sql) {
-  return recoflow("query %s \"%s\" --format csv", database, sql);
-}
-
 // Every stored event has all its rows and counts, no other event has any, and the sums are theirs.
 static void assert_sound(const char *database) {
   assert_string_equal(
@@ -125,7 +121,7 @@ static void assert_files_whole(void) {
   assert_true(sql_int("a.db", "SELECT max(file) FROM column_files") < 3);
 }
 
-static void remove_database(void) { assert_int_equal(shell("rm -rf a.db a.db.columns").status, 0); }
+static void remove_database(void) { succeed("rm -rf a.db a.db.columns"); }
 
 static void survive_kills(const char *options, int n_wanted, unsigned seed) {
   const char *resume = rf_text(test_pool, RUN " %s --resume -o a.db", options);

@@ -4,13 +4,11 @@
 
 #define FEW_COLLISIONS "--set hits.simulation.pileup=2"
 
-// Saves events 0 to 4 in `in`, and returns the arguments that run them.
 // Changes a field of the first row of each event for which awk's `events` holds.
 static void spoil(const char *path, const char *events, int field, const char *value) {
-  const Outcome outcome = shell("awk -F, -v OFS=, 'NR > 1 && (%s) && !seen[$1]++ {$%d = \"%s\"} 1'"
-                                " %s >spoilt && mv spoilt %s",
-                                events, field, value, path, path);
-  assert_int_equal(outcome.status, 0);
+  succeed("awk -F, -v OFS=, 'NR > 1 && (%s) && !seen[$1]++ {$%d = \"%s\"} 1'"
+          " %s >spoilt && mv spoilt %s",
+          events, field, value, path, path);
 }
 
 static const char *results(const char *database) {

@@ -5,20 +5,15 @@
 
 #define CHAIN "cms-pf-hcal -g all/geometry --threads 1"
 
-static void must(const char *command) {
-  const Outcome outcome = shell("%s", command);
-  if (outcome.status) fail_msg("%s: status %d: %s", command, outcome.status, outcome.err);
-}
-
 // Events 0 to 3 as files/rechits_N.csv, of which `in` gets the first two. other.csv has the size
 // and the rows of the first, and one other digit.
 static void make_files(void) {
   recoflow("export cms-pf-hcal --simulate 4 -o all");
-  must("mkdir files in && for n in 0 1 2 3; do"
-       "  awk -F, -v n=$n 'NR == 1 || ($1 == n && ++rows < 200)' all/rechits.csv "
-       ">files/rechits_$n.csv; done &&"
-       " sed '2s/[1-8]\\([0-9]*,[^,]*\\)$/9\\1/' files/rechits_0.csv >other.csv &&"
-       " ! cmp -s other.csv files/rechits_0.csv && cp files/rechits_[01].csv in");
+  succeed("mkdir files in && for n in 0 1 2 3; do"
+          "  awk -F, -v n=$n 'NR == 1 || ($1 == n && ++rows < 200)' all/rechits.csv "
+          ">files/rechits_$n.csv; done &&"
+          " sed '2s/[1-8]\\([0-9]*,[^,]*\\)$/9\\1/' files/rechits_0.csv >other.csv &&"
+          " ! cmp -s other.csv files/rechits_0.csv && cp files/rechits_[01].csv in");
 }
 
 static const char *hash_of(const char *database) {
@@ -35,7 +30,7 @@ static void forget_event(const char *database, int event) {
 TEST_CASE(shards_that_saw_other_files_do_not_merge) {
   make_files();
   recoflow("run " CHAIN " -i in --shard 0/2 -o 0.db");
-  must("cp files/rechits_[23].csv in");
+  succeed("cp files/rechits_[23].csv in");
   recoflow("run " CHAIN " -i in --shard 1/2 -o 1.db");
   assert_refused("1.db|another set of inputs|rechits_2.csv is new", "merge -o all.db 0.db 1.db");
   assert_refused("0.db|rechits_2.csv is gone", "merge -o all.db 1.db 0.db");
@@ -49,21 +44,21 @@ TEST_CASE(shards_that_saw_other_files_do_not_merge) {
       4);
   assert_int_equal(sql_int("1.db", "SELECT count(hash) FROM inputs WHERE path LIKE '%%/in/%%'"), 2);
 
-  must("echo >>in/rechits_0.csv");
+  succeed("echo >>in/rechits_0.csv");
   recoflow("run " CHAIN " -i in --shard 1/2 -o 1.db");
   assert_refused("rechits_0.csv has changed", "merge -o all.db 0.db 1.db");
 }
 
 TEST_CASE(shards_merge_by_content_wherever_their_files_lay) {
   make_files();
-  must("for n in 0 1 2; do mkdir job$n && cp -r all/geometry in job$n; done");
+  succeed("for n in 0 1 2; do mkdir job$n && cp -r all/geometry in job$n; done");
   for (int i = 0; i < 3; i++)
     recoflow("run cms-pf-hcal -g job%d/geometry -i job%d/in --shard %d/3 -o %d.db", i, i, i, i);
   recoflow("merge -o all.db 0.db 1.db 2.db");
   assert_string_equal(hash_of("all.db"), output_hash(CHAIN " -i in"));
   assert_contains(recoflow("rerun all.db"), "is the same");
 
-  must("cp other.csv job2/in/rechits_0.csv");
+  succeed("cp other.csv job2/in/rechits_0.csv");
   recoflow("run cms-pf-hcal -g job2/geometry -i job2/in --shard 2/3 -o 2.db");
   assert_refused("2.db|job2/in/rechits_0.csv has changed", "merge -o all.db 0.db 1.db 2.db");
 }
@@ -73,18 +68,18 @@ TEST_CASE(a_finished_run_does_not_stand_for_other_files) {
   static const char run[] = "run " CHAIN " -i in --resume -o a.db";
   recoflow("%s", run);
   assert_contains(recoflow("%s", run), "already finished");
-  must("cp files/rechits_2.csv in");
+  succeed("cp files/rechits_2.csv in");
   assert_refused("rechits_2.csv is new|without --resume", "%s", run);
-  must("rm in/rechits_[12].csv");
+  succeed("rm in/rechits_[12].csv");
   assert_refused("rechits_1.csv is gone", "%s", run);
-  must("cp files/rechits_1.csv in && cp other.csv in/rechits_0.csv");
+  succeed("cp files/rechits_1.csv in && cp other.csv in/rechits_0.csv");
   assert_refused("rechits_0.csv has changed", "%s", run);
 
   sql_run("a.db", "DROP TABLE input_files"); // as release 0.1.0 left it
   assert_refused("rechits_0.csv has changed", "%s", run);
-  must("cp files/rechits_[02].csv in");
+  succeed("cp files/rechits_[02].csv in");
   assert_refused("an event is new", "%s", run);
-  must("rm in/rechits_2.csv");
+  succeed("rm in/rechits_2.csv");
   assert_contains(recoflow("%s", run), "already finished");
 }
 
@@ -92,7 +87,7 @@ TEST_CASE(an_unfinished_run_takes_in_a_further_file) {
   make_files();
   recoflow("run " CHAIN " -i in --storage none -o a.db");
   forget_event("a.db", 1);
-  must("cp files/rechits_[23].csv in");
+  succeed("cp files/rechits_[23].csv in");
   assert_contains(recoflow("run " CHAIN " -i in --storage none --resume -o a.db"),
                   "resumed after 1");
   assert_string_equal(hash_of("a.db"), output_hash(CHAIN " -i files"));
@@ -103,7 +98,8 @@ TEST_CASE(a_run_resumes_in_another_folder) {
   recoflow("run " CHAIN " -i in --storage none -o a.db");
   const char *hash = hash_of("a.db");
   forget_event("a.db", 1);
-  must("cp -r in stranger && cp other.csv stranger/rechits_0.csv && mv in moved && cp a.db b.db");
+  succeed(
+      "cp -r in stranger && cp other.csv stranger/rechits_0.csv && mv in moved && cp a.db b.db");
   assert_contains(recoflow("run " CHAIN " -i moved --storage none --resume -o a.db"),
                   "resumed after 1");
   assert_string_equal(hash_of("a.db"), hash);
@@ -118,7 +114,7 @@ TEST_CASE(a_run_resumes_in_another_folder) {
 }
 
 TEST_CASE(a_run_of_another_version_is_not_resumed_and_a_notice_says_so) {
-  must("gunzip <\"$RECOFLOW_SOURCE\"/tests/released/none.db.gz >a.db");
+  succeed("gunzip <\"$RECOFLOW_SOURCE\"/tests/released/none.db.gz >a.db");
   sql_run("a.db", "UPDATE runs SET status = 'interrupted' WHERE run = 2");
   static const char run[] = "$RECOFLOW run %s --storage none --resume -o a.db --simulate %d";
   assert_string_equal(shell(run, "cms-pf-hcal", 2).err, "");
@@ -131,7 +127,7 @@ TEST_CASE(a_run_of_another_version_is_not_resumed_and_a_notice_says_so) {
 
   static const char scan[] = "$RECOFLOW scan cms-pf-hcal --simulate 1 --vary "
                              "rechits.simulation.hard_showers=1,2 --resume -o b.db";
-  must(scan);
+  succeed("%s", scan);
   sql_run("b.db", "UPDATE runs SET version = '0.1.0', status = iif(run = 2, 'running', status)");
   const Outcome outcome = shell("%s", scan);
   assert_contains(outcome.err, "run 1 was begun by recoflow 0.1.0");
@@ -167,7 +163,7 @@ TEST_CASE(a_scan_resumes) {
       " FROM scan_points JOIN runs USING (run)";
   recoflow("%s1,3,9", scan);
   const char *whole = sql_text("a.db", points);
-  must("rm a.db");
+  succeed("rm a.db");
   recoflow("%s1,3 --resume", scan);
   sql_run("a.db", "UPDATE runs SET status = 'running' WHERE run = 2;"
                   " DELETE FROM events WHERE run = 2 AND event = 1; DELETE FROM counts WHERE run = "
@@ -206,9 +202,9 @@ TEST_CASE(an_export_says_what_it_lacks_and_what_is_not_its_own) {
                       "");
   recoflow("run cms-pf-hcal --simulate 2 --set store=[pf_multi_depth] -o a.db");
   sql_run("a.db", "UPDATE runs SET status = 'interrupted' WHERE run = 2");
-  must("touch out/pf_clusters.csv.1.unfinished out/tracks.npz.2.unfinished out/notes.unfinished");
-  const Outcome outcome = shell("flock out/tracks.npz.2.unfinished $RECOFLOW export a.db -o out");
-  assert_int_equal(outcome.status, 0);
+  succeed(
+      "touch out/pf_clusters.csv.1.unfinished out/tracks.npz.2.unfinished out/notes.unfinished");
+  const Outcome outcome = succeed("flock out/tracks.npz.2.unfinished $RECOFLOW export a.db -o out");
   assert_contains(outcome.err, "run 2 is unfinished (interrupted)");
   assert_contains(outcome.err, "pf_fractions.csv");
   assert_string_equal(shell("ls out | grep unfinished").out,
@@ -219,11 +215,10 @@ TEST_CASE(a_query_that_nobody_reads_holds_up_no_run) {
   recoflow("run cms-pf-hcal --simulate 8 -o a.db");
   static const char query[] =
       "$RECOFLOW query a.db 'SELECT * FROM pf_fractions WHERE run = 1' --format csv";
-  must(rf_text(test_pool,
-               "%s >whole && test $(wc -c <whole) -gt 200000 &&"
-               " %s | { dd bs=1 count=1 && timeout 100 $RECOFLOW run cms-pf-hcal --simulate 1 -o "
-               "a.db >/dev/null && cat; } | cmp - whole",
-               query, query));
+  succeed("%s >whole && test $(wc -c <whole) -gt 200000 &&"
+          " %s | { dd bs=1 count=1 && timeout 100 $RECOFLOW run cms-pf-hcal --simulate 1 -o "
+          "a.db >/dev/null && cat; } | cmp - whole",
+          query, query);
 }
 
 // The reader is a query that never ends.

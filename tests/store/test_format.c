@@ -34,7 +34,7 @@ TEST_CASE(foreign_and_newer_files_are_refused_untouched) {
 
 TEST_CASE(a_truncated_database_is_not_read_silently) {
   store_sample("a.db", (Sample){.n_events = 2});
-  assert_int_equal(shell("truncate -s -65536 a.db").status, 0);
+  succeed("truncate -s -65536 a.db");
   assert_refused("a.db|malformed", "query a.db 'SELECT * FROM blob_parts'");
 }
 

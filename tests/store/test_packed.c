@@ -39,10 +39,10 @@ TEST_CASE(all_storages_answer_as_rows) {
   store_three("mixed.db", STORAGE_COLUMNS, STORAGE_ROWS, STORAGE_PACKED);
   assert_int_equal(sql_int("packed.db", "SELECT count(*) FROM blobs"), 0);
   for (int i = 0; i < COUNT_OF(questions); i++) {
-    const char *answer = recoflow("query rows.db \"%s\" --format csv", questions[i]);
-    assert_string_equal(recoflow("query packed.db \"%s\" --format csv", questions[i]), answer);
-    assert_string_equal(recoflow("query columns.db \"%s\" --format csv", questions[i]), answer);
-    assert_string_equal(recoflow("query mixed.db \"%s\" --format csv", questions[i]), answer);
+    const char *expected = answer("rows.db", questions[i]);
+    assert_string_equal(answer("packed.db", questions[i]), expected);
+    assert_string_equal(answer("columns.db", questions[i]), expected);
+    assert_string_equal(answer("mixed.db", questions[i]), expected);
   }
 }
 

@@ -29,10 +29,9 @@ TEST_CASE(tables_widen_as_runs_need) {
 }
 
 static void assert_metric(const char *table, const char *name, double value, double error) {
-  assert_true(fabs(sql_real("a.db", "SELECT value FROM %s WHERE name = '%s'", table, name) -
-                   value) < 1e-12);
-  assert_true(fabs(sql_real("a.db", "SELECT error FROM %s WHERE name = '%s'", table, name) -
-                   error) < 1e-12);
+  static const char sql[] = "SELECT %s FROM %s WHERE name = '%s'";
+  assert_near(sql_real("a.db", sql, "value", table, name), value, 1e-12);
+  assert_near(sql_real("a.db", sql, "error", table, name), error, 1e-12);
 }
 
 // Three events keep the energies 2.25, 3.25 and 4.25 of five.
@@ -61,14 +60,14 @@ TEST_CASE(output_hash_ignores_order_and_storage) {
 TEST_CASE(grouped_runs_are_all_there_in_the_end) {
   const RunRecord run = {.pipeline = "short", .config = ""};
   RunWriter *store = run_writer_open(test_pool, "a.db", NULL);
-  run_writer_group(store, true);
+  run_writer_group(store);
   for (int number = 1; number <= 20; number++) {
     assert_int_equal(run_writer_begin(store, &run), number);
     run_writer_add_batch(store,
                          &(BatchRecord){.n_events = 1, .events = &(EventRecord){.number = 7}});
     run_writer_end(store, (RunEnd){.status = "done"});
   }
-  run_writer_group(store, false);
+  run_writer_commit(store);
   assert_int_equal(sql_int("a.db", "SELECT sum(events) FROM runs WHERE status = 'done'"), 20);
 }
 

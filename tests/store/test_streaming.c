@@ -22,7 +22,7 @@ static long peak_kilobytes(const char *arguments) {
 TEST_CASE(memory_does_not_grow_with_input_or_output) {
   write_file("copy.yaml", "extends: detectors/cms-phase1\nnodes: {hits: {}}\nstore: [hits]\n");
   recoflow("export cms-pixel --simulate 4 --format npz -o one");
-  assert_int_equal(shell("for i in $(seq 60); do mkdir $i; ln one/hits.npz $i; done").status, 0);
+  succeed("for i in $(seq 60); do mkdir $i; ln one/hits.npz $i; done");
   const char *run = "run copy.yaml -g one/geometry --renumber --storage packed --backend cpu"
                     " --threads 1 -o %s.db -i $(seq %d)";
   const long few = peak_kilobytes(rf_text(test_pool, run, "few", 10));

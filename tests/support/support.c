@@ -21,9 +21,8 @@ static const char *scratch;
   { \
     va_list arguments; \
     va_start(arguments, format); \
-    assert_true(vasprintf(&(result), format, arguments) >= 0); \
+    (result) = rf_text_of_list(test_pool, format, arguments); \
     va_end(arguments); \
-    rf_pool_defer(test_pool, free, result); \
   }
 
 void fail_test(const char *file, int line, const char *format, ...) {
@@ -57,12 +56,16 @@ Outcome shell(const char *format, ...) {
                    read_text_file(test_pool, err, MAX_OUTPUT)};
 }
 
+Outcome succeed(const char *format, ...) {
+  FORMATTED(line)
+  const Outcome outcome = shell("%s", line);
+  if (outcome.status != 0) fail_msg("%s: status %d\n%s", line, outcome.status, outcome.err);
+  return outcome;
+}
+
 const char *recoflow(const char *format, ...) {
   FORMATTED(line)
-  const Outcome outcome = shell("\"$RECOFLOW\" %s", line);
-  if (outcome.status != 0)
-    fail_msg("recoflow %s: status %d\n%s", line, outcome.status, outcome.err);
-  return outcome.out;
+  return succeed("\"$RECOFLOW\" %s", line).out;
 }
 
 Outcome run_page(const char *page) {

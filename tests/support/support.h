@@ -34,6 +34,8 @@ typedef struct {
 // Runs a line in sh, where $RECOFLOW is the program, $RECOFLOW_SOURCE the source tree and, after
 // need_reference_data(), $DATA the reference data.
 Outcome shell(const char *format, ...) PRINTF_LIKE(1);
+// The same, for a line that must end with status 0.
+Outcome succeed(const char *format, ...) PRINTF_LIKE(1);
 // Runs the program with these arguments, expects status 0 and returns its standard output.
 const char *recoflow(const char *format, ...) PRINTF_LIKE(1);
 // Follows a page under docs/, which must succeed. tests/python/test_manual.py does the other pages.

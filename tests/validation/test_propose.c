@@ -80,8 +80,7 @@ TEST_CASE(surfaces_are_placed_by_their_hits_and_keep_what_is_given) {
                            "  surfaces: {sp1: null, b2: {z: null}}\n"
                            "nodes: {hits: {simulation: {pileup: 20}}}\n");
   const Outcome outcome =
-      shell("$RECOFLOW propose moved.yaml --simulate 3 --min-pt 0.2 >full.yaml");
-  assert_int_equal(outcome.status, 0);
+      succeed("$RECOFLOW propose moved.yaml --simulate 3 --min-pt 0.2 >full.yaml");
   assert_contains(outcome.err, "no material for sp1;");
   recoflow("run full.yaml --simulate 1 --seed 2 -o t.db");
   assert_between(cut("tracker", "surfaces", "sp1.z.0"), 124.5, 124.6);

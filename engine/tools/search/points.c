@@ -113,7 +113,7 @@ Series open_series(RfPool *pool, Session *session) {
   const Series series = {
       .session = session,
       .writer = run_writer_open(pool, session->options.output, &session->caller->cancelled)};
-  run_writer_group(series.writer, true);
+  run_writer_group(series.writer);
   return series;
 }
 
