@@ -23,10 +23,12 @@ typedef struct {
 
 struct Command {
   const char *name;
-  const char *arguments; // as in the usage line: "DB SQL-or-name"
+  struct {
+    const char *usage; // "DB SQL-or-name"
+    int least, most;
+  } arguments;
   const char *summary;
-  const char *examples; // lines for --help; may be NULL
-  int min_arguments, max_arguments;
+  const char *examples;             // lines for --help; may be NULL
   const struct poptOption *options; // may be NULL
   // What follows the result's text, if anything does.
   void (*print)(RfPool *pool, RfResult *result);

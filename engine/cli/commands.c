@@ -56,13 +56,11 @@ static const struct poptOption run_options[] = {
 
 static const Command run_command = {
     .name = "run",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, INT_MAX},
     .summary = "Run a named pipeline or a YAML file, and append the run to a database",
     .examples = "  recoflow run demo\n"
                 "  recoflow run PIPELINE --simulate 100 --label first\n"
                 "  recoflow run my_cuts.yaml -g GEOMETRY -i EVENTS --set NODE.PARAM=8 -o my.db\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = run_options,
     .main = execute_run};
 
@@ -75,12 +73,10 @@ static const struct poptOption bench_options[] = {
 
 static const Command bench_command = {
     .name = "bench",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, INT_MAX},
     .summary = "Measure throughput, latency, memory and time per node",
     .examples = "  recoflow bench PIPELINE -g GEOMETRY -i EVENTS\n"
                 "  recoflow bench PIPELINE --simulate 16 --backend cpu --threads 1\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = bench_options,
     .print = print_bench};
 
@@ -88,12 +84,10 @@ static const struct poptOption verify_options[] = {RUN_OPTION_GROUPS, POPT_TABLE
 
 static const Command verify_command = {
     .name = "verify",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, INT_MAX},
     .summary = "Run on the GPU and on the CPU, and compare every node's output",
     .examples = "  recoflow verify demo\n"
                 "  recoflow verify PIPELINE -g GEOMETRY -i EVENTS --events 100\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = verify_options,
     .print = print_verify};
 
@@ -109,12 +103,10 @@ static const struct poptOption scan_options[] = {
 
 static const Command scan_command = {
     .name = "scan",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, INT_MAX},
     .summary = "Run a grid or list of parameter values on events that are read once",
     .examples = "  recoflow scan PIPELINE --simulate 20"
                 " --vary NODE.PARAM=4:12:5 --vary NODE.OTHER=on,off\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = scan_options,
     .print = print_scan};
 
@@ -136,13 +128,11 @@ static const struct poptOption tune_options[] = {
 
 static const Command tune_command = {
     .name = "tune",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, INT_MAX},
     .summary = "Search parameters for the best trade between metrics, and write the choice as YAML",
     .examples = "  recoflow tune PIPELINE --simulate 40 --vary NODE.PARAM=1:20"
                 " --vary 'NODE.KEYED.*=100:900' \\\n"
                 "    --maximize GOOD --minimize BAD --require 'GOOD>=0.94'\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = tune_options,
     .print = print_tune};
 
@@ -164,12 +154,10 @@ static const struct poptOption propose_options[] = {
 
 static const Command propose_command = {
     .name = "propose",
-    .arguments = "DETECTOR",
+    .arguments = {"DETECTOR", 1, INT_MAX},
     .summary = "Propose layer pairs and their cuts from events with truth, as YAML",
     .examples = "  recoflow propose my_detector.yaml -i EVENTS > my_tracking.yaml\n"
                 "  recoflow propose cms-pixel --simulate 20 --min-pt 0.5 > soft.yaml\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = propose_options};
 
 static const struct poptOption neighbours_options[] = {
@@ -183,28 +171,26 @@ static const struct poptOption neighbours_options[] = {
 
 static const Command neighbours_command = {
     .name = "neighbours",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, 1},
     .summary = "Derive a calorimeter's table of neighbours from its cells' positions or indices",
     .examples = "  recoflow neighbours my_calorimeter.yaml -g geometry\n"
                 "  recoflow neighbours cms-pf-hcal -g geometry --indices iphi,ieta\n",
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = neighbours_options,
     .print = print_files};
 
 static const Command rerun_command = {
     .name = "rerun",
-    .arguments = "DB[:RUN]",
+    .arguments = {"DB[:RUN]", 1, INT_MAX},
     .summary = "Repeat a run from the database alone, and say whether the output is the same",
     .examples = "  recoflow rerun results/runs.db:3\n"
                 "  recoflow rerun theirs.db -i MOVED_EVENTS -g MOVED_GEOMETRY -o mine.db\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = run_options,
     .print = print_rerun};
 
-static const Command list_command = {
-    .name = "list", .arguments = "", .summary = "List the named pipelines", .print = print_list};
+static const Command list_command = {.name = "list",
+                                     .arguments = {"", 0, 0},
+                                     .summary = "List the named pipelines",
+                                     .print = print_list};
 
 static const struct poptOption modules_options[] = {
     TEXT_OPTION(
@@ -215,27 +201,22 @@ static const struct poptOption modules_options[] = {
 
 static const Command modules_command = {
     .name = "modules",
-    .arguments = "[NAME]",
+    .arguments = {"[NAME]", 0, 1},
     .summary = "List the modules, or show one's ports, parameters and columns",
-    .max_arguments = 1,
     .options = modules_options,
     .print = print_list};
 
 static const Command check_command = {
     .name = "check",
-    .arguments = "PIPELINE",
+    .arguments = {"PIPELINE", 1, 1},
     .summary = "Check a pipeline and print it as YAML that runs as it is",
     .examples = "  recoflow check demo > mine.yaml\n",
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = setting_options};
 
 static const Command graph_command = {.name = "graph",
-                                      .arguments = "PIPELINE",
+                                      .arguments = {"PIPELINE", 1, 1},
                                       .summary = "Print a pipeline's graph as Graphviz text",
                                       .examples = "  recoflow graph demo | dot -Tsvg > demo.svg\n",
-                                      .min_arguments = 1,
-                                      .max_arguments = 1,
                                       .options = setting_options};
 
 static const struct poptOption query_options[] = {
@@ -246,25 +227,22 @@ static const struct poptOption query_options[] = {
 
 static const Command query_command = {
     .name = "query",
-    .arguments = "DB SQL-or-name",
+    .arguments = {"DB SQL-or-name", 0, 2},
     .summary = "Ask a results database, in SQL or by a query's name",
     .examples = "  recoflow query --list\n"
                 "  recoflow query results/runs.db cutflow --run 2\n"
                 "  recoflow query results/runs.db 'SELECT * FROM counts WHERE run = :run' "
                 "--format csv\n"
                 "  recoflow query results/runs.db my_query.sql\n",
-    .max_arguments = 2,
     .options = query_options,
     .main = execute_query};
 
 static const Command diff_command = {
     .name = "diff",
-    .arguments = "DB[:RUN] DB[:RUN]",
+    .arguments = {"DB[:RUN] DB[:RUN]", 2, 2},
     .summary = "Compare two runs; the exit status is 0 only if their outputs are equal",
     .examples = "  recoflow diff results/runs.db:1 results/runs.db:last\n"
                 "  recoflow diff cpu.db gpu.db:my-label\n",
-    .min_arguments = 2,
-    .max_arguments = 2,
     .print = print_diff};
 
 static const struct poptOption report_options[] = {
@@ -280,13 +258,11 @@ static const struct poptOption report_options[] = {
 
 static const Command report_command = {
     .name = "report",
-    .arguments = "DB[:RUN]...",
+    .arguments = {"DB[:RUN]...", 1, INT_MAX},
     .summary = "Write an HTML report on a run, a scan or a tune, or one that compares runs",
     .examples = "  recoflow report results/runs.db\n"
                 "  recoflow report results/runs.db --event 0-7,12\n"
                 "  recoflow report results/runs.db:1 results/runs.db:tuned -o comparison.html\n",
-    .min_arguments = 1,
-    .max_arguments = INT_MAX,
     .options = report_options,
     .print = print_files};
 
@@ -295,11 +271,9 @@ static const struct poptOption trace_options[] = {
 
 static const Command trace_command = {
     .name = "trace",
-    .arguments = "DB[:RUN]",
+    .arguments = {"DB[:RUN]", 1, 1},
     .summary = "Write a run's timeline as Chrome trace JSON, for Perfetto",
     .examples = "  recoflow trace results/runs.db -o timeline.json\n",
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = trace_options,
     .print = print_trace};
 
@@ -315,13 +289,11 @@ static const struct poptOption export_options[] = {
 
 static const Command export_command = {
     .name = "export",
-    .arguments = "DB[:RUN] -o PATH",
+    .arguments = {"DB[:RUN] -o PATH", 1, 1},
     .summary = "Write a run's tables as files, or as plain rows in another database",
     .examples = "  recoflow export results/runs.db -o tables --format npz\n"
                 "  recoflow export packed.db:2 -o plain.db\n"
                 "  recoflow export PIPELINE --simulate 1000 -o events --format npz\n",
-    .min_arguments = 1,
-    .max_arguments = 1,
     .options = export_options,
     .print = print_export};
 
@@ -332,11 +304,9 @@ static const struct poptOption merge_options[] = {
     TEXT_OPTION("label", 0, "the merged run's label", "TEXT"), POPT_TABLEEND};
 
 static const Command merge_command = {.name = "merge",
-                                      .arguments = "SHARD_DB[:RUN]...",
+                                      .arguments = {"SHARD_DB[:RUN]...", 1, INT_MAX},
                                       .summary = "Join the runs of shards into one run",
                                       .examples = "  recoflow merge -o all.db shards/*.db\n",
-                                      .min_arguments = 1,
-                                      .max_arguments = INT_MAX,
                                       .options = merge_options,
                                       .print = print_merge};
 

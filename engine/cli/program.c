@@ -79,7 +79,7 @@ static poptContext parse(Invocation *call, int argc, const char **argv) {
       poptGetContext(NULL, argc, argv, numbered(pool, table, &names), POPT_CONTEXT_NO_EXEC);
   if (!parser) rf_fail(RF_FAILED, "out of host memory");
   rf_pool_defer(pool, free_parser, parser);
-  poptSetOtherOptionHelp(parser, rf_text(pool, "%s [OPTIONS]", command->arguments));
+  poptSetOtherOptionHelp(parser, rf_text(pool, "%s [OPTIONS]", command->arguments.usage));
 
   int outcome;
   while ((outcome = poptGetNextOpt(parser)) > 0) {
@@ -119,9 +119,9 @@ static void carry_out(const Program *program, const Command *command, int argc, 
     if (command->examples) printf("\nExamples:\n%s", command->examples);
     return;
   }
-  if (call.arguments.count < command->min_arguments ||
-      call.arguments.count > command->max_arguments)
-    rf_fail(RF_USAGE, "usage: %s %s [OPTIONS]; see `%s --help`", argv[0], command->arguments,
+  if (call.arguments.count < command->arguments.least ||
+      call.arguments.count > command->arguments.most)
+    rf_fail(RF_USAGE, "usage: %s %s [OPTIONS]; see `%s --help`", argv[0], command->arguments.usage,
             argv[0]);
   open_context(&call, program->prepare);
   (command->main ? command->main : execute_command)(&call);
