@@ -147,8 +147,7 @@ static void dispatch(void *context) {
   }
 }
 
-// Started with a standard stream closed, we would open a database under its number and print into
-// it.
+// With a standard stream closed, we would open a database under its number and print into it.
 static void occupy_closed_streams(void) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
     if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != stream) exit(RF_FAILED);

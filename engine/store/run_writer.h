@@ -46,8 +46,7 @@ typedef struct {
 // failure while a batch was stored it first undoes what is uncommitted.
 const char *run_writer_end(RunWriter *writer, RunEnd end);
 
-// For a benchmark, after the end: the run's events and wall time become those that it timed.
-// Commits.
+// For a benchmark, after the end: commits the events and wall time that it timed as the run's.
 void run_writer_set_rate(RunWriter *writer, int64_t events, double wall_s);
 
 // From now on a run's beginning and its end as `done` wait for the next commit, so that many short

@@ -1,5 +1,4 @@
-// One event's rows of a packed table (see output.h) or of an Arrow block, in the order of their
-// key.
+// One event's rows of a packed table (see output.h) or an Arrow block, in the order of their key.
 #pragma once
 
 #include "engine/store/column_reader.h"

@@ -1,5 +1,4 @@
-// A file that appears under its name only when it is whole, so a failed export leaves no half of
-// one.
+// A file that appears under its name only when it is whole, so a failure leaves no half of one.
 #pragma once
 #include <stdio.h>
 

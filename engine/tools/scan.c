@@ -67,11 +67,9 @@ static RfNames varied_values(RfPool *pool, const RfParam *param, const char *giv
 
 static Point with_value(RfPool *pool, Point point, const char *name, const char *value) {
   if (rf_find_name(point.names, name) >= 0) rf_fail(RF_USAGE, "%s is varied twice", name);
-  Point longer = {0};
-  for (int i = 0; i <= point.names.count; i++) {
-    rf_add_name(pool, &longer.names, i < point.names.count ? point.names.items[i] : name);
-    rf_add_name(pool, &longer.values, i < point.names.count ? point.values.items[i] : value);
-  }
+  Point longer = {rf_copy_names(pool, point.names), rf_copy_names(pool, point.values)};
+  rf_add_name(pool, &longer.names, name);
+  rf_add_name(pool, &longer.values, value);
   return longer;
 }
 

@@ -1,5 +1,4 @@
-// Writes the tables of a data set a piece at a time: as CSV or uncompressed npz, or through the
-// host.
+// Writes a data set's tables a piece at a time: as CSV or uncompressed npz, or through the host.
 #pragma once
 #include "engine/base/readers.h"
 #include "engine/tools/output_file.h"

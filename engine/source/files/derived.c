@@ -3,8 +3,7 @@
 #include "engine/base/hash.h"
 
 // It depends on the values alone, so every file, table and shard gives an event the same number.
-// Where (run, event) or (run, lumi, event) fit, they stand side by side in decimal; else it is a
-// hash.
+// Where (run, event) or (run, lumi, event) fit, they stand side by side in decimal; else a hash.
 static int64_t join_values(const int64_t *values, int count) {
   static const int64_t limits[][3] = {{9000000, 1000000000000}, {900000, 10000, 1000000000}};
   if (count == 1) return values[0];

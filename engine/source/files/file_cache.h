@@ -22,8 +22,7 @@ typedef struct FileCache FileCache;
 // Its temporary file is made when first written, in `folder`, or for NULL in $TMPDIR.
 FileCache *cache_new(RfPool *pool, const char *folder);
 FileCache *cache_in_memory(RfPool *pool); // for tables that never were on a disk
-// For $TMPDIR, with a crew of so many threads to decode files into it. The others have a crew of
-// one.
+// For $TMPDIR, with a crew of so many threads to decode files into it. The others have one thread.
 FileCache *cache_with_threads(RfPool *pool, int threads);
 Crew *cache_crew(const FileCache *cache);
 

@@ -1,5 +1,4 @@
-// The formats that a table's file may have, and the reader of each: the library's own, or the
-// host's.
+// The formats that a table's file may have, and the reader of each: the library's or the host's.
 #pragma once
 
 #include "engine/base/readers.h"

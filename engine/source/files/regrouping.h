@@ -1,5 +1,4 @@
-// Rewrites a stored table so that each event's rows are adjacent, without those that are filtered
-// out.
+// Rewrites a stored table so that each event's rows are adjacent, less those that are filtered out.
 #pragma once
 
 #include "engine/source/files/event_index.h"

@@ -57,8 +57,7 @@ static WantedColumn want_column(RfPool *pool, const TableRequest *request, const
   return wanted;
 }
 
-// A derived number must be made in the same way in all tables, but a plain column may have any
-// name.
+// A derived number must be made alike in all tables, but a plain column may have any name.
 static const ColumnMapping *event_mapping_of(const TableRequest *request) {
   const ColumnMapping *own = find_mapping(request, "event");
   return !own && is_derived(request->usual_event) ? request->usual_event : own;

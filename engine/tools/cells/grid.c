@@ -34,8 +34,7 @@ static void place_cells(Layer *layer, Frame frame) {
   }
 }
 
-// The first index may wrap, which the positions then confirm. Either may skip 0, as CMS's ieta
-// does.
+// The first index may wrap, which the positions then confirm. Either may skip 0, like CMS's ieta.
 static void complete_indices(Layer *layer) {
   for (int axis = 1; axis >= 0; axis--) {
     double low = HUGE_VAL, high = -HUGE_VAL;

@@ -90,8 +90,7 @@ static void add_metric(ScanTable *table, const char *node, const char *name) {
              metric_title(table->pool, table->graph, node, name));
 }
 
-// The two leading metrics of each node whose figures changed; then, if there is room, others that
-// did.
+// The two leading metrics of each node whose figures changed; then others that did, if they fit.
 static void add_metrics(ScanTable *table) {
   sqlite3_stmt *metrics = db_prepare(
       table->pool, table->db,

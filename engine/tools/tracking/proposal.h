@@ -39,8 +39,7 @@ typedef struct {
   double z_min, z_max, dr_max, phi_cut, z0_cut, max_curvature;
 } ProposedPair;
 
-// The cuts of `links`: the kink at a triplet's middle hit, and the approach of one that starts
-// here.
+// The cuts of `links`: the kink at a triplet's middle hit, and the approach of one from here.
 typedef struct {
   Layer given;
   int64_t n_hits;

@@ -91,8 +91,7 @@ static bool is_over(const Sensor *sensor, Triple point, double margin) {
          fabs(dot(offset, sensor->axis_y)) <= sensor->half_y + margin;
 }
 
-// A pion's loss of energy rises as 1 / beta^2. One that stops is marked as having made its half
-// turn.
+// A pion's loss of energy rises as 1 / beta^2. One that stops counts as having made its half turn.
 static void slow_down(Helix *helix, double momentum, double fast_loss) {
   if (fast_loss == 0) return;
   const double mass = 0.13957, energy = sqrt(momentum * momentum + mass * mass);
