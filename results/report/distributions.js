@@ -10,6 +10,8 @@ const TABLE_TITLES = new Map(
     calo_cells: 'Topological clusters',
     pf_clusters: 'Particle-flow clusters',
     pf_fractions: 'Particle-flow clusters',
+    jets: 'Jets',
+    missing_et: 'Missing ET',
   }),
 );
 
@@ -171,35 +173,34 @@ function histogramPlot(histogram) {
         peaked && point.y === 0 ? {...point, y: floor, about: `${label}: none`} : point,
       ),
     );
-  const plot =
-    heights.length > 0 &&
-    binnedPlot({
-      title: name,
-      series,
-      draw,
-      remark: [selection, outside > 0 && `${formatNumber(100 * share, 2)}% outside`]
-        .filter(Boolean)
-        .join('; '),
-      x: {
-        title: axisTitle(name, unit),
-        logarithmic,
-        min: edges[0],
-        max: edges.at(-1),
-        ticks: whole ? {precision: 0} : {},
-      },
-      y: {
-        title: 'entries / event / bin',
-        logarithmic: peaked,
-        min: peaked ? floor : 0,
-        max: peaked ? 1.8 * heights.at(-1) : undefined,
-      },
-    });
-  if (plot) plot.firstChild.title = meaning;
+  const plot = binnedPlot({
+    title: name,
+    series,
+    draw,
+    remark: [selection, outside > 0 && `${formatNumber(100 * share, 2)}% outside`]
+      .filter(Boolean)
+      .join('; '),
+    x: {
+      title: axisTitle(name, unit),
+      logarithmic,
+      min: edges[0],
+      max: edges.at(-1),
+      ticks: whole ? {precision: 0} : {},
+    },
+    y: {
+      title: 'entries / event / bin',
+      logarithmic: peaked,
+      min: peaked ? floor : 0,
+      max: peaked ? 1.8 * heights.at(-1) : undefined,
+    },
+  });
+  plot.firstChild.title = meaning;
   return plot;
 }
 
 function distributionsSection() {
-  const groups = groupBy(report.histograms, ({table: name}) => TABLE_TITLES.get(name) ?? name);
+  const filled = report.histograms.filter(({series}) => series.some(one => sum(one.counts) > 0));
+  const groups = groupBy(filled, ({table: name}) => TABLE_TITLES.get(name) ?? name);
   const isCut = runs.some(run => run.about.events - run.about.failed_events > report.events);
   return (
     groups.size > 0 && [

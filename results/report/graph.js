@@ -49,7 +49,8 @@ function nodeBox(run, node, x, y, height) {
     }),
     text(1, {class: 'name', ...squeezed}, node),
     ms && text(2, {}, formatTime(ms)),
-    rows !== undefined && text(3, {class: 'rows'}, `${formatNumber(rows, 3)} rows`),
+    rows !== undefined &&
+      text(3, {class: 'rows'}, `${formatNumber(rows, 3)} ${rows === 1 ? 'row' : 'rows'}`),
   ];
 }
 

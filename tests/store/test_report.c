@@ -1,4 +1,6 @@
 // `recoflow report`, as a browser shows it.
+#include <string.h>
+
 #include "tests/store/browser.h"
 #include "tests/support/support.h"
 
@@ -100,6 +102,17 @@ TEST_CASE(scans_and_tunes_get_their_plots) {
                "There is nothing to draw");
 }
 
+TEST_CASE(a_run_without_events_has_no_empty_sections) {
+  need_chromium();
+  recoflow("run cms-pf-hcal --simulate 1 --shard 0/2 -o a.db");
+  assert_string_equal(sql_text("a.db", "SELECT events FROM runs"), "0");
+  recoflow("report a.db");
+  const char *found = read_report();
+  assert_contains(found, "section runs");
+  assert_null(strstr(found, "section event"));
+  assert_null(strstr(found, "section distributions"));
+}
+
 TEST_CASE(wrong_options_are_refused) {
   recoflow("run cms-pf-hcal --simulate 1 -o a.db");
   assert_refused("--event|no finished event '5'", "report a.db --event 5");
@@ -113,6 +126,7 @@ int main(void) {
                                      TEST(a_run_in_arrow_files_is_plotted),
                                      TEST(a_menu_shows_its_rates_and_jets),
                                      TEST(scans_and_tunes_get_their_plots),
+                                     TEST(a_run_without_events_has_no_empty_sections),
                                      TEST(wrong_options_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
