@@ -29,13 +29,18 @@ def draw_classes(axes: Axes, event: Event, cells: Rows, shown: list[int]) -> Non
         cell(axes, (cells.eta[i], cells.phi[i]), CELL, [(shade, 1)], name)
 
 
-def draw_clusters(axes: Axes, event: Event, node: str, cells: Rows, shown: list[int]) -> None:
+def draw_clusters(
+    axes: Axes, event: Event, node: str, cells: Rows, shown: list[int], first_colour: int
+) -> int:
+    """Returns the next free colour: one that came again would suggest the same cluster."""
     every = event.query("SELECT cell, cluster, weight FROM calo_cells WHERE node = ?", node)
     members = every[np.isin(every.cell, shown)].view(np.recarray)
-    shades = {cluster: colour(i) for i, cluster in enumerate(np.unique(members.cluster))}
+    clusters = np.unique(members.cluster)
+    shades = {cluster: colour(i) for i, cluster in enumerate(clusters, first_colour)}
     for i in np.unique(members.cell):
         shares = [(shades[row.cluster], row.weight) for row in members[members.cell == i]]
         cell(axes, (cells.eta[i], cells.phi[i]), CELL, shares)
+    return first_colour + len(clusters)
 
 
 def merged_showers(event: Event, cells: Rows) -> tuple[float, float]:
@@ -59,8 +64,8 @@ def sketch() -> Figure:
         inside = (abs(cells.eta - eta) < size[0] / 2) & (abs(cells.phi - phi) < size[1] / 2)
         shown = np.flatnonzero(inside).tolist()
         draw_classes(classes, event, cells, shown)
-        draw_clusters(grown, event, "grow", cells, shown)
-        draw_clusters(split, event, "split", cells, shown)
+        free_colour = draw_clusters(grown, event, "grow", cells, shown, 0)
+        draw_clusters(split, event, "split", cells, shown, free_colour)
         maxima = cells[event.query("SELECT seed_cell FROM calo_clusters").seed_cell]
 
     split.plot(maxima.eta, maxima.phi, "w*", mec="k", ms=10, label="local maximum")
