@@ -1,9 +1,7 @@
 """Raw buffers and fired pixels from memory."""
 
 import re
-import struct
 
-import numpy as np
 import pyarrow as pa
 
 import recoflow
@@ -30,8 +28,7 @@ def test_buffers_are_pushed_as_the_manual_says(tmp_path):
     expected = recoflow.run("cms-pixel-raw", "file.bin", geometry="conditions")
     assert len(expected["tracks"]) > 100
 
-    names = {"struct": struct, "np": np, "pa": pa, "recoflow": recoflow}
-    names["buffers"] = buffers_of(events[0])
+    names = {"buffers": buffers_of(events[0])}
     exec(re.findall("```python\n(.*?)```", (SOURCE / "docs/pixels.md").read_text(), re.S)[0], names)
     first = expected["tracks"].filter(pa.compute.field("event") == 0)
     assert names["result"]["tracks"]["pt"].equals(first["pt"])
