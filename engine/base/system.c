@@ -85,6 +85,11 @@ bool write_at(int descriptor, int64_t offset, const void *bytes, size_t size) {
   return true;
 }
 
+const char *temporary_folder(void) {
+  const char *folder = getenv("TMPDIR");
+  return folder && *folder ? folder : P_tmpdir;
+}
+
 const char *parent_folder(RfPool *pool, const char *path) {
   return dirname(rf_text(pool, "%s", path));
 }

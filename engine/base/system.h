@@ -11,6 +11,7 @@ int64_t file_size(const char *path); // 0 if it is missing
 bool same_file(const char *a, const char *b);
 const char *absolute_path(RfPool *pool, const char *path); // as given, if it does not exist
 const char *parent_folder(RfPool *pool, const char *path);
+const char *temporary_folder(void); // $TMPDIR, or the system's
 
 // Both go on until they are done. The first returns less than `size` only at the file's end. After
 // an error they return -1 and false, with errno.

@@ -19,7 +19,7 @@ static double waited_s; // in all
 static FILE *temporary_file(void) {
   const char *folder = getenv("TMPDIR");
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/recoflow-XXXXXX", folder ? folder : "/tmp");
+  snprintf(path, sizeof path, "%s/recoflow-XXXXXX", folder && *folder ? folder : P_tmpdir);
   const int file = mkostemp(path, O_CLOEXEC);
   return file >= 0 && unlink(path) == 0 ? fdopen(file, "w+") : NULL;
 }

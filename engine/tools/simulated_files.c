@@ -48,9 +48,10 @@ static void write_lot(const Saving *saving, const Lot *lot) {
   const SimulatedTables *sample = saving->simulated->sample;
   for (int64_t e = 0; e < lot->events.count; e++) {
     const int64_t number = lot->events.items[e].number;
-    for (int t = 0; t < sample->count; t++)
-      write_rows(lot->pools[e], saving->writers[t],
-                 find_simulated(lot->made[e], sample->tables[t].file), number);
+    for (int t = 0; t < sample->count; t++) {
+      const SimulatedTable *made = find_simulated(lot->made[e], sample->tables[t].file);
+      if (made) write_rows(lot->pools[e], saving->writers[t], made, number);
+    }
     table_writer_add(saving->listing, 1, (const void *[]){&number});
     rf_pool_clear(lot->pools[e]);
   }

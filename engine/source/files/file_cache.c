@@ -62,9 +62,8 @@ static void close_cache(void *resource) {
 }
 
 static FileCache *new_cache(RfPool *pool, const char *folder, int threads) {
-  if (!folder) folder = getenv("TMPDIR");
   FileCache *cache = NEW(pool, FileCache, 1);
-  cache->folder = rf_text(pool, "%s", folder && *folder ? folder : P_tmpdir);
+  cache->folder = rf_text(pool, "%s", folder ? folder : temporary_folder());
   cache->n_temporaries = threads < MAX_TEMPORARIES ? (unsigned)threads : MAX_TEMPORARIES;
   for (int i = 0; i < MAX_TEMPORARIES; i++) cache->temporaries[i].descriptor = -1;
   pthread_mutex_init(&cache->lock, NULL);

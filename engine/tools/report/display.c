@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "engine/base/log.h"
+#include "engine/base/system.h"
 #include "engine/sink/description.h"
 #include "engine/sink/recording.h"
 #include "engine/tools/replay.h"
@@ -23,7 +24,7 @@ typedef struct {
 static void remove_file(void *path) { unlink(path); }
 
 static const char *temporary_file(RfPool *pool) {
-  char *path = rf_text(pool, "%s/recoflow-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+  char *path = rf_text(pool, "%s/recoflow-XXXXXX", temporary_folder());
   const int file = mkstemp(path);
   if (file < 0) rf_fail(RF_FAILED, "%s: %s", path, strerror(errno));
   close(file);
