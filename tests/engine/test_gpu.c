@@ -108,6 +108,14 @@ TEST_CASE(large_events_get_small_batches_and_little_memory) {
                   8000000000);
 }
 
+TEST_CASE(a_gated_source_gets_larger_batches) {
+  need_gpu();
+  recoflow("bench cms-pixel-11_2 --simulate 32 --set hits.simulation.pileup=5 --set hits.when=gate"
+           " --set 'nodes.gate={module: decision, params: {prescale: 10}}' --backend cuda"
+           " --seconds 0.01 -o out.db");
+  assert_int_equal(sql_int("out.db", "SELECT value FROM figures WHERE name = 'batch'"), 256);
+}
+
 TEST_CASE(arcs_and_any_field_give_the_same_bits) {
   need_gpu();
   static const char *const fields[] = {"0.006", "-0.006", "0"};
@@ -123,6 +131,7 @@ int main(void) {
       TEST(arcs_and_any_field_give_the_same_bits),
       TEST(scans_give_the_sums_of_the_cpu),
       TEST(large_events_get_small_batches_and_little_memory),
+      TEST(a_gated_source_gets_larger_batches),
       TEST(simulated_events_give_the_bits_of_the_cpu),
       TEST(jets_and_menus_give_the_bits_of_the_cpu),
       TEST(reference_events_give_the_bits_of_the_cpu),
