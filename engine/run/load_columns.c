@@ -136,16 +136,50 @@ void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *col
   read_table((Loader *)load, table, columns, view, false);
 }
 
-void rf_load_column(RfLoad *load, const RfFileTable *table, const char *column, void *values) {
-  const Loader *loader = (Loader *)load;
+// -1 if the input lacks it.
+static int find_input_column(const Loader *loader, const RfFileTable *table, const char *column) {
   const Provider *provider = loader->all->provider;
   const int number = rf_find_column(table->type, column);
   RfColumnSet available = 0;
-  if (number < 0 || !provider->kind->columns(provider, table, &available) ||
-      !has_column(available, number))
+  if (number < 0 || !provider->kind->columns(provider, table, &available)) return -1;
+  return has_column(available, number) ? number : -1;
+}
+
+void rf_load_column(RfLoad *load, const RfFileTable *table, const char *column, void *values) {
+  const Loader *loader = (Loader *)load;
+  const int number = find_input_column(loader, table, column);
+  if (number < 0)
     reject_module(loader->all->plan.source, NULL, "the input has no column %s.%s", table->name,
                   column);
   read_column(loader, table, number, table->type->columns[number].type, values);
+}
+
+// NULL unless the rows lie in the host's memory in one piece, and need no conversion or check.
+static const void *values_at_hand(const Provider *provider, ColumnOfParts wanted) {
+  const FileRows from =
+      provider->kind->stored ? take_adjacent_rows(provider, &wanted) : (FileRows){0};
+  if (wanted.n_parts || !from.rows.count) return NULL;
+  const StoredColumn *column = &from.file->stored->columns[wanted.column];
+  const bool is_checked = (rf_is_real(wanted.type) && must_be_finite(from.file, wanted.column)) ||
+                          from.file->stored->broken_end;
+  if (!column->memory || column->on_gpu || column->decoding || is_checked ||
+      !is_native(column->encoding, wanted.type) || from.file->scales[wanted.column] != 1 ||
+      (uintptr_t)column->memory % (size_t)column->encoding.size)
+    return NULL;
+  return column->memory + from.rows.first * column->encoding.size;
+}
+
+const void *rf_load_borrow(RfLoad *load, const RfFileTable *table, const char *column, Rows rows) {
+  const Loader *loader = (Loader *)load;
+  const int number = find_input_column(loader, table, column);
+  if (number < 0) return NULL;
+  const RfValueType type = table->type->columns[number].type;
+  const ColumnOfParts wanted = {load->n_events, loader->parts, table, number, type};
+  const void *at_hand = loader->lane ? NULL : values_at_hand(loader->all->provider, wanted);
+  if (at_hand) return at_hand;
+  void *values = rf_load_scratch(load, rows.count, rf_value_size(type));
+  read_column(loader, table, number, type, values);
+  return values;
 }
 
 const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,

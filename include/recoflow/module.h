@@ -245,6 +245,8 @@ void rf_load_table_aside(RfLoad *load, const RfFileTable *table, const char *col
                          RfViewAt view);
 // One column that the input has, into memory of the load with room for its rows.
 void rf_load_column(RfLoad *load, const RfFileTable *table, const char *column, void *values);
+// Or only to be read, until load() returns, which may save a copy; NULL if the input lacks it.
+const void *rf_load_borrow(RfLoad *load, const RfFileTable *table, const char *column, Rows rows);
 // All 64 bits of one of its `identifiers`, until load() returns; `rows` are the view's.
 const int64_t *rf_load_identifiers(RfLoad *load, const RfFileTable *table, const char *column,
                                    Rows rows);

@@ -2,6 +2,10 @@
 
 #include "modules/cells/no_time.h"
 
+static RfFloats time_marks(const RfLoad *load) {
+  return ((const CellsParams *)load->params)->no_time;
+}
+
 // If the table `travels`, it is a member of `loaded`.
 static void read_listed(RfLoad *load, bool travels, ReadoutTable *listed) {
   const CellsState *state = load->state;
@@ -16,7 +20,7 @@ static void read_listed(RfLoad *load, bool travels, ReadoutTable *listed) {
     load_dense_numbers(load, &state->numbers, &calo_readout_file, rows, listed->cell);
   else
     load_cell_numbers(load, &state->numbers, &calo_readout_file, "cell", rows, listed->cell);
-  blank_marked_times(load, ((const CellsParams *)load->params)->no_time, listed->time, rows.count);
+  blank_marked_times(load, time_marks(load), listed->time, rows.count);
 }
 
 static bool lists_cells_in_order(RfLoad *load, Rows rows) {
@@ -25,19 +29,21 @@ static bool lists_cells_in_order(RfLoad *load, Rows rows) {
   if (!state->is_dense && has_own_identifiers(numbers))
     return !memcmp(rf_load_identifiers(load, &calo_readout_file, "cell", rows),
                    numbers->identifiers.values, (size_t)rows.count * sizeof(int64_t));
-  ReadoutTable listed;
-  rf_load_table_aside(load, &calo_readout_file, "cell", AS(ReadoutTable, &listed));
-  const int32_t *cells = state->is_dense ? numbers->cells_by_row : listed.cell;
+  const int32_t *cells = state->is_dense ? numbers->cells_by_row
+                                         : rf_load_borrow(load, &calo_readout_file, "cell", rows);
   int32_t differences = 0;
   for (int32_t row = 0; row < (cells ? rows.count : 0); row++) differences |= cells[row] ^ row;
   return !differences;
 }
 
-// An event on the host that has every cell in order, and no flags, is by slot already.
+// An event on the host that has every cell in order, and no flags, is by slot already. Its marked
+// times are left for later, when only the pulses need be searched, unless 0 is a mark.
 static bool read_if_by_slot(RfLoad *load, SignalArgs *args) {
   const CellsState *state = load->state;
   ReadoutTable *listed = &args->listed;
   if (load->on->target == TARGET_CUDA || state->has_gains || state->has_provenances) return false;
+  for (int i = 0; i < time_marks(load).count; i++)
+    if (time_marks(load).items[i] == 0) return false;
   rf_load_table_aside(load, &calo_readout_file, NULL, AS(ReadoutTable, listed));
   if (listed->rows.count != args->n_cells) return false;
   // Its scratch is free again for the times, and still in the cache.
@@ -45,11 +51,9 @@ static bool read_if_by_slot(RfLoad *load, SignalArgs *args) {
   rf_pool_clear(load->pool);
   if (!in_order) return false;
   rf_load_column(load, &calo_readout_file, "energy", args->signals.energy + args->first_slot);
-  rf_load_table_aside(load, &calo_readout_file, "time quality", AS(ReadoutTable, listed));
-  blank_marked_times(load, ((const CellsParams *)load->params)->no_time, listed->time,
-                     args->n_cells);
-  args->times = listed->time;
-  args->qualities = listed->quality;
+  // Only place_cells() writes these two.
+  args->times = (float *)rf_load_borrow(load, &calo_readout_file, "time", listed->rows);
+  args->qualities = (uint16_t *)rf_load_borrow(load, &calo_readout_file, "quality", listed->rows);
   return true;
 }
 
@@ -143,8 +147,11 @@ static void load_signals(RfLoad *load) {
     args.signals = *signals;
     args.first_slot = args.end_slot;
     args.end_slot += part->n_events * n_cells;
-    if (!read_if_by_slot(part, &args)) scatter_cells(part, &args);
+    const bool by_slot = read_if_by_slot(part, &args);
+    if (!by_slot) scatter_cells(part, &args);
     pulses[event] = pack_pulses(load, part, &args);
+    if (by_slot)
+      blank_marked_times(part, time_marks(load), pulses[event].times, pulses[event].count);
     args.earlier_pulses += pulses[event].count;
   }
   if (!signals->time) join_pulses(load, pulses, args.earlier_pulses);

@@ -130,6 +130,23 @@ def test_a_table_needs_its_name(pf):
         pf.run({"hits": pf.rows})
 
 
+@pytest.mark.parametrize("marks", [[-999], [7, 0]])
+def test_marked_times_of_cells_are_none_and_stay_in_the_callers_array(samples, marks):
+    calo = samples["calo"]
+    times = np.resize(np.float32([*marks, np.inf, 1, 0]), len(calo.rows["cell"]))
+    given = times.copy()
+    blanked = np.where(np.isin(times, [*marks, np.inf]), np.float32("nan"), times)
+    unaligned = np.frombuffer(b"?" + times.tobytes(), np.float32, offset=1)
+
+    def output_hash(time, marks=marks):
+        tables = calo.tables | {"cells": calo.rows | {"time": time}}
+        return calo.run(tables, batch=4, set={"cells.no_time": marks}).output_hash
+
+    expected = output_hash(blanked, [])
+    assert output_hash(given) == output_hash(unaligned) == expected != output_hash(given, [])
+    np.testing.assert_array_equal(given, times)
+
+
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_dense_cells_follow_the_rows_of_the_geometry(samples, shuffled):
     calo = samples["calo"]
