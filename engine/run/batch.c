@@ -173,33 +173,37 @@ static Hash hash_node(RfPool *pool, const Node *node, const EventRecord *event,
   return hash;
 }
 
-static void hash_events(Batch *batch, int thread) {
+static void hash_event(Batch *batch, int position) {
   const Graph *graph = batch->graph;
-  BatchRecord *record = &batch->record;
-  const double start = seconds_now();
-  for (int e = 0; e < record->n_events; e++) {
-    EventRecord *event = &record->events[e];
-    if (event->failure) continue;
-    for (int s = 0; s < graph->n_stored; s++) {
-      const KeptTable *stored = &graph->stored[s];
-      const Hash hash = hash_slice(batch->pool, event->hash, event->outputs[s],
-                                   stored->product->host_type, stored->columns);
-      if (!stored->product->node->module->diagnostic) event->hash = hash;
-    }
-    if (!batch->products) continue;
-    event->node_hashes = NEW(batch->pool, Hash, graph->n_nodes);
-    for (int n = 0; n < graph->n_nodes; n++)
-      event->node_hashes[n] = hash_node(batch->pool, graph->nodes[n], event,
-                                        batch->products + (size_t)e * graph->n_products);
+  EventRecord *event = &batch->record.events[position];
+  if (event->failure) return;
+  for (int s = 0; s < graph->n_stored; s++) {
+    const KeptTable *stored = &graph->stored[s];
+    const Hash hash = hash_slice(batch->pool, event->hash, event->outputs[s],
+                                 stored->product->host_type, stored->columns);
+    if (!stored->product->node->module->diagnostic) event->hash = hash;
   }
-  if (batch->options.timed)
+  if (!batch->products) return;
+  event->node_hashes = NEW(batch->pool, Hash, graph->n_nodes);
+  for (int n = 0; n < graph->n_nodes; n++)
+    event->node_hashes[n] = hash_node(batch->pool, graph->nodes[n], event,
+                                      batch->products + (size_t)position * graph->n_products);
+}
+
+void batch_hash(Batch *batch, int n_events, int thread) {
+  BatchRecord *record = &batch->record;
+  if (!batch->options.hashed || batch->n_hashed >= n_events) return;
+  const double start = seconds_now() - batch->hashing_s;
+  while (batch->n_hashed < n_events) hash_event(batch, batch->n_hashed++);
+  batch->hashing_s = seconds_now() - start;
+  if (batch->options.timed && n_events == record->n_events)
     *APPEND(batch->pool, record->spans, record->n_spans) = span_since(batch, "hash", thread, start);
 }
 
 void batch_finish(Batch *batch, int thread) {
+  const BatchHook database = batch->options.for_database, host = batch->options.for_host;
   gather_branches(batch);
-  if (batch->options.hashed) hash_events(batch, thread);
-  const BatchHook hooks[] = {batch->options.for_database, batch->options.for_host};
-  for (int i = 0; i < COUNT_OF(hooks); i++)
-    if (hooks[i].call) hooks[i].call(hooks[i].context, batch, thread);
+  if (database.call || !host.call) batch_hash(batch, batch->record.n_events, thread);
+  if (database.call) database.call(database.context, batch, thread);
+  if (host.call) host.call(host.context, batch, thread);
 }

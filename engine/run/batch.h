@@ -34,7 +34,8 @@ typedef struct {
   bool cutflow, timed, hashed;
   bool stays_on_gpu;  // the stored tables' columns, which then cannot be hashed
   bool stages_loaded; // by preload_stages()
-  BatchHook for_database, for_host;
+  BatchHook for_database;
+  BatchHook for_host; // it must call batch_hash(), and so can use each event while it is cached
 } BatchOptions;
 
 struct Batch {
@@ -49,6 +50,8 @@ struct Batch {
   BatchRecord record;
   Slice *products; // [event * n_products + product] if the graph brings back every product
   BranchResult *branches;
+  int n_hashed; // events
+  double hashing_s;
   int unfinished;                     // branches
   const struct WrittenBatch *written; // what for_database has put into files, or NULL
   struct ExportedBatch *exported;     // what for_host has made of it, or NULL
@@ -63,9 +66,11 @@ void batch_release(Batch *batch); // takes NULL
 // Once all branches are computed: the first one's failure, or NULL.
 const RfFailure *batch_failure(const Batch *batch);
 size_t batch_peak(const Batch *batch); // the most arena that a branch took
-// Then: gathers their spans and failed events, and applies `when`. If the batch is to be hashed, it
-// makes NaNs canonical and fills in the hashes of events and, with every product, of nodes.
+// Then: gathers their spans and failed events, and applies `when`, hashes and calls the hooks.
 void batch_finish(Batch *batch, int thread);
+// If the batch is to be hashed, and for those of its first events that are not yet: makes NaNs
+// canonical, and fills in the hashes of the events and, with every product, of their nodes.
+void batch_hash(Batch *batch, int n_events, int thread);
 
 // Notes an event's rows of a product: as a count, a stored table or a compared one.
 void file_product(Batch *batch, const Product *product, int position, Slice rows);

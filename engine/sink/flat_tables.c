@@ -3,6 +3,7 @@
 #include "engine/backend/gpu_memory.h"
 #include "engine/run/result_columns.h"
 #include "engine/sink/description.h"
+#include "engine/sink/stream_stores.h"
 #include "engine/store/key_order.h"
 #include "recoflow/gather.h"
 
@@ -53,6 +54,8 @@ static void *plan_column(Plan *plan, int output, Rows rows, const Field *field) 
   const SegmentKind kind = !field                           ? SEGMENT_EVENT
                            : field->role == ROLE_ROW_NUMBER ? SEGMENT_ROW_NUMBERS
                                                             : SEGMENT_COPY;
+  if (kind == SEGMENT_COPY && rows.count) // NaNs must be canonical before they are copied
+    batch_hash(plan->flattener->batch, rows.n_events, plan->flattener->thread);
   char *column = new_column(plan->flattener, rows, size);
   for (int e = 0; e < rows.n_events; e++) {
     const Slice slice = stored_slice(output, &record->events[e]);
@@ -79,7 +82,9 @@ static FlatTable plan_table(Plan *plan, int output) {
   Slice whole = {0};
   FlatTable table = {layout_of_output(batch->pool, &record, STORAGE_ROWS),
                      .rows = list_rows(plan->flattener, output, &whole)};
-  table.events = plan_column(plan, output, table.rows, NULL);
+  table.events = batch->options.stays_on_gpu
+                     ? plan_column(plan, output, table.rows, NULL)
+                     : new_column(plan->flattener, table.rows, sizeof *table.events);
   table.columns = NEW(batch->pool, const void *, table.layout.n_fields);
   const RfColumnSet on_host =
       batch->options.stays_on_gpu ? columns_on_host(batch->graph->stored[output].product) : 0;
@@ -110,31 +115,69 @@ static void fill_on_gpu(const Plan *plan) {
   rf_pool_defer(pool, await_host, rf_pool_copy(pool, &backend->ordinal, sizeof(int)));
 }
 
-// ---- The order of the keys ----
+// ---- On the host: hashes, the order of the keys, and the column `event` ----
 
-// Columns may be shared with other tables, so they are sorted into new ones.
-static void sort_rows(const Flattener *flattener, RfPool *scratch, FlatTable *table) {
+typedef struct {
+  KeyOrder order; // of the columns as they came
+  char **sorted;  // by field; NULL until a row of it moves
+} Sorter;
+
+static Sorter new_sorter(RfPool *scratch, const FlatTable *table) {
   const Rows rows = table->rows;
   const Layout *layout = &table->layout;
   int32_t most_rows = 0;
   for (int32_t e = 0; e < rows.n_events; e++)
     most_rows = max_i32(most_rows, rows.offsets[e + 1] - rows.offsets[e]);
-  KeyOrder order = key_order(scratch, layout, table->columns, most_rows);
-  char **sorted = NEW(scratch, char *, layout->n_fields); // NULL until a row of it moves
-  for (int32_t event = 0; event < rows.n_events; event++) {
-    const int32_t first = rows.offsets[event], end = rows.offsets[event + 1];
-    const int32_t *sources = order_by_key(&order, first, end);
-    for (int i = 0; i < layout->n_fields; i++) {
-      const size_t size = layout->fields[i].column.size, start = (size_t)first * size;
-      const char *values = table->columns[i];
-      if (!sorted[i] && sources && i >= order.n_unmoved)
-        sorted[i] = memcpy(new_column(flattener, rows, size), values, start);
-      if (sorted[i])
-        copy_rows(sorted[i] + start, values + start, sources, (int32_t)size, end - first);
+  const void *const *columns =
+      rf_pool_copy(scratch, table->columns, (size_t)layout->n_fields * sizeof(void *));
+  return (Sorter){key_order(scratch, layout, columns, most_rows),
+                  NEW(scratch, char *, layout->n_fields)};
+}
+
+static void gather(void *to, const void *from, const int32_t *rows, size_t size, int32_t count) {
+  if (!rows || size != sizeof(int32_t)) {
+    copy_rows(to, from, rows, (int32_t)size, count);
+    return;
+  }
+  const int32_t *values = from;
+  UNROLL for (int32_t i = 0; i < count; i++) stream_i32((int32_t *)to + i, values[rows[i]]);
+}
+
+static void fill_event(const FlatTable *table, int event, int64_t number) {
+  int64_t *events = table->events;
+  const int32_t first = table->rows.offsets[event], end = table->rows.offsets[event + 1];
+  UNROLL for (int32_t row = first; row < end; row++) stream_i64(events + row, number);
+}
+
+// Columns may be shared with other tables, so they are sorted into new ones.
+static void sort_event(const Flattener *flattener, Sorter *sorter, FlatTable *table, int event) {
+  const int32_t first = table->rows.offsets[event], end = table->rows.offsets[event + 1];
+  const int32_t *sources = order_by_key(&sorter->order, first, end);
+  char **sorted = sorter->sorted;
+  for (int i = 0; i < table->layout.n_fields; i++) {
+    const size_t size = table->layout.fields[i].column.size, start = (size_t)first * size;
+    const char *values = sorter->order.values[i];
+    if (!sorted[i] && sources && i >= sorter->order.n_unmoved)
+      table->columns[i] = sorted[i] =
+          memcpy(new_column(flattener, table->rows, size), values, start);
+    if (sorted[i]) gather(sorted[i] + start, values + start, sources, size, end - first);
+  }
+}
+
+// An event at a time, so that it comes from memory only once.
+static void finish_on_host(const Flattener *flattener, RfPool *scratch, FlatTable *tables) {
+  Batch *batch = flattener->batch;
+  const int n_tables = batch->graph->n_stored;
+  Sorter *sorters = NEW(scratch, Sorter, n_tables);
+  for (int s = 0; s < n_tables; s++) sorters[s] = new_sorter(scratch, &tables[s]);
+  for (int e = 0; e < batch->record.n_events; e++) {
+    batch_hash(batch, e + 1, flattener->thread);
+    for (int s = 0; s < n_tables; s++) {
+      sort_event(flattener, &sorters[s], &tables[s], e);
+      fill_event(&tables[s], e, batch->record.events[e].number);
     }
   }
-  for (int i = 0; i < layout->n_fields; i++)
-    if (sorted[i]) table->columns[i] = sorted[i];
+  finish_streaming();
 }
 
 typedef struct {
@@ -153,8 +196,7 @@ static void flatten(void *context) {
     return;
   }
   fill_segments(&flattener->machine->on_host, plan->n_segments, &(SegmentArgs){plan->segments});
-  for (FlatTable *table = tables; table < tables + n_tables; table++)
-    sort_rows(flattener, plan->scratch, table);
+  finish_on_host(flattener, plan->scratch, tables);
 }
 
 const FlatTable *flatten_tables(const Flattener *flattener) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/base/allowance.h"
 #include "engine/base/order.h"
 
 KeyOrder key_order(RfPool *pool, const Layout *layout, const void *const *values,
@@ -33,6 +34,18 @@ static bool find_falls(RfValueType type, const void *values, int32_t count, bool
   else
     return false;
   return true;
+}
+
+#ifdef HAVE_AVX2
+#define FOR_AVX2 __attribute__((target("avx2"), flatten))
+#else
+#define FOR_AVX2
+#endif
+
+FOR_AVX2 static bool find_falls_avx2(RfValueType type, const void *values, int32_t count,
+                                     bool is_last, uint8_t *restrict tied,
+                                     uint8_t *restrict falls) {
+  return find_falls(type, values, count, is_last, tied, falls);
 }
 
 static inline int64_t key_at(const void *values, size_t size, int32_t row) {
@@ -91,8 +104,8 @@ const int32_t *order_by_key(KeyOrder *keys, int32_t begin, int32_t end) {
     const Field *field = &layout->fields[key];
     const void *values = (const char *)keys->values[key] + (size_t)begin * field->column.size;
     const bool is_last = key == layout->n_keys - 1;
-    const bool known =
-        find_falls(field->column.type, values, count, is_last, keys->tied, keys->falls);
+    const bool known = (has_avx2() ? find_falls_avx2 : find_falls)(
+        field->column.type, values, count, is_last, keys->tied, keys->falls);
     if (known && !memchr(keys->falls, 1, (size_t)count)) continue;
     for (int32_t row = 0; row < count; row++) keys->order[row] = row;
     if (!known || !is_last || !sort_by_last_key(keys, values, field->column.size, count))
