@@ -87,7 +87,7 @@ static int count_in_range(const int64_t *integers, int count, IntegerRange range
   for (int i = 0; i < count; i++) all_bits |= (uint64_t)integers[i] - (uint64_t)range.low;
   if (all_bits <= (uint64_t)range.high - (uint64_t)range.low) return count;
   int good = 0;
-  while (integers[good] >= range.low && integers[good] <= range.high) good++;
+  while (good < count && integers[good] >= range.low && integers[good] <= range.high) good++;
   return good;
 }
 
