@@ -26,6 +26,12 @@ STEP void sort_layer(const OrderArgs *args, int32_t item) {
   bool falls = false;
   FOR_GROUP (i, 1, count) falls |= precedes(args, keys[i], rows[i], keys[i - 1], rows[i - 1]);
   if (!group_any(falls)) return;
+  if (!args->modules && !args->positions[0]) { // the key has room for the row, and then says all
+    FOR_GROUP (i, 0, count) keys[i] |= (uint32_t)rows[i];
+    group_sort(keys, count);
+    FOR_GROUP (i, 0, count) rows[i] = (int32_t)keys[i];
+    return;
+  }
   bitonic_network(count, [=](uint32_t low, uint32_t high) {
     const uint64_t key = keys[low], other_key = keys[high];
     const int32_t row = rows[low], other_row = rows[high];
