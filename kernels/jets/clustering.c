@@ -140,15 +140,18 @@ STEP void set_neighbour(Slots slots, int32_t slot, Nearest neighbour) {
 
 // ---- The start ----
 
-// About two particles to a tile, and at most as many tiles as particles.
+// About two particles to a tile, and at most as many tiles as particles. A strip is R wide, or less
+// where many particles lie within R: a window then fits its circle more closely.
 FORMULA Tiling tiling_for(int32_t count, int32_t lowest, int32_t highest, double radius) {
   const double span = max_i32(highest - lowest, 1), most = max_i32(count, 1);
-  const double fitting = 2 * PI_F64 / radius, finest = 16 * span / radius;
+  const double spacing = sqrt(2 * PI_F64 * span / most);
+  const double width = radius > 8 * spacing ? radius / 2 : radius;
+  const double fitting = 2 * PI_F64 / width, finest = 16 * span / radius;
   const int32_t n_strips = (int32_t)(fitting < sqrt(most) ? fitting : sqrt(most));
   const double wanted = most / (2 * n_strips);
   const int32_t n_rows = max_i32(1, (int32_t)(wanted < finest ? wanted : finest));
   const Tiling shape = {n_strips,       n_rows,        n_strips / (2 * PI_F64),
-                        (double)lowest, n_rows / span, sqrt(2 * PI_F64 * span / most)};
+                        (double)lowest, n_rows / span, spacing};
   return shape;
 }
 

@@ -1,6 +1,6 @@
 // An event's objects sorted into tiles, so that those near a place lie in a few runs of memory.
-// A strip is a range of azimuth, at least R wide, and is cut into tiles along the rapidity. An
-// object that goes leaves an empty slot, which a sum then takes.
+// A strip is a range of azimuth, and is cut into tiles along the rapidity. An object that goes
+// leaves an empty slot, which a sum then takes.
 #pragma once
 
 #include "kernels/jets/clustering.h"
