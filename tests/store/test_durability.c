@@ -234,7 +234,8 @@ static void survive_full_disk(const char *confined, const char *storage, const c
   const char *job = rf_text(test_pool, RUN " --storage %s", storage);
   const Outcome outcome = shell(
       "mkdir -p disk; export ROOM=$(($(wc -c <a.db) / 1024 + 700));"
-      " export JOB='cp a.db disk; \"$RECOFLOW\" %s -o disk/a.db; s=$?; mv disk/* .; exit $s'; %s",
+      " export JOB='cp a.db disk; \"$RECOFLOW\" %s -o disk/a.db; s=$?; cp -r disk/* .; exit $s';"
+      " %s",
       job, confined);
   assert_contains(outcome.err, cause);
   assert_int_equal(outcome.status, RF_FAILED);
@@ -256,7 +257,11 @@ TEST_CASE(a_full_disk_loses_nothing) {
       "unshare -rm sh -c 'mount -t tmpfs -o size=${ROOM}k none disk; eval \"$JOB\"'";
   survive_full_disk(confined, "rows", "disk is full");
   survive_full_disk(confined, "packed", "disk is full");
-  survive_full_disk(confined, "columns", ".arrow: cannot write: the disk is full");
+  // Either the database or an Arrow file may be the first to find no room.
+  survive_full_disk(confined, "columns", "disk is full");
+  survive_full_disk("unshare -rm sh -c 'mount -t tmpfs none disk; mkdir disk/a.db.columns;"
+                    " mount -t tmpfs -o size=700k none disk/a.db.columns; eval \"$JOB\"'",
+                    "columns", ".arrow: cannot write: the disk is full");
 }
 
 int main(void) {
