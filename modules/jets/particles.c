@@ -36,11 +36,16 @@ void check_particles(RfSetup *setup) {
 static double factor_to_gev(RfSetup *setup, int input, const RfColumn *size) {
   const ParticleParams *given = setup->params;
   if (given->to_gev.count) return given->to_gev.items[given->to_gev.count > 1 ? input : 0];
-  if (!size || !rf_same_text(size->unit, "MeV")) return 1;
-  if (given->pt.count)
+  const RfTableType *type = rf_setup_input_type(setup, input);
+  const int energy = rf_find_column(type, "energy");
+  // A column that was added has no unit, so the table's own must tell.
+  const RfColumn *known =
+      size && rf_same_text(size->unit, "") && energy >= 0 ? &type->columns[energy] : size;
+  if (!known || !rf_same_text(known->unit, "MeV")) return 1;
+  if (given->pt.count || known != size)
     rf_setup_reject(setup, "pt",
                     "%s.%s is in MeV; say with `to_gev` whether this is too (0.001) or not (1)",
-                    rf_setup_input_type(setup, input)->name, size->name);
+                    type->name, known->name);
   return 1e-3;
 }
 

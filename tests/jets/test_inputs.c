@@ -92,6 +92,13 @@ TEST_CASE(mistakes_are_refused) {
   assert_refused("jets.mass|2 values for 1 table", "check atlas-jets --set 'jets.mass=[0, 1]'");
   assert_refused("jets.mass|did you mean 'mass'", "check atlas-jets --set jets.mass=mas");
   assert_refused("jets.pt|in MeV|to_gev", "check atlas-jets --set jets.pt=et/1000");
+  write_file("own-pt.yaml",
+             "extends: atlas-jets\n"
+             "nodes:\n"
+             "  scaled: {module: define, inputs: {rows: moments}, params: {columns: {pt: et}}}\n"
+             "  jets: {inputs: {rows: scaled}}\n");
+  assert_refused("jets.pt|in MeV|to_gev", "check own-pt.yaml");
+  recoflow("check own-pt.yaml --set jets.to_gev=0.001");
   assert_refused("jets|calo_cells needs the columns eta and phi",
                  "check atlas-jets --set jets.inputs.rows=split.calo_cells");
   assert_refused("ht|pt_subtracted",
