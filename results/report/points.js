@@ -19,17 +19,20 @@ function pointsOf(run) {
       },
     ]),
   );
-  // Results that the parameters move come first.
-  const varies = title =>
-    unique([...points.values()].map(point => point.results.get(title)?.value)).length > 1;
+  // Results that the parameters move come first. The test events would move them all.
+  const tests = new Set(run.tune.filter(row => row.sample === 'test').map(row => row.run));
+  const alike = [...points.values()].filter(point => !tests.has(point.number));
+  const varies = title => unique(alike.map(point => point.results.get(title)?.value)).length > 1;
   const all = unique(results.map(titleOf));
   return {points, quantities: [...all.filter(varies), ...all.filter(title => !varies(title))]};
 }
 
+// What a plot shows at first: a metric or a decision called efficiency, and its price.
+const GAIN = /(^|: )efficiency($|: )/;
+const PRICE = /(^|: )(fake rate|rate \[Hz\])$/;
+
 function quantityMenu(label, quantities, preferred, otherwise) {
-  const found = quantities.findIndex(
-    title => title === preferred || title.endsWith(`: ${preferred}`),
-  );
+  const found = quantities.findIndex(title => preferred.test(title));
   return {
     label,
     options: quantities,
@@ -134,8 +137,8 @@ function scanView(run) {
   const points = [...byRun.values()];
   const parameters = unique(run.scan.map(row => row.parameter));
   const menus = [
-    quantityMenu('Show', quantities, 'efficiency', 0),
-    quantityMenu('and', quantities, 'fake rate', 1),
+    quantityMenu('Show', quantities, GAIN, 0),
+    quantityMenu('and', quantities, PRICE, 1),
   ];
   return (
     quantities.length > 0 && [
@@ -215,8 +218,8 @@ function tuneView(run) {
   const {points, quantities} = pointsOf(run);
   const chosen = points.get(run.tune.find(row => row.chosen)?.run)?.settings ?? [];
   const menus = [
-    quantityMenu('Show', quantities, 'efficiency', 0),
-    quantityMenu('against', quantities, 'fake rate', 1),
+    quantityMenu('Show', quantities, GAIN, 0),
+    quantityMenu('against', quantities, PRICE, 1),
     {label: 'for', options: ['the front', 'all points']},
   ];
   return (

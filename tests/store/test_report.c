@@ -102,6 +102,23 @@ TEST_CASE(scans_and_tunes_get_their_plots) {
                "There is nothing to draw");
 }
 
+TEST_CASE(a_tune_of_a_trigger_shows_its_efficiency_against_its_rate) {
+  need_chromium();
+  write_file("a.yaml", "extends: cms-pf-hcal\n"
+                       "nodes:\n"
+                       "  wanted: {module: filter, inputs: {rows: multi_depth}}\n"
+                       "  hard:\n"
+                       "    module: filter\n"
+                       "    inputs: {rows: multi_depth}\n"
+                       "    params: {where: energy > least, constants: {least: 1}}\n"
+                       "  menu: {module: decision, params: {accept: hard, input_rate: 100}}\n"
+                       "  efficiency: {module: decision, when: wanted, params: {accept: menu}}\n");
+  recoflow("tune a.yaml --simulate 4 --points 4 --vary hard.constants.least=1:1e5 -o a.db"
+           " --maximize efficiency.fraction --minimize rate");
+  recoflow("report a.db --no-rerun");
+  assert_lines(read_report(), "plot Pareto front | rate [Hz] | efficiency: fraction");
+}
+
 TEST_CASE(a_run_without_events_has_no_empty_sections) {
   need_chromium();
   recoflow("run cms-pf-hcal --simulate 1 --shard 0/2 -o a.db");
@@ -121,12 +138,14 @@ TEST_CASE(wrong_options_are_refused) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
-                                     TEST(observables_are_drawn_and_their_texts_stay_text),
-                                     TEST(a_run_in_arrow_files_is_plotted),
-                                     TEST(a_menu_shows_its_rates_and_jets),
-                                     TEST(scans_and_tunes_get_their_plots),
-                                     TEST(a_run_without_events_has_no_empty_sections),
-                                     TEST(wrong_options_are_refused)};
+  const struct CMUnitTest tests[] = {
+      TEST(a_comparison_shows_every_chain_and_keeps_labels_as_text),
+      TEST(observables_are_drawn_and_their_texts_stay_text),
+      TEST(a_run_in_arrow_files_is_plotted),
+      TEST(a_menu_shows_its_rates_and_jets),
+      TEST(scans_and_tunes_get_their_plots),
+      TEST(a_tune_of_a_trigger_shows_its_efficiency_against_its_rate),
+      TEST(a_run_without_events_has_no_empty_sections),
+      TEST(wrong_options_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
