@@ -1,5 +1,6 @@
 """scan, tune, diff and report."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,9 +23,19 @@ def _search(
     return execute(command, [os.fspath(pipeline)], **options), options["output"]
 
 
+def _joined(values: Any, separator: str) -> str:
+    """An item such as max(a, b) is quoted, so that it stays one value."""
+    if isinstance(values, str):
+        return values
+    return separator.join(
+        json.dumps(text) if "," in text and text[0] not in "[{'\"" else text
+        for text in option_values("vary", values)
+    )
+
+
 def _varied(vary: Mapping[str, Any], separator: str) -> list[str]:
     return [
-        name if values is None else f"{name}={separator.join(option_values('vary', values))}"
+        name if values is None else f"{name}={_joined(values, separator)}"
         for name, values in vary.items()
     ]
 

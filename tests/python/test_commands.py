@@ -21,6 +21,12 @@ def test_scan_gives_a_row_for_each_point(tracking):
     assert os.listdir() == []
 
 
+def test_scan_keeps_an_expression_with_commas_whole():
+    cuts = ["pt > 50", "max(pt, 3) > 50"]
+    points = recoflow.scan("trigger-menu", simulate=1, vary={"seed.where": cuts})
+    assert points["seed.where"].to_pylist() == cuts
+
+
 def test_tune_gives_settings_and_a_pipeline_that_agree(tracking):
     tuning = recoflow.tune(
         tracking.pipeline,
