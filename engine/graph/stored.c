@@ -9,8 +9,14 @@ static bool descends_from(const Node *node, const Node *ancestor) {
 }
 
 // Some rows of a table are no later state of it, and are stored only under their node's name.
+// That includes the columns that a node for any table adds to only some of the events.
 static bool is_selection(const Product *product) {
-  while (product->input && product->input->from) product = product->input->from;
+  bool for_any_table = true;
+  for (; product->input && product->input->from; product = product->input->from) {
+    for_any_table &= rf_same_text(product->port->type->name, ANY_TABLE->name);
+    if (for_any_table && product->node->gates.count > product->input->from->node->gates.count)
+      return true;
+  }
   return product->selected != NULL;
 }
 
