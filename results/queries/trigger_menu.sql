@@ -16,12 +16,13 @@ menus(menu, input_rate) AS (
 paths(menu, path) AS (
   SELECT menu, input FROM menus JOIN wires ON node = menu UNION SELECT menu, menu FROM menus),
 decided AS (
-  SELECT menu, path, accepted,
-         sum(accepted AND path <> menu) OVER (PARTITION BY menu, event) AS n_accepting
-  FROM paths JOIN decisions ON run = :run AND node = path),
+  SELECT menu, path, accepted, max(accepted AND path = menu) OVER one_event AS kept,
+         sum(accepted AND path <> menu) OVER one_event AS n_accepting
+  FROM paths JOIN decisions ON run = :run AND node = path
+  WINDOW one_event AS (PARTITION BY menu, event)),
 rates AS (
   SELECT menu, path, count(*) AS events, sum(accepted) AS accepted, avg(accepted) AS fraction,
-         iif(path = menu, NULL, sum(accepted AND n_accepting = 1)) AS alone
+         iif(path = menu, NULL, sum(accepted AND kept AND n_accepting = 1)) AS alone
   FROM decided GROUP BY menu, path),
 needs(menu, path, node) AS (
   SELECT menu, path, path FROM paths
