@@ -73,12 +73,14 @@ static Point with_value(RfPool *pool, Point point, const char *name, const char 
   return longer;
 }
 
-// The parameter that a point's name means; NULL for a node or a copy, which a point may remove.
+// The parameter that a point's name means; NULL for a node, a copy or a gate, which a point may
+// remove.
 static const RfParam *varied_param(RfPool *pool, const Graph *graph, const char *name,
                                    const char *place) {
   const Node *node = find_node(graph, name);
   if (node && !node->module->source) return NULL;
   if (member(member(graph->written, "include"), name)) return NULL;
+  if (rf_ends_with(name, ".when")) return NULL;
   return find_settings(pool, graph, name, place).items[0]->param;
 }
 
