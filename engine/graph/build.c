@@ -192,6 +192,10 @@ static void check_has_effect(const Graph *graph, const char *setting) {
   if (path.count < 2) return;
   const char *name = path.items[0];
   if (!member(copy ? copy->shared : member(graph->pipeline, "shared"), name)) return;
+  const Node *keeper = keeper_of_entry(graph, copy, name, path.items[1]);
+  if (keeper)
+    rf_fail(RF_USAGE, "--set %s: has no effect, since a node's own value wins; set %s.%s.%s",
+            setting, keeper->name, name, path.items[1]);
   for (int i = 0; i < graph->n_nodes; i++) {
     const Node *node = graph->nodes[i];
     if (copy && !in_copy(copy, node->name)) continue;
@@ -225,6 +229,7 @@ static Graph *build(RfPool *pool, const Registry *registry, const Value *pipelin
   *graph = (Graph){.pool = pool,
                    .registry = registry,
                    .written = written,
+                   .settings = settings,
                    .pipeline = pipeline,
                    .n_copies = flat.n_copies,
                    .copies = flat.copies,
@@ -270,8 +275,12 @@ Graph *graph_build(RfPool *pool, const Registry *registry, const Value *pipeline
 }
 
 Graph *graph_surveyed(const Graph *graph, const Survey *surveys) {
-  return build(graph->pool, graph->registry, graph->written, (RfNames){0}, graph->warnings,
-               surveys);
+  Graph *surveyed =
+      build(graph->pool, graph->registry, graph->written, (RfNames){0}, graph->warnings, surveys);
+  // Only now is it known which names are columns, and which are constants.
+  for (int i = 0; i < graph->settings.count; i++)
+    check_has_effect(surveyed, graph->settings.items[i]);
+  return surveyed;
 }
 
 Graph *graph_variant(RfPool *pool, const Graph *graph, RfNames settings) {

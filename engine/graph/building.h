@@ -16,6 +16,9 @@ void check_inputs(Node *node);
 void settle_outputs(Node *node);
 
 void warn_of_unused_values(const Graph *graph);
+// If every node that uses this entry of a map has its own, one of them. `copy` may be NULL.
+const Node *keeper_of_entry(const Graph *graph, const ChainCopy *copy, const char *param,
+                            const char *key);
 
 void resolve_store(Graph *graph);
 void settle_store(Graph *graph); // once the columns are final

@@ -160,6 +160,7 @@ struct Graph {
   RfPool *pool;
   const Registry *registry;
   const Value *written;  // with its `include`
+  RfNames settings;      // the --set options that went into it
   const Value *pipeline; // with the copies' nodes among its own
   int n_copies;
   const ChainCopy *copies;

@@ -21,14 +21,37 @@ static const char *path_and_value(const Node *node, const Setting *setting) {
   return rf_text(pool, "%s=%s", path_of(pool, setting), value_of(node, setting)->text);
 }
 
+static bool is_own(const Node *node, const Setting *setting) {
+  return member(member(member(node->yaml, "params"), setting->cut.name), setting->cut.key) != NULL;
+}
+
+const Node *keeper_of_entry(const Graph *graph, const ChainCopy *copy, const char *param,
+                            const char *key) {
+  const Node *keeper = NULL;
+  for (int n = 0; n < graph->n_nodes; n++) {
+    const Node *node = graph->nodes[n];
+    if (copy && !in_copy(copy, node->name)) continue;
+    if (node->blind) return NULL;
+    for (int i = 0; i < node->params.n_settings; i++) {
+      const Setting *setting = &node->params.settings[i];
+      if (!setting->used || !rf_same_text(setting->cut.name, param) ||
+          !rf_same_text(setting->cut.key, key))
+        continue;
+      if (!is_own(node, setting)) return NULL;
+      keeper = node;
+    }
+  }
+  return keeper;
+}
+
 // Any node may use a shared entry. Resolved YAML has those of a copy in each of its nodes.
 static void warn_of_unused_in(const Node *node, RfNames used_anywhere) {
   RfPool *pool = node->graph->pool;
   for (int i = 0; i < node->params.n_settings && !node->skipped; i++) {
     const Setting *setting = &node->params.settings[i];
-    const char *param = setting->cut.name, *key = setting->cut.key;
-    if (setting->used || !find_param(node->module->params, param)->warns_unused) continue;
-    const bool own = member(member(member(node->yaml, "params"), param), key) != NULL;
+    if (setting->used || !find_param(node->module->params, setting->cut.name)->warns_unused)
+      continue;
+    const bool own = is_own(node, setting);
     if (rf_find_name(used_anywhere, own ? path_and_value(node, setting) : path_of(pool, setting)) >=
         0)
       continue;

@@ -51,6 +51,9 @@ static Instruction step_for(RfSetup *setup, const char *text, Condition *conditi
 }
 
 static Condition compile_condition(RfSetup *setup, const char *text) {
+  if (strchr(text, '-') && rf_find_name(rf_setup_filters(setup), text) >= 0)
+    rf_setup_reject(setup, "accept",
+                    "'%s' reads as a subtraction; rename it with `inputs: {NAME: %s}`", text, text);
   compile_expression(setup, NULL, "accept", text); // which names the place of a mistake
   const Parsed parsed = parse_expression(setup->pool, text, false);
   Condition condition = {parsed, .filters = NEW(setup->pool, int, parsed.names.count)};

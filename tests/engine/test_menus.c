@@ -58,7 +58,8 @@ TEST_CASE(decisions_combine_filters_and_what_a_node_never_saw_is_not_accepted) {
   assert_contains(recoflow("rerun b.db"), "is the same");
 
   // Every node of a copy gets its shared constants, and one that uses them is enough.
-  recoflow("run copies.yaml -i in --set a.shared.constants.most=100 -o c.db");
+  recoflow(
+      "run copies.yaml -i in --set a_low.constants=null --set a.shared.constants.most=100 -o c.db");
   assert_string_equal(shell("$RECOFLOW rerun c.db").err, "");
   assert_contains(shell("$RECOFLOW rerun c.db --set a_even.constants.most=5").err, "nothing uses");
 }
@@ -121,6 +122,46 @@ TEST_CASE(a_menu_has_rates_unique_rates_and_costs) {
   assert_contains(recoflow("query a.db trigger_menu --format csv"), "\nmenu,menu,1,183,,0.305,,,,");
 }
 
+TEST_CASE(a_unique_rate_has_only_events_that_the_menu_keeps) {
+  write_menu("  menu: {module: decision, params: {accept: low and not even, input_rate: 600}}\n");
+  recoflow("run menu.yaml -i in -o a.db");
+  assert_string_equal(shell("$RECOFLOW query a.db trigger_menu --format csv | cut -d, -f2,4,5").out,
+                      "path,accepted,alone\neven,300,0\nlow,100,50\nmenu,50,\n");
+}
+
+TEST_CASE(columns_added_behind_a_gate_take_no_events_from_the_stored_table) {
+  write_menu(
+      "  twice: {module: define, inputs: {rows: rows}, params: {columns: {y: 2 * x}}}\n"
+      "  few: {module: define, when: low, inputs: {rows: twice}, params: {columns: {z: y}}}\n"
+      "  near: {module: define, inputs: {rows: few}, params: {columns: {w: z}}}\n"
+      "store: [things]\n");
+  static const char stored[] = "SELECT group_concat(node || ' ' || n) FROM"
+                               " (SELECT node, count(y) AS n FROM things GROUP BY node)";
+  recoflow("run menu.yaml -i in -o a.db");
+  assert_string_equal(sql_text("a.db", stored), "twice 600");
+  recoflow("run menu.yaml -i in --set 'store=[things, near]' -o b.db");
+  assert_string_equal(sql_text("b.db", stored), "near 100,twice 600");
+}
+
+TEST_CASE(a_shared_constant_that_reaches_no_node_is_refused) {
+  write_menu("");
+  assert_refused("has no effect|set low.constants.most",
+                 "scan menu.yaml -i in --vary shared.constants.most=5,6");
+  assert_refused("has no effect|set low.constants.most",
+                 "run menu.yaml -i in --set shared.constants.most=5");
+  recoflow("run menu.yaml -i in --set shared.constants.most=5 --set 'even.where=x < most' -o a.db");
+  assert_accepts("even", "event < 5");
+  assert_accepts("low", "event < 100");
+}
+
+TEST_CASE(scan_opens_and_closes_a_gate) {
+  write_menu("");
+  recoflow("scan menu.yaml -i in --vary third.when=null,low,even -o a.db");
+  assert_string_equal(sql_text("a.db", "SELECT group_concat(n) FROM (SELECT sum(accepted) AS n"
+                                       " FROM decisions WHERE node = 'third' GROUP BY run)"),
+                      "200,34,100");
+}
+
 TEST_CASE(tune_chooses_the_best_efficiency_that_a_rate_allows) {
   write_menu("  menu: {module: decision, params: {accept: low, input_rate: 3000}}\n"
              "  efficiency: {module: decision, when: third, params: {accept: menu}}\n");
@@ -172,6 +213,11 @@ TEST_CASE(wrong_decisions_are_refused) {
   assert_refused("menu.accept|empty", "check menu.yaml --set 'menu.accept=[]'");
   assert_refused("menu.inputs|rows is no filter", "check menu.yaml --set menu.inputs.a=rows");
   assert_refused("cycle|menu reads low", "check menu.yaml --set low.when=menu");
+  assert_refused("no such metric|menu.fraction",
+                 "scan menu.yaml -i in --vary low.constants.most=1,2 --show low.fraction");
+  write_menu("  low-x: {module: filter, inputs: {rows: rows}}\n"
+             "  menu: {module: decision, params: {accept: low-x}}\n");
+  assert_refused("menu.accept|inputs: {NAME: low-x}", "check menu.yaml");
   write_file("alone.yaml", "nodes: {decision: {}}\n");
   assert_refused("none of them is a source", "check alone.yaml");
 }
@@ -192,6 +238,10 @@ int main(void) {
       TEST(decisions_combine_filters_and_what_a_node_never_saw_is_not_accepted),
       TEST(a_prescale_depends_only_on_the_event_and_the_node),
       TEST(a_menu_has_rates_unique_rates_and_costs),
+      TEST(a_unique_rate_has_only_events_that_the_menu_keeps),
+      TEST(columns_added_behind_a_gate_take_no_events_from_the_stored_table),
+      TEST(a_shared_constant_that_reaches_no_node_is_refused),
+      TEST(scan_opens_and_closes_a_gate),
       TEST(tune_chooses_the_best_efficiency_that_a_rate_allows),
       TEST(a_gated_source_does_not_read_rejected_events),
       TEST(wrong_decisions_are_refused),

@@ -51,10 +51,10 @@ Objective find_metric(RfPool *pool, const Graph *graph, const char *given, const
     for (int m = 0; m < node->n_metrics && !node->skipped; m++) {
       const char *name = node->metrics[m].name;
       if (node->metrics[m].axis) continue;
-      rf_add_name(pool, &known, name);
-      if (!rf_same_text(given, name) &&
-          !rf_same_text(given, rf_text(pool, "%s.%s", node->name, name)))
-        continue;
+      // It is spelt as the user did, with its node or without.
+      const char *spelt = strchr(given, '.') ? rf_text(pool, "%s.%s", node->name, name) : name;
+      if (rf_find_name(known, spelt) < 0) rf_add_name(pool, &known, spelt);
+      if (!rf_same_text(given, spelt) && !rf_same_text(given, name)) continue;
       if (found.node)
         rf_fail(RF_USAGE, "%s %s: say %s.%s or %s.%s", option, given, found.node, name, node->name,
                 name);
