@@ -95,6 +95,15 @@ TEST_CASE(a_doubtful_map_gets_a_warning) {
                   "warning: the input has no table 'mine'; going on without `field`");
 }
 
+TEST_CASE(a_map_that_only_python_reads_gets_a_warning) {
+  WRITE_TOY(1, {0, 1, 0, .cot = 0.5});
+  write_file("in/field.parquet", "PAR1");
+  write_file("g/field.root", "root");
+  assert_contains_all(succeed("$RECOFLOW run " TOY " -g g -o t.db").err,
+                      "warning: going on without in/field.parquet: Parquet files|"
+                      "warning: going on without g/field.root: ROOT files");
+}
+
 TEST_CASE(a_map_without_a_field_loses_every_seed_cleanly) {
   WRITE_TOY(1, {0, 1, 0, .cot = 0.5});
   write_file("in/field.txt", "0 0 0 0\n700 0 0 0\n0 1000 0 0\n700 1000 0 0\n");
@@ -132,6 +141,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(every_form_of_a_map_is_used_unasked_and_gives_one_fit),
                                      TEST(a_source_of_pixels_maps_a_field_too),
                                      TEST(a_doubtful_map_gets_a_warning),
+                                     TEST(a_map_that_only_python_reads_gets_a_warning),
                                      TEST(a_map_without_a_field_loses_every_seed_cleanly),
                                      TEST(a_bad_map_is_refused_with_its_place_and_cause)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,6 +64,11 @@ void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char
           rf_join_names(pool, endings, rf_text(pool, ", %s", stem)), stem, last, advice);
 }
 
+void warn_of_unreadable(RfPool *pool, Readers readers, const char *folder, const char *stem) {
+  const char *unreadable = unreadable_file(pool, readers, in_folder(pool, folder, stem));
+  if (unreadable) warning("going on without %s", unreadable);
+}
+
 static bool is_static_file(Readers readers, const char *path, int n_tables,
                            const TableRequest *tables) {
   const char *name = basename(path);
@@ -330,9 +335,8 @@ static FileSet complete_set(RfPool *pool, const Locator *locator, const Pattern 
       continue;
     }
     if (request->table->optional) {
-      const char *unreadable = unreadable_file(locator->pool, locator->readers,
-                                               in_folder(locator->pool, pattern->folder, stem));
-      if (unreadable && table < locator->n_tables - 1) warning("going on without %s", unreadable);
+      if (table < locator->n_tables - 1)
+        warn_of_unreadable(locator->pool, locator->readers, pattern->folder, stem);
       continue;
     }
     if (pattern->lone)

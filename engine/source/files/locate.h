@@ -25,5 +25,7 @@ const char *table_stem(const TableRequest *request);
 const char *locate_table(RfPool *pool, Readers readers, const char *folder, const char *stem);
 _Noreturn void fail_no_table(RfPool *pool, Readers readers, const char *folder, const char *stem,
                              const char *advice);
+// For an optional table that was not found: it may be there in a format that only a host reads.
+void warn_of_unreadable(RfPool *pool, Readers readers, const char *folder, const char *stem);
 // A path if it is a folder, or else the folder that it is in.
 const char *folder_of(RfPool *pool, const char *path);

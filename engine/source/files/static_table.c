@@ -12,20 +12,27 @@ static bool same_content(const char *a, const char *b) {
   return first.low == second.low && first.high == second.high;
 }
 
+static const char *locate_in(RfPool *pool, Readers readers, const char *folder,
+                             const TableRequest *request) {
+  const char *stem = table_stem(request), *path = locate_table(pool, readers, folder, stem);
+  if (!path && request->table->optional) warn_of_unreadable(pool, readers, folder, stem);
+  return path;
+}
+
 // One run has one set of conditions, so every input has the same file or none has any.
 static const char *locate_conditions(RfPool *pool, Readers readers, RfNames inputs,
-                                     const char *stem) {
+                                     const TableRequest *request) {
   const char *first = NULL, *previous_folder = NULL;
   for (int i = 0; i < inputs.count; i++) {
     const char *folder = folder_of(pool, inputs.items[i]);
     if (rf_same_text(folder, previous_folder)) continue;
     previous_folder = folder;
-    const char *path = locate_table(pool, readers, folder, stem);
+    const char *path = locate_in(pool, readers, folder, request);
     if (i == 0)
       first = path;
     else if (first && path ? !same_content(first, path) : first != path)
       rf_fail(RF_USAGE, "%s and %s do not have the same table '%s'; run them separately",
-              inputs.items[0], inputs.items[i], stem);
+              inputs.items[0], inputs.items[i], table_stem(request));
   }
   return first;
 }
@@ -35,11 +42,11 @@ static const char *locate_static_table(RfPool *pool, Readers readers, const Tabl
   readers.binary = request->table->binary;
   const char *stem = table_stem(request);
   const char *path = request->table->kind == FILE_CONDITIONS
-                         ? locate_conditions(pool, readers, inputs, stem)
+                         ? locate_conditions(pool, readers, inputs, request)
                          : NULL;
   if (geometry && !is_folder(geometry))
     rf_fail(RF_USAGE, "%s: no such folder; -g takes the folder of the geometry's tables", geometry);
-  if (!path && geometry) path = locate_table(pool, readers, geometry, stem);
+  if (!path && geometry) path = locate_in(pool, readers, geometry, request);
   if (!path && request->table->optional && request->file &&
       (geometry || request->table->kind == FILE_CONDITIONS))
     warning("%s has no table '%s'; going on without `%s`", geometry ? geometry : "the input", stem,
