@@ -107,6 +107,18 @@ TEST_CASE(only_the_passes_that_the_pipeline_has_are_set) {
   assert_refused("flat.yaml|pass1 to pass3", "propose flat.yaml %s", events);
 }
 
+TEST_CASE(settings_are_written_under_what_is_proposed) {
+  write_file("proposed.yaml",
+             recoflow("propose acts-generic --simulate 1 --set hits.simulation.pileup=2"
+                      " --set shared.b_field=0.009 --set pass3=null --set pass2.shared.align_pt=7"
+                      " --set pass2.shared.min_track_hits=5"));
+  run_quickly("proposed.yaml --simulate 1");
+  assert_near(cut("tracker", "b_field", ""), 0.009, 1e-9);
+  assert_near(cut("pass2_follow", "min_track_hits", ""), 5, 0);
+  assert_near(cut("pass2_links", "align_pt", ""), 0.45, 1e-9);
+  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE node = 'pass3_links'"), 0);
+}
+
 TEST_CASE(hits_may_be_made_from_pixels) {
   const char *events = "--simulate 2 --set digis.simulation.pileup=5";
   write_file("digis.yaml", recoflow("propose cms-pixel-digis %s", events));
@@ -137,6 +149,7 @@ int main(void) {
       TEST(coarse_layers_widen_only_their_own_pairs),
       TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
       TEST(only_the_passes_that_the_pipeline_has_are_set),
+      TEST(settings_are_written_under_what_is_proposed),
       TEST(hits_may_be_made_from_pixels),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);
