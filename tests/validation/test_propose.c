@@ -119,6 +119,15 @@ TEST_CASE(settings_are_written_under_what_is_proposed) {
   assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE node = 'pass3_links'"), 0);
 }
 
+TEST_CASE(passes_take_the_place_of_a_pixel_chain) {
+  write_file("full.yaml", recoflow("propose cms-pixel --follow --simulate 1"
+                                   " --set hits.simulation.pileup=10"));
+  run_quickly("full.yaml --simulate 1 --set shared.min_track_hits=4");
+  assert_string_equal(sql_text("t.db", "SELECT group_concat(DISTINCT node) FROM tracks"),
+                      "vertices");
+  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE node = 'doublets'"), 0);
+}
+
 TEST_CASE(hits_may_be_made_from_pixels) {
   const char *events = "--simulate 2 --set digis.simulation.pileup=5";
   write_file("digis.yaml", recoflow("propose cms-pixel-digis %s", events));
@@ -150,6 +159,7 @@ int main(void) {
       TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
       TEST(only_the_passes_that_the_pipeline_has_are_set),
       TEST(settings_are_written_under_what_is_proposed),
+      TEST(passes_take_the_place_of_a_pixel_chain),
       TEST(hits_may_be_made_from_pixels),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "engine/tools/tracking/proposed_yaml.h"
 
 #include "engine/base/log.h"
+#include "engine/config/pipeline.h"
 
 static const Value *plain(RfPool *pool, const char *word) {
   return new_scalar(pool, word, "propose");
@@ -191,12 +192,24 @@ static const Value *pairs_of_pass(RfPool *pool, const Value *original, const cha
   return pairs;
 }
 
+// The passes make their own seeds, so a pixel chain would only store a second set of tracks.
+static void remove_pixel_chain(RfPool *pool, Value *file, const Value *nodes) {
+  const Value *old = member(load_pipeline(pool, "chains/pixel-tracking"), "nodes");
+  const Value *kept = member(load_pipeline(pool, "chains/whole-tracker"), "nodes");
+  Value *removed = new_value(pool, VALUE_MAP, "propose");
+  for (const MapEntry *node = old->members; node < old->members + old->count; node++)
+    if (member(nodes, node->key) && !member(kept, node->key))
+      put_member(pool, removed, node->key, new_value(pool, VALUE_NULL, "propose"));
+  if (removed->count) put_member(pool, file, "nodes", removed);
+}
+
 const Value *proposed_following(RfPool *pool, const char *name, const Value *original,
                                 const Proposal *passes) {
   const Proposal *softest = &passes[N_PASSES - 1];
   const bool has_chain = member(member(original, "nodes"), "tracker") != NULL;
   Value *file = new_file(pool, "Surfaces and passes", softest, name,
                          has_chain ? NULL : "chains/whole-tracker");
+  if (!has_chain) remove_pixel_chain(pool, file, member(original, "nodes"));
   put_surfaces(pool, file, softest, member(member(original, "shared"), "surfaces"));
   Value *copies = new_map_in(pool, file, "include");
   for (int i = 0; i < N_PASSES; i++) {
