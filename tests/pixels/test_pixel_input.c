@@ -116,6 +116,9 @@ TEST_CASE(a_setting_of_the_simulator_is_never_hidden) {
 TEST_CASE(the_commands_of_the_manual_run) {
   need_full_speed();
   assert_contains(run_page("pixels.md").out, "3 points on 4 events");
+  // The page's last block of YAML, which gives CMS's layers other sensors.
+  recoflow("run example.yaml --simulate 2 --set hits.simulation.pileup=10 -o " DB);
+  assert_true(sql_real(DB, "SELECT value FROM metrics WHERE name = 'efficiency'") > 0.75);
 }
 
 int main(void) {
