@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
   RfFileTable table;
+  const char *stem;           // its name among the inputs
   const StaticTable *content; // NULL if it is missing
 } OpenedTable;
 

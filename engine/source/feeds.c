@@ -8,6 +8,7 @@
 #include "engine/source/from_files.h"
 #include "engine/source/from_memory.h"
 #include "engine/source/from_simulator.h"
+#include "engine/source/geometry.h"
 
 // The paths of an option that are for this source: its own, or else the bare ones.
 static RfNames paths_for(RfPool *pool, RfNames bindings, const char *option, const char *source,
@@ -197,6 +198,7 @@ EventList events_of_tables(RfPool *pool, const Feeds *feeds, const GivenTables *
                 "separately",
                 feed->event_tables.items[t]);
   }
+  for (int i = 0; i < feeds->count; i++) refuse_pushed_geometry(&feeds->items[i], *given);
   const EventList events = match_events(pool, feeds, datasets);
   check_complete(feeds, events);
   return events;

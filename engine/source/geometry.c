@@ -25,11 +25,30 @@ static const TableRequest *request_for(RfPool *pool, const SourceKeys *keys,
   return request;
 }
 
+// A table that a source has taken as events is not meant.
+static void refuse_if_pushed(const Feed *feed, GivenTables batch, const char *name) {
+  for (int i = 0; i < batch.count; i++) {
+    const GivenTable *table = &batch.items[i];
+    if (!table->used && rf_same_text(table->content->name, name) &&
+        (!table->source || rf_same_text(table->source, feed->source)))
+      rf_fail(RF_USAGE,
+              "the pushed batch has the table '%s', which is read once for all batches; "
+              "give it in `geometry`",
+              name);
+  }
+}
+
+void refuse_pushed_geometry(const Feed *feed, GivenTables batch) {
+  for (int i = 0; i < feed->n_opened; i++) refuse_if_pushed(feed, batch, feed->opened[i].stem);
+}
+
 static const StaticTable *read_content(const Feed *feed, const TableRequest *request) {
   RfPool *pool = feed->all->pool;
   const HostInput *host = &feed->all->host;
   const MemoryTable *given = NULL;
-  if (request->table->kind == FILE_CONDITIONS && !host->pushes)
+  if (host->pushes)
+    refuse_if_pushed(feed, host->inputs, table_stem(request));
+  else if (request->table->kind == FILE_CONDITIONS)
     given = use_given(host->inputs, feed->source, table_stem(request));
   if (!given) given = use_given(host->geometry, feed->source, table_stem(request));
   if (given) return read_given_table(pool, request, given);
@@ -56,7 +75,8 @@ static const StaticTable *opened_table(const Provider *provider, const RfFileTab
     feeds_add_file(feed->all, input);
     feeds_list_file(feed->all, input.path);
   }
-  *APPEND(pool, feed->opened, feed->n_opened) = (OpenedTable){*request->table, content};
+  *APPEND(pool, feed->opened, feed->n_opened) =
+      (OpenedTable){*request->table, table_stem(request), content};
   return content;
 }
 

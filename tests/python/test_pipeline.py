@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import recoflow
-from support import N_EVENTS, assert_same_tables
+from support import N_EVENTS, assert_same_tables, load
 
 ENDLESS = {"simulate": 10**7, "threads": 1, "storage": "none"}
 
@@ -48,6 +48,15 @@ def test_a_refused_batch_leaves_the_pipeline_usable(pf):
         with pytest.raises(recoflow.Error, match="energy"):
             next(results)
         assert pipeline.run(pf.tables).output_hash == pf.result.output_hash
+
+
+def test_geometry_in_a_batch_is_refused(pf):
+    batch = pf.tables | {"cells": load(pf.geometry)["cells"]}
+    with recoflow.Pipeline(pf.pipeline, geometry=pf.geometry) as pipeline:
+        for _ in ("first", "later"):
+            with pytest.raises(recoflow.Error, match=r"'cells'.*give it in `geometry`"):
+                pipeline.run(batch)
+            assert pipeline.run(pf.tables).output_hash == pf.result.output_hash
 
 
 def test_batches_are_recorded_as_one_run(pf):
