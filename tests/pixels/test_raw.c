@@ -52,6 +52,13 @@ TEST_CASE(binary_files_give_what_the_simulator_and_its_tables_give) {
   assert_contains(shell("$RECOFLOW run cms-pixel-raw -i data/* -o " DB).err,
                   "data/tracks.bin is not read");
   assert_refused("event 0 is in both", "run cms-pixel-raw -i data/raw.bin data/tracks.bin");
+  succeed("mv data/raw.bin data/run1_raw.bin");
+  assert_string_equal(output_hash("cms-pixel-raw -i data/*"), expected);
+  succeed("cp data/run1_raw.bin data/raw_2.bin");
+  recoflow("run cms-pixel-raw -i data/* --renumber -o two.db");
+  assert_int_equal(sql_int("two.db", "SELECT count(*) FROM events"), 10);
+  succeed("mv data/raw_2.bin data/run7.dat && rm data/run1_raw.bin data/tracks.bin");
+  assert_string_equal(output_hash("cms-pixel-raw -i data/*"), expected);
 }
 
 TEST_CASE(shards_and_a_resumed_run_give_the_whole) {

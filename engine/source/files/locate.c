@@ -85,18 +85,23 @@ static bool is_static_file(Readers readers, const char *path, int n_tables,
 
 RfNames event_inputs(RfPool *pool, Readers readers, RfNames inputs, int n_tables,
                      const TableRequest *tables) {
-  RfNames others = {0}, folders = {0}, events = {0};
+  RfNames others = {0}, folders = {0}, named = {0}, events = {0};
   for (int i = 0; i < inputs.count; i++)
     if (is_static_file(readers, inputs.items[i], n_tables, tables))
       rf_add_name(pool, &folders, folder_of(pool, inputs.items[i]));
     else
       rf_add_name(pool, &others, inputs.items[i]);
-  readers.binary = tables->table->binary;
   // Nothing in a binary file says what it is, so in such a folder its name must.
+  const char *stem = table_stem(tables);
+  for (int i = 0; i < others.count && tables->table->binary; i++) {
+    const char *path = others.items[i], *folder = folder_of(pool, path);
+    if (strstr(basename(path), stem) && is_file(path) && rf_find_name(folders, folder) >= 0)
+      rf_add_name(pool, &named, folder);
+  }
   for (int i = 0; i < others.count; i++) {
-    const char *path = others.items[i], *folder = folder_of(pool, path), *stem = table_stem(tables);
-    if (readers.binary && is_file(path) && !strstr(basename(path), stem) &&
-        rf_find_name(folders, folder) >= 0 && locate_table(pool, readers, folder, stem))
+    const char *path = others.items[i];
+    if (rf_find_name(named, folder_of(pool, path)) >= 0 && is_file(path) &&
+        !strstr(basename(path), stem))
       notice("%s is not read, since it has no '%s' in its name", path, stem);
     else
       rf_add_name(pool, &events, path);
