@@ -128,6 +128,17 @@ TEST_CASE(passes_take_the_place_of_a_pixel_chain) {
   assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE node = 'doublets'"), 0);
 }
 
+TEST_CASE(a_second_proposal_seeds_in_the_layers_of_the_first) {
+  static const char *const pipelines[] = {TOY, "acts-generic"}; // without pairs, and with more
+  for (int i = 0; i < COUNT_OF(pipelines); i++) {
+    write_file("first.yaml", recoflow("propose %s --follow --layers b1,b2,b3,b4 --simulate 1"
+                                      " --set hits.simulation.pileup=10",
+                                      pipelines[i]));
+    assert_string_equal(recoflow("propose first.yaml --simulate 1"),
+                        recoflow("propose first.yaml --simulate 1 --layers b1,b2,b3,b4"));
+  }
+}
+
 TEST_CASE(hits_may_be_made_from_pixels) {
   const char *events = "--simulate 2 --set digis.simulation.pileup=5";
   write_file("digis.yaml", recoflow("propose cms-pixel-digis %s", events));
@@ -160,6 +171,7 @@ int main(void) {
       TEST(only_the_passes_that_the_pipeline_has_are_set),
       TEST(settings_are_written_under_what_is_proposed),
       TEST(passes_take_the_place_of_a_pixel_chain),
+      TEST(a_second_proposal_seeds_in_the_layers_of_the_first),
       TEST(hits_may_be_made_from_pixels),
       TEST(a_limit_is_the_same_from_few_values_and_ignores_wild_ones)};
   return cmocka_run_group_tests(tests, NULL, NULL);

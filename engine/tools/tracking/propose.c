@@ -53,14 +53,25 @@ static const void *constant_of(const Node *hits, const char *type) {
   rf_fail(RF_USAGE, "%s: the node `hits` does not give a tracker's hits", place);
 }
 
-// Those of the pipeline's own pairs, as --layers lists them; NULL if it has none.
-static const char *paired_layers(RfPool *pool, const Value *pipeline) {
-  const Value *pairs = member(member(pipeline, "shared"), "pairs");
-  RfNames names = {0};
+static void add_paired_layers(RfPool *pool, RfNames *names, const Value *pairs) {
   for (int i = 0; i < 2 * count_of(pairs); i++) {
-    const Value *layer = member(pairs->members[i / 2].value, i % 2 ? "outer" : "inner");
-    if (layer) rf_add_name(pool, &names, expect_text(layer, "shared.pairs"));
+    const Value *pair = pairs->members[i / 2].value, *use = member(pair, "use");
+    const Value *layer = member(pair, i % 2 ? "outer" : "inner");
+    if (layer && !(use && rf_same_text(use->text, "never")))
+      rf_add_name(pool, names, expect_text(layer, "shared.pairs"));
   }
+}
+
+// Those that the passes seed in, or else the pipeline, as --layers lists them; NULL without pairs.
+static const char *paired_layers(RfPool *pool, const Value *pipeline) {
+  const Value *common = member(member(pipeline, "shared"), "pairs");
+  RfNames names = {0};
+  for (int p = 0; p < N_PASSES; p++) {
+    const Value *pass = member(member(pipeline, "include"), rf_text(pool, "pass%d", p + 1));
+    const Value *own = member(member(pass, "shared"), "pairs");
+    if (pass) add_paired_layers(pool, &names, merge_values(pool, common, own, false));
+  }
+  if (names.count == 0) add_paired_layers(pool, &names, common);
   return names.count ? rf_join_names(pool, names, ",") : NULL;
 }
 
