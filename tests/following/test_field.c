@@ -124,7 +124,7 @@ TEST_CASE(a_bad_map_is_refused_with_its_place_and_cause) {
       {"-9 0 0 2\n9 0 0 2\n-9 9 0 2\n9 9 0 2\n", "field.txt|r is negative"},
       {"0 0 0 2\n9 0 0 nan\n", "field.txt:2|bz"},
       {"0 0 0 2\n9 0 0\n", "field.txt:2|3 fields"},
-      {"0 0 0 0 0 2\n", "field.txt:1|6 fields"}};
+      {"0 0 0 0 0 2\n", "field.txt:1: 6 fields, but each line must have 4: r, z, br, bz"}};
   WRITE_TOY(1, {0, 1, 0, .cot = 0});
   for (int i = 0; i < COUNT_OF(cases); i++) {
     write_file("in/field.txt", cases[i][0]);

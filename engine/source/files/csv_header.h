@@ -4,7 +4,7 @@
 #include "engine/source/files/stored_table.h"
 
 typedef struct {
-  int64_t line;
+  int64_t line;   // 0 if the file has none, and its columns are known by their order
   char separator; // of the rows
   RfNames names;  // one for each field of a row
   RfNames lists;  // those that have several numbers in a field

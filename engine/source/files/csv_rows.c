@@ -75,15 +75,23 @@ static const char *count_advice(const Decoder *decoder, int n_fields) {
   return "";
 }
 
+static _Noreturn void reject_count(const Decoder *decoder, int n_fields) {
+  const Header *header = decoder->header;
+  const char *found = rf_text(decoder->pool, "%s: %d field%s", current_place(decoder), n_fields,
+                              n_fields == 1 ? "" : "s");
+  if (header->line == 0)
+    rf_fail(RF_USAGE, "%s, but each line must have %d: %s", found, header->names.count,
+            rf_join_names(decoder->pool, header->names, ", "));
+  rf_fail(RF_USAGE, "%s, but the header on line %lld has %d%s", found, (long long)header->line,
+          header->names.count, count_advice(decoder, n_fields));
+}
+
 // Only empty fields may be left over, at the end of the row or of the header.
 static void check_field_count(const Decoder *decoder, RfNames fields) {
   const RfNames names = decoder->header->names;
   const RfNames longer = fields.count > names.count ? fields : names;
   for (int i = min_i32(fields.count, names.count); i < longer.count; i++)
-    if (*longer.items[i])
-      rf_fail(RF_USAGE, "%s: %d field%s, but the header on line %lld has %d%s",
-              current_place(decoder), fields.count, fields.count == 1 ? "" : "s",
-              (long long)decoder->header->line, names.count, count_advice(decoder, fields.count));
+    if (*longer.items[i]) reject_count(decoder, fields.count);
 }
 
 bool parse_not_finite(const char *field, RfValueType type, void *value) {
