@@ -152,12 +152,3 @@ const Value *apply_settings(RfPool *pool, const Value *pipeline, RfNames setting
   }
   return pipeline;
 }
-
-const Value *settings_as_yaml(RfPool *pool, const Value *pipeline, RfNames settings) {
-  const Value *all = NULL;
-  for (int i = 0; i < settings.count; i++) {
-    all = merge_values(pool, all, setting_as_yaml(pool, pipeline, settings.items[i]), false);
-    pipeline = apply_settings(pool, pipeline, (RfNames){1, &settings.items[i]});
-  }
-  return all;
-}

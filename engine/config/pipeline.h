@@ -13,5 +13,3 @@ const Value *load_pipeline(RfPool *pool, const char *name_or_path);
 // The change that NODE.PARAM=VALUE stands for, to be merged over the pipeline.
 const Value *setting_as_yaml(RfPool *pool, const Value *pipeline, const char *setting);
 const Value *apply_settings(RfPool *pool, const Value *pipeline, RfNames settings);
-// The settings as one change, for a file that extends the pipeline; NULL if there are none.
-const Value *settings_as_yaml(RfPool *pool, const Value *pipeline, RfNames settings);

@@ -147,13 +147,15 @@ static void write_choice(const Tuning *tuning, int chosen, const char *path) {
                                       chosen, (long long)tuning->series.first_run,
                                       chosen_options->output, tuning->train)));
   put_member(pool, head, "extends", new_string(pool, original_pipeline(pool, original, path)));
-  RfNames settings = {0};
+  const Value *file = head, *pipeline = load_pipeline(pool, original);
   const RfNames lists[] = {chosen_options->settings,
                            point_settings(pool, point_of(tuning, chosen))};
   for (int l = 0; l < COUNT_OF(lists); l++)
-    for (int i = 0; i < lists[l].count; i++) rf_add_name(pool, &settings, lists[l].items[i]);
-  const Value *file = merge_values(
-      pool, head, settings_as_yaml(pool, load_pipeline(pool, original), settings), false);
+    for (int i = 0; i < lists[l].count; i++) {
+      const Value *change = setting_as_yaml(pool, pipeline, lists[l].items[i]);
+      pipeline = apply_settings(pool, pipeline, (RfNames){1, &lists[l].items[i]});
+      file = merge_values(pool, file, change, false);
+    }
   Document *document = document_open(tuning->request, path);
   fputs(yaml_text(pool, file), document->to);
   document_finish(document);

@@ -1,5 +1,6 @@
 // The cuts that `propose` writes, on other events than it learned from.
 #include <math.h>
+#include <string.h>
 
 #include "engine/tools/tracking/limits.h"
 #include "tests/validation/checks.h"
@@ -107,16 +108,13 @@ TEST_CASE(only_the_passes_that_the_pipeline_has_are_set) {
   assert_refused("flat.yaml|pass1 to pass3", "propose flat.yaml %s", events);
 }
 
-TEST_CASE(settings_are_written_under_what_is_proposed) {
-  write_file("proposed.yaml",
-             recoflow("propose acts-generic --simulate 1 --set hits.simulation.pileup=2"
-                      " --set shared.b_field=0.009 --set pass3=null --set pass2.shared.align_pt=7"
-                      " --set pass2.shared.min_track_hits=5"));
-  run_quickly("proposed.yaml --simulate 1");
-  assert_near(cut("tracker", "b_field", ""), 0.009, 1e-9);
-  assert_near(cut("pass2_follow", "min_track_hits", ""), 5, 0);
-  assert_near(cut("pass2_links", "align_pt", ""), 0.45, 1e-9);
-  assert_int_equal(sql_int("t.db", "SELECT count(*) FROM cuts WHERE node = 'pass3_links'"), 0);
+TEST_CASE(settings_stay_out_of_the_file_and_the_user_is_told) {
+  static const char propose[] = "$RECOFLOW propose cms-pixel --simulate 1 %s";
+  const Outcome with = shell(propose, "--set shared.b_field=0.009");
+  assert_int_equal(with.status, 0);
+  assert_contains(with.err, "does not have --set shared.b_field=0.009");
+  assert_null(strstr(with.out, "b_field"));
+  assert_null(strstr(shell(propose, "").err, "--set"));
 }
 
 TEST_CASE(passes_take_the_place_of_a_pixel_chain) {
@@ -169,7 +167,7 @@ int main(void) {
       TEST(coarse_layers_widen_only_their_own_pairs),
       TEST(surfaces_are_placed_by_their_hits_and_keep_what_is_given),
       TEST(only_the_passes_that_the_pipeline_has_are_set),
-      TEST(settings_are_written_under_what_is_proposed),
+      TEST(settings_stay_out_of_the_file_and_the_user_is_told),
       TEST(passes_take_the_place_of_a_pixel_chain),
       TEST(a_second_proposal_seeds_in_the_layers_of_the_first),
       TEST(hits_may_be_made_from_pixels),

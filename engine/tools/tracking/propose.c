@@ -129,21 +129,13 @@ static void finish(Proposal *proposal) {
             rf_count_text(proposal->pool, proposal->n_particles), proposal->rules.min_pt);
 }
 
-// What is proposed wins over the settings, which come after the file's head.
-static const Value *with_settings(RfPool *pool, const Value *file, const Value *settings) {
-  Value *head = map_of(pool, "description", member(file, "description"));
-  put_member(pool, head, "extends", member(file, "extends"));
-  return merge_values(pool, merge_values(pool, head, settings, false), file, false);
-}
-
 static void propose(const Request *request) {
   static const double times_min_pt[N_PASSES] = {6, 3, 1};
   RfPool *pool = request->pool;
   const Options *given = request->given;
   RunOptions chosen = read_run_options(pool, given, STORAGE_NONE, NULL);
-  const Value *loaded = load_pipeline(pool, chosen.pipeline);
-  const Value *original = apply_settings(pool, loaded, chosen.settings);
-  const Value *settings = settings_as_yaml(pool, loaded, chosen.settings);
+  const Value *original =
+      apply_settings(pool, load_pipeline(pool, chosen.pipeline), chosen.settings);
   const bool follows = has_option(given, "follow") || member(member(original, "nodes"), "tracker");
   ProposalRules rules = {.min_pt = option_real(given, "min-pt", 0, 1e4, follows ? 0.15 : 0.9),
                          .max_radius = option_real(given, "max-radius", 0, 1e4, 0.1),
@@ -153,6 +145,10 @@ static void propose(const Request *request) {
   const Value *b_field = member(member(original, "shared"), "b_field");
   if (!b_field) rf_fail(RF_USAGE, "%s: `shared` must give `layers` and `b_field`", chosen.pipeline);
   rules.b_field = expect_number(b_field, "shared.b_field");
+  if (chosen.settings.count)
+    warning("the proposed file does not have --set %s; put what it needs into the pipeline, or "
+            "give it again",
+            rf_join_names(pool, chosen.settings, " --set "));
   chosen.settings = (RfNames){0};
   const Session *session = session_open(pool, request->caller, &chosen, hits_alone(pool, original));
   require_truth(session->graph);
@@ -177,7 +173,7 @@ static void propose(const Request *request) {
   for (int p = 0; p < proposals.count; p++) finish(&proposals.items[p]);
   const Value *file = (follows ? proposed_following : proposed_seeding)(pool, chosen.pipeline,
                                                                         original, proposals.items);
-  request->result->text = yaml_text(request->result->pool, with_settings(pool, file, settings));
+  request->result->text = yaml_text(request->result->pool, file);
 }
 
 const Tool propose_tool = {"propose",
